@@ -1,0 +1,1 @@
+"""Engine-vs-engine tournaments for Connect Four and its relatives."""

@@ -1,0 +1,32 @@
+"""Expected failures. Each is shown as one message, with no traceback."""
+
+from collections.abc import Iterable
+
+from arena.text import printable, quoted
+
+_MOST_CHOICES_LISTED = 12
+
+
+class ArenaError(Exception):
+    """The work could not be done."""
+
+    exit_status = 1
+
+
+class InputError(ArenaError):
+    """Something that the user gave is wrong. The message names the cause and the place."""
+
+    exit_status = 2
+
+
+def unknown(kind: str, word: str, choices: Iterable[str]) -> str:
+    """The message for a word that is not among `choices`, with the nearest one."""
+    from difflib import get_close_matches
+
+    by_folded = {choice.casefold(): choice for choice in choices}
+    message = f"unknown {kind} {quoted(word)}."
+    if nearest := get_close_matches(word[:80].casefold(), by_folded, n=1):
+        message += f" Did you mean {quoted(by_folded[nearest[0]])}?"
+    if by_folded and (len(by_folded) <= _MOST_CHOICES_LISTED or not nearest):
+        message += f" Choose from: {printable(', '.join(by_folded.values()), 600)}."
+    return message

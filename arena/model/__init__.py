@@ -1,0 +1,23 @@
+"""Frozen values that pass between the layers, between processes, and into the database."""
+
+from arena.model.engine import PYTHON, Engine, Limit
+from arena.model.game import FORFEITS, Block, Evaluation, Evidence, Job, Record, Talk, Void
+from arena.model.tournament import Conditions, Stage, Tournament, Unranked
+
+__all__ = [
+    "FORFEITS",
+    "PYTHON",
+    "Block",
+    "Conditions",
+    "Engine",
+    "Evaluation",
+    "Evidence",
+    "Job",
+    "Limit",
+    "Record",
+    "Stage",
+    "Talk",
+    "Tournament",
+    "Unranked",
+    "Void",
+]

@@ -1,0 +1,69 @@
+"""An entrant, and the limit that it plays under."""
+
+from hashlib import sha256
+
+from msgspec import Struct, json
+
+PYTHON = "{python}"
+"""Stands in a command for the Python that runs the arena, which may differ on resuming."""
+
+
+class Limit(Struct, frozen=True, omit_defaults=True):
+    """What one move may cost. Times are in milliseconds, and 0 means not set.
+
+    A move may take `movetime` plus what is left of `bank`. Users set one kind at a time; other
+    platforms' clocks combine them.
+    """
+
+    bank: int = 0
+    increment: int = 0
+    movetime: int = 0
+    depth: int = 0
+    nodes: int = 0
+    first_movetime: int = 0
+    """Replaces `movetime` for the engine's first move of a game."""
+    bank_cap: int = 0
+    """The bank never grows past this."""
+
+    @property
+    def timed(self) -> bool:
+        return bool(self.bank or self.movetime)
+
+    def __str__(self) -> str:
+        if not self.timed:
+            return f"depth={self.depth}" if self.depth else f"nodes={self.nodes}"
+        parts = []
+        if self.movetime:
+            parts.append(f"movetime={self.movetime}")
+        if self.bank:
+            parts.append(f"tc={self.bank / 1000:g}+{self.increment / 1000:g}")
+        return ",".join(parts)
+
+
+class Engine(Struct, frozen=True, omit_defaults=True, kw_only=True):
+    """Everything needed to start an entrant and talk to it, with absolute paths."""
+
+    name: str
+    program: str
+    """As an ENGINE argument would give it: a bundled name, an absolute path or a command."""
+    protocol: str
+    command: tuple[str, ...]
+    folder: str = ""
+    """The working directory; empty for the arena's own."""
+    environment: dict[str, str] = {}
+    limit: Limit
+    options: dict[str, str] = {}
+    """The engine's own options."""
+    settings: dict[str, str] = {}
+    """How the arena talks to it: `notation`, `fen`, `sync`, `plays`, `function`."""
+    bundled: bool = False
+    files: tuple[str, ...] = ()
+    """Its sources and executables."""
+    fingerprint: str = ""
+    """A hash of the contents of `files` when it was entered."""
+
+    @property
+    def version(self) -> str:
+        """A hash of the program, options and limit, which does not depend on where the files are."""
+        identity = [self.fingerprint or self.program, self.options, self.settings, self.limit]
+        return sha256(json.encode(identity, order="sorted")).hexdigest()[:12]

@@ -1,0 +1,77 @@
+"""A game to play, and what came of it."""
+
+from msgspec import Struct
+
+FORFEITS = ("illegal", "time", "crash", "memory", "protocol")
+"""The endings other than `win` and `draw`."""
+
+
+class Job(Struct, frozen=True, array_like=True, gc=False):
+    """One scheduled game."""
+
+    id: int
+    round: int
+    players: tuple[int, ...]
+    """By seat, each an index into the run's engines."""
+    opening: tuple[str, ...]
+
+
+Block = list[Job]
+"""One table's games for a few rounds: what a worker gets at once."""
+
+
+class Evaluation(Struct, frozen=True, omit_defaults=True, gc=False):
+    """What an engine said of its search, from its own point of view."""
+
+    depth: int | None = None
+    nodes: int | None = None
+    score: int | None = None
+    mate: int | None = None
+    """Plies to a win; negative for a loss."""
+
+
+class Talk(Struct, frozen=True, gc=False):
+    """A remark to the table."""
+
+    ply: int
+    """The move that it came with, from 1."""
+    seat: int
+    text: str
+
+
+class Evidence(Struct, frozen=True, omit_defaults=True):
+    """What an engine did before it failed."""
+
+    lines: tuple[str, ...] = ()
+    """The last lines exchanged: `> ` went to the engine and `< ` came from it."""
+    stderr: str = ""
+
+
+class Record(Struct, frozen=True, array_like=True, gc=False):
+    """A finished game."""
+
+    job: Job
+    moves: list[str]
+    """The opening included."""
+    times_ms: list[float | None]
+    """One per move; None in the opening."""
+    scores: tuple[float, ...]
+    end: str
+    evals: list[Evaluation | None] | None = None
+    """One per move, or None if no engine reported anything."""
+    talk: tuple[Talk, ...] = ()
+    culprit: int | None = None
+    """The seat, from 1, that forfeited."""
+    detail: str = ""
+    evidence: Evidence | None = None
+    host: str = ""
+    """The machine of a cluster that played it; empty for a local game."""
+
+
+class Void(Struct, frozen=True, array_like=True):
+    """A game that the host spoiled. Nothing is scored."""
+
+    job: Job
+    reason: str
+    unstartable: int | None = None
+    """The index of the engine that would not start, if that was the cause."""

@@ -1,0 +1,63 @@
+"""What a run is, as its database holds it."""
+
+from msgspec import Struct
+
+from arena.model.engine import Engine, Limit
+
+
+class Conditions(Struct, frozen=True, kw_only=True):
+    """What the referee applies to every game."""
+
+    game: str = "connect4"
+    seed: int = 0
+    margin: int = 100
+    """Grace on the clock, in milliseconds."""
+    startup: float = 30.0
+    """Seconds in which to get ready."""
+    hang: float = 60.0
+    """Seconds allowed for a move with no clock."""
+    memory: int = 0
+    """Resident megabytes per engine; 0 for no limit."""
+    sandbox: bool = False
+    log_lines: bool = False
+    """Log every line exchanged."""
+
+
+class Stage(Struct, frozen=True, kw_only=True):
+    """A stretch of the schedule. Stages are only ever appended, so that ids never change."""
+
+    first_round: int
+    last_round: int
+    engines: int
+    """How many of the run's engines had been entered."""
+    newcomers_from: int = 0
+    """Only tables with an engine of this index or later are played."""
+    tables: tuple[tuple[int, ...], ...] | None = None
+    """Chosen tables, in place of those that the schedule implies."""
+
+
+class Unranked(Struct, frozen=True):
+    """A bot from a folder that could not take part."""
+
+    name: str
+    reason: str
+
+
+class Tournament(Struct, frozen=True, kw_only=True):
+    """A run's resolved settings. With the stored openings, enough to resume it."""
+
+    conditions: Conditions
+    engines: tuple[Engine, ...]
+    games: int
+    """Per table, as asked for."""
+    limit: Limit | None = None
+    """The limit that was given for the run, which late entries get too."""
+    schedule: str = "roundrobin"
+    openings: str = "none"
+    """`none`, `random:PLIES`, a file's absolute path, or what else `auto` chose."""
+    stages: tuple[Stage, ...] = ()
+    unranked: tuple[Unranked, ...] = ()
+    notes: tuple[str, ...] = ()
+    """What a reader of the results should know about how they were played."""
+    created: str = ""
+    """In ISO 8601."""

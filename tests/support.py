@@ -1,0 +1,42 @@
+"""Helpers that many tests share."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+ARENA = [sys.executable, "-P", "-m", "arena"]
+
+
+def arena(*arguments, status=0, **options):
+    """Run the real command, and check its exit status and that it printed no traceback of its own."""
+    done = subprocess.run([*ARENA, *map(str, arguments)], capture_output=True, text=True, **options)
+    assert done.returncode == status, done.stdout + done.stderr
+    assert not any(line.startswith("Traceback") for line in done.stderr.splitlines()), done.stderr
+    return done
+
+
+def exported(folder):
+    """The games of a run folder, as `arena export` writes them."""
+    return [json.loads(line) for line in arena("export", folder).stdout.splitlines()]
+
+
+def program(name):
+    """The path of a system program. Where it is missing the test is skipped, except in CI."""
+    path = shutil.which(name, path=os.pathsep.join([os.environ["PATH"], "/usr/games"]))
+    if path is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
+    return path
+
+
+def reference_data(name):
+    """The path of a reference file that is kept outside the repository; skips where it is absent."""
+    path = ROOT.parent / "shared" / "data" / name
+    if not path.exists():
+        pytest.skip(f"the reference data {name} is absent")
+    return path
