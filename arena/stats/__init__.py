@@ -1,0 +1,1 @@
+"""Ratings and their intervals: arrays in, values out."""

@@ -1,0 +1,157 @@
+"""What reading and writing a run's database have in common: checks, queries and the wording of failures."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+from weakref import WeakSet
+
+import msgspec
+
+from arena.errors import ArenaError, InputError
+from arena.model import Tournament
+from arena.store import schema
+from arena.text import printable
+
+
+class Outcome(NamedTuple):
+    """A stored game without its moves."""
+
+    id: int
+    round: int
+    players: tuple[int, ...]
+    scores: tuple[float, ...]
+    end: str
+    culprit: int | None
+
+
+def database_in(folder: Path) -> Path:
+    path = folder / schema.DATABASE
+    if path.is_file():
+        return path
+    if not folder.exists():
+        raise InputError(f"{folder}: no such folder.")
+    if not folder.is_dir():
+        raise InputError(f"{folder} is a file. Give a run folder: one that holds {schema.DATABASE}.")
+    raise InputError(f"{folder} is not a run folder: it has no {schema.DATABASE}.")
+
+
+def damaged(path: Path, cause: str) -> InputError:
+    return InputError(f"{path} is damaged: {printable(cause, 200)}. It was left as it is.")
+
+
+def primary_code(error: sqlite3.Error) -> int:
+    """SQLite's result code without its detail; 0 if the error arose in Python."""
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF
+
+
+@contextmanager
+def explained(path: Path) -> Iterator[None]:
+    """Turns SQLite's errors into ones that name the file and say what to do."""
+    try:
+        yield
+    except UnicodeDecodeError as error:
+        raise damaged(path, "it holds text that is not UTF-8") from error
+    except sqlite3.Error as error:
+        kept = "The games stored so far are safe, and the run can be resumed."
+        match primary_code(error):
+            case sqlite3.SQLITE_FULL:
+                raise ArenaError(f"cannot write {path}: the disk is full. {kept}") from error
+            case sqlite3.SQLITE_IOERR:
+                raise ArenaError(f"cannot use {path}: the disk is full or failing. {kept}") from error
+            case sqlite3.SQLITE_READONLY:
+                raise ArenaError(f"cannot write {path}: it is read-only.") from error
+            case sqlite3.SQLITE_CANTOPEN | sqlite3.SQLITE_PERM:
+                raise ArenaError(f"cannot open {path}: check its and its folder's permissions.") from error
+            case sqlite3.SQLITE_BUSY | sqlite3.SQLITE_LOCKED:
+                raise ArenaError(f"another program has locked {path}. {kept}") from error
+            case sqlite3.SQLITE_TOOBIG:
+                raise damaged(path, f"a row is over the limit of {schema.LARGEST_ROW >> 20} MB") from error
+        raise damaged(path, str(error)) from error
+
+
+def connect(path: Path, mode: str) -> sqlite3.Connection:
+    """A connection in autocommit. `mode` is SQLite's: `ro`, `rw` or `rwc`."""
+    connection = sqlite3.connect(f"{path.absolute().as_uri()}?mode={mode}", uri=True, isolation_level=None)
+    connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, schema.LARGEST_ROW)
+    connection.execute("PRAGMA trusted_schema = OFF")
+    return connection
+
+
+class RunDatabase:
+    """An open database that has been found to be a run's, in a format that we know."""
+
+    def __init__(self, path: Path, connection: sqlite3.Connection) -> None:
+        self.path = path
+        self._connection = connection
+        self._cursors: WeakSet[sqlite3.Cursor] = WeakSet()
+        try:
+            self._check_format()
+            self.tournament = self._stored_tournament()
+        except BaseException:
+            connection.close()
+            raise
+
+    def openings(self) -> list[tuple[str, ...]]:
+        try:
+            rows = self._rows("SELECT moves FROM openings ORDER BY id")
+            return [schema.decode_opening(moves) for (moves,) in rows]
+        except schema.INVALID_ROW as error:
+            raise damaged(self.path, f"an opening is invalid: {error}") from error
+
+    def stored_ids(self) -> Iterator[int]:
+        """In ascending order."""
+        return (game_id for (game_id,) in self._rows("SELECT id FROM games ORDER BY id"))
+
+    def outcomes(self) -> Iterator[Outcome]:
+        """Every game, by id."""
+        engines = len(self.tournament.engines)
+        query = "SELECT id, round, players, scores, ending, culprit FROM games ORDER BY id"
+        for game_id, number, players, scores, end, culprit in self._rows(query):
+            try:
+                seated, points = schema.decode_result(players, scores, end, culprit, engines)
+                schema.check_round(number)
+            except schema.INVALID_ROW as error:
+                raise self.invalid_game(game_id, error) from error
+            yield Outcome(game_id, number, seated, points, end, culprit)
+
+    def invalid_game(self, game_id: int, cause: Exception) -> InputError:
+        return damaged(self.path, f"game {game_id} is invalid: {cause}")
+
+    def _rows(self, query: str, *values: object) -> Iterator[tuple[Any, ...]]:
+        with explained(self.path):
+            cursor = self._connection.execute(query, values)
+            self._cursors.add(cursor)
+            while rows := cursor.fetchmany(256):
+                yield from rows
+
+    def _close_cursors(self) -> None:
+        """A query that was read only in part would keep its lock."""
+        while self._cursors:
+            self._cursors.pop().close()
+
+    def _check_format(self) -> None:
+        [(application,)] = self._rows("PRAGMA application_id")
+        [(version,)] = self._rows("PRAGMA user_version")
+        if application != schema.APPLICATION_ID:
+            raise InputError(f"{self.path} is not the database of a run. It was left as it is.")
+        if version > schema.FORMAT:
+            raise InputError(
+                f"{self.path} has format {version}, and this version of arena reads up to format "
+                f"{schema.FORMAT}. Upgrade connect4-arena to open it."
+            )
+        # A view or a computed column in the place of a table would run someone else's SQL.
+        tables = {sql for (sql,) in self._rows("SELECT sql FROM sqlite_master WHERE type = 'table'")}
+        if not tables.issuperset(schema.TABLES):
+            raise damaged(self.path, "a table is missing or has been altered")
+
+    def _stored_tournament(self) -> Tournament:
+        try:
+            [(text,)] = self._rows("SELECT tournament FROM run")
+            tournament = msgspec.json.decode(text, type=Tournament)
+        except schema.INVALID_ROW as error:
+            raise damaged(self.path, f"its settings are invalid: {error}") from error
+        if len({engine.name for engine in tournament.engines}) < len(tournament.engines):
+            raise damaged(self.path, "two of its engines have the same name")
+        return tournament

@@ -1,0 +1,155 @@
+"""The one writer of a run's database."""
+
+import fcntl
+import os
+import sqlite3
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager, suppress
+from pathlib import Path
+from typing import Self
+
+from arena.errors import ArenaError, InputError
+from arena.model import Record, Tournament
+from arena.store import schema
+from arena.store.database import RunDatabase, connect, database_in, explained
+from arena.store.reader import RunReader
+
+_WAIT_FOR_READERS = 0.5
+"""Seconds, on closing."""
+
+_held_locks: set[int] = set()
+
+
+def _drop_inherited_locks() -> None:
+    # A forked worker that outlived the arena would otherwise keep the folder locked.
+    while _held_locks:
+        os.close(_held_locks.pop())
+
+
+os.register_at_fork(after_in_child=_drop_inherited_locks)
+
+
+@contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    descriptor = os.open(folder, os.O_RDONLY)
+    _held_locks.add(descriptor)
+    try:
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise ArenaError(f"another run is using {folder}. Wait for it to end, or stop it.") from None
+        except OSError:
+            pass  # Some network file systems cannot lock a folder. An id is still stored only once.
+        yield
+    finally:
+        if descriptor in _held_locks:
+            _held_locks.remove(descriptor)
+            os.close(descriptor)
+
+
+def _encoded(tournament: Tournament) -> str:
+    try:
+        return schema.encode(tournament).decode()
+    except UnicodeEncodeError as error:
+        raise InputError(f"the name or path {error.object!a} is not valid UTF-8. Rename it.") from error
+
+
+def _build(path: Path, tournament: Tournament) -> None:
+    """Makes the database under another name and renames it, so that it is whole or absent."""
+    settings = _encoded(tournament)
+    draft = path.with_name(f"{path.name}.new")
+    # SQLite would replay a log that a deleted database left behind into the new one.
+    for suffix in (".new", "-wal", "-shm", "-journal"):
+        path.with_name(path.name + suffix).unlink(missing_ok=True)
+    try:
+        with explained(path), closing(connect(draft, "rwc")) as connection:
+            connection.execute("PRAGMA journal_mode = OFF")
+            connection.execute("BEGIN")
+            connection.execute(f"PRAGMA application_id = {schema.APPLICATION_ID}")
+            connection.execute(f"PRAGMA user_version = {schema.FORMAT}")
+            for table in schema.TABLES:
+                connection.execute(table)
+            connection.execute("INSERT INTO run VALUES (1, ?)", [settings])
+            connection.commit()
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+class RunWriter(RunDatabase):
+    """Holds the folder's lock until closed. Each method commits before it returns."""
+
+    def __init__(self, path: Path, lock: ExitStack) -> None:
+        with explained(path), ExitStack() as on_failure:
+            super().__init__(path, on_failure.enter_context(closing(connect(path, "rw"))))
+            self._connection.execute("PRAGMA journal_mode = WAL")
+            self._connection.execute("PRAGMA synchronous = NORMAL")
+            on_failure.pop_all()
+        self._lock = lock.pop_all()
+
+    @classmethod
+    def create(cls, folder: Path, tournament: Tournament) -> Self:
+        """Starts a run in `folder`, which is made if need be."""
+        path = folder / schema.DATABASE
+        with ExitStack() as lock:
+            try:
+                folder.mkdir(parents=True, exist_ok=True)
+                lock.enter_context(_locked(folder))
+                if os.path.lexists(path):
+                    raise InputError(f"{folder} already holds a run.")
+                _build(path, tournament)
+            except OSError as error:
+                raise ArenaError(f"cannot write to {folder}: {error.strerror}.") from error
+            return cls(path, lock)
+
+    @classmethod
+    def open(cls, folder: Path) -> Self:
+        path = database_in(folder)
+        with ExitStack() as lock:
+            lock.enter_context(_locked(folder))
+            # Looking read-only first leaves a database that we cannot use untouched.
+            RunReader(folder).close()
+            return cls(path, lock)
+
+    def update(self, tournament: Tournament) -> None:
+        self._write("UPDATE run SET tournament = ?", [(_encoded(tournament),)])
+        self.tournament = tournament
+
+    def add_openings(self, openings: Iterable[Sequence[str]]) -> None:
+        """Appends to the stored openings."""
+        rows = [(schema.encode(opening).decode(),) for opening in openings]
+        self._write("INSERT INTO openings (moves) VALUES (?)", rows)
+
+    def add(self, records: Iterable[Record]) -> None:
+        """Stores all of the games or none. One whose id is already stored is passed over."""
+        self._write(schema.INSERT_GAME, map(schema.to_row, records))
+
+    def close(self) -> None:
+        """Folds the log into the one file, which then opens from a read-only folder."""
+        with self._lock, closing(self._connection):
+            self._leave_wal_mode()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def _write(self, statement: str, rows: Iterable[tuple[object, ...]]) -> None:
+        with explained(self.path), self._connection:
+            self._connection.execute("BEGIN IMMEDIATE")
+            self._connection.executemany(statement, rows)
+
+    def _leave_wal_mode(self) -> None:
+        # If this fails, because a reader stays or the disk is full, the log still holds every game.
+        with suppress(sqlite3.Error):
+            self._close_cursors()
+            self._connection.execute("PRAGMA busy_timeout = 50")
+            deadline = time.monotonic() + _WAIT_FOR_READERS
+            while time.monotonic() < deadline:
+                self._connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
+                with suppress(sqlite3.OperationalError):
+                    self._connection.execute("PRAGMA journal_mode = DELETE").fetchall()
+                    return
+                time.sleep(0.02)
