@@ -1,8 +1,16 @@
 """The interface that every game shares."""
 
+from __future__ import annotations
+
 from abc import ABC, abstractmethod
-from collections.abc import Hashable
-from typing import Self
+from collections.abc import Hashable, Mapping
+from typing import TYPE_CHECKING, ClassVar
+
+from arena.games.options import Option
+from arena.text import quoted
+
+if TYPE_CHECKING:
+    from typing import Self
 
 
 class IllegalMoveError(ValueError):
@@ -14,7 +22,7 @@ class State(ABC):
 
     __slots__ = ("game", "moves", "scores", "to_move")
 
-    game: "Game"
+    game: Game
     moves: list[str]
     to_move: int
     scores: tuple[float, ...] | None
@@ -40,11 +48,53 @@ class State(ABC):
     def board_text(self) -> str:
         """The rows from the top joined by `/`, with `.` or a seat's digit per cell."""
 
+    @property
+    def mid_turn(self) -> bool:
+        """Whether the player to move has begun a turn of several moves."""
+        return False
+
+    def symmetric_key(self) -> Hashable:
+        """As `key`, but also equal for mirror images, in a game that plays the same in a mirror."""
+        return self.key()
+
+    def after(self, move: str) -> Self:
+        """The position after `move`. This one stays as it is."""
+        child = self.copy()
+        child.play(move)
+        return child
+
+    def winning_moves(self) -> list[str]:
+        """The moves with which the player to move wins at once."""
+        return [
+            move
+            for move in self.legal_moves()
+            if (scores := self.after(move).scores) and scores[self.to_move - 1] == 1
+        ]
+
+    def winning_cells(self) -> list[tuple[int, int]]:
+        """The cells that won the game, as (row, column) from 0 in `board_text`."""
+        return []
+
+    def _refusal(self, move: str) -> IllegalMoveError:
+        reason = "the game is over" if self.scores else f"the legal moves are {' '.join(self.legal_moves())}"
+        return IllegalMoveError(f"{quoted(str(move))} is not legal: {reason}")
+
+    def __copy__(self) -> Self:
+        return self.copy()
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self.copy()
+
+    def __str__(self) -> str:
+        return self.board_text().replace("/", "\n")
+
 
 class Game(ABC):
-    """Rules with their options set."""
+    """Rules with their options set. The constructor takes the spec, then each option by name."""
 
-    name: str
+    name: ClassVar[str]
+    summary: ClassVar[str]
+    options: ClassVar[Mapping[str, Option]]
     spec: str
     """The one spelling of this game: defaults left out, so that equal games have equal specs."""
     seats: int
@@ -52,3 +102,15 @@ class Game(ABC):
     @abstractmethod
     def start(self) -> State:
         """The starting position."""
+
+    @property
+    def opening_plies(self) -> int:
+        """A length of random opening that gives variety and leaves most of the game to play."""
+        return 2 * self.seats
+
+    def moves_in(self, word: str) -> list[str]:
+        """The moves that a person means by one lower-case word."""
+        return [word]
+
+    def __repr__(self) -> str:
+        return f"<game {self.spec}>"

@@ -1,0 +1,20 @@
+"""The rules of the games. Standard library only, so that they run under a bot's own Python."""
+
+from arena.games.base import Game, IllegalMoveError, State
+from arena.games.connect4 import Connect4
+from arena.games.grid import GridGame
+from arena.games.sequences import parse_moves, perft, replay
+from arena.games.specs import GAMES, load_game
+
+__all__ = [
+    "GAMES",
+    "Connect4",
+    "Game",
+    "GridGame",
+    "IllegalMoveError",
+    "State",
+    "load_game",
+    "parse_moves",
+    "perft",
+    "replay",
+]

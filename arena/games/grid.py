@@ -1,0 +1,111 @@
+"""What the games with discs in columns share: notation, bitboards and lines.
+
+Cell (column, row), counted from the bottom left, is bit `column * (height + 1) + row`. The spare bit above each
+column stops a carry from reaching the next one.
+
+A *tally* is one player's bitboard with, in the bits above it, a counter for every line on the board. The
+counters start so that a full line sets its top bit: a move is one addition, and a test for a win is one AND.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import ClassVar
+
+from arena.games.base import Game
+from arena.games.options import Number, Option
+
+LETTERS = "abcdefghijklmnopqrst"
+GRID_OPTIONS: Mapping[str, Option] = {
+    "width": Number(7, 1, len(LETTERS)),
+    "height": Number(6, 1, 20),
+    "connect": Number(4, 2, 20),
+}
+_DIGITS_TO_LETTERS = str.maketrans("123456789", LETTERS[:9])
+
+
+class GridGame(Game):
+    seats = 2
+    words: ClassVar[tuple[str, ...]] = ()
+    """Moves that are words, and so are never read as drops run together."""
+
+    def __init__(self, spec: str, width: int, height: int, connect: int) -> None:
+        self.spec, self.width, self.height, self.connect = spec, width, height, connect
+        self.columns = tuple(LETTERS[:width])
+        self.stride = height + 1
+        self.bottom_row = sum(1 << column * self.stride for column in range(width))
+        self.all_cells = self.bottom_row * ((1 << height) - 1)
+
+        self.tally_steps = [0] + [1 << cell for cell in range(width * self.stride)]
+        """What a disc adds to a tally, by the `bit_length` of its bit."""
+        self.line_cells: dict[int, int] = {}
+        """Each line's bitboard, by the `bit_length` of its counter's top bit."""
+        self.one_per_line = 0
+        top = (connect - 1).bit_length()
+        for index, line in enumerate(self._lines()):
+            one = 1 << width * self.stride + index * (top + 1)
+            self.one_per_line += one
+            self.line_cells[one.bit_length() + top] = sum(1 << cell for cell in line)
+            for cell in line:
+                self.tally_steps[cell + 1] += one
+        self.full_lines = self.one_per_line << top
+        self.empty_tally = self.full_lines - connect * self.one_per_line
+
+    def _lines(self) -> Iterator[range]:
+        reach = self.connect - 1
+        for across, up in ((0, 1), (1, 0), (1, 1), (1, -1)):
+            step = across * self.stride + up
+            for column in range(self.width - across * reach):
+                for row in range(self.height):
+                    if 0 <= row + up * reach < self.height:
+                        first = column * self.stride + row
+                        yield range(first, first + step * self.connect, step)
+
+    @property
+    def opening_plies(self) -> int:
+        return min(self.width * self.height // 7, 6)
+
+    def moves_in(self, word: str) -> list[str]:
+        drops = word.translate(_DIGITS_TO_LETTERS) if self.width <= 9 and word.isdigit() else word
+        if word not in self.words and set(drops) <= set(self.columns):
+            return list(drops)
+        return [word]
+
+    def cells_of(self, lines: int) -> int:
+        """The bitboard of the lines whose counters' top bits are `lines`."""
+        cells = 0
+        while lines:
+            highest = lines.bit_length()
+            cells |= self.line_cells[highest]
+            lines ^= 1 << highest - 1
+        return cells
+
+    def threats(self, tally: int, filled: int) -> int:
+        """The empty cells that would complete a line for the owner of `tally`."""
+        return self.cells_of((tally + self.one_per_line) & self.full_lines) & ~filled
+
+    def mirrored(self, cells: int) -> int:
+        """A bitboard with its columns in reverse order."""
+        column = (1 << self.stride) - 1
+        image = 0
+        for _ in range(self.width):
+            image = image << self.stride | cells & column
+            cells >>= self.stride
+        return image
+
+    def places(self, cells: int) -> list[tuple[int, int]]:
+        """The cells of a bitboard as (row from the top, column)."""
+        return [
+            (self.height - 1 - row, column)
+            for row in reversed(range(self.height))
+            for column in range(self.width)
+            if cells >> column * self.stride + row & 1
+        ]
+
+    def board_text(self, first: int, second: int) -> str:
+        """`State.board_text` for the two seats' bitboards."""
+        size = self.width * self.stride
+        # Read as hexadecimal, binary digits get four bits each, so the two boards add up without carrying.
+        seats = int(f"{first & self.all_cells:b}", 16) + 2 * int(f"{second & self.all_cells:b}", 16)
+        cells = f"{seats:0{size}x}"[::-1].replace("0", ".")
+        return "/".join([cells[row :: self.stride] for row in reversed(range(self.height))])

@@ -1,0 +1,42 @@
+"""The kinds of option that a game can have."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+
+
+class Option(ABC):
+    default: object
+    valid: str
+    """What may be given, to follow the words "must be"."""
+
+    @abstractmethod
+    def read(self, text: str) -> object:
+        """The value that `text` stands for; raises ValueError if there is none."""
+
+    def write(self, value: object) -> str:
+        """The one spelling of a value."""
+        return str(value).lower()
+
+
+class Number(Option):
+    def __init__(self, default: int, low: int, high: int) -> None:
+        self.default, self.low, self.high = default, low, high
+        self.valid = f"a whole number from {low} to {high}"
+
+    def read(self, text: str) -> int:
+        if not (text.isascii() and text.removeprefix("-").isdigit() and self.low <= int(text) <= self.high):
+            raise ValueError(text)
+        return int(text)
+
+
+class Flag(Option):
+    valid = "true or false"
+
+    def __init__(self, default: bool) -> None:
+        self.default = default
+
+    def read(self, text: str) -> bool:
+        if text.lower() not in ("true", "false"):
+            raise ValueError(text)
+        return text.lower() == "true"
