@@ -1,0 +1,1 @@
+"""What to play: settings, entrants, openings and schedules."""

@@ -1,0 +1,74 @@
+"""Giving each entrant a name of its own."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from itertools import count
+
+from arena.errors import InputError
+from arena.model import Engine
+from arena.plan.limits import limit_values
+from arena.text import quoted
+
+_LONGEST_SUFFIX = 40
+
+
+def distinct_names(engines: Sequence[Engine], given: Sequence[str], taken: Sequence[Engine]) -> list[str]:
+    """For each engine the name in `given`, or else its own plus whatever tells it from its namesakes."""
+    used = {engine.name for engine in taken}
+    for name in filter(None, given):
+        if name in used:
+            raise InputError(
+                f"two engines are named {quoted(name)}. Give each its own name, as NAME=PROGRAM."
+            )
+        used.add(name)
+    namesakes = defaultdict(list)
+    for engine in (*taken, *(engine for engine, name in zip(engines, given, strict=True) if not name)):
+        namesakes[engine.name].append(engine)
+    names = []
+    for engine, name in zip(engines, given, strict=True):
+        if not name:
+            name = _numbered(engine.name + _suffix(engine, namesakes[engine.name]), used)
+            used.add(name)
+        names.append(name)
+    return names
+
+
+def _suffix(engine: Engine, namesakes: list[Engine]) -> str:
+    marks = _differences(engine, namesakes, _keys)
+    twins = [other for other in namesakes if _keys(other) == _keys(engine)]
+    marks += _differences(engine, twins, _arguments) or _place(engine, twins)
+    # Without these characters the name can be written as NAME= again.
+    return "".join("-" + re.sub(r"[=:/ ]+", "-", mark).strip("-") for mark in marks)[:_LONGEST_SUFFIX]
+
+
+def _differences(engine: Engine, others: list[Engine], marks: Callable[[Engine], list[str]]) -> list[str]:
+    return [mark for mark in marks(engine) if any(mark not in marks(other) for other in others)]
+
+
+def _keys(engine: Engine) -> list[str]:
+    pairs = [*limit_values(engine.limit).items(), *engine.options.items(), *engine.settings.items()]
+    return [f"{key}{'' if str(value)[:1].isdigit() else '-'}{value}" for key, value in pairs]
+
+
+def _arguments(engine: Engine) -> list[str]:
+    words = (
+        engine.command[engine.command.index(engine.files[0]) + 1 :] if engine.files else engine.command[1:]
+    )
+    return [os.path.basename(word) for word in words]
+
+
+def _place(engine: Engine, others: list[Engine]) -> list[str]:
+    """The extension, or else the innermost folder, that its file does not share with the others'."""
+
+    def parts(engine: Engine) -> list[str]:
+        stem, suffix = os.path.splitext(engine.files[0] if engine.files else "")
+        return [part for part in (suffix[1:], *reversed(stem.split("/")[:-1])) if part]
+
+    return _differences(engine, others, parts)[:1]
+
+
+def _numbered(name: str, used: set[str]) -> str:
+    candidates = (name if number == 1 else f"{name}-{number}" for number in count(1))
+    return next(candidate for candidate in candidates if candidate not in used)

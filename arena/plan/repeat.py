@@ -1,0 +1,80 @@
+"""How to play a run again: as a TOML file, and as a shell command."""
+
+import os
+import shlex
+
+import tomli_w
+from msgspec import structs
+
+from arena.model import Conditions, Engine, Tournament
+from arena.plan.engine_syntax import format_engine
+from arena.plan.entry import Entry
+from arena.plan.limits import DEFAULT_LIMIT, limit_values
+
+_HEADING = "# To repeat this run: arena run -c tournament.toml\n"
+
+
+def tournament_toml(tournament: Tournament) -> str:
+    """A file for `arena run -c`, with every default spelled out."""
+    sections = [_HEADING + tomli_w.dumps(_options(tournament))]
+    for engine in tournament.engines:
+        entry = _entry(engine, tournament)
+        table = {"name": entry.name, "program": entry.program, "protocol": entry.protocol}
+        table |= {"folder": engine.folder} if engine.folder else {}
+        # Written one by one, since short tables would otherwise be run together on long lines.
+        section = "[[engines]]\n" + tomli_w.dumps(table | limit_values(entry.limit) | entry.settings)
+        if entry.options:
+            section += "[engines.options]\n" + tomli_w.dumps(entry.options)
+        sections.append(section)
+    return "\n".join(sections)
+
+
+def repeat_command(tournament: Tournament) -> str:
+    """An `arena run` command for a POSIX shell, without the options that are at their defaults."""
+    usual = _options(Tournament(conditions=Conditions(), engines=(), games=0))
+    options = []
+    for key, value in _options(tournament).items():
+        if key in ("seed", "openings") or value != usual.get(key):
+            flag = "--" + key.replace("_", "-")
+            options += [flag] if value is True else [flag, str(value)]
+    engines = [_argument(engine, tournament) for engine in tournament.engines]
+    dashed = any(argument.startswith("-") for argument in engines)
+    command = shlex.join(["arena", "run", *([*options, "--", *engines] if dashed else engines + options)])
+    # A command such as `java Bot` means something only in the folder where it was given.
+    for engine in tournament.engines:
+        if engine.folder and not any(os.path.dirname(path) == engine.folder for path in engine.files):
+            return f"cd {shlex.quote(engine.folder)} && {command}"
+    return command
+
+
+def _options(tournament: Tournament) -> dict[str, object]:
+    conditions = tournament.conditions
+    openings = tournament.openings
+    if not (openings == "none" or openings.startswith("random:") or os.path.isabs(openings)):
+        openings = "auto"
+    return {
+        "game": conditions.game,
+        "games": tournament.games,
+        **limit_values(tournament.limit),
+        "openings": openings,
+        "schedule": tournament.schedule,
+        **{key: getattr(conditions, key) for key in Conditions.__struct_fields__},
+    }
+
+
+def _entry(engine: Engine, tournament: Tournament) -> Entry:
+    return Entry(
+        name=engine.name,
+        program=engine.program,
+        protocol=engine.protocol,
+        limit=None if engine.limit == (tournament.limit or DEFAULT_LIMIT) else engine.limit,
+        settings=engine.settings,
+        options=engine.options,
+    )
+
+
+def _argument(engine: Engine, tournament: Tournament) -> str:
+    entry = _entry(engine, tournament)
+    if engine.bundled:
+        entry = structs.replace(entry, protocol="", name="" if entry.name == entry.program else entry.name)
+    return format_engine(entry)
