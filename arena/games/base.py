@@ -103,6 +103,10 @@ class Game(ABC):
     def start(self) -> State:
         """The starting position."""
 
+    def from_fen(self, fen: str) -> State:
+        """The position that UGI's `position fen` describes, with no history. Raises ValueError."""
+        raise ValueError(f"{self.name} has no FEN; use startpos and moves")
+
     @property
     def opening_plies(self) -> int:
         """A length of random opening that gives variety and leaves most of the game to play."""

@@ -41,6 +41,20 @@ class Connect4(GridGame):
         state.open_columns = self.columns
         return state
 
+    def from_fen(self, fen: str) -> Connect4State:
+        state = self.start()
+        first, second, state.to_move = self.read_fen(fen)
+        state.mover, state.waiter = (first, second) if state.to_move == 1 else (second, first)
+        state.filled = (first | second) & self.all_cells
+        state.open_columns = tuple(move for move in self.columns if not state.filled & self.drops[move][2])
+        if state.mover & self.full_lines:
+            raise ValueError("in the FEN the side to move has already won")
+        if state.waiter & self.full_lines:
+            state.scores = _WIN_FOR[3 - state.to_move]
+        elif not state.open_columns:
+            state.scores = _DRAW
+        return state
+
 
 class Connect4State(State):
     __slots__ = ("filled", "mover", "open_columns", "waiter")
@@ -55,7 +69,7 @@ class Connect4State(State):
     def legal_moves(self) -> list[str]:
         if self.scores:
             return []
-        if self.game.swap and len(self.moves) == 1:
+        if self.game.swap and self.to_move == 2 and not self.mover & self.filled:
             return [*self.open_columns, SWAP]
         return [*self.open_columns]
 

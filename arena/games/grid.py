@@ -1,7 +1,7 @@
 """What the games with discs in columns share: notation, bitboards and lines.
 
-Cell (column, row), counted from the bottom left, is bit `column * (height + 1) + row`. The spare bit above each
-column stops a carry from reaching the next one.
+Cell (column, row), counted from the bottom left, is bit `column * (height + 1) + row`. The spare bit above
+each column stops a carry from reaching the next one.
 
 A *tally* is one player's bitboard with, in the bits above it, a counter for every line on the board. The
 counters start so that a full line sets its top bit: a move is one addition, and a test for a win is one AND.
@@ -9,6 +9,7 @@ counters start so that a full line sets its top bit: a move is one addition, and
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping
 from typing import ClassVar
 
@@ -22,6 +23,7 @@ GRID_OPTIONS: Mapping[str, Option] = {
     "connect": Number(4, 2, 20),
 }
 _DIGITS_TO_LETTERS = str.maketrans("123456789", LETTERS[:9])
+_SEAT_OF_SIDE = {"r": 1, "y": 2, "1": 1, "2": 2}
 
 
 class GridGame(Game):
@@ -70,6 +72,25 @@ class GridGame(Game):
         if word not in self.words and set(drops) <= set(self.columns):
             return list(drops)
         return [word]
+
+    def read_fen(self, fen: str) -> tuple[int, int, int]:
+        """Both seats' tallies and the seat to move, from text such as `7/7/7/7/3y3/3r3 r 2`."""
+        board, side, *_ = [*fen.lower().split(), "", ""]
+        rows = re.sub("[0-9]{1,2}", lambda run: "." * int(run[0]), board).split("/")
+        if len(rows) != self.height or not all(re.fullmatch(f"[ry.]{{{self.width}}}", row) for row in rows):
+            raise ValueError(
+                f"a FEN has {self.height} rows of {self.width} cells: r, y or a count of empties"
+            )
+        if side not in _SEAT_OF_SIDE:
+            raise ValueError("the side to move in a FEN is r, y, 1 or 2")
+        tallies = {"r": self.empty_tally, "y": self.empty_tally}
+        for column, cells in enumerate(zip(*reversed(rows))):  # noqa: B905 (strict needs Python 3.10)
+            discs = "".join(cells).rstrip(".")
+            if "." in discs:
+                raise ValueError(f"the FEN has a gap under a disc in column {LETTERS[column]}")
+            for row, disc in enumerate(discs):
+                tallies[disc] += self.tally_steps[column * self.stride + row + 1]
+        return tallies["r"], tallies["y"], _SEAT_OF_SIDE[side]
 
     def cells_of(self, lines: int) -> int:
         """The bitboard of the lines whose counters' top bits are `lines`."""

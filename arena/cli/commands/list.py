@@ -1,0 +1,23 @@
+import click
+
+from arena.errors import InputError, unknown
+
+
+@click.command("list")
+@click.argument("kind", metavar="games|engines")
+def command(kind: str) -> None:
+    """List the games with their options, or the bundled engines."""
+    from arena.games import GAMES
+    from arena_engines import ENGINES
+
+    if kind == "engines":
+        for name, summary in ENGINES.items():
+            click.echo(f"{name:<11}{summary}")
+    elif kind == "games":
+        for name, rules in GAMES.items():
+            click.echo(f"{name:<11}{rules.summary}")
+            for key, option in rules.options.items():
+                setting = f"{key}={option.write(option.default)}"
+                click.echo(f"{'':<13}{setting:<15} {option.valid}")
+    else:
+        raise InputError(unknown("list", kind, ["games", "engines"]))

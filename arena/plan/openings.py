@@ -1,0 +1,118 @@
+"""The positions that games start from."""
+
+import os
+import re
+from collections.abc import Hashable, Iterator
+from pathlib import Path
+from random import Random
+
+from arena.errors import InputError, unknown
+from arena.games import Game, IllegalMoveError, State, parse_moves, replay
+from arena.text import printable, quoted
+from arena.textfile import read_text
+
+MOST_PLIES = 400
+LARGEST_FILE = 16 * 1024 * 1024
+UNDECIDED_PLIES = 6
+"""Nobody can force a win within this many moves of a random opening."""
+
+_PATIENCE = 100_000
+"""Positions to look at in vain before concluding that no opening is left."""
+_RANDOM = "random:"
+_SPREADSHEET_PUNCTUATION = str.maketrans('";', "  ")
+
+
+def resolve_openings(choice: str, game: Game) -> str:
+    """Check `auto|none|random:PLIES|FILE`, and return `none`, `random:PLIES` or an absolute path."""
+    if choice == "none":
+        return choice
+    if choice == "auto" or choice.startswith(_RANDOM):
+        plies = game.opening_plies if choice == "auto" else _plies(choice)
+        return f"{_RANDOM}{plies}" if plies else "none"
+    path = os.path.abspath(os.path.expanduser(choice))
+    if not choice or not os.path.exists(path):
+        if os.sep in choice or "." in choice:
+            raise InputError(f"the openings file {printable(path)} does not exist")
+        raise InputError(unknown("openings", choice, ["auto", "none", "random:PLIES"]) + " Or name a file.")
+    # Read to the end now, so that a bad line is found before play.
+    if not sum(1 for _ in _read_openings(path, game)):
+        raise InputError(f"{printable(path)}: there are no openings in this file")
+    return path
+
+
+def is_file(resolved: str) -> bool:
+    return os.path.isabs(resolved)
+
+
+def generate_openings(resolved: str, game: Game, seed: int) -> Iterator[tuple[str, ...]]:
+    """The openings in order. There may be few, or on a tiny board none."""
+    if is_file(resolved):
+        return _read_openings(resolved, game)
+    if resolved == "none":
+        return iter([()])
+    return _RandomOpenings(game, _plies(resolved), seed).generate()
+
+
+def _plies(choice: str) -> int:
+    digits = choice.removeprefix(_RANDOM)
+    if not re.fullmatch("[0-9]{1,9}", digits) or int(digits) > MOST_PLIES:
+        raise InputError(f"openings {quoted(choice)}: PLIES must be a whole number from 0 to {MOST_PLIES}")
+    return int(digits)
+
+
+def _read_openings(path: str, game: Game) -> Iterator[tuple[str, ...]]:
+    lines = re.split(r"\r\n?|\n", read_text(Path(path), LARGEST_FILE))
+    for number, line in enumerate(lines, 1):
+        moves = parse_moves(game, line.partition("#")[0].translate(_SPREADSHEET_PUNCTUATION))
+        try:
+            problem = "the game is over after these moves" if replay(game, moves).scores else ""
+        except IllegalMoveError as error:
+            problem = str(error)
+        if problem:
+            raise InputError(f"{printable(path)}, line {number}: {problem}")
+        if moves:
+            yield tuple(moves)
+
+
+class _RandomOpenings:
+    def __init__(self, game: Game, plies: int, seed: int) -> None:
+        self.game, self.plies = game, plies
+        self.rng = Random(f"openings {seed}")
+        self.effort = 0
+        """Positions looked at since the last opening was found."""
+
+    def generate(self) -> Iterator[tuple[str, ...]]:
+        seen: set[Hashable] = set()
+        seats = range(1, self.game.seats + 1)
+        while self.effort < _PATIENCE:
+            state = self._wander()
+            if state.scores or (key := state.symmetric_key()) in seen:
+                continue
+            seen.add(key)
+            if not any(self._forces_win(state, seat, UNDECIDED_PLIES) for seat in seats):
+                self.effort = 0
+                yield tuple(state.moves)
+
+    def _wander(self) -> State:
+        state = self.game.start()
+        while not state.scores and (len(state.moves) < self.plies or state.mid_turn):
+            moves = state.legal_moves()
+            # Of a generator's methods, only `random` is promised to stay the same across Python versions.
+            state.play(moves[int(self.rng.random() * len(moves))])
+        self.effort += len(state.moves) + 10
+        return state
+
+    def _forces_win(self, state: State, seat: int, plies: int) -> bool:
+        self.effort += 1
+        if state.scores:
+            return state.scores[seat - 1] == 1
+        if state.winning_moves():
+            return state.to_move == seat
+        # A last move by a rival hardly ever wins the game for `seat`, and looking would triple the work.
+        if plies <= (2 if state.to_move == seat else 1):
+            return False
+        wanted = state.to_move == seat
+        for move in state.legal_moves():
+            if self._forces_win(state.after(move), seat, plies - 1) == wanted:
+                return wanted
+        return not wanted

@@ -1,0 +1,75 @@
+"""A bot's own options, as UGI declares and sets them."""
+
+from __future__ import annotations
+
+from math import isfinite
+
+from arena.games.options import Flag, Number, Option
+
+LARGEST = 2**31 - 1
+
+
+class Spin(Number):
+    """A whole number within a range: `Spin(default, low, high)`."""
+
+
+class Choice(Option):
+    """One of several words, the first being the default."""
+
+    def __init__(self, default: str, *others: str) -> None:
+        self.default = default
+        self.words = (default, *others)
+        self.valid = f"one of {', '.join(self.words)}"
+
+    def read(self, text: str) -> str:
+        return self.words[[word.lower() for word in self.words].index(text.lower())]
+
+
+class _Real(Option):
+    valid = "a number"
+
+    def __init__(self, default: float) -> None:
+        self.default = default
+
+    def read(self, text: str) -> float:
+        if not isfinite(float(text)):
+            raise ValueError(text)
+        return float(text)
+
+
+class _Text(Option):
+    valid = "text"
+
+    def __init__(self, default: str) -> None:
+        self.default = default
+
+    def read(self, text: str) -> str:
+        return "" if text == "<empty>" else text
+
+
+def option_for(name: str, given: object) -> Option:
+    """The option that an author means by an entry of `options`."""
+    if isinstance(given, Option):
+        return given
+    if isinstance(given, bool):
+        return Flag(given)
+    if isinstance(given, int):
+        return Spin(given, min(given, -LARGEST), max(given, LARGEST))
+    if isinstance(given, float):
+        return _Real(given)
+    if isinstance(given, str):
+        return _Text(given)
+    raise TypeError(f"option {name!r} must be a bool, int, float, str, Spin or Choice, not {given!r}")
+
+
+def declaration(name: str, option: Option) -> str:
+    """The line that announces an option."""
+    if isinstance(option, Flag):
+        details = f"check default {option.write(option.default)}"
+    elif isinstance(option, Number):
+        details = f"spin default {option.default} min {option.low} max {option.high}"
+    elif isinstance(option, Choice):
+        details = f"combo default {option.default} var {' var '.join(option.words)}"
+    else:
+        details = f"string default {str(option.default) or '<empty>'}"
+    return f"option name {name} type {details}"

@@ -1,0 +1,194 @@
+"""The engine's side of UGI."""
+
+from __future__ import annotations
+
+import os
+import random
+import sys
+from collections.abc import Callable, Iterable, Mapping
+from inspect import Parameter, signature
+from typing import Any
+
+from arena.errors import InputError, unknown
+from arena.games import Game, State, load_game
+from arena.sdk.channel import Channel
+from arena.sdk.options import LARGEST, Spin, declaration, option_for
+from arena.sdk.position import QUERIES, Position
+from arena.sdk.turn import Turn
+from arena.text import printable, quoted
+
+_NO_MOVE = "bestmove 0000"
+
+
+def serve(
+    choose: Callable[..., str],
+    *,
+    name: str = "",
+    author: str = "unknown",
+    options: Mapping[str, object] | None = None,
+    games: Iterable[str] | None = None,
+    new_game: Callable[[Game], object] | None = None,
+) -> None:
+    """Play as an engine on standard input and output, until told to quit.
+
+    `choose(state)` or `choose(state, turn)` returns a move, and may change the state that it is given.
+    `options` maps names to defaults, `Spin`s or `Choice`s. `games` holds the specs that the bot can play, if
+    not all. `new_game(game)` is called before each game, off the clock.
+    """
+    name = name or os.path.splitext(os.path.basename(sys.argv[0]))[0]
+    identity = [f"id name {printable(name)}", f"id author {printable(author)}"]
+    _Server(choose, identity, options or {}, games, new_game).run()
+
+
+class _Server:
+    def __init__(
+        self,
+        choose: Callable[..., str],
+        identity: list[str],
+        options: Mapping[str, object],
+        games: Iterable[str] | None,
+        new_game: Callable[[Game], object] | None,
+    ) -> None:
+        if taken := [name for name in options if name.lower() in ("game", "seed")]:
+            raise ValueError(f"the option {taken[0]!r} is declared for every bot; choose another name")
+        self.choose: Callable[..., object] = choose if _takes_turn(choose) else lambda state, _: choose(state)
+        self.identity, self.new_game = identity, new_game
+        self.specs = [load_game(spec).spec for spec in ([games] if isinstance(games, str) else games or ())]
+        declared = {"Game": "connect4", "Seed": Spin(0, 0, LARGEST), **options}
+        self.options = {name: option_for(name, given) for name, given in declared.items()}
+        self.values: dict[str, Any] = {name: option.default for name, option in self.options.items()}
+        self.position = Position(load_game(self.values["Game"]))
+        self.rng = random.Random()
+        self.reset_due = True
+        self.parent = os.getppid()
+        self.channel = Channel()
+        self.handlers: dict[str, Callable[[list[str]], None]] = {
+            "ugi": self._introduce,
+            "isready": self._confirm_ready,
+            "setoption": self._set_option,
+            "uginewgame": self._forget_game,
+            "position": self._set_position,
+            "query": self._query,
+            "go": self._go,
+        }
+
+    def run(self) -> None:
+        if os.isatty(self.channel.input):
+            print("This is a UGI engine: type `ugi` or `quit`, or enter it in `arena run`.", file=sys.stderr)
+        while (words := self.channel.receive()) and words[0] != "quit":
+            if handler := self.handlers.get(words[0]):
+                handler(words[1:])
+
+    def _introduce(self, _: list[str]) -> None:
+        declarations = [declaration(name, option) for name, option in self.options.items()]
+        # The first line break ends anything that the bot printed before it called `serve`.
+        self.channel.send("\n".join(["", *self.identity, *declarations, "ugiok"]))
+
+    def _confirm_ready(self, _: list[str]) -> None:
+        self._reset_if_due()
+        self.channel.send("readyok")
+
+    def _set_option(self, words: list[str]) -> None:
+        split = words.index("value") if "value" in words else len(words)
+        given, text = " ".join(words[1:split]), " ".join(words[split + 1 :])
+        name = next((name for name in self.options if name.lower() == given.lower()), None)
+        if name is None:
+            self._complain(unknown("option", given, self.options))
+        elif name == "Game":
+            self._set_game(text)
+        else:
+            try:
+                self.values[name] = self.options[name].read(text)
+            except ValueError:
+                self._complain(f"{name} must be {self.options[name].valid}, not {quoted(text)}")
+            self.reset_due |= name == "Seed"
+
+    def _set_game(self, spec: str) -> None:
+        try:
+            game = load_game(spec)
+        except InputError as error:
+            self._complain(str(error))
+            return
+        if not self._plays(game):
+            self._complain(f"this bot plays only {' and '.join(self.specs)}, not {game.spec}")
+            return
+        self.values["Game"] = game.spec
+        self._forget_game([])
+
+    def _plays(self, game: Game) -> bool:
+        return not self.specs or game.spec in self.specs
+
+    def _forget_game(self, _: list[str]) -> None:
+        self.position = Position(load_game(self.values["Game"]))
+        self.reset_due = True
+
+    def _reset_if_due(self) -> None:
+        """Put off until the options are all in, since they come in any order."""
+        if not self.reset_due:
+            return
+        self.reset_due = False
+        self.rng.seed(self.values["Seed"])
+        random.seed(self.rng.getrandbits(64))
+        if numpy := sys.modules.get("numpy"):
+            numpy.random.seed(self.values["Seed"])
+        if self.new_game and self._plays(self.position.game):
+            self.new_game(self.position.game)
+
+    def _set_position(self, words: list[str]) -> None:
+        try:
+            self.position.set(words)
+        except ValueError as error:
+            self._complain(str(error))
+
+    def _query(self, words: list[str]) -> None:
+        query = " ".join(words)
+        if query in QUERIES:
+            self.channel.send(f"response {self.position.answer(query)}")
+        else:
+            self._complain(unknown("query", query, QUERIES))
+
+    def _go(self, words: list[str]) -> None:
+        state = self.position.state
+        if state is None or state.scores:
+            self._complain("there is no move to make in this position")
+            self.channel.send(_NO_MOVE)
+            return
+        turn = Turn(words, state.to_move, self.rng, self.values, self.channel.send, self._interrupted)
+        self._reset_if_due()
+        answer = _token(self.choose(state.copy(), turn), state)
+        while turn.infinite and not self._interrupted(True):
+            self.channel.wait()
+        self.channel.send(f"bestmove {answer}")
+
+    def _interrupted(self, infinite: bool) -> bool:
+        """Serve the input during a search. `stop` stays queued, and means nothing once the search is over."""
+        self.channel.poll()
+        pending = self.channel.pending
+        while pending and pending[0][0] not in ("stop", "quit"):
+            if pending[0][0] == "isready":
+                self.channel.send("readyok")
+            elif pending[0][0] in self.handlers and not infinite:
+                # Commands piped in ahead of time wait their turn, and so does any `stop` after them.
+                return False
+            pending.popleft()
+        return bool(pending) or (self.channel.ended and (infinite or os.getppid() != self.parent))
+
+    def _complain(self, reason: str) -> None:
+        self.channel.send(f"info string error {printable(reason)}")
+
+
+def _takes_turn(choose: Callable[..., str]) -> bool:
+    return any(
+        parameter.name == "turn" or parameter.default is Parameter.empty
+        for parameter in list(signature(choose).parameters.values())[1:2]
+        if parameter.kind in (Parameter.POSITIONAL_ONLY, Parameter.POSITIONAL_OR_KEYWORD)
+    )
+
+
+def _token(move: object, state: State) -> str:
+    """A bot's answer as one word. A wrong one is sent too, for the referee to judge."""
+    legal = state.legal_moves()
+    if isinstance(move, str) and move in legal:
+        return move
+    print(f"The bot returned {printable(repr(move), 80)}, which is not one of {legal}.", file=sys.stderr)
+    return printable(str(move), 80).replace(" ", "_") or "''"

@@ -1,0 +1,95 @@
+"""What a bot knows about one move besides the position."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from math import inf
+from random import Random
+from time import monotonic
+from typing import Any
+
+_SECONDS_WITH_NO_LIMIT = 1.0
+_SECONDS_BETWEEN_POLLS = 0.005
+_MOVES_TO_PLAN_FOR = 12
+_BANK_RESERVE_MS = 50
+
+
+class Turn:
+    """The limit on this move, the bot's options, and a way to report on the search."""
+
+    def __init__(
+        self,
+        go: Sequence[str],
+        seat: int,
+        rng: Random,
+        options: Mapping[str, Any],
+        send: Callable[[str], None],
+        interrupted: Callable[[bool], bool],
+    ) -> None:
+        self._started = monotonic()
+        self._next_poll = self._started + _SECONDS_BETWEEN_POLLS
+        self._send, self._interrupted = send, interrupted
+        self._stopped = False
+        numbers = _numbers(go)
+        self.seat = seat
+        self.rng = rng
+        """Seeded afresh for each game."""
+        self.options = options
+        self.infinite = "infinite" in go
+        """Whether the search is to go on until it is stopped."""
+        self.depth = numbers.get("depth")
+        self.nodes = numbers.get("nodes")
+        self.seconds = _seconds_to_spend(numbers, seat)
+        """How long to think, with a safety reserve taken off; None if there is no time limit."""
+        if self.seconds is None and self.depth is None and self.nodes is None and not self.infinite:
+            self.seconds = _SECONDS_WITH_NO_LIMIT
+        self.deadline = inf if self.seconds is None else self._started + self.seconds
+        """When to answer, by `time.monotonic`."""
+
+    def should_stop(self, nodes: int = 0) -> bool:
+        """Whether time is up, `nodes` has reached the limit, or `stop` came. Cheap enough for every node."""
+        now = monotonic()
+        if now >= self._next_poll and not self._stopped:
+            self._next_poll = now + _SECONDS_BETWEEN_POLLS
+            self._stopped = self._interrupted(self.infinite)
+        return self._stopped or now >= self.deadline or (self.nodes is not None and nodes >= self.nodes)
+
+    def report(
+        self,
+        *,
+        depth: int | None = None,
+        nodes: int | None = None,
+        score: float | None = None,
+        mate: int | None = None,
+        pv: Sequence[str] = (),
+    ) -> None:
+        """Tell the arena about the search. `score` is the bot's own view; `mate` is plies to a win or loss."""
+        fields = {"depth": depth, "nodes": nodes, "time": (monotonic() - self._started) * 1000}
+        fields.update({"score cp": score} if mate is None else {"score mate": mate})
+        # Searches often score a win as infinity, which UGI cannot say.
+        words = [
+            f"{key} {round(max(-(2**53), min(2**53, value)))}"
+            for key, value in fields.items()
+            if value is not None
+        ]
+        self._send(" ".join(["info", *words, *(["pv", *pv] if pv else [])]))
+
+
+def _numbers(go: Sequence[str]) -> dict[str, int]:
+    return {
+        go[index - 1]: max(0, int(word))
+        for index, word in enumerate(go)
+        if index and len(word) < 30 and word.removeprefix("-").isdecimal()
+    }
+
+
+def _seconds_to_spend(numbers: Mapping[str, int], seat: int) -> float | None:
+    allowances = []
+    if "movetime" in numbers:
+        allowances.append(0.92 * numbers["movetime"] - 2)
+    if f"p{seat}time" in numbers:
+        bank = numbers[f"p{seat}time"]
+        spare = max(0, bank - _BANK_RESERVE_MS)
+        share = spare / (numbers.get("movestogo") or _MOVES_TO_PLAN_FOR)
+        allowances.append(min(share + 0.8 * numbers.get(f"p{seat}inc", 0), bank / 2) - 1)
+    return max(0, min(allowances)) / 1000 if allowances else None
