@@ -55,10 +55,10 @@ def _table(rest: str, base: str) -> dict[str, object]:
     if not is_path(rest) and (name := _NAME.match(rest)):
         table["name"], rest = name[1], rest[name.end() :]
     prefix, colon, after = rest.partition(":")
-    if not is_path(rest) and colon and prefix.lower() in PROTOCOLS:
-        # In `pons:depth=3` the first word is the program.
-        if is_path(after) or not _KEYS_START.match(colon + after):
-            table["protocol"], rest = prefix, after
+    # In `pons:depth=3` the first word is the program.
+    program_follows = colon and (is_path(after) or not _KEYS_START.match(colon + after))
+    if prefix.lower() in PROTOCOLS and program_follows and not is_path(rest):
+        table["protocol"], rest = prefix, after
     if is_path(rest):
         return table | {"program": rest}
     # A path comes first, since an apostrophe in it is no quote.

@@ -34,7 +34,7 @@ def enter(
     """
     parsed = [parse_engine(entry) if isinstance(entry, str) else entry for entry in entries]
     engines = [_engine(entry, limit) for entry in parsed]
-    names = distinct_names(engines, [entry.name for entry in parsed], taken)
+    names = distinct_names(engines, [entry.name for entry in parsed], taken, limit or DEFAULT_LIMIT)
     return Entrants(
         engines=tuple(structs.replace(engine, name=name) for engine, name in zip(engines, names, strict=True))
     )

@@ -66,7 +66,7 @@ def _subtable(table: Mapping[str, object], key: str) -> Mapping[str, object]:
 
 
 def _name(value: object) -> str:
-    name = values.text("name", str(value) if type(value) is int else value)
+    name = values.text("name", values.written(value) if type(value) is int else value)
     if len(name) > _LONGEST_NAME:
         raise values.refusal("name", name, f"at most {_LONGEST_NAME} characters long")
     return name
@@ -82,8 +82,6 @@ def _setting(key: str, value: object) -> str:
 
 def _one_line(key: str, value: object) -> str:
     """The value as it goes to an engine, where a line break would start another command."""
-    if isinstance(value, bool):
-        return str(value).lower()
-    if not isinstance(value, str | int | float) or not str(value).isprintable():
+    if not isinstance(value, str | int | float) or not values.written(value).isprintable():
         raise values.refusal(key, value, "a number, true, false or one line of text")
-    return str(value)
+    return values.written(value)

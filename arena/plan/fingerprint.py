@@ -16,11 +16,16 @@ def fingerprint(files: Sequence[str], command: Sequence[str]) -> str:
         with open(path, "rb") as file:
             digest.update(hashlib.file_digest(file, "sha256").digest())
     # `bot --level 1` and `bot --level 2` are different players.
-    start = command.index(files[0]) if command[0] == PYTHON else 1
-    arguments = [word for word in command[start:] if word not in files]
-    for word in arguments:
-        digest.update(os.fsencode(os.path.basename(word) if os.path.isabs(word) else word) + b"\0")
+    for word in arguments(files, command):
+        digest.update(os.fsencode(word) + b"\0")
     return digest.hexdigest()
+
+
+def arguments(files: Sequence[str], command: Sequence[str]) -> list[str]:
+    """The words of a command that the user added to the program, without the folders of paths."""
+    start = command.index(files[0]) if command[0] == PYTHON else 1
+    words = [word for word in command[start:] if word not in files]
+    return [os.path.basename(word) if os.path.isabs(word) else word for word in words]
 
 
 def changed_files(engine: Engine) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 
 from arena.model import Limit
-from arena.plan.values import LARGEST_INTEGER, BadValueError, refusal, whole
+from arena.plan.values import LARGEST_INTEGER, BadValueError, refusal, whole, written
 
 LIMIT_KEYS = ("tc", "movetime", "depth", "nodes")
 DEFAULT_LIMIT = Limit(movetime=100)
@@ -38,7 +38,7 @@ def limit_values(limit: Limit | None) -> dict[str, str | int]:
 
 
 def _time_control(value: object) -> Limit:
-    if match := _TIME_CONTROL.fullmatch(str(value)):
+    if match := _TIME_CONTROL.fullmatch(written(value)):
         base, increment = float(match[1]), float(match[2] or 0)
         if base >= 0.001 and max(base, increment) <= LONGEST_SECONDS:
             return Limit(bank=round(base * 1000), increment=round(increment * 1000))

@@ -4,18 +4,25 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import count
 
 from arena.errors import InputError
-from arena.model import Engine
+from arena.model import Engine, Limit
+from arena.plan.fingerprint import arguments
 from arena.plan.limits import limit_values
 from arena.text import quoted
 
 _LONGEST_SUFFIX = 40
 
 
-def distinct_names(engines: Sequence[Engine], given: Sequence[str], taken: Sequence[Engine]) -> list[str]:
-    """For each engine the name in `given`, or else its own plus whatever tells it from its namesakes."""
+def distinct_names(
+    engines: Sequence[Engine], given: Sequence[str], taken: Sequence[Engine], usual: Limit
+) -> list[str]:
+    """For each engine the name in `given`, or else its own plus whatever tells it from its namesakes.
+
+    A limit goes into a name only if it is not the `usual` one.
+    """
     used = {engine.name for engine in taken}
     for name in filter(None, given):
         if name in used:
@@ -29,15 +36,16 @@ def distinct_names(engines: Sequence[Engine], given: Sequence[str], taken: Seque
     names = []
     for engine, name in zip(engines, given, strict=True):
         if not name:
-            name = _numbered(engine.name + _suffix(engine, namesakes[engine.name]), used)
+            name = _numbered(engine.name + _suffix(engine, namesakes[engine.name], usual), used)
             used.add(name)
         names.append(name)
     return names
 
 
-def _suffix(engine: Engine, namesakes: list[Engine]) -> str:
-    marks = _differences(engine, namesakes, _keys)
-    twins = [other for other in namesakes if _keys(other) == _keys(engine)]
+def _suffix(engine: Engine, namesakes: list[Engine], usual: Limit) -> str:
+    keys = partial(_keys, usual=usual)
+    marks = _differences(engine, namesakes, keys)
+    twins = [other for other in namesakes if keys(other) == keys(engine)]
     marks += _differences(engine, twins, _arguments) or _place(engine, twins)
     # Without these characters the name can be written as NAME= again.
     return "".join("-" + re.sub(r"[=:/ ]+", "-", mark).strip("-") for mark in marks)[:_LONGEST_SUFFIX]
@@ -47,16 +55,14 @@ def _differences(engine: Engine, others: list[Engine], marks: Callable[[Engine],
     return [mark for mark in marks(engine) if any(mark not in marks(other) for other in others)]
 
 
-def _keys(engine: Engine) -> list[str]:
-    pairs = [*limit_values(engine.limit).items(), *engine.options.items(), *engine.settings.items()]
+def _keys(engine: Engine, usual: Limit) -> list[str]:
+    limit = limit_values(None if engine.limit == usual else engine.limit)
+    pairs = [*limit.items(), *engine.options.items(), *engine.settings.items()]
     return [f"{key}{'' if str(value)[:1].isdigit() else '-'}{value}" for key, value in pairs]
 
 
 def _arguments(engine: Engine) -> list[str]:
-    words = (
-        engine.command[engine.command.index(engine.files[0]) + 1 :] if engine.files else engine.command[1:]
-    )
-    return [os.path.basename(word) for word in words]
+    return [] if engine.bundled else arguments(engine.files, engine.command)
 
 
 def _place(engine: Engine, others: list[Engine]) -> list[str]:

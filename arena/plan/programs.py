@@ -40,10 +40,10 @@ def find_program(program: str, base: str) -> Program:
     if program in arena_engines.ENGINES:
         command = (PYTHON, "-P", "-m", f"arena_engines.{program}")
         return Program(text=program, stem=program, command=command, bundled=True)
-    if os.path.lexists(path := absolute(program, base)):
-        # A folder that happens to share its name with a program on PATH does not hide it.
-        if not (os.path.isdir(path) and "/" not in program and _on_path(program)):
-            return _from_file(text("a program's path", path))
+    path = absolute(program, base)
+    # A folder that happens to share its name with a program on PATH does not hide it.
+    if os.path.lexists(path) and not (os.path.isdir(path) and "/" not in program and _on_path(program)):
+        return _from_file(text("a program's path", path))
     try:
         words = shlex.split(program)
     except ValueError:
@@ -72,6 +72,8 @@ def _from_command(words: list[str], base: str) -> Program:
     executable, on_path = _executable(words[0], base)
     scripts = [word for word in arguments if os.path.isabs(word) and _is_code(word)]
     interpreted = bool(_INTERPRETER.fullmatch(os.path.basename(executable)))
+    if interpreted and not scripts:
+        _refuse_missing_script(arguments, base)
     main = scripts[0] if interpreted and scripts else executable
     # It stays where the command was written if it has no folder, or an argument may depend on that place.
     stays = (main == executable and (on_path or interpreted)) or any(
@@ -101,6 +103,16 @@ def _executable(word: str, base: str) -> tuple[str, bool]:
     if "/" not in word and (found := _on_path(word)):
         return os.path.abspath(found), True
     raise InputError(_not_found(word, path))
+
+
+def _refuse_missing_script(arguments: list[str], base: str) -> None:
+    for word in arguments:
+        if (
+            word.endswith(_SOURCE_SUFFIXES)
+            and re.fullmatch(r"[\w./][\w./-]*", word)
+            and "-m" not in arguments
+        ):
+            raise InputError(_not_found(word, absolute(word, base)))
 
 
 def _on_path(word: str) -> str | None:

@@ -143,5 +143,8 @@ def _entry(engine: object, base: str) -> Entry:
     if isinstance(engine, Entry):
         return engine
     if isinstance(engine, Mapping):
+        for key in engine:
+            if key in Settings.__struct_fields__ and key not in LIMIT_KEYS:
+                raise BadValueError(key, f"{key} is for the whole run. Put it above the first [[engines]].")
         return entry_from_table(engine, base)
     return parse_engine(values.text("an engine", engine), base)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from arena.errors import InputError
+from arena.plan import values
 from arena.text import quoted
 from arena.textfile import read_text
 
@@ -42,8 +43,8 @@ class TomlFile:
         starts = [number for number, line in enumerate(self._lines) if _ENGINE_HEADER.match(line)]
         if index < len(starts):
             return self.place_of_key(key, starts[index]) if key else self._place(starts[index])
-        written = engine.get("name", engine.get("program")) if isinstance(engine, dict) else engine
-        line = self._find(re.compile(f"""["']{re.escape(str(written))}["']"""), 0)
+        mention = engine.get("name", engine.get("program")) if isinstance(engine, dict) else engine
+        line = self._find(re.compile(f"""["']{re.escape(values.written(mention))}["']"""), 0)
         return self.place_of_key("engines") if line is None else self._place(line)
 
     def _find(self, pattern: re.Pattern[str], start: int) -> int | None:

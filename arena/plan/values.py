@@ -21,7 +21,14 @@ class BadValueError(InputError):
 
 
 def refusal(key: str, value: object, expected: str) -> BadValueError:
-    return BadValueError(key, f"{key} must be {expected}, not {quoted(str(value))}.")
+    return BadValueError(key, f"{key} must be {expected}, not {quoted(written(value))}.")
+
+
+def written(value: object) -> str:
+    try:
+        return str(value).lower() if isinstance(value, bool) else str(value)
+    except ValueError:
+        return "a number with thousands of digits"
 
 
 def whole(key: str, value: object, low: int, high: int) -> int:
@@ -43,7 +50,7 @@ def seconds(key: str, value: object, high: int) -> float:
 
 
 def truth(key: str, value: object) -> bool:
-    if (found := _TRUTH.get(str(value).strip().lower())) is None:
+    if (found := _TRUTH.get(written(value).strip().lower())) is None:
         raise refusal(key, value, "true or false")
     return found
 

@@ -1,0 +1,39 @@
+# `make demo` and `make test` do their own set-up, in .venv. To choose the Python: make demo PYTHON=python3.12
+
+NEW_ENOUGH := import sys; sys.exit(sys.version_info < (3, 11))
+PYTHON ?= $(shell for python in python3 python3.13 python3.12 python3.11 python; do \
+	$$python -c '$(NEW_ENOUGH)' 2>/dev/null && echo $$python && break; done)
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
+
+.PHONY: demo test lint install
+
+demo: .venv/installed
+	$(BIN)/arena run
+
+test: .venv/installed-dev
+	$(BIN)/python -m pytest -n 2
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+install: .venv/installed
+
+# pip is the last thing that venv makes, so a set-up that failed halfway is tried again.
+$(BIN)/pip:
+	@$(or $(PYTHON),false) -c '$(NEW_ENOUGH)' || \
+		{ echo 'Python 3.11 or newer is needed. Name it: make $(MAKECMDGOALS) PYTHON=/path/to/python' >&2; exit 1; }
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml constraints.txt | $(BIN)/pip
+	@echo 'Installing the arena into .venv; the first time takes a minute or two.'
+	@$(INSTALL) .
+	@touch $@
+
+.venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/pip
+	@echo 'Installing the arena and its test tools into .venv; the first time takes a few minutes.'
+	@$(INSTALL) '.[dev]'
+	@touch $@ .venv/installed
