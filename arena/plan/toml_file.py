@@ -12,6 +12,7 @@ from arena.text import quoted
 from arena.textfile import read_text
 
 LARGEST_BYTES = 1_000_000
+_MOST_DOTS_IN_A_LINE = 500
 _ENGINE_HEADER = re.compile(r"\s*\[\[\s*engines\s*\]\]", re.IGNORECASE)
 
 
@@ -26,6 +27,8 @@ class TomlFile:
         is_pipe = not path.is_file() or path.parts[:2] == ("/", "dev")
         self.folder = os.getcwd() if is_pipe else os.path.dirname(os.path.abspath(path))
         self.table = self._with_plain_keys(self._parse(text))
+        if not self.table:
+            raise InputError(f"{path}: the file is empty, or holds only comments.")
         if isinstance(engines := self.table.get("engines"), list):
             self.table["engines"] = [
                 self._with_plain_keys(engine) if isinstance(engine, dict) else engine for engine in engines
@@ -57,6 +60,12 @@ class TomlFile:
         return str(self._path) if index is None else f"{self._path}, line {index + 1}"
 
     def _parse(self, text: str) -> dict[str, Any]:
+        # tomllib takes time and memory that grow with the square of a key's parts.
+        for index, line in enumerate(self._lines):
+            if line.count(".") > _MOST_DOTS_IN_A_LINE:
+                raise InputError(
+                    f"{self._place(index)}: too long; a line may hold {_MOST_DOTS_IN_A_LINE} dots."
+                )
         try:
             return tomllib.loads(text)
         except tomllib.TOMLDecodeError as error:

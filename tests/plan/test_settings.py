@@ -67,6 +67,8 @@ def test_paths_start_from_the_file(tmp_path):
     [
         ("# gmaes = 1\ngmaes = 2", "line 2: unknown key 'gmaes'. Did you mean 'games'"),
         ("\ngames = 0", "line 2: games must be a whole number from 1"),
+        ("# nothing", "is empty"),
+        pytest.param("a." * 200_000 + "a = 1", "line 1: too long", id="dotted"),
         ("games = true", "line 1: games must be"),
         ("games = 2.5", "line 1: games must be"),
         ("hang = nan", "line 1: hang must be"),
