@@ -1,0 +1,212 @@
+"""From results to ranked tables, with notes on what the games cannot show."""
+
+import math
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from arena.analysis.caveats import Caveats, listed
+from arena.errors import InputError, unknown
+from arena.model import FORFEITS, Unranked
+from arena.stats.contests import contests_of
+from arena.stats.games import Flags, Floats, Games, Ints, totals
+from arena.stats.model import NoFitError
+from arena.stats.ratings import PoolFit, SplitPoolError, find_pools, fit_pool
+from arena.store.results import Results
+from arena.store.schema import ENDINGS
+from arena.text import quoted
+
+
+class Anchor(NamedTuple):
+    """An engine whose rating is fixed."""
+
+    name: str
+    elo: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Player:
+    """A row of a table. Counts are of all games played, replays included."""
+
+    rank: int
+    name: str
+    elo: float
+    low: float | None
+    high: float | None
+    rough: bool
+    """Outside the main group: only the prior keeps its rating finite."""
+    stronger_than_next: float | None
+    games: int
+    points: float
+    wins: int
+    draws: int
+    """Games in which it had a share of the point."""
+    losses: int
+    forfeit_kinds: dict[str, int]
+    limit: str
+    version: str
+
+    @property
+    def forfeits(self) -> int:
+        return sum(self.forfeit_kinds.values())
+
+    @property
+    def score(self) -> float:
+        """Points a game."""
+        return self.points / self.games
+
+
+@dataclass(frozen=True, kw_only=True)
+class Pool:
+    """Engines that are linked by games, strongest first."""
+
+    players: tuple[Player, ...]
+    games: int
+    seat_advantage: tuple[float, ...]
+    """In Elo over the last seat."""
+    seat_margins: tuple[float | None, ...]
+    """Half the width of each advantage's 95% interval."""
+    seat_scores: tuple[float, ...]
+    """Points a game."""
+    head_to_head: Floats
+    """At [i, j], the share that the i-th player took of the points that it and the j-th took in their
+    games together; NaN if there were none."""
+    anchor: Anchor | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Standings:
+    game: str
+    openings: str
+    """Where they came from; empty if unknown."""
+    pools: tuple[Pool, ...]
+    unranked: tuple[Unranked, ...]
+    notes: tuple[str, ...]
+
+    @property
+    def limits(self) -> set[str]:
+        return {player.limit for pool in self.pools for player in pool.players}
+
+
+def compute_standings(
+    results: Results, *, anchor: Anchor | None = None, exclude: Collection[str] = (), prior: bool = True
+) -> Standings:
+    """`exclude` leaves out those engines and every game that they played."""
+    names = results.names
+    for name in [*exclude, *([anchor.name] if anchor else [])]:
+        if name not in names:
+            raise InputError(unknown("engine", name, names))
+    excluded = np.array([name in exclude for name in names], dtype=bool)
+    kept = ~excluded[results.games.players].any(axis=1)
+    memberships = find_pools(results.games.where(kept), len(names))
+    rated = {names[engine] for members in memberships for engine in members}
+    if anchor and anchor.name not in rated:
+        raise InputError(f"--anchor: {quoted(anchor.name)} is excluded or has no games.")
+    if len(kept) and not rated:
+        raise InputError("--exclude leaves no games to rate.")
+
+    pools, caveats = [], []
+    for number, members in enumerate(memberships, 1):
+        chosen = kept & np.isin(results.games.players[:, 0], members)
+        pool, on_pool = _rate_pool(results, chosen, members, anchor, prior)
+        pools.append(pool)
+        caveats += [f"Pool {number}: {note}" if len(memberships) > 1 else note for note in on_pool]
+
+    notes = []
+    if len(pools) > 1:
+        notes.append(f"No game links the {len(pools)} pools, so their ratings cannot be compared.")
+    if not pools:
+        notes.append("There are no games to rate yet.")
+    elif idle := [name for name in names if name not in rated and name not in exclude]:
+        notes.append(f"Not rated, for want of games: {listed(idle)}.")
+    if exclude:
+        notes.append(f"Left out, with every game that they played: {listed(list(dict.fromkeys(exclude)))}.")
+    if not prior:
+        notes.append("These ratings were fitted with no prior, so they have no intervals.")
+    run = results.tournament
+    return Standings(
+        game=results.game,
+        openings=run.openings if run else "",
+        pools=tuple(pools),
+        unranked=run.unranked if run else (),
+        notes=(*notes, *caveats, *(run.notes if run else ())),
+    )
+
+
+def _rate_pool(
+    results: Results, chosen: Flags, members: Ints, anchor: Anchor | None, prior: bool
+) -> tuple[Pool, list[str]]:
+    names = [results.names[engine] for engine in members]
+    games = results.games.where(chosen)
+    games = replace(games, players=np.searchsorted(members, games.players))
+    anchor = anchor if anchor and anchor.name in names else None
+    fit = _fit(games, names, anchor, prior)
+    points = contests_of(games).head_to_head(len(names))[np.ix_(fit.order, fit.order)]
+    shared = points + points.T
+    pool = Pool(
+        players=_players(results, members, games, results.ends[chosen], fit, anchor.elo if anchor else 0),
+        games=len(games),
+        seat_advantage=tuple(fit.seat_advantage.tolist()),
+        seat_margins=tuple(map(_known, fit.seat_margin)),
+        seat_scores=tuple(games.scores.mean(axis=0).tolist()),
+        head_to_head=points / np.where(shared > 0, shared, np.nan),
+        anchor=anchor,
+    )
+    return pool, list(Caveats(fit, names, len(games)))
+
+
+def _fit(games: Games, names: list[str], anchor: Anchor | None, prior: bool) -> PoolFit:
+    try:
+        return fit_pool(games, len(names), anchor=names.index(anchor.name) if anchor else None, prior=prior)
+    except SplitPoolError:
+        outside = [names[engine] for engine in np.flatnonzero(~fit_pool(games, len(names)).main)]
+        raise InputError(
+            f"--no-prior would give {listed(outside)} no finite rating, because one side took every point "
+            "between them and the rest. Drop --no-prior, or use --exclude."
+        ) from None
+    except NoFitError:
+        advice = "" if prior else " The games do not tell strength from seat advantage. Drop --no-prior."
+        raise InputError(f"the ratings of {listed(names)} do not converge.{advice}") from None
+
+
+def _known(value: float) -> float | None:
+    return None if math.isnan(value) else float(value)
+
+
+def _players(
+    results: Results, members: Ints, games: Games, ends: Ints, fit: PoolFit, zero_point: float
+) -> tuple[Player, ...]:
+    engines = len(members)
+    played = np.bincount(games.players.ravel(), minlength=engines)
+    points, wins, losses = (
+        totals(games.players, values, engines)
+        for values in (games.scores, games.scores == 1, games.scores == 0)
+    )
+    forfeited = np.flatnonzero(games.culprit)
+    forfeits = np.zeros((engines, len(ENDINGS)), np.int64)
+    np.add.at(forfeits, (games.players[forfeited, games.culprit[forfeited] - 1], ends[forfeited]), 1)
+    elo = fit.elo + zero_point
+    return tuple(
+        Player(
+            rank=1 + int((elo > elo[engine] + 1e-4).sum()),
+            name=results.names[members[engine]],
+            elo=float(elo[engine]),
+            low=_known(elo[engine] - fit.margin[engine]),
+            high=_known(elo[engine] + fit.margin[engine]),
+            rough=not fit.main[engine],
+            stronger_than_next=_known(fit.stronger_than_next[engine]),
+            games=int(played[engine]),
+            points=float(points[engine]),
+            wins=int(wins[engine]),
+            draws=int(played[engine] - wins[engine] - losses[engine]),
+            losses=int(losses[engine]),
+            forfeit_kinds={
+                kind: count for kind in FORFEITS if (count := int(forfeits[engine, ENDINGS.index(kind)]))
+            },
+            limit=results.limits[members[engine]],
+            version=results.versions[members[engine]],
+        )
+        for engine in fit.order
+    )

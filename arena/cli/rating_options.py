@@ -1,0 +1,70 @@
+"""The source and the options that `rate` and `report` share."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from arena.errors import InputError
+from arena.text import quoted
+
+if TYPE_CHECKING:
+    from arena.analysis.standings import Standings
+
+_LARGEST_ANCHOR = 1e6
+
+
+def rating_options(command: Callable[..., None]) -> Callable[..., None]:
+    decorators = [
+        click.argument("source", type=click.Path(path_type=Path)),
+        click.option("--json", "as_json", is_flag=True, help="Print the standings as JSON."),
+        click.option(
+            "--anchor", metavar="NAME=ELO", help="Fix this engine's rating; by default the mean is 0."
+        ),
+        click.option(
+            "--exclude",
+            metavar="NAME",
+            multiple=True,
+            help="Leave out an engine and its games; may be repeated.",
+        ),
+        click.option("--no-prior", is_flag=True, help="Plain maximum likelihood, as in Ordo; no intervals."),
+    ]
+    for decorate in reversed(decorators):
+        command = decorate(command)
+    return command
+
+
+def _parse_anchor(text: str) -> tuple[str, float]:
+    name, _, number = text.rpartition("=")
+    try:
+        if name and abs(elo := float(number)) <= _LARGEST_ANCHOR:
+            return name, elo
+    except ValueError:
+        pass
+    raise InputError(
+        f"--anchor {quoted(text)}: expected NAME=ELO, such as random=0, with ELO within {_LARGEST_ANCHOR:,.0f} of 0."
+    )
+
+
+def standings_of(source: Path, anchor: str | None, exclude: tuple[str, ...], no_prior: bool) -> "Standings":
+    fixed = None if anchor is None else _parse_anchor(anchor)
+
+    from arena.analysis.standings import Anchor, compute_standings
+    from arena.store.results import load_results
+
+    return compute_standings(
+        load_results(source), anchor=Anchor(*fixed) if fixed else None, exclude=exclude, prior=not no_prior
+    )
+
+
+def show(standings: "Standings", as_json: bool) -> None:
+    import json
+
+    from arena.report.summary import summary
+    from arena.report.terminal import print_standings
+
+    if as_json:
+        click.echo(json.dumps(summary(standings), indent=2, allow_nan=False))
+    else:
+        print_standings(standings)

@@ -1,0 +1,146 @@
+"""Standings as text. Names may be shortened to fit a terminal; numbers never are."""
+
+import math
+import shutil
+import sys
+import textwrap
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import click
+from rich.cells import cell_len, set_cell_size
+
+from arena.analysis.standings import Pool, Standings
+from arena.report import wording
+from arena.text import printable
+
+_LARGEST_CROSSTABLE = 30
+_SHORTEST_NAME = 16
+_SHORT_HEADINGS = {"Wins": "W", "Draws": "D", "Losses": "L", "Forfeits": "Forf."}
+
+
+class _Column(NamedTuple):
+    heading: str
+    cells: Sequence[str]
+    left: bool = False
+
+    @property
+    def width(self) -> int:
+        return max(map(cell_len, [self.heading, *self.cells]))
+
+
+def _width(columns: Sequence[_Column], gap: int) -> int:
+    return sum(column.width + gap for column in columns) - gap
+
+
+def _lines(columns: Sequence[_Column], gap: int) -> Iterator[str]:
+    widths = [column.width for column in columns]
+    for number, row in enumerate(zip(*([column.heading, *column.cells] for column in columns), strict=True)):
+        cells = [
+            set_cell_size(cell, width) if column.left else " " * (width - cell_len(cell)) + cell
+            for cell, column, width in zip(row, columns, widths, strict=True)
+        ]
+        line = (" " * gap).join(cells).rstrip()
+        yield line if number else click.style(line, bold=True)
+
+
+def _names(pool: Pool, room: int) -> _Column:
+    room = max(room, _SHORTEST_NAME)
+    names = [printable(player.name) for player in pool.players]
+    # Versions of one bot tend to differ at the end, so the middle is what goes.
+    return _Column("Engine", [_shortened(name, room) for name in names], left=True)
+
+
+def _shortened(name: str, room: int) -> str:
+    if cell_len(name) <= room:
+        return name
+    tail = name[-(room // 3) :]
+    return f"{set_cell_size(name, room - 1 - cell_len(tail))}…{tail}"
+
+
+def _table(pool: Pool, with_limits: bool, room: int) -> Iterator[str]:
+    players = pool.players
+    ranks = _Column("#", [str(player.rank) for player in players])
+    figures = [
+        _Column("Elo", [wording.rating(player) for player in players]),
+        _Column("95% interval", [wording.interval(player) for player in players]),
+        _Column("Games", [str(player.games) for player in players]),
+        _Column("Score", [wording.percent(player.score, 1) for player in players]),
+        _Column("Wins", [str(player.wins) for player in players]),
+        _Column("Draws", [str(player.draws) for player in players]),
+        _Column("Losses", [str(player.losses) for player in players]),
+        _Column("Forfeits", [str(player.forfeits) for player in players]),
+        _Column("LOS", [wording.likelihood(player.stronger_than_next) for player in players]),
+    ]
+    if with_limits:
+        figures.append(_Column("Limit", [printable(player.limit) for player in players], left=True))
+    whole = [ranks, _names(pool, sys.maxsize), *figures]
+    if _width(whole, 2) <= room:
+        return _lines(whole, 2)
+    figures = [each._replace(heading=_SHORT_HEADINGS.get(each.heading, each.heading)) for each in figures]
+    tight = [ranks, _names(pool, room - _width([ranks, *figures], 1) - 1), *figures]
+    return _lines(tight, 2 if _width(tight, 2) <= room else 1)
+
+
+def _crosstable(pool: Pool, room: int) -> Iterator[str]:
+    places = [str(place) for place in range(1, len(pool.players) + 1)]
+    labels = [_Column("", places), _names(pool, room // 3)]
+    columns = [
+        _Column(place.rjust(4), [wording.MISSING if math.isnan(x) else wording.percent(x) for x in shares])
+        for place, shares in zip(places, pool.head_to_head.T, strict=True)
+    ]
+    at_once = max((room - _width(labels, 2)) // 6, 1)
+    for start in range(0, len(columns), at_once):
+        yield from _lines([*labels, *columns[start : start + at_once]], 2)
+        yield ""
+
+
+def _wrapped(text: str, room: int, bullet: str = "") -> list[str]:
+    indent = " " * len(bullet)
+    return textwrap.wrap(
+        printable(text, 2000), room, initial_indent=bullet, subsequent_indent=indent, break_on_hyphens=False
+    )
+
+
+def _pool(standings: Standings, pool: Pool, title: str, room: int) -> Iterator[str]:
+    yield from _wrapped(title + wording.conditions(standings, pool), room)
+    yield ""
+    yield from _table(pool, len(standings.limits) > 1, room)
+    yield ""
+    legend = f"Elo: {wording.zero_point(pool)}. LOS: the likelihood of being stronger than the next."
+    yield from _wrapped(legend, room)
+    yield from _wrapped(wording.seat_advantage(pool), room)
+    yield ""
+    if len(pool.players) <= _LARGEST_CROSSTABLE:
+        yield from _wrapped(f"Head to head: {wording.head_to_head(pool)}", room)
+        yield from _crosstable(pool, room)
+    else:
+        yield from _wrapped("The crosstable is too large to print; `arena report` draws it.", room)
+        yield ""
+
+
+def standings_lines(standings: Standings, room: int) -> Iterator[str]:
+    """The lines for a terminal of `room` columns, headings in bold."""
+    for number, pool in enumerate(standings.pools, 1):
+        yield from _pool(standings, pool, f"Pool {number}: " if len(standings.pools) > 1 else "", room)
+    forfeits = [
+        f"{player.name}: " + ", ".join(f"{count} {kind}" for kind, count in player.forfeit_kinds.items())
+        for pool in standings.pools
+        for player in pool.players
+        if player.forfeits
+    ]
+    unranked = [f"{bot.name}: {' '.join(bot.reason.split())}" for bot in standings.unranked]
+    for heading, items in (("Forfeits", forfeits), ("Unranked", unranked), ("Notes", standings.notes)):
+        if items:
+            yield click.style(heading, bold=True)
+            for item in items:
+                yield from _wrapped(item, room, "- ")
+            yield ""
+
+
+def print_standings(standings: Standings) -> None:
+    """To stdout. In a pipe there is no styling, wrapping or shortening."""
+    room = max(shutil.get_terminal_size().columns, 20) if sys.stdout.isatty() else sys.maxsize
+    text = "\n".join(standings_lines(standings, room)).rstrip("\n")
+    encoding = sys.stdout.encoding or "utf-8"
+    click.echo(text.encode(encoding, "backslashreplace").decode(encoding))

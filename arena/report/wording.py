@@ -1,0 +1,70 @@
+"""Numbers and captions, worded alike in tables and charts."""
+
+from pathlib import PurePath
+
+from arena.analysis.standings import Player, Pool, Standings
+from arena.text import counted, printable
+
+MISSING = "-"
+
+
+def elo(value: float) -> str:
+    return str(round(value))
+
+
+def rating(player: Player) -> str:
+    return ("~" if player.rough else "") + elo(player.elo)
+
+
+def interval(player: Player) -> str:
+    if player.low is None or player.high is None:
+        return "rough" if player.rough else MISSING
+    return f"{elo(player.low)} to {elo(player.high)}"
+
+
+def percent(share: float, decimals: int = 0) -> str:
+    """Only everything is 100%, and only nothing 0%."""
+    step = 0.01 / 10**decimals
+    return f"{min(max(share, step), 1 - step) if 0 < share < 1 else share:.{decimals}%}"
+
+
+def likelihood(chance: float | None) -> str:
+    if chance is None:
+        return MISSING
+    return ">99%" if chance > 0.99 else f"{chance:.0%}"
+
+
+def conditions(standings: Standings, pool: Pool) -> str:
+    """`connect4, 200 games, movetime=100, openings: random:4`."""
+    parts = [standings.game, counted(pool.games, "game")]
+    if len(standings.limits) == 1:
+        parts += standings.limits
+    if standings.openings:
+        parts.append(f"openings: {PurePath(standings.openings).name}")
+    return printable(", ".join(filter(None, parts)), 200)
+
+
+def zero_point(pool: Pool) -> str:
+    if pool.anchor:
+        return f"{printable(pool.anchor.name, 40)} is fixed at {pool.anchor.elo:g}"
+    main = [player for player in pool.players if not player.rough]
+    if len(main) == len(pool.players):
+        return "the average is 0"
+    return f"{printable(main[0].name, 40)} is 0" if len(main) == 1 else "those without ~ average 0"
+
+
+def seat_advantage(pool: Pool) -> str:
+    gains = [
+        f"{round(gain):+d} Elo" + (f" ({elo(gain - margin)} to {elo(gain + margin)})" if margin else "")
+        for gain, margin in zip(pool.seat_advantage[:-1], pool.seat_margins, strict=False)
+    ]
+    if len(gains) == 1:
+        return f"First-move advantage: {gains[0]}; the first seat scored {percent(pool.seat_scores[0], 1)}."
+    seats = ", ".join(f"seat {seat} {gain}" for seat, gain in enumerate(gains, 1))
+    return f"Advantage over the last seat: {seats}."
+
+
+def head_to_head(pool: Pool) -> str:
+    if len(pool.seat_advantage) == 2:
+        return "the row's score against the column"
+    return "the row's share of the points that it and the column took"

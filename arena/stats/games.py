@@ -1,0 +1,90 @@
+"""Games as columns, and which of them are independent evidence."""
+
+from dataclasses import dataclass, fields
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ints = NDArray[np.int64]
+Floats = NDArray[np.float64]
+Flags = NDArray[np.bool_]
+
+NO_OPENING = -1
+UNKNOWN = 0
+
+
+@dataclass(frozen=True)
+class Games:
+    """One row a game, in schedule order. All have the same number of seats."""
+
+    players: Ints
+    """A column a seat, holding engines' indexes."""
+    scores: Floats
+    """A column a seat; a row adds up to 1."""
+    culprit: Ints
+    """The seat, from 1, that forfeited; 0 for none."""
+    round: Ints
+    """Or UNKNOWN."""
+    opening: Ints
+    """Equal for equal openings, or NO_OPENING."""
+    moves: Ints
+    """A hash of the moves, or UNKNOWN."""
+
+    def __len__(self) -> int:
+        return len(self.players)
+
+    @property
+    def seats(self) -> int:
+        return int(self.players.shape[1])
+
+    @property
+    def varied(self) -> bool:
+        """Whether they start from more than one opening."""
+        openings = self.opening[self.opening != NO_OPENING]
+        return bool((openings != openings[:1]).any())
+
+    def where(self, chosen: Flags) -> Self:
+        if chosen.all():
+            return self
+        return type(self)(*(getattr(self, field.name)[chosen] for field in fields(self)))
+
+
+def classify(*columns: Ints | Flags) -> tuple[Ints, Ints]:
+    """Numbers the distinct rows of `columns` from 0. Returns each row's number, and each number's first row."""
+    key = np.zeros(len(columns[0]), np.int64)
+    for column in columns:
+        values = column.astype(np.int64, copy=False)
+        low = int(values.min(initial=0))
+        span = int(values.max(initial=0)) - low + 1
+        if (int(key.max(initial=0)) + 1) * span >= 2**63:
+            key = np.unique(key, return_inverse=True)[1]
+            values, low, span = np.unique(values, return_inverse=True)[1], 0, len(values)
+        key = key * span + (values - low)
+    _, first, number = np.unique(key, return_index=True, return_inverse=True)
+    return number, first
+
+
+def totals(index: Ints, values: Floats | Flags, length: int) -> Floats:
+    """The sum of `values` at each index. The two have the same shape."""
+    return np.bincount(index.ravel(), values.ravel(), length).astype(np.float64, copy=False)
+
+
+def find_replays(games: Games) -> tuple[Flags, Flags]:
+    """Which games count, and which belong to a series of identical ones, of which only the first does."""
+    unknown = games.moves == UNKNOWN
+    series, first = classify(games.opening, unknown, *games.players.T)
+    differs = totals(series, games.moves != games.moves[first][series], len(first)) > 0
+    replayed = (~differs & (np.bincount(series) > 1))[series] & ~unknown
+    counts = ~replayed
+    counts[first] = True
+    return counts, replayed
+
+
+def find_clusters(games: Games) -> Ints:
+    """Each game's cluster, from 0: its opening, or else its round at its table, or else itself."""
+    by_opening = (games.opening != NO_OPENING) & games.varied
+    by_round = ~by_opening & (games.round != UNKNOWN)
+    label = np.where(by_opening, games.opening, np.where(by_round, games.round, np.arange(len(games))))
+    table = np.sort(games.players, axis=1) * by_round[:, None]
+    return classify(by_opening, by_round, label, *table.T)[0]

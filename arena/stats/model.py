@@ -1,0 +1,136 @@
+"""The rating model and its fit.
+
+A seat expects the softmax, over the seats, of its engine's strength plus the seat's advantage. The
+parameters are the strengths followed by the advantages of every seat but the last.
+"""
+
+import math
+from itertools import combinations
+
+import numpy as np
+from scipy import sparse
+from scipy.special import expit, softmax
+
+from arena.stats.contests import Contests
+from arena.stats.games import Floats, Ints, classify, totals
+
+ELO = 400 / math.log(10)
+"""Elo per unit of strength."""
+MOST_STEPS = 200
+TOLERANCE = 1e-9
+
+
+class NoFitError(Exception):
+    """The games do not pin the parameters down to finite values."""
+
+
+def _differences(plus: Ints, minus: Ints, size: int) -> sparse.csr_array:
+    """A row for each parameter[plus] - parameter[minus], where the index `size` stands for 0."""
+    unit = sparse.csr_array(sparse.eye(size + 1, size))
+    return sparse.csr_array(unit[plus] - unit[minus])
+
+
+def _weighted_square(rows: sparse.csr_array, weights: Floats) -> Floats:
+    return np.asarray((rows.T @ (sparse.diags_array(weights) @ rows)).toarray())
+
+
+class Model:
+    """The likelihood of one pool's contests. Contests with the same line-up are summed into one term."""
+
+    def __init__(self, contests: Contests, engines: int, *, prior: bool) -> None:
+        seats = contests.players.shape[1]
+        self.contests = contests
+        self.engines = engines
+        self.size = engines + seats - 1
+        self.lineup, first = classify(*contests.players.T, *contests.active.T)
+        self._active = contests.active[first]
+        self._points = np.column_stack([totals(self.lineup, seat, len(first)) for seat in contests.points.T])
+        self._weight = self._points.sum(axis=1)
+
+        strength = contests.players[first]
+        advantage = np.where(self._active.all(axis=1)[:, None], engines + np.arange(seats), self.size)
+        self._seat_pairs = list(combinations(range(seats), 2))
+        self._gaps = [
+            _differences(strength[:, one], strength[:, other], self.size)
+            + _differences(advantage[:, one], advantage[:, other], self.size)
+            for one, other in self._seat_pairs
+        ]
+        """For each two seats, the rows that give the gap between their logits in each line-up."""
+        self._strength, self._advantage = strength, advantage
+        self._prior, self._prior_weight = self._virtual_draws()
+        self._prior_weight *= prior
+
+    def fit(self) -> tuple[Floats, Floats]:
+        """The best parameters, by Newton's method, and the inverse of the information there."""
+        shift = np.zeros((self.size, self.size))
+        shift[: self.engines, : self.engines] = 1 / self.engines
+        parameters = np.zeros(self.size)
+        for _ in range(MOST_STEPS):
+            gradient, information = self._derivatives(parameters)
+            information += shift
+            try:
+                step = np.linalg.solve(information, gradient)
+            except np.linalg.LinAlgError:
+                break
+            largest = np.abs(step).max()
+            parameters += step / max(largest, 1)
+            if largest < TOLERANCE:
+                # Steps also vanish on the way to infinity, once a probability rounds to 1.
+                if np.linalg.eigvalsh(information)[0] < TOLERANCE:
+                    break
+                return parameters, np.linalg.inv(information) - shift
+        raise NoFitError
+
+    def expected(self, parameters: Floats) -> Floats:
+        """Each line-up's expected scores."""
+        padded = np.append(parameters, 0.0)
+        logits = np.where(self._active, padded[self._strength] + padded[self._advantage], -np.inf)
+        return np.asarray(softmax(logits, axis=1))
+
+    def cluster_gradients(self, expected: Floats, cluster: Ints) -> sparse.csr_array:
+        """A row a cluster: the sum of its contests' gradients."""
+        points = self.contests.points
+        surprise = (points - points.sum(axis=1, keepdims=True) * expected[self.lineup]).ravel()
+        rows = np.repeat(cluster, points.shape[1])
+        shape = (int(cluster.max()) + 1, self.size + 1)
+        of_strength, of_advantage = (
+            sparse.csr_array((surprise, (rows, columns[self.lineup].ravel())), shape=shape)
+            for columns in (self._strength, self._advantage)
+        )
+        return sparse.csr_array((of_strength + of_advantage)[:, :-1])
+
+    def information_along(self, expected: Floats, directions: Floats) -> Floats:
+        """What one game of each line-up (a row) tells about each of the directions (a column)."""
+        information = np.zeros((len(expected), directions.shape[1]))
+        for (one, other), gaps in zip(self._seat_pairs, self._gaps, strict=True):
+            information += (expected[:, one] * expected[:, other])[:, None] * (gaps @ directions) ** 2
+        return information
+
+    def prior_scatter(self) -> Floats:
+        """What the virtual draws add to the scatter of the gradients."""
+        return _weighted_square(self._prior, self._prior_weight)
+
+    def _virtual_draws(self) -> tuple[sparse.csr_array, Floats]:
+        """The differences that the prior pulls to 0, and the number of draws with which it pulls each."""
+        met = np.zeros((self.engines, self.engines), bool)
+        for one, other in self._seat_pairs:
+            both = self._active[:, one] & self._active[:, other]
+            met[self._strength[both, one], self._strength[both, other]] = True
+        met = (met | met.T) & ~np.eye(self.engines, dtype=bool)
+        share = 1 / np.maximum(met.sum(axis=1), 1)
+        engine, rival = np.nonzero(np.triu(met))
+        advantages = np.arange(self.engines, self.size)
+        plus, minus = np.append(engine, advantages), np.append(rival, np.full_like(advantages, self.size))
+        weights = np.append((share[engine] + share[rival]) / 2, np.ones(len(advantages)))
+        return _differences(plus, minus, self.size), weights
+
+    def _derivatives(self, parameters: Floats) -> tuple[Floats, Floats]:
+        pulled = expit(self._prior @ parameters)
+        gradient = self._prior.T @ (self._prior_weight * (0.5 - pulled))
+        information = _weighted_square(self._prior, self._prior_weight * pulled * (1 - pulled))
+        expected, points = self.expected(parameters), self._points
+        # Summing by pairs of seats avoids subtracting nearly equal large numbers at a perfect score.
+        for (one, other), gaps in zip(self._seat_pairs, self._gaps, strict=True):
+            gradient += gaps.T @ (points[:, one] * expected[:, other] - points[:, other] * expected[:, one])
+            information += _weighted_square(gaps, self._weight * expected[:, one] * expected[:, other])
+        return gradient, information

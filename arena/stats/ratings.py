@@ -1,0 +1,123 @@
+"""Rating a pool of engines, and finding what its games cannot show."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from arena.stats.contests import contests_of
+from arena.stats.games import Flags, Floats, Games, Ints, find_clusters, find_replays, totals
+from arena.stats.intervals import clustered_spread
+from arena.stats.model import ELO, Model
+
+
+class SplitPoolError(Exception):
+    """Without the prior, engines in different groups are infinitely far apart."""
+
+
+@dataclass(frozen=True)
+class PoolFit:
+    """Arrays go by engine unless they say otherwise, and hold NaN where the games give no value."""
+
+    elo: Floats
+    margin: Floats
+    """Half the width of the 95% interval."""
+    effective_clusters: Floats
+    order: Ints
+    """The engines, strongest first."""
+    stronger_than_next: Floats
+    """The likelihood of being stronger than the engine that follows in `order`."""
+    seat_advantage: Floats
+    """By seat, in Elo over the last."""
+    seat_margin: Floats
+    group: Ints
+    main: Flags
+    """In the main group."""
+    scored_against: Flags
+    """At [i, j], whether i ever scored against j."""
+    only_replays: Flags
+    """With no openings to vary them, all of its games were replayed move for move."""
+    winning_seat: int | None
+    """The seat, from 1, that won every game."""
+    counted: Games
+    """The games, without replays."""
+    cluster: Ints
+    """By counted game."""
+
+
+def find_pools(games: Games, engines: int) -> list[Ints]:
+    """The sets of engines that are linked by games, largest first."""
+    first = np.repeat(games.players[:, 0], games.seats)
+    links = sparse.coo_array((np.ones(len(first)), (first, games.players.ravel())), shape=(engines, engines))
+    _, pool = connected_components(links.tocsr(), directed=False)
+    pools = [np.flatnonzero(pool == label) for label in np.unique(pool[games.players[:, 0]])]
+    return sorted(pools, key=len, reverse=True)
+
+
+def _main_group(group: Ints, strength: Floats, anchor: int | None) -> Flags:
+    if anchor is not None:
+        return np.asarray(group == group[anchor])
+    sizes = np.bincount(group)
+    return np.asarray(group == np.lexsort((totals(group, strength, len(sizes)), sizes))[-1])
+
+
+def _winning_seat(games: Games) -> int | None:
+    seats = np.flatnonzero((games.scores == 1).all(axis=0))
+    return int(seats[0]) + 1 if len(seats) else None
+
+
+def fit_pool(games: Games, engines: int, *, anchor: int | None = None, prior: bool = True) -> PoolFit:
+    """Rates the engines 0 to `engines` - 1, which form one pool, with the anchor or the mean at 0.
+
+    Raises SplitPoolError or NoFitError where only the prior would keep the ratings finite.
+    """
+    counts, replayed = find_replays(games)
+    counted = games.where(counts)
+    cluster = find_clusters(counted)
+    contests = contests_of(counted)
+    scored_against = contests.head_to_head(engines) > 0
+    groups, labels = connected_components(sparse.csr_array(scored_against), connection="strong")
+    group = labels.astype(np.int64)
+    if groups > 1 and not prior:
+        raise SplitPoolError
+    model = Model(contests, engines, prior=prior)
+    parameters, inverse = model.fit()
+
+    strength = parameters[:engines]
+    main = _main_group(group, strength, anchor)
+    order = np.argsort(-strength.round(7), kind="stable")
+    unit = np.eye(model.size)
+    zero_point = unit[:engines][main].mean(axis=0) if anchor is None else unit[anchor]
+    # Three blocks: each engine against the zero point, each against the next, and the seats.
+    following = np.empty_like(order)
+    following[order] = np.append(order[1:], order[-1])
+    contrasts = np.vstack([unit[:engines] - zero_point, unit[:engines] - unit[following], unit[engines:]])
+    estimates = contrasts @ parameters
+    spread = clustered_spread(model, parameters, inverse @ contrasts.T, cluster[contests.game])
+
+    winning_seat = _winning_seat(games)
+    only_replays = (np.bincount(games.players[~replayed].ravel(), minlength=engines) == 0) & (
+        not games.varied
+    )
+    measured = ~only_replays & (prior and winning_seat is None)
+    comparable = measured & measured[following] & (group == group[following])
+    shown = np.concatenate([measured & main, comparable, np.full(games.seats - 1, measured.any())])
+    margin = np.where(shown, spread.margin * ELO, np.nan)
+    likelihood = np.where(shown, spread.likelihood_positive(estimates), np.nan)
+    return PoolFit(
+        elo=estimates[:engines] * ELO,
+        margin=margin[:engines],
+        effective_clusters=np.where(shown & contrasts.any(axis=1), spread.clusters, np.nan)[:engines],
+        order=order,
+        stronger_than_next=likelihood[engines : 2 * engines],
+        seat_advantage=np.append(parameters[engines:], 0) * ELO,
+        seat_margin=np.append(margin[2 * engines :], np.nan),
+        group=group,
+        main=main,
+        scored_against=scored_against,
+        only_replays=only_replays,
+        winning_seat=winning_seat,
+        counted=counted,
+        cluster=cluster,
+    )

@@ -1,0 +1,53 @@
+"""Run folders made from given or simulated results, with no engines playing."""
+
+import itertools
+import math
+import random
+
+from arena.model import Conditions, Engine, Job, Limit, Record, Tournament
+from arena.store.writer import RunWriter
+
+
+def tournament(names, **settings):
+    engines = tuple(
+        Engine(name=name, program=name, protocol="ugi", command=(name,), limit=Limit(depth=2))
+        for name in names
+    )
+    return Tournament(**{"conditions": Conditions(), "engines": engines, "games": 2} | settings)
+
+
+def record(number, players, scores, *, round=1, opening=None, moves=None, **fields):
+    """By default each round has its own opening, and each game its own moves."""
+    opening = (f"o{round}",) if opening is None else opening
+    moves = [*opening, *(moves or [f"m{number}"])]
+    times = [None] * len(opening) + [1.5] * (len(moves) - len(opening))
+    fields.setdefault("end", "win" if 1 in scores else "draw")
+    return Record(Job(number, round, tuple(players), opening), moves, times, tuple(scores), **fields)
+
+
+def round_robin(engines, rounds, outcome, seats=2, **fields):
+    """`outcome(players, round)` gives the scores."""
+    tables = itertools.product(range(1, rounds + 1), itertools.permutations(range(engines), seats))
+    return [
+        record(number, players, outcome(players, round), round=round, **fields)
+        for number, (round, players) in enumerate(tables, 1)
+    ]
+
+
+def by_strength(elos, seed=1, first_move=0):
+    """An outcome for `round_robin` that follows the rating model."""
+    chance = random.Random(seed)
+
+    def outcome(players, _round):
+        weights = [math.pow(10, elos[engine] / 400) for engine in players]
+        weights[0] *= math.pow(10, first_move / 400)
+        [winner] = chance.choices(range(len(players)), weights)
+        return [int(seat == winner) for seat in range(len(players))]
+
+    return outcome
+
+
+def stored(folder, names, records, **settings):
+    with RunWriter.create(folder, tournament(names, **settings)) as writer:
+        writer.add(records)
+    return folder
