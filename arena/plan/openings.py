@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Hashable, Iterator
-from pathlib import Path
+from functools import lru_cache
 from random import Random
 
 from arena.errors import InputError, unknown
@@ -61,8 +61,8 @@ def _plies(choice: str) -> int:
 
 
 def _read_openings(path: str, game: Game) -> Iterator[tuple[str, ...]]:
-    lines = re.split(r"\r\n?|\n", read_text(Path(path), LARGEST_FILE))
-    for number, line in enumerate(lines, 1):
+    text = read_text(path, LARGEST_FILE) if os.path.isfile(path) else _read_pipe(path)
+    for number, line in enumerate(text.split("\n"), 1):
         moves = parse_moves(game, line.partition("#")[0].translate(_SPREADSHEET_PUNCTUATION))
         try:
             problem = "the game is over after these moves" if replay(game, moves).scores else ""
@@ -72,6 +72,12 @@ def _read_openings(path: str, game: Game) -> Iterator[tuple[str, ...]]:
             raise InputError(f"{printable(path)}, line {number}: {problem}")
         if moves:
             yield tuple(moves)
+
+
+@lru_cache(maxsize=1)
+def _read_pipe(path: str) -> str:
+    """A pipe can be read only once, and openings are read to check them and again to play them."""
+    return read_text(path, LARGEST_FILE)
 
 
 class _RandomOpenings:

@@ -63,7 +63,7 @@ class Turn:
         mate: int | None = None,
         pv: Sequence[str] = (),
     ) -> None:
-        """Tell the arena about the search. `score` is the bot's own view; `mate` is plies to a win or loss."""
+        """Describe the search, from the bot's view. `mate` is plies to a win, or minus those to a loss."""
         fields = {"depth": depth, "nodes": nodes, "time": (monotonic() - self._started) * 1000}
         fields.update({"score cp": score} if mate is None else {"score mate": mate})
         # Searches often score a win as infinity, which UGI cannot say.
