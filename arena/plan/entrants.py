@@ -22,6 +22,8 @@ class Entrants(Struct, frozen=True, kw_only=True):
     engines: tuple[Engine, ...]
     unranked: tuple[Unranked, ...] = ()
     notes: tuple[str, ...] = ()
+    optional: frozenset[str] = frozenset()
+    """The names of those that are left unranked, rather than refused, if they cannot play."""
 
 
 def enter(

@@ -4,6 +4,7 @@ import os
 import re
 import shlex
 import shutil
+from itertools import pairwise
 
 from msgspec import Struct
 
@@ -18,6 +19,7 @@ _INTERPRETER = re.compile(
     r"(python|pypy|node|nodejs|deno|bun|java|sh|bash|dash|zsh|perl|ruby|lua|php|env)[\d.]*"
 )
 _SOURCE_SUFFIXES = (".py", ".pyz", ".js", ".mjs", ".ts", ".jar", ".java", ".sh", ".pl", ".rb", ".lua", ".php")
+_CLASS_PATH_FLAGS = ("-cp", "-classpath", "--class-path")
 _DEBIAN_GAMES = "/usr/games"
 """Where Debian installs engines; it is not on every PATH."""
 
@@ -69,7 +71,7 @@ def _from_file(path: str) -> Program:
 
 def _from_command(words: list[str], base: str) -> Program:
     arguments = [absolute(word, base) if _names_path(word, base) else word for word in words[1:]]
-    executable, on_path = _executable(words[0], base)
+    executable, on_path = _executable(words, base)
     scripts = [word for word in arguments if os.path.isabs(word) and _is_code(word)]
     interpreted = bool(_INTERPRETER.fullmatch(os.path.basename(executable)))
     if interpreted and not scripts:
@@ -95,13 +97,16 @@ def _from_command(words: list[str], base: str) -> Program:
     )
 
 
-def _executable(word: str, base: str) -> tuple[str, bool]:
-    """Its absolute path, and whether PATH gave it."""
+def _executable(words: list[str], base: str) -> tuple[str, bool]:
+    """The absolute path of a command's first word, and whether PATH gave it."""
+    word = words[0]
     path = absolute(word, base)
     if os.path.isfile(path):
         return path, False
     if "/" not in word and (found := _on_path(word)):
         return os.path.abspath(found), True
+    if len(words) > 1 and "/" not in word and ":" not in word:
+        raise InputError(f"there is no such file, and as a command, {quoted(word)} is not on PATH.")
     raise InputError(_not_found(word, path))
 
 
@@ -215,4 +220,5 @@ def _stem(path: str) -> str:
 
 def _module_name(arguments: list[str], interpreter: str) -> str:
     """`Bot` for `java -cp . Bot`, and `bot` for `python -m bot`."""
-    return next((word for word in arguments if re.fullmatch(r"[^\W\d][\w.]*", word)), _stem(interpreter))
+    words = [word for before, word in pairwise(["", *arguments]) if before not in _CLASS_PATH_FLAGS]
+    return next((word for word in words if re.fullmatch(r"[^\W\d][\w.]*", word)), _stem(interpreter))

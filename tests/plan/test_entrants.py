@@ -91,6 +91,7 @@ def test_commands_see_no_shell_and_keep_their_meaning(tmp_path):
     [
         ("mtcs", "Did you mean 'mcts'"),
         ("plan.sh", "no file .*Did you mean the file 'plain.sh'"),
+        ("my bot.py", "no such file, and as a command, 'my' is not on PATH"),
         ("gone/bot", "no folder"),
         ("plain.sh", "chmod \\+x"),
         ("crlf.sh", "CRLF"),
@@ -121,7 +122,7 @@ def test_refusals_give_the_cause(entry, cause):
         (["mcts", "mcts=greedy"], ["mcts-2", "mcts"]),
         (["v1/src/bot.py", "v2/src/bot.py"], ["bot-v1", "bot-v2"]),
         (["v1/src/bot.py --level 1", "v1/src/bot.py --level 2"], ["bot-1", "bot-2"]),
-        (["sh v1/src/bot.py", "sh -e Bot"], ["bot", "Bot"]),
+        (["sh v1/src/bot.py", "sh -cp v1 Bot"], ["bot", "Bot"]),
     ],
 )
 def test_names(entries, names):

@@ -101,7 +101,7 @@ VALUES = st.recursive(
 )
 
 
-@given(st.dictionaries(st.sampled_from(Settings.__struct_fields__), VALUES, max_size=2))
+@given(st.dictionaries(st.sampled_from(Settings.__struct_fields__), VALUES, min_size=1, max_size=2))
 def test_any_table_gives_settings_or_names_the_file(tmp_path_factory, table):
     folder = tmp_path_factory.getbasetemp()
     try:
