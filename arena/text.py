@@ -1,5 +1,7 @@
 """Making text from users and bots safe to show."""
 
+from __future__ import annotations
+
 
 def printable(text: str, limit: int | None = None) -> str:
     """`text` on one line, with control characters spelled out and at most `limit` characters."""

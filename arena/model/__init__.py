@@ -1,7 +1,7 @@
 """Frozen values that pass between the layers, between processes, and into the database."""
 
 from arena.model.engine import PYTHON, Engine, Limit
-from arena.model.game import FORFEITS, Block, Evaluation, Evidence, Job, Record, Talk, Void
+from arena.model.game import FORFEITS, Block, Delivery, Evaluation, Evidence, Job, Record, Talk, Void
 from arena.model.tournament import Conditions, Stage, Tournament, Unranked
 
 __all__ = [
@@ -9,6 +9,7 @@ __all__ = [
     "PYTHON",
     "Block",
     "Conditions",
+    "Delivery",
     "Engine",
     "Evaluation",
     "Evidence",

@@ -75,3 +75,21 @@ class Void(Struct, frozen=True, array_like=True):
     reason: str
     unstartable: int | None = None
     """The index of the engine that would not start, if that was the cause."""
+    changed: bool = False
+    """That engine's files are no longer the ones that were entered."""
+
+
+class Delivery(Struct, array_like=True):
+    """What has come of the jobs handed out, since the last delivery."""
+
+    records: list[Record] = []
+    voids: list[Void] = []
+    returned: list[Job] = []
+    """Jobs that were not begun."""
+    warnings: list[str] = []
+
+    def extend(self, other: "Delivery") -> None:
+        self.records += other.records
+        self.voids += other.voids
+        self.returned += other.returned
+        self.warnings += other.warnings

@@ -56,6 +56,8 @@ class Tournament(Struct, frozen=True, kw_only=True):
     openings: str = "none"
     """`none`, `random:PLIES`, a file's absolute path, or what else `auto` chose."""
     stages: tuple[Stage, ...] = ()
+    retired: tuple[int, ...] = ()
+    """Engines whose files changed and were entered again. Their remaining games are not owed."""
     unranked: tuple[Unranked, ...] = ()
     notes: tuple[str, ...] = ()
     """What a reader of the results should know about how they were played."""

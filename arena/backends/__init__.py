@@ -1,0 +1,1 @@
+"""Where games are played: jobs in, records out, and nothing else."""

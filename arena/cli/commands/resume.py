@@ -1,0 +1,26 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+from arena.cli.play_options import settings_from
+
+
+@click.command("resume")
+@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+@click.argument("engines", nargs=-1, metavar="[ENGINE]...")
+@click.option("--games", metavar="N", help="Lengthen the run to this many games per pairing in all.")
+@click.option("--jobs", metavar="N", help="Games at once.  [default: one per physical core]")
+@click.option("--no-report", is_flag=True, help="Store the games, and skip ratings and charts.")
+@click.option("--quiet", is_flag=True, help="Show no progress.")
+def command(folder: Path, engines: tuple[str, ...], **options: Any) -> None:
+    """Finish a run, lengthen it, or add late entries."""
+    from arena.cli.display import display
+    from arena.cli.ending import conclude
+    from arena.runner.tournament import resume
+    from arena.runner.venue import Venue
+
+    settings = settings_from(engines, options)
+    progress = display(quiet=settings.quiet)
+    outcome = resume(folder, settings.engines, settings.games, Venue(settings.jobs), progress)
+    conclude(outcome, no_report=settings.no_report, quiet=settings.quiet)

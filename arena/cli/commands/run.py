@@ -1,0 +1,23 @@
+from typing import Any
+
+import click
+
+from arena.cli.play_options import play_options, settings_from
+
+
+@click.command("run")
+@click.argument("engines", nargs=-1, metavar="[ENGINE]...")
+@play_options
+def command(engines: tuple[str, ...], **options: Any) -> None:
+    """Play a tournament, then rate and report it.
+
+    An ENGINE is [NAME=][PROTOCOL:]PROGRAM[:key=value,...], such as alphabeta:depth=4, mybot.py or
+    old=./build/v1. With none, the bundled engines play.
+    """
+    from arena.cli.display import display
+    from arena.cli.ending import conclude
+    from arena.runner.tournament import run
+
+    settings = settings_from(engines, options)
+    outcome = run(settings, display(quiet=settings.quiet))
+    conclude(outcome, no_report=settings.no_report, quiet=settings.quiet)

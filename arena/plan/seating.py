@@ -1,0 +1,96 @@
+"""Who shares a table in a round, and in which seats."""
+
+import random
+from collections import Counter
+from collections.abc import Iterator
+from itertools import combinations, permutations
+from math import ceil, comb
+
+from arena.model import Stage
+
+Table = tuple[int, ...]
+
+MOST_TABLES = 200
+"""In a round with more than two seats. Beyond it, each round draws a subset."""
+
+_TILE = 4
+# In this Latin square each label directly follows each other once. Relabelled in these six ways it
+# gives all 24 seatings, and any three rounds from the start even out who sits opposite whom.
+_SQUARE = ((0, 1, 3, 2), (1, 2, 0, 3), (2, 3, 1, 0), (3, 0, 2, 1))
+_LABELS = ((0, 1, 2, 3), (0, 2, 3, 1), (0, 3, 1, 2), (0, 3, 2, 1), (0, 1, 3, 2), (0, 2, 1, 3))
+_ROTATIONS = {
+    2: [tuple(permutations(range(2)))],
+    3: [tuple(permutations(range(3)))],
+    4: [tuple(tuple(labels[place] for place in row) for row in _SQUARE) for labels in _LABELS],
+}
+
+
+def seatings(seats: int, round_number: int) -> tuple[tuple[int, ...], ...]:
+    """A round's games at one table: for each, which of the table's engines takes each seat."""
+    rotations = _ROTATIONS[seats]
+    return rotations[(round_number - 1) % len(rotations)]
+
+
+def games_per_round(seats: int) -> int:
+    return len(seatings(seats, 1))
+
+
+class Tables:
+    """The tables of each round of a stage. Every round has `count` of them."""
+
+    def __init__(self, stage: Stage, seats: int, *, gauntlet: bool, seed: int) -> None:
+        self._stage = stage
+        self._seed = seed
+        self._fixed = (0,) if gauntlet else ()
+        self._open_seats = seats - len(self._fixed)
+        self._free = range(len(self._fixed), stage.engines)
+        self._newcomers = range(max(stage.newcomers_from, self._free.start), stage.engines)
+        possible = comb(len(self._free), self._open_seats)
+        owed = possible - comb(len(self._free) - len(self._newcomers), self._open_seats)
+        self.varies = stage.tables is None and seats > 2 and possible > MOST_TABLES
+        """Whether each round has its own tables."""
+        if stage.tables is not None:
+            self.count = len(stage.tables)
+        elif self.varies:
+            enough_for_all = ceil(len(self._free) / self._open_seats)
+            self.count = -(-owed * max(MOST_TABLES, enough_for_all) // possible)
+        else:
+            self.count = owed
+
+    def of_round(self, round_number: int) -> list[Table]:
+        if self._stage.tables is not None:
+            return list(self._stage.tables)
+        tables = self._drawn(round_number) if self.varies else self._all()
+        return [self._fixed + table for table in tables]
+
+    def _all(self) -> list[Table]:
+        tables = (t for t in combinations(self._free, self._open_seats) if t[-1] in self._newcomers)
+        # A few engines stay while the rest pass by, so that a worker seldom has to start one.
+        return sorted(tables, key=lambda table: (table[0] // _TILE, table[::-1]))
+
+    def _drawn(self, round_number: int) -> Iterator[Table]:
+        """Fills each seat with an engine that has played least, and met the others there least."""
+        rng = random.Random(f"{self._seed} {self._stage.engines} {round_number}")
+        played: Counter[int] = Counter()
+        met: Counter[tuple[int, int]] = Counter()
+        drawn: set[Table] = set()
+        chance = 1.0
+        while len(drawn) < self.count:
+            table = [min(self._newcomers, key=lambda index: played[index] + chance * rng.random())]
+            while len(table) < self._open_seats:
+                costs = {
+                    index: 2 * played[index]
+                    + sum(met[index, other] for other in table)
+                    + chance * rng.random()
+                    for index in self._free
+                    if index not in table
+                }
+                table.append(min(costs, key=costs.__getitem__))
+            if (chosen := tuple(sorted(table))) in drawn:
+                chance *= 1.2
+                continue
+            chance = 1.0
+            drawn.add(chosen)
+            played.update(table)
+            met.update(permutations(table, 2))
+            yield chosen

@@ -1,0 +1,1 @@
+"""Refereeing: one job in, one record out."""

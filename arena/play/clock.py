@@ -1,0 +1,36 @@
+"""How long each seat may take."""
+
+from collections.abc import Sequence
+
+from arena.model import Conditions, Limit
+
+
+class Clock:
+    """One game's clocks. The referee reads `allowed`, and calls `charge` for seats that are `running`."""
+
+    __slots__ = ("_conditions", "_free", "_limits", "allowed", "banks", "running")
+
+    def __init__(self, limits: Sequence[Limit], conditions: Conditions) -> None:
+        self._limits = limits
+        self._conditions = conditions
+        self._free = [limit.first_movetime or limit.movetime for limit in limits]
+        self.banks = [float(limit.bank) for limit in limits]
+        """Milliseconds left, by seat."""
+        self.allowed = [self._allowance(index) for index in range(len(limits))]
+        """Seconds after which a seat's next move is late, the margin included."""
+        self.running = [bool(limit.bank or limit.first_movetime) for limit in limits]
+        """Whether a seat's allowance changes from move to move."""
+
+    def charge(self, index: int, used_ms: float) -> None:
+        limit = self._limits[index]
+        if limit.bank:
+            # An overrun within the margin empties the bank, and is not carried over as a debt.
+            left = max(self.banks[index] - max(used_ms - self._free[index], 0), 0) + limit.increment
+            self.banks[index] = min(left, limit.bank_cap or left)
+        self._free[index] = limit.movetime
+        self.allowed[index] = self._allowance(index)
+
+    def _allowance(self, index: int) -> float:
+        if not self._limits[index].timed:
+            return self._conditions.hang
+        return (self._free[index] + self.banks[index] + self._conditions.margin) / 1000

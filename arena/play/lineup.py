@@ -1,0 +1,104 @@
+"""The engines that one worker keeps running between games."""
+
+from collections.abc import Callable, Sequence
+from hashlib import blake2b
+
+from arena.games import Game
+from arena.model import Conditions, Engine, Job, Limit
+from arena.play.player import Failure, Player
+from arena.process.faults import EngineFaultError
+from arena.protocols import RefusalError
+
+MOST_LIVE_ENGINES = 8
+
+
+class UnstartableError(Exception):
+    """An engine of the run will not get ready for a game."""
+
+    def __init__(self, index: int, reason: str, *, changed: bool = False) -> None:
+        super().__init__(reason)
+        self.index = index
+        self.changed = changed
+
+
+def game_seed(run_seed: int, job: Job, names: Sequence[str], seat: int) -> int:
+    """Follows from what identifies the game, so it is the same wherever and whenever that is played."""
+    identity = "\0".join([f"{run_seed} {job.round} {seat}", *names])
+    return int.from_bytes(blake2b(identity.encode(), digest_size=8).digest()) >> 1
+
+
+class Lineup:
+    """Starts engines when they are needed, and ends the one longest unused to make room."""
+
+    def __init__(
+        self, engines: Sequence[Engine], game: Game, conditions: Conditions, changed: Callable[[Engine], bool]
+    ) -> None:
+        self.on_start: Callable[[Player], None] = lambda _: None
+        self._engines = engines
+        self._game = game
+        self._conditions = conditions
+        self._changed = changed
+        self._live: dict[int, Player] = {}
+
+    def seated(self, job: Job, limits: Sequence[Limit]) -> list[Player]:
+        """The job's players by seat, each ready for a new game."""
+        live = self._live
+        if len(live) > MOST_LIVE_ENGINES - len(limits):
+            self._make_room(job.players)
+        players = []
+        for seat, index in enumerate(job.players, 1):
+            if player := live.get(index):
+                try:
+                    self._new_game(player, job, seat, limits)
+                except EngineFaultError:
+                    # Whatever it did after its last game is no fault.
+                    self.drop(index)
+                    player = None
+            players.append(player or self._start(index, job, seat, limits))
+        return players
+
+    def require_unchanged(self, index: int) -> None:
+        if self._changed(self._engines[index]):
+            raise UnstartableError(index, "has changed since it was entered", changed=True)
+
+    def drop(self, index: int) -> None:
+        """End the engine's process at once, so that nothing it still writes can reach another game."""
+        if player := self._live.pop(index, None):
+            player.child.end()
+
+    def close(self) -> None:
+        for player in self._live.values():
+            player.ask_to_quit()
+        while self._live:
+            self._live.popitem()[1].quit()
+
+    def _make_room(self, needed: Sequence[int]) -> None:
+        live = self._live
+        for index in needed:
+            if index in live:
+                live[index] = live.pop(index)
+        while len(live.keys() | needed) > MOST_LIVE_ENGINES:
+            live.pop(next(iter(live))).quit()
+
+    def _start(self, index: int, job: Job, seat: int, limits: Sequence[Limit]) -> Player:
+        self.require_unchanged(index)
+        try:
+            player = self._live[index] = Player(self._engines[index], self._game, self._conditions)
+            self.on_start(player)
+            try:
+                player.handshake()
+                self._new_game(player, job, seat, limits)
+            except EngineFaultError as fault:
+                raise player.fail(fault) from None
+        except (Failure, RefusalError) as failure:
+            self.drop(index)
+            reason = failure.explained() if isinstance(failure, Failure) else str(failure)
+            raise UnstartableError(index, reason) from None
+        return player
+
+    def _new_game(self, player: Player, job: Job, seat: int, limits: Sequence[Limit]) -> None:
+        seed = 0
+        if player.protocol.takes_seed:
+            names = [self._engines[index].name for index in job.players]
+            seed = game_seed(self._conditions.seed, job, names, seat)
+        player.new_game(seat, limits, seed)

@@ -1,0 +1,67 @@
+"""The one thing asked of an engine before a run: to start, and make a legal first move."""
+
+import shlex
+import sys
+
+from msgspec import structs
+
+from arena.errors import ArenaError
+from arena.games import load_game
+from arena.model import PYTHON, Conditions, Engine, Limit
+from arena.play.clock import Clock
+from arena.play.player import Failure, Player
+from arena.process.faults import EngineFaultError, HostFaultError
+from arena.protocols import RefusalError
+from arena.text import printable, quoted
+
+_FLUSH_HINT = "If it does answer, it may not be flushing its output after each line."
+
+
+def why_unfit(engine: Engine, conditions: Conditions) -> str | None:
+    """Why the engine cannot take part, in words that follow its name; None if it can."""
+    try:
+        _try_out(engine, conditions)
+    except RefusalError as refusal:
+        return str(refusal)
+    except Failure as failure:
+        command = shlex.join(sys.executable if word == PYTHON else word for word in engine.command)
+        summary, newline, evidence = failure.explained().partition("\n")
+        hint = f" {_FLUSH_HINT}" if failure.end == "time" else ""
+        place = f"\n  Command: {printable(command)}\n  Folder: {printable(engine.folder or '.')}"
+        return f"{summary}.{hint}{place}{newline}{evidence}"
+    except HostFaultError as fault:
+        raise ArenaError(f"{printable(engine.name)} could not be tried out: {fault}.") from None
+    return None
+
+
+def _try_out(engine: Engine, conditions: Conditions) -> None:
+    game = load_game(conditions.game)
+    limits = [_brief(engine.limit)] * game.seats
+    clock = Clock(limits, conditions)
+    player = Player(engine, game, conditions)
+    try:
+        player.handshake()
+        state = player.protocol.trial_position()
+        player.new_game(state.to_move, limits, 0)
+        # Lateness is for the games to punish, so it has the time to start up as well.
+        player.channel.begin(conditions.startup + Clock([engine.limit], conditions).allowed[0])
+        move = player.protocol.move(state, clock.banks)
+        if move not in state.legal_moves():
+            legal = " ".join(state.legal_moves())
+            raise EngineFaultError("illegal", f"played {quoted(move)} as its first move, not one of {legal}")
+    except EngineFaultError as fault:
+        raise player.fail(fault) from None
+    finally:
+        player.quit()
+
+
+def _brief(limit: Limit) -> Limit:
+    """A limit of the same kind that will not keep the run waiting."""
+    return structs.replace(
+        limit,
+        bank=min(limit.bank, 2000),
+        increment=min(limit.increment, 100),
+        movetime=min(limit.movetime, 100),
+        depth=min(limit.depth, 2),
+        nodes=min(limit.nodes, 1000),
+    )

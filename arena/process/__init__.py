@@ -1,0 +1,1 @@
+"""Starting, talking to, measuring and ending an engine's processes."""

@@ -1,0 +1,195 @@
+"""Lines to and from an engine, under a deadline and in bounded memory."""
+
+import logging
+import re
+import select
+from collections import deque
+from collections.abc import Callable, Container
+from functools import cache
+from os import read, write
+from time import perf_counter
+
+from arena.process.child import Child
+from arena.process.deadline import SLICE_MS, Deadline
+from arena.process.faults import EngineFaultError, HostFaultError
+from arena.process.load import Meter
+from arena.text import printable
+
+LONGEST_LINE = 1 << 16
+"""Bytes. The middle of a longer line is dropped."""
+MOST_KEPT = 1 << 18
+"""Bytes of output before an answer that are kept; earlier ones are dropped."""
+TRANSCRIPT_LINES = 40
+
+_PIPE_SIZE = 1 << 16
+_SMALL_READ = 448  # Fits Python's small-object allocator, and any ordinary answer.
+_log = logging.getLogger(__name__)
+
+
+@cache
+def _line_starting(keyword: bytes) -> re.Pattern[bytes]:
+    start = re.escape(keyword) + rb"(?![^\s\0])" if keyword else rb"[^\s\0]"
+    return re.compile(rb"^(?:[ \t\r\0]|\xef\xbb\xbf)*" + start + rb".*\n", re.MULTILINE)
+
+
+class Channel:
+    """The conversation with one engine. Call `begin` before each exchange, to set its deadline.
+
+    Failures are raised as `EngineFaultError` or `HostFaultError`.
+    """
+
+    def __init__(self, child: Child, name: str, *, log_lines: bool = False) -> None:
+        self.child = child
+        self.meter = Meter(child.guard_pid)
+        self.stray = b""
+        """The first output that was discarded for coming off the engine's turn."""
+        self.on_long_wait: Callable[[], None] | None = None
+        """Called once in each wait that outlasts a slice."""
+        self._name = name
+        self._stdin, self._stdout = child.stdin, child.stdout
+        readable = select.poll()
+        readable.register(child.stdout, select.POLLIN)
+        self._poll = readable.poll
+        self._unread = b""
+        self._started = self._allowed = 0.0
+        self._deadline: Deadline | None = None
+        self._transcript: deque[tuple[str, bytes]] = deque(maxlen=TRANSCRIPT_LINES)
+        self._note = self._note_and_log if log_lines else self._transcript.append
+
+    def begin(self, allowed: float) -> None:
+        """Discard what the engine wrote unasked, and start a clock of `allowed` seconds."""
+        if self._poll(0) or self._unread:
+            self._discard_stray()
+        self._deadline = None
+        self._allowed = allowed
+        self._started = perf_counter()
+
+    def finish(self) -> float:
+        """Stop the clock and return the seconds used; raises if they are more than allowed."""
+        used = perf_counter() - self._started
+        if used > self._allowed:
+            deadline = self._tick()
+            if deadline.excused():
+                raise HostFaultError(f"the machine held up {self._name}'s move, which took {used:.3f} s")
+            raise EngineFaultError("time", f"answered after {_ms(used)}, with {_ms(self._allowed)} allowed")
+        return used
+
+    def was_frozen(self) -> bool:
+        """Whether the arena was suspended during the last exchange."""
+        return self._tick().frozen
+
+    def send(self, lines: bytes) -> None:
+        self._note(("> ", lines))
+        self._send_all(lines)
+
+    def ask(self, request: bytes, keyword: bytes, usual: Container[bytes] = ()) -> bytes:
+        """`send`, then `read_through`. An answer that is exactly one of `usual` is not searched."""
+        note = self._note
+        note(("> ", request))
+        try:
+            written = write(self._stdin, request)
+        except OSError:
+            written = 0
+        if written != len(request):
+            self._send_all(request[written:])
+        elif not self._unread and self._poll(SLICE_MS):
+            chunk = read(self._stdout, _SMALL_READ)
+            note(("< ", chunk))
+            if chunk in usual:
+                return chunk
+            self._unread = chunk
+        return self.read_through(keyword)
+
+    def read_through(self, keyword: bytes = b"") -> bytes:
+        """The output up to the end of the next line whose first word is `keyword`.
+
+        With no keyword, up to the end of the next line that is not blank.
+        """
+        pattern = _line_starting(keyword)
+        passed = b""
+        while True:
+            unread = self._unread
+            if keyword in unread:
+                first_candidate = unread.rfind(b"\n", 0, unread.find(keyword)) + 1
+                if found := pattern.search(unread, first_candidate):
+                    self._unread = unread[found.end() :]
+                    return passed + unread[: found.end()]
+            whole = unread.rfind(b"\n") + 1
+            passed = (passed + unread[:whole])[-MOST_KEPT:]
+            self._unread = unread[whole : whole + LONGEST_LINE]
+            self._wait_for_output(keyword)
+
+    def transcript(self) -> tuple[str, ...]:
+        """The last lines exchanged, safe to show."""
+        lines = [line for entry in self._joined_transcript() for line in _shown(*entry)[-TRANSCRIPT_LINES:]]
+        return tuple(lines[-TRANSCRIPT_LINES:])
+
+    def _joined_transcript(self) -> list[tuple[str, bytes]]:
+        joined: list[tuple[str, bytes]] = []
+        for arrow, data in self._transcript:
+            if joined and joined[-1][0] == arrow:
+                data = joined.pop()[1][-_PIPE_SIZE:] + data
+            joined.append((arrow, data))
+        return joined
+
+    def _note_and_log(self, entry: tuple[str, bytes], /) -> None:
+        self._transcript.append(entry)
+        for line in _shown(*entry)[:TRANSCRIPT_LINES]:
+            _log.info("%s %s", self._name, line)
+
+    def _tick(self) -> Deadline:
+        if self._deadline is None:
+            self._deadline = Deadline(self._started, self._allowed, self.meter)
+        self._deadline.tick()
+        return self._deadline
+
+    def _out_of_time(self) -> bool:
+        deadline = self._tick()
+        if deadline.start_measuring() and self.on_long_wait:
+            self.on_long_wait()
+        return deadline.expired()
+
+    def _wait_for_output(self, keyword: bytes) -> None:
+        while not self._out_of_time():
+            if self._poll(SLICE_MS):
+                if not self._read():
+                    raise EngineFaultError("crash", "closed its output")
+                return
+        awaited = f"`{keyword.decode()}`" if keyword else "answer"
+        raise EngineFaultError("time", f"sent no {awaited} within {_ms(self._allowed)}")
+
+    def _read(self) -> bool:
+        chunk = read(self._stdout, _PIPE_SIZE)
+        self._note(("< ", chunk))
+        self._unread += chunk
+        return bool(chunk)
+
+    def _send_all(self, data: bytes) -> None:
+        while data:
+            try:
+                data = data[write(self._stdin, data) :]
+            except BlockingIOError:
+                writable = select.poll()
+                writable.register(self._stdin, select.POLLOUT)
+                writable.poll(SLICE_MS)
+                if self._out_of_time():
+                    raise EngineFaultError("time", "stopped reading its input") from None
+            except BrokenPipeError:
+                # Its last words, or the end of its output, say more than this does.
+                return
+
+    def _discard_stray(self) -> None:
+        if self._poll(0):
+            self._read()
+        if not self.stray:
+            lines = (line.strip() for line in self._unread.splitlines())
+            self.stray = next((line for line in lines if line), b"")
+        self._unread = b""
+
+
+def _shown(arrow: str, data: bytes) -> list[str]:
+    return [arrow + printable(line.decode(errors="replace"), 1000) for line in data.splitlines()]
+
+
+def _ms(seconds: float) -> str:
+    return f"{seconds:g} s" if seconds >= 10 and seconds == round(seconds) else f"{seconds * 1000:,.0f} ms"

@@ -1,0 +1,147 @@
+"""One engine's processes, started and ended through their guard."""
+
+import errno
+import marshal
+import os
+import select
+import signal
+import subprocess
+import sys
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct
+
+from arena.model import PYTHON
+from arena.process.faults import EngineFaultError, HostFaultError
+
+_GUARD = str(Path(__file__).with_name("guard.py"))
+_SHORTAGES = (errno.EMFILE, errno.ENFILE, errno.ENOMEM, errno.EAGAIN)
+_LIKELY_CAUSES = {
+    signal.SIGILL: ", so it may be built for another processor",
+    signal.SIGKILL: ", perhaps by the system for want of memory",
+}
+
+
+class Exit(Struct, frozen=True):
+    """How an engine's process ended."""
+
+    cause: str
+    """`exited` by itself, `ended` by us, over its `memory` limit, or `interrupted` from outside."""
+    status: int | None = None
+    """Negative for a signal."""
+    stderr: str = ""
+
+    def __str__(self) -> str:
+        if self.cause != "exited" or self.status is None:
+            return "closed its output"
+        if self.status >= 0:
+            return f"exited with status {self.status}"
+        number = -self.status
+        name = next((each.name for each in signal.Signals if each == number), f"signal {number}")
+        return f"was killed by {name}" + next((v for k, v in _LIKELY_CAUSES.items() if k == number), "")
+
+
+class Child:
+    """A running program, with non-blocking pipes `stdin` and `stdout`. No shell sees `command`."""
+
+    stdin: int
+    stdout: int
+    _orders: int
+    _reports: int
+
+    def __init__(
+        self,
+        command: Sequence[str],
+        folder: str = "",
+        environment: Mapping[str, str] | None = None,
+        memory_mb: int = 0,
+    ) -> None:
+        command = [sys.executable if word == PYTHON else word for word in command]
+        self._exit: Exit | None = None
+        self._pid = 0
+        try:
+            self._start_guard()
+        except OSError as error:
+            raise HostFaultError(f"could not start a process: {error.strerror}") from error
+        import_path = [entry for entry in sys.path if os.path.isabs(entry)]
+        orders = (command, folder, {**os.environ, **(environment or {})}, memory_mb << 20, import_path)
+        with suppress(BrokenPipeError), open(self._orders, "wb", closefd=False) as file:
+            marshal.dump(orders, file)
+        self._pid, failure = self._read_report() or (0, errno.EAGAIN)
+        if failure:
+            self.end()
+            if failure in _SHORTAGES:
+                raise HostFaultError(f"could not start a process: {os.strerror(failure)}")
+            raise EngineFaultError("crash", f"could not be started: {os.strerror(failure)}")
+
+    @property
+    def guard_pid(self) -> int:
+        """The ancestor of all the engine's processes."""
+        return self._guard.pid
+
+    def close_input(self) -> None:
+        if self.stdin >= 0:
+            os.close(self.stdin)
+            self.stdin = -1
+
+    def has_ended(self, wait: float = 0.0) -> bool:
+        if self._exit is not None:
+            return True
+        poll = select.poll()
+        poll.register(self._reports, select.POLLIN)
+        return bool(poll.poll(wait * 1000))
+
+    def end(self, grace: float = 0.0) -> Exit:
+        """Give the program `grace` seconds to exit, then end it and all that it started."""
+        if self._exit is not None:
+            return self._exit
+        self.has_ended(grace)
+        os.close(self._orders)
+        if report := self._read_report():
+            self._exit = Exit(report[0], report[1], report[2].decode(errors="replace"))
+        else:
+            self._exit = Exit("interrupted")
+            if self._pid:
+                with suppress(OSError):
+                    os.killpg(self._pid, signal.SIGKILL)
+        self.close_input()
+        os.close(self.stdout)
+        os.close(self._reports)
+        self._guard.wait()
+        return self._exit
+
+    def _start_guard(self) -> None:
+        with ExitStack() as theirs, ExitStack() as ours:
+
+            def pipe(*, to_guard: bool) -> tuple[int, int]:
+                far, near = os.pipe()[:: 1 if to_guard else -1]
+                theirs.callback(os.close, far)
+                ours.callback(os.close, near)
+                return far, near
+
+            stdin, self.stdin = pipe(to_guard=True)
+            stdout, self.stdout = pipe(to_guard=False)
+            orders, self._orders = pipe(to_guard=True)
+            reports, self._reports = pipe(to_guard=False)
+            self._guard = subprocess.Popen(
+                [sys.executable, "-I", "-S", _GUARD, str(orders), str(reports)],
+                stdin=stdin,
+                stdout=stdout,
+                stderr=subprocess.DEVNULL,
+                pass_fds=(orders, reports),
+                start_new_session=True,
+            )
+            ours.pop_all()
+        os.set_blocking(self.stdin, False)
+        os.set_blocking(self.stdout, False)
+
+    def _read_report(self) -> Any:
+        """The guard's next message, or None if it has died."""
+        with open(self._reports, "rb", buffering=0, closefd=False) as file:
+            try:
+                return marshal.load(file)
+            except EOFError:
+                return None

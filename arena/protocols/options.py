@@ -1,0 +1,74 @@
+"""The options that UGI and UCI engines declare, and checking the user's values against them."""
+
+import re
+from collections.abc import Mapping
+
+from msgspec import Struct
+
+from arena.errors import unknown
+from arena.protocols.base import RefusalError
+from arena.text import printable, quoted
+
+_DECLARATION = re.compile(r"\s*option\s+name\s+(\S.{0,200}?)\s+type\s+(\w+)(.*)")
+_FIELD = re.compile(r"\s(default|min|max|var)(?=\s|$)")
+_INTEGER = re.compile(r"[-+]?[0-9]{1,20}")
+
+
+class Option(Struct, frozen=True):
+    name: str
+    kind: str
+    lowest: int | None = None
+    highest: int | None = None
+    choices: tuple[str, ...] = ()
+
+    def checked(self, value: str) -> str:
+        """`value` as the engine spells it, or `RefusalError` with the values that it takes."""
+        choices = ("true", "false") if self.kind == "check" else self.choices
+        if choices:
+            for choice in choices:
+                if choice.casefold() == value.casefold():
+                    return choice
+            raise RefusalError(f"has an {unknown(f'value for {printable(self.name)},', value, choices)}")
+        if self.kind == "spin" and not (_INTEGER.fullmatch(value) and self._holds(int(value))):
+            span = "" if self.lowest is None else f" from {self.lowest}"
+            span += "" if self.highest is None else f" up to {self.highest}"
+            raise RefusalError(f"takes a whole number{span} for {printable(self.name)}, not {quoted(value)}.")
+        if not value.isprintable():
+            raise RefusalError(f"cannot be sent {quoted(value)}: an option's value is one line of text.")
+        return value
+
+    def command(self, value: object) -> str:
+        return f"setoption name {self.name}" + ("\n" if self.kind == "button" else f" value {value}\n")
+
+    def _holds(self, number: int) -> bool:
+        return (self.lowest is None or number >= self.lowest) and (
+            self.highest is None or number <= self.highest
+        )
+
+
+def declared_options(greeting: bytes) -> dict[str, Option]:
+    """The options in an engine's greeting, by their names in lower case."""
+    options = {}
+    for line in greeting.decode(errors="replace").splitlines():
+        if found := _DECLARATION.match(line):
+            name, kind, rest = found.groups()
+            parts = [part.strip() for part in _FIELD.split(rest)]
+            fields = list(zip(parts[1::2], parts[2::2], strict=True))
+            bounds = {key: int(value) for key, value in fields if _INTEGER.fullmatch(value)}
+            choices = tuple(value for key, value in fields if key == "var" and kind == "combo")
+            options[name.casefold()] = Option(name, kind, bounds.get("min"), bounds.get("max"), choices)
+    return options
+
+
+def option_commands(declared: Mapping[str, Option], wanted: Mapping[str, str]) -> str:
+    """The `setoption` lines for the user's options, or `RefusalError`."""
+    lines = ""
+    for name, value in wanted.items():
+        option = declared.get(name.casefold())
+        if option is None:
+            ours = ["tc", "movetime", "depth", "nodes"]
+            raise RefusalError(
+                f"has an {unknown('option', name, [o.name for o in declared.values()] + ours)}"
+            )
+        lines += option.command(option.checked(value))
+    return lines

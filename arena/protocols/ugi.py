@@ -1,0 +1,139 @@
+"""UGI, with our optional additions: Game, Seed, Assist and TableTalk."""
+
+import re
+from collections.abc import Sequence
+from string import ascii_lowercase
+
+from arena.games import Game, State, load_game
+from arena.model import Engine, Limit
+from arena.process.channel import Channel
+from arena.protocols.base import Protocol, RefusalError
+from arena.protocols.options import Option, declared_options, option_commands
+from arena.protocols.search_output import best_move, evaluation, table_talk
+from arena.text import printable
+
+_ERROR = re.compile(rb"^\s*info\s+string\s+error\b[ :]*(.*)", re.MULTILINE)
+_READY = frozenset([b"readyok\n"])
+_FIRST_COLUMN = {"digits0": 0, "digits1": 1}
+_LARGEST_SEED = (1 << 31) - 1
+_MOST_USUAL_ANSWERS = 1000
+
+
+def fixed_go(limit: Limit) -> str:
+    """The `go` line for a limit that is the same at every move; empty for a running clock."""
+    if limit.bank:
+        return ""
+    if limit.movetime:
+        return f"go movetime {limit.movetime}\n"
+    return f"go depth {limit.depth}\n" if limit.depth else f"go nodes {limit.nodes}\n"
+
+
+class Ugi(Protocol):
+    farewell = b"quit\n"
+
+    def __init__(self, engine: Engine, game: Game, channel: Channel) -> None:
+        super().__init__(engine, game, channel)
+        settings = engine.settings
+        self._start = f"position fen {settings['fen']}" if "fen" in settings else "position startpos"
+        self._sync = settings.get("sync") == "true"
+        first = _FIRST_COLUMN.get(settings.get("notation", "letters"))
+        self._their_columns = (
+            {} if first is None else {c: str(n) for n, c in enumerate(ascii_lowercase, first)}
+        )
+        self._our_columns = {theirs: ours for ours, theirs in self._their_columns.items()}
+        self._usual_answers: dict[bytes, str] = {}
+        self._seed_option: Option | None = None
+        self._assist = self._listens = self._plain = False
+        self._heard = self._go = ""
+        self._seat = 0
+        self._limits: Sequence[Limit] = ()
+
+    def handshake(self) -> None:
+        declared = declared_options(self.channel.ask(b"ugi\n", b"ugiok"))
+        chosen = {name.casefold(): value.casefold() for name, value in self.engine.options.items()}
+        if "game" in chosen and "game" in declared:
+            raise RefusalError("cannot have its own Game: choose the game with --game.")
+        if "game" in declared:
+            lines = declared["game"].command(self.game.spec)
+        else:
+            lines = ""
+            self._require_plays()
+        lines += option_commands(declared, self.engine.options)
+        if refusal := _ERROR.search(self.channel.ask(f"{lines}isready\n".encode(), b"readyok")):
+            reason = printable(refusal[1].decode(errors="replace").strip(), 300)
+            raise RefusalError(f"refuses to play {self.game.spec}: {reason}")
+        if "seed" in declared and "seed" not in chosen:
+            self._seed_option, self.takes_seed = declared["seed"], True
+        self._assist = "assist" in declared and chosen.get("assist") != "false"
+        self._listens = "tabletalk" in declared and chosen.get("tabletalk") != "false"
+        self._plain = not (self._assist or self._listens or self._sync or self._their_columns)
+
+    def new_game(self, seat: int, limits: Sequence[Limit], seed: int) -> None:
+        self._seat, self._limits, self._heard = seat, limits, ""
+        self._go = fixed_go(limits[seat - 1])
+        request = b"uginewgame\nisready\n"
+        if option := self._seed_option:
+            lowest = option.lowest or 0
+            highest = max(lowest, _LARGEST_SEED if option.highest is None else option.highest)
+            request = option.command(lowest + seed % (highest - lowest + 1)).encode() + request
+        self.channel.ask(request, b"readyok", _READY)
+
+    def move(self, state: State, banks: Sequence[float]) -> str:
+        go = self._go or self._go_with_clocks(banks)
+        if self._plain and state.moves:
+            request = f"{self._start} moves {' '.join(state.moves)}\n{go}"
+        else:
+            request = self._prepare(state) + go
+        output = self.channel.ask(request.encode(), b"bestmove", self._usual_answers)
+        return self._usual_answers.get(output) or self._read_answer(output)
+
+    def hear(self, seat: int, text: str) -> None:
+        if self._listens:
+            self._heard += f"said {seat} {text}\n"
+
+    def _require_plays(self) -> None:
+        plays = self.engine.settings.get("plays", "connect4")
+        if plays != "any" and load_game(plays).spec != self.game.spec:
+            raise RefusalError(
+                f"declares no Game option, so it is taken to play {plays} only. "
+                f"If it does play {self.game.spec}, add the setting plays=any."
+            )
+
+    def _prepare(self, state: State) -> str:
+        """The lines that come before `go`, less those that had to be sent apart."""
+        lines, self._heard = self._heard + self._start, ""
+        lines += f" moves {self._in_their_notation(state.moves)}\n" if state.moves else "\n"
+        if self._sync:
+            self.channel.ask(f"{lines}isready\n".encode(), b"readyok", _READY)
+            lines = ""
+        if self._assist:
+            legal = self._in_their_notation(state.legal_moves())
+            lines += f"board {state.board_text()}\nseat {state.to_move}\nlegal {legal}\n"
+        return lines
+
+    def _go_with_clocks(self, banks: Sequence[float]) -> str:
+        times = increments = ""
+        for seat, limit in enumerate(self._limits, 1):
+            # A rival with no running clock is shown with the mover's, since every time must be above 0.
+            shown = (seat if limit.bank else self._seat) - 1
+            times += f" p{seat}time {int(banks[shown]) or 1}"
+            increments += f" p{seat}inc {self._limits[shown].increment}"
+        return f"go{times}{increments}\n"
+
+    def _in_their_notation(self, moves: Sequence[str]) -> str:
+        if self._their_columns:
+            moves = [_with_column(move, self._their_columns) for move in moves]
+        return " ".join(moves)
+
+    def _read_answer(self, output: bytes) -> str:
+        move = _with_column(best_move(output), self._our_columns)
+        if output.count(b"\n") > 1:
+            self.remarks = evaluation(output), table_talk(output)
+        elif len(output) < 100 and len(self._usual_answers) < _MOST_USUAL_ANSWERS:
+            self._usual_answers[output] = move
+        return move
+
+
+def _with_column(move: str, columns: dict[str, str]) -> str:
+    prefix, colon, column = move.rpartition(":")
+    return prefix + colon + columns.get(column, column)

@@ -1,0 +1,1 @@
+"""Running tournaments. The only writer of games."""
