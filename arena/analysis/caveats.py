@@ -47,14 +47,15 @@ class Caveats:
         distinct = len(fit.counted)
         if fit.only_replays.any():
             yield (
-                f"The games of {self._who(fit.only_replays)} repeat move for move, so they have no intervals: "
-                f"{self._played:,} games count as {counted(distinct, 'distinct game')}. "
+                f"The games of {self._who(fit.only_replays)} repeat move for move, so they have no "
+                f"intervals: {self._played:,} games count as {counted(distinct, 'distinct game')}. "
                 "Vary them with --openings auto."
             )
         elif distinct < self._played:
             yield (
-                f"A game that is only ever repeated move for move counts once, so the ratings rest on "
-                f"{distinct:,} distinct games of {self._played:,}. More openings (--openings) would vary them."
+                "A game that is only ever repeated move for move counts once, so the ratings rest on "
+                f"{counted(distinct, 'distinct game')} of {self._played:,}. More openings (--openings) "
+                "would vary them."
             )
 
     def _sweeps(self) -> Iterator[str]:

@@ -99,7 +99,7 @@ def compute_standings(
         if name not in names:
             raise InputError(unknown("engine", name, names))
     excluded = np.array([name in exclude for name in names], dtype=bool)
-    kept = ~excluded[results.games.players].any(axis=1)
+    kept = np.asarray(~excluded[results.games.players].any(axis=1))
     memberships = find_pools(results.games.where(kept), len(names))
     rated = {names[engine] for members in memberships for engine in members}
     if anchor and anchor.name not in rated:

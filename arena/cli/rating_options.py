@@ -43,7 +43,8 @@ def _parse_anchor(text: str) -> tuple[str, float]:
     except ValueError:
         pass
     raise InputError(
-        f"--anchor {quoted(text)}: expected NAME=ELO, such as random=0, with ELO within {_LARGEST_ANCHOR:,.0f} of 0."
+        f"--anchor {quoted(text)}: expected NAME=ELO, such as random=0, "
+        f"with ELO within {_LARGEST_ANCHOR:,.0f} of 0."
     )
 
 

@@ -54,8 +54,6 @@ def chart_style() -> Iterator[None]:
         "grid.color": FAINT,
         "xtick.major.size": 0,
         "ytick.major.size": 0,
-        "savefig.bbox": "tight",
-        "savefig.pad_inches": 0.2,
         "savefig.dpi": 130,
         "svg.fonttype": "none",
         "svg.hashsalt": "arena",
@@ -94,5 +92,6 @@ def label(name: str) -> str:
 
 def rendered(figure: Figure, file_format: str) -> bytes:
     picture = io.BytesIO()
-    figure.savefig(picture, format=file_format, metadata={"Date": None})
+    bounds = figure.get_tightbbox().padded(0.2)
+    figure.savefig(picture, format=file_format, bbox_inches=bounds, metadata={"Date": None})
     return picture.getvalue()

@@ -9,7 +9,7 @@ from arena.stats.games import Flags, Floats, Games, Ints, totals
 
 @dataclass(frozen=True)
 class Contests:
-    """One row a game; but a forfeit among more than two is one row for each other seat against the culprit."""
+    """One row a game. A forfeit among more than two has a row for each other seat against the culprit."""
 
     game: Ints
     """The row of the game that it comes from."""

@@ -51,7 +51,7 @@ class Games:
 
 
 def classify(*columns: Ints | Flags) -> tuple[Ints, Ints]:
-    """Numbers the distinct rows of `columns` from 0. Returns each row's number, and each number's first row."""
+    """Numbers the distinct rows from 0. Returns each row's number, and each number's first row."""
     key = np.zeros(len(columns[0]), np.int64)
     for column in columns:
         values = column.astype(np.int64, copy=False)

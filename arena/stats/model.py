@@ -48,7 +48,7 @@ class Model:
         self._weight = self._points.sum(axis=1)
 
         strength = contests.players[first]
-        advantage = np.where(self._active.all(axis=1)[:, None], engines + np.arange(seats), self.size)
+        advantage = np.where(self._active.all(axis=1, keepdims=True), engines + np.arange(seats), self.size)
         self._seat_pairs = list(combinations(range(seats), 2))
         self._gaps = [
             _differences(strength[:, one], strength[:, other], self.size)

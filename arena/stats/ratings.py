@@ -76,8 +76,8 @@ def fit_pool(games: Games, engines: int, *, anchor: int | None = None, prior: bo
     counted = games.where(counts)
     cluster = find_clusters(counted)
     contests = contests_of(counted)
-    scored_against = contests.head_to_head(engines) > 0
-    groups, labels = connected_components(sparse.csr_array(scored_against), connection="strong")
+    points = contests.head_to_head(engines)
+    groups, labels = connected_components(sparse.csr_array(points), connection="strong")
     group = labels.astype(np.int64)
     if groups > 1 and not prior:
         raise SplitPoolError
@@ -115,7 +115,7 @@ def fit_pool(games: Games, engines: int, *, anchor: int | None = None, prior: bo
         seat_margin=np.append(margin[2 * engines :], np.nan),
         group=group,
         main=main,
-        scored_against=scored_against,
+        scored_against=points > 0,
         only_replays=only_replays,
         winning_seat=winning_seat,
         counted=counted,
