@@ -1,6 +1,5 @@
 """Starting a run, and taking one up again."""
 
-import secrets
 from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
@@ -10,14 +9,15 @@ from msgspec import structs
 from arena.errors import InputError
 from arena.games import load_game
 from arena.model import Stage, Tournament
-from arena.plan.entrants import Entrants, enter
+from arena.plan.entrants import enter
 from arena.plan.entry import Entry
 from arena.plan.fingerprint import changed_files
-from arena.plan.openings import generate_openings, is_file, resolve_openings
+from arena.plan.ladder import with_ladder
 from arena.plan.repeat import tournament_toml
 from arena.plan.schedule import Schedule, rounds_for
 from arena.plan.settings import Settings
 from arena.runner.admission import admit
+from arena.runner.field import assemble, require_field
 from arena.runner.folder import SETTINGS_FILE, difference, holds_run, new_dated_folder
 from arena.runner.progress import Progress
 from arena.runner.session import Outcome, Session
@@ -25,12 +25,9 @@ from arena.runner.setbacks import changed_message
 from arena.runner.surroundings import on_stop_signal
 from arena.runner.venue import Venue
 from arena.store.reader import RunReader
-from arena.store.schema import MOST_ENGINES
 from arena.store.writer import RunWriter
-from arena.text import counted, printable
 
 DEFAULT_GAMES = 20
-DEFAULT_ENGINES = ("random", "greedy", "alphabeta", "mcts")
 
 
 def run(settings: Settings, progress: Progress) -> Outcome:
@@ -72,16 +69,9 @@ def resume(
 
 def plan(settings: Settings) -> Tournament:
     """The run that `settings` describe, with every default resolved and every engine tried out."""
-    game = load_game(settings.game or "connect4")
-    seed = secrets.randbelow(10**9) if settings.seed is None else settings.seed
-    conditions = settings.conditions(game.spec, seed)
-    openings = resolve_openings(settings.openings or "auto", game)
-    if is_file(openings):
-        list(generate_openings(openings, game, seed))  # A bad line is found before anything is made.
-    entrants = enter(settings.engines or DEFAULT_ENGINES, conditions, settings.limit)
-    _require_field(entrants, game.spec)
-    entrants = admit(entrants, conditions)
-    _require_field(entrants, game.spec)
+    settings = with_ladder(settings)
+    conditions, openings, entrants = assemble(settings)
+    game = load_game(conditions.game)
     games = settings.games or DEFAULT_GAMES
     return Tournament(
         conditions=conditions,
@@ -110,23 +100,11 @@ def _play(writer: RunWriter, venue: Venue, progress: Progress) -> Outcome:
         return session.outcome()
 
 
-def _require_field(entrants: Entrants, spec: str) -> None:
-    seats, engines = load_game(spec).seats, len(entrants.engines)
-    if engines > MOST_ENGINES:
-        raise InputError(f"a run takes at most {MOST_ENGINES:,} engines, not {engines:,}.")
-    if engines < seats:
-        reasons = "".join(f"\n{printable(bot.name)} {bot.reason}" for bot in entrants.unranked)
-        raise InputError(
-            f"{spec} needs at least {seats} engines, and this run has {counted(engines, 'engine')} that can "
-            f"play. Add another, such as the bundled greedy or mcts.{reasons}"
-        )
-
-
 def _with_late_entries(tournament: Tournament, entries: Sequence[str | Entry]) -> Tournament:
     conditions, old = tournament.conditions, tournament.engines
     late = admit(enter(entries, conditions, tournament.limit, taken=old), conditions)
     engines = old + late.engines
-    _require_field(structs.replace(late, engines=engines), conditions.game)
+    require_field(structs.replace(late, engines=engines), conditions.game)
     rounds = Schedule(tournament, load_game(conditions.game).seats).rounds
     stage = Stage(first_round=1, last_round=rounds, engines=len(engines), newcomers_from=len(old))
     # An engine whose files have changed can never play again, and the user has now been told so.
