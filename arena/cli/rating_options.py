@@ -1,5 +1,6 @@
 """The source and the options that `rate` and `report` share."""
 
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -50,6 +51,8 @@ def _parse_anchor(text: str) -> tuple[str, float]:
 
 def standings_of(source: Path, anchor: str | None, exclude: tuple[str, ...], no_prior: bool) -> "Standings":
     fixed = None if anchor is None else _parse_anchor(anchor)
+    # The matrices are small, and BLAS threads that wait for a busy core cost more than they save.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
     from arena.analysis.standings import Anchor, compute_standings
     from arena.store.results import load_results

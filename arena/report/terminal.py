@@ -78,7 +78,7 @@ def _table(pool: Pool, with_limits: bool, room: int) -> Iterator[str]:
     if _width(whole, 2) <= room:
         return _lines(whole, 2)
     figures = [each._replace(heading=_SHORT_HEADINGS.get(each.heading, each.heading)) for each in figures]
-    tight = [ranks, _names(pool, room - _width([ranks, *figures], 1) - 1), *figures]
+    tight = [ranks, _names(pool, room - _width([ranks, *figures], 2) - 2), *figures]
     return _lines(tight, 2 if _width(tight, 2) <= room else 1)
 
 

@@ -48,10 +48,10 @@ class PoolFit:
 
 def find_pools(games: Games, engines: int) -> list[Ints]:
     """The sets of engines that are linked by games, largest first."""
-    first = np.repeat(games.players[:, 0], games.seats)
-    links = sparse.coo_array((np.ones(len(first)), (first, games.players.ravel())), shape=(engines, engines))
-    _, pool = connected_components(links.tocsr(), directed=False)
-    pools = [np.flatnonzero(pool == label) for label in np.unique(pool[games.players[:, 0]])]
+    links = np.zeros((engines, engines))
+    links[games.players[:, :1], games.players] = 1
+    _, pool = connected_components(sparse.csr_array(links), directed=False)
+    pools = [np.flatnonzero(pool == label) for label in np.unique(pool[np.flatnonzero(links.diagonal())])]
     return sorted(pools, key=len, reverse=True)
 
 

@@ -85,9 +85,9 @@ class RunReader(RunDatabase):
         return any(self._rows("SELECT 1 FROM grades LIMIT 1"))
 
     def rating_rows(self) -> Iterator[tuple[Any, ...]]:
-        """Unchecked: each game's id, round, opening, moves, players, scores, ending and culprit."""
-        columns = "id, round, opening, moves, players, scores, ending, culprit"
-        return self._rows(f"SELECT {columns} FROM games ORDER BY id")
+        """Unchecked: each game's id, round, opening, moves, and `players|scores|ending|culprit`."""
+        result = "players || '|' || scores || '|' || ending || '|' || ifnull(culprit, '')"
+        return self._rows(f"SELECT id, round, opening, moves, {result} FROM games ORDER BY id")
 
     def close(self) -> None:
         self._close_cursors()

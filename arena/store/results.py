@@ -3,7 +3,6 @@
 from array import array
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -27,8 +26,8 @@ class Results:
     ids: Ints
     ends: Ints
     """By game, an index into `schema.ENDINGS`."""
-    openings: tuple[tuple[str, ...], ...]
-    """What `games.opening` indexes."""
+    openings: tuple[str, ...]
+    """What `games.opening` indexes: the moves, with spaces between."""
     tournament: Tournament | None = None
     """The settings, if the source is a run."""
 
@@ -38,30 +37,32 @@ class _Columns:
 
     def __init__(self, run: RunReader) -> None:
         self.engines = len(run.tournament.engines)
-        self.openings: list[tuple[str, ...]] = []
+        self.openings: list[str] = []
         self.players, self.scores, self.culprits, self.ends = array("q"), array("d"), array("q"), array("q")
         self.seats = 0
         self.rows = array("q")
         """For each game: its id, round, opening, hash of the moves, and distinct result."""
         openings: dict[str, int] = {}
-        results: dict[tuple[Any, ...], int] = {}
-        for row in run.rating_rows():
+        results: dict[str, int] = {}
+        for game_id, number, opening_text, moves, result_text in run.rating_rows():
             try:
-                if (opening := openings.get(row[2])) is None:
-                    opening = openings[row[2]] = self._add_opening(row[2])
-                if (result := results.get(row[4:])) is None:
-                    result = results[row[4:]] = self._add_result(*row[4:])
-                self.rows.fromlist([row[0], row[1], opening, hash(row[3]) | 1, result])
+                if (opening := openings.get(opening_text)) is None:
+                    opening = openings[opening_text] = self._add_opening(opening_text)
+                if (result := results.get(result_text)) is None:
+                    result = results[result_text] = self._add_result(str(result_text))
+                self.rows.fromlist([game_id, number, opening, hash(moves) | 1, result])
             except schema.INVALID_ROW as error:
-                raise run.invalid_game(row[0], error) from error
+                raise run.invalid_game(game_id, error) from error
 
     def _add_opening(self, text: str) -> int:
         if moves := schema.decode_opening(text):
-            self.openings.append(moves)
+            self.openings.append(" ".join(moves))
             return len(self.openings) - 1
         return NO_OPENING
 
-    def _add_result(self, players: str, scores: str, end: str, culprit: int | None) -> int:
+    def _add_result(self, text: str) -> int:
+        players, scores, end, seat = text.split("|")
+        culprit = int(seat) if seat else None
         seated, points = schema.decode_result(players, scores, end, culprit, self.engines)
         self.seats = self.seats or len(seated)
         if len(seated) != self.seats:
