@@ -1,0 +1,1 @@
+"""Perfect play in Numba, and its book. Importing this package loads neither NumPy nor Numba."""

@@ -1,0 +1,132 @@
+"""Compile a module of Numba functions once per user, and load it from a cache after that.
+
+Such a module gives each entry point an explicit signature and `cache=True`, so that importing it compiles it,
+and is imported only through `load_compiled`. Numba's own cache needs a writable install folder, misses edits
+to a callee in another file, and lets processes that start together all do the same work.
+"""
+
+import fcntl
+import hashlib
+import importlib
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+from types import ModuleType
+
+from arena.errors import ArenaError
+
+NOTE = "Compiling the search for this machine. This happens once, and takes some seconds."
+_IMPORT = re.compile(r"^from ((?:arena\.solver|arena_engines)\.[\w.]+) import", re.MULTILINE)
+_KEEP_SECONDS = 30 * 24 * 3600
+
+
+def _to_stderr(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)
+
+
+def load_compiled(module: str, notify: Callable[[str], object] = _to_stderr) -> ModuleType:
+    """Import a module of Numba functions. `notify` is told first if that means a wait for the compiler."""
+    if module in sys.modules:
+        return sys.modules[module]
+    folder = _build_folder(module)
+    if is_compiled(module):
+        return _import_with_cache(module, folder)
+    notify(NOTE)
+    folder.mkdir(exist_ok=True)
+    with open(folder / "lock", "w") as lock:
+        with suppress(OSError):  # some network file systems have no locks
+            fcntl.flock(lock, fcntl.LOCK_EX)
+        loaded = _import_with_cache(module, folder)
+        (folder / "ready").touch()
+    _remove_old_builds(module)
+    return loaded
+
+
+def precompile(modules: Iterable[str], notify: Callable[[str], object] = _to_stderr) -> None:
+    """Fill the cache for processes that are about to start. Imports neither NumPy nor Numba here."""
+    missing = [module for module in dict.fromkeys(modules) if not is_compiled(module)]
+    if not missing:
+        return
+    notify(NOTE)
+    command = [sys.executable, "-P", "-m", __name__, *missing]
+    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True)
+    if done.returncode:
+        cause = done.stderr.strip().rpartition("\n")[2] or f"exit status {done.returncode}"
+        raise ArenaError(f"could not compile {', '.join(missing)}: {cause}")
+
+
+def is_compiled(module: str) -> bool:
+    return (_build_folder(module) / "ready").exists()
+
+
+@cache
+def cache_folder() -> Path:
+    """A folder that only this user can write to: what is cached there gets executed."""
+    home = os.path.expanduser("~/Library/Caches" if sys.platform == "darwin" else "~/.cache")
+    for folder in (
+        Path(os.environ.get("XDG_CACHE_HOME") or home, "connect4-arena"),
+        Path(tempfile.gettempdir(), f"connect4-arena-{os.getuid()}"),
+    ):
+        with suppress(OSError):
+            if folder.is_absolute():
+                folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+                if folder.lstat().st_uid == os.getuid() and os.access(folder, os.W_OK):
+                    return folder
+    return Path(tempfile.mkdtemp(prefix="connect4-arena-"))
+
+
+def _source(module: str) -> Path:
+    spec = find_spec(module)
+    if spec is None or spec.origin is None:
+        raise ArenaError(f"the module {module} is not installed")
+    return Path(spec.origin)
+
+
+def _sources(module: str) -> list[Path]:
+    """The module's file, and the files of the solver and the engines that it draws on."""
+    names = [module]
+    for name in names:
+        for imported in _IMPORT.findall(_source(name).read_text(encoding="utf-8")):
+            if imported not in names:
+                names.append(imported)
+    return [_source(name) for name in names]
+
+
+@cache
+def _build_folder(module: str) -> Path:
+    # Machines that share a home folder may differ in their processors, so each gets its own build.
+    digest = hashlib.sha256(f"{sys.version} {os.uname().nodename}".encode())
+    for path in [*_sources(module), _source("numba")]:
+        status = path.stat()
+        digest.update(os.fsencode(f"{path} {status.st_mtime_ns} {status.st_size}"))
+    return cache_folder() / f"{module}-{digest.hexdigest()[:16]}"
+
+
+def _import_with_cache(module: str, folder: Path) -> ModuleType:
+    settings = vars(importlib.import_module("numba.core.config"))
+    usual, settings["CACHE_DIR"] = settings["CACHE_DIR"], str(folder)
+    try:
+        return importlib.import_module(module)
+    finally:
+        settings["CACHE_DIR"] = usual
+
+
+def _remove_old_builds(module: str) -> None:
+    for build in cache_folder().glob(f"{module}-*"):
+        with suppress(OSError):
+            if build.stat().st_mtime < time.time() - _KEEP_SECONDS:
+                shutil.rmtree(build)
+
+
+if __name__ == "__main__":
+    for argument in sys.argv[1:]:
+        load_compiled(argument)
