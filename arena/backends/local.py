@@ -17,7 +17,7 @@ from msgspec import msgpack
 from arena.backends.base import Backend
 from arena.backends.worker import serve
 from arena.backends.worker_log import WorkerLog
-from arena.model import Block, Conditions, Delivery, Engine, Void
+from arena.model import Block, Delivery, Setup, Void
 from arena.play.lineup import MOST_LIVE_ENGINES
 from arena.process.machine import require_descriptors
 
@@ -48,7 +48,7 @@ def _clean_start() -> Iterator[str | None]:
 
 
 class _Worker:
-    def __init__(self, name: str, engines: tuple[Engine, ...], conditions: Conditions) -> None:
+    def __init__(self, name: str, setup: Setup) -> None:
         self.owed: Block = []
         self.recent_engines: list[int] = []
         self.alive = True
@@ -56,7 +56,7 @@ class _Worker:
         with _clean_start() as safe_path:
             self._log = WorkerLog(name, context)
             self.connection, far_end = context.Pipe()
-            arguments = (far_end, self._log.queue, engines, conditions, safe_path)
+            arguments = (far_end, self._log.queue, setup, safe_path)
             self._process = context.Process(target=serve, args=arguments, name=name)
             mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
             try:
@@ -108,10 +108,9 @@ class _Worker:
 class LocalBackend(Backend):
     """Up to `jobs` long-lived workers, started as they are needed and replaced if they die."""
 
-    def __init__(self, engines: tuple[Engine, ...], conditions: Conditions, jobs: int) -> None:
+    def __init__(self, setup: Setup, jobs: int) -> None:
         require_descriptors(40 + 4 * MOST_LIVE_ENGINES + 6 * jobs)
-        self._engines = engines
-        self._conditions = conditions
+        self._setup = setup
         self._jobs = jobs
         self._workers: list[_Worker] = []
         self._workers_started = 0
@@ -154,7 +153,7 @@ class LocalBackend(Backend):
         if len(self._workers) == self._jobs:
             return None
         self._workers_started += 1
-        self._workers.append(_Worker(f"worker-{self._workers_started}", self._engines, self._conditions))
+        self._workers.append(_Worker(f"worker-{self._workers_started}", self._setup))
         return self._workers[-1]
 
     def _choice(self, worker: _Worker, blocks: list[Block]) -> int:

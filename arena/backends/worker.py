@@ -12,7 +12,7 @@ from typing import Any
 
 from msgspec import msgpack
 
-from arena.model import Block, Conditions, Delivery, Engine, Job, Record, Void
+from arena.model import Block, Delivery, Job, Record, Setup, Void
 from arena.plan.fingerprint import changed_files
 from arena.play.referee import Referee
 
@@ -58,8 +58,7 @@ class _Outbox:
 def serve(
     connection: Connection,
     log_queue: Any,
-    engines: tuple[Engine, ...],
-    conditions: Conditions,
+    setup: Setup,
     safe_path: str | None,
 ) -> None:
     """Play blocks until an empty message comes. `safe_path` is the user's own PYTHONSAFEPATH."""
@@ -73,7 +72,7 @@ def serve(
     log.setLevel(logging.INFO)
     outbox = _Outbox(connection)
     threading.Thread(target=outbox.send_while_parent_lives, daemon=True).start()
-    referee = Referee(engines, conditions, outbox.add, changed_files)
+    referee = Referee(setup, outbox.add, changed_files)
     try:
         while message := connection.recv_bytes():
             for outcome in referee.play_block(_decode_block(message)):

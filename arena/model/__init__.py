@@ -1,7 +1,7 @@
 """Frozen values that pass between the layers, between processes, and into the database."""
 
 from arena.model.engine import PYTHON, Engine, Limit
-from arena.model.game import FORFEITS, Block, Delivery, Evaluation, Evidence, Job, Record, Talk, Void
+from arena.model.game import FORFEITS, Block, Delivery, Evaluation, Evidence, Job, Record, Setup, Talk, Void
 from arena.model.tournament import Conditions, Stage, Tournament, Unranked
 
 __all__ = [
@@ -16,6 +16,7 @@ __all__ = [
     "Job",
     "Limit",
     "Record",
+    "Setup",
     "Stage",
     "Talk",
     "Tournament",

@@ -59,6 +59,8 @@ class Engine(Struct, frozen=True, omit_defaults=True, kw_only=True):
     bundled: bool = False
     files: tuple[str, ...] = ()
     """Its sources and executables."""
+    visible: tuple[str, ...] = ()
+    """What it may read in the sandbox."""
     fingerprint: str = ""
     """A hash of the contents of `files` when it was entered."""
 

@@ -2,8 +2,20 @@
 
 from msgspec import Struct
 
+from arena.model.engine import Engine
+from arena.model.tournament import Conditions
+
 FORFEITS = ("illegal", "time", "crash", "memory", "protocol")
 """The endings other than `win` and `draw`."""
+
+
+class Setup(Struct, frozen=True):
+    """What a worker needs to know of a run."""
+
+    engines: tuple[Engine, ...]
+    conditions: Conditions
+    private: tuple[str, ...] = ()
+    """Paths that no sandboxed bot may see, such as the run's folder."""
 
 
 class Job(Struct, frozen=True, array_like=True, gc=False):

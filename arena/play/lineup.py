@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 from hashlib import blake2b
 
-from arena.games import Game
-from arena.model import Conditions, Engine, Job, Limit
+from arena.games import load_game
+from arena.model import Engine, Job, Limit, Setup
 from arena.play.player import Failure, Player
 from arena.process.faults import EngineFaultError
 from arena.protocols import RefusalError
@@ -30,13 +30,12 @@ def game_seed(run_seed: int, job: Job, names: Sequence[str], seat: int) -> int:
 class Lineup:
     """Starts engines when they are needed, and ends the one longest unused to make room."""
 
-    def __init__(
-        self, engines: Sequence[Engine], game: Game, conditions: Conditions, changed: Callable[[Engine], bool]
-    ) -> None:
+    def __init__(self, setup: Setup, changed: Callable[[Engine], bool]) -> None:
         self.on_start: Callable[[Player], None] = lambda _: None
-        self._engines = engines
-        self._game = game
-        self._conditions = conditions
+        self._engines = setup.engines
+        self._conditions = setup.conditions
+        self._game = load_game(setup.conditions.game)
+        self._private = (*setup.private, *{path for engine in setup.engines for path in engine.visible})
         self._changed = changed
         self._live: dict[int, Player] = {}
 
@@ -83,7 +82,8 @@ class Lineup:
     def _start(self, index: int, job: Job, seat: int, limits: Sequence[Limit]) -> Player:
         self.require_unchanged(index)
         try:
-            player = self._live[index] = Player(self._engines[index], self._game, self._conditions)
+            player = Player(self._engines[index], self._game, self._conditions, self._private)
+            self._live[index] = player
             self.on_start(player)
             try:
                 player.handshake()

@@ -8,6 +8,7 @@ from arena.model import Conditions, Engine, Evidence, Limit
 from arena.process.channel import Channel
 from arena.process.child import Child
 from arena.process.faults import EngineFaultError, HostFaultError
+from arena.process.sandbox import Sandbox
 from arena.protocols import PROTOCOLS
 from arena.text import printable_lines
 
@@ -38,13 +39,22 @@ class Failure(Exception):  # noqa: N818 (a verdict on an engine, which is not an
 
 
 class Player:
-    """Starts the engine's process. Whoever catches an `EngineFaultError` passes it to `fail`."""
+    """Starts the engine's process. Whoever catches an `EngineFaultError` passes it to `fail`.
 
-    def __init__(self, engine: Engine, game: Game, conditions: Conditions) -> None:
+    In a sandbox, the paths `hidden` are kept from it even if they lie in its own folder.
+    """
+
+    def __init__(
+        self, engine: Engine, game: Game, conditions: Conditions, hidden: Sequence[str] = ()
+    ) -> None:
         self.engine = engine
         self._conditions = conditions
+        sandbox = None
+        if conditions.sandbox and not engine.bundled:
+            own = engine.visible or engine.files
+            sandbox = Sandbox(own, hidden=tuple(path for path in hidden if path not in own))
         try:
-            self.child = Child(engine.command, engine.folder, engine.environment, conditions.memory)
+            self.child = Child(engine.command, engine.folder, engine.environment, conditions.memory, sandbox)
         except EngineFaultError as fault:
             raise Failure(fault.end, fault.detail, Evidence()) from None
         self.channel = Channel(self.child, engine.name, log_lines=conditions.log_lines)

@@ -1,11 +1,11 @@
 """Playing a scheduled game, and checking every move."""
 
 import logging
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 
 from arena.games import IllegalMoveError, State, load_game, replay
-from arena.model import Block, Conditions, Engine, Evaluation, Job, Limit, Record, Talk, Void
+from arena.model import Block, Engine, Evaluation, Job, Limit, Record, Setup, Talk, Void
 from arena.play.clock import Clock
 from arena.play.conduct import IdleWatch
 from arena.play.lineup import Lineup, UnstartableError
@@ -27,15 +27,14 @@ class Referee:
 
     def __init__(
         self,
-        engines: Sequence[Engine],
-        conditions: Conditions,
+        setup: Setup,
         warn: Callable[[str], None],
         changed: Callable[[Engine], bool],
     ) -> None:
-        self._engines = engines
-        self._conditions = conditions
-        self._game = load_game(conditions.game)
-        self._lineup = Lineup(engines, self._game, conditions, changed)
+        self._engines = setup.engines
+        self._conditions = setup.conditions
+        self._game = load_game(setup.conditions.game)
+        self._lineup = Lineup(setup, changed)
         self._lineup.on_start = self._started
         self._warn = warn
         self._warned: set[tuple[str, str]] = set()

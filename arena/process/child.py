@@ -16,6 +16,7 @@ from msgspec import Struct
 
 from arena.model import PYTHON
 from arena.process.faults import EngineFaultError, HostFaultError
+from arena.process.sandbox import Sandbox
 
 _GUARD = str(Path(__file__).with_name("guard.py"))
 _SHORTAGES = (errno.EMFILE, errno.ENFILE, errno.ENOMEM, errno.EAGAIN)
@@ -58,8 +59,14 @@ class Child:
         folder: str = "",
         environment: Mapping[str, str] | None = None,
         memory_mb: int = 0,
+        sandbox: Sandbox | None = None,
     ) -> None:
         command = [sys.executable if word == PYTHON else word for word in command]
+        if sandbox:
+            command, folder = sandbox.command(command, folder), "/"
+            environment = sandbox.environment(environment or {})
+        else:
+            environment = {**os.environ, **(environment or {})}
         self._exit: Exit | None = None
         self._pid = 0
         try:
@@ -67,7 +74,7 @@ class Child:
         except OSError as error:
             raise HostFaultError(f"could not start a process: {error.strerror}") from error
         import_path = [entry for entry in sys.path if os.path.isabs(entry)]
-        orders = (command, folder, {**os.environ, **(environment or {})}, memory_mb << 20, import_path)
+        orders = (command, folder, dict(environment), memory_mb << 20, import_path)
         with suppress(BrokenPipeError), open(self._orders, "wb", closefd=False) as file:
             marshal.dump(orders, file)
         self._pid, failure = self._read_report() or (0, errno.EAGAIN)

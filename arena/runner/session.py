@@ -85,7 +85,9 @@ class Session:
         with ExitStack() as resources:
             resources.enter_context(logging_to(self.folder))
             resources.callback(self.progress.end)
-            self._backend: Backend = resources.enter_context(closing(self._venue.open(self.tournament)))
+            self._backend: Backend = resources.enter_context(
+                closing(self._venue.open(self.tournament, self.folder))
+            )
             self._resources = resources.pop_all()
         return self
 

@@ -1,11 +1,14 @@
 """Where one sitting's games are played."""
 
+from pathlib import Path
+
 from msgspec import Struct
 
 from arena.backends.base import Backend
 from arena.backends.local import LocalBackend
-from arena.model import Tournament
+from arena.model import Setup, Tournament
 from arena.process.machine import usable_cores
+from arena.process.sandbox import require_sandbox
 from arena.text import counted
 
 
@@ -14,8 +17,11 @@ class Venue(Struct, frozen=True):
 
     jobs: int | None = None
 
-    def open(self, tournament: Tournament) -> Backend:
-        return LocalBackend(tournament.engines, tournament.conditions, self.jobs or usable_cores())
+    def open(self, tournament: Tournament, folder: Path) -> Backend:
+        if tournament.conditions.sandbox:
+            require_sandbox()
+        setup = Setup(tournament.engines, tournament.conditions, private=(str(folder.resolve()),))
+        return LocalBackend(setup, self.jobs or usable_cores())
 
     def warning(self, tournament: Tournament) -> str | None:
         """What is unfair about playing the run here."""
