@@ -63,6 +63,8 @@ class Engine(Struct, frozen=True, omit_defaults=True, kw_only=True):
     """What it may read in the sandbox."""
     fingerprint: str = ""
     """A hash of the contents of `files` when it was entered."""
+    visible: tuple[str, ...] = ()
+    """The files and folders that it may read in a sandbox, beyond the system's and the arena's packages."""
 
     @property
     def version(self) -> str:

@@ -65,6 +65,6 @@ def _engine(entry: Entry, limit: Limit | None) -> Engine:
 
 
 def _protocol(entry: Entry) -> str:
-    if entry.protocol not in ("", "ugi"):
+    if entry.protocol not in ("", "ugi", "uci"):
         raise InputError(f"this version speaks only ugi, not {entry.protocol}.")
-    return "ugi"
+    return entry.protocol or "ugi"

@@ -11,7 +11,7 @@ from arena.model import PYTHON, Conditions, Engine, Limit
 from arena.play.clock import Clock
 from arena.play.player import Failure, Player
 from arena.process.faults import EngineFaultError, HostFaultError
-from arena.protocols import RefusalError
+from arena.protocols import PROTOCOLS, RefusalError
 from arena.text import printable, quoted
 
 _FLUSH_HINT = "If it does answer, it may not be flushing its output after each line."
@@ -36,6 +36,7 @@ def why_unfit(engine: Engine, conditions: Conditions) -> str | None:
 
 def _try_out(engine: Engine, conditions: Conditions) -> None:
     game = load_game(conditions.game)
+    PROTOCOLS[engine.protocol].require_playable(engine, game)
     limits = [_brief(engine.limit)] * game.seats
     clock = Clock(limits, conditions)
     player = Player(engine, game, conditions)

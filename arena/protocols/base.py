@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import ClassVar
 
-from arena.games import Game, State
+from arena.games import Connect4, Game, State
 from arena.model import Engine, Evaluation, Limit
 from arena.process.channel import Channel
 
@@ -13,9 +13,22 @@ class RefusalError(Exception):
     """The engine works, but not with this game or these options. The text follows its name."""
 
 
+def plain_board(game: Game) -> Connect4 | None:
+    """`game` if it is Connect Four with no swap, of any size."""
+    return game if isinstance(game, Connect4) and game.name == "connect4" and not game.swap else None
+
+
 class Protocol(ABC):
     """One running engine, seen through its protocol. The caller sets the channel's deadline for each call."""
 
+    title: ClassVar[str]
+    setting_keys: ClassVar[tuple[str, ...]] = ()
+    """The keys of `Engine.settings` that mean something to it."""
+    platform_limit: ClassVar[Limit | None] = None
+    """The clock that its bots were written for. They take no options, and no depth or node limit."""
+    told_the_time: ClassVar[bool] = True
+    takes_openings: ClassVar[bool] = True
+    """False if its bots may count on starting from the empty board."""
     farewell: ClassVar[bytes] = b""
     """Sent before its input is closed."""
     one_game_only: ClassVar[bool] = False
@@ -28,6 +41,14 @@ class Protocol(ABC):
         self.takes_seed = False
         self.remarks: tuple[Evaluation | None, str] | None = None
         """The evaluation and table talk that came with the last move. The referee clears it."""
+
+    @classmethod  # noqa: B027
+    def require_playable(cls, engine: Engine, game: Game) -> None:
+        """Raise `RefusalError` if the protocol itself cannot carry `game`."""
+
+    @classmethod
+    def cannot_play(cls, game: Game, playable: str) -> RefusalError:
+        return RefusalError(f"cannot play {game.spec}: a {cls.title} bot plays only {playable}.")
 
     @abstractmethod
     def handshake(self) -> None:

@@ -29,7 +29,9 @@ def fixed_go(limit: Limit) -> str:
 
 
 class Ugi(Protocol):
+    title = "UGI"
     farewell = b"quit\n"
+    setting_keys = ("notation", "fen", "sync", "plays")
 
     def __init__(self, engine: Engine, game: Game, channel: Channel) -> None:
         super().__init__(engine, game, channel)
