@@ -3,6 +3,7 @@
 from arena.games.base import Game, IllegalMoveError, State
 from arena.games.connect4 import Connect4
 from arena.games.grid import GridGame
+from arena.games.roundfour import RoundFour, RoundFourState
 from arena.games.sequences import parse_moves, perft, replay
 from arena.games.specs import GAMES, load_game
 
@@ -12,6 +13,8 @@ __all__ = [
     "Game",
     "GridGame",
     "IllegalMoveError",
+    "RoundFour",
+    "RoundFourState",
     "State",
     "load_game",
     "parse_moves",

@@ -75,6 +75,22 @@ class State(ABC):
         """The cells that won the game, as (row, column) from 0 in `board_text`."""
         return []
 
+    def last_cells(self) -> list[tuple[int, int]]:
+        """Where the last move was made, in the form of `winning_cells`."""
+        return []
+
+    def holdings(self) -> list[str]:
+        """By seat, a few words on what it has besides the board; empty in a game with no such thing."""
+        return []
+
+    def status(self) -> str:
+        """A few words on what kind of move is due, where the board does not tell."""
+        return ""
+
+    def opening_moves(self) -> list[str]:
+        """The legal moves that a random opening chooses from."""
+        return self.legal_moves()
+
     def _refusal(self, move: str) -> IllegalMoveError:
         reason = "the game is over" if self.scores else f"the legal moves are {' '.join(self.legal_moves())}"
         return IllegalMoveError(f"{quoted(str(move))} is not legal: {reason}")
@@ -98,6 +114,10 @@ class Game(ABC):
     spec: str
     """The one spelling of this game: defaults left out, so that equal games have equal specs."""
     seats: int
+    alternates: ClassVar[bool] = True
+    """Whether every turn is one move, so that the seats move in rotation."""
+    notation: ClassVar[str]
+    """A sentence that tells a person how to write a move."""
 
     @abstractmethod
     def start(self) -> State:

@@ -5,13 +5,11 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import ClassVar
 
-from arena.games.base import State
+from arena.games.discs import DRAW, WIN_FOR, DiscState
 from arena.games.grid import GRID_OPTIONS, GridGame
 from arena.games.options import Flag, Option
 
 SWAP = "swap"
-_WIN_FOR = {1: (1.0, 0.0), 2: (0.0, 1.0)}
-_DRAW = (0.5, 0.5)
 _blank = object.__new__
 
 
@@ -24,47 +22,29 @@ class Connect4(GridGame):
     def __init__(self, spec: str, width: int, height: int, connect: int, swap: bool) -> None:
         super().__init__(spec, width, height, connect)
         self.swap = swap
-        self.drops: dict[str, tuple[int, int, int]] = {}
-        """By move, the bitboards of the column's bottom cell, of all its cells and of its top cell."""
-        for index, letter in enumerate(self.columns):
-            bottom = 1 << index * self.stride
-            self.drops[letter] = (bottom, (bottom << height) - bottom, bottom << height - 1)
 
     def start(self) -> Connect4State:
-        state = _blank(Connect4State)
-        state.game = self
-        state.moves = []
-        state.to_move = 1
-        state.scores = None
-        state.mover = state.waiter = self.empty_tally
-        state.filled = 0
-        state.open_columns = self.columns
-        return state
+        return Connect4State(self)
 
     def from_fen(self, fen: str) -> Connect4State:
         state = self.start()
         first, second, state.to_move = self.read_fen(fen)
         state.mover, state.waiter = (first, second) if state.to_move == 1 else (second, first)
         state.filled = (first | second) & self.all_cells
-        state.open_columns = tuple(move for move in self.columns if not state.filled & self.drops[move][2])
+        state.find_open_columns()
         if state.mover & self.full_lines:
             raise ValueError("in the FEN the side to move has already won")
         if state.waiter & self.full_lines:
-            state.scores = _WIN_FOR[3 - state.to_move]
+            state.scores = WIN_FOR[3 - state.to_move]
         elif not state.open_columns:
-            state.scores = _DRAW
+            state.scores = DRAW
         return state
 
 
-class Connect4State(State):
-    __slots__ = ("filled", "mover", "open_columns", "waiter")
+class Connect4State(DiscState):
+    """The hottest code in the arena, so it spells out what `DiscState` has methods for."""
 
-    game: Connect4
-    mover: int
-    """The tally of the player to move."""
-    waiter: int
-    filled: int
-    open_columns: tuple[str, ...]
+    __slots__ = ()
 
     def legal_moves(self) -> list[str]:
         if self.scores:
@@ -93,12 +73,12 @@ class Connect4State(State):
         self.waiter = tally
         self.moves.append(move)
         if tally & game.full_lines:
-            self.scores = _WIN_FOR[self.to_move]
+            self.scores = WIN_FOR[self.to_move]
         elif disc == top:
             index = self.open_columns.index(move)
             self.open_columns = self.open_columns[:index] + self.open_columns[index + 1 :]
             if not self.open_columns:
-                self.scores = _DRAW
+                self.scores = DRAW
         self.to_move = 3 - self.to_move
 
     def copy(self) -> Connect4State:
@@ -114,24 +94,10 @@ class Connect4State(State):
         return twin
 
     def key(self) -> int:
-        # A column's filled cells plus one player's discs is a different number for each possible column.
         return ((self.mover & self.filled) + self.filled) * 4 + self.to_move
 
     def symmetric_key(self) -> int:
-        image = self.game.mirrored((self.mover & self.filled) + self.filled)
-        return min(self.key(), image * 4 + self.to_move)
+        return self.symmetric_board_key()
 
-    def board_text(self) -> str:
-        if self.to_move == 1:
-            return self.game.board_text(self.mover, self.waiter)
-        return self.game.board_text(self.waiter, self.mover)
-
-    def winning_moves(self) -> list[str]:
-        game = self.game
-        cells = game.threats(self.mover, self.filled) & (self.filled + game.bottom_row)
-        if not cells or self.scores:
-            return []
-        return [move for move in self.open_columns if cells & game.drops[move][1]]
-
-    def winning_cells(self) -> list[tuple[int, int]]:
-        return self.game.places(self.game.cells_of(self.waiter & self.game.full_lines))
+    def last_cells(self) -> list[tuple[int, int]]:
+        return self.game.places(self.filled) if self.moves[-1:] == [SWAP] else super().last_cells()

@@ -11,6 +11,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from typing import ClassVar
 
 from arena.games.base import Game
@@ -22,6 +23,7 @@ GRID_OPTIONS: Mapping[str, Option] = {
     "height": Number(6, 1, 20),
     "connect": Number(4, 2, 20),
 }
+POP = "pop:"
 _DIGITS_TO_LETTERS = str.maketrans("123456789", LETTERS[:9])
 _SEAT_OF_SIDE = {"r": 1, "y": 2, "1": 1, "2": 2}
 
@@ -30,6 +32,8 @@ class GridGame(Game):
     seats = 2
     words: ClassVar[tuple[str, ...]] = ()
     """Moves that are words, and so are never read as drops run together."""
+    notation = "A move is a column's letter."
+    swap = False
 
     def __init__(self, spec: str, width: int, height: int, connect: int) -> None:
         self.spec, self.width, self.height, self.connect = spec, width, height, connect
@@ -37,6 +41,12 @@ class GridGame(Game):
         self.stride = height + 1
         self.bottom_row = sum(1 << column * self.stride for column in range(width))
         self.all_cells = self.bottom_row * ((1 << height) - 1)
+        self.drops: dict[str, tuple[int, int, int]] = {}
+        """By move, the bitboards of the column's bottom cell, of all its cells and of its top cell."""
+        for index, letter in enumerate(self.columns):
+            bottom = 1 << index * self.stride
+            self.drops[letter] = (bottom, (bottom << height) - bottom, bottom << height - 1)
+        self.pops = {POP + letter: cells for letter, cells in self.drops.items()}
 
         self.tally_steps = [0] + [1 << cell for cell in range(width * self.stride)]
         """What a disc adds to a tally, by the `bit_length` of its bit."""
@@ -68,10 +78,21 @@ class GridGame(Game):
         return min(self.width * self.height // 7, 6)
 
     def moves_in(self, word: str) -> list[str]:
-        drops = word.translate(_DIGITS_TO_LETTERS) if self.width <= 9 and word.isdigit() else word
-        if word not in self.words and set(drops) <= set(self.columns):
-            return list(drops)
-        return [word]
+        kind, colon, target = word.rpartition(":")
+        if self.width <= 9 and target.isdigit():
+            target = target.translate(_DIGITS_TO_LETTERS)
+        if word in self.words or not target or not set(target) <= set(self.columns):
+            return [word]
+        return [kind + colon + target] if colon else list(target)
+
+    def tally_of(self, cells: int) -> int:
+        """What the discs of a bitboard add to a tally."""
+        total = 0
+        while cells:
+            highest = cells.bit_length()
+            total += self.tally_steps[highest]
+            cells ^= 1 << highest - 1
+        return total
 
     def read_fen(self, fen: str) -> tuple[int, int, int]:
         """Both seats' tallies and the seat to move, from text such as `7/7/7/7/3y3/3r3 r 2`."""
@@ -130,3 +151,9 @@ class GridGame(Game):
         seats = int(f"{first & self.all_cells:b}", 16) + 2 * int(f"{second & self.all_cells:b}", 16)
         cells = f"{seats:0{size}x}"[::-1].replace("0", ".")
         return "/".join([cells[row :: self.stride] for row in reversed(range(self.height))])
+
+
+@lru_cache(maxsize=1 << 14)
+def fall(game: GridGame, discs: int) -> int:
+    """What a tally gains when its `discs`, all those of one column, move down a row or out of the board."""
+    return game.tally_of(discs >> 1 & game.all_cells) - game.tally_of(discs)

@@ -40,3 +40,21 @@ class Flag(Option):
         if text.lower() not in ("true", "false"):
             raise ValueError(text)
         return text.lower() == "true"
+
+
+class Subset(Option):
+    """One or more of several words, joined by `+`; all of them by default."""
+
+    def __init__(self, *words: str) -> None:
+        self.default = self.words = words
+        self.valid = f"one or more of {', '.join(words)}, joined by +"
+
+    def read(self, text: str) -> tuple[str, ...]:
+        given = [word.strip() for word in text.lower().split("+")]
+        chosen = tuple(word for word in self.words if word in given)
+        if len(chosen) != len(given):
+            raise ValueError(text)
+        return chosen
+
+    def write(self, value: object) -> str:
+        return "+".join(value) if isinstance(value, tuple) else str(value)

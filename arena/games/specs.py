@@ -8,10 +8,20 @@ from functools import lru_cache
 from arena.errors import InputError, unknown
 from arena.games.base import Game
 from arena.games.connect4 import Connect4
+from arena.games.five import Five
+from arena.games.pop10 import Pop10
+from arena.games.popout import PopOut
+from arena.games.powerup import PowerUp
+from arena.games.roundfour import RoundFour
 from arena.text import quoted
 
 GAMES: dict[str, type[Game]] = {
     Connect4.name: Connect4,
+    PopOut.name: PopOut,
+    Pop10.name: Pop10,
+    Five.name: Five,
+    PowerUp.name: PowerUp,
+    RoundFour.name: RoundFour,
 }
 
 

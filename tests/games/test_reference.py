@@ -5,14 +5,14 @@ from pathlib import Path
 
 import pytest
 
-from arena.games import GAMES, load_game, perft, replay
+from arena.games import load_game, perft, replay
 
 REFERENCE = json.loads((Path(__file__).parent / "rules_reference.json").read_text())
 
 
 def cases(section):
-    known = [case for case in REFERENCE[section] if case["spec"].partition(":")[0] in GAMES]
-    return pytest.mark.parametrize("case", known, ids=lambda case: case["spec"])
+
+    return pytest.mark.parametrize("case", REFERENCE[section], ids=lambda case: case["spec"])
 
 
 def counts(state, depths):

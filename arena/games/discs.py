@@ -1,0 +1,128 @@
+"""The position in a game of discs in columns, and the steps from which such games make their moves."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from typing import TYPE_CHECKING
+
+from arena.games.base import State
+from arena.games.grid import POP, GridGame, fall
+
+if TYPE_CHECKING:
+    from typing import Self
+
+WIN_FOR = {1: (1.0, 0.0), 2: (0.0, 1.0)}
+DRAW = (0.5, 0.5)
+
+
+class DiscState(State):
+    __slots__ = ("filled", "mover", "open_columns", "waiter")
+
+    game: GridGame
+    mover: int
+    """The tally of the player to move."""
+    waiter: int
+    filled: int
+    open_columns: tuple[str, ...]
+
+    def __init__(self, game: GridGame) -> None:
+        self.game = game
+        self.moves = []
+        self.to_move = 1
+        self.scores = None
+        self.mover = self.waiter = game.empty_tally
+        self.filled = 0
+        self.open_columns = game.columns
+
+    def copy(self) -> Self:
+        twin = object.__new__(type(self))
+        twin.game = self.game
+        twin.moves = self.moves.copy()
+        twin.to_move = self.to_move
+        twin.scores = self.scores
+        twin.mover = self.mover
+        twin.waiter = self.waiter
+        twin.filled = self.filled
+        twin.open_columns = self.open_columns
+        return twin
+
+    def board_key(self) -> int:
+        """The discs and the seat to move."""
+        # A column's filled cells plus one player's discs is a different number for each possible column.
+        return ((self.mover & self.filled) + self.filled) * 4 + self.to_move
+
+    def symmetric_board_key(self) -> int:
+        image = self.game.mirrored((self.mover & self.filled) + self.filled)
+        return min(self.board_key(), image * 4 + self.to_move)
+
+    def key(self) -> Hashable:
+        return self.board_key()
+
+    def symmetric_key(self) -> Hashable:
+        return self.symmetric_board_key()
+
+    def board_text(self) -> str:
+        if self.to_move == 1:
+            return self.game.board_text(self.mover, self.waiter)
+        return self.game.board_text(self.waiter, self.mover)
+
+    def winning_moves(self) -> list[str]:
+        game = self.game
+        cells = game.threats(self.mover, self.filled) & (self.filled + game.bottom_row)
+        if not cells or self.scores:
+            return []
+        return [move for move in self.open_columns if cells & game.drops[move][1]]
+
+    def winning_cells(self) -> list[tuple[int, int]]:
+        if not self.scores or self.scores == DRAW:
+            return []
+        tally = self.mover if self.scores[self.to_move - 1] else self.waiter
+        return self.game.places(self.game.cells_of(tally & self.game.full_lines))
+
+    def last_cells(self) -> list[tuple[int, int]]:
+        move = self.moves[-1] if self.moves else ""
+        cells = self.game.drops.get(move.rpartition(":")[2])
+        if cells is None:
+            return []
+        bottom, column, _ = cells
+        return self.game.places(bottom if move.startswith(POP) else ((self.filled & column) + bottom) >> 1)
+
+    def _pops_of(self, tally: int) -> list[str]:
+        """The moves that take a disc of `tally` from the bottom row."""
+        discs = tally & self.game.bottom_row
+        return [move for move, cells in self.game.pops.items() if discs & cells[0]]
+
+    def _drop(self, letter: str) -> None:
+        """Drop the mover's disc into an open column."""
+        bottom, column, top = self.game.drops[letter]
+        disc = (self.filled + bottom) & column
+        self.filled += disc
+        self.mover += self.game.tally_steps[disc.bit_length()]
+        if disc == top:
+            self.find_open_columns()
+
+    def _pop(self, move: str) -> None:
+        """Take out a column's bottom disc, and let the others fall."""
+        game = self.game
+        bottom, column, top = game.pops[move]
+        self.mover += fall(game, self.mover & column)
+        self.waiter += fall(game, self.waiter & column)
+        uppermost = ((self.filled & column) + bottom) >> 1
+        self.filled -= uppermost
+        if uppermost == top:
+            self.find_open_columns()
+
+    def find_open_columns(self) -> None:
+        filled = self.filled
+        self.open_columns = tuple([move for move, cells in self.game.drops.items() if not filled & cells[2]])
+
+    def _judge_lines(self) -> None:
+        """End the game if anybody has a line. The mover's counts first."""
+        if self.mover & self.game.full_lines:
+            self.scores = WIN_FOR[self.to_move]
+        elif self.waiter & self.game.full_lines:
+            self.scores = WIN_FOR[3 - self.to_move]
+
+    def _end_turn(self) -> None:
+        self.mover, self.waiter = self.waiter, self.mover
+        self.to_move = 3 - self.to_move

@@ -1,0 +1,78 @@
+"""PopOut: drop a disc, or take one of your own out of the bottom row."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Mapping
+from typing import ClassVar
+
+from arena.games.discs import DRAW, DiscState
+from arena.games.grid import GRID_OPTIONS, GridGame, fall
+from arena.games.looping import max_moves_option, note_position
+from arena.games.options import Option
+
+CLAIM_DRAW = "draw"
+
+
+class PopOut(GridGame):
+    name = "popout"
+    summary = "PopOut: drop a disc, or pop one of your own from the bottom row"
+    options: ClassVar[Mapping[str, Option]] = {**GRID_OPTIONS, "max_moves": max_moves_option(500)}
+    words = (CLAIM_DRAW,)
+    notation = "A move is a column (d), a pop of your own bottom disc (pop:d), or on a full board draw."
+
+    def __init__(self, spec: str, width: int, height: int, connect: int, max_moves: int) -> None:
+        super().__init__(spec, width, height, connect)
+        self.max_moves = max_moves
+
+    def start(self) -> PopOutState:
+        state = PopOutState(self)
+        state.seen = (state.key(),)
+        return state
+
+
+class PopOutState(DiscState):
+    __slots__ = ("seen",)
+
+    game: PopOut
+    seen: tuple[Hashable, ...]
+
+    def legal_moves(self) -> list[str]:
+        if self.scores:
+            return []
+        pops = self._pops_of(self.mover)
+        return [*self.open_columns, *pops] if self.open_columns else [*pops, CLAIM_DRAW]
+
+    def opening_moves(self) -> list[str]:
+        return [move for move in self.legal_moves() if move in self.open_columns] or self.legal_moves()
+
+    def play(self, move: str) -> None:
+        game = self.game
+        if self.scores:
+            raise self._refusal(move)
+        if move in self.open_columns:
+            self._drop(move)
+        elif move in game.pops and self.mover & game.pops[move][0]:
+            self._pop(move)
+        elif move == CLAIM_DRAW and not self.open_columns:
+            self.scores = DRAW
+        else:
+            raise self._refusal(move)
+        self.moves.append(move)
+        self._judge_lines()
+        self._end_turn()
+        self.seen = note_position(self, self.seen, game.max_moves)
+
+    def copy(self) -> PopOutState:
+        twin = super().copy()
+        twin.seen = self.seen
+        return twin
+
+    def winning_moves(self) -> list[str]:
+        if self.scores:
+            return []
+        game, tally = self.game, self.mover
+        wins = super().winning_moves()
+        for move, (bottom, column, _) in game.pops.items():
+            if tally & bottom and (tally + fall(game, tally & column)) & game.full_lines:
+                wins.append(move)
+        return wins
