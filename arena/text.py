@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
+_MOST_NAMES = 8
+
 
 def printable(text: str, limit: int | None = None) -> str:
     """`text` on one line, with control characters spelled out and at most `limit` characters."""
@@ -27,3 +31,11 @@ def quoted(text: str) -> str:
 def counted(count: int, noun: str) -> str:
     """`1 game`, `2,000 games`."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(names: Sequence[str]) -> str:
+    """`a, b and c`; a long list ends with the number left out."""
+    words = [printable(name, 80) for name in names]
+    if len(words) > _MOST_NAMES:
+        words[_MOST_NAMES - 1 :] = [f"{len(words) - _MOST_NAMES + 1} others"]
+    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))

@@ -8,17 +8,7 @@ from arena.stats.cycles import clear_wins, find_cycles
 from arena.stats.games import Flags
 from arena.stats.intervals import AMPLE_CLUSTERS, FEWEST_CLUSTERS, sweep_bound
 from arena.stats.ratings import PoolFit
-from arena.text import counted, printable
-
-_MOST_NAMES = 8
-
-
-def listed(names: Sequence[str]) -> str:
-    """`a, b and c`; a long list ends with the number left out."""
-    words = [printable(name, 80) for name in names]
-    if len(words) > _MOST_NAMES:
-        words[_MOST_NAMES - 1 :] = [f"{len(words) - _MOST_NAMES + 1} others"]
-    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
+from arena.text import counted, listed
 
 
 class Caveats:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arena.analysis.caveats import Caveats, listed
+from arena.analysis.caveats import Caveats
 from arena.errors import InputError, unknown
 from arena.model import FORFEITS, Unranked
 from arena.stats.contests import contests_of
@@ -16,7 +16,7 @@ from arena.stats.model import NoFitError
 from arena.stats.ratings import PoolFit, SplitPoolError, find_pools, fit_pool
 from arena.store.results import Results
 from arena.store.schema import ENDINGS
-from arena.text import quoted
+from arena.text import listed, quoted
 
 
 class Anchor(NamedTuple):
@@ -125,13 +125,14 @@ def compute_standings(
         notes.append(f"Left out, with every game that they played: {listed(list(dict.fromkeys(exclude)))}.")
     if not prior:
         notes.append("These ratings were fitted with no prior, so they have no intervals.")
-    run = results.tournament
+    runs = [source.tournament for source in results.sources if source.tournament]
+    books = {source.tournament.openings if source.tournament else "" for source in results.sources}
     return Standings(
         game=results.game,
-        openings=run.openings if run else "",
+        openings=books.pop() if len(books) == 1 else "",
         pools=tuple(pools),
-        unranked=run.unranked if run else (),
-        notes=(*notes, *caveats, *(run.notes if run else ())),
+        unranked=tuple(dict.fromkeys(bot for run in runs for bot in run.unranked)),
+        notes=(*results.notes, *notes, *caveats, *dict.fromkeys(note for run in runs for note in run.notes)),
     )
 
 

@@ -1,4 +1,4 @@
-"""The source and the options that `rate` and `report` share."""
+"""The sources and the options that `rate` and `report` share."""
 
 import os
 from collections.abc import Callable
@@ -12,13 +12,16 @@ from arena.text import quoted
 
 if TYPE_CHECKING:
     from arena.analysis.standings import Standings
+    from arena.store.results import Results
 
 _LARGEST_ANCHOR = 1e6
 
 
 def rating_options(command: Callable[..., None]) -> Callable[..., None]:
     decorators = [
-        click.argument("source", type=click.Path(path_type=Path)),
+        click.argument(
+            "sources", metavar="SOURCE...", nargs=-1, required=True, type=click.Path(path_type=Path)
+        ),
         click.option("--json", "as_json", is_flag=True, help="Print the standings as JSON."),
         click.option(
             "--anchor", metavar="NAME=ELO", help="Fix this engine's rating; by default the mean is 0."
@@ -49,16 +52,19 @@ def _parse_anchor(text: str) -> tuple[str, float]:
     )
 
 
-def standings_of(source: Path, anchor: str | None, exclude: tuple[str, ...], no_prior: bool) -> "Standings":
+def rated(
+    sources: tuple[Path, ...], anchor: str | None, exclude: tuple[str, ...], no_prior: bool
+) -> tuple["Results", "Standings"]:
     fixed = None if anchor is None else _parse_anchor(anchor)
     # The matrices are small, and BLAS threads that wait for a busy core cost more than they save.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
     from arena.analysis.standings import Anchor, compute_standings
-    from arena.store.results import load_results
+    from arena.store.sources import load_sources
 
-    return compute_standings(
-        load_results(source), anchor=Anchor(*fixed) if fixed else None, exclude=exclude, prior=not no_prior
+    results = load_sources(sources)
+    return results, compute_standings(
+        results, anchor=Anchor(*fixed) if fixed else None, exclude=exclude, prior=not no_prior
     )
 
 

@@ -1,6 +1,7 @@
 """Results in columns: what ratings are computed from."""
 
 from array import array
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,12 +11,28 @@ from arena.errors import InputError
 from arena.model import Tournament
 from arena.stats.games import NO_OPENING, Games, Ints
 from arena.store import schema
+from arena.store.imports.entry import Entry
 from arena.store.reader import RunReader
 
 
 @dataclass(frozen=True, kw_only=True)
+class Source:
+    """A run folder or a file of results."""
+
+    path: Path
+    rows: range
+    """The indexes of its games in the results."""
+    engines: tuple[int, ...]
+    """For each of its own engines, the index in the results' names."""
+    tournament: Tournament | None = None
+    """The settings of a run."""
+    entries: Callable[[], Iterator[Entry]] | None = None
+    """Reads the games of a file again."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Results:
-    """The games of one source. Names, versions and limits go by engine, and are empty text if unknown."""
+    """Games, source after source. Names, versions and limits go by engine, and are empty text if unknown."""
 
     game: str
     names: tuple[str, ...]
@@ -24,12 +41,22 @@ class Results:
     games: Games
     """The hashes of the moves are comparable within one process only."""
     ids: Ints
+    """By game, its id in its source."""
     ends: Ints
     """By game, an index into `schema.ENDINGS`."""
     openings: tuple[str, ...]
     """What `games.opening` indexes: the moves, with spaces between."""
-    tournament: Tournament | None = None
-    """The settings, if the source is a run."""
+    sources: tuple[Source, ...] = ()
+    notes: tuple[str, ...] = ()
+    """What was left out, joined or kept apart in reading them."""
+
+    @property
+    def tournament(self) -> Tournament | None:
+        """The settings, if the only source is a run."""
+        return self.sources[0].tournament if len(self.sources) == 1 else None
+
+    def source_of(self, index: int) -> Source:
+        return next(source for source in self.sources if int(index) in source.rows)
 
 
 class _Columns:
@@ -101,5 +128,12 @@ def load_results(folder: Path) -> Results:
         ids=ids,
         ends=np.asarray(columns.ends)[result],
         openings=tuple(columns.openings),
-        tournament=tournament,
+        sources=(
+            Source(
+                path=folder,
+                rows=range(len(ids)),
+                engines=tuple(range(len(tournament.engines))),
+                tournament=tournament,
+            ),
+        ),
     )

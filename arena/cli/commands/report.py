@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from arena.cli.rating_options import rating_options, show, standings_of
+from arena.cli.rating_options import rated, rating_options, show
 from arena.text import printable
 
 
@@ -15,7 +15,7 @@ from arena.text import printable
     help="By default, the run folder.",
 )
 def command(
-    source: Path,
+    sources: tuple[Path, ...],
     as_json: bool,
     anchor: str | None,
     exclude: tuple[str, ...],
@@ -26,11 +26,11 @@ def command(
 
     SOURCE is a run folder. The ratings are printed too, as by `arena rate`.
     """
-    standings = standings_of(source, anchor, exclude, no_prior)
+    _, standings = rated(sources, anchor, exclude, no_prior)
 
     from arena.report.publish import publish
 
-    out = out or source
+    out = out or sources[0]
     publish(standings, out)
     show(standings, as_json)
     if standings.pools:

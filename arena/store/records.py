@@ -1,0 +1,119 @@
+"""The whole games behind a set of results."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+from msgspec.structs import replace
+
+from arena.errors import ArenaError, InputError
+from arena.games import Game, IllegalMoveError, load_game
+from arena.model import Job, Record
+from arena.store.imports.entry import Entry
+from arena.store.reader import Grades, RunReader
+from arena.store.results import Results, Source
+from arena.store.schema import ENDINGS
+
+
+class Played(NamedTuple):
+    """A game whose players index the results' names."""
+
+    index: int  # type: ignore[assignment]
+    """Its row in the results."""
+    record: Record
+    grades: Grades | None
+
+
+def all_games(results: Results) -> Iterator[Played]:
+    """In the order of the results, and in flat memory."""
+    for source in results.sources:
+        yield from _games(results, source, source.rows)
+
+
+def games_at(results: Results, indexes: Iterable[int]) -> Iterator[Played]:
+    """In ascending order, each once."""
+    wanted = sorted(set(map(int, indexes)))
+    for source in results.sources:
+        yield from _games(results, source, [index for index in wanted if index in source.rows])
+
+
+def rules_of(results: Results) -> Game | None:
+    """None if the game is unknown or not one of ours."""
+    try:
+        return load_game(results.game)
+    except InputError:
+        return None
+
+
+def replayable(rules: Game | None, record: Record) -> bool:
+    """Whether its moves are known and legal."""
+    if rules is None or rules.seats != len(record.scores):
+        return False
+    state = rules.start()
+    try:
+        for move in record.moves:
+            state.play(move)
+    except IllegalMoveError:
+        return False
+    return bool(record.moves) or record.culprit is not None
+
+
+def _games(results: Results, source: Source, indexes: range | list[int]) -> Iterator[Played]:
+    if not indexes:
+        return
+    if source.entries is None:
+        yield from _of_run(results, source, indexes)
+        return
+    entries = enumerate(source.entries(), source.rows.start)
+    for index in indexes:
+        entry = next((entry for row, entry in entries if row == index), None)
+        if entry is None or entry.scores != tuple(results.games.scores[index].tolist()):
+            raise _changed(source)
+        yield _of_entry(results, index, entry)
+
+
+def _of_run(results: Results, source: Source, indexes: range | list[int]) -> Iterator[Played]:
+    renumbered = not np.array_equal(source.engines, np.arange(len(source.engines)))
+    with RunReader(source.path) as run:
+        graded = run.is_graded()
+        stream = run.games() if indexes == source.rows else None
+        for index in indexes:
+            game_id = int(results.ids[index])
+            # A live run may have stored more games since its results were read.
+            record = (
+                next((each for each in stream if each.job.id == game_id), None)
+                if stream
+                else run.game(game_id)
+            )
+            if record is None:
+                raise _changed(source)
+            if renumbered:
+                players = tuple(results.games.players[index].tolist())
+                record = replace(record, job=replace(record.job, players=players))
+            yield Played(index, record, run.grades(game_id) if graded else None)
+
+
+def _of_entry(results: Results, index: int, entry: Entry) -> Played:
+    games, moves, opening = results.games, entry.moves.split(), entry.opening.split()
+    job = Job(
+        id=int(results.ids[index]),
+        round=max(int(games.round[index]), 0),
+        players=tuple(games.players[index].tolist()),
+        opening=tuple(opening) if moves[: len(opening)] == opening else (),
+    )
+    record = Record(
+        job=job,
+        moves=moves,
+        times_ms=entry.times_ms or [None] * len(moves),
+        scores=tuple(games.scores[index].tolist()),
+        end=ENDINGS[results.ends[index]],
+        evals=entry.evals if entry.evals and any(entry.evals) else None,
+        talk=entry.talk,
+        culprit=int(games.culprit[index]) or None,
+        detail=entry.detail,
+    )
+    return Played(index, record, entry.grades or None)
+
+
+def _changed(source: Source) -> ArenaError:
+    return ArenaError(f"{source.path} changed while it was being read. Try again.")
