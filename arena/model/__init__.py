@@ -2,7 +2,7 @@
 
 from arena.model.engine import PYTHON, Engine, Limit
 from arena.model.game import FORFEITS, Block, Delivery, Evaluation, Evidence, Job, Record, Setup, Talk, Void
-from arena.model.tournament import Conditions, Stage, Tournament, Unranked
+from arena.model.tournament import Conditions, Sprt, Stage, Sweep, Tournament, Unranked
 
 __all__ = [
     "FORFEITS",
@@ -17,7 +17,9 @@ __all__ = [
     "Limit",
     "Record",
     "Setup",
+    "Sprt",
     "Stage",
+    "Sweep",
     "Talk",
     "Tournament",
     "Unranked",

@@ -43,18 +43,45 @@ class Unranked(Struct, frozen=True):
     reason: str
 
 
+class Sprt(Struct, frozen=True, kw_only=True):
+    """A sequential test of whether the run's first engine leads its second by `elo1` or only by `elo0`."""
+
+    elo0: float = 0.0
+    elo1: float = 30.0
+    alpha: float = 0.05
+    beta: float = 0.05
+    model: str = "logistic"
+    """The unit of the bounds: `logistic` or `normalized` Elo."""
+    verdict: str = ""
+    """`stronger` or `not stronger`, once the games have shown it."""
+    out_of_openings: bool = False
+
+
+class Sweep(Struct, frozen=True, kw_only=True):
+    """The run's first engines are one program, each with one of `values` for a limit or an option."""
+
+    name: str
+    """What their names begin with."""
+    key: str
+    """As in an ENGINE argument."""
+    values: tuple[str, ...]
+
+
 class Tournament(Struct, frozen=True, kw_only=True):
     """A run's resolved settings. With the stored openings, enough to resume it."""
 
     conditions: Conditions
     engines: tuple[Engine, ...]
     games: int
-    """Per table, as asked for."""
+    """Per table, as asked for: on average if the schedule is adaptive, and at most in a comparison."""
     limit: Limit | None = None
     """The limit that was given for the run, which late entries get too."""
     schedule: str = "roundrobin"
     openings: str = "none"
     """`none`, `random:PLIES`, a file's absolute path, or what else `auto` chose."""
+    sprt: Sprt | None = None
+    """Makes the run a comparison."""
+    sweep: Sweep | None = None
     stages: tuple[Stage, ...] = ()
     retired: tuple[int, ...] = ()
     """Engines whose files changed and were entered again. Their remaining games are not owed."""

@@ -1,0 +1,151 @@
+"""What a comparison has shown: the path of its test, the gap in Elo, and the verdict."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+
+from arena.model import Sprt
+from arena.stats.games import NO_OPENING, Games
+from arena.stats.intervals import sweep_bound
+from arena.stats.ratings import fit_pool
+from arena.stats.sprt import bounds, samples_to_go
+from arena.stats.sprt_pairs import STRONGER, PairedTest
+from arena.store.results import Results
+from arena.store.schema import ENDINGS
+from arena.text import counted, printable
+
+UNDECIDED = "undecided"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Comparison:
+    """Figures are the new engine's, over the pairs that entered the test."""
+
+    new: str
+    old: str
+    test: Sprt
+    verdict: str
+    """`stronger`, `not stronger` or `undecided`."""
+    path: tuple[float, ...]
+    """The log-likelihood ratio after each pair of games."""
+    lower: float
+    upper: float
+    counts: tuple[int, ...]
+    """Pairs that scored 0, 0.5, 1, 1.5 and 2."""
+    more_games: int | None
+    """About how many a verdict needs. None if there is one, or if more games would not bring it."""
+    sentence: str
+    details: tuple[str, ...]
+    """Lines to show before the sentence: the score, any forfeits, and the test."""
+
+
+def compute_comparison(results: Results) -> Comparison | None:
+    """None unless the results are those of one comparison."""
+    if results.tournament is None or (test := results.tournament.sprt) is None or len(results.names) != 2:
+        return None
+    paired = _replayed_test(results.games, test)
+    entered = np.isin(results.games.round, paired.rounds)
+    games = results.games.where(entered)
+    names = [printable(name, 80) for name in results.names]
+    lower, upper = bounds(test)
+    more_games = None
+    if paired.path and not (paired.verdict or paired.only_replays):
+        more_games = 2 * _roughly(samples_to_go(paired.counts, test))
+    forfeits = Counter(
+        f"{names[players[culprit - 1]]} ({ENDINGS[end]})"
+        for players, culprit, end in zip(games.players, games.culprit, results.ends[entered], strict=True)
+        if culprit
+    )
+    details = [_score(games, paired, *names)]
+    if forfeits:
+        details.append(f"Forfeits: {', '.join(f'{count:,} by {who}' for who, count in forfeits.items())}.")
+    details.append(
+        f"LLR {paired.llr:.2f}, with bounds {lower:.2f} and {upper:.2f}, "
+        f"for {test.elo1:g} against {test.elo0:g} {_unit(test)}."
+    )
+    return Comparison(
+        new=results.names[0],
+        old=results.names[1],
+        test=test,
+        verdict=paired.verdict or UNDECIDED,
+        path=tuple(paired.path),
+        lower=lower,
+        upper=upper,
+        counts=tuple(paired.counts),
+        more_games=more_games,
+        sentence=_sentence(games, paired, more_games, *names),
+        details=tuple(details),
+    )
+
+
+def _replayed_test(games: Games, test: Sprt) -> PairedTest:
+    paired = PairedTest(test)
+    seats = games.players.argmin(axis=1)
+    columns = (games.round, seats, games.scores[np.arange(len(games)), seats], games.opening, games.moves)
+    for number, seat, score, opening, moves in zip(*(column.tolist() for column in columns), strict=True):
+        paired.add(number, seat, score, None if opening == NO_OPENING else opening, moves)
+    return paired
+
+
+def _roughly(pairs: float) -> int:
+    step = 5 * 10 ** max(math.floor(math.log10(max(pairs, 1))) - 2, 0)
+    return int(max(math.ceil(pairs / step), 1) * step)
+
+
+def _unit(test: Sprt) -> str:
+    return "Elo" if test.model == "logistic" else "normalized Elo"
+
+
+def _score(games: Games, paired: PairedTest, new: str, old: str) -> str:
+    scores = games.scores[games.players == 0]
+    wins, draws, losses = (int((scores == score).sum()) for score in (1, 0.5, 0))
+    return (
+        f"{new} against {old}: {wins:,} won, {draws:,} drawn, {losses:,} lost. "
+        f"Pairs that scored 0, 0.5, 1, 1.5 and 2: {', '.join(map(str, paired.counts))}."
+    )
+
+
+def _sentence(games: Games, paired: PairedTest, more_games: int | None, new: str, old: str) -> str:
+    if not len(games):
+        return "Undecided: the first pair of games has not been played."
+    played = counted(len(games), "game")
+    if paired.only_replays:
+        return (
+            f"Undecided after {played}: {new} and {old} only replay the same two games, move for move, "
+            "so vary them with --openings auto."
+        )
+    if paired.verdict:
+        return f"{new} is {_claim(paired, old)}: after {played}, {_gap(games, new)}."
+    outlook = f"at this rate a verdict needs about {more_games:,} more games"
+    if paired.test.out_of_openings:
+        outlook += ", but the openings have run out, so give more with --openings random:PLIES or a file"
+    return f"Undecided after {played}: {_gap(games, new)}; {outlook}."
+
+
+def _claim(paired: PairedTest, old: str) -> str:
+    """A verdict rules one bound out. It does not show that the gap has reached the other."""
+    test, unit = paired.test, _unit(paired.test)
+    if paired.verdict == STRONGER:
+        if test.elo0 < 0:
+            return f"stronger than {old}, or less than {-test.elo0:g} {unit} weaker"
+        return f"stronger than {old}" + (f" by more than {test.elo0:g} {unit}" if test.elo0 else "")
+    if test.elo1 > 0:
+        return f"not stronger than {old} by the {test.elo1:g} {unit} tested for"
+    return f"weaker than {old}" + (f" by more than {-test.elo1:g} {unit}" if test.elo1 else "")
+
+
+def _gap(games: Games, new: str) -> str:
+    fit = fit_pool(games, 2, anchor=1)
+    elo, margin = float(fit.elo[0]), float(fit.margin[0])
+    if fit.winning_seat:
+        return f"seat {fit.winning_seat} won every game, whoever sat there"
+    if not fit.main.all():
+        bound = sweep_bound(len(np.unique(fit.cluster)))
+        size = "" if bound is None else f" (a gap of more than {bound:.0f} Elo)"
+        return f"{new} {'won' if elo > 0 else 'lost'} every game{size}"
+    gap = f"{new} is at {round(elo):+d} Elo"
+    if math.isnan(margin):
+        return f"{gap}, with too few openings for an interval"
+    return f"{gap} (95% interval {round(elo - margin):+d} to {round(elo + margin):+d})"

@@ -1,0 +1,129 @@
+"""What a sweep has shown: a rating for each value, and how fast it rises."""
+
+import math
+import re
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from arena.analysis.standings import Player, Pool, Standings
+from arena.model import Engine
+from arena.stats.trend import fit_trend
+from arena.store.results import Results
+from arena.text import printable
+
+_BUDGET = re.compile(
+    r"(max|num|n|move|think)?[ _-]?"
+    r"(tc|time|nodes|sims|simulations|playouts|rollouts|iterations|visits|budget|threads|hash)([ _-]?ms)?",
+    re.IGNORECASE,
+)
+_MOVES_A_GAME = 20
+"""Turns a clock into one number. Clocks that keep their proportions give the same slope for any value."""
+
+
+@dataclass(frozen=True)
+class Point:
+    value: str
+    """As the user wrote it."""
+    number: float | None
+    """Where it goes on an axis; None for every point unless all the values are different numbers."""
+    player: Player
+
+
+@dataclass(frozen=True, kw_only=True)
+class Curve:
+    name: str
+    key: str
+    points: tuple[Point, ...]
+    """By number, or else as given."""
+    is_budget: bool
+    """Whether the numbers are amounts of work, which belong on a logarithmic axis."""
+    slope: float | None
+    """Elo per doubling of a budget, or per ply of depth, through the points that are not rough."""
+    slope_margin: float | None
+    """Half the width of its 95% interval."""
+    sentence: str
+
+
+def compute_curve(results: Results, standings: Standings) -> Curve | None:
+    """None unless the results are those of one sweep, with two or more of its values rated together."""
+    run = results.tournament
+    if run is None or run.sweep is None or not standings.pools:
+        return None
+    key, pool = run.sweep.key, standings.pools[0]
+    players = {player.name: player for player in pool.players}
+    points = [
+        Point(value, _number(key, value, engine), players[engine.name])
+        for value, engine in zip(run.sweep.values, run.engines, strict=False)
+        if engine.name in players
+    ]
+    if len(points) < 2:
+        return None
+    numbers = {point.number for point in points if point.number is not None}
+    if len(numbers) == len(points):
+        points.sort(key=lambda point: point.number or 0)
+    else:
+        points, numbers = [replace(point, number=None) for point in points], set()
+    is_budget = min(numbers, default=0) > 0 and bool(_BUDGET.fullmatch(key.removeprefix("option.")))
+    curve = Curve(
+        name=run.sweep.name,
+        key=key,
+        points=tuple(points),
+        is_budget=is_budget,
+        slope=None,
+        slope_margin=None,
+        sentence=_best_value(run.sweep.name, key, points),
+    )
+    return _with_slope(curve, results, pool) if is_budget or (numbers and key == "depth") else curve
+
+
+def _number(key: str, value: str, engine: Engine) -> float | None:
+    if key == "tc":
+        return (engine.limit.bank + _MOVES_A_GAME * engine.limit.increment) / 1000
+    with suppress(ValueError):
+        if math.isfinite(number := float(value)):
+            return number
+    return None
+
+
+def _best_value(name: str, key: str, points: list[Point]) -> str:
+    name, key = printable(name, 80), printable(key, 80)
+    best, second = sorted(points, key=lambda point: -point.player.elo)[:2]
+    if best.player.rank == second.player.rank:
+        return f"No one value of {key} is rated highest for {name}."
+    sentence = f"{name} is rated highest at {key}={printable(best.value, 80)}"
+    if (low := best.player.low) is None or (high := second.player.high) is None:
+        return f"{sentence}, but the games give no interval to show how sure that is."
+    if low <= high:
+        return f"{sentence}, but its interval overlaps that of {printable(second.value, 80)}."
+    return f"{sentence}."
+
+
+def _with_slope(curve: Curve, results: Results, pool: Pool) -> Curve:
+    unit = f"doubling of {printable(curve.key, 80)}" if curve.is_budget else "ply of depth"
+    firm = [point for point in curve.points if not point.player.rough]
+    if len(firm) < 2:
+        advice = f"The games are too one-sided to give the Elo per {unit}: try closer values or more games."
+        return replace(curve, sentence=f"{curve.sentence} {advice}")
+    rated = np.sort([results.names.index(player.name) for player in pool.players])
+    games = results.games.where(np.isin(results.games.players, rated).all(axis=1))
+    members = np.searchsorted(rated, [results.names.index(point.player.name) for point in firm])
+    numbers = np.array([point.number for point in firm], dtype=np.float64)
+    slope, margin = fit_trend(
+        replace(games, players=np.searchsorted(rated, games.players)),
+        len(rated),
+        members,
+        np.log2(numbers) if curve.is_budget else numbers,
+    )
+    anchor = pool.anchor.name if pool.anchor else None
+    measured = not math.isnan(margin) and all(
+        point.player.low is not None or point.player.name == anchor for point in firm
+    )
+    interval = f"95% interval {round(slope - margin):+d} to {round(slope + margin):+d}" if measured else ""
+    sentence = (
+        f"{printable(curve.name, 80)} gains {round(slope):+d} Elo per {unit} ({interval or 'no interval'}), "
+        f"on average from {printable(firm[0].value, 80)} to {printable(firm[-1].value, 80)}"
+        f"{', leaving out rough ratings' if len(firm) < len(curve.points) else ''}."
+    )
+    return replace(curve, slope=slope, slope_margin=margin if measured else None, sentence=sentence)

@@ -1,0 +1,66 @@
+"""Choosing the pairings that most sharpen a ranking. Two seats only."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from math import comb
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import log_ndtr
+
+from arena.stats.contests import contests_of
+from arena.stats.games import Floats, Games, find_replays
+from arena.stats.model import Model
+from arena.stats.ratings import find_pools
+
+_GROWTH = 0.05
+"""A step adds about this share to the games, so that a long run needs few fits."""
+_FEWEST_PAIRS = 8
+"""In a step, so that a small field can keep several workers busy."""
+
+
+class Step(NamedTuple):
+    """Each of `tables` plays one pair of games in each of `rounds` rounds."""
+
+    tables: tuple[tuple[int, int], ...]
+    rounds: int
+
+
+def next_step(games: Games, active: Sequence[int], pairs_left: int) -> Step:
+    """What the `active` engines, which have all met, play next: at least one pair and at most `pairs_left`."""
+    count = min(len(active), max(comb(len(active), 2) // 3, 1), pairs_left)
+    wanted = max(_GROWTH * len(games) / 2, _FEWEST_PAIRS)
+    chosen = _pick(_worth(games, active), count)
+    return Step(
+        tables=tuple(sorted((active[one], active[other]) for one, other in chosen)),
+        rounds=min(max(round(wanted / count), 1), pairs_left // count),
+    )
+
+
+def _worth(games: Games, active: Sequence[int]) -> Floats:
+    """For each two engines, the log of the chance that their order is wrong times their gap's variance."""
+    engines = int(games.players.max()) + 1
+    members = next(pool for pool in find_pools(games, engines) if active[0] in pool)
+    games = games.where(find_replays(games)[0] & np.isin(games.players[:, 0], members))
+    games = replace(games, players=np.searchsorted(members, games.players))
+    parameters, inverse = Model(contests_of(games), len(members), prior=True).fit()
+
+    places = np.searchsorted(members, active)
+    strength, covariance = parameters[places], inverse[np.ix_(places, places)]
+    variance = covariance.diagonal()[:, None] + covariance.diagonal() - 2 * covariance
+    np.fill_diagonal(variance, 1)
+    worth = log_ndtr(-np.abs(strength[:, None] - strength) / np.sqrt(variance)) + np.log(variance)
+    # Rounding keeps the last bits of the arithmetic, which differ between machines, from breaking ties.
+    return np.where(np.tri(len(active), dtype=bool), -np.inf, worth.round(6))
+
+
+def _pick(worth: Floats, count: int) -> list[tuple[int, int]]:
+    """Greedily, halving the worth of both engines' other pairings after each pick."""
+    chosen = []
+    for _ in range(count):
+        one, other = divmod(int(worth.argmax()), len(worth))
+        chosen.append((one, other))
+        worth[one, other] = -np.inf
+        worth[[one, other], :] -= np.log(2)
+        worth[:, [one, other]] -= np.log(2)
+    return chosen
