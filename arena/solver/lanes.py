@@ -1,0 +1,125 @@
+"""Eight 64-bit integers as one Numba value, so that a node looks at all of its moves at once.
+
+LLVM maps them to whatever vector registers the processor has. An integer operand stands for eight copies of
+itself, `>>` shifts in zeros, and a comparison gives all ones in the lanes where it holds.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+from llvmlite import ir
+from numba import extending, types
+from numba.core import cgutils
+
+LANES = 8
+Lanes: TypeAlias = Any
+Pointer: TypeAlias = Any
+POINTER = types.CPointer(types.int64)
+
+_numba: Any = extending
+_WORD = ir.IntType(64)
+_INDEX = ir.IntType(32)
+_VECTOR = ir.VectorType(_WORD, LANES)
+
+
+class _LanesType(types.Type):
+    pass
+
+
+_LANES = _LanesType("Lanes")
+_numba.register_model(_LanesType)(lambda manager, kind: _numba.models.PrimitiveModel(manager, kind, _VECTOR))
+
+
+def _widened(builder: Any, value: Any) -> Any:
+    if value.type == _VECTOR:
+        return value
+    first = builder.insert_element(_VECTOR(ir.Undefined), value, _INDEX(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(_INDEX, LANES)(None))
+
+
+def _call(builder: Any, name: str, result: Any, *values: Any) -> Any:
+    kind = ir.FunctionType(result, [value.type for value in values])
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), values)
+
+
+def _operator(function: Any, emit: Callable[[Any, Any, Any], Any]) -> None:
+    def result_type(left: Any, right: Any) -> Any:
+        operands = (types.unliteral(left), types.unliteral(right))
+        return _LANES(*operands) if _LANES in operands else None
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return emit(builder, *(_widened(builder, value) for value in values))
+
+    _numba.type_callable(function)(lambda context: result_type)
+    for operands in ((_LANES, _LANES), (_LANES, types.int64), (types.int64, _LANES)):
+        _numba.lower_builtin(function, *operands)(lower)
+
+
+def _comparison(symbol: str) -> Callable[[Any, Any, Any], Any]:
+    return lambda builder, left, right: builder.sext(builder.icmp_signed(symbol, left, right), _VECTOR)
+
+
+for _function, _emit in (
+    (operator.and_, ir.IRBuilder.and_),
+    (operator.or_, ir.IRBuilder.or_),
+    (operator.xor, ir.IRBuilder.xor),
+    (operator.add, ir.IRBuilder.add),
+    (operator.sub, ir.IRBuilder.sub),
+    (operator.lshift, ir.IRBuilder.shl),
+    (operator.rshift, ir.IRBuilder.lshr),
+    (operator.eq, _comparison("==")),
+    (operator.ne, _comparison("!=")),
+):
+    _operator(_function, _emit)
+
+_numba.type_callable(operator.invert)(lambda context: lambda value: _LANES if value == _LANES else None)
+_numba.lower_builtin(operator.invert, _LANES)(
+    lambda context, builder, signature, values: builder.xor(values[0], _VECTOR([-1] * LANES))
+)
+
+
+def _primitive(signature: Any, emit: Callable[..., Any]) -> Any:
+    def lower(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        return emit(builder, *values)
+
+    if len(signature.args) == 1:
+        return _numba.intrinsic(lambda context, first: (signature, lower))
+    return _numba.intrinsic(lambda context, first, second: (signature, lower))
+
+
+def _load(builder: Any, words: Any, start: Any) -> Any:
+    return builder.load(builder.bitcast(builder.gep(words, [start]), _VECTOR.as_pointer()), align=8)
+
+
+def _any(builder: Any, lanes: Any) -> Any:
+    flags = builder.bitcast(builder.icmp_signed("!=", lanes, _VECTOR(None)), ir.IntType(LANES))
+    return builder.icmp_signed("!=", flags, flags.type(0))
+
+
+def _prefetch(builder: Any, words: Any) -> Any:
+    for_reading, keep_close, as_data = _INDEX(0), _INDEX(3), _INDEX(1)
+    address = builder.bitcast(words, cgutils.voidptr_t)
+    _call(builder, "llvm.prefetch.p0", ir.VoidType(), address, for_reading, keep_close, as_data)
+    return words
+
+
+spread = _primitive(_LANES(types.int64), _widened)
+load_lanes = _primitive(_LANES(POINTER, types.int64), _load)
+lane = _primitive(types.int64(_LANES, types.int64), ir.IRBuilder.extract_element)
+any_lane = _primitive(types.boolean(_LANES), _any)
+greatest = _primitive(
+    types.int64(_LANES), lambda builder, lanes: _call(builder, "llvm.vector.reduce.smax.v8i64", _WORD, lanes)
+)
+count_bits = _primitive(
+    _LANES(_LANES), lambda builder, lanes: _call(builder, "llvm.ctpop.v8i64", _VECTOR, lanes)
+)
+leading_zeros = _primitive(
+    types.int64(types.int64), lambda builder, word: builder.ctlz(word, cgutils.false_bit)
+)
+# A bare pointer is one argument where an array is seven, and needs no reference counting.
+pointer = _primitive(
+    POINTER(types.int64), lambda builder, address: builder.inttoptr(address, _WORD.as_pointer())
+)
+prefetch = _primitive(POINTER(POINTER), _prefetch)
+inlined: Any = _numba.register_jitable(forceinline=True, error_model="numpy")
