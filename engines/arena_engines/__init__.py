@@ -6,3 +6,13 @@ ENGINES = {
     "alphabeta": "Iterative-deepening alpha-beta search with an evaluation of threats",
     "mcts": "Monte Carlo tree search that proves wins and losses",
 }
+
+COMPILED_GAMES = ("connect4", "five")
+"""The games that have compiled searches. The rest are searched in plain Python."""
+
+KERNELS = {
+    "alphabeta": "arena_engines.kernels.alphabeta",
+    "mcts": "arena_engines.kernels.mcts",
+    "perfect": "arena.solver.search",
+}
+"""By engine, the module of Numba functions that it needs for those games."""

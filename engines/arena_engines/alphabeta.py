@@ -1,8 +1,37 @@
-"""Iterative-deepening alpha-beta."""
+"""Iterative-deepening alpha-beta: compiled for the games that allow it, in plain Python for the rest."""
 
-from arena.sdk import serve
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from arena.games.grid import GridGame
+from arena.sdk import Game, State, Turn, serve
+from arena_engines import COMPILED_GAMES, plain_alphabeta
 from arena_engines.heuristics import heuristic_for
-from arena_engines.plain_alphabeta import choose
+
+if TYPE_CHECKING:
+    from arena_engines.grid_alphabeta import GridAlphaBeta
+
+
+@lru_cache(maxsize=1)
+def _compiled_search(game: Game) -> "GridAlphaBeta | None":
+    if game.name not in COMPILED_GAMES or not isinstance(game, GridGame):
+        return None
+    from arena_engines.grid_alphabeta import GridAlphaBeta
+
+    return GridAlphaBeta(game)
+
+
+def new_game(game: Game) -> None:
+    if search := _compiled_search(game):
+        search.forget()
+    else:
+        heuristic_for(game)
+
+
+def choose(state: State, turn: Turn) -> str:
+    search = _compiled_search(state.game)
+    return search.choose(state, turn) if search else plain_alphabeta.choose(state, turn)
+
 
 if __name__ == "__main__":
-    serve(choose, name="alphabeta", author="connect4-arena", new_game=heuristic_for)
+    serve(choose, name="alphabeta", author="connect4-arena", new_game=new_game)

@@ -1,11 +1,32 @@
-"""Monte Carlo tree search."""
+"""Monte Carlo tree search: compiled for the games that allow it, in plain Python for the rest."""
 
 import gc
+from functools import lru_cache
+from typing import TYPE_CHECKING
 
-from arena.sdk import serve
-from arena_engines.plain_mcts import choose
+from arena.games.grid import GridGame
+from arena.sdk import Game, State, Turn, serve
+from arena_engines import COMPILED_GAMES, plain_mcts
+
+if TYPE_CHECKING:
+    from arena_engines.grid_mcts import GridMcts
+
+
+@lru_cache(maxsize=1)
+def _compiled_search(game: Game) -> "GridMcts | None":
+    if game.name not in COMPILED_GAMES or not isinstance(game, GridGame):
+        return None
+    from arena_engines.grid_mcts import GridMcts
+
+    return GridMcts(game)
+
+
+def choose(state: State, turn: Turn) -> str:
+    search = _compiled_search(state.game)
+    return search.choose(state, turn) if search else plain_mcts.choose(state, turn)
+
 
 if __name__ == "__main__":
-    # The tree has no cycles, and a collection of a large one could overrun the clock.
+    # The plain search's tree has no cycles, and a collection of a large one could overrun the clock.
     gc.disable()
-    serve(choose, name="mcts", author="connect4-arena")
+    serve(choose, name="mcts", author="connect4-arena", new_game=_compiled_search)

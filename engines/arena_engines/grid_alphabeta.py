@@ -1,0 +1,98 @@
+"""Iterative deepening on a grid: has the kernel value the moves one by one, and looks after the swap rule."""
+
+from arena.games.grid import GridGame
+from arena.sdk import State, Turn
+from arena_engines import KERNELS
+from arena_engines.grid_position import MOVES, NUMBERS, set_discs, set_rules
+from arena_engines.layouts import FULL, SCOUT, SWAP, TABLE_ENTRIES, UNBOUNDED, WIN, AlphaBeta
+from arena_engines.line_tables import Weights, fill_tables
+from arena_engines.machine_code import entry_point, zeroed
+
+_NODES_PER_SLICE = 2000
+"""Between looks at the clock: a fraction of a millisecond."""
+
+
+class _OutOfBudgetError(Exception):
+    pass
+
+
+class GridAlphaBeta:
+    def __init__(self, game: GridGame, weights: Weights | None = None) -> None:
+        self.search = search = zeroed(AlphaBeta)
+        self._root = search.frames[0]
+        self._set_root = entry_point(KERNELS["alphabeta"], "set_root", search)
+        self._advance = entry_point(KERNELS["alphabeta"], "advance", search)
+        set_rules(search.position, game)
+        fill_tables(search, game, weights or Weights())
+        search.reduce_after, search.reduce_from = 2, 4
+        self._moves: list[int] = []
+        """The drops at the root, with the best so far first."""
+        self._score = 0
+        self.forget()
+
+    def forget(self) -> None:
+        """Play from now on as a new process would."""
+        # Its low bits stay zero, so that no key of an earlier game can match at the same place in the table.
+        self.search.salt += 0x9E3779B97F5 * TABLE_ENTRIES
+
+    def choose(self, state: State, turn: Turn) -> str:
+        if wins := state.winning_moves():
+            turn.report(depth=1, nodes=1, mate=1, pv=wins[:1])
+            return wins[0]
+        position = self.search.position
+        set_discs(position, state)
+        self._set_root()
+        empty = position.empty
+        self._moves = [NUMBERS[move] for move in state.legal_moves() if move != MOVES[SWAP]]
+        turn.rng.shuffle(self._moves)
+        self._moves.sort(key=lambda column: abs(2 * column + 1 - position.width))
+        self._score = 0
+        for depth in range(1, min(empty if turn.depth is None else max(turn.depth, 1), empty) + 1):
+            try:
+                self._search_root(depth, turn)
+            except _OutOfBudgetError:
+                return self._announce(depth - 1, empty, turn)
+            if abs(self._score) >= WIN or len(state.legal_moves()) == 1:
+                break
+        return self._announce(depth, empty, turn)
+
+    def _search_root(self, depth: int, turn: Turn) -> None:
+        position = self.search.position
+        best = -UNBOUNDED
+        for column in self._moves.copy():
+            if position.swap_at == position.empty - 1:
+                # The opponent takes whichever side is better.
+                value = -abs(self._value(column, depth, -UNBOUNDED, turn))
+            else:
+                value = self._value(column, depth, best, turn)
+            if value > best:
+                self._score = best = value
+                self._moves.remove(column)
+                self._moves.insert(0, column)
+
+    def _value(self, column: int, depth: int, alpha: int, turn: Turn) -> int:
+        """The value of a drop; or, if that is no more than `alpha`, a bound on it."""
+        search, root = self.search, self._root
+        root.moves[0], root.count, root.tried = column, 1, 0
+        root.depth, root.alpha, root.beta, root.best = depth, alpha, UNBOUNDED, -UNBOUNDED
+        root.stage = FULL if alpha == -UNBOUNDED or depth == 1 else SCOUT
+        while True:
+            # The first ply takes microseconds, and without it a short clock would overlook a threat.
+            late = depth > 1 and turn.should_stop()
+            if late or (turn.nodes is not None and search.nodes >= turn.nodes):
+                raise _OutOfBudgetError
+            pause_at = search.nodes + _NODES_PER_SLICE
+            search.pause_at = pause_at if turn.nodes is None else min(pause_at, turn.nodes)
+            if self._advance():
+                return int(root.best)
+
+    def _announce(self, depth: int, empty: int, turn: Turn) -> str:
+        move, score, mate = self._moves[0], self._score, None
+        swaps = self.search.position.swap_at == empty and score < 0
+        if swaps:
+            move, score = SWAP, -score
+        if abs(score) >= WIN:
+            plies = empty - (abs(score) - WIN) + swaps
+            mate = plies if score > 0 else -plies
+        turn.report(depth=depth, nodes=self.search.nodes, score=score, mate=mate, pv=[MOVES[move]])
+        return MOVES[move]
