@@ -117,7 +117,7 @@ def _sentence(games: Games, paired: PairedTest, more_games: int | None, new: str
             "so vary them with --openings auto."
         )
     if paired.verdict:
-        return f"{new} is {_claim(paired, old)}: after {played}, {_gap(games, new)}."
+        return f"{new} is {_claim(paired, old)}: after {played}, {_gap(games, 'it')}."
     outlook = f"at this rate a verdict needs about {more_games:,} more games"
     if paired.test.out_of_openings:
         outlook += ", but the openings have run out, so give more with --openings random:PLIES or a file"

@@ -54,9 +54,9 @@ def compute_curve(results: Results, standings: Standings) -> Curve | None:
     key, pool = run.sweep.key, standings.pools[0]
     players = {player.name: player for player in pool.players}
     points = [
-        Point(value, _number(key, value, engine), players[engine.name])
-        for value, engine in zip(run.sweep.values, run.engines, strict=False)
-        if engine.name in players
+        Point(value, _number(key, value, engine), players[name])
+        for value, engine, name in zip(run.sweep.values, run.engines, results.names, strict=False)
+        if name in players
     ]
     if len(points) < 2:
         return None

@@ -1,23 +1,62 @@
 """What the commands that play do once the games are over."""
 
+from typing import TYPE_CHECKING
+
 import click
 
-from arena.errors import ArenaError
+from arena.api import finish, require_played
+from arena.cli.display import display
+from arena.model import Tournament
+from arena.plan.settings import Settings
 from arena.runner.session import Outcome, resume_command
-from arena.text import counted, printable
+from arena.runner.tournament import run
+from arena.store.reader import RunReader
+from arena.text import printable
+
+if TYPE_CHECKING:
+    from arena.analysis.standings import Standings
+
+_EXIT_STATUS = {"stronger": 0, "not stronger": 3, "undecided": 4}
 
 
-def conclude(outcome: Outcome, *, no_report: bool, quiet: bool) -> None:
-    """Rate and report, then fail if games are still owed."""
-    if outcome.stored and not no_report:
-        from arena.report.publish import publish_run
-        from arena.report.terminal import print_standings
+def play_and_conclude(settings: Settings) -> None:
+    conclude(run(settings, display(quiet=settings.quiet)), settings)
 
-        print_standings(publish_run(outcome.folder))
-        if not quiet:
-            click.echo(f"Tables and charts are in {printable(str(outcome.folder))}", err=True)
-    if outcome.unplayed:
-        raise ArenaError(
-            f"{counted(outcome.unplayed, 'game')} could not be played; arena.log says why. "
-            f"To try again: {printable(resume_command(outcome.folder))}"
-        )
+
+def conclude(outcome: Outcome, settings: Settings) -> None:
+    """Report, print the answer that this kind of run gives, and fail if games are still owed."""
+    with RunReader(outcome.folder) as reader:
+        tournament = reader.tournament
+    standings = finish(outcome, settings)
+    if standings and not tournament.sprt:
+        _print_standings(outcome, tournament, standings)
+    if standings and not settings.quiet:
+        click.echo(f"Tables and charts are in {printable(str(outcome.folder))}", err=True)
+    require_played(outcome)
+    if tournament.sprt:
+        click.get_current_context().exit(_print_verdict(outcome, tournament))
+
+
+def _print_standings(outcome: Outcome, tournament: Tournament, standings: "Standings") -> None:
+    from arena.analysis.sweep import compute_curve
+    from arena.report.terminal import print_standings
+    from arena.store.results import load_results
+
+    print_standings(standings)
+    if tournament.sweep and (curve := compute_curve(load_results(outcome.folder), standings)):
+        click.echo(f"\n{curve.sentence}")
+
+
+def _print_verdict(outcome: Outcome, tournament: Tournament) -> int:
+    """Returns the exit status."""
+    from arena.analysis.comparison import compute_comparison
+    from arena.store.results import load_results
+
+    comparison = compute_comparison(load_results(outcome.folder))
+    assert comparison is not None
+    if comparison.more_games and not comparison.test.out_of_openings:
+        # The estimate is a mean, and the test stops itself, so leave it room.
+        games = tournament.games + 3 * comparison.more_games
+        click.echo(printable(f"To go on: {resume_command(outcome.folder)} --games {games}"), err=True)
+    click.echo("\n".join([*comparison.details, comparison.sentence]))
+    return _EXIT_STATUS[comparison.verdict]

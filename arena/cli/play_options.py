@@ -36,14 +36,32 @@ _SWITCHES = (
     ("--log-lines", "Write every line exchanged with the engines to arena.log."),
     ("--quiet", "Show no progress."),
 )
+_COMPARISON_VALUES = (
+    ("--elo0", "E", "A lead this small should end as not stronger.  [default: 0]"),
+    ("--elo1", "E", "A lead this large should end as stronger.  [default: 30]"),
+    ("--alpha", "P", "The risk of `stronger` when the lead is elo0.  [default: 0.05]"),
+    ("--beta", "P", "The risk of `not stronger` when the lead is elo1.  [default: 0.05]"),
+    ("--model", "KIND", "The Elo of the bounds: logistic or normalized.  [default: logistic]"),
+    ("--games", "N", "The most games to play.  [default: 4000]"),
+    *(value for value in _VALUES if value[0] not in ("--games", "--schedule")),
+)
 
 
 def play_options(command: _Command) -> _Command:
     """Adds the options to a click command. Each is None unless it was given."""
+    return _with_options(command, _VALUES)
+
+
+def comparison_options(command: _Command) -> _Command:
+    """As `play_options`, with those of the sequential test."""
+    return _with_options(command, _COMPARISON_VALUES)
+
+
+def _with_options(command: _Command, values: Sequence[tuple[str, str, str]]) -> _Command:
     config_help = "A TOML file with engines and any of these options; the command line overrides it."
     options = [
         click.option("-c", "--config", metavar="FILE", help=config_help),
-        *(click.option(flag, metavar=metavar, help=text) for flag, metavar, text in _VALUES),
+        *(click.option(flag, metavar=metavar, help=text) for flag, metavar, text in values),
         *(click.option(flag, is_flag=True, default=None, help=text) for flag, text in _SWITCHES),
     ]
     for option in reversed(options):

@@ -10,15 +10,17 @@ from arena.model import Conditions, Engine, Tournament
 from arena.plan.engine_syntax import format_engine
 from arena.plan.entry import Entry
 from arena.plan.limits import DEFAULT_LIMIT, limit_values
+from arena.plan.sprt import sprt_values
+from arena.plan.sweep import format_sweep, unswept
 
 _HEADING = "# To repeat this run: arena run -c tournament.toml\n"
 
 
 def tournament_toml(tournament: Tournament) -> str:
     """A file for `arena run -c`, with every default spelled out."""
-    sections = [_HEADING + tomli_w.dumps(_options(tournament))]
-    for engine in tournament.engines:
-        entry = _entry(engine, tournament)
+    sweep = {"sweep": format_sweep(tournament.sweep)} if tournament.sweep else {}
+    sections = [_HEADING + tomli_w.dumps(_options(tournament) | sweep)]
+    for engine, entry in _entries(tournament):
         table = {"name": entry.name, "program": entry.program, "protocol": entry.protocol}
         table |= {"folder": engine.folder} if engine.folder else {}
         # Written one by one, since short tables would otherwise be run together on long lines.
@@ -30,16 +32,19 @@ def tournament_toml(tournament: Tournament) -> str:
 
 
 def repeat_command(tournament: Tournament) -> str:
-    """An `arena run` command for a POSIX shell, without the options that are at their defaults."""
+    """The command for a POSIX shell, without the options that are at their defaults."""
     usual = _options(Tournament(conditions=Conditions(), engines=(), games=0))
     options = []
     for key, value in _options(tournament).items():
         if key in ("seed", "openings") or value != usual.get(key):
             flag = "--" + key.replace("_", "-")
             options += [flag] if value is True else [flag, str(value)]
-    engines = [_argument(engine, tournament) for engine in tournament.engines]
+    engines = [_argument(engine, entry) for engine, entry in _entries(tournament)]
+    if tournament.sweep:
+        engines.insert(1, format_sweep(tournament.sweep))
+    verb = "compare" if tournament.sprt else "sweep" if tournament.sweep else "run"
     dashed = any(argument.startswith("-") for argument in engines)
-    command = shlex.join(["arena", "run", *([*options, "--", *engines] if dashed else engines + options)])
+    command = shlex.join(["arena", verb, *([*options, "--", *engines] if dashed else engines + options)])
     # A command such as `java Bot` means something only in the folder where it was given.
     for engine in tournament.engines:
         if engine.folder and not any(os.path.dirname(path) == engine.folder for path in engine.files):
@@ -59,7 +64,16 @@ def _options(tournament: Tournament) -> dict[str, object]:
         "openings": openings,
         "schedule": tournament.schedule,
         **{key: getattr(conditions, key) for key in Conditions.__struct_fields__},
+        **sprt_values(tournament.sprt),
     }
+
+
+def _entries(tournament: Tournament) -> list[tuple[Engine, Entry]]:
+    """A swept engine is given once, for all its values."""
+    entries = [(engine, _entry(engine, tournament)) for engine in tournament.engines]
+    if sweep := tournament.sweep:
+        entries[: len(sweep.values)] = [(engine, unswept(entry, sweep)) for engine, entry in entries[:1]]
+    return entries
 
 
 def _entry(engine: Engine, tournament: Tournament) -> Entry:
@@ -73,8 +87,7 @@ def _entry(engine: Engine, tournament: Tournament) -> Entry:
     )
 
 
-def _argument(engine: Engine, tournament: Tournament) -> str:
-    entry = _entry(engine, tournament)
+def _argument(engine: Engine, entry: Entry) -> str:
     if engine.bundled:
         entry = structs.replace(entry, protocol="", name="" if entry.name == entry.program else entry.name)
     return format_engine(entry)

@@ -10,11 +10,13 @@ from typing import Any
 from msgspec import Struct
 
 from arena.errors import InputError, unknown
-from arena.model import Conditions, Limit
+from arena.model import Conditions, Limit, Sprt, Sweep
 from arena.plan import values
 from arena.plan.engine_syntax import parse_engine
 from arena.plan.entry import Entry, entry_from_table
 from arena.plan.limits import LIMIT_KEYS, LONGEST_SECONDS, limit_values, parse_limit
+from arena.plan.sprt import SPRT_CHECKS, sprt_from
+from arena.plan.sweep import parse_sweep
 from arena.plan.values import BadValueError
 
 SCHEDULES = ("roundrobin", "gauntlet", "adaptive")
@@ -46,6 +48,18 @@ class Settings(Struct, frozen=True, kw_only=True):
     sandbox: bool = False
     quiet: bool = False
     log_lines: bool = False
+    elo0: float | None = None
+    elo1: float | None = None
+    alpha: float | None = None
+    beta: float | None = None
+    model: str | None = None
+    sweep: Sweep | None = None
+    """Of the first engine."""
+
+    @property
+    def sprt(self) -> Sprt | None:
+        """Any of a test's keys makes the run a comparison."""
+        return sprt_from({key: getattr(self, key) for key in SPRT_CHECKS})
 
     @property
     def limit(self) -> Limit | None:
@@ -74,6 +88,8 @@ _CHECKS: dict[str, Callable[[str, object], object]] = {
     "sandbox": values.truth,
     "quiet": values.truth,
     "log_lines": values.truth,
+    "sweep": parse_sweep,
+    **SPRT_CHECKS,
 }
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from arena.errors import InputError
 from arena.model import Tournament
+from arena.plan.sprt import sprt_values
 from arena.store.schema import DATABASE
 
 SETTINGS_FILE = "tournament.toml"
@@ -41,9 +42,11 @@ def difference(stored: Tournament, asked: Tournament) -> str | None:
     for field in asked.conditions.__struct_fields__:
         if field != "log_lines" and getattr(stored.conditions, field) != getattr(asked.conditions, field):
             return field
-    for field in ("schedule", "openings"):
+    for field in ("schedule", "openings", "sweep"):
         if getattr(stored, field) != getattr(asked, field):
             return field
+    if sprt_values(stored.sprt) != sprt_values(asked.sprt):
+        return "sequential test"
     if [(e.name, e.version) for e in stored.engines] != [(e.name, e.version) for e in asked.engines]:
         return "engines"
     return None

@@ -27,7 +27,7 @@ class Step(NamedTuple):
 
 
 def next_step(games: Games, active: Sequence[int], pairs_left: int) -> Step:
-    """What the `active` engines, which have all met, play next: at least one pair and at most `pairs_left`."""
+    """What the `active` engines, which have all met, play next: from one pair to `pairs_left`."""
     count = min(len(active), max(comb(len(active), 2) // 3, 1), pairs_left)
     wanted = max(_GROWTH * len(games) / 2, _FEWEST_PAIRS)
     chosen = _pick(_worth(games, active), count)

@@ -5,11 +5,11 @@ import random
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import reference_data
 
 from arena.model import Sprt
 from arena.stats.sprt import bounds, estimate, log_likelihood_ratio, samples_to_go
 from arena.stats.sprt_pairs import REPLAYS_TO_GIVE_UP, PairedTest
+from support import reference_data
 
 COUNTS = st.lists(st.sampled_from([0, 0, 1, 2, 7, 100, 10**6]), min_size=5, max_size=5)
 

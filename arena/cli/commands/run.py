@@ -14,10 +14,6 @@ def command(engines: tuple[str, ...], **options: Any) -> None:
     An ENGINE is [NAME=][PROTOCOL:]PROGRAM[:key=value,...], such as alphabeta:depth=4, mybot.py or
     old=./build/v1. With none, the bundled engines play.
     """
-    from arena.cli.display import display
-    from arena.cli.ending import conclude
-    from arena.runner.tournament import run
+    from arena.cli.ending import play_and_conclude
 
-    settings = settings_from(engines, options)
-    outcome = run(settings, display(quiet=settings.quiet))
-    conclude(outcome, no_report=settings.no_report, quiet=settings.quiet)
+    play_and_conclude(settings_from(engines, options))

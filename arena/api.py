@@ -1,0 +1,100 @@
+"""Playing a run and reporting it: what the commands and `arena.run` share."""
+
+import os
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, TypedDict, Unpack
+
+from arena.errors import ArenaError
+from arena.model import Tournament
+from arena.plan.settings import Settings, load_settings
+from arena.runner import tournament
+from arena.runner.progress import Progress, Result
+from arena.runner.session import Outcome, resume_command
+from arena.text import counted, printable, printable_lines
+
+if TYPE_CHECKING:
+    from arena.analysis.standings import Standings
+    from arena.report.frames import Run
+
+
+class Options(TypedDict, total=False):
+    """The options of `arena run`, under the names that they have in a TOML file."""
+
+    game: str
+    games: int
+    tc: str
+    movetime: int
+    depth: int
+    nodes: int
+    margin: int
+    startup: float
+    hang: float
+    memory: int
+    openings: str | os.PathLike[str]
+    schedule: Literal["roundrobin", "gauntlet", "adaptive"]
+    sweep: str
+    jobs: int
+    cluster: str
+    seed: int
+    out: str | os.PathLike[str]
+    no_report: bool
+    sandbox: bool
+    quiet: bool
+    log_lines: bool
+
+
+def run(
+    engines: Sequence[str | os.PathLike[str] | Mapping[str, object]] = (),
+    *,
+    config: str | os.PathLike[str] | None = None,
+    **options: Unpack[Options],
+) -> "Run":
+    """Play a tournament, write its run folder, and return it as `arena.load` would.
+
+        arena.run(["mybot.py", "mcts:nodes=200"], games=40, movetime=50).standings
+
+    Each of `engines` is an ENGINE argument, a path, or a dict with the keys of a TOML `[[engines]]` table.
+    With none, the bundled engines play. `config` is a TOML file, which the other arguments override.
+    `options` are those of `arena run`, with `_` for `-`. If `out` already holds this run, it is finished.
+
+    Raises `arena.InputError` for bad arguments, and `arena.ArenaError` if games could not be played.
+    """
+    settings = load_settings(None if config is None else Path(config), {**options, "engines": engines})
+    outcome = tournament.run(settings, _Messages(settings.quiet))
+    finish(outcome, settings)
+    require_played(outcome)
+
+    from arena.report.frames import load
+
+    return load(outcome.folder)
+
+
+def finish(outcome: Outcome, settings: Settings) -> "Standings | None":
+    """Write the report, unless there is to be none."""
+    if settings.no_report or not outcome.stored:
+        return None
+    from arena.report.publish import publish_run
+
+    return publish_run(outcome.folder)
+
+
+def require_played(outcome: Outcome) -> None:
+    if outcome.unplayed:
+        raise ArenaError(
+            f"{counted(outcome.unplayed, 'game')} could not be played; arena.log says why. "
+            f"To try again: {printable(resume_command(outcome.folder))}"
+        )
+
+
+class _Messages(Progress):
+    def __init__(self, quiet: bool) -> None:
+        self._quiet = quiet
+
+    def say(self, message: str) -> None:
+        print(printable_lines(message), file=sys.stderr, flush=True)
+
+    def begin(self, folder: Path, tournament: Tournament, owed: int, stored: Iterable[Result]) -> None:
+        if not self._quiet:
+            self.say(f"{counted(owed, 'game')} to play, into {folder}")
