@@ -100,12 +100,25 @@ def compute_standings(
             raise InputError(unknown("engine", name, names))
     excluded = np.array([name in exclude for name in names], dtype=bool)
     kept = np.asarray(~excluded[results.games.players].any(axis=1))
-    memberships = find_pools(results.games.where(kept), len(names))
+    # Going by name settles ties alike, in whatever order the sources give the engines.
+    memberships = sorted(
+        (
+            np.array(sorted(pool, key=names.__getitem__))
+            for pool in find_pools(results.games.where(kept), len(names))
+        ),
+        key=lambda members: (-len(members), names[members[0]]),
+    )
     rated = {names[engine] for members in memberships for engine in members}
     if anchor and anchor.name not in rated:
         raise InputError(f"--anchor: {quoted(anchor.name)} is excluded or has no games.")
     if len(kept) and not rated:
         raise InputError("--exclude leaves no games to rate.")
+    if len(memberships) > 1 and not prior:
+        apart = listed([names[engine] for members in memberships[1:] for engine in members])
+        raise InputError(
+            f"--no-prior needs one group of engines, and no game links {apart} to the rest. "
+            "Drop --no-prior, or use --exclude."
+        )
 
     pools, caveats = [], []
     for number, members in enumerate(memberships, 1):
@@ -141,7 +154,9 @@ def _rate_pool(
 ) -> tuple[Pool, list[str]]:
     names = [results.names[engine] for engine in members]
     games = results.games.where(chosen)
-    games = replace(games, players=np.searchsorted(members, games.players))
+    place = np.zeros(len(results.names), np.int64)
+    place[members] = np.arange(len(members))
+    games = replace(games, players=place[games.players])
     anchor = anchor if anchor and anchor.name in names else None
     fit = _fit(games, names, anchor, prior)
     points = contests_of(games).head_to_head(len(names))[np.ix_(fit.order, fit.order)]

@@ -150,6 +150,8 @@ class RunDatabase:
         try:
             [(text,)] = self._rows("SELECT tournament FROM run")
             tournament = msgspec.json.decode(text, type=Tournament)
+            for engine in tournament.engines:
+                str(engine.limit)  # A time too large for a float fails here, and not in a table.
         except schema.INVALID_ROW as error:
             raise damaged(self.path, f"its settings are invalid: {error}") from error
         if len({engine.name for engine in tournament.engines}) < len(tournament.engines):

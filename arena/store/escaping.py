@@ -6,7 +6,7 @@ backslashes included, stays as it is unless it could be mistaken for such an esc
 
 import re
 
-_ESCAPE = re.compile(r"\\u\{([0-9a-f]{1,5}|10[0-9a-f]{4})\}")
+_ESCAPE = re.compile(r"\\u\{(?!d[89a-f][0-9a-f]{2}\})([0-9a-f]|[1-9a-f][0-9a-f]{1,4}|10[0-9a-f]{4})\}")
 _MISLEADING = re.compile(r"\\(?=u\{)|\A | \Z")
 _FORMULA_STARTS = ("=", "+", "-", "@", "'")
 
@@ -23,7 +23,7 @@ def escape(text: str) -> str:
 
 
 def unescape(text: str) -> str:
-    return _ESCAPE.sub(lambda match: chr(int(match[1], 16)), text)
+    return _ESCAPE.sub(lambda match: chr(int(match[1], 16)), text) if "\\" in text else text
 
 
 def to_cell(text: str) -> str:
@@ -43,4 +43,4 @@ def to_tag(text: str) -> str:
 
 
 def from_tag(value: str) -> str:
-    return unescape(re.sub(r'\\([\\"])', r"\1", value))
+    return unescape(re.sub(r'\\([\\"])', r"\1", value)) if "\\" in value else value

@@ -2,11 +2,12 @@
 
 import shutil
 import sqlite3
+import stat
 from collections.abc import Iterator
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
 import msgspec
 
@@ -19,14 +20,17 @@ from arena.store.database import RunDatabase, connect, database_in, explained, p
 class Grade(msgspec.Struct, frozen=True, gc=False):
     """The mover's value with perfect play (1, 0 or -1), before and after a move."""
 
-    before: int
-    after: int
+    before: Annotated[int, msgspec.Meta(ge=-1, le=1)]
+    after: Annotated[int, msgspec.Meta(ge=-1, le=1)]
 
 
 Grades = list[Grade | None]
 """One per move; None where the value is unknown."""
 
 _decode_grades = msgspec.json.Decoder(Grades).decode
+
+_NAMES_ANOTHER_FILE = bytes.fromhex("d9d505f920a163d7")
+"""Ends a journal that names a super-journal: a file that SQLite would delete in recovering."""
 
 
 def _snapshot(path: Path, mode: str, resources: ExitStack) -> sqlite3.Connection:
@@ -37,7 +41,24 @@ def _snapshot(path: Path, mode: str, resources: ExitStack) -> sqlite3.Connection
     return connection
 
 
+def _check_side_files(path: Path) -> None:
+    """SQLite trusts the files beside a database, and a folder from someone else may hold anything."""
+    for suffix in ("-wal", "-shm", "-journal"):
+        side = path.with_name(path.name + suffix)
+        with suppress(FileNotFoundError):
+            status = side.lstat()
+            if not stat.S_ISREG(status.st_mode):
+                raise InputError(f"{side} is not a plain file, so no run made it. Remove it.")
+            if suffix == "-journal":
+                with side.open("rb") as journal:
+                    journal.seek(max(status.st_size - len(_NAMES_ANOTHER_FILE), 0))
+                    if journal.read() == _NAMES_ANOTHER_FILE:
+                        raise InputError(f"{side} refers to another file, so no run made it. Remove it.")
+
+
 def _open(path: Path, resources: ExitStack) -> sqlite3.Connection:
+    path = path.resolve()
+    _check_side_files(path)
     try:
         return _snapshot(path, "ro", resources)
     except sqlite3.OperationalError as error:
@@ -84,10 +105,19 @@ class RunReader(RunDatabase):
     def is_graded(self) -> bool:
         return any(self._rows("SELECT 1 FROM grades LIMIT 1"))
 
-    def rating_rows(self) -> Iterator[tuple[Any, ...]]:
-        """Unchecked: each game's id, round, opening, moves, and `players|scores|ending|culprit`."""
-        result = "players || '|' || scores || '|' || ending || '|' || ifnull(culprit, '')"
-        return self._rows(f"SELECT id, round, opening, moves, {result} FROM games ORDER BY id")
+    def has_triggers(self) -> bool:
+        return any(self._rows("SELECT 1 FROM sqlite_master WHERE type LIKE 'trigger'"))
+
+    def rating_columns(self, first_id: int, count: int) -> list[list[str]]:
+        """Unchecked, for up to `count` games from `first_id` on: their ids, rounds, openings, moves, and
+        `players|scores|ending|culprit`. Joining them in SQL is twice as fast as fetching rows."""
+        result = "players || '|' || scores || '|' || ending || '|' || ifnull(culprit, '') AS result"
+        rows = f"SELECT id, round, opening, moves, {result} FROM games WHERE id >= ? ORDER BY id LIMIT ?"
+        joined = ", ".join(
+            f"group_concat({name}, '\n')" for name in ("id", "round", "opening", "moves", "result")
+        )
+        [(games, *columns)] = self._rows(f"SELECT count(*), {joined} FROM ({rows})", first_id, count)
+        return [(column or "").split("\n") if games else [] for column in columns]
 
     def close(self) -> None:
         self._close_cursors()

@@ -1,7 +1,7 @@
 """The whole games behind a set of results."""
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from msgspec.structs import replace
@@ -13,6 +13,8 @@ from arena.store.imports.entry import Entry
 from arena.store.reader import Grades, RunReader
 from arena.store.results import Results, Source
 from arena.store.schema import ENDINGS
+
+_Value = TypeVar("_Value")
 
 
 class Played(NamedTuple):
@@ -90,11 +92,11 @@ def _of_run(results: Results, source: Source, indexes: range | list[int]) -> Ite
             if renumbered:
                 players = tuple(results.games.players[index].tolist())
                 record = replace(record, job=replace(record.job, players=players))
-            yield Played(index, record, run.grades(game_id) if graded else None)
+            yield Played(index, record, _by_move(run.grades(game_id), record.moves) if graded else None)
 
 
 def _of_entry(results: Results, index: int, entry: Entry) -> Played:
-    games, moves, opening = results.games, entry.moves.split(), entry.opening.split()
+    games, moves, opening = results.games, (entry.moves or "").split(), entry.opening.split()
     job = Job(
         id=int(results.ids[index]),
         round=max(int(games.round[index]), 0),
@@ -104,15 +106,20 @@ def _of_entry(results: Results, index: int, entry: Entry) -> Played:
     record = Record(
         job=job,
         moves=moves,
-        times_ms=entry.times_ms or [None] * len(moves),
+        times_ms=_by_move(entry.times_ms, moves) or [None] * len(moves),
         scores=tuple(games.scores[index].tolist()),
         end=ENDINGS[results.ends[index]],
-        evals=entry.evals if entry.evals and any(entry.evals) else None,
-        talk=entry.talk,
+        evals=_by_move(entry.evals, moves),
+        talk=tuple(talk for talk in entry.talk if 0 < talk.seat <= games.seats),
         culprit=int(games.culprit[index]) or None,
         detail=entry.detail,
     )
-    return Played(index, record, entry.grades or None)
+    return Played(index, record, _by_move(entry.grades, moves))
+
+
+def _by_move(values: list[_Value | None] | None, moves: list[str]) -> list[_Value | None] | None:
+    """None unless there is one for each move, and not all are unknown."""
+    return values if values and len(values) == len(moves) and values.count(None) < len(values) else None
 
 
 def _changed(source: Source) -> ArenaError:

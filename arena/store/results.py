@@ -11,8 +11,11 @@ from arena.errors import InputError
 from arena.model import Tournament
 from arena.stats.games import NO_OPENING, Games, Ints
 from arena.store import schema
+from arena.store.database import damaged
 from arena.store.imports.entry import Entry
 from arena.store.reader import RunReader
+
+_GAMES_AT_ONCE = 8**4
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,38 +62,82 @@ class Results:
         return next(source for source in self.sources if int(index) in source.rows)
 
 
+def moves_hash(moves: str) -> int:
+    """Never UNKNOWN."""
+    return hash(moves) | 1
+
+
+class _Numbering(dict[str, int]):
+    """Games have few distinct results and openings, so each is decoded only once."""
+
+    def __init__(self, add: Callable[[str], int]) -> None:
+        self._add = add
+
+    def __missing__(self, text: str) -> int:
+        number = self[text] = self._add(text)
+        return number
+
+
 class _Columns:
-    """Gathers rows. Games have few distinct results and openings, so each is decoded only once."""
+    """Gathers a run's rows."""
 
     def __init__(self, run: RunReader) -> None:
-        self.engines = len(run.tournament.engines)
+        self._run = run
         self.openings: list[str] = []
         self.players, self.scores, self.culprits, self.ends = array("q"), array("d"), array("q"), array("q")
         self.seats = 0
-        self.rows = array("q")
-        """For each game: its id, round, opening, hash of the moves, and distinct result."""
-        openings: dict[str, int] = {}
-        results: dict[str, int] = {}
-        for game_id, number, opening_text, moves, result_text in run.rating_rows():
+        self.batches = [np.zeros((5, 0), np.int64)]
+        """A column a game: its id, round, opening, hash of the moves, and distinct result."""
+        self._openings, self._results = _Numbering(self._add_opening), _Numbering(self._add_result)
+
+    def read(self) -> None:
+        next_id, count = -(2**63), _GAMES_AT_ONCE
+        while next_id < 2**63:
+            columns = None
             try:
-                if (opening := openings.get(opening_text)) is None:
-                    opening = openings[opening_text] = self._add_opening(opening_text)
-                if (result := results.get(result_text)) is None:
-                    result = results[result_text] = self._add_result(str(result_text))
-                self.rows.fromlist([game_id, number, opening, hash(moves) | 1, result])
-            except schema.INVALID_ROW as error:
-                raise run.invalid_game(game_id, error) from error
+                columns = self._run.rating_columns(next_id, count)
+                if not columns[0]:
+                    return
+                self.batches.append(self._batch(*columns))
+            except (*schema.INVALID_ROW, InputError) as error:
+                if count > 1:
+                    count //= (
+                        8  # Closes in on the game at fault, unless the games were only too long to join.
+                    )
+                    continue
+                if columns is None:
+                    raise
+                raise self._run.invalid_game(int(columns[0][0]), error) from error
+            if (last_id := int(self.batches[-1][0, -1])) < next_id:
+                raise damaged(self._run.path, "its games are out of order")
+            next_id = last_id + 1
+
+    def _batch(
+        self, ids: list[str], rounds: list[str], openings: list[str], moves: list[str], results: list[str]
+    ) -> Ints:
+        if not len(ids) == len(rounds) == len(openings) == len(moves) == len(results):
+            raise ValueError("it has a line break where none belongs")
+        columns = (
+            map(int, ids),
+            map(int, rounds),
+            map(self._openings.__getitem__, openings),
+            map(moves_hash, moves),
+            map(self._results.__getitem__, results),
+        )
+        return np.array([np.fromiter(column, np.int64, len(ids)) for column in columns])
 
     def _add_opening(self, text: str) -> int:
-        if moves := schema.decode_opening(text):
-            self.openings.append(" ".join(moves))
-            return len(self.openings) - 1
-        return NO_OPENING
+        if not text:
+            return NO_OPENING
+        self.openings.append(text)
+        return len(self.openings) - 1
 
     def _add_result(self, text: str) -> int:
         players, scores, end, seat = text.split("|")
         culprit = int(seat) if seat else None
-        seated, points = schema.decode_result(players, scores, end, culprit, self.engines)
+        seated, points = schema.decode_result(
+            players, scores, end, culprit, len(self._run.tournament.engines)
+        )
         self.seats = self.seats or len(seated)
         if len(seated) != self.seats:
             raise ValueError(f"it has {len(seated)} seats, and the games before it have {self.seats}")
@@ -110,7 +157,8 @@ def load_results(folder: Path) -> Results:
                 f"{run.path} has more than the {schema.MOST_ENGINES:,} engines that can be rated."
             )
         columns = _Columns(run)
-    ids, rounds, openings, moves, result = np.asarray(columns.rows).reshape(-1, 5).T.copy()
+        columns.read()
+    ids, rounds, openings, moves, result = np.hstack(columns.batches)
     seats = columns.seats or 2
     return Results(
         game=tournament.conditions.game,

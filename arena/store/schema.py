@@ -1,7 +1,8 @@
 """The format of `games.sqlite`, and how a game becomes a row and a row a game."""
 
 import json
-from typing import Any
+from functools import lru_cache
+from typing import Annotated, Any
 
 import msgspec
 
@@ -15,8 +16,13 @@ MOST_SEATS = 4
 MOST_ENGINES = 2000
 LARGEST_ROW = 64 * 2**20
 """In bytes."""
+PAGE_SIZE = 16384
+"""A game with evaluations takes over a kilobyte, so the usual 4096 wastes room and time."""
 
-# Lists are JSON. What ratings need comes first, so that they never read the bulky end of a row.
+Times = list[Annotated[float, msgspec.Meta(ge=-1e12, le=1e12)] | None]
+
+# Moves have spaces between them, and other lists are JSON. What ratings need comes first, so that they
+# never read the bulky end of a row.
 TABLES = (
     "CREATE TABLE run (id INTEGER PRIMARY KEY CHECK (id = 1), tournament TEXT NOT NULL)",
     "CREATE TABLE openings (id INTEGER PRIMARY KEY, moves TEXT NOT NULL)",
@@ -26,11 +32,10 @@ TABLES = (
     "CREATE TABLE grades (id INTEGER PRIMARY KEY REFERENCES games, grades TEXT NOT NULL)",
 )
 
-# Encoded JSON arrives as bytes; the casts store it as text, which other SQLite tools can query.
+# Python binds None and bytes far more slowly than numbers and text.
 INSERT_GAME = (
-    "INSERT INTO games VALUES (?, ?, CAST(? AS TEXT), CAST(? AS TEXT), ?, ?"
-    + ", CAST(? AS TEXT)" * 5
-    + ") ON CONFLICT (id) DO NOTHING"
+    "INSERT INTO games VALUES (?, ?, ?, ?, ?, nullif(?, 0), ?, ?, ?, nullif(?, ''), nullif(?, ''))"
+    " ON CONFLICT (id) DO NOTHING"
 )
 
 
@@ -45,44 +50,59 @@ class _Extras(msgspec.Struct, frozen=True, omit_defaults=True):
 
 _NO_EXTRAS = _Extras()
 encode = msgspec.json.Encoder().encode
-decode_opening = msgspec.json.Decoder(tuple[str, ...]).decode
 _decode_players = msgspec.json.Decoder(tuple[int, ...]).decode
 _decode_scores = msgspec.json.Decoder(tuple[float, ...]).decode
-_decode_moves = msgspec.json.Decoder(list[str]).decode
-_decode_times = msgspec.json.Decoder(list[float | None]).decode
+_decode_times = msgspec.json.Decoder(Times).decode
 _decode_evals = msgspec.json.Decoder(list[Evaluation | None]).decode
 _decode_extras = msgspec.json.Decoder(_Extras).decode
+_DIGITS_TO_ZERO = bytes.maketrans(b"123456789", b"0" * 9)
 
-INVALID_ROW = (ValueError, TypeError, RecursionError, msgspec.MsgspecError)
+INVALID_ROW = (ValueError, TypeError, OverflowError, RecursionError, msgspec.MsgspecError)
 """What decoding a row may raise."""
+
+
+def decode_opening(text: str) -> tuple[str, ...]:
+    return tuple(str.split(text))
+
+
+def has_huge_number(text: str) -> bool:
+    """JSON has whole numbers too large for a float, and nothing can chart them."""
+    return b"0" * 100 in str.encode(text).translate(_DIGITS_TO_ZERO)
+
+
+@lru_cache(maxsize=1024)
+def _by_seat(values: tuple[float, ...]) -> str:
+    return encode([int(value) if value % 1 == 0 else value for value in values]).decode()
 
 
 def to_row(record: Record) -> tuple[object, ...]:
     job = record.job
-    extras = _Extras(record.detail, record.talk, record.evidence, record.host)
+    rare = record.detail or record.talk or record.evidence or record.host
     return (
         job.id,
         job.round,
-        encode(job.players),
-        encode(record.scores),
+        _by_seat(job.players),
+        _by_seat(record.scores),
         record.end,
-        record.culprit,
-        encode(job.opening),
-        encode(record.moves),
-        encode(record.times_ms),
-        None if record.evals is None else encode(record.evals),
-        None if extras == _NO_EXTRAS else _encode_extras(extras),
+        record.culprit or 0,
+        " ".join(job.opening),
+        " ".join(record.moves),
+        encode(record.times_ms).decode(),
+        "" if record.evals is None else encode(record.evals).decode(),
+        _encode_extras(record) if rare else "",
     )
 
 
-def _encode_extras(extras: _Extras) -> bytes:
+def _encode_extras(record: Record) -> str:
+    extras = _Extras(record.detail, record.talk, record.evidence, record.host)
     try:
-        return encode(extras)
+        return encode(extras).decode()
     except UnicodeEncodeError:
         # Undecodable bytes from a bot must not cost the game.
-        return json.dumps(msgspec.to_builtins(extras), ensure_ascii=False).encode(errors="replace")
+        return json.dumps(msgspec.to_builtins(extras), ensure_ascii=False).encode(errors="replace").decode()
 
 
+@lru_cache(maxsize=1024)
 def decode_result(
     players: str, scores: str, end: str, culprit: int | None, engines: int
 ) -> tuple[tuple[int, ...], tuple[float, ...]]:
@@ -110,16 +130,22 @@ def from_row(row: tuple[Any, ...], engines: int) -> Record:
     game_id, number, players, scores, end, culprit, opening, moves, times_ms, evals, extras = row
     seated, points = decode_result(players, scores, end, culprit, engines)
     rare = _NO_EXTRAS if extras is None else _decode_extras(extras)
-    return Record(
+    record = Record(
         job=Job(game_id, check_round(number), seated, decode_opening(opening)),
-        moves=_decode_moves(moves),
+        moves=str.split(moves),
         times_ms=_decode_times(times_ms),
         scores=points,
         end=end,
-        evals=None if evals is None else _decode_evals(evals),
+        evals=None if evals is None or has_huge_number(evals) else _decode_evals(evals),
         talk=rare.talk,
         culprit=culprit,
         detail=rare.detail,
         evidence=rare.evidence,
         host=rare.host,
     )
+    plies = len(record.moves)
+    if len(record.times_ms) != plies or len(record.evals or record.moves) != plies:
+        raise ValueError("it does not have one time and one evaluation for each move")
+    if record.talk and not all(0 < talk.seat <= len(seated) for talk in record.talk):
+        raise ValueError("a remark in it comes from no seat")
+    return record

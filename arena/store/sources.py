@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from arena.errors import InputError
+from arena.store.imports.loading import load_file
 from arena.store.merging import merged
 from arena.store.results import Results, load_results
 from arena.store.schema import DATABASE
@@ -13,7 +14,11 @@ from arena.store.schema import DATABASE
 def _load(path: Path) -> Results:
     if path.name == DATABASE and path.is_file():
         return load_results(path.parent)
-    return load_results(path)
+    if path.is_dir():
+        return load_results(path)
+    if not os.path.lexists(path):
+        raise InputError(f"{path}: no such file or folder.")
+    return load_file(path)
 
 
 def load_sources(paths: Sequence[Path]) -> Results:

@@ -64,6 +64,7 @@ def _build(path: Path, tournament: Tournament) -> None:
         path.with_name(path.name + suffix).unlink(missing_ok=True)
     try:
         with explained(path), closing(connect(draft, "rwc")) as connection:
+            connection.execute(f"PRAGMA page_size = {schema.PAGE_SIZE}")
             connection.execute("PRAGMA journal_mode = OFF")
             connection.execute("BEGIN")
             connection.execute(f"PRAGMA application_id = {schema.APPLICATION_ID}")
@@ -108,8 +109,14 @@ class RunWriter(RunDatabase):
         path = database_in(folder)
         with ExitStack() as lock:
             lock.enter_context(_locked(folder))
+            if path.is_symlink():
+                raise InputError(f"{path} is a link, and a run is not written through one. Put a copy there.")
             # Looking read-only first leaves a database that we cannot use untouched.
-            RunReader(folder).close()
+            with RunReader(folder) as run:
+                if run.has_triggers():
+                    raise InputError(
+                        f"{path} has had triggers added, which writing to it would run. Drop them."
+                    )
             return cls(path, lock)
 
     def update(self, tournament: Tournament) -> None:
@@ -118,7 +125,7 @@ class RunWriter(RunDatabase):
 
     def add_openings(self, openings: Iterable[Sequence[str]]) -> None:
         """Appends to the stored openings."""
-        rows = [(schema.encode(opening).decode(),) for opening in openings]
+        rows = [(" ".join(opening),) for opening in openings]
         self._write("INSERT INTO openings (moves) VALUES (?)", rows)
 
     def add(self, records: Iterable[Record]) -> None:

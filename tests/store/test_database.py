@@ -167,7 +167,8 @@ except ArenaError as error:
                 "round = 'x'",
                 "ending = 'nap'",
                 "culprit = 1",
-                "opening = '['",
+                "opening = 'a' || char(10) || 'b'",
+                "round = 1.5",
             )
         ],
         (lambda content: content[:6000], "is damaged"),

@@ -70,7 +70,11 @@ def test_three_seats_fit_csv_but_not_pgn(tmp_path):
     assert "two seats" in arena("export", tmp_path, "--format", "pgn", status=2).stderr
 
 
-@given(st.lists(st.sampled_from([*"\\\"'=-@ \t\nu{}", r"\u{41}"]) | st.characters()).map("".join))
+@given(
+    st.lists(
+        st.sampled_from([*"\\\"'=-@ \t\nu{}", r"\u{41}", r"\u{d800}"]) | st.characters(codec="utf-8")
+    ).map("".join)
+)
 def test_escapes_are_safe_and_reversible(text):
     cell, tag = to_cell(text), to_tag(text)
     assert (from_cell(cell), from_tag(tag)) == (text, text)

@@ -1,9 +1,37 @@
-"""A game as a file gives it."""
+"""A game as a file gives it, and the ways in which results and endings are spelled."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
 
 from msgspec import Struct
 
-from arena.model import Evaluation, Talk
+from arena.model import FORFEITS, Evaluation, Talk
 from arena.store.reader import Grades
+from arena.text import quoted
+
+_ROUNDING = 0.011
+"""Lets 0.33 stand for a third."""
+_FORFEITS = {kind: kind for kind in FORFEITS} | {
+    "time forfeit": "time",
+    "timeout": "time",
+    "illegal move": "illegal",
+    "rules infraction": "illegal",
+    "abandoned": "crash",
+    "disconnect": "crash",
+    "stalled connection": "crash",
+}
+# A spreadsheet takes 1-0 for January 2000.
+_WORDS = {
+    **dict.fromkeys(["win", "won", "white", "first", "+/-", "+-", "+:-", "jan-00"], "1-0"),
+    **dict.fromkeys(["loss", "lost", "black", "second", "-/+", "-+", "-:+"], "0-1"),
+    **dict.fromkeys(["draw", "drawn", "tie", "=", "=-="], "1/2-1/2"),
+}
+_SPELLINGS = str.maketrans(
+    {"½": "1/2", "⅓": "1/3", "¼": "1/4", "\u2044": "/", ",": ".", " ": "", "\xa0": ""}
+    | dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", "-")
+)
+_SHARE = re.compile(r"([0-9]{1,2}(?:\.[0-9]{0,20})?|\.[0-9]{1,20})(?:/([1-9][0-9]{0,3}))?")
 
 
 class Entry(Struct, kw_only=True, gc=False):
@@ -13,15 +41,15 @@ class Entry(Struct, kw_only=True, gc=False):
     players: tuple[str, ...]
     scores: tuple[float, ...] | None
     """None for an unfinished game."""
-    id: int | None = None
+    id: str = ""
     game: str = ""
     round: str = ""
     opening: str = ""
     """Its moves with spaces between, or any other text that is equal for equal openings."""
-    moves: str = ""
+    moves: str | None = None
     """With spaces between."""
     end: str = ""
-    culprit: int | None = None
+    culprit: str = ""
     detail: str = ""
     versions: tuple[str, ...] = ()
     times_ms: list[float | None] | None = None
@@ -35,3 +63,43 @@ class UnreadableError(Exception):
 
     def __init__(self, line: int, cause: object) -> None:
         super().__init__(f"line {line}: {cause}")
+
+
+def shares(scores: Sequence[float]) -> tuple[float, ...]:
+    """Scores that add up to 1. Raises ValueError."""
+    total = sum(scores)
+    if not abs(total - 1) <= _ROUNDING or min(scores) < 0:
+        raise ValueError("the scores must share one point, as 1 and 0 or 0.5 and 0.5 do")
+    return tuple(scores) if abs(total - 1) < 1e-9 else tuple(score / total for score in scores)
+
+
+@lru_cache(maxsize=256)
+def parse_result(text: str) -> tuple[float, ...] | None:
+    """By seat; None if unfinished. One number is the first seat's score. Raises ValueError."""
+    plain = text.casefold().translate(_SPELLINGS)
+    if plain in ("", "*", "?"):
+        return None
+    parts = [_SHARE.fullmatch(part) for part in re.split("[-:]", _WORDS.get(plain, plain), maxsplit=4)]
+    scores = [float(part[1]) / int(part[2] or 1) for part in parts if part]
+    if len(scores) == len(parts):
+        try:
+            return shares([scores[0], 1 - scores[0]] if len(scores) == 1 else scores)
+        except ValueError:
+            pass
+    raise ValueError(f"{quoted(text)} is not a result. Write 1-0, 0-1 or 1/2-1/2")
+
+
+def ending(scores: tuple[float, ...], end: str, culprit: str) -> tuple[str, int]:
+    """One of our endings, and the seat that forfeited or 0. Raises ValueError."""
+    forfeit = _FORFEITS.get(end.casefold())
+    losers = [str(seat) for seat, score in enumerate(scores, 1) if score == 0]
+    culprit = culprit.removesuffix(".0")
+    if culprit not in ("", "0"):
+        if culprit not in losers:
+            raise ValueError(f"the culprit must be a seat, from 1, that scored 0, not {quoted(culprit)}")
+        if not forfeit:
+            raise ValueError(f"a game with a culprit must end in one of: {', '.join(FORFEITS)}")
+        return forfeit, int(culprit)
+    if forfeit and len(losers) == 1:
+        return forfeit, int(losers[0])
+    return "win" if 1 in scores else "draw", 0

@@ -1,0 +1,180 @@
+"""Games, moves and standings as DataFrames."""
+
+from __future__ import annotations
+
+import os
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from arena.analysis.standings import Standings, compute_standings
+from arena.games import Game, IllegalMoveError
+from arena.model import Evaluation, Record
+from arena.report.formats import standings_rows
+from arena.store.export import SEAT_COLUMNS
+from arena.store.records import all_games, rules_of
+from arena.store.sources import load_sources
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_Row = tuple[object, ...]
+_ROWS_AT_ONCE = 200_000
+_NO_EVALUATION = Evaluation()
+_MOVE_COLUMNS = {
+    "id": "int64",
+    "ply": "int32",
+    "seat": "Int8",
+    "engine": "string",
+    "move": "string",
+    "book": "bool",
+    "time_ms": "float64",
+    # An engine may report a number that fits no integer type.
+    "depth": "float64",
+    "nodes": "float64",
+    "score": "float64",
+    "mate": "float64",
+    "talk": "string",
+    "before": "Int8",
+    "after": "Int8",
+}
+
+
+class Run:
+    """The games that had been stored when it was loaded. Each table is made when it is first used."""
+
+    def __init__(self, paths: tuple[Path, ...]) -> None:
+        self.paths = paths
+        """The run folders and files, as absolute paths."""
+        self._results = load_sources(paths)
+
+    @property
+    def path(self) -> Path:
+        """The run's folder, or the first of several sources."""
+        return self.paths[0]
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What to know before trusting the standings."""
+        return self._standings.notes
+
+    @cached_property
+    def standings(self) -> pd.DataFrame:
+        """A row an engine, strongest first: the fields of `arena rate --json`, and `pool`."""
+        import pandas as pd
+
+        frame = pd.DataFrame(standings_rows(self._standings))
+        return frame.astype(dict.fromkeys(["low", "high", "los"], "float64")) if len(frame) else frame
+
+    @cached_property
+    def games(self) -> pd.DataFrame:
+        """A row a game: `id`, `round`, the engines as `first`, `second`..., their scores as `first_score`...,
+        `winner`, `end`, `culprit` (an engine), `opening`, `moves`, `plies` and `detail`."""
+        seats = SEAT_COLUMNS[: self._results.games.seats]
+        columns = {"id": "int64", "round": "Int64"} | dict.fromkeys(seats, "string")
+        columns |= {f"{seat}_score": "float64" for seat in seats}
+        columns |= dict.fromkeys(["winner", "end", "culprit", "opening", "moves"], "string")
+        return self._frame(self._game_rows(), columns | {"plies": "int64", "detail": "string"})
+
+    @cached_property
+    def moves(self) -> pd.DataFrame:
+        """A row a move: the game's `id`, `ply` and `seat` (from 1), `engine`, `move`, `book`, `time_ms`, what
+        the engine reported (`depth`, `nodes`, `score`, `mate`, `talk`), and once graded `before` and `after`."""
+        return self._frame(self._move_rows(), _MOVE_COLUMNS)
+
+    def __repr__(self) -> str:
+        sizes = f"{len(self._results.games):,} games of {len(self._results.names):,} engines"
+        return f"<Run {', '.join(map(str, self.paths))}: {sizes}>"
+
+    @cached_property
+    def _standings(self) -> Standings:
+        return compute_standings(self._results)
+
+    def _frame(self, rows: Iterator[_Row], columns: dict[str, str]) -> pd.DataFrame:
+        """Each row starts with its game's index. With several sources that becomes the column `source`."""
+        import pandas as pd
+
+        parts: list[pd.DataFrame] = []
+        while not parts or len(parts[-1]) == _ROWS_AT_ONCE:
+            part = pd.DataFrame(islice(rows, _ROWS_AT_ONCE), columns=["index", *columns], dtype=object)
+            parts.append(part.astype({"index": "int64"} | columns))
+        frame = pd.concat(parts, ignore_index=True)
+        index, sources = frame.pop("index"), self._results.sources
+        if len(sources) > 1:
+            numbers = pd.Index([source.rows.stop for source in sources]).searchsorted(
+                index.to_numpy(), "right"
+            )
+            frame.insert(0, "source", pd.Index([str(source.path) for source in sources])[numbers])
+        return frame
+
+    def _game_rows(self) -> Iterator[_Row]:
+        results = self._results
+        for index, record, _ in all_games(results):
+            names = [results.names[engine] for engine in record.job.players]
+            opening = results.games.opening[index]
+            yield (
+                index,
+                record.job.id,
+                record.job.round or None,
+                *names,
+                *record.scores,
+                names[record.scores.index(1)] if 1 in record.scores else None,
+                record.end,
+                names[record.culprit - 1] if record.culprit else None,
+                results.openings[opening] if opening >= 0 else "",
+                " ".join(record.moves),
+                len(record.moves),
+                record.detail,
+            )
+
+    def _move_rows(self) -> Iterator[_Row]:
+        results, rules = self._results, rules_of(self._results)
+        for index, record, grades in all_games(results):
+            talk = defaultdict(list)
+            for remark in record.talk:
+                talk[remark.ply].append(remark.text)
+            for ply, seat in enumerate(_movers(rules, record)):
+                said = (record.evals and record.evals[ply]) or _NO_EVALUATION
+                grade = grades[ply] if grades else None
+                yield (
+                    index,
+                    record.job.id,
+                    ply + 1,
+                    seat,
+                    results.names[record.job.players[seat - 1]] if seat else None,
+                    record.moves[ply],
+                    ply < len(record.job.opening),
+                    record.times_ms[ply],
+                    said.depth,
+                    said.nodes,
+                    said.score,
+                    said.mate,
+                    " ".join(talk[ply + 1]) if ply + 1 in talk else None,
+                    grade.before if grade else None,
+                    grade.after if grade else None,
+                )
+
+
+def _movers(rules: Game | None, record: Record) -> list[int | None]:
+    """The seat that made each move. Only the rules can tell, since players need not alternate."""
+    seats: list[int | None] = [None] * len(record.moves)
+    if rules and rules.seats == len(record.scores):
+        state = rules.start()
+        with suppress(IllegalMoveError):
+            for ply, move in enumerate(record.moves):
+                seat = state.to_move
+                state.play(move)
+                seats[ply] = seat
+    return seats
+
+
+def load(path: str | os.PathLike[str], *more: str | os.PathLike[str]) -> Run:
+    """Opens run folders, or PGN, CSV or JSONL files, as `arena rate` does.
+
+    With several, `games` and `moves` start with the column `source`, since an `id` is unique only in its own.
+    """
+    return Run(tuple(Path(each).expanduser().absolute() for each in (path, *more)))

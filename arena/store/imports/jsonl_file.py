@@ -1,0 +1,92 @@
+"""Games from lines of JSON, as `arena export` writes them."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+import msgspec
+
+from arena.model import Evaluation, Talk
+from arena.store import schema
+from arena.store.imports.entry import Entry, UnreadableError, shares
+from arena.store.reader import Grades
+
+_Moves = list[str | int] | str | int | None
+
+
+class _Line(msgspec.Struct, gc=False):
+    players: tuple[str | int, ...]
+    scores: tuple[float, ...] | None
+    id: int | str | None = None
+    game: str | None = None
+    round: int | float | str | None = None
+    opening: _Moves = None
+    moves: _Moves = None
+    end: str | None = None
+    culprit: int | None = None
+    detail: str | None = None
+    versions: tuple[str | None, ...] | None = None
+    times_ms: schema.Times | None = None
+    evals: list[Evaluation | None] | None = None
+    talk: tuple[Talk, ...] | None = None
+    grades: Grades | None = None
+
+
+_decode = msgspec.json.Decoder(_Line, strict=False).decode
+_decode_object = msgspec.json.Decoder(dict[str, Any]).decode
+
+
+def _parsed(text: str) -> _Line:
+    try:
+        return _decode(text)
+    except msgspec.ValidationError:
+        fields = {key.strip().casefold(): value for key, value in _decode_object(text).items()}
+        return msgspec.convert(fields, _Line, strict=False)
+
+
+def _text(value: Sequence[str | int] | float | None) -> str:
+    if isinstance(value, list):
+        return " ".join(map(str, value))
+    return "" if value is None else str(value)
+
+
+def _entry(number: int, text: str) -> Entry:
+    line = _parsed(text)
+    versions = tuple(version or "" for version in line.versions or ())
+    return Entry(
+        line=number,
+        # Only a run's own names, which come with versions, can be trusted to mean their spaces.
+        players=tuple(str(name) if versions else str(name).strip() for name in line.players),
+        scores=None if line.scores is None else shares(line.scores),
+        id=_text(line.id),
+        game=line.game or "",
+        round=_text(line.round),
+        opening=_text(line.opening),
+        moves=_text(line.moves) if isinstance(line.moves, list | str) else None,
+        end=line.end or "",
+        culprit=_text(line.culprit),
+        detail=line.detail or "",
+        versions=versions,
+        times_ms=line.times_ms,
+        evals=None if schema.has_huge_number(text) else line.evals,
+        talk=line.talk or (),
+        grades=line.grades,
+    )
+
+
+def read_jsonl(lines: Iterable[str]) -> Iterator[Entry]:
+    for number, line in enumerate(lines, 1):
+        # An array with one object a line is as good.
+        text = line.strip().removeprefix("[").removesuffix("]").removesuffix(",")
+        if not text or text.startswith(("#", "//")):
+            continue
+        try:
+            yield _entry(number, text)
+        except msgspec.ValidationError as error:
+            raise UnreadableError(number, re.sub(r"`(\$\.)?", "'", str(error))) from None
+        except (msgspec.DecodeError, RecursionError):
+            raise UnreadableError(
+                number, "it is not one whole JSON object. Each game needs a line of its own"
+            ) from None
+        except ValueError as error:
+            raise UnreadableError(number, error) from None
