@@ -49,17 +49,18 @@ class _Server:
         games: Iterable[str] | None,
         new_game: Callable[[Game], object] | None,
     ) -> None:
-        if taken := [name for name in options if name.lower() in ("game", "seed")]:
+        if taken := [name for name in options if name.lower() in ("game", "seed", "tabletalk")]:
             raise ValueError(f"the option {taken[0]!r} is declared for every bot; choose another name")
         self.choose: Callable[..., object] = choose if _takes_turn(choose) else lambda state, _: choose(state)
         self.identity, self.new_game = identity, new_game
         self.specs = [load_game(spec).spec for spec in ([games] if isinstance(games, str) else games or ())]
-        declared = {"Game": "connect4", "Seed": Spin(0, 0, LARGEST), **options}
+        declared = {"Game": "connect4", "Seed": Spin(0, 0, LARGEST), "TableTalk": True, **options}
         self.options = {name: option_for(name, given) for name, given in declared.items()}
         self.values: dict[str, Any] = {name: option.default for name, option in self.options.items()}
         self.position = Position(load_game(self.values["Game"]))
         self.rng = random.Random()
         self.reset_due = True
+        self.heard: list[tuple[int, str]] = []
         self.parent = os.getppid()
         self.channel = Channel()
         self.handlers: dict[str, Callable[[list[str]], None]] = {
@@ -68,6 +69,7 @@ class _Server:
             "setoption": self._set_option,
             "uginewgame": self._forget_game,
             "position": self._set_position,
+            "said": self._hear,
             "query": self._query,
             "go": self._go,
         }
@@ -121,6 +123,7 @@ class _Server:
     def _forget_game(self, _: list[str]) -> None:
         self.position = Position(load_game(self.values["Game"]))
         self.reset_due = True
+        self.heard.clear()
 
     def _reset_if_due(self) -> None:
         """Put off until the options are all in, since they come in any order."""
@@ -140,6 +143,10 @@ class _Server:
         except ValueError as error:
             self._complain(str(error))
 
+    def _hear(self, words: list[str]) -> None:
+        if words and len(words[0]) == 1 and words[0].isdecimal():
+            self.heard.append((int(words[0]), " ".join(words[1:])))
+
     def _query(self, words: list[str]) -> None:
         query = " ".join(words)
         if query in QUERIES:
@@ -153,7 +160,8 @@ class _Server:
             self._complain("there is no move to make in this position")
             self.channel.send(_NO_MOVE)
             return
-        turn = Turn(words, state.to_move, self.rng, self.values, self.channel.send, self._interrupted)
+        heard, self.heard = self.heard, []
+        turn = Turn(words, state.to_move, self.rng, self.values, self.channel.send, self._interrupted, heard)
         self._reset_if_due()
         answer = _token(self.choose(state.copy(), turn), state)
         while turn.infinite and not self._interrupted(True):

@@ -8,10 +8,13 @@ from random import Random
 from time import monotonic
 from typing import Any
 
+from arena.text import printable
+
 _SECONDS_WITH_NO_LIMIT = 1.0
 _SECONDS_BETWEEN_POLLS = 0.005
 _MOVES_TO_PLAN_FOR = 12
 _BANK_RESERVE_MS = 50
+_LONGEST_TALK = 200
 
 
 class Turn:
@@ -25,6 +28,7 @@ class Turn:
         options: Mapping[str, Any],
         send: Callable[[str], None],
         interrupted: Callable[[bool], bool],
+        heard: Sequence[tuple[int, str]] = (),
     ) -> None:
         self._started = monotonic()
         self._next_poll = self._started + _SECONDS_BETWEEN_POLLS
@@ -35,6 +39,8 @@ class Turn:
         self.rng = rng
         """Seeded afresh for each game."""
         self.options = options
+        self.heard = list(heard)
+        """What the other seats have said since the bot's last move, as (seat, text)."""
         self.infinite = "infinite" in go
         """Whether the search is to go on until it is stopped."""
         self.depth = numbers.get("depth")
@@ -53,6 +59,11 @@ class Turn:
             self._next_poll = now + _SECONDS_BETWEEN_POLLS
             self._stopped = self._interrupted(self.infinite)
         return self._stopped or now >= self.deadline or (self.nodes is not None and nodes >= self.nodes)
+
+    def say(self, text: str) -> None:
+        """Talk to the table. The arena passes on and stores at most 200 characters a move."""
+        if self.options.get("TableTalk", True):
+            self._send(f"info say {printable(' '.join(str(text).split()), _LONGEST_TALK)}")
 
     def report(
         self,

@@ -2,8 +2,9 @@
 
 from enum import IntEnum
 
+from arena.games import RoundFour
 from arena.sdk import State, Turn, serve
-from arena_engines.heuristics import heuristic_for
+from arena_engines.heuristics import Heuristic, heuristic_for
 
 
 class _Outlook(IntEnum):
@@ -15,33 +16,60 @@ class _Outlook(IntEnum):
 
 
 _PLIES_TO_MATE = {_Outlook.LOST: -1, _Outlook.LOSING: -2, _Outlook.WINNING: 3, _Outlook.WON: 1}
+_Rank = tuple[_Outlook, int, int]
+"""The outlook; minus the wins left open, so that of two threats one is still blocked; the evaluation."""
 
 
 def choose(state: State, turn: Turn) -> str:
     heuristic = heuristic_for(state.game)
     moves = state.legal_moves()
     turn.rng.shuffle(moves)
-    children = {move: state.after(move) for move in moves}
-    ranks = {move: _rank(child, turn.seat) for move, child in children.items()}
+    ranks = {move: _rank_turn(state.after(move), turn.seat, heuristic) for move in moves}
     best = max(moves, key=lambda move: (ranks[move], heuristic.preference(move)))
-    score = 0 if children[best].scores else heuristic.evaluate(children[best], turn.seat)
-    turn.report(depth=1, nodes=len(moves), score=score, mate=_PLIES_TO_MATE.get(ranks[best][0]))
+    child = state.after(best)
+    score = 0 if child.scores else heuristic.evaluate(child, turn.seat)
+    mate = None if child.mid_turn else _PLIES_TO_MATE.get(ranks[best][0])
+    turn.report(depth=1, nodes=len(moves), score=score, mate=mate)
+    if isinstance(state.game, RoundFour) and not child.scores:
+        _warn(child, turn)
     return best
 
 
-def _rank(state: State, seat: int) -> tuple[_Outlook, int]:
-    """The outlook for `seat`, then how few wins it leaves open: of two threats, one is still blocked."""
+def _rank_turn(state: State, seat: int, heuristic: Heuristic) -> _Rank:
+    """As `_rank`, but a turn that has begun is judged by its best next step."""
+    if not state.mid_turn:
+        return _rank(state, seat, heuristic)
+    if state.winning_moves():
+        return _Outlook.WON, -1, 0
+    return max(_rank(state.after(move), seat, heuristic) for move in state.legal_moves())
+
+
+def _rank(state: State, seat: int, heuristic: Heuristic) -> _Rank:
     if state.scores:
-        return {0.0: _Outlook.LOST, 1.0: _Outlook.WON}.get(state.scores[seat - 1], _Outlook.OPEN), 0
-    wins = state.winning_moves()
-    if state.to_move == seat:
-        return (_Outlook.WINNING if wins else _Outlook.OPEN), 0
-    if wins:
-        return _Outlook.LOSING, -len(wins)
+        return {0.0: _Outlook.LOST, 1.0: _Outlook.WON}.get(state.scores[seat - 1], _Outlook.OPEN), 0, 0
+    value = heuristic.evaluate(state, seat) if heuristic.guides_greedy else 0
+    if heuristic.winning_turn(state):
+        if state.to_move == seat:
+            return _Outlook.WINNING, 0, value
+        return _Outlook.LOSING, -len(state.winning_moves()), value
     replies = map(state.after, state.legal_moves())
-    unanswerable = all(reply.to_move == seat and reply.winning_moves() for reply in replies)
-    return (_Outlook.WINNING if unanswerable else _Outlook.OPEN), 0
+    unanswerable = state.to_move != seat and all(
+        reply.to_move == seat and reply.winning_moves() for reply in replies
+    )
+    return (_Outlook.WINNING if unanswerable else _Outlook.OPEN), 0, value
+
+
+def _warn(state: State, turn: Turn) -> None:
+    """Tell the table of each rival who would win if it were their move."""
+    warnings = []
+    for seat in range(1, state.game.seats + 1):
+        supposed = state.copy()
+        supposed.to_move = seat
+        if seat != turn.seat and (wins := supposed.winning_moves()):
+            warnings.append(f"Player {seat} is about to win with {' or '.join(wins[:3])}.")
+    if warnings:
+        turn.say(" ".join(warnings))
 
 
 if __name__ == "__main__":
-    serve(choose, name="greedy", author="connect4-arena")
+    serve(choose, name="greedy", author="connect4-arena", new_game=heuristic_for)

@@ -1,33 +1,50 @@
-"""Monte Carlo tree search with UCT and random playouts. It proves outcomes where the tree reaches the end."""
+"""Monte Carlo tree search with UCT. It proves outcomes where the tree reaches the end.
 
+A leaf is judged by a random playout, or by the game's evaluation where random play says too little.
+"""
+
+from collections.abc import Sequence
 from math import log, log10, sqrt
-from random import Random
 
 from arena.sdk import State, Turn
+from arena_engines.heuristics import Heuristic, heuristic_for
 
 _SIMULATIONS_AT_DEPTH_0 = 100
-_EXPLORATION = 0.9
+_EXPLORATION_WITH_PLAYOUTS = 0.9
+_EXPLORATION_WITH_EVALUATION = 0.25
+_VISITS_TO_WIDEN = 1000
+"""From then on a node tries all its moves, not only the candidates."""
 _TREE_NODES = 500_000
 
 
 class _Node:
-    __slots__ = ("children", "move", "mover", "points", "proven", "untried", "visits")
+    __slots__ = ("children", "more", "move", "mover", "points", "proven", "untried", "visits")
 
-    def __init__(self, move: str, mover: int, state: State) -> None:
+    def __init__(self, move: str, mover: int, state: State, heuristic: Heuristic) -> None:
         """The node for `state`, which `mover` reached by playing `move`."""
         self.move, self.mover = move, mover
         self.visits = 0
         self.points = 0.0
         """What the mover scored in the simulations through here."""
         self.children: list[_Node] = []
-        self.untried = state.legal_moves()
+        self.untried: list[str] = []
+        self.more = True
+        """Whether there may be moves that are neither children nor in `untried`."""
         self.proven = state.scores
         """The scores with best play, once they are known."""
-        if state.winning_moves():
+        if heuristic.winning_turn(state):
             self.proven = tuple(float(seat + 1 == state.to_move) for seat in range(state.game.seats))
 
-    def most_urgent_child(self) -> "_Node":
-        curiosity = _EXPLORATION * sqrt(log(self.visits))
+    def add_moves_if_due(self, state: State, heuristic: Heuristic) -> None:
+        if not self.children:
+            self.untried, self.more = heuristic.candidates(state)
+        elif self.visits >= _VISITS_TO_WIDEN or all(child.proven for child in self.children):
+            tried = {child.move for child in self.children}
+            self.untried, self.more = [move for move in state.legal_moves() if move not in tried], False
+            self.try_to_prove()
+
+    def most_urgent_child(self, exploration: float) -> "_Node":
+        curiosity = exploration * sqrt(log(self.visits))
         best, best_urgency = self.children[0], -1.0
         for child in self.children:
             if child.proven:
@@ -40,9 +57,11 @@ class _Node:
 
     def try_to_prove(self) -> None:
         outcomes = [child.proven for child in self.children if child.proven]
+        if not outcomes:
+            return
         seat = self.children[0].mover - 1
         best = max(outcomes, key=lambda scores: scores[seat])
-        if best[seat] == 1 or (not self.untried and len(outcomes) == len(self.children)):
+        if best[seat] == 1 or not (self.more or self.untried or len(outcomes) < len(self.children)):
             self.proven = best
 
     def expectation(self) -> float:
@@ -54,37 +73,56 @@ class _Node:
         return proven == 1, proven != 0, self.visits, self.points
 
 
-def _simulate(root: _Node, state: State, rng: Random, grow: bool) -> int:
-    """Run one simulation from `state`, which it uses up. Returns how deep in the tree it went."""
-    node = root
-    path = [root]
-    while not node.proven and not node.untried:
-        node = node.most_urgent_child()
-        state.play(node.move)
-        path.append(node)
-    if grow and not node.proven:
-        move, mover = node.untried.pop(rng.randrange(len(node.untried))), state.to_move
-        state.play(move)
-        node.children.append(_Node(move, mover, state))
-        node = node.children[-1]
-        path.append(node)
-    scores = node.proven or _play_out(state, rng)
-    proof_below = False
-    for node in reversed(path):
-        node.visits += 1
-        node.points += scores[node.mover - 1]
-        if proof_below:
-            node.try_to_prove()
-        proof_below = node.proven is not None
-    return len(path) - 1
+class _Tree:
+    def __init__(self, state: State, turn: Turn, heuristic: Heuristic) -> None:
+        self.state, self.rng, self.heuristic = state, turn.rng, heuristic
+        self.exploration = (
+            _EXPLORATION_WITH_EVALUATION if heuristic.ends_playouts else _EXPLORATION_WITH_PLAYOUTS
+        )
+        self.root = _Node("", state.to_move, state, heuristic)
+        self.root.add_moves_if_due(state, heuristic)
+        self.rng.shuffle(self.root.untried)
+        self.depth = 0
 
+    def simulate(self) -> None:
+        state = self.state.copy()
+        path = self._descend(state)
+        scores = path[-1].proven or self._estimate(state)
+        proof_below = False
+        for node in reversed(path):
+            node.visits += 1
+            node.points += scores[node.mover - 1]
+            if proof_below:
+                node.try_to_prove()
+            proof_below = node.proven is not None
+        self.depth = max(self.depth, len(path) - 1)
 
-def _play_out(state: State, rng: Random) -> tuple[float, ...]:
-    uniform = rng.random
-    while not state.scores:
-        moves = state.legal_moves()
-        state.play(moves[int(uniform() * len(moves))])
-    return state.scores
+    def _descend(self, state: State) -> list[_Node]:
+        """Play `state` down to a leaf, which is new unless the tree is full."""
+        node = self.root
+        path = [node]
+        while True:
+            if node.more and not (node.untried or node.proven):
+                node.add_moves_if_due(state, self.heuristic)
+            if node.proven or (node.untried and self.root.visits >= _TREE_NODES):
+                return path
+            if node.untried:
+                move, mover = node.untried.pop(0), state.to_move
+                state.play(move)
+                node.children.append(_Node(move, mover, state, self.heuristic))
+                return [*path, node.children[-1]]
+            node = node.most_urgent_child(self.exploration)
+            state.play(node.move)
+            path.append(node)
+
+    def _estimate(self, state: State) -> Sequence[float]:
+        uniform, evaluated = self.rng.random, self.heuristic.ends_playouts
+        while not state.scores:
+            if evaluated and not state.mid_turn:
+                return self.heuristic.expected_scores(state)
+            moves = state.legal_moves()
+            state.play(moves[int(uniform() * len(moves))])
+        return state.scores
 
 
 def _score(expectation: float, seats: int) -> float:
@@ -94,18 +132,20 @@ def _score(expectation: float, seats: int) -> float:
 
 
 def choose(state: State, turn: Turn) -> str:
-    if wins := state.winning_moves():
-        turn.report(depth=1, nodes=1, mate=1, pv=wins[:1])
+    heuristic = heuristic_for(state.game)
+    if wins := heuristic.winning_turn(state):
+        turn.report(depth=1, nodes=1, mate=len(wins), pv=wins)
         return wins[0]
     most = None if turn.depth is None else _SIMULATIONS_AT_DEPTH_0 << min(turn.depth, 60)
-    root = _Node("", state.to_move, state)
-    depth = 0
+    tree = _Tree(state, turn, heuristic)
+    root, forced = tree.root, turn.seconds is not None and len(state.legal_moves()) == 1
     while True:
-        depth = max(depth, _simulate(root, state.copy(), turn.rng, root.visits < _TREE_NODES))
-        if root.proven or root.visits == most or turn.should_stop(root.visits):
+        tree.simulate()
+        if forced or root.proven or root.visits == most or turn.should_stop(root.visits):
             break
     best = max(root.children, key=_Node.merit)
     # Cut short before every move was tried: an unknown move is better than a certain loss.
     move = root.untried[0] if root.untried and best.proven and not best.expectation() else best.move
-    turn.report(depth=depth, nodes=root.visits, score=_score(best.expectation(), state.game.seats), pv=[move])
+    score = _score(best.expectation(), state.game.seats)
+    turn.report(depth=tree.depth, nodes=root.visits, score=score, pv=[move])
     return move

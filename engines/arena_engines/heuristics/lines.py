@@ -1,43 +1,36 @@
-"""What the engines know about each game beyond its rules."""
+"""Evaluations for the games that are won by a line of discs."""
 
-from collections.abc import Callable
-from functools import cache
 from typing import Any
 
-from arena.games import Game, State
-from arena.games.connect4 import Connect4, Connect4State
+from arena.games import GridGame
+from arena_engines.heuristics.base import Heuristic
 
 
-class Heuristic:
-    """Knows nothing, which is enough to play any game."""
+class GridHeuristic(Heuristic):
+    """Prefers drops to other moves, and the centre to the edges."""
 
-    def __init__(self, game: Game) -> None:
-        self.game = game
+    game: GridGame
 
-    def evaluate(self, state: Any, seat: int) -> int:
-        """How well `seat` stands in an unfinished game: 0 is level, and 100 a clear lead."""
-        return 0
+    def __init__(self, game: GridGame) -> None:
+        super().__init__(game)
+        self.centrality = {move: -abs(2 * at - game.width + 1) for at, move in enumerate(game.columns)}
+        self._preferences = {**self.centrality, "swap": -1}
 
     def preference(self, move: str) -> int:
-        """How promising a move is without a look at the board. Higher is better."""
-        return 0
-
-    def ordered(self, state: State) -> list[str]:
-        """The legal moves, most promising first."""
-        return sorted(state.legal_moves(), key=self.preference, reverse=True)
+        if move in self._preferences:
+            return self._preferences[move]
+        return self.centrality.get(move.rpartition(":")[2], 0) - self.game.width
 
 
-class Connect4Heuristic(Heuristic):
+class Connect4Heuristic(GridHeuristic):
     """Counts lines that can still be completed, and threats by who would get them as the board fills."""
 
-    game: Connect4
     _WEIGHT_BY_DISCS_MISSING = ((3, 1), (2, 4), (1, 4))
     _THREAT = 12
     _THREAT_ON_OWN_ROW = 36
 
-    def __init__(self, game: Connect4) -> None:
+    def __init__(self, game: GridGame) -> None:
         super().__init__(game)
-        self._centrality = {move: -abs(2 * at - game.width + 1) for at, move in enumerate(game.columns)}
         # Added to a tally, these fill the counters of lines with any disc, or with few enough missing.
         self._any_disc = (game.connect - 1) * game.one_per_line
         self._nearly_full = [
@@ -50,10 +43,7 @@ class Connect4Heuristic(Heuristic):
         even_rows = sum(game.bottom_row << row for row in range(parity, game.height, 2))
         self._rows_by_parity = (even_rows, game.all_cells ^ even_rows)
 
-    def preference(self, move: str) -> int:
-        return self._centrality.get(move, -1)
-
-    def evaluate(self, state: Connect4State, seat: int) -> int:
+    def evaluate(self, state: Any, seat: int) -> int:
         parity = state.filled.bit_count() & 1
         lead = self._prospects(state.mover, state.waiter, state.filled, parity)
         lead -= self._prospects(state.waiter, state.mover, state.filled, 1 - parity)
@@ -72,11 +62,14 @@ class Connect4Heuristic(Heuristic):
         return value
 
 
-_HEURISTICS: dict[str, Callable[[Any], Heuristic]] = {
-    "connect4": Connect4Heuristic,
-}
+class PopOutHeuristic(Connect4Heuristic):
+    """A pop upsets the count of rows, and whoever owns a column's bottom disc decides when it falls."""
 
+    ends_playouts = True
+    _THREAT = 20
+    _THREAT_ON_OWN_ROW = 0
+    _BOTTOM_DISC = 8
 
-@cache
-def heuristic_for(game: Game) -> Heuristic:
-    return _HEURISTICS.get(game.name, Heuristic)(game)
+    def _prospects(self, own: int, other: int, filled: int, parity: int) -> int:
+        control = self._BOTTOM_DISC * (own & self.game.bottom_row).bit_count()
+        return control + super()._prospects(own, other, filled, parity)

@@ -1,0 +1,107 @@
+"""The evaluation for Round Four."""
+
+from collections.abc import Sequence
+from math import exp
+
+from arena.games import RoundFour, RoundFourState
+from arena_engines.heuristics.base import Heuristic
+
+
+class RoundFourHeuristic(Heuristic):
+    """Counts each seat's chips on each spoke: those that show, and those that a turn would bring to light."""
+
+    game: RoundFour
+    guides_greedy = ends_playouts = True
+    _SHOWN = (2, 8, 24)
+    """For a spoke with at least one, two and three chips."""
+    _OPEN = (1, 8, 30)
+    """More, if no rival's chip lies in its top level."""
+    _WITH_COVERED = (2, 6, 16)
+    _TEMPERATURE = 60
+    _CANDIDATES = 8
+
+    def __init__(self, game: RoundFour) -> None:
+        super().__init__(game)
+        self._spokes = game.first_ring_spokes * game.every_seat
+        self._every_ring = sum(1 << offset for offset in game.offsets)
+        self._spoke_holes = game.first_ring_spokes * self._every_ring
+        self._seat_spokes = [game.first_ring_spokes << seat * game.size for seat in range(game.seats)]
+        self._move_of = {hole: move for move, hole in game.holes.items()}
+        self._rings = {move: sum(game.bits[ring]) for move, ring in game.turns.items()}
+
+    def _at_least(self, stack: int) -> tuple[int, int, int]:
+        """The stacks of the spokes on which `stack` has one, two and three chips or more."""
+        _, second, third, fourth = self.game.offsets
+        a, b, c, d = stack, stack >> second, stack >> third, stack >> fourth
+        inner, outer, spokes = a | b, c | d, self._spokes
+        return (
+            (inner | outer) & spokes,
+            (inner & outer | a & b | c & d) & spokes,
+            (a & b & outer | c & d & inner) & spokes,
+        )
+
+    def _prospects(self, state: RoundFourState) -> list[int]:
+        game = self.game
+        blocked = self._at_least(state.top_filled * game.every_seat ^ state.top)[0]
+        shown = self._at_least(state.shown())
+        stacks = (*shown, *[spokes & ~blocked for spokes in shown], *self._at_least(state.top | state.bottom))
+        values = [0] * game.seats
+        for stack, weight in zip(stacks, self._SHOWN + self._OPEN + self._WITH_COVERED, strict=True):
+            if stack:
+                for seat, spokes in enumerate(self._seat_spokes):
+                    values[seat] += weight * (stack & spokes).bit_count()
+        return values
+
+    def evaluate(self, state: RoundFourState, seat: int) -> int:
+        values = self._prospects(state)
+        own = values.pop(seat - 1)
+        return own - sum(values) // len(values)
+
+    def expected_scores(self, state: RoundFourState) -> Sequence[float]:
+        values = self._prospects(state)
+        best = max(values)
+        odds = [exp((value - best) / self._TEMPERATURE) for value in values]
+        total = sum(odds)
+        return [each / total for each in odds]
+
+    def preference(self, move: str) -> int:
+        return bool(self.game.holes.get(move, 0) & self._spoke_holes)
+
+    def candidates(self, state: RoundFourState) -> tuple[list[str], bool]:
+        if not state.chips[state.to_move - 1]:
+            return state.legal_moves(), False
+        moves: list[str] = []
+        free = self._spoke_holes & ~state.top_filled
+        for holes in self._holes_by_urgency(state):
+            holes &= free
+            free ^= holes
+            while holes and len(moves) < self._CANDIDATES:
+                lowest = holes & -holes
+                moves.append(self._move_of[lowest])
+                holes ^= lowest
+        moves += [move for move, ring in self._rings.items() if ring & state.top_filled]
+        return (moves, True) if moves else (state.legal_moves(), False)
+
+    def _holes_by_urgency(self, state: RoundFourState) -> tuple[int, ...]:
+        game, shown = self.game, state.shown()
+        ones, twos, threes = (spokes * self._every_ring for spokes in self._at_least(shown))
+        shift = (state.to_move - 1) * game.size
+        lacking = ~shown >> shift
+        build_on_one, build_on_two = ones >> shift & lacking, twos >> shift & lacking
+        stop_one = stop_two = stop_three = 0
+        for rival in range(0, game.seats * game.size, game.size):
+            if rival != shift:
+                # A chip that falls into an empty pit stops nobody, since it can be covered.
+                stop_three |= threes >> rival & ~state.empty_pits
+                stop_two |= (twos & shown) >> rival
+                stop_one |= shown >> rival
+        return (
+            stop_three,
+            build_on_two,
+            stop_two & build_on_one,
+            stop_two,
+            build_on_one & stop_one,
+            build_on_one,
+            stop_one,
+            lacking,
+        )
