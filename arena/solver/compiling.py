@@ -37,7 +37,7 @@ def load_compiled(module: str, notify: Callable[[str], object] = _to_stderr) -> 
     """Import a module of Numba functions. `notify` is told first if that means a wait for the compiler."""
     if module in sys.modules:
         return sys.modules[module]
-    folder = _build_folder(module)
+    folder = build_folder(module)
     if is_compiled(module):
         return _import_with_cache(module, folder)
     notify(NOTE)
@@ -65,7 +65,7 @@ def precompile(modules: Iterable[str], notify: Callable[[str], object] = _to_std
 
 
 def is_compiled(module: str) -> bool:
-    return (_build_folder(module) / "ready").exists()
+    return (build_folder(module) / "ready").exists()
 
 
 @cache
@@ -102,7 +102,7 @@ def _sources(module: str) -> list[Path]:
 
 
 @cache
-def _build_folder(module: str) -> Path:
+def build_folder(module: str) -> Path:
     # Machines that share a home folder may differ in their processors, so each gets its own build.
     digest = hashlib.sha256(f"{sys.version} {os.uname().nodename}".encode())
     for path in [*_sources(module), _source("numba")]:

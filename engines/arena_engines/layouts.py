@@ -49,11 +49,17 @@ REDUCED, SCOUT, FULL = range(3)
 """The stages of a move's search: shallower and with a null window, with a null window, with the whole one."""
 
 
+class Threats(Structure):
+    """By colour and column, a bit for each row that would complete a line. Filled cells keep their bits."""
+
+    _fields_ = (("rows", c_uint32 * SIDE * 2),)
+
+
 class Frame(Structure):
     """A position on the path that is being searched. Values are from the view of its player to move."""
 
     _fields_ = (
-        ("threats", c_uint32 * SIDE * 2),  # by colour and column, the rows that would complete a line
+        ("threats", Threats),
         ("key", c_uint64),
         ("worth", c_int64),  # of all the lines, to colour 0
         ("depth", c_int64),

@@ -11,8 +11,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
-from arena.solver.compiling import _build_folder as build_folder
-from arena.solver.compiling import load_compiled
+from arena.solver.compiling import build_folder, load_compiled
 
 _Memory = TypeVar("_Memory", bound=ctypes.Structure)
 

@@ -1,4 +1,4 @@
-"""Principal variation search. Its stack is explicit, so that it can pause at any node and be taken up again."""
+"""Principal variation search. Its stack is explicit, so that it can pause at any node."""
 
 import numpy as np
 
@@ -57,8 +57,8 @@ def _open(search: AlphaBeta, frame: Frame) -> int:
     wins = forced = safe = 0
     for column in range(position.width):
         row = position.heights[column]
-        danger = int(frame.threats[1 - colour, column]) >> row
-        wins |= int(frame.threats[colour, column]) >> row
+        danger = int(frame.threats.rows[1 - colour, column]) >> row
+        wins |= int(frame.threats.rows[colour, column]) >> row
         forced |= (danger & 1) << column
         safe |= int((row < position.height) & (danger & 2 == 0)) << column
     if wins & 1:
@@ -100,8 +100,7 @@ def _try_move(search: AlphaBeta, frame: Frame, child: Frame) -> int:
     search.nodes += 1
     search.position.heights[column] += 1
     search.position.empty -= 1
-    for index in range(SIDE):
-        child.threats[0, index], child.threats[1, index] = frame.threats[0, index], frame.threats[1, index]
+    child.threats = frame.threats
     child.key, child.worth = frame.key, frame.worth
     foresee(search, child, colour, _top_cell(search, column))
     # Two plies less, since the evaluation favours whoever moved last.
@@ -156,7 +155,7 @@ def set_root(search: AlphaBeta) -> int:
     for cell in range(CELLS):
         search.history[0, cell] = search.history[1, cell] = search.count_through[cell]
     for column in range(SIDE):
-        root.threats[0, column] = root.threats[1, column] = 0
+        root.threats.rows[0, column] = root.threats.rows[1, column] = 0
     for column in range(search.position.width):
         for row in range(search.position.heights[column]):
             cell = np.uint32(column * SIDE + row)

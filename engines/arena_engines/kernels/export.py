@@ -32,9 +32,14 @@ def export(kernel: str, layout: type[ctypes.Structure], *entry_points: Callable[
     signature = _numba.int64(_numba.from_dtype(np.dtype(layout)))
     machine = target_machine()
     code = llvm.parse_assembly("")
-    for function in entry_points:
-        compiled = _numba.cfunc(signature, forceinline=True, **_OPTIONS)(function)
-        code.link_in(_alone(compiled, function.__name__, machine))
+    # The kernels' loops are too short to repay vectorizing.
+    usual, _numba.config.LOOP_VECTORIZE = _numba.config.LOOP_VECTORIZE, False
+    try:
+        for function in entry_points:
+            compiled = _numba.cfunc(signature, forceinline=True, **_OPTIONS)(function)
+            code.link_in(_alone(compiled, function.__name__, machine))
+    finally:
+        _numba.config.LOOP_VECTORIZE = usual
     path.parent.mkdir(exist_ok=True)
     draft = path.with_suffix(f".{os.getpid()}")
     with open(draft, "wb") as file:
@@ -53,7 +58,9 @@ def _alone(compiled: Any, name: str, machine: Any) -> Any:
             symbol.name = name
         elif not symbol.is_declaration and not symbol.name.startswith("llvm."):
             symbol.linkage = "internal"
-    builder = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(speed_level=3))
+    tuning = llvm.create_pipeline_tuning_options(speed_level=2)
+    tuning.loop_vectorization = False
+    builder = llvm.create_pass_builder(machine, tuning)
     builder.getModulePassManager().run(code, builder)
     for symbol in code.functions:
         if symbol.is_declaration and not symbol.name.startswith("llvm."):

@@ -27,7 +27,7 @@ def _add_threat(search: AlphaBeta, frame: Frame, colour: int, line: int) -> None
     for index in range(search.position.connect):
         cell = np.uint32(search.line_starts[line] + index * search.line_strides[line])
         column, row = cell // np.uint32(SIDE), cell % np.uint32(SIDE)
-        frame.threats[colour, column] |= (row >= search.position.heights[column]) << row
+        frame.threats.rows[colour, column] |= (row >= search.position.heights[column]) << row
 
 
 @inlined
@@ -53,7 +53,7 @@ def evaluate(search: AlphaBeta, frame: Frame) -> int:
     first = second = shared = late = 0
     for column in range(search.position.width):
         unfilled = -1 << search.position.heights[column]
-        zero, one = frame.threats[0, column] & unfilled, frame.threats[1, column] & unfilled
+        zero, one = frame.threats.rows[0, column] & unfilled, frame.threats.rows[1, column] & unfilled
         if not zero | one:
             continue
         # A threat just above the other colour's never comes due, nor does any above a certain win.
