@@ -45,6 +45,15 @@ _COMPARISON_VALUES = (
     ("--games", "N", "The most games to play.  [default: 4000]"),
     *(value for value in _VALUES if value[0] not in ("--games", "--schedule")),
 )
+_SITTING_VALUES = (
+    ("--games", "N", "Games to play.  [default: ask after each]"),
+    ("--openings", "SOURCE", "none, auto, random:PLIES, or a file with one a line.  [default: none]"),
+    *(
+        value
+        for value in _VALUES
+        if value[0] not in ("--games", "--openings", "--schedule", "--jobs", "--cluster", "--out")
+    ),
+)
 
 
 def play_options(command: _Command) -> _Command:
@@ -57,12 +66,21 @@ def comparison_options(command: _Command) -> _Command:
     return _with_options(command, _COMPARISON_VALUES)
 
 
-def _with_options(command: _Command, values: Sequence[tuple[str, str, str]]) -> _Command:
+def sitting_options(command: _Command) -> _Command:
+    """As `play_options`, for games with people, which are not stored."""
+    return _with_options(
+        command, _SITTING_VALUES, [switch for switch in _SWITCHES if switch[0] == "--sandbox"]
+    )
+
+
+def _with_options(
+    command: _Command, values: Sequence[tuple[str, str, str]], switches: Sequence[tuple[str, str]] = _SWITCHES
+) -> _Command:
     config_help = "A TOML file with engines and any of these options; the command line overrides it."
     options = [
         click.option("-c", "--config", metavar="FILE", help=config_help),
         *(click.option(flag, metavar=metavar, help=text) for flag, metavar, text in values),
-        *(click.option(flag, is_flag=True, default=None, help=text) for flag, text in _SWITCHES),
+        *(click.option(flag, is_flag=True, default=None, help=text) for flag, text in switches),
     ]
     for option in reversed(options):
         command = option(command)
