@@ -68,7 +68,7 @@ class Ugi(Protocol):
             self._seed_option, self.takes_seed = declared["seed"], True
         self._assist = "assist" in declared and chosen.get("assist") != "false"
         self._listens = "tabletalk" in declared and chosen.get("tabletalk") != "false"
-        self._plain = not (self._assist or self._listens or self._sync or self._their_columns)
+        self._plain = not (self._assist or self._sync or self._their_columns)
 
     def new_game(self, seat: int, limits: Sequence[Limit], seed: int) -> None:
         self._seat, self._limits, self._heard = seat, limits, ""
@@ -82,7 +82,7 @@ class Ugi(Protocol):
 
     def move(self, state: State, banks: Sequence[float]) -> str:
         go = self._go or self._go_with_clocks(banks)
-        if self._plain and state.moves:
+        if self._plain and state.moves and not self._heard:
             request = f"{self._start} moves {' '.join(state.moves)}\n{go}"
         else:
             request = self._prepare(state) + go
