@@ -20,7 +20,8 @@ RIVAL = """
 import sys, time, pyspiel
 simulations, seed = map(int, sys.argv[1:])
 game = pyspiel.load_game("connect_four")
-bot = pyspiel.MCTSBot(game, pyspiel.RandomRolloutEvaluator(1, seed), 1.8, simulations, 4000, True, seed, False)
+rollout = pyspiel.RandomRolloutEvaluator(1, seed)
+bot = pyspiel.MCTSBot(game, rollout, 1.8, simulations, 4000, True, seed, False)
 start = time.process_time()
 root = bot.mcts_search(game.new_initial_state())
 print(root.explore_count / (time.process_time() - start))

@@ -16,11 +16,12 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 from arena.errors import ArenaError
 
@@ -57,11 +58,23 @@ def precompile(modules: Iterable[str], notify: Callable[[str], object] = _to_std
     if not missing:
         return
     notify(NOTE)
-    command = [sys.executable, "-P", "-m", __name__, *missing]
-    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True)
-    if done.returncode:
-        cause = done.stderr.strip().rpartition("\n")[2] or f"exit status {done.returncode}"
-        raise ArenaError(f"could not compile {', '.join(missing)}: {cause}")
+    pipes: dict[str, Any] = {
+        "stdin": subprocess.DEVNULL,
+        "stdout": subprocess.DEVNULL,
+        "stderr": subprocess.PIPE,
+    }
+    with ExitStack() as running:
+        compilers = {}
+        for module in missing:
+            command = [sys.executable, "-P", "-m", __name__, module]
+            compilers[module] = running.enter_context(subprocess.Popen(command, text=True, **pipes))
+            running.callback(compilers[module].kill)
+        for module, compiler in compilers.items():
+            complaint = compiler.communicate()[1].strip().rpartition("\n")[2]
+            if compiler.returncode:
+                raise ArenaError(
+                    f"could not compile {module}: {complaint or f'exit status {compiler.returncode}'}"
+                )
 
 
 def is_compiled(module: str) -> bool:
