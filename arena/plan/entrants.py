@@ -13,6 +13,7 @@ from arena.plan.fingerprint import fingerprint
 from arena.plan.limits import DEFAULT_LIMIT
 from arena.plan.names import distinct_names
 from arena.plan.programs import find_program
+from arena.plan.rungs import as_rung
 from arena.text import quoted
 
 
@@ -34,7 +35,7 @@ def enter(
     `limit` is the run's, if one was given. `taken` are the engines already in the run, whose names may not
     be used again; they are not in the result.
     """
-    parsed = [parse_engine(entry) if isinstance(entry, str) else entry for entry in entries]
+    parsed = [as_rung(parse_engine(entry) if isinstance(entry, str) else entry) for entry in entries]
     engines = [_engine(entry, limit) for entry in parsed]
     names = distinct_names(engines, [entry.name for entry in parsed], taken, limit or DEFAULT_LIMIT)
     return Entrants(

@@ -1,14 +1,41 @@
-"""The bundled engines that play when the user names too few."""
+"""The bundled engines that play when the user names none, or one."""
+
+import os
 
 from msgspec import structs
 
+from arena.games import Game
+from arena.plan.entrants import enter
 from arena.plan.entry import Entry
+from arena.plan.rungs import RUNGS, rungs_for
 from arena.plan.settings import Settings
+from arena.plan.values import absolute
 
-_LADDER = ("random", "greedy", "alphabeta", "mcts")
 
-
-def with_ladder(settings: Settings) -> Settings:
-    if settings.engines:
+def with_ladder(settings: Settings, game: Game) -> Settings:
+    """With no engines the rungs play each other, and with one it plays them."""
+    if not settings.engines:
+        return structs.replace(settings, engines=tuple(_entry(name, name) for name in rungs_for(game)))
+    if not _is_one_engine(settings, game):
         return settings
-    return structs.replace(settings, engines=tuple(Entry(program=name) for name in _LADDER))
+    [own] = settings.engines
+    rungs = [
+        _entry(name, f"{name}-rung" if name == own.name else name)
+        for name in rungs_for(game)
+        if own.name or own.program != name
+    ]
+    return structs.replace(settings, engines=(own, *rungs), schedule=settings.schedule or "gauntlet")
+
+
+def _entry(rung: str, name: str) -> Entry:
+    return Entry(name=name, program=RUNGS[rung].engine, limit=RUNGS[rung].limit)
+
+
+def _is_one_engine(settings: Settings, game: Game) -> bool:
+    first, *others = settings.engines
+    if others:
+        return False
+    if not os.path.isdir(absolute(first.program, first.base)):
+        return True
+    found = enter([first], settings.conditions(game.spec, seed=0), settings.limit)
+    return len(found.engines) == 1 and not (found.optional or found.unranked)

@@ -4,30 +4,55 @@ from typing import NamedTuple
 
 from msgspec import structs
 
-from arena.model import Limit
+from arena.games import Game
+from arena.model import Engine, Limit
 from arena.plan.entry import Entry
+from arena_engines import COMPILED_GAMES
 
 
 class Rung(NamedTuple):
     engine: str
     limit: Limit
+    elo: int
+    """On `RATED_GAME`, as `benchmarks/ladder.py` measures it."""
 
 
+RATED_GAME = "connect4"
 RUNGS = {
-    "random": Rung("random", Limit(depth=1)),
-    "mcts-20": Rung("mcts", Limit(nodes=20)),
-    "greedy": Rung("greedy", Limit(depth=1)),
-    "mcts-200": Rung("mcts", Limit(nodes=200)),
-    "alphabeta-4": Rung("alphabeta", Limit(depth=4)),
+    "random": Rung("random", Limit(depth=1), 0),
+    "mcts-20": Rung("mcts", Limit(nodes=20), 0),
+    "greedy": Rung("greedy", Limit(depth=1), 0),
+    "mcts-1k": Rung("mcts", Limit(nodes=1000), 0),
+    "alphabeta-4": Rung("alphabeta", Limit(depth=4), 0),
 }
 """By name, weakest first."""
+_RUNGS_IN_PLAIN_PYTHON = 4
+
+
+def rungs_for(game: Game) -> list[str]:
+    """Those that can play `game` at a bearable pace."""
+    if game.spec == RATED_GAME:
+        return list(RUNGS)
+    if game.name in COMPILED_GAMES:
+        return [name for name, rung in RUNGS.items() if rung.engine != "perfect"]
+    return list(RUNGS)[:_RUNGS_IN_PLAIN_PYTHON]
 
 
 def as_rung(entry: Entry) -> Entry:
-    """The engine and limit that a name such as `mcts-200` stands for. Any other entry is left as it is."""
+    """The engine and limit that a name such as `mcts-20` stands for. Any other entry is left as it is."""
     rung = RUNGS.get(entry.program)
     if rung is None or rung.engine == entry.program:
         return entry
     if entry.limit:
         return structs.replace(entry, program=rung.engine)
     return structs.replace(entry, program=rung.engine, name=entry.name or entry.program, limit=rung.limit)
+
+
+def rung_of(engine: Engine) -> str | None:
+    """The rung that an entrant plays as, whatever it is called."""
+    if not engine.bundled:
+        return None
+    alike = (
+        name for name, rung in RUNGS.items() if (rung.engine, rung.limit) == (engine.program, engine.limit)
+    )
+    return next(alike, None)

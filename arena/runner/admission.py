@@ -9,6 +9,7 @@ from msgspec import structs
 from arena.errors import InputError
 from arena.model import Conditions, Engine, Unranked
 from arena.plan.entrants import Entrants
+from arena.plan.warm_up import warm_up
 from arena.play.trial import why_unfit
 from arena.process.machine import require_descriptors, usable_cores
 from arena.text import printable
@@ -16,6 +17,7 @@ from arena.text import printable
 
 def admit(entrants: Entrants, conditions: Conditions) -> Entrants:
     """Those who can play. One that cannot is refused, or listed as unranked if it came from a folder."""
+    warm_up(entrants.engines, conditions.game)
     engines, unranked = [], list(entrants.unranked)
     for engine, reason in zip(entrants.engines, _try_all(entrants.engines, conditions), strict=True):
         if reason is None:

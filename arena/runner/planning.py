@@ -33,7 +33,7 @@ def plan(settings: Settings) -> Tournament:
             f"the adaptive schedule needs two seats, and {game.spec} has {game.seats}. "
             "Use --schedule roundrobin or gauntlet."
         )
-    settings = _swept(settings, settings.sweep, game) if settings.sweep else with_ladder(settings)
+    settings = _swept(settings, settings.sweep, game) if settings.sweep else with_ladder(settings, game)
     conditions, openings, entrants = assemble(settings)
     if sprt and (found := len(entrants.engines)) != 2:
         raise InputError(f"NEW and OLD must each be one engine, and together they hold {found}.")

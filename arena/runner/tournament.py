@@ -11,6 +11,7 @@ from arena.plan.entry import Entry
 from arena.plan.fingerprint import changed_files
 from arena.plan.repeat import tournament_toml
 from arena.plan.settings import Settings
+from arena.plan.warm_up import warm_up
 from arena.runner.adaptive import play_adaptive
 from arena.runner.comparison import play_comparison
 from arena.runner.extending import lengthened, with_late_entries
@@ -70,6 +71,7 @@ def _take_up(
         if games is not None:
             tournament = lengthened(tournament, games)
         writer.update(tournament)
+        warm_up(tournament.engines, tournament.conditions.game, progress.say)
         return _play(writer, venue, progress)
 
 
