@@ -5,7 +5,7 @@ parameters are the strengths followed by the advantages of every seat but the la
 """
 
 import math
-from itertools import combinations
+from itertools import combinations, combinations_with_replacement
 
 import numpy as np
 from scipy import sparse
@@ -24,14 +24,26 @@ class NoFitError(Exception):
     """The games do not pin the parameters down to finite values."""
 
 
-def _differences(plus: Ints, minus: Ints, size: int) -> sparse.csr_array:
-    """A row for each parameter[plus] - parameter[minus], where the index `size` stands for 0."""
-    unit = sparse.csr_array(sparse.eye(size + 1, size))
-    return sparse.csr_array(unit[plus] - unit[minus])
+class _Differences:
+    """A sparse matrix whose rows are sums of parameter[plus] - parameter[minus]; index `size` stands for 0."""
 
+    def __init__(self, size: int, *terms: tuple[Ints, Ints]) -> None:
+        self._size = size
+        self._columns = [column for term in terms for column in zip(term, (1.0, -1.0), strict=True)]
+        index = np.column_stack([index for index, _ in self._columns])
+        signs = np.where(index < size, [sign for _, sign in self._columns], 0)
+        starts = np.arange(len(index) + 1) * index.shape[1]
+        self.rows = sparse.csr_array((signs.ravel(), index.ravel() % size, starts), shape=(len(index), size))
+        self.transposed = self.rows.T
 
-def _weighted_square(rows: sparse.csr_array, weights: Floats) -> Floats:
-    return np.asarray((rows.T @ (sparse.diags_array(weights) @ rows)).toarray())
+    def weighted_square(self, weights: Floats) -> Floats:
+        """As rows.T @ diag(weights) @ rows, which takes SciPy longer to set up than a small fit takes."""
+        width = self._size + 1
+        half = np.zeros(width * width)
+        for (one, sign), (other, other_sign) in combinations_with_replacement(self._columns, 2):
+            np.add.at(half, one * width + other, weights * (0.5 if one is other else sign * other_sign))
+        square = half.reshape(width, width)[:-1, :-1]
+        return np.asarray(square + square.T)
 
 
 class Model:
@@ -51,8 +63,7 @@ class Model:
         advantage = np.where(self._active.all(axis=1, keepdims=True), engines + np.arange(seats), self.size)
         self._seat_pairs = list(combinations(range(seats), 2))
         self._gaps = [
-            _differences(strength[:, one], strength[:, other], self.size)
-            + _differences(advantage[:, one], advantage[:, other], self.size)
+            _Differences(self.size, *((part[:, one], part[:, other]) for part in (strength, advantage)))
             for one, other in self._seat_pairs
         ]
         """For each two seats, the rows that give the gap between their logits in each line-up."""
@@ -85,7 +96,8 @@ class Model:
         """Each line-up's expected scores."""
         padded = np.append(parameters, 0.0)
         logits = np.where(self._active, padded[self._strength] + padded[self._advantage], -np.inf)
-        return np.asarray(softmax(logits, axis=1))
+        # NumPy is several times quicker across long columns than along short rows.
+        return np.asarray(softmax(np.ascontiguousarray(logits.T), axis=0).T)
 
     def cluster_gradients(self, expected: Floats, cluster: Ints) -> sparse.csr_array:
         """A row a cluster: the sum of its contests' gradients."""
@@ -103,14 +115,14 @@ class Model:
         """What one game of each line-up (a row) tells about each of the directions (a column)."""
         information = np.zeros((len(expected), directions.shape[1]))
         for (one, other), gaps in zip(self._seat_pairs, self._gaps, strict=True):
-            information += (expected[:, one] * expected[:, other])[:, None] * (gaps @ directions) ** 2
+            information += (expected[:, one] * expected[:, other])[:, None] * (gaps.rows @ directions) ** 2
         return information
 
     def prior_scatter(self) -> Floats:
         """What the virtual draws add to the scatter of the gradients."""
-        return _weighted_square(self._prior, self._prior_weight)
+        return self._prior.weighted_square(self._prior_weight)
 
-    def _virtual_draws(self) -> tuple[sparse.csr_array, Floats]:
+    def _virtual_draws(self) -> tuple[_Differences, Floats]:
         """The differences that the prior pulls to 0, and the number of draws with which it pulls each."""
         met = np.zeros((self.engines, self.engines), bool)
         for one, other in self._seat_pairs:
@@ -122,15 +134,16 @@ class Model:
         advantages = np.arange(self.engines, self.size)
         plus, minus = np.append(engine, advantages), np.append(rival, np.full_like(advantages, self.size))
         weights = np.append((share[engine] + share[rival]) / 2, np.ones(len(advantages)))
-        return _differences(plus, minus, self.size), weights
+        return _Differences(self.size, (plus, minus)), weights
 
     def _derivatives(self, parameters: Floats) -> tuple[Floats, Floats]:
-        pulled = expit(self._prior @ parameters)
-        gradient = self._prior.T @ (self._prior_weight * (0.5 - pulled))
-        information = _weighted_square(self._prior, self._prior_weight * pulled * (1 - pulled))
+        pulled = expit(self._prior.rows @ parameters)
+        gradient = self._prior.transposed @ (self._prior_weight * (0.5 - pulled))
+        information = self._prior.weighted_square(self._prior_weight * pulled * (1 - pulled))
         expected, points = self.expected(parameters), self._points
         # Summing by pairs of seats avoids subtracting nearly equal large numbers at a perfect score.
         for (one, other), gaps in zip(self._seat_pairs, self._gaps, strict=True):
-            gradient += gaps.T @ (points[:, one] * expected[:, other] - points[:, other] * expected[:, one])
-            information += _weighted_square(gaps, self._weight * expected[:, one] * expected[:, other])
+            surprise = points[:, one] * expected[:, other] - points[:, other] * expected[:, one]
+            gradient += gaps.transposed @ surprise
+            information += gaps.weighted_square(self._weight * expected[:, one] * expected[:, other])
         return gradient, information

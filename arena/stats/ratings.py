@@ -59,7 +59,7 @@ def _main_group(group: Ints, strength: Floats, anchor: int | None) -> Flags:
     if anchor is not None:
         return np.asarray(group == group[anchor])
     sizes = np.bincount(group)
-    return np.asarray(group == np.lexsort((totals(group, strength, len(sizes)), sizes))[-1])
+    return np.asarray(group == np.lexsort((totals(group, strength, len(sizes)).round(7), sizes))[-1])
 
 
 def _winning_seat(games: Games) -> int | None:
