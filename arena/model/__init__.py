@@ -1,6 +1,6 @@
 """Frozen values that pass between the layers, between processes, and into the database."""
 
-from arena.model.engine import PYTHON, Engine, Limit
+from arena.model.engine import PYTHON, Engine, Limit, Recipe
 from arena.model.game import FORFEITS, Block, Delivery, Evaluation, Evidence, Job, Record, Setup, Talk, Void
 from arena.model.tournament import Conditions, Sprt, Stage, Sweep, Tournament, Unranked
 
@@ -15,6 +15,7 @@ __all__ = [
     "Evidence",
     "Job",
     "Limit",
+    "Recipe",
     "Record",
     "Setup",
     "Sprt",

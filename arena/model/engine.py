@@ -30,14 +30,33 @@ class Limit(Struct, frozen=True, omit_defaults=True):
         return bool(self.bank or self.movetime)
 
     def __str__(self) -> str:
+        if not (self.timed or self.depth or self.nodes):
+            return "none"
         if not self.timed:
             return f"depth={self.depth}" if self.depth else f"nodes={self.nodes}"
         parts = []
         if self.movetime:
             parts.append(f"movetime={self.movetime}")
+        if self.first_movetime:
+            parts.append(f"first={self.first_movetime}")
         if self.bank:
             parts.append(f"tc={self.bank / 1000:g}+{self.increment / 1000:g}")
         return ",".join(parts)
+
+
+class Recipe(Struct, frozen=True, omit_defaults=True, kw_only=True):
+    """What a bot's command is made from, so that it can be made again, here or on another machine."""
+
+    words: tuple[str, ...] = ()
+    """Its main file or executable, then the arguments."""
+    language: str = ""
+    """Of the main file; empty if the words are a command as they stand."""
+    home: str = ""
+    """The folder that is all its own; empty for a bot that is one file or a command."""
+    python: str = ""
+    """Its own Python, if it has one."""
+    environment: dict[str, str] = {}
+    """The variables that the user set."""
 
 
 class Engine(Struct, frozen=True, omit_defaults=True, kw_only=True):
@@ -47,6 +66,8 @@ class Engine(Struct, frozen=True, omit_defaults=True, kw_only=True):
     program: str
     """As an ENGINE argument would give it: a bundled name, an absolute path or a command."""
     protocol: str
+    detected: str = ""
+    """How the protocol was found: `source`, `probe`, or `nothing` if UGI is a last resort. Empty if given."""
     command: tuple[str, ...]
     folder: str = ""
     """The working directory; empty for the arena's own."""
@@ -58,16 +79,16 @@ class Engine(Struct, frozen=True, omit_defaults=True, kw_only=True):
     """How the arena talks to it: `notation`, `fen`, `sync`, `plays`, `function`."""
     bundled: bool = False
     files: tuple[str, ...] = ()
-    """Its sources and executables."""
-    visible: tuple[str, ...] = ()
-    """What it may read in the sandbox."""
+    """Its sources and executables, the main one first."""
     fingerprint: str = ""
     """A hash of the contents of `files` when it was entered."""
     visible: tuple[str, ...] = ()
     """The files and folders that it may read in a sandbox, beyond the system's and the arena's packages."""
+    recipe: Recipe = Recipe()
 
     @property
     def version(self) -> str:
         """A hash of the program, options and limit, which does not depend on where the files are."""
         identity = [self.fingerprint or self.program, self.options, self.settings, self.limit]
+        identity += [self.recipe.environment] if self.recipe.environment else []
         return sha256(json.encode(identity, order="sorted")).hexdigest()[:12]

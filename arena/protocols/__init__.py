@@ -1,9 +1,22 @@
 """The protocols that engines speak: one file each, behind `Protocol`."""
 
 from arena.protocols.base import Protocol, RefusalError
+from arena.protocols.codingame import CodinGame
+from arena.protocols.kaggle import Kaggle
+from arena.protocols.pons import Pons
+from arena.protocols.riddles import Riddles
+from arena.protocols.theaigames import TheAIGames
 from arena.protocols.uci import Uci
 from arena.protocols.ugi import Ugi
 
-PROTOCOLS: dict[str, type[Protocol]] = {"ugi": Ugi, "uci": Uci}
+PROTOCOLS: dict[str, type[Protocol]] = {
+    "ugi": Ugi,
+    "uci": Uci,
+    "kaggle": Kaggle,
+    "codingame": CodinGame,
+    "theaigames": TheAIGames,
+    "riddles": Riddles,
+    "pons": Pons,
+}
 
 __all__ = ["PROTOCOLS", "Protocol", "RefusalError"]

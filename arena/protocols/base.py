@@ -1,5 +1,6 @@
 """What the referee needs from any protocol."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import ClassVar
@@ -16,6 +17,14 @@ class RefusalError(Exception):
 def plain_board(game: Game) -> Connect4 | None:
     """`game` if it is Connect Four with no swap, of any size."""
     return game if isinstance(game, Connect4) and game.name == "connect4" and not game.swap else None
+
+
+def column_named(number: str, game: Game) -> str:
+    """The move for a column counted from 0. Anything else is left so that it is no legal move."""
+    assert isinstance(game, Connect4)
+    if re.fullmatch(r"\+?[0-9]{1,9}", number) and int(number) < game.width:
+        return game.columns[int(number)]
+    return f"{number} (not a number)" if number.isalpha() else number
 
 
 class Protocol(ABC):
@@ -50,8 +59,7 @@ class Protocol(ABC):
     def cannot_play(cls, game: Game, playable: str) -> RefusalError:
         return RefusalError(f"cannot play {game.spec}: a {cls.title} bot plays only {playable}.")
 
-    @abstractmethod
-    def handshake(self) -> None:
+    def handshake(self) -> None:  # noqa: B027 (some protocols have none)
         """Get a new process ready, or raise `RefusalError`."""
 
     @abstractmethod

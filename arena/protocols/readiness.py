@@ -1,0 +1,60 @@
+"""Telling when a bot has started, although its protocol has no handshake."""
+
+import fcntl
+import sys
+import termios
+from contextlib import suppress
+from time import perf_counter
+
+from arena.process.channel import Channel
+from arena.process.faults import EngineFaultError, HostFaultError
+from arena.process.load import spent_between
+
+_GLANCE = 0.005
+_IDLE_SHARE = 0.1
+_IDLE_ENOUGH = 0.015
+_LONGEST_WARM_UP = 0.5
+"""Seconds that a bot may stay busy, off the clock, once it has read its first lines."""
+
+
+def has_unread_input(channel: Channel) -> bool:
+    """Always false where a pipe cannot say so, as on macOS; there only idleness shows that a bot is ready."""
+    try:
+        waiting = fcntl.ioctl(channel.child.stdin, termios.FIONREAD, bytes(4))
+    except OSError:
+        return False
+    return int.from_bytes(waiting, sys.byteorder) > 0
+
+
+class Activity:
+    """Watches a bot's use of the processor."""
+
+    def __init__(self, channel: Channel) -> None:
+        self._meter = channel.meter
+        self._sample = self._meter.sample(fresh=True)
+        self._sampled = self._last_busy = perf_counter()
+
+    def idle_seconds(self) -> float:
+        """For how long it has neither run nor waited to. A runtime's timers do not count."""
+        sample, now = self._meter.sample(), perf_counter()
+        demand = sum(map(sum, spent_between(self._sample, sample)))
+        if demand > _IDLE_SHARE * (now - self._sampled) or self._meter.wants_a_core():
+            self._last_busy = now
+        self._sample, self._sampled = sample, now
+        return now - self._last_busy
+
+
+def introduce(channel: Channel, lines: str) -> None:
+    """Send lines that get no answer, and wait until the bot has read them and waits for more."""
+    channel.send(lines.encode())
+    child = channel.child
+    # Past the time to start up, it is for the first move's clock to judge.
+    with suppress(EngineFaultError, HostFaultError):
+        while has_unread_input(channel) and not child.has_ended(_GLANCE):
+            channel.finish()
+        activity = Activity(channel)
+        patience = _LONGEST_WARM_UP if sys.platform == "linux" else 10 * _LONGEST_WARM_UP
+        give_up = channel.finish() + patience
+        while activity.idle_seconds() < _IDLE_ENOUGH and channel.finish() < give_up:
+            if child.has_ended(_GLANCE):
+                return

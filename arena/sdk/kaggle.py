@@ -1,0 +1,116 @@
+"""Hosts a Kaggle ConnectX agent, and calls it as Kaggle does.
+
+load SEED COLUMNS ROWS INAROW [FUNCTION]    answered by `loaded`, or `loaded no agent: REASON`
+act MARK TIMEOUT_MS RESERVE_MS CELLS        answered by `action RESULT`
+quit
+"""
+
+from __future__ import annotations
+
+import operator
+import random
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from importlib import import_module
+from types import CodeType
+from typing import Any
+
+from arena.sdk.channel import Channel
+from arena.text import printable
+
+
+class _Fields(dict[str, Any]):
+    """Agents write both `observation.board` and `observation["board"]`."""
+
+    def __init__(self, /, *items: Any, **fields: Any) -> None:
+        super().__init__(*items, **fields)
+        self.__dict__ = self
+
+    def __reduce__(self) -> tuple[type[_Fields], tuple[dict[str, Any]]]:
+        return _Fields, (dict(self),)
+
+
+class _NoAgentError(Exception):
+    pass
+
+
+def host(path: str) -> None:
+    channel = Channel()
+    with open(path, "rb") as file:
+        code = compile(file.read(), path, "exec", dont_inherit=True)
+    if any(name.partition(".")[0] == "numpy" for name in code.co_names):
+        # Now, so that even the first game's seed is set before the file draws a number.
+        with suppress(ImportError):
+            import_module("numpy")
+    while (words := channel.receive()) and words[0] != "quit":
+        if words[0] == "load":
+            seed, columns, rows, inarow = map(int, words[1:5])
+            size = {"columns": columns, "rows": rows, "inarow": inarow}
+            try:
+                agent = _load(code, seed, " ".join(words[5:]))
+            except _NoAgentError as error:
+                channel.send(f"loaded no agent: {printable(str(error))}")
+                return
+            channel.send("loaded")
+        elif words[0] == "act":
+            channel.send(f"action {_written(_act(agent, path, size, *words[1:]))}")
+
+
+def _load(code: CodeType, seed: int, function: str) -> Callable[..., object]:
+    """Runs the file anew, in an empty namespace, so that a main guard does not fire."""
+    namespace: dict[str, Any] = {}
+    _seed(seed)
+    exec(code, namespace)
+    _seed(seed)
+    callables: dict[str, Callable[..., object]] = {
+        name: value for name, value in namespace.items() if callable(value)
+    }
+    if not callables:
+        raise _NoAgentError("defines no function, so it is no Kaggle agent.")
+    if function and function not in callables:
+        raise _NoAgentError(f"has no function {function!r}. It has: {', '.join(list(callables)[-20:])}.")
+    return callables[function or list(callables)[-1]]
+
+
+def _seed(seed: int) -> None:
+    random.seed(seed)
+    if numpy := sys.modules.get("numpy"):
+        numpy.random.seed(seed)
+
+
+def _act(agent: Callable[..., object], path: str, size: dict[str, int], *request: str) -> object:
+    mark, timeout, reserve, cells = request
+    observation = _Fields(
+        remainingOverageTime=_seconds(reserve),
+        step=len(cells) - cells.count("0"),
+        board=[int(cell) for cell in cells],
+        mark=int(mark),
+    )
+    configuration = _Fields(
+        size,
+        episodeSteps=1000,
+        actTimeout=_seconds(timeout),
+        runTimeout=1200,
+        agentTimeout=60,
+        timeout=_seconds(timeout),
+        __raw_path__=path,
+    )
+    code = getattr(agent, "__code__", None)
+    count = code.co_argcount - hasattr(agent, "__self__") if code else 2
+    return agent(*(observation, configuration)[:count])
+
+
+def _seconds(milliseconds: str) -> float:
+    whole, rest = divmod(int(milliseconds), 1000)
+    return int(milliseconds) / 1000 if rest else whole
+
+
+def _written(result: Any) -> str:
+    """A column's number. What is no whole number is quoted, for the referee to refuse."""
+    if result is None:
+        return "0"
+    if type(result).__name__ not in ("bool", "bool_"):
+        with suppress(TypeError, ValueError):
+            return str(operator.index(result))
+    return f"{printable(repr(result), 60)} (a {type(result).__name__}, not an int)"
