@@ -102,7 +102,7 @@ class _RandomOpenings:
     def _wander(self) -> State:
         state = self.game.start()
         while not state.scores and (len(state.moves) < self.plies or state.mid_turn):
-            moves = state.legal_moves()
+            moves = state.opening_moves()
             # Of a generator's methods, only `random` is promised to stay the same across Python versions.
             state.play(moves[int(self.rng.random() * len(moves))])
         self.effort += len(state.moves) + 10

@@ -58,7 +58,10 @@ def _write_jsonl(run: RunReader, out: TextIO) -> None:
             "talk": record.talk,
         }
         if graded:
-            fields["grades"] = run.grades(record.job.id) or blank
+            grades = run.grades(record.job.id) or blank
+            fields["grades"] = [grade and {"before": grade.before, "after": grade.after} for grade in grades]
+            fields["critical"] = [grade and grade.critical for grade in grades]
+            fields["held"] = [move for grade in grades if grade for move in grade.held]
         line = schema.encode(fields).decode()
         # JSON allows some characters that end a line for other readers, or that steer a terminal.
         out.write((line if line.isprintable() else _BEYOND_ASCII.sub(_visible, line)) + "\n")

@@ -17,11 +17,15 @@ from arena.store import schema
 from arena.store.database import RunDatabase, connect, database_in, explained, primary_code
 
 
-class Grade(msgspec.Struct, frozen=True, gc=False):
+class Grade(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     """The mover's value with perfect play (1, 0 or -1), before and after a move."""
 
     before: Annotated[int, msgspec.Meta(ge=-1, le=1)]
     after: Annotated[int, msgspec.Meta(ge=-1, le=1)]
+    critical: bool | None = None
+    """Whether some legal move would have lowered the value; None if that is not known."""
+    held: tuple[str, ...] = ()
+    """For a game's deciding move, the moves that were proven to keep the value."""
 
 
 Grades = list[Grade | None]

@@ -13,7 +13,7 @@ from arena.errors import ArenaError, InputError
 from arena.model import Record, Tournament
 from arena.store import schema
 from arena.store.database import RunDatabase, connect, database_in, explained
-from arena.store.reader import RunReader
+from arena.store.reader import Grades, RunReader
 
 _WAIT_FOR_READERS = 0.5
 """Seconds, on closing."""
@@ -131,6 +131,11 @@ class RunWriter(RunDatabase):
     def add(self, records: Iterable[Record]) -> None:
         """Stores all of the games or none. One whose id is already stored is passed over."""
         self._write(schema.INSERT_GAME, map(schema.to_row, records))
+
+    def add_grades(self, graded: Iterable[tuple[int, Grades]]) -> None:
+        """Stores the grades of games by id, in place of any earlier ones."""
+        rows = [(game_id, schema.encode(grades).decode()) for game_id, grades in graded]
+        self._write("INSERT OR REPLACE INTO grades VALUES (?, ?)", rows)
 
     def close(self) -> None:
         """Folds the log into the one file, which then opens from a read-only folder."""

@@ -30,6 +30,8 @@ class _Line(msgspec.Struct, gc=False):
     evals: list[Evaluation | None] | None = None
     talk: tuple[Talk, ...] | None = None
     grades: Grades | None = None
+    critical: list[bool | None] | None = None
+    held: tuple[str, ...] | None = None
 
 
 _decode = msgspec.json.Decoder(_Line, strict=False).decode
@@ -48,6 +50,17 @@ def _text(value: Sequence[str | int] | float | None) -> str:
     if isinstance(value, list):
         return " ".join(map(str, value))
     return "" if value is None else str(value)
+
+
+def _grades(line: _Line) -> Grades | None:
+    if not line.grades or not line.critical or len(line.grades) != len(line.critical):
+        return line.grades
+    mistakes = [index for index, grade in enumerate(line.grades) if grade and grade.after < grade.before]
+    held = dict.fromkeys(mistakes[-1:], line.held or ())
+    return [
+        grade and msgspec.structs.replace(grade, critical=critical, held=held.get(index, ()))
+        for index, (grade, critical) in enumerate(zip(line.grades, line.critical, strict=True))
+    ]
 
 
 def _entry(number: int, text: str) -> Entry:
@@ -70,7 +83,7 @@ def _entry(number: int, text: str) -> Entry:
         times_ms=line.times_ms,
         evals=None if schema.has_huge_number(text) else line.evals,
         talk=line.talk or (),
-        grades=line.grades,
+        grades=_grades(line),
     )
 
 
@@ -78,7 +91,7 @@ def read_jsonl(lines: Iterable[str]) -> Iterator[Entry]:
     for number, line in enumerate(lines, 1):
         # An array with one object a line is as good.
         text = line.strip().removeprefix("[").removesuffix("]").removesuffix(",")
-        if not text or text.startswith(("#", "//")):
+        if not text or text.startswith(("#", "//", "```")):
             continue
         try:
             yield _entry(number, text)

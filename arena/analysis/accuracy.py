@@ -1,0 +1,108 @@
+"""What the grades say of a game and of an engine."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from arena.model import Record
+from arena.store.reader import Grade, Grades
+
+VALUE_NAMES = {1: "a win", 0: "a draw", -1: "a loss"}
+STAGES = ("early", "middle", "late")
+"""The thirds of the longest possible game."""
+_MISTAKES_KEPT = 3
+
+
+class Mistake(NamedTuple):
+    """A move that gave away a win or a draw."""
+
+    ply: int
+    """From 1, counting the opening."""
+    move: str
+    before: int
+    after: int
+    held: tuple[str, ...]
+    """The moves that would have kept the value; known only for a game's deciding move."""
+
+    @property
+    def seat(self) -> int:
+        return 2 - self.ply % 2
+
+    @property
+    def cost(self) -> str:
+        return f"turns {VALUE_NAMES[self.before]} into {VALUE_NAMES[self.after]}"
+
+
+def deciding_move(record: Record, grades: Grades | None) -> Mistake | None:
+    """The last mistake after the opening, if the game ended as that left it."""
+    if not grades or len(grades) != len(record.moves):
+        return None
+    for index in reversed(range(len(record.job.opening), len(grades))):
+        if (grade := grades[index]) and grade.after < grade.before:
+            mistake = Mistake(index + 1, record.moves[index], grade.before, grade.after, grade.held)
+            return mistake if 2 * record.scores[mistake.seat - 1] - 1 == mistake.after else None
+    return None
+
+
+@dataclass
+class Tally:
+    """Moves of known value. A *critical* one had a legal alternative that was worse than the best."""
+
+    moves: int = 0
+    critical: int = 0
+    wins_thrown: int = 0
+    draws_thrown: int = 0
+
+    @property
+    def mistakes(self) -> int:
+        return self.wins_thrown + self.draws_thrown
+
+    @property
+    def accuracy(self) -> float | None:
+        """The share of critical moves that kept the value."""
+        return 1 - self.mistakes / self.critical if self.critical else None
+
+    def count(self, grade: Grade) -> None:
+        erred = grade.after < grade.before
+        self.moves += 1
+        self.critical += erred or bool(grade.critical)
+        self.wins_thrown += erred and grade.before == 1
+        self.draws_thrown += erred and grade.before == 0
+
+
+@dataclass
+class EngineAccuracy:
+    total: Tally = field(default_factory=Tally)
+    stages: tuple[Tally, ...] = field(default_factory=lambda: tuple(Tally() for _ in STAGES))
+    unknown: int = 0
+    """Moves whose value was not found within the budget."""
+    worst: list[tuple[int, Mistake]] = field(default_factory=list)
+    """A few of its deciding moves, each after its game: the costliest first, and of those the latest."""
+
+
+class Accuracy:
+    """Adds up graded games. The opening's moves are nobody's, and are left out."""
+
+    def __init__(self, engines: int, cells: int) -> None:
+        self.engines = [EngineAccuracy() for _ in range(engines)]
+        self._stage_plies = -(-cells // len(STAGES))
+        starts = range(0, len(STAGES) * self._stage_plies, self._stage_plies)
+        self.stage_labels = [f"{start + 1}-{min(start + self._stage_plies, cells)}" for start in starts]
+        """The numbers of the moves in each stage."""
+
+    def add(self, game: int, seated: Sequence[int], record: Record, grades: Grades | None) -> None:
+        """`seated` has an index into `engines` for each seat. `game` only labels the worst moves."""
+        if grades is None or len(seated) != 2:
+            return
+        for index in range(len(record.job.opening), len(grades)):
+            engine = self.engines[seated[index % 2]]
+            if grade := grades[index]:
+                engine.total.count(grade)
+                engine.stages[min(index // self._stage_plies, len(STAGES) - 1)].count(grade)
+            else:
+                engine.unknown += 1
+        if mistake := deciding_move(record, grades):
+            worst = self.engines[seated[mistake.seat - 1]].worst
+            worst.append((game, mistake))
+            worst.sort(key=lambda entry: (entry[1].after - entry[1].before, -entry[1].ply))
+            del worst[_MISTAKES_KEPT:]
