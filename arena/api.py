@@ -1,21 +1,22 @@
 """Playing a run and reporting it: what the commands and `arena.run` share."""
 
 import os
-import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, TypedDict, Unpack
 
 from arena.errors import ArenaError
-from arena.model import Tournament
 from arena.plan.settings import Settings, load_settings
 from arena.runner import tournament
-from arena.runner.progress import Progress, Result
+from arena.runner.plain_progress import Messages, PlainProgress
 from arena.runner.session import Outcome, resume_command
-from arena.text import counted, printable, printable_lines
+from arena.store.reader import RunReader
+from arena.text import counted, printable
 
 if TYPE_CHECKING:
+    from arena.analysis.comparison import Comparison
     from arena.analysis.standings import Standings
+    from arena.analysis.sweep import Curve
     from arena.report.frames import Run
 
 
@@ -46,7 +47,7 @@ class Options(TypedDict, total=False):
 
 
 def run(
-    engines: Sequence[str | os.PathLike[str] | Mapping[str, object]] = (),
+    engines: Iterable[str | os.PathLike[str] | Mapping[str, object]] = (),
     *,
     config: str | os.PathLike[str] | None = None,
     **options: Unpack[Options],
@@ -61,10 +62,15 @@ def run(
 
     Raises `arena.InputError` for bad arguments, and `arena.ArenaError` if games could not be played.
     """
-    settings = load_settings(None if config is None else Path(config), {**options, "engines": engines})
-    outcome = tournament.run(settings, _Messages(settings.quiet))
-    finish(outcome, settings)
+    # One engine, given bare, would otherwise be read letter by letter.
+    entered = [engines] if isinstance(engines, str | os.PathLike | Mapping) else list(engines)
+    settings = load_settings(None if config is None else Path(config), {**options, "engines": entered})
+    progress = Messages() if settings.quiet else PlainProgress()
+    outcome = tournament.run(settings, progress)
+    standings = finish(outcome, settings)
     require_played(outcome)
+    if not settings.quiet and (found := answer(outcome.folder, standings)):
+        progress.say(found.sentence)
 
     from arena.report.frames import load
 
@@ -80,21 +86,23 @@ def finish(outcome: Outcome, settings: Settings) -> "Standings | None":
     return publish_run(outcome.folder)
 
 
+def answer(folder: Path, standings: "Standings | None") -> "Comparison | Curve | None":
+    """What a comparison or a rated sweep has shown."""
+    with RunReader(folder) as reader:
+        kind = reader.tournament
+    if not (kind.sprt or (kind.sweep and standings)):
+        return None
+    from arena.analysis.comparison import compute_comparison
+    from arena.analysis.sweep import compute_curve
+    from arena.store.results import load_results
+
+    results = load_results(folder)
+    return compute_curve(results, standings) if kind.sweep and standings else compute_comparison(results)
+
+
 def require_played(outcome: Outcome) -> None:
     if outcome.unplayed:
         raise ArenaError(
             f"{counted(outcome.unplayed, 'game')} could not be played; arena.log says why. "
             f"To try again: {printable(resume_command(outcome.folder))}"
         )
-
-
-class _Messages(Progress):
-    def __init__(self, quiet: bool) -> None:
-        self._quiet = quiet
-
-    def say(self, message: str) -> None:
-        print(printable_lines(message), file=sys.stderr, flush=True)
-
-    def begin(self, folder: Path, tournament: Tournament, owed: int, stored: Iterable[Result]) -> None:
-        if not self._quiet:
-            self.say(f"{counted(owed, 'game')} to play, into {folder}")

@@ -9,8 +9,8 @@ import numpy as np
 from arena.model import Sprt
 from arena.stats.games import NO_OPENING, Games
 from arena.stats.intervals import sweep_bound
-from arena.stats.ratings import fit_pool
-from arena.stats.sprt import bounds, samples_to_go
+from arena.stats.ratings import PoolFit, fit_pool
+from arena.stats.sprt import bounds
 from arena.stats.sprt_pairs import STRONGER, PairedTest
 from arena.store.results import Results
 from arena.store.schema import ENDINGS
@@ -50,9 +50,6 @@ def compute_comparison(results: Results) -> Comparison | None:
     games = results.games.where(entered)
     names = [printable(name, 80) for name in results.names]
     lower, upper = bounds(test)
-    more_games = None
-    if paired.path and not (paired.verdict or paired.only_replays):
-        more_games = 2 * _roughly(samples_to_go(paired.counts, test))
     forfeits = Counter(
         f"{names[players[culprit - 1]]} ({ENDINGS[end]})"
         for players, culprit, end in zip(games.players, games.culprit, results.ends[entered], strict=True)
@@ -74,8 +71,8 @@ def compute_comparison(results: Results) -> Comparison | None:
         lower=lower,
         upper=upper,
         counts=tuple(paired.counts),
-        more_games=more_games,
-        sentence=_sentence(games, paired, more_games, *names),
+        more_games=paired.more_games,
+        sentence=_sentence(games, paired, *names),
         details=tuple(details),
     )
 
@@ -87,11 +84,6 @@ def _replayed_test(games: Games, test: Sprt) -> PairedTest:
     for number, seat, score, opening, moves in zip(*(column.tolist() for column in columns), strict=True):
         paired.add(number, seat, score, None if opening == NO_OPENING else opening, moves)
     return paired
-
-
-def _roughly(pairs: float) -> int:
-    step = 5 * 10 ** max(math.floor(math.log10(max(pairs, 1))) - 2, 0)
-    return int(max(math.ceil(pairs / step), 1) * step)
 
 
 def _unit(test: Sprt) -> str:
@@ -107,7 +99,7 @@ def _score(games: Games, paired: PairedTest, new: str, old: str) -> str:
     )
 
 
-def _sentence(games: Games, paired: PairedTest, more_games: int | None, new: str, old: str) -> str:
+def _sentence(games: Games, paired: PairedTest, new: str, old: str) -> str:
     if not len(games):
         return "Undecided: the first pair of games has not been played."
     played = counted(len(games), "game")
@@ -116,15 +108,16 @@ def _sentence(games: Games, paired: PairedTest, more_games: int | None, new: str
             f"Undecided after {played}: {new} and {old} only replay the same two games, move for move, "
             "so vary them with --openings auto."
         )
+    fit = fit_pool(games, 2, anchor=1)
     if paired.verdict:
-        return f"{new} is {_claim(paired, old)}: after {played}, {_gap(games, 'it')}."
-    outlook = f"at this rate a verdict needs about {more_games:,} more games"
+        return f"{new} is {_claim(paired, fit, old)}: after {played}, {_gap(fit, 'it')}."
+    outlook = f"at this rate a verdict needs about {paired.more_games:,} more games"
     if paired.test.out_of_openings:
         outlook += ", but the openings have run out, so give more with --openings random:PLIES or a file"
-    return f"Undecided after {played}: {_gap(games, new)}; {outlook}."
+    return f"Undecided after {played}: {_gap(fit, new)}; {outlook}."
 
 
-def _claim(paired: PairedTest, old: str) -> str:
+def _claim(paired: PairedTest, fit: PoolFit, old: str) -> str:
     """A verdict rules one bound out. It does not show that the gap has reached the other."""
     test, unit = paired.test, _unit(paired.test)
     if paired.verdict == STRONGER:
@@ -132,12 +125,13 @@ def _claim(paired: PairedTest, old: str) -> str:
             return f"stronger than {old}, or less than {-test.elo0:g} {unit} weaker"
         return f"stronger than {old}" + (f" by more than {test.elo0:g} {unit}" if test.elo0 else "")
     if test.elo1 > 0:
+        if fit.elo[0] < 0 and (fit.elo[0] + fit.margin[0] < 0 or not fit.main.all()):
+            return f"not stronger than {old}"
         return f"not stronger than {old} by the {test.elo1:g} {unit} tested for"
     return f"weaker than {old}" + (f" by more than {-test.elo1:g} {unit}" if test.elo1 else "")
 
 
-def _gap(games: Games, new: str) -> str:
-    fit = fit_pool(games, 2, anchor=1)
+def _gap(fit: PoolFit, new: str) -> str:
     elo, margin = float(fit.elo[0]), float(fit.margin[0])
     if fit.winning_seat:
         return f"seat {fit.winning_seat} won every game, whoever sat there"

@@ -122,7 +122,8 @@ def _with_slope(curve: Curve, results: Results, pool: Pool) -> Curve:
     )
     interval = f"95% interval {round(slope - margin):+d} to {round(slope + margin):+d}" if measured else ""
     sentence = (
-        f"{printable(curve.name, 80)} gains {round(slope):+d} Elo per {unit} ({interval or 'no interval'}), "
+        f"Each {unit} is worth {round(slope):+d} Elo to {printable(curve.name, 80)} "
+        f"({interval or 'no interval'}), "
         f"on average from {printable(firm[0].value, 80)} to {printable(firm[-1].value, 80)}"
         f"{', leaving out rough ratings' if len(firm) < len(curve.points) else ''}."
     )

@@ -1,16 +1,9 @@
-"""A run's progress on stderr, as a few plain lines."""
+"""Choosing how a command shows a run's progress."""
 
 import sys
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
-from pathlib import Path
-from time import monotonic
 
-from arena.model import Record, Tournament
-from arena.runner.progress import Progress, Result
-from arena.text import counted, printable, printable_lines
-
-_SECONDS_BETWEEN_LINES = 10
+from arena.runner.plain_progress import Messages, PlainProgress
+from arena.runner.progress import Progress
 
 
 def display(*, quiet: bool) -> Progress:
@@ -21,61 +14,3 @@ def display(*, quiet: bool) -> Progress:
     from arena.cli.live_display import LiveProgress
 
     return LiveProgress()
-
-
-class Messages(Progress):
-    """Only what the user must know."""
-
-    def say(self, message: str) -> None:
-        with suppress(OSError):  # After a hang-up there is no terminal, and the run must still close well.
-            print(printable_lines(message), file=sys.stderr, flush=True)
-
-
-class PlainProgress(Messages):
-    """At most one line for each tenth of the run."""
-
-    def __init__(self) -> None:
-        self._owed = self._played = self._tenths_shown = 0
-        self._started = self._last_line = monotonic()
-        self._status = ""
-
-    def begin(self, folder: Path, tournament: Tournament, owed: int, stored: Iterable[Result]) -> None:
-        self._owed, self._started = owed, monotonic()
-        for bot in tournament.unranked:
-            self.say(f"Unranked: {printable(bot.name)} {bot.reason}")
-        for note in tournament.notes:
-            self.say(note)
-        conditions = tournament.conditions
-        self.say(
-            f"{counted(owed, 'game')} of {conditions.game} to play among {len(tournament.engines)} engines, "
-            f"with seed {conditions.seed}, into {printable(str(folder))}"
-        )
-
-    def status(self, text: str) -> None:
-        self._status = text
-
-    def advance(self, records: Sequence[Record]) -> None:
-        self._played += len(records)
-        tenths = 10 * self._played // max(self._owed, 1)
-        if self._tenths_shown < tenths < 10 and monotonic() - self._last_line > _SECONDS_BETWEEN_LINES:
-            self._tenths_shown, self._last_line = tenths, monotonic()
-            self.say(
-                f"{self._played:,} of {self._owed:,} played, {self._time_left()}. {self._status}".rstrip()
-            )
-
-    def end(self) -> None:
-        if self._played:
-            self.say(f"Played {counted(self._played, 'game')} in {_duration(monotonic() - self._started)}.")
-
-    def _time_left(self) -> str:
-        if not self._played:
-            return "starting"
-        pace = (monotonic() - self._started) / self._played
-        return f"about {_duration(pace * max(self._owed - self._played, 0))} left"
-
-
-def _duration(seconds: float) -> str:
-    if seconds < 100:
-        return f"{seconds:.0f} s" if seconds >= 10 else f"{seconds:.1f} s"
-    hours, minutes = divmod(round(seconds / 60), 60)
-    return f"{hours:,} h {minutes} min" if hours else f"{minutes} min"

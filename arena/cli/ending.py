@@ -1,10 +1,8 @@
 """What the commands that play do once the games are over."""
 
-from typing import TYPE_CHECKING
-
 import click
 
-from arena.api import finish, require_played
+from arena.api import answer, finish, require_played
 from arena.cli.display import display
 from arena.model import Tournament
 from arena.plan.settings import Settings
@@ -12,9 +10,6 @@ from arena.runner.session import Outcome, resume_command
 from arena.runner.tournament import run
 from arena.store.reader import RunReader
 from arena.text import printable
-
-if TYPE_CHECKING:
-    from arena.analysis.standings import Standings
 
 _EXIT_STATUS = {"stronger": 0, "not stronger": 3, "undecided": 4}
 
@@ -29,7 +24,11 @@ def conclude(outcome: Outcome, settings: Settings) -> None:
         tournament = reader.tournament
     standings = finish(outcome, settings)
     if standings and not tournament.sprt:
-        _print_standings(outcome, tournament, standings)
+        from arena.report.terminal import print_standings
+
+        print_standings(standings)
+        if curve := answer(outcome.folder, standings):
+            click.echo(f"\n{curve.sentence}")
     if standings and not settings.quiet:
         click.echo(f"Tables and charts are in {printable(str(outcome.folder))}", err=True)
     require_played(outcome)
@@ -37,23 +36,12 @@ def conclude(outcome: Outcome, settings: Settings) -> None:
         click.get_current_context().exit(_print_verdict(outcome, tournament))
 
 
-def _print_standings(outcome: Outcome, tournament: Tournament, standings: "Standings") -> None:
-    from arena.analysis.sweep import compute_curve
-    from arena.report.terminal import print_standings
-    from arena.store.results import load_results
-
-    print_standings(standings)
-    if tournament.sweep and (curve := compute_curve(load_results(outcome.folder), standings)):
-        click.echo(f"\n{curve.sentence}")
-
-
 def _print_verdict(outcome: Outcome, tournament: Tournament) -> int:
     """Returns the exit status."""
-    from arena.analysis.comparison import compute_comparison
-    from arena.store.results import load_results
+    from arena.analysis.comparison import Comparison
 
-    comparison = compute_comparison(load_results(outcome.folder))
-    assert comparison is not None
+    comparison = answer(outcome.folder, None)
+    assert isinstance(comparison, Comparison)
     if comparison.more_games and not comparison.test.out_of_openings:
         # The estimate is a mean, and the test stops itself, so leave it room.
         games = tournament.games + 3 * comparison.more_games

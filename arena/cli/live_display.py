@@ -12,8 +12,8 @@ from rich.progress_bar import ProgressBar
 from rich.table import Column, Table
 from rich.text import Text
 
-from arena.cli.display import PlainProgress
 from arena.model import Record, Tournament
+from arena.runner.plain_progress import PlainProgress
 from arena.runner.progress import Result
 from arena.text import printable, printable_lines
 

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Sequence
+from numbers import Integral
 
 from arena.errors import InputError, unknown
 from arena.text import quoted
@@ -35,6 +36,8 @@ def whole(key: str, value: object, low: int, high: int) -> int:
     is_digits = isinstance(value, str) and _WHOLE.fullmatch(value.strip())
     is_integral = isinstance(value, float) and value.is_integer()
     number = int(value) if isinstance(value, str | float) and (is_digits or is_integral) else value
+    if isinstance(number, Integral) and not isinstance(number, int):  # NumPy's integers
+        number = int(number)
     if isinstance(number, bool) or not isinstance(number, int) or not low <= number <= high:
         raise refusal(key, value, f"a whole number from {low:,} to {high:,}")
     return number

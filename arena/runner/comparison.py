@@ -47,7 +47,8 @@ def _feed(paired: PairedTest, progress: Progress, records: Iterable[Record]) -> 
         job, seat = record.job, record.job.players.index(0)
         paired.add(job.round, seat, record.scores[seat], job.opening or None, hash(tuple(record.moves)))
     lower, upper = bounds(paired.test)
-    progress.status(f"LLR {paired.llr:.2f} (not stronger below {lower:.2f}, stronger above {upper:.2f})")
+    outlook = f", about {more:,} games to go" if (more := paired.more_games) else ""
+    progress.status(f"LLR {paired.llr:.2f} (no below {lower:.2f}, yes above {upper:.2f}){outlook}")
     return paired.over
 
 

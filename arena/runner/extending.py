@@ -20,6 +20,11 @@ def with_late_entries(tournament: Tournament, entries: Sequence[Entry]) -> Tourn
         raise InputError("a comparison has two engines and takes no late entry. Start another for it.")
     conditions, old = tournament.conditions, tournament.engines
     late = admit(enter(entries, conditions, tournament.limit, taken=old), conditions)
+    # Typing the command again, or giving a folder that has gained a bot, must not enter anyone twice.
+    entered = {(e.program, e.version) for i, e in enumerate(old) if i not in tournament.retired}
+    named = {entry.name for entry in entries}
+    new = (e for e in late.engines if e.name in named or (e.program, e.version) not in entered)
+    late = structs.replace(late, engines=tuple(new))
     engines = old + late.engines
     require_field(structs.replace(late, engines=engines), conditions.game)
     seats = load_game(conditions.game).seats

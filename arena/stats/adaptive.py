@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import log_ndtr
 
 from arena.stats.contests import contests_of
-from arena.stats.games import Floats, Games, find_replays
+from arena.stats.games import Floats, Games, find_replays, totals
 from arena.stats.model import Model
 from arena.stats.ratings import find_pools
 
@@ -41,7 +41,9 @@ def _worth(games: Games, active: Sequence[int]) -> Floats:
     """For each two engines, the log of the chance that their order is wrong times their gap's variance."""
     engines = int(games.players.max()) + 1
     members = next(pool for pool in find_pools(games, engines) if active[0] in pool)
-    games = games.where(find_replays(games)[0] & np.isin(games.players[:, 0], members))
+    counts = find_replays(games)[0]
+    replays = totals(games.players @ (engines, 1), ~counts, engines**2).reshape(engines, engines)
+    games = games.where(counts & np.isin(games.players[:, 0], members))
     games = replace(games, players=np.searchsorted(members, games.players))
     parameters, inverse = Model(contests_of(games), len(members), prior=True).fit()
 
@@ -50,6 +52,8 @@ def _worth(games: Games, active: Sequence[int]) -> Floats:
     variance = covariance.diagonal()[:, None] + covariance.diagonal() - 2 * covariance
     np.fill_diagonal(variance, 1)
     worth = log_ndtr(-np.abs(strength[:, None] - strength) / np.sqrt(variance)) + np.log(variance)
+    # Replays teach nothing, so a pairing that has run out of new games would otherwise be picked for ever.
+    worth -= (replays + replays.T)[np.ix_(active, active)]
     # Rounding keeps the last bits of the arithmetic, which differ between machines, from breaking ties.
     return np.where(np.tri(len(active), dtype=bool), -np.inf, worth.round(6))
 

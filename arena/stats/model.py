@@ -25,7 +25,7 @@ class NoFitError(Exception):
 
 
 class _Differences:
-    """A sparse matrix whose rows are sums of parameter[plus] - parameter[minus]; index `size` stands for 0."""
+    """Rows that are sums of parameter[plus] - parameter[minus], where the index `size` stands for 0."""
 
     def __init__(self, size: int, *terms: tuple[Ints, Ints]) -> None:
         self._size = size

@@ -1,10 +1,11 @@
 """Feeding games to the sequential test: in pairs, in schedule order, and each opening once."""
 
+import math
 from collections.abc import Hashable
 from typing import NamedTuple
 
 from arena.model import Sprt
-from arena.stats.sprt import bounds, log_likelihood_ratio
+from arena.stats.sprt import bounds, log_likelihood_ratio, samples_to_go
 
 STRONGER = "stronger"
 NOT_STRONGER = "not stronger"
@@ -46,6 +47,15 @@ class PairedTest:
     @property
     def over(self) -> bool:
         return bool(self.verdict) or (self.only_replays and len(self.path) >= REPLAYS_TO_GIVE_UP)
+
+    @property
+    def more_games(self) -> int | None:
+        """About how many a verdict needs. None if there is one, or if there is nothing to go by."""
+        if not self.path or self.verdict or self.only_replays:
+            return None
+        games = max(2 * samples_to_go(self.counts, self.test), 1)
+        step = 10 ** max(math.floor(math.log10(games)) - 1, 1)
+        return int(math.ceil(games / step) * step)
 
     def add(self, round_number: int, seat: int, score: float, opening: Hashable, moves: Hashable) -> None:
         """A game in which the tested engine had `seat`, from 0, and `score`. No opening is None."""
