@@ -97,6 +97,13 @@ def _any(builder: Any, lanes: Any) -> Any:
     return builder.icmp_signed("!=", flags, flags.type(0))
 
 
+def _greatest(builder: Any, lanes: Any) -> Any:
+    """Of numbers that fit 16 bits, for which processors have a single instruction."""
+    short = ir.IntType(16)
+    narrowed = builder.trunc(lanes, ir.VectorType(short, LANES))
+    return builder.zext(_call(builder, "llvm.vector.reduce.umax.v8i16", short, narrowed), _WORD)
+
+
 def _prefetch(builder: Any, words: Any) -> Any:
     for_reading, keep_close, as_data = _INDEX(0), _INDEX(3), _INDEX(1)
     address = builder.bitcast(words, cgutils.voidptr_t)
@@ -108,9 +115,7 @@ spread = _primitive(_LANES(types.int64), _widened)
 load_lanes = _primitive(_LANES(POINTER, types.int64), _load)
 lane = _primitive(types.int64(_LANES, types.int64), ir.IRBuilder.extract_element)
 any_lane = _primitive(types.boolean(_LANES), _any)
-greatest = _primitive(
-    types.int64(_LANES), lambda builder, lanes: _call(builder, "llvm.vector.reduce.smax.v8i64", _WORD, lanes)
-)
+greatest = _primitive(types.int64(_LANES), _greatest)
 count_bits = _primitive(
     _LANES(_LANES), lambda builder, lanes: _call(builder, "llvm.ctpop.v8i64", _VECTOR, lanes)
 )

@@ -56,6 +56,20 @@ def _fours(discs: Lanes, step: int) -> Lanes:
 
 
 @inlined
+def useful_lines(context: Pointer, mover: int, waiter: int, drops: Lanes) -> Lanes:
+    """How many lines of four, not upright, each drop either closes to the waiter or gives a second disc."""
+    count = spread(0)
+    height = context[HEIGHT]
+    for step in (height, height + 1, height + 2):
+        either, both = mover | mover >> step, mover & mover >> step
+        two_or_more = either & either >> step >> step | both | both >> step >> step
+        lines = _fours(context[CELLS] ^ waiter, step) & ~two_or_more | _fours(context[CELLS] ^ mover, step)
+        starts = drops | drops >> step
+        count = count + count_bits((starts | starts >> step >> step) & lines)
+    return count
+
+
+@inlined
 def follow_up(context: Pointer, own: Lanes, filled: Lanes, own_threats: Lanes, empties: int) -> Lanes:
     """One more than a score that the player who has just moved is sure of, or 0 where nothing is sure.
 

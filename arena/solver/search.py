@@ -13,21 +13,40 @@ from arena.solver.context import COLUMNS, CONNECT, GAVE_UP, LANE_NUMBERS, NODE_L
 from arena.solver.lanes import (
     LANES,
     POINTER,
+    Lanes,
     Pointer,
     any_lane,
     count_bits,
     greatest,
+    inlined,
     lane,
     load_lanes,
     pointer,
     prefetch,
     spread,
 )
-from arena.solver.patterns import follow_up, playable, safe_moves, threats
+from arena.solver.patterns import follow_up, playable, safe_moves, threats, useful_lines
 from arena.solver.table import NO_BOUND, bucket_of, hashed, look_up, store
 
 _compiled: Any = numba.njit
 _OPTIONS = {"cache": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+_EMPTIES_TO_LOOK_AHEAD = 24
+"""Nearer the end, a search costs less than fetching every child's entry."""
+
+
+@inlined
+def _best_known(context: Pointer, waiter: int, children: Lanes, empties: int) -> int:
+    """The best score that the table promises for a move to one of `children`."""
+    for index in range(LANES):
+        if lane(children, index):
+            prefetch(bucket_of(context, hashed(context, waiter, lane(children, index), empties)))
+    best = -NO_BOUND
+    for index in range(LANES):
+        if lane(children, index):
+            code = hashed(context, waiter, lane(children, index), empties)
+            _, high = look_up(bucket_of(context, code), code)
+            best = max(best, -high)
+    return best
 
 
 @_compiled(int64(POINTER, int64, int64, int64, int64, int64), no_cpython_wrapper=True, **_OPTIONS)
@@ -75,7 +94,15 @@ def _search(context: Pointer, mover: int, filled: int, moves: int, empties: int,
             if high < target:
                 return high
 
-        ranks = legal & (count_bits(own_threats) + 1 << 3 | load_lanes(context, LANE_NUMBERS))
+        merit = spread(1)
+        if has_choice:
+            if empties >= _EMPTIES_TO_LOOK_AHEAD:
+                known = _best_known(context, waiter, after & legal, empties - 1)
+                if known >= target:
+                    return known
+            made = count_bits(own_threats)
+            merit = merit + made + (made << 2) + useful_lines(context, mover, waiter, drops)
+        ranks = legal & (merit << 3 | load_lanes(context, LANE_NUMBERS))
         rank = greatest(ranks)
         while rank and best < target:
             chosen = rank & 7
