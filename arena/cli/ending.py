@@ -24,11 +24,14 @@ def conclude(outcome: Outcome, settings: Settings) -> None:
         tournament = reader.tournament
     standings = finish(outcome, settings)
     if standings and not tournament.sprt:
+        from arena.analysis.placement import placement
         from arena.report.terminal import print_standings
 
         print_standings(standings)
         if curve := answer(outcome.folder, standings):
             click.echo(f"\n{curve.sentence}")
+        if place := placement(tournament, standings):
+            click.echo(f"\n{place.headline} {place.support}")
     if standings and not settings.quiet:
         click.echo(f"Tables and charts are in {printable(str(outcome.folder))}", err=True)
     require_played(outcome)

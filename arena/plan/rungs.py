@@ -1,5 +1,6 @@
 """The rungs of the reference ladder: bundled engines under limits that play alike on any machine."""
 
+from math import inf
 from typing import NamedTuple
 
 from msgspec import structs
@@ -20,26 +21,27 @@ class Rung(NamedTuple):
 RATED_GAME = "connect4"
 RUNGS = {
     "random": Rung("random", Limit(depth=1), 0),
-    "mcts-20": Rung("mcts", Limit(nodes=20), 0),
+    "mcts-5": Rung("mcts", Limit(nodes=5), 0),
     "greedy": Rung("greedy", Limit(depth=1), 0),
     "mcts-1k": Rung("mcts", Limit(nodes=1000), 0),
-    "alphabeta-4": Rung("alphabeta", Limit(depth=4), 0),
+    "alphabeta-300": Rung("alphabeta", Limit(nodes=300), 0),
+    "alphabeta-5k": Rung("alphabeta", Limit(nodes=5000), 0),
+    "alphabeta-100k": Rung("alphabeta", Limit(nodes=100_000), 0),
 }
 """By name, weakest first."""
-_RUNGS_IN_PLAIN_PYTHON = 4
+_MOST_NODES_IN_PLAIN_PYTHON = 300
 
 
 def rungs_for(game: Game) -> list[str]:
     """Those that can play `game` at a bearable pace."""
     if game.spec == RATED_GAME:
         return list(RUNGS)
-    if game.name in COMPILED_GAMES:
-        return [name for name, rung in RUNGS.items() if rung.engine != "perfect"]
-    return list(RUNGS)[:_RUNGS_IN_PLAIN_PYTHON]
+    most = inf if game.name in COMPILED_GAMES else _MOST_NODES_IN_PLAIN_PYTHON
+    return [name for name, rung in RUNGS.items() if rung.engine != "perfect" and rung.limit.nodes <= most]
 
 
 def as_rung(entry: Entry) -> Entry:
-    """The engine and limit that a name such as `mcts-20` stands for. Any other entry is left as it is."""
+    """The engine and limit that a name such as `mcts-1k` stands for. Any other entry is left as it is."""
     rung = RUNGS.get(entry.program)
     if rung is None or rung.engine == entry.program:
         return entry

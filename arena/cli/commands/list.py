@@ -11,8 +11,13 @@ def command(kind: str) -> None:
     from arena_engines import ENGINES
 
     if kind == "engines":
+        from arena.plan.rungs import RATED_GAME, RUNGS
+
         for name, summary in ENGINES.items():
             click.echo(f"{name:<11}{summary}")
+        click.echo(f"\nThe ladder, with each rung's Elo at {RATED_GAME}. A rung's name is an ENGINE too.")
+        for name, rung in RUNGS.items():
+            click.echo(f"{name:<15}{rung.elo:>5}  {rung.engine}:{rung.limit}")
     elif kind == "games":
         for name, rules in GAMES.items():
             click.echo(f"{name:<11}{rules.summary}")
