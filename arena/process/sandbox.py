@@ -19,7 +19,7 @@ from arena.text import printable
 SCRATCH = "/tmp"
 SCRATCH_MB = 512
 
-# Not the whole of /usr or of a Python's prefix: people keep their projects in /usr/src and beside a venv's bin.
+# Not all of /usr or of a Python's prefix: people keep projects in /usr/src and beside a venv's bin.
 _SOFTWARE = ("bin", "sbin", "lib", "lib32", "lib64", "libexec", "share", "include", "games", "pyvenv.cfg")
 _SYSTEM_SETTINGS = (
     "alternatives",

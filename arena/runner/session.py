@@ -180,6 +180,8 @@ class Session:
                 return
             if self._setbacks.playable(block):
                 yield block
+            elif self._setbacks.leave_no_table(self.game.seats, self.tournament.schedule):
+                return
 
     def _commit(self, records: list[Record]) -> list[Record]:
         self.writer.add(records)

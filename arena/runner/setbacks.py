@@ -36,6 +36,11 @@ class Setbacks:
     def playable(self, block: Block) -> bool:
         return self._set_aside.isdisjoint(block[0].players)
 
+    def leave_no_table(self, seats: int, schedule: str) -> bool:
+        """Whether every table has an engine that was set aside."""
+        too_few = len(self._engines) - len(self._set_aside) < seats
+        return too_few or (schedule == "gauntlet" and 0 in self._set_aside)
+
     def to_play_again(self, delivery: Delivery) -> list[Block]:
         if self._failed_starts:
             for record in delivery.records:

@@ -4,6 +4,7 @@ Faults that strike in play do so on its second move of a game, so that it is adm
 A second argument gives the chance that a game has the fault.
 """
 
+import fcntl
 import os
 import random
 import signal
@@ -110,6 +111,7 @@ def start_up():
         if os.path.getsize("starts") > 2:
             sys.exit("out of licences")
     if MODE == "deaf":
+        fcntl.fcntl(0, fcntl.F_SETPIPE_SZ, 4096)
         while True:
             write(b"ugiok\nreadyok\n")
             time.sleep(0.01)

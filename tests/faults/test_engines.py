@@ -8,6 +8,7 @@ import pytest
 from support import wait_until
 
 TIGHT = ("--movetime", 100, "--margin", 100)
+FIRST_FIT = "from arena.sdk import serve\nserve(lambda state: state.legal_moves()[0])\n"
 
 
 def verdicts(bench):
@@ -48,8 +49,9 @@ def test_silence_at_the_handshake_names_the_missing_reply(bench, command):
     assert "flush" in message
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux lets it shrink its pipe")
 def test_an_engine_that_never_reads_cannot_block_the_arena(bench):
-    engine = bench.engine("deaf") + ":fen=" + "7" * 100_000
+    engine = bench.engine("deaf") + ":fen=" + "7" * 9000
     message = bench.arena("run", engine, "random", "--startup", 2, "--movetime", 10, status=2).stderr
     assert "stopped reading" in message
 
@@ -176,7 +178,7 @@ def test_burning_the_processor_off_its_turn_is_named(bench):
 
 def test_a_changed_file_is_refused_until_it_has_a_new_name(bench):
     bot = bench.folder / "bot.py"
-    source = "from arena.sdk import serve\nopen('notes.txt', 'a').write('.')\nserve(lambda s: s.legal_moves()[0])\n"
+    source = "open('notes.txt', 'a').write('.')\n" + FIRST_FIT
     bot.write_text(source)
     process = bench.start("run", "bot.py", "random", "--games", 10**7, "--no-report", "--out", "run")
     wait_until(bench.stored)
@@ -188,9 +190,9 @@ def test_a_changed_file_is_refused_until_it_has_a_new_name(bench):
 
 def test_a_changed_engine_entered_again_takes_the_place_of_the_old(bench):
     bot = bench.folder / "bot.py"
-    bot.write_text("from arena.sdk import serve\nserve(lambda state: state.legal_moves()[0])\n")
+    bot.write_text(FIRST_FIT)
     bench.arena("run", "bot.py", "random", "--games", 2, "--no-report", "--out", "run")
-    bot.write_text("from arena.sdk import serve\nserve(lambda state: state.legal_moves()[-1])\n")
+    bot.write_text(FIRST_FIT.replace("[0]", "[-1]"))
     bench.arena("resume", "run", "bot2=bot.py", "--no-report")
     assert [sorted(game["players"]) for game in bench.games()[::2]] == [["bot", "random"], ["bot2", "random"]]
 
@@ -203,7 +205,7 @@ def test_hostile_names_stay_text(bench):
     assert {name for game in bench.games() for name in game["players"]} == set(names)
     assert "\x1b" not in done.stdout + done.stderr + bench.log()
     assert all(name in done.stdout for name in names if name.isprintable())
-    assert "\n=1+1" not in (csv := (bench.out / "standings.csv").read_text()) and ",=1+1" not in csv
+    assert ",'=1+1," in (bench.out / "standings.csv").read_text()
     assert {path.name for path in bench.folder.iterdir()} == {"faulty.py", "t.toml", "run"}
 
 
