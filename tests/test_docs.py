@@ -37,6 +37,8 @@ def follow(page, folder, skip_set_up=False):
 def run(line, folder, path):
     for name in SYSTEM_PROGRAMS & set(line.split()):
         program(name)
+    if "--sandbox" in line:
+        program("bwrap")
     done = subprocess.run(
         ["bash", "-o", "pipefail", "-c", line],
         cwd=folder,
