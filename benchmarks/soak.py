@@ -1,0 +1,178 @@
+"""A long run among sound and misbehaving engines, while the arena, its workers and its engines are killed.
+
+The arena itself is killed only in the first half, so that the second half shows whether one process grows.
+Exits 1 if a promise is broken.
+"""
+
+import json
+import shlex
+import sqlite3
+import subprocess
+import sys
+from collections import Counter
+from contextlib import suppress
+from pathlib import Path
+from random import Random
+from statistics import median
+from tempfile import TemporaryDirectory
+from time import monotonic, sleep
+
+import click
+import psutil
+from measuring import ARENA, adopt_orphans, compiled, query, reap_orphans
+
+HERE = Path(__file__).parent
+FAULTY = HERE.parent / "tests/bots/faulty.py"
+PAIRINGS = 10
+ROWS = "SELECT id, players, scores, ending, moves, times_ms FROM games"
+
+
+class Soak:
+    def __init__(self, folder: Path, games: int, chance: Random) -> None:
+        self.run = folder / "run"
+        self.kills: Counter[str] = Counter()
+        self.committed: set[int] = set()
+        """A hash of each row that was ever seen in the database."""
+        self.outlived = 0
+        self.usage: list[tuple[float, int]] = []
+        """Megabytes and descriptors of the arena and its workers, since the arena last started."""
+        self._folder = folder
+        self._chance = chance
+        instant = compiled(HERE / "instant.c", folder)
+        faulty = shlex.join([sys.executable, "-I", "-S", str(FAULTY)])
+        self._sound = {
+            "c": f"{instant} random 1",
+            "random": "arena_engines.random",
+            "greedy": "arena_engines.greedy",
+        }
+        engines = [f'c="{instant} random 1"', "random", "greedy"]
+        engines += [f'faulty=ugi:"{faulty} any 0.02"', f'stubborn=ugi:"{faulty} stubborn"']
+        limits = ["--movetime", "100", "--memory", "200", "--jobs", "2"]
+        # The same command starts the run if it was killed before it stored anything, and else resumes it.
+        self._command = ["run", *engines, *limits, "--games", str(games // PAIRINGS), "--out", "run"]
+        self._start()
+
+    def wait_for(self, stored: int) -> None:
+        while self._stored() < stored and self._arena.poll() is None:
+            self._sample()
+            sleep(0.05)
+
+    def kill(self, victim: str) -> None:
+        sleep(self._chance.uniform(0, 0.1))
+        with suppress(sqlite3.Error):
+            self.committed.update(map(hash, query(self.run, ROWS)))
+        if victim == "arena":
+            self._arena.kill()
+            self._ended()
+            self.kills[victim] += 1
+            self._start()
+            return
+        marks = self._sound if victim == "engine" else {"worker": "spawn_main"}
+        while self._arena.poll() is None:
+            with suppress(psutil.Error):
+                if found := [
+                    (name, each) for name, mark in marks.items() for each in self._descendants(mark)
+                ]:
+                    name, process = self._chance.choice(found)
+                    process.kill()
+                    self.kills[name] += 1
+                    return
+            sleep(0.05)
+
+    def finish(self) -> int:
+        """Returns the exit status, after one more `resume` if games were left unplayed."""
+        self.wait_for(sys.maxsize)
+        if status := self._ended():
+            usage = self.usage
+            self._start()
+            status, self.usage = self._ended(), usage
+        return status
+
+    def _start(self) -> None:
+        command = ["resume", "run"] if self._stored() else self._command
+        self._arena = subprocess.Popen([*ARENA, *command, "--no-report", "--quiet"], cwd=self._folder)
+        self.usage = []
+
+    def _ended(self) -> int:
+        status = self._arena.wait()
+        for process in reap_orphans(2):
+            self.outlived += 1
+            with suppress(psutil.Error):
+                process.kill()
+        return status
+
+    def _stored(self) -> int:
+        with suppress(sqlite3.Error):
+            return int(str(query(self.run, "SELECT count(*) FROM games")[0][0]))
+        return 0
+
+    def _descendants(self, mark: str) -> list[psutil.Process]:
+        descendants = psutil.Process(self._arena.pid).children(recursive=True)
+        return [process for process in descendants if mark in " ".join(process.cmdline())]
+
+    def _sample(self) -> None:
+        with suppress(psutil.Error):
+            arena = psutil.Process(self._arena.pid)
+            ours = [arena, *arena.children()]
+            self.usage.append(
+                (sum(p.memory_info().rss for p in ours) / 2**20, sum(p.num_fds() for p in ours))
+            )
+
+
+def broken_promises(soak: Soak, status: int, scheduled: int) -> list[str]:
+    exported = subprocess.run([*ARENA, "export", soak.run], capture_output=True, check=True).stdout
+    games = [json.loads(line) for line in exported.splitlines()]
+    distinct = len({(game["round"], *game["players"]) for game in games})
+    lost = len(soak.committed - set(map(hash, query(soak.run, ROWS))))
+    forfeits = [(game["players"][game["culprit"] - 1], game) for game in games if game["culprit"]]
+    killed = Counter(name for name, game in forfeits if "SIGKILL" in game["detail"])
+    sound = Counter(name for name, _ in forfeits if name != "faulty")
+    unjust = sum(count - min(killed[name], soak.kills[name]) for name, count in sound.items())
+    fifth = len(soak.usage) // 5
+    (early_mb, early_files), (late_mb, late_files) = (
+        [median(column) for column in zip(*part, strict=True)]
+        for part in (soak.usage[fifth : 2 * fifth], soak.usage[-fifth:])
+    )
+    click.echo(
+        f"Kills: {soak.kills.total()} {dict(soak.kills)}\n"
+        f"Games: {scheduled:,} scheduled, {len(games):,} stored, {distinct:,} distinct\n"
+        f"Committed games lost or changed: {lost} of {len(soak.committed):,} seen before a kill\n"
+        f"Void games played again: {(soak.run / 'arena.log').read_text().count(' is void: ')}\n"
+        f"Forfeits by faulty: {dict(Counter(game['end'] for name, game in forfeits if name == 'faulty'))}\n"
+        f"Forfeits by sound engines: {sound.total()}, of which {unjust} were not killed\n"
+        f"Processes alive 2 s after an arena ended: {soak.outlived}\n"
+        f"Arena and workers, early and late in the last sitting: {early_mb:.0f} and {late_mb:.0f} MB, "
+        f"{early_files:.0f} and {late_files:.0f} descriptors"
+    )
+    promises = {
+        "every game once": status == 0 and scheduled == len(games) == distinct,
+        "no committed game lost": not lost,
+        "no unjust forfeit": not unjust,
+        "no process left": not soak.outlived,
+        "flat memory": late_mb <= 1.1 * early_mb,
+        "flat descriptors": late_files <= early_files + 8,
+    }
+    return [promise for promise, kept in promises.items() if not kept]
+
+
+@click.command(help=__doc__)
+@click.option("--games", default=50_000, show_default=True, help="A multiple of 20.")
+@click.option("--kills", default=100, show_default=True)
+@click.option("--seed", default=1, show_default=True, help="Chooses the moments and the victims.")
+def main(games: int, kills: int, seed: int) -> None:
+    adopt_orphans()
+    chance, started = Random(seed), monotonic()
+    with TemporaryDirectory() as folder:
+        soak = Soak(Path(folder), games, chance)
+        for moment in sorted(chance.randrange(games * 9 // 10) for _ in range(kills)):
+            # Moments that lie close together strike while the arena is starting.
+            soak.wait_for(moment)
+            soak.kill(chance.choice(["worker", "engine", *["arena"] * (4 if moment < games / 2 else 0)]))
+        broken = broken_promises(soak, soak.finish(), games)
+    click.echo(f"Took {monotonic() - started:.0f} s")
+    if broken:
+        raise click.ClickException(f"broken: {', '.join(broken)}")
+
+
+if __name__ == "__main__":
+    main()
