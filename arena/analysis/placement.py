@@ -1,6 +1,7 @@
 """Where a gauntlet against the ladder puts its first engine."""
 
 import math
+from collections.abc import Iterator
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -43,19 +44,27 @@ def placement(run: Tournament | None, standings: Standings) -> Placement | None:
     support = [0.0, *accumulate(match.share - 0.5 for match in matches)]
     cut = max(range(len(support)), key=lambda index: (round(support[index], 9), index))
     neighbours = matches[max(cut - 1, 0) : cut + 1]
+    headline = f"{printable(run.engines[0].name, 80)} stands {_place(neighbours)}."
+    return Placement(headline, " ".join(_evidence(neighbours, rated)))
 
-    labels = [f"{match.name} ({RUNGS[match.rung].elo} Elo)" if rated else match.name for match in neighbours]
+
+def _place(neighbours: list[_Match]) -> str:
+    first, last = neighbours[0], neighbours[-1]
     if len(neighbours) == 2:
-        place = f"between {labels[0]} and {labels[1]}"
-    elif cut == 0:
-        place = f"below {labels[0]}, the lowest rung that it met"
-    else:
-        place = f"{'above' if neighbours[0].share > 0.5 else 'level with'} {labels[0]}, the highest rung that it met"
+        return f"between {first.name} and {last.name}"
+    if first.share < 0.5:
+        return f"below {first.name}, the lowest rung that it met"
+    return f"{'above' if last.share > 0.5 else 'level with'} {last.name}, the highest rung that it met"
+
+
+def _evidence(neighbours: list[_Match], rated: bool) -> Iterator[str]:
     scores = " and ".join(f"{match.share:.0%} against {match.name}" for match in neighbours)
-    evidence = f"It scored {scores}."
+    yield f"It scored {scores}."
     if close := [match.name for match in neighbours if match.could_be_even]:
-        evidence += f" These games are too few to tell it from {' or '.join(close)}."
-    return Placement(f"{printable(run.engines[0].name, 80)} stands {place}.", evidence)
+        yield f"These games do not tell it from {' or '.join(close)} for sure."
+    if rated:
+        ratings = " and ".join(f"{match.name} is {RUNGS[match.rung].elo}" for match in neighbours)
+        yield f"On the ladder's own Elo scale, {ratings}."
 
 
 def _matches(run: Tournament, standings: Standings) -> list[_Match]:

@@ -27,6 +27,12 @@ def with_ladder(settings: Settings, game: Game) -> Settings:
     return structs.replace(settings, engines=(own, *rungs), schedule=settings.schedule or "gauntlet")
 
 
+def ladder_notes(asked: Settings) -> tuple[str, ...]:
+    if asked.engines or asked.limit is None:
+        return ()
+    return (f"The ladder's rungs keep their own limits, so {asked.limit} binds only late entries.",)
+
+
 def _entry(rung: str, name: str) -> Entry:
     return Entry(name=name, program=RUNGS[rung].engine, limit=RUNGS[rung].limit)
 

@@ -8,7 +8,7 @@ from arena.errors import InputError
 from arena.games import Game, load_game
 from arena.model import Stage, Sweep, Tournament
 from arena.plan.entrants import enter
-from arena.plan.ladder import with_ladder
+from arena.plan.ladder import ladder_notes, with_ladder
 from arena.plan.schedule import rounds_for
 from arena.plan.settings import Settings
 from arena.plan.sweep import swept_entries
@@ -33,6 +33,7 @@ def plan(settings: Settings) -> Tournament:
             f"the adaptive schedule needs two seats, and {game.spec} has {game.seats}. "
             "Use --schedule roundrobin or gauntlet."
         )
+    notes = ladder_notes(settings) + ((_ADAPTIVE_NOTE,) if adaptive else ())
     settings = _swept(settings, settings.sweep, game) if settings.sweep else with_ladder(settings, game)
     conditions, openings, entrants = assemble(settings)
     if sprt and (found := len(entrants.engines)) != 2:
@@ -51,7 +52,7 @@ def plan(settings: Settings) -> Tournament:
         sweep=settings.sweep,
         stages=() if sprt else (Stage(first_round=1, last_round=rounds, engines=len(entrants.engines)),),
         unranked=entrants.unranked,
-        notes=entrants.notes + ((_ADAPTIVE_NOTE,) if adaptive else ()),
+        notes=entrants.notes + notes,
         created=datetime.now().astimezone().isoformat(timespec="seconds"),
     )
 
