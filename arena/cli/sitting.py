@@ -17,7 +17,6 @@ from arena.plan.entrants import enter
 from arena.plan.openings import generate_openings, resolve_openings
 from arena.plan.party import Member, gather, require_room, seated
 from arena.plan.settings import Settings
-from arena.plan.warm_up import warm_up
 from arena.play.opponent import Opponent
 from arena.play.player import Failure
 from arena.process.faults import HostFaultError
@@ -65,7 +64,6 @@ def _engines(settings: Settings, conditions: Conditions, people: int) -> Sequenc
     game = load_game(conditions.game)
     entrants = enter(settings.engines or [_DEFAULT_ENGINE], conditions, settings.limit)
     require_room(game, people, len(entrants.engines), 1)
-    warm_up(entrants.engines, game.spec)
     entrants = admit(entrants, conditions)
     reasons = [f"{printable(bot.name)} {bot.reason}" for bot in entrants.unranked]
     if not entrants.engines:

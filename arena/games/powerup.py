@@ -27,11 +27,6 @@ class PowerUp(GridGame):
         self.powers = powers
         self.special_moves = {power: {move: f"{power}:{move}" for move in self.columns} for power in powers}
 
-    @property
-    def opening_plies(self) -> int:
-        # With a double in hand two discs in a line are a threat, so most longer openings are decided.
-        return min(super().opening_plies, 4)
-
     def start(self) -> PowerUpState:
         state = PowerUpState(self)
         state.powers, state.step = (self.powers, self.powers), ""
@@ -65,7 +60,13 @@ class PowerUpState(DiscState):
         return moves
 
     def opening_moves(self) -> list[str]:
-        return [move for move in self.legal_moves() if ":" not in move] or self.legal_moves()
+        # With a double in hand, a line two discs short is a threat, and random threats decide the game.
+        game = self.game
+        drops = [move for move in self.legal_moves() if move in game.drops]
+        unblocked = game.full_lines & ~(self.waiter + (game.connect - 1) * game.one_per_line)
+        threatening = game.cells_of((self.mover + min(3, game.connect) * game.one_per_line) & unblocked)
+        landing = (self.filled + game.bottom_row) & ~threatening
+        return [move for move in drops if landing & game.drops[move][1]] or drops or self.legal_moves()
 
     def _quiet_drops(self) -> list[str]:
         completing = super().winning_moves()

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Hashable, Iterator
 from functools import lru_cache
 from random import Random
@@ -15,6 +16,8 @@ MOST_PLIES = 400
 LARGEST_FILE = 16 * 1024 * 1024
 UNDECIDED_PLIES = 6
 """Nobody can force a win within this many moves of a random opening."""
+_WIDE = 40
+"""With more legal moves than this, the search for such a win is two moves shorter."""
 
 _PATIENCE = 100_000
 """Positions to look at in vain before concluding that no opening is left."""
@@ -86,6 +89,8 @@ class _RandomOpenings:
         self.rng = Random(f"openings {seed}")
         self.effort = 0
         """Positions looked at since the last opening was found."""
+        self.successes: dict[bool, Counter[str]] = {True: Counter(), False: Counter()}
+        """How well each move has served to attack, and to defend. The best are tried first."""
 
     def generate(self) -> Iterator[tuple[str, ...]]:
         seen: set[Hashable] = set()
@@ -95,7 +100,8 @@ class _RandomOpenings:
             if state.scores or (key := state.symmetric_key()) in seen:
                 continue
             seen.add(key)
-            if not any(self._forces_win(state, seat, UNDECIDED_PLIES) for seat in seats):
+            plies = UNDECIDED_PLIES - (2 if len(state.legal_moves()) > _WIDE else 0)
+            if not any(self._forces_win(state, seat, plies) for seat in seats):
                 self.effort = 0
                 yield tuple(state.moves)
 
@@ -118,7 +124,9 @@ class _RandomOpenings:
         if plies <= (2 if state.to_move == seat else 1):
             return False
         wanted = state.to_move == seat
-        for move in state.legal_moves():
+        successes = self.successes[wanted]
+        for move in sorted(state.legal_moves(), key=successes.__getitem__, reverse=True):
             if self._forces_win(state.after(move), seat, plies - 1) == wanted:
+                successes[move] += plies * plies
                 return wanted
         return not wanted

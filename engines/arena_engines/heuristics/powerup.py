@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from arena.games.grid import fall
 from arena.games.powerup import ANVIL, BOMB, DOUBLE, WALL, PowerUp, PowerUpState
 from arena_engines.heuristics.lines import Connect4Heuristic
 
@@ -9,7 +10,7 @@ _WORTH = {ANVIL: 35, WALL: 45, DOUBLE: 90, BOMB: 45}
 
 
 class PowerUpHeuristic(Connect4Heuristic):
-    """Adds the worth of the special discs in hand, and sees the wins that a double brings."""
+    """Adds the worth of the special discs in hand, and sees the wins that take a double or a bomb."""
 
     game: PowerUp
     ends_playouts = True
@@ -30,12 +31,17 @@ class PowerUpHeuristic(Connect4Heuristic):
     def winning_turn(self, state: PowerUpState) -> Sequence[str]:
         if wins := state.winning_moves():
             return wins[:1]
-        game, tally = self.game, state.mover
-        if state.step or state.scores or DOUBLE not in state.powers[state.to_move - 1]:
+        if state.step or state.scores:
             return ()
+        held = state.powers[state.to_move - 1]
+        wins_by_double = self._win_by_double(state) if DOUBLE in held else ()
+        return wins_by_double or (self._win_by_bomb(state) if BOMB in held else ())
+
+    def _win_by_double(self, state: PowerUpState) -> Sequence[str]:
+        game = self.game
         unblocked = game.full_lines & ~(state.waiter + self._any_disc)
-        gaps = game.cells_of((tally + 2 * game.one_per_line) & unblocked) & ~state.filled
-        for first in state.open_columns:
+        gaps = game.cells_of((state.mover + 2 * game.one_per_line) & unblocked) & ~state.filled
+        for first in state.open_columns if gaps else ():
             bottom, column, _ = game.drops[first]
             disc = (state.filled + bottom) & column
             if gaps & (disc | disc << 1):
@@ -44,4 +50,19 @@ class PowerUpHeuristic(Connect4Heuristic):
                 if cells:
                     second = game.columns[(cells.bit_length() - 1) // game.stride]
                     return game.special_moves[DOUBLE][first], second
+        return ()
+
+    def _win_by_bomb(self, state: PowerUpState) -> Sequence[str]:
+        """The bomb and the pop leave the same board in either order, so this looks at the pop first."""
+        game = self.game
+        for pop, (bottom, column, _) in game.pops.items():
+            if state.waiter & bottom:
+                tally = state.mover + fall(game, state.mover & column)
+                if not (tally + game.one_per_line) & game.full_lines:
+                    continue
+                filled = state.filled - (((state.filled & column) + bottom) >> 1)
+                cells = game.threats(tally, filled) & (filled + game.bottom_row)
+                for letter in state.open_columns:
+                    if tally & game.full_lines or cells & game.drops[letter][1]:
+                        return game.special_moves[BOMB][letter], pop
         return ()
