@@ -14,6 +14,20 @@ from arena.text import printable
 # An underscore inside a word is plain, and common in names. The colon and @ would make links.
 _MARKUP = re.compile(r"[\\`*\[\]<>|&~$@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.|\A[#+-]")
 
+STANDINGS_COLUMNS = {
+    "rank": "int64",
+    "name": "string",
+    **dict.fromkeys(["elo", "low", "high"], "float64"),
+    "games": "int64",
+    **dict.fromkeys(["points", "score"], "float64"),
+    **dict.fromkeys(["wins", "draws", "losses", "forfeits"], "int64"),
+    "los": "float64",
+    "rough": "bool",
+    **dict.fromkeys(["limit", "version"], "string"),
+    "pool": "int64",
+}
+"""With their types in a DataFrame. A table with no rows has them too."""
+
 
 def standings_rows(standings: Standings) -> list[dict[str, object]]:
     return [
@@ -25,11 +39,12 @@ def standings_rows(standings: Standings) -> list[dict[str, object]]:
 
 def as_csv(standings: Standings) -> str:
     """A row an engine. The notes are not in it."""
-    out, rows = io.StringIO(), standings_rows(standings)
-    table = csv.writer(out, lineterminator="\n")
-    table.writerows(rows[:1])
+    out = io.StringIO()
+    table = csv.DictWriter(out, STANDINGS_COLUMNS, lineterminator="\n")
+    table.writeheader()
     table.writerows(
-        [to_cell(value) if isinstance(value, str) else value for value in row.values()] for row in rows
+        {column: to_cell(value) if isinstance(value, str) else value for column, value in row.items()}
+        for row in standings_rows(standings)
     )
     return out.getvalue()
 

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 from arena.analysis.standings import Standings, compute_standings
 from arena.games import Game, IllegalMoveError
 from arena.model import Evaluation, Record
-from arena.report.formats import standings_rows
+from arena.report.formats import STANDINGS_COLUMNS, standings_rows
 from arena.store.export import SEAT_COLUMNS
 from arena.store.records import all_games, rules_of
 from arena.store.sources import load_sources
@@ -67,8 +67,8 @@ class Run:
         """A row an engine, strongest first: the fields of `arena rate --json`, and `pool`."""
         import pandas as pd
 
-        frame = pd.DataFrame(standings_rows(self._standings))
-        return frame.astype(dict.fromkeys(["low", "high", "los"], "float64")) if len(frame) else frame
+        frame = pd.DataFrame(standings_rows(self._standings), columns=list(STANDINGS_COLUMNS))
+        return frame.astype(STANDINGS_COLUMNS)
 
     @cached_property
     def games(self) -> pd.DataFrame:
@@ -83,7 +83,7 @@ class Run:
     @cached_property
     def moves(self) -> pd.DataFrame:
         """A row a move: the game's `id`, `ply` and `seat` (from 1), `engine`, `move`, `book`, `time_ms`, what
-        the engine reported (`depth`, `nodes`, `score`, `mate`, `talk`), and once graded `before` and `after`."""
+        the engine reported (`depth`, `nodes`, `score`, `mate`, `talk`), and its grade (`before`, `after`)."""
         return self._frame(self._move_rows(), _MOVE_COLUMNS)
 
     def __repr__(self) -> str:

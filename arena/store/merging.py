@@ -50,7 +50,7 @@ def _common_game(parts: Sequence[Results], notes: list[str]) -> str:
 
 
 def _folded(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split()).removesuffix(".")
 
 
 def _have_met(parts: Sequence[Results], spellings: Sequence[str]) -> bool:
@@ -62,7 +62,7 @@ def _have_met(parts: Sequence[Results], spellings: Sequence[str]) -> bool:
 
 
 def _respellings(parts: Sequence[Results], notes: list[str]) -> dict[str, str]:
-    """The usual spelling of each name that was also typed with other capitals or spaces."""
+    """The usual spelling of each name that was also typed with other capitals or spaces, or a full stop."""
     uses: dict[str, Counter[str]] = defaultdict(Counter)
     exact = set()
     for part in parts:

@@ -60,11 +60,19 @@ def _check_side_files(path: Path) -> None:
                         raise InputError(f"{side} refers to another file, so no run made it. Remove it.")
 
 
+def _shares_its_index(path: Path) -> bool:
+    """Even a reader rewrites the log's index, and so whatever is hard-linked to it."""
+    with suppress(FileNotFoundError):
+        return path.with_name(f"{path.name}-shm").stat().st_nlink > 1
+    return False
+
+
 def _open(path: Path, resources: ExitStack) -> sqlite3.Connection:
     path = path.resolve()
     _check_side_files(path)
     try:
-        return _snapshot(path, "ro", resources)
+        if not _shares_its_index(path):
+            return _snapshot(path, "ro", resources)
     except sqlite3.OperationalError as error:
         if primary_code(error) not in (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN):
             raise
@@ -113,13 +121,11 @@ class RunReader(RunDatabase):
         return any(self._rows("SELECT 1 FROM sqlite_master WHERE type LIKE 'trigger'"))
 
     def rating_columns(self, first_id: int, count: int) -> list[list[str]]:
-        """Unchecked, for up to `count` games from `first_id` on: their ids, rounds, openings, moves, and
-        `players|scores|ending|culprit`. Joining them in SQL is twice as fast as fetching rows."""
-        result = "players || '|' || scores || '|' || ending || '|' || ifnull(culprit, '') AS result"
-        rows = f"SELECT id, round, opening, moves, {result} FROM games WHERE id >= ? ORDER BY id LIMIT ?"
-        joined = ", ".join(
-            f"group_concat({name}, '\n')" for name in ("id", "round", "opening", "moves", "result")
-        )
+        """Unchecked, for up to `count` games from `first_id` on: their ids, rounds, openings, moves, players,
+        scores, endings and culprits. Joining them in SQL is twice as fast as fetching rows."""
+        names = ("id", "round", "opening", "moves", "players", "scores", "ending")
+        rows = f"SELECT {', '.join(names)}, culprit FROM games WHERE id >= ? ORDER BY id LIMIT ?"
+        joined = ", ".join(f"group_concat({name}, '\n')" for name in (*names, "ifnull(culprit, '')"))
         [(games, *columns)] = self._rows(f"SELECT count(*), {joined} FROM ({rows})", first_id, count)
         return [(column or "").split("\n") if games else [] for column in columns]
 

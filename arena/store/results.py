@@ -4,6 +4,7 @@ from array import array
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from arena.store.imports.entry import Entry
 from arena.store.reader import RunReader
 
 _GAMES_AT_ONCE = 8**4
+_Key = TypeVar("_Key")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,19 +64,14 @@ class Results:
         return next(source for source in self.sources if int(index) in source.rows)
 
 
-def moves_hash(moves: str) -> int:
-    """Never UNKNOWN."""
-    return hash(moves) | 1
+class _Numbering(dict[_Key, int]):
+    """Games have few distinct results, rounds and openings, so each is decoded only once."""
 
-
-class _Numbering(dict[str, int]):
-    """Games have few distinct results and openings, so each is decoded only once."""
-
-    def __init__(self, add: Callable[[str], int]) -> None:
+    def __init__(self, add: Callable[[_Key], int]) -> None:
         self._add = add
 
-    def __missing__(self, text: str) -> int:
-        number = self[text] = self._add(text)
+    def __missing__(self, key: _Key) -> int:
+        number = self[key] = self._add(key)
         return number
 
 
@@ -88,6 +85,7 @@ class _Columns:
         self.seats = 0
         self.batches = [np.zeros((5, 0), np.int64)]
         """A column a game: its id, round, opening, hash of the moves, and distinct result."""
+        self._rounds: _Numbering[str] = _Numbering(int)
         self._openings, self._results = _Numbering(self._add_opening), _Numbering(self._add_result)
 
     def read(self) -> None:
@@ -101,9 +99,8 @@ class _Columns:
                 self.batches.append(self._batch(*columns))
             except (*schema.INVALID_ROW, InputError) as error:
                 if count > 1:
-                    count //= (
-                        8  # Closes in on the game at fault, unless the games were only too long to join.
-                    )
+                    # Closes in on the game at fault, unless the games were only too long to join.
+                    count //= 8
                     continue
                 if columns is None:
                     raise
@@ -113,16 +110,16 @@ class _Columns:
             next_id = last_id + 1
 
     def _batch(
-        self, ids: list[str], rounds: list[str], openings: list[str], moves: list[str], results: list[str]
+        self, ids: list[str], rounds: list[str], openings: list[str], moves: list[str], *results: list[str]
     ) -> Ints:
-        if not len(ids) == len(rounds) == len(openings) == len(moves) == len(results):
+        if any(len(column) != len(ids) for column in (rounds, openings, moves, *results)):
             raise ValueError("it has a line break where none belongs")
         columns = (
             map(int, ids),
-            map(int, rounds),
+            map(self._rounds.__getitem__, rounds),
             map(self._openings.__getitem__, openings),
-            map(moves_hash, moves),
-            map(self._results.__getitem__, results),
+            map(hash, moves),
+            map(self._results.__getitem__, zip(*results, strict=True)),
         )
         return np.array([np.fromiter(column, np.int64, len(ids)) for column in columns])
 
@@ -132,8 +129,8 @@ class _Columns:
         self.openings.append(text)
         return len(self.openings) - 1
 
-    def _add_result(self, text: str) -> int:
-        players, scores, end, seat = text.split("|")
+    def _add_result(self, result: tuple[str, ...]) -> int:
+        players, scores, end, seat = result
         culprit = int(seat) if seat else None
         seated, points = schema.decode_result(
             players, scores, end, culprit, len(self._run.tournament.engines)
@@ -171,7 +168,7 @@ def load_results(folder: Path) -> Results:
             culprit=np.asarray(columns.culprits)[result],
             round=rounds,
             opening=openings,
-            moves=moves,
+            moves=moves | 1,  # Never UNKNOWN.
         ),
         ids=ids,
         ends=np.asarray(columns.ends)[result],

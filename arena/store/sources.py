@@ -12,8 +12,6 @@ from arena.store.schema import DATABASE
 
 
 def _load(path: Path) -> Results:
-    if path.name == DATABASE and path.is_file():
-        return load_results(path.parent)
     if path.is_dir():
         return load_results(path)
     if not os.path.lexists(path):
@@ -23,6 +21,7 @@ def _load(path: Path) -> Results:
 
 def load_sources(paths: Sequence[Path]) -> Results:
     """Each path is a run folder, or a PGN, CSV or JSONL file."""
+    paths = [path.parent if path.name == DATABASE and path.is_file() else path for path in paths]
     seen = set()
     for path in paths:
         if (real := os.path.realpath(path)) in seen:

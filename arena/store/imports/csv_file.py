@@ -8,34 +8,31 @@ from itertools import islice
 from arena.store.escaping import from_cell
 from arena.store.export import SEAT_COLUMNS
 from arena.store.imports.entry import Entry, UnreadableError, parse_result
+from arena.store.imports.lines import LONGEST_LINE
 from arena.text import quoted
 
 _DELIMITERS = ",;\t|"
 _MOST_TITLE_LINES = 100
-_NUMBERED = ("player{}", "engine{}", "bot{}", "agent{}", "team{}", "seat{}", "p{}")
+_NUMBERED = ("player", "engine", "bot", "agent", "team", "seat", "p")
+_UNNUMBERED = (
+    ("white", "firstplayer", "whiteplayer", "playera", "home"),
+    ("black", "secondplayer", "blackplayer", "playerb", "away"),
+    (),
+    (),
+)
+_SEATS = {
+    seat: (seat, *names, *(f"{name}{number}" for name in _NUMBERED))
+    for number, (seat, names) in enumerate(zip(SEAT_COLUMNS, _UNNUMBERED, strict=True), 1)
+}
 # Of two columns for one purpose, the one named earlier here is read.
 _HEADINGS = {
-    "first": (
-        "first",
-        "white",
-        "firstplayer",
-        "whiteplayer",
-        *(name.format(1) for name in _NUMBERED),
-        "playera",
-        "home",
-    ),
-    "second": (
-        "second",
-        "black",
-        "secondplayer",
-        "blackplayer",
-        *(name.format(2) for name in _NUMBERED),
-        "playerb",
-        "away",
-    ),
-    "third": ("third", *(name.format(3) for name in _NUMBERED)),
-    "fourth": ("fourth", *(name.format(4) for name in _NUMBERED)),
-    "result": ("result", "results", "outcome", "score", "winner"),
+    **_SEATS,
+    "result": ("result", "results", "outcome", "score"),
+    **{
+        f"{seat} score": (*(f"{name}score" for name in names), f"score{number}")
+        for number, (seat, names) in enumerate(_SEATS.items(), 1)
+    },
+    "winner": ("winner",),
     "id": ("id", "gameid"),
     "game": ("variant", "game"),
     "round": ("round",),
@@ -60,7 +57,10 @@ class _Header:
             for purpose, names in _HEADINGS.items()
             if not set(names).isdisjoint(self.headings)
         }
-        self.complete = {"first", "second", "result"} <= self.places.keys()
+        self._outcome = next(
+            (name for name in ("result", "first score", "winner") if name in self.places), ""
+        )
+        self.complete = {"first", "second", self._outcome} <= self.places.keys()
 
     def repeated(self) -> str | None:
         used = (self.headings[place] for place in self.places.values())
@@ -71,7 +71,7 @@ class _Header:
             raise ValueError(
                 "it has more cells than the header. Put quotes round a cell with a separator in it"
             )
-        if len(cells) <= self.places["result"]:
+        if len(cells) <= self.places[self._outcome]:
             raise ValueError("it has no cell for the result")
         row = {
             purpose: from_cell(cells[place]) for purpose, place in self.places.items() if place < len(cells)
@@ -80,10 +80,13 @@ class _Header:
         while len(players) > 2 and not players[-1]:
             players.pop()
         game, moves, versions = row.get("game", ""), row.get("moves"), row.get("versions", "").split()
+        culprit = row.get("culprit", "")
+        if culprit and not versions and culprit in players:
+            culprit = str(players.index(culprit) + 1)
         return Entry(
             line=line,
             players=tuple(players),
-            scores=self._scores(row["result"], players),
+            scores=self._scores(row, players),
             id=row.get("id", ""),
             # In other people's tables these two headings often stand over a serial number and a count.
             game="" if _SERIAL.fullmatch(game) else game,
@@ -91,17 +94,21 @@ class _Header:
             round=row.get("round", ""),
             opening=row.get("opening", ""),
             end=row.get("end", ""),
-            culprit=row.get("culprit", ""),
+            culprit=culprit,
             detail=row.get("detail", ""),
             versions=tuple(versions),
         )
 
-    def _scores(self, result: str, players: Sequence[str]) -> tuple[float, ...] | None:
-        if self.headings[self.places["result"]] != "winner":
-            return parse_result(result.removeprefix("'"))
-        winners = [float(name.casefold() == result.casefold()) for name in players]
-        if sum(winners) == 1:
-            return tuple(winners)
+    def _scores(self, row: dict[str, str], players: Sequence[str]) -> tuple[float, ...] | None:
+        if self._outcome == "result":
+            return parse_result(row["result"].removeprefix("'"))
+        result = row.get("winner", "")
+        if self._outcome == "first score" and not result:
+            return parse_result("-".join(filter(None, (row.get(f"{seat} score") for seat in SEAT_COLUMNS))))
+        for spelling in (str, str.casefold):
+            winners = tuple(float(spelling(name) == spelling(result)) for name in players)
+            if sum(winners) == 1:
+                return winners
         if result.casefold() in ("draw", "tie"):
             return (1 / len(players),) * len(players)
         if result.casefold() in ("white", "black", "first", "second", "*"):
@@ -116,8 +123,10 @@ def _rows(lines: Iterable[str], delimiter: str, first_line: int) -> Iterator[tup
         for cells in reader:
             yield line, [cell.strip() for cell in cells]
             line = first_line + reader.line_num
-    except csv.Error as error:
-        raise UnreadableError(line, f"{error}. Is a closing quote missing?") from None
+    except csv.Error:
+        raise UnreadableError(
+            line, f"a cell is over the limit of {LONGEST_LINE >> 20} MB. Is a closing quote missing?"
+        ) from None
 
 
 def _find_header(lines: Iterator[str]) -> tuple[int, str, _Header]:
@@ -140,10 +149,12 @@ def _find_header(lines: Iterator[str]) -> tuple[int, str, _Header]:
 
 
 def read_csv(lines: Iterable[str]) -> Iterator[Entry]:
+    # The moves of a very long game would not fit the default.
+    csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))
     remaining = iter(lines)
     header_line, delimiter, header = _find_header(remaining)
     for line, cells in _rows(remaining, delimiter, header_line + 1):
-        if not any(cells) or (cells[0].startswith("#") and not any(cells[1:])):
+        if not any(cells) or (cells[0].startswith(("#", "```")) and not any(cells[1:])):
             continue
         try:
             entry = header.entry(line, cells)

@@ -1,6 +1,7 @@
 """A game as a file gives it, and the ways in which results and endings are spelled."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -28,10 +29,12 @@ _WORDS = {
     **dict.fromkeys(["draw", "drawn", "tie", "=", "=-="], "1/2-1/2"),
 }
 _SPELLINGS = str.maketrans(
-    {"½": "1/2", "⅓": "1/3", "¼": "1/4", "\u2044": "/", ",": ".", " ": "", "\xa0": ""}
-    | dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", "-")
+    {"\u2044": "/", ",": ".", " ": ""} | dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", "-")
 )
-_SHARE = re.compile(r"([0-9]{1,2}(?:\.[0-9]{0,20})?|\.[0-9]{1,20})(?:/([1-9][0-9]{0,3}))?")
+_SHARE = re.compile(
+    r"((?:[0-9]{1,2}(?:\.[0-9]{0,20})?|\.[0-9]{1,20})(?:e[+-]?[0-9]{1,2})?)(?:/([1-9][0-9]{0,3}))?"
+)
+_BETWEEN_SHARES = re.compile(r"(?<!e)-|:")
 
 
 class Entry(Struct, kw_only=True, gc=False):
@@ -65,6 +68,11 @@ class UnreadableError(Exception):
         super().__init__(f"line {line}: {cause}")
 
 
+def _plain(text: str) -> str:
+    """In lower case, with full-width letters as plain ones and a sign such as ½ as two numbers."""
+    return unicodedata.normalize("NFKC", text).casefold().strip()
+
+
 def shares(scores: Sequence[float]) -> tuple[float, ...]:
     """Scores that add up to 1. Raises ValueError."""
     total = sum(scores)
@@ -76,10 +84,10 @@ def shares(scores: Sequence[float]) -> tuple[float, ...]:
 @lru_cache(maxsize=256)
 def parse_result(text: str) -> tuple[float, ...] | None:
     """By seat; None if unfinished. One number is the first seat's score. Raises ValueError."""
-    plain = text.casefold().translate(_SPELLINGS)
+    plain = _plain(text).translate(_SPELLINGS)
     if plain in ("", "*", "?"):
         return None
-    parts = [_SHARE.fullmatch(part) for part in re.split("[-:]", _WORDS.get(plain, plain), maxsplit=4)]
+    parts = [_SHARE.fullmatch(part) for part in _BETWEEN_SHARES.split(_WORDS.get(plain, plain), 4)]
     scores = [float(part[1]) / int(part[2] or 1) for part in parts if part]
     if len(scores) == len(parts):
         try:
@@ -91,7 +99,7 @@ def parse_result(text: str) -> tuple[float, ...] | None:
 
 def ending(scores: tuple[float, ...], end: str, culprit: str) -> tuple[str, int]:
     """One of our endings, and the seat that forfeited or 0. Raises ValueError."""
-    forfeit = _FORFEITS.get(end.casefold())
+    forfeit = _FORFEITS.get(_plain(end).removesuffix("."))
     losers = [str(seat) for seat, score in enumerate(scores, 1) if score == 0]
     culprit = culprit.removesuffix(".0")
     if culprit not in ("", "0"):

@@ -1,6 +1,7 @@
 """From a file of results, in whichever format, to columns."""
 
 import re
+import unicodedata
 from array import array
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
@@ -20,7 +21,7 @@ from arena.store.imports.entry import Entry, UnreadableError, ending
 from arena.store.imports.jsonl_file import read_jsonl
 from arena.store.imports.lines import Lines
 from arena.store.imports.pgn_file import TAG_START, read_pgn
-from arena.store.results import Results, Source, moves_hash
+from arena.store.results import Results, Source
 from arena.text import counted, listed, printable, quoted
 
 MOST_GAMES = 20_000_000
@@ -28,6 +29,7 @@ MOST_GAMES = 20_000_000
 _Reader = Callable[[Iterable[str]], Iterator[Entry]]
 _JSON_START = re.compile(r'\s*+\[?\s*+\{\s*+"')
 _WHOLE_NUMBER = re.compile(r"0*+([1-9][0-9]{0,17})(?:\.0)?")
+_COLOUR = re.compile(r"\x1b\[[0-9;]*+m")
 _BY_SUFFIX: dict[str, _Reader] = {
     ".pgn": read_pgn,
     ".jsonl": read_jsonl,
@@ -114,7 +116,7 @@ class _Columns:
         # Only a forfeit can really have no moves.
         known = entry.moves is not None and (entry.moves or entry.culprit)
         self.rows.fromlist(
-            [_whole(entry.id), number, opening, moves_hash(entry.moves or "") if known else UNKNOWN, result]
+            [_whole(entry.id), number, opening, hash(entry.moves) | 1 if known else UNKNOWN, result]
         )
         if len(self.rows) > 5 * MOST_GAMES:
             raise ValueError(f"a file may hold up to {MOST_GAMES:,} games")
@@ -122,8 +124,8 @@ class _Columns:
     def _name_game(self, entry: Entry) -> None:
         if self.game:
             raise ValueError(
-                f"this game is {quoted(entry.game)}, and that on line {self._game_line} is {quoted(self.game)}. "
-                "Ratings in different games cannot be joined: put each in a file of its own"
+                f"this game is {quoted(entry.game)}, and that on line {self._game_line} is "
+                f"{quoted(self.game)}. Ratings in different games cannot be joined: split the file"
             )
         self.game, self._game_line = entry.game, entry.line
 
@@ -140,7 +142,8 @@ class _Columns:
         if seats != self.seats:
             raise ValueError(f"it has {seats} seats, and the games before it have {self.seats}")
         end, culprit = ending(scores, entry.end, entry.culprit)
-        for identity in zip(entry.players, entry.versions or [""] * seats, strict=True):
+        for name, version in zip(entry.players, entry.versions or [""] * seats, strict=True):
+            identity = (name if version else _as_typed(name), version)
             self.players.append(self.engines.setdefault(identity, len(self.engines)))
         if len(self.engines) > schema.MOST_ENGINES:
             raise ValueError(f"there are more than the {schema.MOST_ENGINES:,} engines that can be rated")
@@ -148,6 +151,11 @@ class _Columns:
         self.culprits.append(culprit)
         self.ends.append(schema.ENDINGS.index(end))
         return len(self.ends) - 1
+
+
+def _as_typed(name: str) -> str:
+    """Without a terminal's colours, and with accents as a keyboard gives them."""
+    return unicodedata.normalize("NFC", _COLOUR.sub("", name) or name)
 
 
 def _whole(text: str) -> int:
@@ -172,6 +180,8 @@ def load_file(path: Path) -> Results:
     lines, columns = Lines(path), _Columns()
     left_out: dict[str, list[int]] = {}
     try:
+        if not any(map(str.strip, lines)):
+            raise InputError(f"{path} is empty.")
         read = _reader(path, lines)
         for entry in _entries(read, lines, left_out):
             try:
