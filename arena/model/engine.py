@@ -49,6 +49,8 @@ class Recipe(Struct, frozen=True, omit_defaults=True, kw_only=True):
 
     words: tuple[str, ...] = ()
     """Its main file or executable, then the arguments."""
+    arguments: tuple[str, ...] = ()
+    """More of them, from a TOML file."""
     language: str = ""
     """Of the main file; empty if the words are a command as they stand."""
     home: str = ""
@@ -67,7 +69,7 @@ class Engine(Struct, frozen=True, omit_defaults=True, kw_only=True):
     """As an ENGINE argument would give it: a bundled name, an absolute path or a command."""
     protocol: str
     detected: str = ""
-    """How the protocol was found: `source`, `probe`, or `nothing` if UGI is a last resort. Empty if given."""
+    """How the protocol was found: `source` or `probe`. Empty if it was given."""
     command: tuple[str, ...]
     folder: str = ""
     """The working directory; empty for the arena's own."""

@@ -62,7 +62,7 @@ def _keys(engine: Engine, usual: Limit) -> list[str]:
 
 
 def _arguments(engine: Engine) -> list[str]:
-    return [] if engine.bundled else arguments(engine.files, engine.command)
+    return [] if engine.bundled else arguments(engine.files, engine.recipe)
 
 
 def _place(engine: Engine, others: list[Engine]) -> list[str]:

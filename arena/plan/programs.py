@@ -1,4 +1,4 @@
-"""From the PROGRAM of an entry to a command that will start it from anywhere."""
+"""From the PROGRAM of an entry to the recipe of a command that will start it from anywhere."""
 
 import os
 import re
@@ -6,22 +6,27 @@ import shlex
 import shutil
 from itertools import pairwise
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 import arena_engines
 from arena.errors import InputError, unknown
-from arena.model import PYTHON
-from arena.plan.entry import PROTOCOLS
+from arena.model import PYTHON, Recipe
+from arena.plan.entry import PROTOCOLS, Entry
+from arena.plan.languages import head_of, language_of, suffix_of
+from arena.plan.sources import files_in, is_source, sources_of
 from arena.plan.values import absolute, text
 from arena.text import quoted
 
 _INTERPRETER = re.compile(
     r"(python|pypy|node|nodejs|deno|bun|java|sh|bash|dash|zsh|perl|ruby|lua|php|env)[\d.]*"
 )
-_SOURCE_SUFFIXES = (".py", ".pyz", ".js", ".mjs", ".ts", ".jar", ".java", ".sh", ".pl", ".rb", ".lua", ".php")
 _CLASS_PATH_FLAGS = ("-cp", "-classpath", "--class-path")
 _DEBIAN_GAMES = "/usr/games"
 """Where Debian installs engines; it is not on every PATH."""
+
+
+class UnfitError(InputError):
+    """The bot is there, but cannot be started."""
 
 
 class Program(Struct, frozen=True, kw_only=True):
@@ -31,21 +36,82 @@ class Program(Struct, frozen=True, kw_only=True):
     """As an ENGINE argument would give it from any folder."""
     stem: str
     """What to call it."""
-    command: tuple[str, ...]
+    recipe: Recipe
     folder: str = ""
     files: tuple[str, ...] = ()
     bundled: bool = False
 
 
-def find_program(program: str, base: str) -> Program:
-    """Tries a bundled engine, a path from the folder `base`, then a command."""
-    if program in arena_engines.ENGINES:
-        command = (PYTHON, "-P", "-m", f"arena_engines.{program}")
-        return Program(text=program, stem=program, command=command, bundled=True)
+def find_folder(program: str, base: str) -> str:
+    """The folder that PROGRAM names, if it names one. It hides no bundled engine or program on PATH."""
     path = absolute(program, base)
-    # A folder that happens to share its name with a program on PATH does not hide it.
+    if program in arena_engines.ENGINES or not os.path.isdir(path):
+        return ""
+    return "" if "/" not in program and _on_path(program) else text("a folder's path", path)
+
+
+def find_program(entry: Entry, *, sandbox: bool) -> Program:
+    """Tries a bundled engine, a file, then a command. In a sandbox a file's neighbours are no part of it."""
+    program = _find(entry.program, entry.base)
+    if program.bundled:
+        if entry.arguments or entry.environment or entry.python:
+            raise InputError("a bundled engine takes no arguments, environment or python.")
+        return program
+    recipe = structs.replace(
+        program.recipe,
+        arguments=entry.arguments,
+        environment=entry.environment,
+        python=_python(entry, program),
+    )
+    files = program.files if sandbox else [source for path in program.files for source in sources_of(path)]
+    return structs.replace(program, recipe=recipe, files=tuple(dict.fromkeys(files)))
+
+
+def in_home(program: Program, home: str, *, sandbox: bool) -> Program:
+    """The program as the bot that is the whole folder `home`."""
+    if program.bundled:
+        raise InputError(
+            f"{program.text} is a bundled engine. For a file of that name write ./{program.text}"
+        )
+    inside = os.path.join(home, "")
+    own = [path for path in program.files if path.startswith(inside) or not sandbox]
+    first = program.recipe.words[0]
+    is_own = os.path.realpath(first).startswith(os.path.join(os.path.realpath(home), ""))
+    is_system = first == _on_path(os.path.basename(first))
+    if sandbox and not (
+        is_own or is_system or os.path.basename(os.path.realpath(first)).startswith("python")
+    ):
+        raise InputError(f"in a sandbox it sees only its own folder, and {first} lies outside.")
+    sources = [path for path in files_in(home) if is_source(path)]
+    return Program(
+        text=home,
+        stem=os.path.basename(home),
+        recipe=structs.replace(program.recipe, home=home),
+        folder=home,
+        files=tuple(dict.fromkeys([*own, *sources])),
+    )
+
+
+def named_paths(recipe: Recipe) -> list[str]:
+    """The files that a command's arguments name, and the folders of its class path."""
+    words = (*recipe.words, *recipe.arguments)
+    return [
+        word
+        for before, word in pairwise(words)
+        if os.path.isabs(word) and (os.path.exists if before in _CLASS_PATH_FLAGS else os.path.isfile)(word)
+    ]
+
+
+def _find(program: str, base: str) -> Program:
+    if program in arena_engines.ENGINES:
+        recipe = Recipe(words=(PYTHON, "-P", "-m", f"arena_engines.{program}"))
+        return Program(text=program, stem=program, recipe=recipe, bundled=True)
+    path = absolute(program, base)
     if os.path.lexists(path) and not (os.path.isdir(path) and "/" not in program and _on_path(program)):
-        return _from_file(text("a program's path", path))
+        recipe = _recipe(text("a program's path", path), [])
+        return Program(
+            text=path, stem=stem_of(path), recipe=recipe, folder=os.path.dirname(path), files=(path,)
+        )
     try:
         words = shlex.split(program)
     except ValueError:
@@ -53,20 +119,18 @@ def find_program(program: str, base: str) -> Program:
     if not any(words):
         raise InputError("the command is empty.")
     if len(words) == 1 and words[0] != program:
-        return find_program(words[0], base)
+        return _find(words[0], base)
     return _from_command(words, base)
 
 
-def _from_file(path: str) -> Program:
-    command: tuple[str, ...] = (path,)
-    if _is_python(path):
-        _require_file(path)
-        command = _python_command(path)
-    else:
-        _require_executable(path)
-    return Program(
-        text=path, stem=_stem(path), command=command, folder=os.path.dirname(path), files=_sources(path)
-    )
+def _recipe(first: str, arguments: list[str]) -> Recipe:
+    _require_file(first)
+    language = language_of(first)
+    if language == "shell" and b"\r\n" in head_of(first, 512):
+        raise UnfitError(f"{first} has Windows line ends (CRLF), which a shell cannot read. Save it with LF.")
+    if not language:
+        _require_executable(first)
+    return Recipe(words=(first, *arguments), language=language)
 
 
 def _from_command(words: list[str], base: str) -> Program:
@@ -81,20 +145,41 @@ def _from_command(words: list[str], base: str) -> Program:
     stays = (main == executable and (on_path or interpreted)) or any(
         _is_relative(word, base) for word in arguments
     )
-    if _is_python(executable):
-        _require_file(executable)
-        command = (*_python_command(executable), *arguments)
-    else:
-        _require_executable(executable)
-        command = (executable, *arguments)
     own_files = scripts if interpreted else [executable, *scripts]
     return Program(
         text=text("a command", shlex.join([executable, *arguments]) if arguments else executable),
-        stem=_stem(main) if own_files or not arguments else _module_name(arguments, executable),
-        command=command,
+        stem=stem_of(main) if own_files or not arguments else _module_name(arguments, executable),
+        recipe=_recipe(executable, arguments),
         folder=absolute("", base) if stays else os.path.dirname(main),
-        files=tuple(dict.fromkeys(source for path in own_files for source in _sources(path))),
+        files=tuple(own_files or _module_files(arguments, base)),
     )
+
+
+def _module_files(arguments: list[str], base: str) -> list[str]:
+    """The files behind `python -m bot` and `java -cp classes Bot`."""
+    paths = []
+    for flag, word in pairwise(arguments):
+        if flag == "-m":
+            module = absolute(word.replace(".", "/"), base)
+            paths += [f"{module}.py", f"{module}/__main__.py"]
+        elif flag in _CLASS_PATH_FLAGS:
+            for place in (absolute(part, base) for part in word.split(os.pathsep)):
+                paths += [place, *(path for path in files_in(place) if suffix_of(path) == ".class")]
+    return list(filter(os.path.isfile, paths))
+
+
+def _python(entry: Entry, program: Program) -> str:
+    """The interpreter that `python` names: a path, a virtual environment, or a word on PATH."""
+    if not entry.python:
+        return ""
+    if program.recipe.language != "python":
+        raise InputError("`python` is for a program that is a .py file.")
+    path = entry.python
+    if os.path.isdir(path) and os.path.isabs(path):
+        path = os.path.join(path, "bin", "python")
+    if not (found := shutil.which(path)):
+        raise UnfitError(f"its Python, {path}, is not there.")
+    return os.path.abspath(found)
 
 
 def _executable(words: list[str], base: str) -> tuple[str, bool]:
@@ -112,11 +197,7 @@ def _executable(words: list[str], base: str) -> tuple[str, bool]:
 
 def _refuse_missing_script(arguments: list[str], base: str) -> None:
     for word in arguments:
-        if (
-            word.endswith(_SOURCE_SUFFIXES)
-            and re.fullmatch(r"[\w./][\w./-]*", word)
-            and "-m" not in arguments
-        ):
+        if is_source(word) and re.fullmatch(r"[\w./][\w./-]*", word) and "-m" not in arguments:
             raise InputError(_not_found(word, absolute(word, base)))
 
 
@@ -147,59 +228,40 @@ def _not_found(word: str, path: str) -> str:
 
 def _require_file(path: str) -> None:
     if os.path.isdir(path):
-        raise InputError(f"{path} is a folder. Name the bot's file in it.")
+        raise UnfitError(f"{path} is a folder. Enter it without quotes or arguments.")
     if not os.path.isfile(path):
-        raise InputError(f"{path} is a broken link, or not an ordinary file.")
+        raise UnfitError(f"{path} is a broken link, or not an ordinary file.")
     if not os.access(path, os.R_OK):
-        raise InputError(f"there is no permission to read {path}.")
+        raise UnfitError(f"there is no permission to read {path}.")
 
 
 def _require_executable(path: str) -> None:
-    _require_file(path)
-    with open(path, "rb") as file:
-        head = file.read(512)
+    head = head_of(path, 512)
     first_line = head.partition(b"\n")[0]
     if head.startswith(b"\xef\xbb\xbf#!"):
-        raise InputError(f"{path} has a byte order mark before its #! line. Save it as UTF-8 without one.")
+        raise UnfitError(f"{path} has a byte order mark before its #! line. Save it as UTF-8 without one.")
     if head.startswith(b"#!"):
         if first_line.endswith(b"\r"):
-            raise InputError(
+            raise UnfitError(
                 f"{path} has Windows line ends (CRLF), which break its #! line. Save it with LF."
             )
         interpreter = os.fsdecode(b"".join(first_line[2:].split()[:1]))
         if not os.path.isfile(os.path.join(os.path.dirname(path), interpreter)):
-            raise InputError(f"the #! line of {path} names {quoted(interpreter)}, which does not exist.")
-    elif b"\0" not in head or path.endswith(".jar"):
-        raise InputError(
-            f"{path} is not a program, and has no #! line. Compile it, or give the command that runs it "
-            'in quotes, such as "node bot.js".'
+            raise UnfitError(f"the #! line of {path} names {quoted(interpreter)}, which does not exist.")
+    elif b"\0" not in head:
+        raise UnfitError(
+            f"{path} is not a program, and has no #! line. Give the command that runs it in quotes, "
+            'such as "ruby bot.rb".'
         )
     if not os.access(path, os.X_OK):
-        raise InputError(f"{path} is not executable. Give it the run bit: chmod +x {shlex.quote(path)}")
-
-
-def _python_command(path: str) -> tuple[str, ...]:
-    return (PYTHON, "-P", "-u", "-m", "arena.sdk.launch", path)
-
-
-def _is_python(path: str) -> bool:
-    return path.lower().endswith(".py")
+        raise UnfitError(f"{path} is not executable. Give it the run bit: chmod +x {shlex.quote(path)}")
 
 
 def _is_code(path: str) -> bool:
     """Whether an argument is part of the program, as against data that it may write."""
     if not (os.path.isfile(path) and os.access(path, os.R_OK)):
         return False
-    suffix = os.path.splitext(path)[1].lower()
-    return suffix in _SOURCE_SUFFIXES or (not suffix and os.access(path, os.X_OK))
-
-
-def _sources(path: str) -> tuple[str, ...]:
-    if not _is_python(path):
-        return (path,)
-    from arena.plan.python_sources import python_sources
-
-    return tuple(python_sources(path))
+    return is_source(path) or (not suffix_of(path) and os.access(path, os.X_OK))
 
 
 def _names_path(word: str, base: str) -> bool:
@@ -212,7 +274,7 @@ def _is_relative(word: str, base: str) -> bool:
     return any(os.path.exists(absolute(part, base)) or part.startswith(("./", "../")) for part in parts)
 
 
-def _stem(path: str) -> str:
+def stem_of(path: str) -> str:
     """`bot` for `bot.py`, but `bot-1.2` stays whole."""
     stem, suffix = os.path.splitext(os.path.basename(path))
     return stem if suffix[1:].isalpha() else stem + suffix
@@ -221,4 +283,4 @@ def _stem(path: str) -> str:
 def _module_name(arguments: list[str], interpreter: str) -> str:
     """`Bot` for `java -cp . Bot`, and `bot` for `python -m bot`."""
     words = [word for before, word in pairwise(["", *arguments]) if before not in _CLASS_PATH_FLAGS]
-    return next((word for word in words if re.fullmatch(r"[^\W\d][\w.]*", word)), _stem(interpreter))
+    return next((word for word in words if re.fullmatch(r"[^\W\d][\w.]*", word)), stem_of(interpreter))

@@ -3,6 +3,7 @@
 import ast
 import os
 import sys
+import threading
 import warnings
 from collections.abc import Iterator
 from importlib.machinery import PathFinder
@@ -10,6 +11,8 @@ from pathlib import Path
 
 _LARGEST_PARSED_BYTES = 1_000_000
 """A larger source is mostly data, and slow to parse. It is hashed, but its imports are not followed."""
+_PARSING = threading.Lock()
+"""Neither the parser nor the filter of warnings may be used by two threads at once."""
 
 
 def python_sources(script: str) -> list[str]:
@@ -24,7 +27,7 @@ def python_sources(script: str) -> list[str]:
 
 def _imports(source: Path, root: Path) -> Iterator[tuple[Path, list[str]]]:
     """Each dotted name that `source` may import, with the folder that it starts from."""
-    for node in ast.walk(_parse(source)):
+    for node in ast.walk(parsed(source)):
         if isinstance(node, ast.Import):
             modules, level = [alias.name.split(".") for alias in node.names], 0
         elif isinstance(node, ast.ImportFrom):
@@ -39,12 +42,13 @@ def _imports(source: Path, root: Path) -> Iterator[tuple[Path, list[str]]]:
                 yield root, module
 
 
-def _parse(source: Path) -> ast.AST:
+def parsed(source: str | Path, largest_bytes: int = _LARGEST_PARSED_BYTES) -> ast.Module:
+    """Empty if it is too large, or cannot be read or parsed."""
     try:
-        if source.stat().st_size <= _LARGEST_PARSED_BYTES:
-            with warnings.catch_warnings(action="ignore"):
-                return ast.parse(source.read_bytes())
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        if os.path.isfile(source) and os.path.getsize(source) <= largest_bytes:
+            with _PARSING, warnings.catch_warnings(action="ignore"):
+                return ast.parse(Path(source).read_bytes())
+    except (SyntaxError, ValueError, RecursionError, MemoryError, OSError):
         pass  # Starting the bot shows this fault in Python's own words.
     return ast.Module([], [])
 

@@ -6,10 +6,11 @@ import shlex
 import tomli_w
 from msgspec import structs
 
-from arena.model import Conditions, Engine, Tournament
+from arena.model import Conditions, Engine, Limit, Tournament
 from arena.plan.engine_syntax import format_engine
 from arena.plan.entry import Entry
 from arena.plan.limits import DEFAULT_LIMIT, limit_values
+from arena.plan.platform_limits import limit_under
 from arena.plan.sprt import sprt_values
 from arena.plan.sweep import format_sweep, unswept
 
@@ -23,8 +24,13 @@ def tournament_toml(tournament: Tournament) -> str:
     for engine, entry in _entries(tournament):
         table = {"name": entry.name, "program": entry.program, "protocol": entry.protocol}
         table |= {"folder": engine.folder} if engine.folder else {}
+        table |= {"python": entry.python} if entry.python else {}
         # Written one by one, since short tables would otherwise be run together on long lines.
         section = "[[engines]]\n" + tomli_w.dumps(table | limit_values(entry.limit) | entry.settings)
+        if entry.arguments:
+            section += tomli_w.dumps({"arguments": entry.arguments})
+        if entry.environment:
+            section += "[engines.environment]\n" + tomli_w.dumps(entry.environment)
         if entry.options:
             section += "[engines.options]\n" + tomli_w.dumps(entry.options)
         sections.append(section)
@@ -33,6 +39,8 @@ def tournament_toml(tournament: Tournament) -> str:
 
 def repeat_command(tournament: Tournament) -> str:
     """The command for a POSIX shell, without the options that are at their defaults."""
+    if any(_needs_toml(engine, entry) for engine, entry in _entries(tournament)):
+        return "arena run -c tournament.toml"
     usual = _options(Tournament(conditions=Conditions(), engines=(), games=0))
     options = []
     for key, value in _options(tournament).items():
@@ -47,7 +55,9 @@ def repeat_command(tournament: Tournament) -> str:
     command = shlex.join(["arena", verb, *([*options, "--", *engines] if dashed else engines + options)])
     # A command such as `java Bot` means something only in the folder where it was given.
     for engine in tournament.engines:
-        if engine.folder and not any(os.path.dirname(path) == engine.folder for path in engine.files):
+        if engine.folder not in ("", engine.recipe.home) and not any(
+            os.path.dirname(path) == engine.folder for path in engine.files
+        ):
             return f"cd {shlex.quote(engine.folder)} && {command}"
     return command
 
@@ -77,14 +87,28 @@ def _entries(tournament: Tournament) -> list[tuple[Engine, Entry]]:
 
 
 def _entry(engine: Engine, tournament: Tournament) -> Entry:
+    limit = None if engine.limit == limit_under(engine.protocol, tournament.limit) else engine.limit
+    if limit and limit == limit_under(engine.protocol, None) != DEFAULT_LIMIT:
+        limit = Limit(
+            depth=1
+        )  # No key spells a platform's clock, but a limit that it cannot take means that.
     return Entry(
         name=engine.name,
         program=engine.program,
         protocol=engine.protocol,
-        limit=None if engine.limit == (tournament.limit or DEFAULT_LIMIT) else engine.limit,
+        limit=limit,
         settings=engine.settings,
         options=engine.options,
+        arguments=engine.recipe.arguments,
+        environment=engine.recipe.environment,
+        python=engine.recipe.python,
     )
+
+
+def _needs_toml(engine: Engine, entry: Entry) -> bool:
+    """Whether an ENGINE argument cannot say it all. Without its name, a bot's folder is a folder of bots."""
+    loses_name = bool(engine.recipe.home) and not format_engine(entry).startswith(f"{entry.name}=")
+    return loses_name or bool(entry.arguments or entry.environment or entry.python)
 
 
 def _argument(engine: Engine, entry: Entry) -> str:

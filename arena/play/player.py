@@ -38,6 +38,18 @@ class Failure(Exception):  # noqa: N818 (a verdict on an engine, which is not an
         return text
 
 
+def start_child(engine: Engine, conditions: Conditions, hidden: Sequence[str] = ()) -> Child:
+    """The engine's process, in a sandbox if the run has one. Raises `Failure`."""
+    sandbox = None
+    if conditions.sandbox and not engine.bundled:
+        own = engine.visible or engine.files
+        sandbox = Sandbox(own, hidden=tuple(path for path in hidden if path not in own))
+    try:
+        return Child(engine.command, engine.folder, engine.environment, conditions.memory, sandbox)
+    except EngineFaultError as fault:
+        raise Failure(fault.end, fault.detail, Evidence()) from None
+
+
 class Player:
     """Starts the engine's process. Whoever catches an `EngineFaultError` passes it to `fail`.
 
@@ -49,14 +61,7 @@ class Player:
     ) -> None:
         self.engine = engine
         self._conditions = conditions
-        sandbox = None
-        if conditions.sandbox and not engine.bundled:
-            own = engine.visible or engine.files
-            sandbox = Sandbox(own, hidden=tuple(path for path in hidden if path not in own))
-        try:
-            self.child = Child(engine.command, engine.folder, engine.environment, conditions.memory, sandbox)
-        except EngineFaultError as fault:
-            raise Failure(fault.end, fault.detail, Evidence()) from None
+        self.child = start_child(engine, conditions, hidden)
         self.channel = Channel(self.child, engine.name, log_lines=conditions.log_lines)
         self.protocol = PROTOCOLS[engine.protocol](engine, game, self.channel)
 

@@ -2,6 +2,7 @@
 
 import shlex
 import sys
+from collections.abc import Sequence
 
 from msgspec import structs
 
@@ -9,6 +10,7 @@ from arena.errors import ArenaError
 from arena.games import load_game
 from arena.model import PYTHON, Conditions, Engine, Limit
 from arena.play.clock import Clock
+from arena.play.hints import hints_for
 from arena.play.player import Failure, Player
 from arena.process.faults import EngineFaultError, HostFaultError
 from arena.protocols import PROTOCOLS, RefusalError
@@ -17,29 +19,41 @@ from arena.text import printable, quoted
 _FLUSH_HINT = "If it does answer, it may not be flushing its output after each line."
 
 
-def why_unfit(engine: Engine, conditions: Conditions) -> str | None:
+def why_unfit(engine: Engine, conditions: Conditions, hidden: Sequence[str] = ()) -> str | None:
     """Why the engine cannot take part, in words that follow its name; None if it can."""
     try:
-        _try_out(engine, conditions)
+        _try_out(engine, conditions, hidden)
     except RefusalError as refusal:
         return str(refusal)
     except Failure as failure:
-        command = shlex.join(sys.executable if word == PYTHON else word for word in engine.command)
-        summary, newline, evidence = failure.explained().partition("\n")
-        hint = f" {_FLUSH_HINT}" if failure.end == "time" else ""
-        place = f"\n  Command: {printable(command)}\n  Folder: {printable(engine.folder or '.')}"
-        return f"{summary}.{hint}{place}{newline}{evidence}"
+        return account_of(engine, failure, _hint(engine, failure, conditions))
     except HostFaultError as fault:
         raise ArenaError(f"{printable(engine.name)} could not be tried out: {fault}.") from None
     return None
 
 
-def _try_out(engine: Engine, conditions: Conditions) -> None:
+def account_of(engine: Engine, failure: Failure, hint: str = "") -> str:
+    """The failure, then the command and folder, then the evidence."""
+    command = shlex.join(sys.executable if word == PYTHON else word for word in engine.command)
+    summary, newline, evidence = failure.explained().partition("\n")
+    sentences = " ".join(filter(None, [f"{summary}.", _FLUSH_HINT * (failure.end == "time"), hint]))
+    place = f"\n  Command: {printable(command)}\n  Folder: {printable(engine.folder or '.')}"
+    return f"{sentences}{place}{newline}{evidence}"
+
+
+def _hint(engine: Engine, failure: Failure, conditions: Conditions) -> str:
+    hints = hints_for(engine, failure, conditions)
+    if engine.protocol == "ugi" and failure.end == "illegal":
+        hints.append("If it has another notation, `arena check` names the setting.")
+    return " ".join(hints)
+
+
+def _try_out(engine: Engine, conditions: Conditions, hidden: Sequence[str]) -> None:
     game = load_game(conditions.game)
     PROTOCOLS[engine.protocol].require_playable(engine, game)
     limits = [_brief(engine.limit)] * game.seats
     clock = Clock(limits, conditions)
-    player = Player(engine, game, conditions)
+    player = Player(engine, game, conditions, hidden)
     try:
         player.handshake()
         state = player.protocol.trial_position()

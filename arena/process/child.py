@@ -63,8 +63,8 @@ class Child:
     ) -> None:
         command = [sys.executable if word == PYTHON else word for word in command]
         if sandbox:
-            command, folder = sandbox.command(command, folder), "/"
-            environment = sandbox.environment(environment or {})
+            command, folder = sandbox.command(command, folder, environment), "/"
+            environment = sandbox.environment()
         else:
             environment = {**os.environ, **(environment or {})}
         self._exit: Exit | None = None

@@ -53,8 +53,8 @@ class Sandbox(Struct, frozen=True):
     hidden: tuple[str, ...] = ()
     """Kept from it even though they lie in a folder that it may read."""
 
-    def command(self, command: Sequence[str], folder: str) -> list[str]:
-        """The command that runs `command` confined, in `folder`."""
+    def command(self, command: Sequence[str], folder: str, own: Mapping[str, str] | None = None) -> list[str]:
+        """The command that runs `command` confined, in `folder`, with its `own` environment variables."""
         require_sandbox()
         program = [command[0]] if os.path.isabs(command[0]) else []
         words = _common_words()
@@ -68,15 +68,18 @@ class Sandbox(Struct, frozen=True):
             words += ["--bind", path, path]
         for path in _places_of(self.hidden, mounted=self.readable):
             words += ["--tmpfs", path, "--remount-ro", path] if os.path.isdir(path) else _blanked(path)
+        # Not through `environment`, where LD_PRELOAD would load a bot's code into bubblewrap itself.
+        for name, value in (own or {}).items():
+            words += ["--setenv", name, value]
         folder = folder or SCRATCH
         words += ["--dir", folder, "--chdir", folder, "--remount-ro", "/", "--remount-ro", "/dev"]
         return [*words, "--", *command]
 
     @staticmethod
-    def environment(own: Mapping[str, str]) -> dict[str, str]:
+    def environment() -> dict[str, str]:
         """Little of the user's environment, which may hold secrets."""
         inherited = {name: os.environ[name] for name in _INHERITED if name in os.environ}
-        return inherited | {"HOME": SCRATCH, "TMPDIR": SCRATCH, "PYTHONUSERBASE": site.getuserbase(), **own}
+        return inherited | {"HOME": SCRATCH, "TMPDIR": SCRATCH, "PYTHONUSERBASE": site.getuserbase()}
 
 
 @cache

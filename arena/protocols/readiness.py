@@ -7,8 +7,9 @@ from contextlib import suppress
 from time import perf_counter
 
 from arena.process.channel import Channel
+from arena.process.child import Child
 from arena.process.faults import EngineFaultError, HostFaultError
-from arena.process.load import spent_between
+from arena.process.load import Meter, spent_between
 
 _GLANCE = 0.005
 _IDLE_SHARE = 0.1
@@ -17,10 +18,10 @@ _LONGEST_WARM_UP = 0.5
 """Seconds that a bot may stay busy, off the clock, once it has read its first lines."""
 
 
-def has_unread_input(channel: Channel) -> bool:
+def has_unread_input(child: Child) -> bool:
     """Always false where a pipe cannot say so, as on macOS; there only idleness shows that a bot is ready."""
     try:
-        waiting = fcntl.ioctl(channel.child.stdin, termios.FIONREAD, bytes(4))
+        waiting = fcntl.ioctl(child.stdin, termios.FIONREAD, bytes(4))
     except OSError:
         return False
     return int.from_bytes(waiting, sys.byteorder) > 0
@@ -29,8 +30,8 @@ def has_unread_input(channel: Channel) -> bool:
 class Activity:
     """Watches a bot's use of the processor."""
 
-    def __init__(self, channel: Channel) -> None:
-        self._meter = channel.meter
+    def __init__(self, meter: Meter) -> None:
+        self._meter = meter
         self._sample = self._meter.sample(fresh=True)
         self._sampled = self._last_busy = perf_counter()
 
@@ -50,9 +51,9 @@ def introduce(channel: Channel, lines: str) -> None:
     child = channel.child
     # Past the time to start up, it is for the first move's clock to judge.
     with suppress(EngineFaultError, HostFaultError):
-        while has_unread_input(channel) and not child.has_ended(_GLANCE):
+        while has_unread_input(child) and not child.has_ended(_GLANCE):
             channel.finish()
-        activity = Activity(channel)
+        activity = Activity(channel.meter)
         patience = _LONGEST_WARM_UP if sys.platform == "linux" else 10 * _LONGEST_WARM_UP
         give_up = channel.finish() + patience
         while activity.idle_seconds() < _IDLE_ENOUGH and channel.finish() < give_up:

@@ -102,9 +102,10 @@ class Uci(Protocol):
         counted = self.channel.ask(b"position startpos\ngo perft 1\n", b"Nodes").split()[-1]
         expected = len(self.game.start().legal_moves())
         if counted != b"%d" % expected:
+            shown = printable(counted.decode(errors="replace"), 20)
             raise RefusalError(
-                f"is not playing {self.game.spec}: it counts {printable(counted.decode(errors='replace'), 20)} "
-                f"first moves, not {expected}. Boards past 8x8 need a build for large boards."
+                f"is not playing {self.game.spec}: it counts {shown} first moves, not {expected}. "
+                "Boards past 8x8 need a build for large boards."
             )
 
     def _go(self, banks: Sequence[float]) -> str:

@@ -1,6 +1,7 @@
 """Adding to a run that exists: late entries, and more games."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from msgspec import structs
 
@@ -12,19 +13,20 @@ from arena.plan.entry import Entry
 from arena.plan.fingerprint import changed_files
 from arena.plan.schedule import Schedule, rounds_for
 from arena.runner.admission import admit
-from arena.runner.field import require_field
+from arena.runner.field import require_field, warned_of_openings
 
 
-def with_late_entries(tournament: Tournament, entries: Sequence[Entry]) -> Tournament:
+def with_late_entries(tournament: Tournament, entries: Sequence[Entry], folder: Path) -> Tournament:
     if tournament.sprt:
         raise InputError("a comparison has two engines and takes no late entry. Start another for it.")
     conditions, old = tournament.conditions, tournament.engines
-    late = admit(enter(entries, conditions, tournament.limit, taken=old), conditions)
+    hidden = [str(folder.resolve()), *(path for engine in old for path in engine.visible)]
+    late = admit(enter(entries, conditions, tournament.limit, taken=old), conditions, hidden)
     # Typing the command again, or giving a folder that has gained a bot, must not enter anyone twice.
     entered = {(e.program, e.version) for i, e in enumerate(old) if i not in tournament.retired}
     named = {entry.name for entry in entries}
     new = (e for e in late.engines if e.name in named or (e.program, e.version) not in entered)
-    late = structs.replace(late, engines=tuple(new))
+    late = warned_of_openings(structs.replace(late, engines=tuple(new)), tournament.openings)
     engines = old + late.engines
     require_field(structs.replace(late, engines=engines), conditions.game)
     seats = load_game(conditions.game).seats

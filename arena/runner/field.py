@@ -1,16 +1,20 @@
 """Who plays what: the game, the openings and the engines of a new run, each resolved and checked."""
 
 import secrets
+from collections.abc import Sequence
+
+from msgspec import structs
 
 from arena.errors import InputError
 from arena.games import load_game
-from arena.model import Conditions
+from arena.model import Conditions, Engine
 from arena.plan.entrants import Entrants, enter
-from arena.plan.openings import generate_openings, is_file, resolve_openings
+from arena.plan.openings import resolve_openings
 from arena.plan.settings import Settings
-from arena.runner.admission import admit
+from arena.protocols import PROTOCOLS, codingame
+from arena.runner.admission import admit, identify
 from arena.store.schema import MOST_ENGINES
-from arena.text import counted, printable
+from arena.text import counted, listed, printable
 
 
 def assemble(settings: Settings) -> tuple[Conditions, str, Entrants]:
@@ -18,14 +22,41 @@ def assemble(settings: Settings) -> tuple[Conditions, str, Entrants]:
     game = load_game(settings.game or "connect4")
     seed = secrets.randbelow(10**9) if settings.seed is None else settings.seed
     conditions = settings.conditions(game.spec, seed)
-    openings = resolve_openings(settings.openings or "auto", game)
-    if is_file(openings):
-        list(generate_openings(openings, game, seed))  # A bad line is found before anything is made.
+    choice = settings.openings or "auto"
+    hidden = [str(settings.out.resolve())] if settings.out else []
     entrants = enter(settings.engines, conditions, settings.limit)
     require_field(entrants, game.spec)
-    entrants = admit(entrants, conditions)
+    entrants = identify(entrants, conditions, hidden)
+    if not settings.game and (spec := platform_game(entrants.engines)):
+        game, conditions = load_game(spec), structs.replace(conditions, game=spec)
+        entrants = _noting(entrants, f"Every entrant is a CodinGame bot, so the game is CodinGame's: {spec}.")
+    openings = resolve_openings(choice, game)
+    entrants = admit(entrants, conditions, hidden)
     require_field(entrants, game.spec)
-    return conditions, openings, entrants
+    if choice == "auto" and openings != "none" and (bots := _without_openings(entrants.engines)):
+        note = f"No openings are used, since {bots} may count on starting from the empty board."
+        return conditions, "none", _noting(entrants, note)
+    return conditions, openings, warned_of_openings(entrants, openings)
+
+
+def platform_game(engines: Sequence[Engine]) -> str | None:
+    """The game to play when none is named, if that is not the usual one."""
+    return codingame.GAME if {engine.protocol for engine in engines} == {"codingame"} else None
+
+
+def warned_of_openings(entrants: Entrants, openings: str) -> Entrants:
+    if openings == "none" or not (bots := _without_openings(entrants.engines)):
+        return entrants
+    return _noting(entrants, f"The openings may confuse {bots}, written for games from the empty board.")
+
+
+def _without_openings(engines: Sequence[Engine]) -> str:
+    names = [engine.name for engine in engines if not PROTOCOLS[engine.protocol].takes_openings]
+    return listed(names) if names else ""
+
+
+def _noting(entrants: Entrants, note: str) -> Entrants:
+    return structs.replace(entrants, notes=(*entrants.notes, note))
 
 
 def require_field(entrants: Entrants, spec: str) -> None:

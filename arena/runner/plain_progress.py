@@ -7,6 +7,7 @@ from pathlib import Path
 from time import monotonic
 
 from arena.model import Record, Tournament
+from arena.plan.detection import detection_report
 from arena.runner.progress import Progress, Result
 from arena.text import counted, printable, printable_lines
 
@@ -32,6 +33,8 @@ class PlainProgress(Messages):
 
     def begin(self, folder: Path, tournament: Tournament, owed: int, stored: Iterable[Result]) -> None:
         self._owed, self._started = owed, monotonic()
+        for line in detection_report(tournament.engines):
+            self.say(line)
         for bot in tournament.unranked:
             self.say(f"Unranked: {printable(bot.name)} {bot.reason}")
         for note in tournament.notes:

@@ -13,6 +13,7 @@ from arena.plan.repeat import tournament_toml
 from arena.plan.settings import Settings
 from arena.plan.warm_up import warm_up
 from arena.runner.adaptive import play_adaptive
+from arena.runner.admission import relaunchable
 from arena.runner.comparison import play_comparison
 from arena.runner.extending import lengthened, with_late_entries
 from arena.runner.folder import SETTINGS_FILE, difference, holds_run, new_dated_folder
@@ -54,7 +55,7 @@ def resume(folder: Path, settings: Settings, progress: Progress) -> Outcome:
 
 
 def _venue(settings: Settings) -> Venue:
-    return Venue(settings.jobs)
+    return Venue(settings.jobs, settings.cluster)
 
 
 def _take_up(
@@ -63,11 +64,14 @@ def _take_up(
     with RunWriter.open(folder) as writer:
         tournament = writer.tournament
         if entries:
-            tournament = with_late_entries(tournament, entries)
+            tournament = with_late_entries(tournament, entries, folder)
+            if tournament.engines == writer.tournament.engines:
+                progress.say("No engine here is new to the run. To enter a second copy, give it a NAME=.")
         if tournament.sprt and tournament.sprt.verdict:
             progress.say("This comparison has its verdict, so there is nothing to play.")
             return Outcome(folder, sum(1 for _ in writer.stored_ids()), unplayed=0)
         _require_unchanged(tournament, folder)
+        tournament = relaunchable(tournament)
         if games is not None:
             tournament = lengthened(tournament, games)
         writer.update(tournament)

@@ -38,9 +38,10 @@ class _NoAgentError(Exception):
 def host(path: str) -> None:
     channel = Channel()
     with open(path, "rb") as file:
-        code = compile(file.read(), path, "exec", dont_inherit=True)
-    if any(name.partition(".")[0] == "numpy" for name in code.co_names):
-        # Now, so that even the first game's seed is set before the file draws a number.
+        source = file.read()
+    code = compile(source, path, "exec", dont_inherit=True)
+    if b"numpy" in source:
+        # Now, off the clock, and so that even the first game's seed is set before the file draws a number.
         with suppress(ImportError):
             import_module("numpy")
     while (words := channel.receive()) and words[0] != "quit":
