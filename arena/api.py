@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
+from threading import Lock
 from typing import TYPE_CHECKING, Literal, TypedDict, Unpack
 
 from arena.errors import ArenaError
@@ -18,6 +19,9 @@ if TYPE_CHECKING:
     from arena.analysis.standings import Standings
     from arena.analysis.sweep import Curve
     from arena.report.frames import Run
+
+# Runs in two threads would share the cores that their clocks rely on, the log, and matplotlib's settings.
+_ONE_RUN_AT_A_TIME = Lock()
 
 
 class Options(TypedDict, total=False):
@@ -36,6 +40,11 @@ class Options(TypedDict, total=False):
     openings: str | os.PathLike[str]
     schedule: Literal["roundrobin", "gauntlet", "adaptive"]
     sweep: str
+    elo0: float
+    elo1: float
+    alpha: float
+    beta: float
+    model: Literal["logistic", "normalized"]
     jobs: int
     cluster: str
     seed: int
@@ -66,8 +75,9 @@ def run(
     entered = [engines] if isinstance(engines, str | os.PathLike | Mapping) else list(engines)
     settings = load_settings(None if config is None else Path(config), {**options, "engines": entered})
     progress = Messages() if settings.quiet else PlainProgress()
-    outcome = tournament.run(settings, progress)
-    standings = finish(outcome, settings)
+    with _ONE_RUN_AT_A_TIME:
+        outcome = tournament.run(settings, progress)
+        standings = finish(outcome, settings)
     require_played(outcome)
     if not settings.quiet and (found := answer(outcome.folder, standings)):
         progress.say(found.sentence)

@@ -50,6 +50,7 @@ def compute_comparison(results: Results) -> Comparison | None:
     games = results.games.where(entered)
     names = [printable(name, 80) for name in results.names]
     lower, upper = bounds(test)
+    fit = fit_pool(games, 2, anchor=1) if len(games) else None
     forfeits = Counter(
         f"{names[players[culprit - 1]]} ({ENDINGS[end]})"
         for players, culprit, end in zip(games.players, games.culprit, results.ends[entered], strict=True)
@@ -62,6 +63,8 @@ def compute_comparison(results: Results) -> Comparison | None:
         f"LLR {paired.llr:.2f}, with bounds {lower:.2f} and {upper:.2f}, "
         f"for {test.elo1:g} against {test.elo0:g} {_unit(test)}."
     )
+    if fit and paired.verdict == STRONGER and test.elo0 >= 0 and fit.elo[0] < fit.margin[0]:
+        details.append("The test needs fewer games than the interval, which still reaches below 0.")
     return Comparison(
         new=results.names[0],
         old=results.names[1],
@@ -72,7 +75,7 @@ def compute_comparison(results: Results) -> Comparison | None:
         upper=upper,
         counts=tuple(paired.counts),
         more_games=paired.more_games,
-        sentence=_sentence(games, paired, *names),
+        sentence=_sentence(games, paired, fit, *names),
         details=tuple(details),
     )
 
@@ -99,8 +102,8 @@ def _score(games: Games, paired: PairedTest, new: str, old: str) -> str:
     )
 
 
-def _sentence(games: Games, paired: PairedTest, new: str, old: str) -> str:
-    if not len(games):
+def _sentence(games: Games, paired: PairedTest, fit: PoolFit | None, new: str, old: str) -> str:
+    if fit is None:
         return "Undecided: the first pair of games has not been played."
     played = counted(len(games), "game")
     if paired.only_replays:
@@ -108,7 +111,6 @@ def _sentence(games: Games, paired: PairedTest, new: str, old: str) -> str:
             f"Undecided after {played}: {new} and {old} only replay the same two games, move for move, "
             "so vary them with --openings auto."
         )
-    fit = fit_pool(games, 2, anchor=1)
     if paired.verdict:
         return f"{new} is {_claim(paired, fit, old)}: after {played}, {_gap(fit, 'it')}."
     outlook = f"at this rate a verdict needs about {paired.more_games:,} more games"
@@ -125,9 +127,8 @@ def _claim(paired: PairedTest, fit: PoolFit, old: str) -> str:
             return f"stronger than {old}, or less than {-test.elo0:g} {unit} weaker"
         return f"stronger than {old}" + (f" by more than {test.elo0:g} {unit}" if test.elo0 else "")
     if test.elo1 > 0:
-        if fit.elo[0] < 0 and (fit.elo[0] + fit.margin[0] < 0 or not fit.main.all()):
-            return f"not stronger than {old}"
-        return f"not stronger than {old} by the {test.elo1:g} {unit} tested for"
+        far_behind = fit.elo[0] < -test.elo1
+        return f"not stronger than {old}" + ("" if far_behind else f" by the {test.elo1:g} {unit} tested for")
     return f"weaker than {old}" + (f" by more than {-test.elo1:g} {unit}" if test.elo1 else "")
 
 

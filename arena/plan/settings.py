@@ -163,4 +163,6 @@ def _entry(engine: object, base: str) -> Entry:
             if key in Settings.__struct_fields__ and key not in LIMIT_KEYS:
                 raise BadValueError(key, f"{key} is for the whole run. Put it above the first [[engines]].")
         return entry_from_table(engine, base)
+    if callable(engine):
+        raise InputError("an engine must be a program, not a function. Save it in a file, and give the path.")
     return parse_engine(values.text("an engine", engine), base)
