@@ -58,10 +58,8 @@ def test_the_commands_run_nothing_and_write_through_no_link(tmp_path):
     engines = tuple(replace(each, command=("{python}", "-c", trap)) for each in settings.engines)
     with RunWriter.create(folder, replace(settings, engines=engines)) as writer:
         writer.add(GAMES)
-    alter(
-        folder,
-        f"CREATE VIEW slow AS SELECT {FOR_EVER}; CREATE TRIGGER t AFTER INSERT ON games BEGIN SELECT {FOR_EVER}; END",
-    )
+    alter(folder, f"CREATE VIEW slow AS SELECT {FOR_EVER}")
+    alter(folder, f"CREATE TRIGGER slower AFTER INSERT ON games BEGIN SELECT {FOR_EVER}; END")
     for module in ("numpy", "click", "sitecustomize", "arena"):
         (folder / f"{module}.py").write_text(trap)
     for name in ("standings.csv", "report.html", "arena.log", "tournament.toml", "charts/ratings.svg"):

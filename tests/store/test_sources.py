@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from arena.analysis.standings import compute_standings
 from arena.errors import InputError
+from arena.games import load_game
 from arena.model import FORFEITS, Conditions, Limit
 from arena.report.summary import summary
 from arena.store.export import export_run
@@ -84,6 +85,23 @@ def test_the_longest_game_reads_back(tmp_path):
     for file_format in ("jsonl", "csv", "pgn"):
         [game] = all_games(load_sources([export(folder, file_format)]))
         assert len(game.record.moves) == 100_001
+
+
+@pytest.mark.parametrize(
+    "spec", ["connect4:swap=true,width=12", "popout", "pop10", "five", "powerup", "roundfour"]
+)
+def test_the_moves_of_every_game_read_back(tmp_path, spec):
+    chance, rules, games = random.Random(1), load_game(spec), []
+    for number in range(1, 6):
+        state = rules.start()
+        while state.scores is None:
+            state.play(chance.choice(state.legal_moves()))
+        games.append(record(number, (0, 1), state.scores, opening=(), moves=state.moves))
+    folder = stored(tmp_path / "run", "ab", games, conditions=Conditions(game=rules.spec))
+    for file_format in ("jsonl", "csv", "pgn"):
+        results = load_sources([export(folder, file_format)])
+        assert results.game == rules.spec
+        assert [game.record.moves for game in all_games(results)] == [game.moves for game in games]
 
 
 def test_a_run_split_over_sources_rates_as_a_whole(tmp_path):
