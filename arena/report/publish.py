@@ -8,43 +8,34 @@ import pandas as pd
 
 from arena.analysis.standings import Standings, compute_standings
 from arena.errors import ArenaError
-from arena.report import wording
-from arena.report.chart_style import FORMATS, chart_style, rendered
-from arena.report.charts import head_to_head_chart, ratings_chart
-from arena.report.summary import player_fields
+from arena.report.charts import NAMES, draw_charts
+from arena.report.charts.pictures import FORMATS, Picture
+from arena.report.contents import gather
+from arena.report.formats import standings_rows
+from arena.report.page import render_page
 from arena.store.escaping import to_cell
-from arena.store.results import load_results
+from arena.store.results import Results, load_results
 
-_CHARTS = {"ratings": ratings_chart, "head-to-head": head_to_head_chart}
-_CHART_FILE = re.compile(rf"({'|'.join(_CHARTS)})(-pool\d+)?\.({'|'.join(FORMATS)})")
-_MOST_POOLS_DRAWN = 10
-
-
-def standings_frame(standings: Standings) -> pd.DataFrame:
-    """A row for each rated engine."""
-    rows = [
-        player_fields(player) | {"pool": number}
-        for number, pool in enumerate(standings.pools, 1)
-        for player in pool.players
-    ]
-    return pd.DataFrame(rows)
+PAGE = "report.html"
+_CHART_FILE = re.compile(rf"({'|'.join(NAMES)})(-pool\d+)?\.({'|'.join(FORMATS)})")
 
 
-def publish(standings: Standings, out: Path) -> None:
-    """Writes `standings.csv` and `charts/` into `out`, which is made if need be. With no games, nothing."""
-    if not standings.pools:
-        return
-    frame = standings_frame(standings)
-    frame["name"] = frame["name"].map(to_cell)
-    charts = out / "charts"
-    if charts.is_symlink():
+def publish(results: Results, standings: Standings, out: Path, *, anonymous: bool = False) -> None:
+    """Writes `report.html`, `standings.csv` and `charts/` into `out`, which is made if need be."""
+    folder = out / "charts"
+    if folder.is_symlink():
         raise ArenaError(
-            f"{charts} is a link to somewhere else. Remove it, or give another folder with --out."
+            f"{folder} is a link to somewhere else. Remove it, or give another folder with --out."
         )
+    contents = gather(results, standings, anonymous=anonymous)
+    pictures = draw_charts(contents)
+    page = render_page(contents, pictures)
     try:
-        charts.mkdir(parents=True, exist_ok=True)
-        _replace(out / "standings.csv", frame.to_csv(index=False).encode())
-        _write_charts(standings, charts)
+        out.mkdir(parents=True, exist_ok=True)
+        _replace(out / PAGE, page.encode())
+        if standings.pools:
+            _replace(out / "standings.csv", _standings_csv(standings))
+            _write_charts(pictures, folder)
     except OSError as error:
         raise ArenaError(
             f"cannot write the report to {out}: {error.strerror}. `arena report --out` takes another folder."
@@ -53,22 +44,27 @@ def publish(standings: Standings, out: Path) -> None:
 
 def publish_run(folder: Path) -> Standings:
     """Rates the run in `folder`, and writes its report there."""
-    standings = compute_standings(load_results(folder))
-    publish(standings, folder)
+    results = load_results(folder)
+    standings = compute_standings(results)
+    publish(results, standings, folder)
     return standings
 
 
-def _write_charts(standings: Standings, folder: Path) -> None:
+def _standings_csv(standings: Standings) -> bytes:
+    frame = pd.DataFrame(standings_rows(standings))
+    for column in ("name", "limit", "version"):
+        frame[column] = frame[column].map(to_cell)
+    return frame.to_csv(index=False).encode()
+
+
+def _write_charts(pictures: list[Picture], folder: Path) -> None:
+    folder.mkdir(exist_ok=True)
     outdated = {path for path in folder.iterdir() if _CHART_FILE.fullmatch(path.name)}
-    with chart_style():
-        for number, pool in enumerate(standings.pools[:_MOST_POOLS_DRAWN], 1):
-            suffix = f"-pool{number}" if number > 1 else ""
-            for name, draw in _CHARTS.items():
-                figure = draw(pool, wording.conditions(standings, pool))
-                for file_format in FORMATS:
-                    path = folder / f"{name}{suffix}.{file_format}"
-                    _replace(path, rendered(figure, file_format))
-                    outdated.discard(path)
+    for picture in pictures:
+        for file_format, content in picture.files.items():
+            path = folder / f"{picture.name}.{file_format}"
+            _replace(path, content)
+            outdated.discard(path)
     for path in outdated:
         path.unlink(missing_ok=True)
 

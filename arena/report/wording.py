@@ -1,11 +1,22 @@
 """Numbers and captions, worded alike in tables and charts."""
 
+import re
 from pathlib import PurePath
 
 from arena.analysis.standings import Player, Pool, Standings
 from arena.text import counted, printable
 
 MISSING = "-"
+ENDINGS = {
+    "win": "Won on the board",
+    "draw": "Drawn",
+    "illegal": "Illegal move",
+    "time": "Out of time",
+    "crash": "Crash",
+    "memory": "Out of memory",
+    "protocol": "Protocol error",
+}
+SEATS = ("first", "second", "third", "fourth")
 
 
 def elo(value: float) -> str:
@@ -28,15 +39,32 @@ def percent(share: float, decimals: int = 0) -> str:
     return f"{min(max(share, step), 1 - step) if 0 < share < 1 else share:.{decimals}%}"
 
 
+def duration(ms: float) -> str:
+    """To three digits or so, in the unit that suits."""
+    for unit, size, below in (("ms", 1, 999.5), ("s", 1000, 99.95), ("min", 60_000, 99.95)):
+        if ms / size < below:
+            return f"{round(ms / size, 3):.3g} {unit}"
+    return f"{ms / 3_600_000:,.1f} h"
+
+
 def likelihood(chance: float | None) -> str:
     if chance is None:
         return MISSING
     return ">99%" if chance > 0.99 else f"{chance:.0%}"
 
 
+def signed(figures: str) -> str:
+    """With true minus signs and dashes, for print. `figures` holds no name."""
+    return "\N{EN DASH}" if figures == MISSING else re.sub(r"-(?=\d)", "\N{MINUS SIGN}", figures)
+
+
 def conditions(standings: Standings, pool: Pool) -> str:
+    return conditions_of(standings, pool.games)
+
+
+def conditions_of(standings: Standings, games: int) -> str:
     """`connect4, 200 games, movetime=100, openings: random:4`."""
-    parts = [standings.game, counted(pool.games, "game")]
+    parts = [standings.game, counted(games, "game")]
     if len(standings.limits) == 1:
         parts += standings.limits
     if standings.openings:

@@ -1,0 +1,104 @@
+"""Results with nothing in them that tells whose they are.
+
+Free text is dropped, never filtered: a name or a path can hide in any of it.
+"""
+
+import re
+from collections.abc import Collection
+from dataclasses import replace
+from string import ascii_uppercase
+
+import numpy as np
+from msgspec import structs
+
+from arena.analysis.standings import Anchor, Standings, compute_standings
+from arena.model import Engine, Record, Sweep, Tournament, Unranked
+from arena.stats.games import Ints
+from arena.store.records import rules_of
+from arena.store.results import Results, Source
+from arena.text import counted
+
+_WITHHELD = "The reason is left out of an anonymous report."
+
+
+def alias(number: int) -> str:
+    """`Bot A` for 0, then on to `Bot Z`, `Bot AA` and so forth."""
+    letters = ""
+    while number >= 0:
+        letters = ascii_uppercase[number % 26] + letters
+        number = number // 26 - 1
+    return f"Bot {letters}"
+
+
+def aliases_of(results: Results, standings: Standings) -> dict[str, str]:
+    """By real name. They go down the standings, so they tell nothing that the report does not."""
+    ranked = [player.name for pool in standings.pools for player in pool.players]
+    everyone = dict.fromkeys([*ranked, *results.names, *(bot.name for bot in standings.unranked)])
+    return {name: alias(number) for number, name in enumerate(everyone)}
+
+
+def anonymised(
+    results: Results, standings: Standings, *, exclude: Collection[str] = (), prior: bool = True
+) -> tuple[Results, Standings]:
+    """The options are those that `standings` was computed with."""
+    aliases = aliases_of(results, standings)
+    names = tuple(aliases[name] for name in results.names)
+    notes = len(results.notes) + sum(
+        len(each.tournament.notes) for each in results.sources if each.tournament
+    )
+    masked = replace(
+        results,
+        game=results.game if rules_of(results) else "",
+        names=names,
+        versions=("",) * len(names),
+        sources=tuple(_source(source, names, aliases) for source in results.sources),
+        notes=(f"Left out, for anonymity: {counted(notes, 'note')} on how the games were played.",)
+        * (notes > 0),
+    )
+    anchors = [Anchor(aliases[pool.anchor.name], pool.anchor.elo) for pool in standings.pools if pool.anchor]
+    return masked, compute_standings(
+        masked, anchor=next(iter(anchors), None), exclude=[aliases[name] for name in exclude], prior=prior
+    )
+
+
+def anonymous_record(record: Record) -> Record:
+    return structs.replace(record, talk=(), detail="", evidence=None, host="")
+
+
+def anonymous_numbers(results: Results, places: Ints) -> Ints:
+    """New numbers for the games, since their ids give away the order in which the engines were entered."""
+    order = np.lexsort((*places[results.games.players].T[::-1], results.games.round))
+    return np.argsort(order) + 1
+
+
+def _source(source: Source, names: tuple[str, ...], aliases: dict[str, str]) -> Source:
+    if (run := source.tournament) is None:
+        return source
+    engines = tuple(
+        Engine(name=names[index], program="", protocol="", command=(), limit=engine.limit)
+        for index, engine in zip(source.engines, run.engines, strict=True)
+    )
+    known_openings = re.fullmatch(r"none|random:\d+", run.openings)
+    masked = Tournament(
+        conditions=run.conditions,
+        engines=engines,
+        games=run.games,
+        limit=run.limit,
+        schedule=run.schedule,
+        openings=run.openings if known_openings else "a book",
+        sprt=run.sprt,
+        sweep=run.sweep and _sweep(run.sweep),
+        stages=run.stages,
+        retired=run.retired,
+        unranked=tuple(Unranked(aliases[bot.name], _WITHHELD) for bot in run.unranked),
+        created=run.created,
+    )
+    return replace(source, tournament=masked)
+
+
+def _sweep(sweep: Sweep) -> Sweep:
+    values = tuple(
+        value if re.fullmatch(r"[-+.\de]+|true|false", value) else f"value {number}"
+        for number, value in enumerate(sweep.values, 1)
+    )
+    return Sweep(name="The engine", key=sweep.key, values=values)

@@ -1,0 +1,64 @@
+"""A pool's ratings as its games accumulated."""
+
+from contextlib import suppress
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from arena.analysis.standings import Pool
+from arena.stats.contests import contests_of
+from arena.stats.games import Floats, Games, Ints, find_replays
+from arena.stats.model import ELO, Model, NoFitError
+from arena.stats.ratings import find_pools
+from arena.store.results import Results
+
+_MOST_FITS = 20
+_FEWEST_FITS = 4
+_GAMES_FOR_ALL_FITS = 8_000_000
+_ENGINES_FOR_ALL_FITS = 2000
+
+
+class History(NamedTuple):
+    games: Ints
+    """At each step, how many had been played, in schedule order."""
+    elo: Floats
+    """At [step, index in the pool]; NaN before an engine's games link it to the rest."""
+
+
+def rating_history(results: Results, pool: Pool) -> History:
+    """The last step is the pool's own ratings."""
+    engines = len(pool.players)
+    index_of = {player.name: index for index, player in enumerate(pool.players)}
+    seated = np.array([index_of.get(name, -1) for name in results.names])[results.games.players]
+    games = replace(results.games, players=seated).where(np.asarray((seated >= 0).all(axis=1)))
+    counts = find_replays(games)[0]
+    final = np.array([player.elo for player in pool.players])
+    firm = np.array(
+        [pool.anchor.name == each.name if pool.anchor else not each.rough for each in pool.players]
+    )
+
+    steps = _steps(games, engines)
+    elo = np.full((len(steps), engines), np.nan)
+    for step, played in enumerate(steps[:-1]):
+        so_far = games.where(counts & (np.arange(len(games)) < played))
+        members = find_pools(so_far, engines)[0]
+        so_far = so_far.where(np.isin(so_far.players[:, 0], members))
+        contests = contests_of(replace(so_far, players=np.searchsorted(members, so_far.players)))
+        with suppress(NoFitError):
+            fitted = Model(contests, len(members), prior=True).fit()[0][: len(members)] * ELO
+            # Matching the final zero point keeps a late entry from shifting everyone else.
+            fixed = firm[members] if firm[members].any() else np.ones(len(members), bool)
+            elo[step, members] = fitted + (final[members] - fitted)[fixed].mean()
+    elo[-1] = final
+    return History(steps, elo)
+
+
+def _steps(games: Games, engines: int) -> Ints:
+    """Evenly spaced numbers of games. They end whole rounds where there are some, as those are balanced."""
+    affordable = min(_GAMES_FOR_ALL_FITS // len(games), _ENGINES_FOR_ALL_FITS // engines)
+    fits = min(max(affordable, _FEWEST_FITS), _MOST_FITS)
+    ends = np.append(np.flatnonzero(np.diff(games.round)) + 1, len(games))
+    if len(ends) < 3:
+        ends = np.arange(1, len(games) + 1)
+    return np.unique(ends[np.searchsorted(ends, np.linspace(0, len(games), fits + 1)[1:])])

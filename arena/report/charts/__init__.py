@@ -1,0 +1,63 @@
+"""The charts of a report, drawn with matplotlib."""
+
+from collections.abc import Iterator
+
+from arena.analysis.history import rating_history
+from arena.report import wording
+from arena.report.charts.pictures import Picture, picture_of
+from arena.report.charts.play import accuracy_chart, endings_chart, lengths_chart, seats_chart, times_chart
+from arena.report.charts.questions import llr_chart, sweep_chart
+from arena.report.charts.ratings import head_to_head_chart, history_chart, ratings_chart
+from arena.report.charts.style import Chart, chart_style
+from arena.report.contents import Contents
+
+NAMES = (
+    "llr",
+    "sweep",
+    "ratings",
+    "head-to-head",
+    "progress",
+    "seats",
+    "times",
+    "accuracy",
+    "lengths",
+    "endings",
+)
+_MOST_POOLS_DRAWN = 10
+
+
+def draw_charts(contents: Contents) -> list[Picture]:
+    """Every chart that the games give something to show in."""
+    pictures: list[Picture] = []
+    if not contents.standings.pools:
+        return pictures
+    with chart_style():
+        for chart, games in _charts(contents):
+            if chart:
+                chart.footer(wording.conditions_of(contents.standings, games))
+                pictures.append(picture_of(chart))
+    return pictures
+
+
+def _charts(contents: Contents) -> Iterator[tuple[Chart | None, int]]:
+    """Each with the number of games behind it."""
+    breakdown, survey = contents.breakdown, contents.survey
+    if contents.comparison:
+        yield llr_chart(contents.comparison), breakdown.games
+    if contents.curve:
+        yield sweep_chart(contents.curve), breakdown.games
+    for number, pool in enumerate(contents.standings.pools[:_MOST_POOLS_DRAWN], 1):
+        history = rating_history(contents.results, pool)
+        for chart in (ratings_chart(pool), head_to_head_chart(pool), history_chart(pool, history)):
+            if chart and number > 1:
+                chart.name += f"-pool{number}"
+                chart.title += f", pool {number}"
+            yield chart, pool.games
+    for chart in (
+        seats_chart(breakdown),
+        times_chart(breakdown, survey),
+        accuracy_chart(breakdown, survey),
+        lengths_chart(breakdown, survey),
+        endings_chart(breakdown),
+    ):
+        yield chart, breakdown.games

@@ -1,0 +1,170 @@
+"""The charts of one pool's ratings."""
+
+import numpy as np
+from matplotlib.colors import to_rgb
+from matplotlib.ticker import MaxNLocator, StrMethodFormatter
+
+from arena.analysis.history import History
+from arena.analysis.standings import Pool
+from arena.report import wording
+from arena.report.charts.lines import LineChart
+from arena.report.charts.style import (
+    BLUE,
+    GREY,
+    MUTED,
+    ORANGE,
+    PAPER,
+    TEXT_SIZE,
+    WIDE,
+    WIDTH,
+    Chart,
+    RowChart,
+    label,
+    widest,
+)
+from arena.stats.games import Floats
+
+MOST_ROWS = 200
+_MOST_CELLS_LABELLED = 12
+_MOST_NAMES_IN_HALF_WIDTH = 24
+_MOST_NAMES_ON_MAP = 70
+
+
+def top_rows(count: int) -> str:
+    """For the caption of a chart that has no room for all of `count` engines."""
+    return f" The top {MOST_ROWS} are shown." if count > MOST_ROWS else ""
+
+
+def ratings_chart(pool: Pool) -> Chart:
+    players = pool.players[:MOST_ROWS]
+    bounded = [(row, each.low, each.high) for row, each in enumerate(players) if each.low is not None]
+    caption = "Each dot is a rating, and its bar the 95% interval." if bounded else "Each dot is a rating."
+    if any(player.rough for player in players):
+        caption += " An open dot is rough: the games give only a bound."
+    names, figures = (
+        [each.name for each in players],
+        [wording.signed(wording.rating(each)) for each in players],
+    )
+    right = widest(figures) + 0.15
+    chart = RowChart("ratings", "Ratings", caption + top_rows(len(pool.players)), names, right=right)
+    axes, size = chart.axes, chart.mark_size
+    if bounded:
+        rows, lows, highs = zip(*bounded, strict=True)
+        axes.hlines(rows, lows, highs, color=BLUE, linewidth=size, alpha=0.28, capstyle="round")
+    for rough, face in ((False, BLUE), (True, PAPER)):
+        drawn = [row for row, player in enumerate(players) if player.rough == rough]
+        axes.plot([players[row].elo for row in drawn], drawn, "o", ms=size - 0.5, mec=BLUE, mfc=face, mew=1.3)
+    for row, figure in enumerate(figures):
+        chart.beside(row, figure, 1, right, ha="right", size=chart.text_size)
+    left, right = axes.get_xlim()
+    spare = max(50 - (right - left), 0) / 2
+    axes.set_xlim(left - spare, right + spare)
+    axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 2.5, 5, 10], integer=True))
+    axes.set_xlabel(label(f"Elo ({wording.zero_point(pool)})", room=chart.plot_width + 0.5))
+    return chart
+
+
+def head_to_head_chart(pool: Pool) -> Chart:
+    count = len(pool.players)
+    named = count <= _MOST_NAMES_ON_MAP
+    width = WIDTH if count <= _MOST_NAMES_IN_HALF_WIDTH else WIDE
+    size = TEXT_SIZE if count <= 16 else 8
+    places = list(range(count)) if named else [0, *range(19, count, 20 * (count // 500 + 1))]
+    names = [label(pool.players[place].name, size) if named else "" for place in places]
+    left = widest(names, size) + 0.42
+    height = min(max(2.45, count * 0.15), count * 0.6, 9)
+    caption = f"{wording.head_to_head(pool).capitalize()}. Columns go by place in the standings."
+    chart = Chart(
+        "head-to-head",
+        "Head to head",
+        caption,
+        width=width,
+        height=height,
+        left=left,
+        right=0,
+        above=0.25,
+        below=0.45,
+    )
+    axes = chart.axes
+    axes.imshow(_shades(pool.head_to_head), aspect="auto", interpolation="none")
+    axes.set_axis_off()
+    for place, name in zip(places, names, strict=True):
+        chart.beside(place, name, 0, -0.34, ha="right", size=size)
+        chart.beside(place, str(place + 1), 0, -0.08, ha="right", size=size - 1, color=MUTED)
+        top = 1 + 0.07 / height
+        axes.text(
+            place,
+            top,
+            str(place + 1),
+            transform=axes.get_xaxis_transform(),
+            ha="center",
+            size=size - 1,
+            color=MUTED,
+        )
+    if named:
+        edges = np.arange(1, count) - 0.5
+        axes.hlines(edges, -0.5, count - 0.5, color=PAPER, linewidth=1.5)
+        axes.vlines(edges, -0.5, count - 0.5, color=PAPER, linewidth=1.5)
+    if count <= _MOST_CELLS_LABELLED:
+        for row, column in np.argwhere(~np.isnan(pool.head_to_head)):
+            share = wording.percent(pool.head_to_head[row, column])
+            axes.text(column, row, share, ha="center", va="center_baseline", size=8.5 if count <= 9 else 7.5)
+    _scale(chart)
+    return chart
+
+
+def _shades(shares: Floats) -> Floats:
+    """Blue or orange, fading out towards an even score, so that they suit a light page and a dark one."""
+    colours = np.where((shares > 0.5)[..., None], to_rgb(BLUE), to_rgb(ORANGE))
+    strength = np.abs(shares - 0.5)[..., None] * 2
+    colours = np.where(strength < 0.01, to_rgb(GREY), colours)
+    return np.concatenate([colours, np.nan_to_num(0.1 + 0.55 * strength)], axis=-1)
+
+
+def _scale(chart: Chart) -> None:
+    axes, span = chart.axes, 1.6 / chart.plot_width
+    limits = axes.get_xlim(), axes.get_ylim()
+    left, right, low, high = (
+        0.5 - span / 2,
+        0.5 + span / 2,
+        -0.3 / chart.plot_height,
+        -0.2 / chart.plot_height,
+    )
+    shades = _shades(np.linspace(0, 1, 11)[None])
+    axes.imshow(
+        shades,
+        extent=(left, right, low, high),
+        transform=axes.transAxes,
+        aspect="auto",
+        interpolation="none",
+        clip_on=False,
+    )
+    for x, text, side in ((left, "0%  ", "right"), (right, "  100%", "left")):
+        axes.text(
+            x,
+            (low + high) / 2,
+            text,
+            transform=axes.transAxes,
+            ha=side,
+            va="center_baseline",
+            size=8,
+            color=MUTED,
+        )
+    axes.set(xlim=limits[0], ylim=limits[1])
+
+
+def history_chart(pool: Pool, history: History) -> Chart | None:
+    if len(history.games) < 3:
+        return None
+    caption = "Elo from the games so far. Lines that still cross are not yet settled."
+    chart = LineChart(
+        "progress", "Ratings as games accumulate", caption, [each.name for each in pool.players]
+    )
+    chart.draw(history.games.astype(float), history.elo.T)
+    axes = chart.axes
+    axes.set_xlim(left=0)
+    axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 2.5, 5, 10], integer=True))
+    axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
+    axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 2.5, 5, 10]))
+    axes.set_xlabel("Games played")
+    return chart

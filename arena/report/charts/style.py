@@ -1,0 +1,207 @@
+"""The one look of every chart."""
+
+import textwrap
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import lru_cache
+from typing import Literal
+
+import matplotlib.style
+from matplotlib import font_manager
+from matplotlib.figure import Figure
+from matplotlib.textpath import text_to_path
+
+from arena.text import printable
+
+INK, MUTED, FAINT, PAPER = "#1b2030", "#626b7f", "#e3e6ec", "#ffffff"
+# After Okabe and Ito: these stay distinct under the common kinds of colour blindness.
+SERIES = ("#0b6bcb", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#5b3a9e", "#7a5230")
+BLUE, ORANGE = SERIES[:2]
+GREY = "#a9b0bf"
+SEAT_COLOURS = ("#d92d3c", "#f0b000", "#12a594", "#8e6fe0")
+MARKERS = ("o", "D", "^", "s", "v", "P", "X", "h")
+PAGE_COLOURS = {
+    INK: "ink",
+    MUTED: "muted",
+    FAINT: "line",
+    PAPER: "card",
+    BLUE: "accent",
+    ORANGE: "loss",
+    GREY: "grey",
+    SERIES[6]: "violet",
+    SERIES[7]: "brown",
+}
+"""The colours that follow the page's theme, and their names in its style sheet."""
+
+WIDTH = 5.8
+WIDE = 2 * WIDTH
+"""In inches, as are all lengths here."""
+TEXT_SIZE = 9.5
+FRAMING = "framing"
+"""The id of the title and footer, which the page sets in its own type."""
+_EDGE = 0.22
+_FOOTER = 0.34
+_LONGEST_NAME = 1.55
+_TEXT_FONTS = ("Helvetica Neue", "Arial", "Liberation Sans")
+_WIDE_COVERAGE_FONTS = (
+    "Noto Sans CJK SC",
+    "Noto Sans CJK JP",
+    "WenQuanYi Zen Hei",
+    "Droid Sans Fallback",
+    "IPAGothic",
+    "PingFang SC",
+    "Arial Unicode MS",
+    "Unifont",
+)
+
+
+@contextmanager
+def chart_style() -> Iterator[None]:
+    """Charts are drawn and saved inside this, whatever the user's own matplotlib settings are."""
+    installed = {font.name for font in font_manager.fontManager.ttflist}
+    text, wide = (
+        [name for name in names if name in installed][:1] for names in (_TEXT_FONTS, _WIDE_COVERAGE_FONTS)
+    )
+    style = {
+        "font.family": [*text, "DejaVu Sans", *wide, "sans-serif"],
+        "font.sans-serif": ["DejaVu Sans"],
+        "font.size": TEXT_SIZE,
+        "text.parse_math": False,
+        "text.color": INK,
+        "axes.labelcolor": MUTED,
+        "axes.facecolor": "none",
+        "axes.axisbelow": True,
+        "axes.formatter.useoffset": False,
+        "grid.color": FAINT,
+        "lines.solid_capstyle": "round",
+        "savefig.dpi": 160,
+        "svg.fonttype": "none",
+        "svg.hashsalt": "arena",
+    } | {f"axes.spines.{side}": False for side in ("left", "right", "top", "bottom")}
+    for axis in "xy":
+        style |= {f"{axis}tick.major.size": 0, f"{axis}tick.major.pad": 5, f"{axis}tick.labelcolor": MUTED}
+    with matplotlib.style.context(["default", style]), warnings.catch_warnings():
+        # The SVG keeps such a name as text, for the viewer's fonts to draw.
+        warnings.filterwarnings(
+            "ignore", message="Glyph .* missing from|Matplotlib currently does not support"
+        )
+        yield
+
+
+@lru_cache(maxsize=4096)
+def text_width(text: str, size: float = TEXT_SIZE) -> float:
+    """With some to spare, since an SVG is drawn in its reader's fonts."""
+    font = font_manager.FontProperties(size=size)
+    return float(text_to_path.get_text_width_height_descent(text, font, ismath=False)[0]) / 72 * 1.06
+
+
+def label(name: str, size: float = TEXT_SIZE, room: float = _LONGEST_NAME) -> str:
+    """A name that fits. Its end is kept, since that is where versions of one bot differ."""
+    name = shown = printable(name)
+    kept = min(len(name), 80)
+    while len(shown) > 80 or (text_width(shown, size) > room and kept > 4):
+        kept -= max(int(kept * (1 - room / text_width(shown[:80], size))), 1)
+        shown = f"{name[: kept - kept * 2 // 5]}…{name[len(name) - kept * 2 // 5 :]}"
+    return shown
+
+
+def widest(labels: Sequence[str], size: float = TEXT_SIZE) -> float:
+    return max(text_width(text, size) for text in labels)
+
+
+class Chart:
+    """A figure laid out by measure, since matplotlib's own layouts draw everything twice."""
+
+    def __init__(
+        self,
+        name: str,
+        title: str,
+        caption: str,
+        *,
+        height: float,
+        width: float = WIDTH,
+        left: float = 0.45,
+        right: float = 0.1,
+        above: float = 0.1,
+        below: float = 0.5,
+    ) -> None:
+        """`height` is the plot's own; the four margins round it are for its labels."""
+        self.name, self.title, self.caption = name, title, caption
+        lines = textwrap.wrap(caption, int(width * 15.5))
+        self.header = _EDGE + 0.36 + 0.17 * len(lines)
+        self.width, self.height = width, above + height + below
+        """Of the plot with its labels, which is what the page shows."""
+        self.plot_width, self.plot_height = width - left - right, height
+        self.figure = Figure(figsize=(width + 2 * _EDGE, self.header + self.height + _FOOTER))
+        across, down = self.figure.get_size_inches()
+        self.axes = self.figure.add_axes(
+            ((_EDGE + left) / across, (_FOOTER + below) / down, self.plot_width / across, height / down)
+        )
+        self._frame(title, down - _EDGE - 0.15, 13.5, INK, "bold")
+        for number, line in enumerate(lines):
+            self._frame(line, down - _EDGE - 0.38 - 0.17 * number, 9, MUTED)
+
+    @property
+    def view_box(self) -> str:
+        """The plot with its labels, in an SVG's units."""
+        return " ".join(f"{72 * inches:.1f}" for inches in (_EDGE, self.header, self.width, self.height))
+
+    def footer(self, text: str) -> None:
+        self._frame(label(text, 7.5, self.width), 0.15, 7.5, MUTED)
+
+    def beside(self, y: float, text: str, side: Literal[0, 1], offset: float, **style: object) -> None:
+        """Text level with `y`, `offset` to the right of the plot's left (0) or right (1) edge."""
+        x = side + offset / self.plot_width
+        self.axes.text(x, y, text, transform=self.axes.get_yaxis_transform(), va="center_baseline", **style)  # type: ignore[arg-type]
+
+    def key(self, entries: Sequence[tuple[str, str, str]]) -> None:
+        """A legend above the plot, from (label, colour, marker). It needs a margin of 0.35 there."""
+        x, y = _EDGE + 0.06, _FOOTER + self.height - 0.12
+        inches = self.figure.dpi_scale_trans
+        for text, colour, marker in entries:
+            self.axes.plot(x, y, marker=marker, color=colour, ms=6, transform=inches, clip_on=False)
+            self.figure.text(x + 0.11, y, text, transform=inches, va="center_baseline", color=MUTED, size=9)
+            x += text_width(text, 9) + 0.32
+
+    def _frame(self, text: str, y: float, size: float, colour: str, weight: str = "normal") -> None:
+        inches = self.figure.dpi_scale_trans
+        gid = f"{FRAMING}-{len(self.figure.texts)}"
+        self.figure.text(_EDGE, y, text, transform=inches, size=size, color=colour, weight=weight, gid=gid)
+
+
+class RowChart(Chart):
+    """A chart with a row for each name, from the top."""
+
+    def __init__(
+        self,
+        name: str,
+        title: str,
+        caption: str,
+        names: Sequence[str],
+        *,
+        right: float = 0.15,
+        above: float = 0.1,
+    ) -> None:
+        count = len(names)
+        pitch = min(max(2.4 / count, 0.24 if count <= 20 else 0.17), 0.5)
+        self.text_size = TEXT_SIZE if count <= 20 else 8.5
+        self.mark_size = 7 if count <= 20 else 5.5
+        labels = [label(each, self.text_size) for each in names]
+        left = widest(labels, self.text_size) + 0.14
+        super().__init__(name, title, caption, height=pitch * count, left=left, right=right, above=above)
+        self.axes.set_ylim(count - 0.5, -0.5)
+        self.axes.set_yticks([])
+        self.axes.grid(axis="x")
+        self.axes.hlines(
+            range(count),
+            0,
+            1,
+            FAINT,
+            lw=0.6,
+            ls=(0, (1, 3)),
+            transform=self.axes.get_yaxis_transform(),
+            zorder=0,
+        )
+        for row, text in enumerate(labels):
+            self.beside(row, text, 0, -0.12, ha="right", size=self.text_size)

@@ -1,0 +1,95 @@
+"""What the standings show, in a sentence or two."""
+
+import math
+from typing import NamedTuple
+
+from arena.analysis.standings import Player, Pool, Standings
+from arena.report import wording
+from arena.text import counted, listed, printable
+
+_SURE = 0.975
+"""The likelihood at which a gap's 95% interval leaves out 0."""
+
+
+class Finding(NamedTuple):
+    headline: str
+    support: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.headline} {self.support}".rstrip()
+
+
+def finding(standings: Standings) -> Finding:
+    """Names a strongest engine only where the intervals bear that out."""
+    if not standings.pools:
+        return Finding("There are no games to rate yet.")
+    headline, support = _of_pool(standings.pools[0])
+    if len(standings.pools) > 1:
+        support += f" That is in the largest of {len(standings.pools)} pools, which no game links."
+    return Finding(headline, f"{support} {warnings(standings)}".strip())
+
+
+def warnings(standings: Standings) -> str:
+    """What was not decided on the board."""
+    players = [player for pool in standings.pools for player in pool.players]
+    parts = []
+    if forfeits := sum(player.forfeits for player in players):
+        games = sum(pool.games for pool in standings.pools)
+        worst = max(players, key=lambda player: player.forfeits)
+        share = "" if forfeits == 1 else "all " if worst.forfeits == forfeits else f"{worst.forfeits:,} "
+        verb = "was" if forfeits == 1 else "were"
+        parts.append(f"{forfeits:,} of {counted(games, 'game')} {verb} forfeited, {share}by {_name(worst)}.")
+    if standings.unranked:
+        parts.append(f"{counted(len(standings.unranked), 'bot')} could not take part.")
+    return " ".join(parts)
+
+
+def _name(player: Player) -> str:
+    return printable(player.name, 60)
+
+
+def _of_pool(pool: Pool) -> Finding:
+    if 1 in pool.seat_scores:
+        seat = wording.SEATS[pool.seat_scores.index(1)]
+        return Finding("The games do not tell the engines apart.", f"The {seat} seat won every one.")
+    if len(pool.players) == 1:
+        return Finding(f"{_name(pool.players[0])} has only played itself.")
+    first, second, *_ = pool.players
+    leader, score = _name(first), wording.percent(first.score)
+    lead = f"It is {wording.elo(first.elo - second.elo)} Elo ahead of {_name(second)}"
+    if first.score == 1:
+        games = "its only game" if first.games == 1 else f"all {first.games:,} of its games"
+        return Finding(
+            f"{leader} won {games}.", f"{_name(second)} comes next." if len(pool.players) > 2 else ""
+        )
+    if len(level := [player.name for player in pool.players if player.rank == 1]) > 1:
+        return Finding(f"{listed(level)} are level{' at the top' if len(level) < len(pool.players) else ''}.")
+    if first.stronger_than_next is None:
+        return Finding(
+            f"{leader} leads, with a score of {score}.",
+            "The games give no interval to show how sure that is.",
+        )
+    rivals = [second] * (first.stronger_than_next < _SURE)
+    rivals += [player for player in pool.players[2:] if _within_reach(first, player)]
+    if rivals:
+        names = [first.name, *(rival.name for rival in rivals)]
+        who = listed(names) if len(names) <= 3 else f"{leader} and {len(rivals)} others"
+        return Finding(
+            f"{who} are too close to call.",
+            f"{leader} leads {_name(second)} by {wording.elo(first.elo - second.elo)} Elo, and the likelihood "
+            f"that it is the stronger is {wording.likelihood(first.stronger_than_next)}.",
+        )
+    field = (
+        f"stronger than {_name(second)}"
+        if len(pool.players) == 2
+        else f"the strongest of {len(pool.players)} engines"
+    )
+    return Finding(
+        f"{leader} is {field}.", f"{lead}, and scored {score} over {counted(first.games, 'game')}."
+    )
+
+
+def _within_reach(leader: Player, other: Player) -> bool:
+    if leader.low is None or other.high is None:
+        return False
+    return leader.elo - other.elo < math.hypot(leader.elo - leader.low, other.high - other.elo)

@@ -1,0 +1,91 @@
+"""What each engine's own section shows."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from arena.analysis.accuracy import EngineAccuracy, Mistake
+from arena.analysis.move_times import TimeUsed
+from arena.analysis.selection import Selection
+from arena.analysis.standings import Player
+from arena.report.contents import Contents
+from arena.report.page.replays import Replay
+
+MOST_SECTIONS = 200
+_MOST_OPPONENT_ROWS = 4000
+"""In all the sections together."""
+
+
+class Result(NamedTuple):
+    """An engine's games against one opponent, or from one seat."""
+
+    key: int
+    """The opponent's place, or the seat from 0."""
+    counts: list[int]
+    """Won, drawn and lost."""
+    score: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Section:
+    place: int
+    player: Player
+    opponents: list[Result]
+    """Those nearest to it in the standings, if there are too many."""
+    opponents_met: int
+    seats: list[Result]
+    time: TimeUsed | None
+    forfeits: list[Replay]
+    accuracy: EngineAccuracy | None
+    mistakes: list[tuple[Replay, Mistake]]
+
+
+def mistaken_games(contents: Contents) -> list[int]:
+    """The games that the sections draw a mistake from."""
+    accuracy = contents.survey.accuracy
+    return (
+        [game for engine in accuracy.engines[:MOST_SECTIONS] for game, _ in engine.worst] if accuracy else []
+    )
+
+
+def engine_sections(contents: Contents, selection: Selection, replays: Mapping[int, Replay]) -> list[Section]:
+    breakdown, sections = contents.breakdown, []
+    players = breakdown.players[:MOST_SECTIONS]
+    for place, player in enumerate(players):
+        met = np.flatnonzero(breakdown.by_opponent[place].any(axis=1))
+        nearest = met[np.argsort(np.abs(met - place), kind="stable")][: _MOST_OPPONENT_ROWS // len(players)]
+        accuracy = contents.survey.accuracy.engines[place] if contents.survey.accuracy else None
+        worst = [(replays.get(game), mistake) for game, mistake in accuracy.worst] if accuracy else []
+        sections.append(
+            Section(
+                place=place,
+                player=player,
+                opponents=[
+                    _result(
+                        other,
+                        breakdown.by_opponent[place, other].tolist(),
+                        breakdown.opponent_points[place, other],
+                    )
+                    for other in sorted(nearest.tolist())
+                ],
+                opponents_met=len(met),
+                seats=[
+                    _result(seat, counts, breakdown.seat_points[place, seat])
+                    for seat, counts in enumerate(breakdown.by_seat[place].tolist())
+                    if any(counts)
+                ],
+                time=contents.survey.times[place],
+                forfeits=[replays[game] for game in selection.forfeits.get(place, ()) if game in replays],
+                accuracy=accuracy,
+                mistakes=[
+                    (game, mistake) for game, mistake in worst if game and len(game.frames) >= mistake.ply
+                ],
+            )
+        )
+    return sections
+
+
+def _result(key: int, counts: list[int], points: float) -> Result:
+    return Result(key, counts, float(points) / sum(counts))

@@ -1,0 +1,188 @@
+"""Games as the viewer gets them: every position worked out, so that the page needs no rules."""
+
+from collections.abc import Iterable, Sequence
+
+from msgspec import Struct, json
+
+from arena.analysis.anonymity import anonymous_record
+from arena.games import Game, GridGame, IllegalMoveError, RoundFour, State
+from arena.model import Evaluation, Limit, Record
+from arena.play.clock import Clock
+from arena.report.contents import Contents
+from arena.stats.games import Flags
+from arena.store.records import Played, games_at
+from arena.text import printable, printable_lines
+
+MOST_GAMES = 2500
+MOST_MOVES = 80_000
+MOST_BYTES = 5_000_000
+_LONGEST_REMARK = 300
+_MOST_LINES = 12
+_STDERR_KEPT = 2000
+
+
+class Frame(Struct, array_like=True, omit_defaults=True, gc=False):
+    """A move and what came of it. A cell is an offset in `State.board_text`."""
+
+    move: str
+    seat: int
+    changes: dict[int, str]
+    marked: list[int]
+    time: float | None = None
+    said: str | None = None
+    """The engine's evaluation, in words."""
+    grade: tuple[int, int] | None = None
+    bank: float | None = None
+    """What the mover has left on its clock."""
+    holdings: list[str] | None = None
+    """By seat; None if unchanged."""
+    status: str | None = None
+
+
+class Replay(Struct, omit_defaults=True, kw_only=True):
+    number: int
+    round: int
+    players: list[int]
+    """By seat, each a place in the standings."""
+    scores: tuple[float, ...]
+    end: str
+    culprit: int | None
+    length: int
+    frames: list[Frame]
+    """Fewer than `length` if a stored move is not legal."""
+    opening: int = 0
+    """How many of the moves were given."""
+    banks: list[float] = []
+    line: list[int] = []
+    """The cells that won."""
+    upset: bool = False
+    talk: list[tuple[int, int, str]] = []
+    detail: str = ""
+    exchange: str = ""
+    """The last lines to and from the engine that forfeited."""
+    stderr: str = ""
+
+
+def board_of(rules: Game | None) -> dict[str, object] | None:
+    """How to draw the game, and its start."""
+    shape: dict[str, object]
+    if isinstance(rules, RoundFour):
+        shape = {"rings": rules.depths, "spokes": len(rules.spokes)}
+    elif isinstance(rules, GridGame):
+        shape = {"width": rules.width, "height": rules.height}
+    else:
+        return None
+    start = rules.start()
+    return shape | {"cells": start.board_text(), "holdings": start.holdings(), "status": start.status()}
+
+
+def build_replays(contents: Contents, wanted: Sequence[int], upset: Flags) -> dict[int, Replay]:
+    """As many of the `wanted` games as the limits allow, by their indexes in the results, in that order."""
+    lengths = contents.survey.lengths
+    short_list = _within(
+        MOST_MOVES, ((game, int(lengths[game])) for game in list(dict.fromkeys(wanted))[:MOST_GAMES])
+    )
+    built = {
+        played.index: _replay(contents, played, bool(upset[played.index]))
+        for played in games_at(contents.results, short_list)
+    }
+    sizes = ((game, len(page_json(built[game]))) for game in short_list)
+    return {game: built[game] for game in _within(MOST_BYTES, sizes)}
+
+
+def page_json(value: object) -> bytes:
+    """JSON that cannot close the script element which holds it."""
+    return json.encode(value).replace(b"<", rb"\u003c")
+
+
+def _within(budget: int, costs: Iterable[tuple[int, int]]) -> list[int]:
+    kept = []
+    for game, cost in costs:
+        if cost <= budget:
+            budget -= cost
+            kept.append(game)
+    return kept
+
+
+def _replay(contents: Contents, played: Played, upset: bool) -> Replay:
+    record = anonymous_record(played.record) if contents.anonymous else played.record
+    replay = Replay(
+        number=int(contents.numbers[played.index]),
+        round=max(record.job.round, 0),
+        players=contents.breakdown.places[list(record.job.players)].tolist(),
+        scores=record.scores,
+        end=record.end,
+        culprit=record.culprit,
+        length=len(record.moves),
+        frames=[],
+        opening=len(record.job.opening),
+        upset=upset,
+        talk=[
+            (remark.ply, remark.seat, printable(remark.text, _LONGEST_REMARK))
+            for remark in record.talk
+            if 1 <= remark.seat <= len(record.scores)
+        ],
+        detail=printable(record.detail, _LONGEST_REMARK),
+    )
+    if evidence := record.evidence:
+        replay.exchange = "\n".join(
+            printable(line, _LONGEST_REMARK) for line in evidence.lines[-_MOST_LINES:]
+        )
+        replay.stderr = printable_lines(evidence.stderr[-_STDERR_KEPT:]).strip("\n")
+    if contents.rules:
+        _play_through(replay, contents.rules.start(), played)
+        _run_clocks(replay, contents, played.index, record)
+    return replay
+
+
+def _play_through(replay: Replay, state: State, played: Played) -> None:
+    record = played.record
+    times, evals, grades = iter(record.times_ms), iter(record.evals or ()), iter(played.grades or ())
+    cells, holdings = state.board_text(), state.holdings()
+    row_starts = [0, *(offset + 1 for offset, cell in enumerate(cells) if cell == "/")]
+    for move in record.moves:
+        seat, before, held = state.to_move, cells, holdings
+        try:
+            state.play(move)
+        except IllegalMoveError:
+            return
+        cells, holdings = state.board_text(), state.holdings()
+        time, grade = next(times, None), next(grades, None)
+        replay.frames.append(
+            Frame(
+                move,
+                seat,
+                {offset: cell for offset, cell in enumerate(cells) if cell != before[offset]},
+                [row_starts[row] + column for row, column in state.last_cells()],
+                time=None if time is None else round(time, 2),
+                said=_evaluation(next(evals, None)),
+                grade=grade and (grade.before, grade.after),
+                holdings=None if holdings == held else holdings,
+                status=state.status() or None,
+            )
+        )
+    replay.line = [row_starts[row] + column for row, column in state.winning_cells()]
+
+
+def _evaluation(said: Evaluation | None) -> str | None:
+    """`SCORE|DEPTH|NODES`, each empty if the engine did not say."""
+    if said is None:
+        return None
+    score = "" if said.score is None else f"{said.score:+d}" if said.score else "0"
+    if said.mate is not None:
+        score = f"{'win' if said.mate > 0 else 'loss'} in {abs(said.mate)}"
+    return f"{score[:20]}|{str(said.depth or '')[:20]}|{str(said.nodes or '')[:20]}"
+
+
+def _run_clocks(replay: Replay, contents: Contents, index: int, record: Record) -> None:
+    source = contents.results.source_of(index)
+    if (run := source.tournament) is None:
+        return
+    limits: list[Limit] = [run.engines[source.engines.index(engine)].limit for engine in record.job.players]
+    if any(limit.bank for limit in limits):
+        clock = Clock(limits, run.conditions)
+        replay.banks = clock.banks.copy()
+        for frame in replay.frames:
+            if frame.time is not None and limits[frame.seat - 1].bank:
+                clock.charge(frame.seat - 1, frame.time)
+                frame.bank = round(clock.banks[frame.seat - 1], 1)

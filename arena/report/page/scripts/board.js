@@ -1,0 +1,63 @@
+// Drawing a position on a grid, and what that shares with the rings. A hole is one unit across.
+
+// Each seat has a shape as well as a colour.
+const EMBLEMS = {
+  1: "M-.24 0a.24.24 0 1 0 .48 0a.24.24 0 1 0-.48 0z",
+  2: "M0-.26.26 0 0 .26-.26 0z",
+  3: "M0-.26.24.16h-.48z",
+  4: "M-.19-.19h.38v.38h-.38z",
+};
+const DISC = 0.41;
+
+const circle = (x, y, r, kind) => svg("circle", { cx: x, cy: y, r, class: kind });
+const circlePath = (x, y, r) => `M${x - r} ${y}a${r} ${r} 0 1 0 ${2 * r} 0a${r} ${r} 0 1 0 ${-2 * r} 0z`;
+const caption = (x, y, text, kind = "label") => svg("text", { x, y, class: kind }, text);
+
+/** Nothing, unless `seat` is one. */
+function disc(cell, seat, x, y, radius = DISC) {
+  if (!EMBLEMS[seat]) return null;
+  const place = `translate(${x} ${y}) scale(${radius / DISC})`;
+  const face = svg("g", { transform: place }, circle(0, 0, DISC, "face"), svg("path", { d: EMBLEMS[seat] }));
+  return svg("g", { class: `disc seat-${seat}`, "data-cell": cell, "data-seat": seat }, face);
+}
+
+function drawGrid({ cells, marked, line }, fallen) {
+  const { width, height } = report.board;
+  const centre = (cell) => [(cell % (width + 1)) + 0.5, Math.floor(cell / (width + 1)) + 0.5];
+  const holes = [...cells.keys()].filter((cell) => cells[cell] !== "/");
+  const [edge, foot, round] = [0.22, 0.62, 0.36];
+  const [across, down] = [width + 2 * edge, height + edge + foot];
+  const arc = (dx, dy) => `a${round} ${round} 0 0 1 ${dx * round} ${dy * round}`;
+  const [top, side] = [across - 2 * round, down - 2 * round];
+  const outline = `M${round - edge} ${-edge}h${top}${arc(1, 1)}v${side}${arc(-1, 1)}h${-top}${arc(-1, -1)}v${-side}${arc(1, -1)}z`;
+  const cutOut = holes.map((cell) => circlePath(...centre(cell), DISC - 0.01)).join("");
+  const discs = holes.map((cell) => {
+    const piece = disc(cell, cells[cell], ...centre(cell));
+    if (piece && cell === fallen) {
+      piece.classList.add("falling");
+      piece.style.setProperty("--height", centre(cell)[1] + 0.5);
+    }
+    return piece;
+  });
+  const letters = Array.from({ length: width }, (_, x) => caption(x + 0.5, height + 0.25, String.fromCharCode(97 + x)));
+  return svg(
+    "svg",
+    { viewBox: `${-edge} ${-edge} ${across} ${down}`, style: `--across:${across};--down:${down}` },
+    svg("rect", { width, height, class: "behind" }),
+    discs,
+    svg("path", { d: outline + cutOut, class: "frame" }),
+    svg("path", { d: cutOut, class: "rims" }),
+    letters,
+    line.map((cell) => circle(...centre(cell), DISC + 0.01, "winning")),
+    marked.map((cell) => circle(...centre(cell), EMBLEMS[cells[cell]] ? 0.085 : 0.3, EMBLEMS[cells[cell]] ? "last" : "last gone")),
+  );
+}
+
+/** The board after `ply` moves. With `moving`, a disc that has just appeared is seen to fall. */
+function drawBoard(game, ply, moving = false) {
+  const position = positionAt(game, ply);
+  const changed = moving ? Object.keys(game.frames[ply - 1].changes).map(Number) : [];
+  const board = report.board.rings ? drawRings(position) : drawGrid(position, changed.length === 1 ? changed[0] : null);
+  const label = `Game ${game.number} after ${counted(ply, "move")}`;
+  return filled(board, { class: `board${position.line.length ? " decided" : ""}`, role: "img", "aria-label": label }, []);
+}

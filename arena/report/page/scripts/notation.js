@@ -1,0 +1,60 @@
+// A game's moves in words: times, evaluations, table talk and mistakes.
+
+const VALUES = { 1: "a win", 0: "a draw", "-1": "a loss" };
+const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
+
+const mistakeIn = ({ grade }) => `turns ${VALUES[grade[0]]} into ${VALUES[grade[1]]}`;
+const talkAt = (game, ply) => (game.talk ?? []).filter(([at]) => at === ply);
+const scoreOf = (frame) => (frame.said ?? "").split("|")[0].replace("-", "−");
+
+function searchOf(frame) {
+  const [, depth, nodes] = (frame.said ?? "").split("|");
+  const score = scoreOf(frame);
+  const parts = [
+    frame.time != null && duration(frame.time),
+    score && `evaluation ${score}`,
+    depth && `depth ${depth}`,
+    nodes && `${compact.format(Number(nodes))} nodes`,
+  ];
+  return parts.filter(Boolean).join(" · ");
+}
+
+const remark = ([, seat, text]) => html("span", { class: "remark" }, chip(seat), html("q", { dir: "auto" }, text));
+
+function moveRow(game, frame, ply) {
+  const mistake = isMistake(frame);
+  const button = html(
+    "button",
+    { "data-ply": ply, tabindex: -1 },
+    html("span", { class: "ply" }, `${ply}`),
+    chip(frame.seat),
+    html("b", {}, frame.move, mistake && html("abbr", { title: `It ${mistakeIn(frame)}` }, frame.grade[1] < 0 ? "??" : "?")),
+    html("span", { class: "said" }, ply <= game.opening ? "opening" : scoreOf(frame)),
+    html("span", { class: "time" }, frame.time != null && duration(frame.time)),
+  );
+  return html("li", { class: mistake ? "mistake" : "" }, button, talkAt(game, ply).map(remark));
+}
+
+/** What has just happened, for the lines under the board. */
+function commentary(game, ply, status) {
+  const frame = game.frames[ply - 1];
+  const broken = ply === game.frames.length && ply < game.length;
+  const what = frame
+    ? [chip(frame.seat), html("b", {}, `${ply}. ${frame.move}`), isMistake(frame) && tag(mistakeIn(frame), "bad")]
+    : [html("b", {}, "The starting position")];
+  const how = [frame && (ply <= game.opening ? "From the opening" : searchOf(frame)), status && `Next: ${status}`];
+  return [
+    html("span", { class: "what" }, what, talkAt(game, ply).slice(0, 1).map(remark)),
+    html("span", { class: "how" }, broken ? "The next recorded move is not legal, so the replay stops here." : how.filter(Boolean).join(" · ")),
+  ];
+}
+
+/** A stripe a move, in the colour of the seat that wins from there with perfect play. */
+function outlookOf(game) {
+  return game.frames.map((frame) => {
+    const value = frame.grade?.[1];
+    const leader = value > 0 ? frame.seat : seatsOf(game).find((seat) => seat !== frame.seat);
+    const kind = value === undefined ? "" : value === 0 ? "level" : `seat-${leader}`;
+    return html("i", { class: `${kind}${isMistake(frame) ? " mistake" : ""}` });
+  });
+}

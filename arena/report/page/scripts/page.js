@@ -1,0 +1,73 @@
+// Links within the page, the theme and printing; and starting everything.
+
+/** `#game=17&move=12` opens a game, `#engine=0&result=lost` filters the list, and the rest are anchors. */
+function followAddress() {
+  const values = new URLSearchParams(location.hash.slice(1));
+  const target = byId(location.hash.slice(1));
+  if (target?.matches("details")) target.open = true;
+  if (!byId("games")) return;
+  if (values.has("game")) {
+    const number = Number.parseInt(values.get("game"), 10) || 0;
+    const game = gamesByNumber.get(number);
+    const ply = Number.parseInt(values.get("move"), 10);
+    if (!listing.games.includes(game)) applyFilters(new URLSearchParams());
+    if (game) openGame(game, Number.isNaN(ply) ? undefined : ply);
+    else showAbsentGame(number);
+    markOpenGame();
+    byId("viewer").scrollIntoView();
+    byId("viewer").focus({ preventScroll: true });
+  } else if (FILTERS.some((name) => values.has(name))) {
+    filterTo(values);
+    byId("filters").scrollIntoView();
+    byId("list").querySelector("a")?.focus({ preventScroll: true });
+  }
+}
+
+function startLinks() {
+  window.addEventListener("hashchange", followAddress);
+  // A link to where the address already points changes nothing, so the browser would not report it.
+  document.addEventListener("click", (event) => {
+    if (!event.defaultPrevented && event.target.closest("a")?.hash === location.hash) followAddress();
+  });
+  followAddress();
+}
+
+function fillPlaceholders() {
+  for (const place of all("[data-board]")) {
+    const game = gamesByNumber.get(Number(place.dataset.board));
+    place.append(drawBoard(game, Number(place.dataset.move ?? game.frames.length)));
+  }
+  for (const place of all("[data-evidence]")) refill(place, evidenceOf(gamesByNumber.get(Number(place.dataset.evidence))));
+}
+
+function startButtons() {
+  byId("theme").addEventListener("click", () => {
+    const root = document.documentElement;
+    const dark = root.dataset.theme ? root.dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+    root.dataset.theme = dark ? "light" : "dark";
+  });
+  for (const button of all("[data-copy]")) {
+    button.addEventListener("click", () => copy(button.previousElementSibling.textContent, button));
+  }
+}
+
+function startPrinting() {
+  let closed = [];
+  window.addEventListener("beforeprint", () => {
+    closed = all(".engine:not([open])");
+    for (const section of closed) section.open = true;
+  });
+  window.addEventListener("afterprint", () => {
+    for (const section of closed) section.open = false;
+  });
+}
+
+startTables();
+startButtons();
+startPrinting();
+fillPlaceholders();
+if (byId("games")) {
+  startViewer();
+  startList();
+}
+startLinks();

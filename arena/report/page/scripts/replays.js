@@ -1,0 +1,49 @@
+// The games, as page/replays.py wrote them. Every position is given, so there are no rules here.
+
+const report = JSON.parse(byId("data").textContent);
+const gamesByNumber = new Map(report.games.map((game) => [game.number, game]));
+
+for (const game of report.games) {
+  game.winner = game.scores.indexOf(1) + 1;
+  game.frames = game.frames.map(([move, seat, changes, marked, time, said, grade, bank, holdings, status]) => (
+    { move, seat, changes, marked, time, said, grade, bank, holdings, status }
+  ));
+}
+
+const nameAt = (game, seat) => report.names[game.players[seat - 1]];
+const seatsOf = (game) => game.players.map((_, index) => index + 1);
+const isMistake = (frame) => Boolean(frame.grade) && frame.grade[1] < frame.grade[0];
+
+/** How things stand after `ply` moves. A cell is an offset in the board's text. */
+function positionAt(game, ply) {
+  const cells = [...report.board.cells];
+  const banks = [...(game.banks ?? [])];
+  const spent = game.players.map(() => null);
+  let { holdings, status } = report.board;
+  for (const frame of game.frames.slice(0, ply)) {
+    Object.assign(cells, frame.changes);
+    if (frame.bank != null) banks[frame.seat - 1] = frame.bank;
+    if (frame.time != null) spent[frame.seat - 1] += frame.time;
+    holdings = frame.holdings ?? holdings;
+    status = frame.status;
+  }
+  const marked = game.frames[ply - 1]?.marked ?? [];
+  const line = ply === game.frames.length ? game.line ?? [] : [];
+  return { cells, marked, line, banks, spent, holdings, status };
+}
+
+function resultOf(game) {
+  if (game.culprit) return `${nameAt(game, game.culprit)} forfeited: ${report.endings[game.end].toLowerCase()}`;
+  return game.winner ? `${nameAt(game, game.winner)} won` : "Drawn";
+}
+
+function evidenceOf(game) {
+  const block = (title, text) => text && html("details", {}, html("summary", {}, title), html("pre", {}, text));
+  const stderr = block("Its error output", game.stderr);
+  if (stderr) stderr.open = true;
+  return [
+    game.detail && html("p", { class: "detail" }, game.detail),
+    stderr,
+    block("The last lines to it (>) and from it (<)", game.exchange),
+  ];
+}

@@ -1,0 +1,63 @@
+// Drawing Round Four. The board's text has a row for each ring's top level, then one for each ring's pits.
+
+const INNERMOST = 1.62;
+const RING_PITCH = 1.04;
+
+/** Every hole: where it is, how large, and its two cells. */
+function holesOf(rings) {
+  const pitsStart = rings.reduce((sum, ring) => sum + ring.length + 1, 0);
+  let rowStart = 0;
+  return rings.flatMap((depths, ring) => {
+    const [first, distance] = [rowStart, INNERMOST + ring * RING_PITCH];
+    rowStart += depths.length + 1;
+    const radius = Math.min(DISC, (0.84 * Math.PI * distance) / depths.length);
+    return depths.map((depth, index) => ({
+      at: pointAt(distance, index / depths.length),
+      name: `${String.fromCharCode(97 + ring)}${index + 1}`,
+      top: first + index,
+      pit: depth > 1 ? pitsStart + first + index : null,
+      ring,
+      radius,
+    }));
+  });
+}
+
+function pointAt(distance, turns) {
+  return [distance * Math.sin(2 * Math.PI * turns), -distance * Math.cos(2 * Math.PI * turns)];
+}
+
+function drawHole({ at: [x, y], name, top, pit, radius }, cells) {
+  const upper = disc(top, cells[top], x, y, radius);
+  const lower = upper
+    ? disc(pit, cells[pit], x + 0.72 * radius, y + 0.72 * radius, 0.36 * radius)
+    : disc(pit, cells[pit], x, y, 0.76 * radius);
+  if (upper) lower?.classList.add("covered");
+  const label = !upper && !lower && radius > 0.3 && caption(x, y, name, "label small");
+  return svg("g", {}, circle(x, y, radius, pit === null ? "dish" : "pit"), label, upper, lower);
+}
+
+function drawRings({ cells, marked, line }) {
+  const { rings, spokes } = report.board;
+  const holes = holesOf(rings);
+  const holesAt = (chosen) => holes.filter((hole) => chosen.includes(hole.top));
+  const played = holesAt(marked);
+  const turned = played.length > 1 ? played[0].ring : null;
+  const outermost = INNERMOST + (rings.length - 1) * RING_PITCH;
+  const reach = outermost + 0.74;
+  const bands = rings.map((_, ring) => circle(0, 0, INNERMOST + ring * RING_PITCH, ring === turned ? "band last" : "band"));
+  const rays = Array.from({ length: spokes }, (_, spoke) => `M${pointAt(INNERMOST, spoke / spokes)}L${pointAt(outermost, spoke / spokes)}`);
+  return svg(
+    "svg",
+    { viewBox: `${-reach} ${-reach} ${2 * reach} ${2 * reach}`, style: `--across:${2 * reach};--down:${2 * reach}` },
+    circle(0, 0, reach, "base"),
+    bands,
+    svg("path", { d: rays.join(""), class: "spokes" }),
+    holes.map((hole) => drawHole(hole, cells)),
+    turned !== null && [
+      svg("path", { d: "M.56.2A.6.6 0 1 1 .42-.42M.46-.7V-.38H.14", class: "turn" }),
+      caption(0, 0, String.fromCharCode(97 + turned), "label large"),
+    ],
+    holesAt(line).map(({ at, radius }) => circle(...at, radius + 0.03, "winning")),
+    turned === null && played.map(({ at, radius }) => circle(...at, 0.21 * radius, "last")),
+  );
+}

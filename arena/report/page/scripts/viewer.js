@@ -1,0 +1,126 @@
+// The replay viewer.
+
+const AUTOPLAY_MS = 650;
+const viewing = { game: null, ply: 0, timer: null };
+
+const linkTo = (game, ply) => `#game=${game.number}&move=${ply}`;
+
+/** Without `ply`, at its end. */
+function openGame(game, ply = game.frames.length) {
+  pause();
+  viewing.game = game;
+  const viewer = byId("viewer");
+  viewer.classList.remove("absent");
+  viewer.classList.toggle("moveless", !game.frames.length && !(report.board && game.culprit));
+  refill(byId("game-title"), `Game ${game.number}`, game.round > 0 && html("small", {}, ` round ${game.round}`));
+  refill(byId("game-result"), resultOf(game), game.upset && tag("upset", "upset"));
+  refill(byId("moves"), game.frames.map((frame, index) => moveRow(game, frame, index + 1)));
+  refill(byId("evidence"), evidenceOf(game));
+  refill(byId("outlook"), outlookOf(game));
+  byId("outlook").hidden = !game.frames.some((frame) => frame.grade);
+  byId("rings-key").hidden = !report.board?.rings;
+  byId("slider").max = game.frames.length;
+  showMove(ply);
+}
+
+function showAbsentGame(number) {
+  pause();
+  viewing.game = null;
+  byId("viewer").classList.add("absent");
+  refill(byId("game-title"), `Game ${number}`);
+  refill(byId("game-result"), report.complete ? "There is no such game." : "It is not among the games kept in this report.");
+}
+
+function seatCard(game, seat, position, ply) {
+  const over = ply === game.frames.length;
+  const [bank, spent] = [position?.banks[seat - 1], position?.spent[seat - 1]];
+  const clock = game.banks?.[seat - 1] ? clockFace(bank) : spent != null && `${duration(spent)} used`;
+  const score = game.scores[seat - 1];
+  return html(
+    "li",
+    { class: (over ? score === 1 : game.frames[ply].seat === seat) ? "active" : "" },
+    chip(seat),
+    html("b", { dir: "auto", title: nameAt(game, seat) }, nameAt(game, seat)),
+    html("span", { class: "points" }, over && ({ 0.5: "½", 0.25: "¼" }[score] ?? `${Number(score.toFixed(2))}`)),
+    html("small", {}, html("span", { class: "clock" }, clock), html("span", {}, position?.holdings[seat - 1])),
+  );
+}
+
+function showMove(wanted, moving = false) {
+  const { game } = viewing;
+  const ply = (viewing.ply = Math.min(Math.max(wanted, 0), game.frames.length));
+  const position = report.board && positionAt(game, ply);
+  refill(byId("seats"), seatsOf(game).map((seat) => seatCard(game, seat, position, ply)));
+  refill(byId("board"), position && drawBoard(game, ply, moving));
+  refill(byId("now"), commentary(game, ply, position?.status));
+  byId("slider").value = ply;
+  byId("slider").setAttribute("aria-valuetext", `Move ${ply} of ${game.frames.length}`);
+  byId("permalink").href = linkTo(game, ply);
+  for (const id of ["first", "back"]) byId(id).setAttribute("aria-disabled", ply === 0);
+  for (const id of ["forward", "last"]) byId(id).setAttribute("aria-disabled", ply === game.frames.length);
+  makeCurrent(byId("moves"), byId("moves").children[ply - 1]);
+  if (ply === 0) byId("moves").scrollTop = 0;
+}
+
+let addressTimer;
+
+/** A step that the reader asked for. */
+function goTo(ply) {
+  pause();
+  if (!viewing.game) return;
+  showMove(ply, ply === viewing.ply + 1 && ply <= viewing.game.frames.length);
+  // Browsers refuse to rewrite the address as fast as a held key repeats.
+  addressTimer = setTimeout(() => history.replaceState(null, "", linkTo(viewing.game, viewing.ply)), 150);
+}
+
+function pause() {
+  clearTimeout(addressTimer);
+  clearInterval(viewing.timer);
+  viewing.timer = null;
+  byId("play").setAttribute("aria-pressed", false);
+}
+
+function playOrPause() {
+  if (viewing.timer) return goTo(viewing.ply);
+  if (viewing.ply === viewing.game.frames.length) showMove(0);
+  byId("play").setAttribute("aria-pressed", true);
+  viewing.timer = setInterval(() => {
+    if (viewing.ply < viewing.game.frames.length) showMove(viewing.ply + 1, true);
+    else goTo(viewing.ply);
+  }, AUTOPLAY_MS);
+}
+
+const STEPS = {
+  first: () => goTo(0),
+  back: () => goTo(viewing.ply - 1),
+  forward: () => goTo(viewing.ply + 1),
+  last: () => goTo(Infinity),
+};
+
+function onViewerKey(event) {
+  if (event.defaultPrevented || event.altKey || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  if (event.target.matches("select, input")) return;
+  // Home and End belong to the page, unless the reader is working in the games.
+  const focused = byId("games").contains(event.target);
+  const { top, bottom } = byId("board").getBoundingClientRect();
+  const step = { ArrowLeft: "back", ArrowRight: "forward", ...(focused && { Home: "first", End: "last" }) }[event.key];
+  if (step && (focused || (bottom > 0 && top < window.innerHeight))) {
+    event.preventDefault();
+    STEPS[step]();
+  }
+}
+
+function startViewer() {
+  for (const [id, step] of Object.entries(STEPS)) byId(id).addEventListener("click", step);
+  byId("play").addEventListener("click", playOrPause);
+  byId("slider").addEventListener("input", (event) => goTo(event.target.valueAsNumber));
+  byId("moves").addEventListener("click", (event) => {
+    const row = event.target.closest("[data-ply]");
+    if (row) goTo(Number(row.dataset.ply));
+  });
+  byId("permalink").addEventListener("click", (event) => {
+    event.preventDefault();
+    copy(event.target.href, event.target);
+  });
+  document.addEventListener("keydown", onViewerKey);
+}

@@ -1,0 +1,114 @@
+"""How the games were played, in a reader's words."""
+
+from collections.abc import Iterator
+from pathlib import PurePath
+from typing import NamedTuple
+
+from arena.model import Engine, Tournament
+from arena.plan.repeat import repeat_command
+from arena.report import wording
+from arena.report.contents import Contents
+from arena.text import counted
+
+_GAME_TITLES = {
+    "connect4": "Connect Four",
+    "popout": "PopOut",
+    "pop10": "Pop 10",
+    "five": "Five-in-a-Row",
+    "powerup": "Power Up",
+    "roundfour": "Round Four",
+}
+_SCHEDULES = {"roundrobin": "Round robin", "gauntlet": "Gauntlet", "adaptive": "Adaptive schedule"}
+
+
+class Origin(NamedTuple):
+    """A run folder or a file of results."""
+
+    name: str
+    games: int
+    settings: list[tuple[str, str]]
+    command: str
+
+
+class Entrant(NamedTuple):
+    name: str
+    engine: Engine | None
+    """None for one known only from a file of results."""
+    limit: str
+    version: str
+
+
+def title(contents: Contents) -> list[str]:
+    """The game, the kind of run and its date, as far as they are known."""
+    game, colon, options = contents.results.game.partition(":")
+    parts = [_GAME_TITLES.get(game, game) + (f" ({options})" if colon and len(options) < 30 else "")]
+    if run := contents.results.tournament:
+        parts += [_kind(run), run.created[:10]]
+    return [part for part in parts if part] or ["Results"]
+
+
+def figures(contents: Contents) -> list[tuple[str, str]]:
+    """The few that go with the finding."""
+    breakdown, standings = contents.breakdown, contents.standings
+    if not breakdown.games:
+        return []
+    shown = [("Engines", f"{len(breakdown.players):,}"), ("Games", f"{breakdown.games:,}")]
+    if moves := int(contents.survey.lengths.sum()):
+        shown.append(("Moves", f"{moves:,}"))
+    first_seat = sum(pool.seat_scores[0] * pool.games for pool in standings.pools) / breakdown.games
+    return [*shown, ("First seat's score", wording.percent(first_seat))]
+
+
+def origins(contents: Contents) -> list[Origin]:
+    return [
+        Origin(
+            name=f"Source {number}" if contents.anonymous else source.path.absolute().name,
+            games=len(source.rows),
+            settings=list(_settings(source.tournament)) if source.tournament else [],
+            command=repeat_command(source.tournament) if source.tournament and not contents.anonymous else "",
+        )
+        for number, source in enumerate(contents.results.sources, 1)
+    ]
+
+
+def entrants(contents: Contents) -> list[Entrant]:
+    """In the order of the standings; none if nothing is known of any."""
+    results = contents.results
+    engines = {
+        results.names[index]: engine
+        for source in results.sources
+        if source.tournament and not contents.anonymous
+        for index, engine in zip(source.engines, source.tournament.engines, strict=True)
+    }
+    rows = [
+        Entrant(each.name, engines.get(each.name), each.limit, each.version)
+        for each in contents.breakdown.players
+    ]
+    return rows if any(row.engine or row.version for row in rows) else []
+
+
+def _kind(run: Tournament) -> str:
+    return "Comparison" if run.sprt else "Sweep" if run.sweep else _SCHEDULES.get(run.schedule, run.schedule)
+
+
+def _settings(run: Tournament) -> Iterator[tuple[str, str]]:
+    conditions, limits = run.conditions, {str(engine.limit) for engine in run.engines}
+    yield "Game", conditions.game
+    yield "Schedule", _kind(run)
+    if test := run.sprt:
+        yield "Test", f"elo0={test.elo0:g}, elo1={test.elo1:g}, alpha={test.alpha:g}, beta={test.beta:g}"
+        yield "Games", f"at most {run.games:,}"
+    else:
+        yield "Games", f"{run.games:,} for each table"
+    yield "Limit", limits.pop() if len(limits) == 1 else "differs by engine"
+    yield "Openings", PurePath(run.openings).name
+    yield "Seed", str(conditions.seed)
+    yield "Grace on the clock", wording.duration(conditions.margin)
+    yield "Time to get ready", wording.duration(conditions.startup * 1000)
+    yield "Longest untimed move", wording.duration(conditions.hang * 1000)
+    yield "Memory", f"{conditions.memory:,} MB" if conditions.memory else "no limit"
+    yield "Sandbox", "on" if conditions.sandbox else "off"
+    if run.retired:
+        yield "Replaced", counted(len(run.retired), "engine")
+    if run.created:
+        yield "Started", run.created.replace("T", " ")
