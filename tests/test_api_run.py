@@ -30,7 +30,8 @@ def test_it_works_as_in_a_notebook_with_a_running_loop_no_file_and_no_real_strea
         "import arena, asyncio, io, sys\n"
         "sys.stdout = sys.stderr = io.StringIO()\n"
         f"async def cell(): return arena.run(['random', 'greedy'], games=2, **{QUICK})\n"
-        "print(len(asyncio.run(cell()).games), 'Played 2 games' in sys.stderr.getvalue(), file=sys.__stdout__)"
+        "games = asyncio.run(cell()).games\n"
+        "print(len(games), 'Played 2 games' in sys.stderr.getvalue(), file=sys.__stdout__)"
     )
     done = subprocess.run([sys.executable, "-"], input=cell, cwd=tmp_path, capture_output=True, text=True)
     assert (done.stdout, done.stderr) == ("2 True\n", "")

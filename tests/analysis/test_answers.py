@@ -51,7 +51,7 @@ def test_a_comparison_claims_only_what_it_tested(pairs, test, verdict, sentence,
 
 
 def test_a_verdict_that_seems_at_odds_with_its_interval_is_explained(tmp_path):
-    comparison = compared(tmp_path, [LOST] + [WON] * 20, elo1=150)
+    comparison = compared(tmp_path, [LOST] + [WON] * 20, elo1=250)
     assert re.match(r"new is stronger than old: .*interval -", comparison.sentence)
     assert "still reaches below 0" in comparison.details[-1]
 
