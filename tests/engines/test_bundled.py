@@ -3,24 +3,14 @@
 import re
 import subprocess
 import sys
-from functools import cache
-from importlib import import_module
-from random import Random
 
 import pytest
 
 from arena.games import Game, State, load_game, replay
-from arena.sdk import Turn
 from arena_engines import ENGINES
+from thinking import think
 
 THINKERS = [("greedy", "depth 1"), ("alphabeta", "depth 3"), ("mcts", "nodes 1500")]
-
-
-def think(name, state, go, seed=0):
-    """The engine's move, and its last report."""
-    reports = [""]
-    turn = Turn(go.split(), state.to_move, Random(seed), {}, reports.append, lambda _: False)
-    return import_module(f"arena_engines.{name}").choose(state.copy(), turn), reports[-1]
 
 
 def session(name, *lines):
@@ -110,42 +100,3 @@ def test_three_seats_and_turns_of_several_moves(name, go):
     state = Countdown().start()
     while not state.scores:
         state.play(think(name, state, go)[0])
-
-
-@pytest.mark.parametrize(("name", "go"), [("alphabeta", "depth 12"), ("mcts", "nodes 100000")])
-def test_searches_play_a_small_board_perfectly(name, go):
-    game = load_game("connect4:4x3,connect=3,swap=true")
-
-    @cache
-    def scores(moves):
-        state = replay(game, moves)
-        outcomes = (scores((*moves, move)) for move in state.legal_moves())
-        return state.scores or max(outcomes, key=lambda outcome: outcome[state.to_move - 1])
-
-    rng = Random(1)
-    for _ in range(15):
-        state = game.start()
-        while not state.scores:
-            if len(state.moves) > 2:
-                move, _ = think(name, state, go)
-                assert scores((*state.moves, move)) == scores(tuple(state.moves))
-            state.play(rng.choice(state.legal_moves()))
-
-
-@pytest.mark.parametrize(
-    ("strong", "weak"),
-    [
-        (THINKERS[0], ("random", "")),
-        (("alphabeta", "depth 4"), THINKERS[0]),
-        (("mcts", "nodes 600"), THINKERS[0]),
-    ],
-)
-def test_the_ladder_is_in_order(strong, weak):
-    points = 0
-    for index, opening in enumerate("abcdefg" * 2):
-        state, seat = replay(load_game("connect4"), opening), index % 2 + 1
-        while not state.scores:
-            name, go = strong if state.to_move == seat else weak
-            state.play(think(name, state, go, seed=index * 100 + len(state.moves))[0])
-        points += state.scores[seat - 1]
-    assert points >= 10
