@@ -2,7 +2,7 @@
 
 NODES = 0
 NODE_LIMIT = 1
-"""The search gives up past this count. Another thread stops it by writing 0 here."""
+"""The search gives up past this count."""
 TABLE = 2
 """The address of the table."""
 BUCKET_MASK = 3
@@ -17,10 +17,10 @@ TOP_PARITY = 10
 """The top row, and every second row below it."""
 MIRROR_EMPTIES = 11
 """With at least this many empty cells, a position shares its table entry with its mirror image."""
-LANE_NUMBERS = 16
-COLUMNS = 24
-"""Each column's cells, in groups of eight. Central columns are in the first group, and last within it."""
-SIZE = COLUMNS + 32
+CENTRAL_ONES = 12
+CENTRAL_TWOS = 13
+"""The cells of the columns whose centrality has that bit."""
+SIZE = 16
 
 GAVE_UP = 1000
 """What the search returns in place of a score when it is stopped."""

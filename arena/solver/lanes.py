@@ -1,6 +1,6 @@
-"""Eight 64-bit integers as one Numba value, so that a node looks at all of its moves at once.
+"""Four 64-bit integers as one Numba value, so that a node looks at several of its moves at once.
 
-LLVM maps them to whatever vector registers the processor has. An integer operand stands for eight copies of
+LLVM maps them to whatever vector registers the processor has. An integer operand stands for four copies of
 itself, `>>` shifts in zeros, and a comparison gives all ones in the lanes where it holds.
 """
 
@@ -12,15 +12,18 @@ from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
 
-LANES = 8
+LANES = 4
 Lanes: TypeAlias = Any
 Pointer: TypeAlias = Any
 POINTER = types.CPointer(types.int64)
 
+_MOST_COLUMNS = 20
 _numba: Any = extending
 _WORD = ir.IntType(64)
 _INDEX = ir.IntType(32)
 _VECTOR = ir.VectorType(_WORD, LANES)
+_AVX2_SHIFTS = {operator.lshift: "llvm.x86.avx2.psll.q", operator.rshift: "llvm.x86.avx2.psrl.q"}
+"""Left to itself LLVM gives each lane its own count, which takes some processors twice as long."""
 
 
 class _LanesType(types.Type):
@@ -49,6 +52,13 @@ def _operator(function: Any, emit: Callable[[Any, Any, Any], Any]) -> None:
         return _LANES(*operands) if _LANES in operands else None
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        if (
+            function in _AVX2_SHIFTS
+            and values[1].type == _WORD
+            and "+avx2" in context.codegen().magic_tuple()[2]
+        ):
+            count = builder.insert_element(ir.VectorType(_WORD, 2)(None), values[1], _INDEX(0))
+            return _call(builder, _AVX2_SHIFTS[function], _VECTOR, values[0], count)
         return emit(builder, *(_widened(builder, value) for value in values))
 
     _numba.type_callable(function)(lambda context: result_type)
@@ -70,6 +80,7 @@ for _function, _emit in (
     (operator.rshift, ir.IRBuilder.lshr),
     (operator.eq, _comparison("==")),
     (operator.ne, _comparison("!=")),
+    (operator.lt, _comparison("<")),
 ):
     _operator(_function, _emit)
 
@@ -83,13 +94,31 @@ def _primitive(signature: Any, emit: Callable[..., Any]) -> Any:
     def lower(context: Any, builder: Any, _: Any, values: Any) -> Any:
         return emit(builder, *values)
 
-    if len(signature.args) == 1:
-        return _numba.intrinsic(lambda context, first: (signature, lower))
-    return _numba.intrinsic(lambda context, first, second: (signature, lower))
+    by_arguments = {
+        0: lambda context: (signature, lower),
+        1: lambda context, first: (signature, lower),
+        2: lambda context, first, second: (signature, lower),
+        3: lambda context, first, second, third: (signature, lower),
+    }
+    return _numba.intrinsic(by_arguments[len(signature.args)])
 
 
-def _load(builder: Any, words: Any, start: Any) -> Any:
-    return builder.load(builder.bitcast(builder.gep(words, [start]), _VECTOR.as_pointer()), align=8)
+def _address(builder: Any, words: Any, start: Any) -> Any:
+    return builder.bitcast(builder.gep(words, [start]), _VECTOR.as_pointer())
+
+
+def _save(builder: Any, words: Any, start: Any, lanes: Any) -> Any:
+    builder.store(lanes, _address(builder, words, start), align=8)
+    return words
+
+
+def _lowest_bits(builder: Any, word: Any) -> Any:
+    """The lowest set bits of a word, one to a lane."""
+    lanes = _VECTOR(None)
+    for index in range(LANES):
+        lanes = builder.insert_element(lanes, builder.and_(word, builder.neg(word)), _INDEX(index))
+        word = builder.and_(word, builder.sub(word, _WORD(1)))
+    return lanes
 
 
 def _any(builder: Any, lanes: Any) -> Any:
@@ -98,10 +127,9 @@ def _any(builder: Any, lanes: Any) -> Any:
 
 
 def _greatest(builder: Any, lanes: Any) -> Any:
-    """Of numbers that fit 16 bits, for which processors have a single instruction."""
-    short = ir.IntType(16)
-    narrowed = builder.trunc(lanes, ir.VectorType(short, LANES))
-    return builder.zext(_call(builder, "llvm.vector.reduce.umax.v8i16", short, narrowed), _WORD)
+    """Of numbers that fit 32 bits, which processors compare faster."""
+    narrowed = builder.trunc(lanes, ir.VectorType(_INDEX, LANES))
+    return builder.zext(_call(builder, f"llvm.vector.reduce.umax.v{LANES}i32", _INDEX, narrowed), _WORD)
 
 
 def _prefetch(builder: Any, words: Any) -> Any:
@@ -112,13 +140,20 @@ def _prefetch(builder: Any, words: Any) -> Any:
 
 
 spread = _primitive(_LANES(types.int64), _widened)
-load_lanes = _primitive(_LANES(POINTER, types.int64), _load)
+lowest_bits = _primitive(_LANES(types.int64), _lowest_bits)
+lane_numbers = _primitive(_LANES(), lambda builder: _VECTOR(list(range(LANES))))
+load_lanes = _primitive(
+    _LANES(POINTER, types.int64), lambda builder, *place: builder.load(_address(builder, *place), align=8)
+)
+save_lanes = _primitive(POINTER(POINTER, types.int64, _LANES), _save)
+word_per_column = _primitive(POINTER(), lambda builder: cgutils.alloca_once(builder, _WORD, _MOST_COLUMNS))
 lane = _primitive(types.int64(_LANES, types.int64), ir.IRBuilder.extract_element)
 any_lane = _primitive(types.boolean(_LANES), _any)
 greatest = _primitive(types.int64(_LANES), _greatest)
 count_bits = _primitive(
-    _LANES(_LANES), lambda builder, lanes: _call(builder, "llvm.ctpop.v8i64", _VECTOR, lanes)
+    _LANES(_LANES), lambda builder, lanes: _call(builder, f"llvm.ctpop.v{LANES}i64", _VECTOR, lanes)
 )
+bits_in = _primitive(types.int64(types.int64), ir.IRBuilder.ctpop)
 leading_zeros = _primitive(
     types.int64(types.int64), lambda builder, word: builder.ctlz(word, cgutils.false_bit)
 )

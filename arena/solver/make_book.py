@@ -36,11 +36,11 @@ def positions_by_ply(plies: int) -> list[list[Connect4State]]:
     return levels
 
 
-def search_outlook(searcher: Searcher, state: Connect4State, stopping: threading.Event) -> int:
+def search_outlook(searcher: Searcher, state: Connect4State) -> int:
     """The outlook, with an end at once counted as a quick one."""
 
     def reaches(target: int) -> bool:
-        return searcher.bound(state.mover & state.filled, state.filled, target, stopping.is_set) >= target
+        return searcher.bound(state.mover & state.filled, state.filled, target) >= target
 
     if reaches(book.QUICK_SCORE):
         return Outlook.QUICK_WIN
@@ -58,7 +58,8 @@ def search_all(states: list[Connect4State], jobs: int, megabytes: int) -> Iterat
     def search(state: Connect4State) -> int:
         if not hasattr(own, "searcher"):
             own.searcher = Searcher(_GAME, table)
-        return search_outlook(own.searcher, state, stopping)
+            own.searcher.allow(stopping.is_set)
+        return search_outlook(own.searcher, state)
 
     Searcher(_GAME, table)  # compiles before the threads start
     pool = ThreadPoolExecutor(jobs)

@@ -1,6 +1,15 @@
 """What can be read off a board without searching. Bitboards are laid out as in `arena.games.grid`."""
 
-from arena.solver.context import BOTTOM, CELLS, CONNECT, GUARDS, HEIGHT, TOP_PARITY
+from arena.solver.context import (
+    BOTTOM,
+    CELLS,
+    CENTRAL_ONES,
+    CENTRAL_TWOS,
+    CONNECT,
+    GUARDS,
+    HEIGHT,
+    TOP_PARITY,
+)
 from arena.solver.lanes import Lanes, Pointer, any_lane, count_bits, inlined, spread
 
 
@@ -52,7 +61,7 @@ def _above(context: Pointer, cells: Lanes) -> Lanes:
 @inlined
 def _fours(discs: Lanes, step: int) -> Lanes:
     pairs = discs & discs >> step
-    return pairs & pairs >> step >> step
+    return pairs & pairs >> 2 * step
 
 
 @inlined
@@ -62,11 +71,17 @@ def useful_lines(context: Pointer, mover: int, waiter: int, drops: Lanes) -> Lan
     height = context[HEIGHT]
     for step in (height, height + 1, height + 2):
         either, both = mover | mover >> step, mover & mover >> step
-        two_or_more = either & either >> step >> step | both | both >> step >> step
+        two_or_more = either & either >> 2 * step | both | both >> 2 * step
         lines = _fours(context[CELLS] ^ waiter, step) & ~two_or_more | _fours(context[CELLS] ^ mover, step)
         starts = drops | drops >> step
-        count = count + count_bits((starts | starts >> step >> step) & lines)
+        count = count + count_bits((starts | starts >> 2 * step) & lines)
     return count
+
+
+@inlined
+def centrality(context: Pointer, drops: Lanes) -> Lanes:
+    """From 0 at the edges to 3 in the middle."""
+    return (drops & context[CENTRAL_TWOS] != 0) & 2 | (drops & context[CENTRAL_ONES] != 0) & 1
 
 
 @inlined
@@ -74,7 +89,7 @@ def follow_up(context: Pointer, own: Lanes, filled: Lanes, own_threats: Lanes, e
     """One more than a score that the player who has just moved is sure of, or 0 where nothing is sure.
 
     The player answers every drop in the same column, and so claims the cells of the top row's parity. Columns
-    where such a cell is playable already come in pairs: a drop in one is answered in another, and all of those
+    where such a cell is playable already come in pairs: a drop in one is answered in another, and all those
     cells are counted as the opponent's. If the opponent's share holds no line that could be finished in time,
     the player cannot lose; if the player's own share holds one, the player wins.
 

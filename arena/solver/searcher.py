@@ -1,6 +1,5 @@
-"""Scores of bitboards: the compiled search, with its table and a way to stop it."""
+"""Bounds on the scores of bitboards: the compiled search, with its table and a way to stop it."""
 
-import threading
 from collections.abc import Callable
 from typing import TypeAlias
 
@@ -12,12 +11,11 @@ from arena.solver import SEARCH_MODULE, context
 from arena.solver.compiling import load_compiled
 
 Words: TypeAlias = NDArray[np.int64]
-Stop: TypeAlias = Callable[[], bool]
 
 _LEAST_BUCKETS = 1 << 20  # fewer could confuse two positions; see `table`
 _MIRRORED_PLIES = 12
-_NODES_BETWEEN_LOOKS = 10_000
-_SECONDS_BETWEEN_LOOKS = 0.001
+_SHORTEST_SLICE = 2000
+_LONGEST_SLICE = 1_000_000
 _NO_LIMIT = 1 << 62
 
 
@@ -32,7 +30,11 @@ def new_table(megabytes: int) -> Words:
 
 
 class Searcher:
-    """Searches one board size, for one thread. Searchers of the same game may share a table."""
+    """Searches one board size, for one thread. Searchers of the same game may share a table.
+
+    The search runs in slices, between which Python can hear Ctrl-C or look at a clock. Each starts again from
+    the root, and the table leads it back to where it was.
+    """
 
     def __init__(self, game: Connect4, table: Words) -> None:
         self.table = table
@@ -40,54 +42,35 @@ class Searcher:
         self._area = game.width * game.height
         self._context = _describe(game, table)
         self._address = self._context.ctypes.data
+        self.allow()
 
     @property
     def nodes(self) -> int:
         return int(self._context[context.NODES])
 
-    def score(self, mover: int, filled: int, low: int, high: int, stop: Stop | None = None) -> int:
-        """The score of an unfinished position, clamped to the range from `low` to `high`."""
-        while low < high:
-            # Asking about a quick win or loss is cheap, so close in on a draw from both sides.
-            middle = (low + high) // 2
-            target = 1 + (min(middle, int(low / 2)) if middle <= 0 else max(middle, high // 2))
-            if (low, high) == (-1, 1):
-                target = 1
-            found = self.bound(mover, filled, target, stop)
-            if found >= target:
-                low = min(found, high)
-            else:
-                high = max(found, low)
-        return low
+    def allow(self, stop: Callable[[], bool] | None = None, nodes: int | None = None) -> None:
+        """From now on, raise `StoppedError` once `stop` says so or `nodes` more have been searched."""
+        self._stop, self._first_node = stop, self.nodes
+        self._last_node = _NO_LIMIT if nodes is None else min(self.nodes + nodes, _NO_LIMIT)
+        self._begin_slice()
 
-    def bound(self, mover: int, filled: int, target: int, stop: Stop | None = None) -> int:
+    def bound(self, mover: int, filled: int, target: int) -> int:
         """A lower bound on the score if that reaches `target`, else an upper bound below it."""
-        arguments = (self._address, mover, filled, self._area - filled.bit_count(), target)
-        self._context[context.NODE_LIMIT] = self.nodes + _NODES_BETWEEN_LOOKS
-        found: int = self._search.bound(*arguments)
-        return self._long_search(arguments, stop) if found == context.GAVE_UP else found
+        empties = self._area - filled.bit_count()
+        while (found := self._search.bound(self._address, mover, filled, empties, target)) == context.GAVE_UP:
+            if self.nodes >= self._last_node or (self._stop and self._stop()):
+                raise StoppedError
+            self._begin_slice()
+        return int(found)
 
     def remember(self, movers: Words, boards: Words, plies: int, low: int, high: int) -> None:
         self._search.remember(self._address, movers, boards, self._area - plies, low, high)
 
-    def _long_search(self, arguments: tuple[int, ...], stop: Stop | None) -> int:
-        """Search in another thread, which leaves this one free to hear Ctrl-C and to ask `stop`."""
-        if stop and stop():
-            raise StoppedError
-        results: list[int] = []
-        self._context[context.NODE_LIMIT] = _NO_LIMIT
-        thread = threading.Thread(target=lambda: results.append(self._search.bound(*arguments)))
-        try:
-            thread.start()
-            while thread.is_alive() and not (stop and stop()):
-                thread.join(_SECONDS_BETWEEN_LOOKS if stop else None)
-        finally:
-            self._context[context.NODE_LIMIT] = 0
-            if thread.is_alive():
-                thread.join()
-        if results[0] == context.GAVE_UP:
-            raise StoppedError
-        return results[0]
+    def _begin_slice(self) -> None:
+        length = _LONGEST_SLICE
+        if self._stop:
+            length = min(length, _SHORTEST_SLICE + (self.nodes - self._first_node) // 64)
+        self._context[context.NODE_LIMIT] = min(self.nodes + length, self._last_node)
 
 
 def _describe(game: Connect4, table: Words) -> Words:
@@ -102,8 +85,8 @@ def _describe(game: Connect4, table: Words) -> Words:
     words[context.GUARDS] = game.bottom_row << game.height
     words[context.TOP_PARITY] = sum(game.bottom_row << row for row in range(game.height - 1, -1, -2))
     words[context.MIRROR_EMPTIES] = max(0, game.width * game.height - _MIRRORED_PLIES)
-    words[context.LANE_NUMBERS : context.COLUMNS] = range(8)
-    from_centre = sorted(range(game.width), key=lambda column: abs(2 * column - game.width + 1))
-    for place, column in enumerate(from_centre):
-        words[context.COLUMNS + (place ^ 7)] = game.drops[game.columns[column]][1]
+    for column, (_, cells, _) in enumerate(game.drops.values()):
+        centrality = max(0, 3 - abs(2 * column - game.width + 1) // 2)
+        words[context.CENTRAL_ONES] |= cells if centrality & 1 else 0
+        words[context.CENTRAL_TWOS] |= cells if centrality & 2 else 0
     return words.view(np.int64)
