@@ -58,7 +58,8 @@ class _Search:
         best = -_WIN
         candidates = self.moves.copy()
         for move in candidates + [move for move in self.root.legal_moves() if move not in candidates]:
-            if move in candidates or best < -_DECIDED:
+            # One iteration is full width, so that a double threat is found whichever move makes it.
+            if move in candidates or best < -_DECIDED or depth == _REDUCTION:
                 value = self._value_of_move(self.root, move, depth, 0, best, _WIN)
             else:
                 value = self._value_of_long_shot(self.root, move, depth, 0, best, _WIN)

@@ -1,24 +1,25 @@
 """Monte Carlo tree search with UCT. It proves outcomes where the tree reaches the end.
 
-A leaf is judged by a random playout, or by the game's evaluation where random play says too little.
+A leaf is judged by a random playout, or by the game's evaluation where random play says too little. Evaluations
+are also backed up by minimax, since their mean hides a single good reply.
 """
 
 from collections.abc import Sequence
 from math import log, log10, sqrt
+from operator import itemgetter
 
 from arena.sdk import State, Turn
 from arena_engines.heuristics import Heuristic, heuristic_for
 
 _SIMULATIONS_AT_DEPTH_0 = 100
 _EXPLORATION_WITH_PLAYOUTS = 0.9
-_EXPLORATION_WITH_EVALUATION = 0.25
-_VISITS_TO_WIDEN = 1000
-"""From then on a node tries all its moves, not only the candidates."""
+_EXPLORATION_WITH_EVALUATION = 0.2
+_MINIMAX_SHARE = 0.7
 _TREE_NODES = 500_000
 
 
 class _Node:
-    __slots__ = ("children", "more", "move", "mover", "points", "proven", "untried", "visits")
+    __slots__ = ("children", "more", "move", "mover", "points", "proven", "untried", "value", "visits")
 
     def __init__(self, move: str, mover: int, state: State, heuristic: Heuristic) -> None:
         """The node for `state`, which `mover` reached by playing `move`."""
@@ -26,6 +27,8 @@ class _Node:
         self.visits = 0
         self.points = 0.0
         """What the mover scored in the simulations through here."""
+        self.value: Sequence[float] = ()
+        """The scores at the end of the best line so far."""
         self.children: list[_Node] = []
         self.untried: list[str] = []
         self.more = True
@@ -38,19 +41,21 @@ class _Node:
     def add_moves_if_due(self, state: State, heuristic: Heuristic) -> None:
         if not self.children:
             self.untried, self.more = heuristic.candidates(state)
-        elif self.visits >= _VISITS_TO_WIDEN or all(child.proven for child in self.children):
+        elif self.visits >= heuristic.visits_to_widen or all(child.proven for child in self.children):
             tried = {child.move for child in self.children}
             self.untried, self.more = [move for move in state.legal_moves() if move not in tried], False
             self.try_to_prove()
 
-    def most_urgent_child(self, exploration: float) -> "_Node":
+    def most_urgent_child(self, exploration: float, minimax_share: float) -> "_Node":
         curiosity = exploration * sqrt(log(self.visits))
         best, best_urgency = self.children[0], -1.0
         for child in self.children:
             if child.proven:
                 urgency = child.proven[child.mover - 1]
             else:
-                urgency = child.points / child.visits + curiosity / sqrt(child.visits)
+                mean = child.points / child.visits
+                urgency = mean + minimax_share * (child.value[child.mover - 1] - mean)
+                urgency += curiosity / sqrt(child.visits)
             if urgency > best_urgency:
                 best, best_urgency = child, urgency
         return best
@@ -63,6 +68,14 @@ class _Node:
         best = max(outcomes, key=lambda scores: scores[seat])
         if best[seat] == 1 or not (self.more or self.untried or len(outcomes) < len(self.children)):
             self.proven = best
+
+    def back_up_value(self) -> None:
+        if self.proven:
+            self.value = self.proven
+        elif self.children and not self.untried:
+            self.value = max(
+                [child.value for child in self.children], key=itemgetter(self.children[0].mover - 1)
+            )
 
     def expectation(self) -> float:
         return self.proven[self.mover - 1] if self.proven else self.points / self.visits
@@ -79,6 +92,7 @@ class _Tree:
         self.exploration = (
             _EXPLORATION_WITH_EVALUATION if heuristic.ends_playouts else _EXPLORATION_WITH_PLAYOUTS
         )
+        self.minimax_share = _MINIMAX_SHARE if heuristic.ends_playouts else 0
         self.root = _Node("", state.to_move, state, heuristic)
         self.root.add_moves_if_due(state, heuristic)
         self.rng.shuffle(self.root.untried)
@@ -87,7 +101,7 @@ class _Tree:
     def simulate(self) -> None:
         state = self.state.copy()
         path = self._descend(state)
-        scores = path[-1].proven or self._estimate(state)
+        scores = path[-1].value = path[-1].proven or self._estimate(state)
         proof_below = False
         for node in reversed(path):
             node.visits += 1
@@ -95,6 +109,8 @@ class _Tree:
             if proof_below:
                 node.try_to_prove()
             proof_below = node.proven is not None
+            if self.minimax_share:
+                node.back_up_value()
         self.depth = max(self.depth, len(path) - 1)
 
     def _descend(self, state: State) -> list[_Node]:
@@ -111,15 +127,15 @@ class _Tree:
                 state.play(move)
                 node.children.append(_Node(move, mover, state, self.heuristic))
                 return [*path, node.children[-1]]
-            node = node.most_urgent_child(self.exploration)
+            node = node.most_urgent_child(self.exploration, self.minimax_share)
             state.play(node.move)
             path.append(node)
 
     def _estimate(self, state: State) -> Sequence[float]:
-        uniform, evaluated = self.rng.random, self.heuristic.ends_playouts
+        if self.heuristic.ends_playouts:
+            return self.heuristic.expected_scores(state)
+        uniform = self.rng.random
         while not state.scores:
-            if evaluated and not state.mid_turn:
-                return self.heuristic.expected_scores(state)
             moves = state.legal_moves()
             state.play(moves[int(uniform() * len(moves))])
         return state.scores

@@ -14,6 +14,8 @@ class Heuristic:
     """Whether `greedy` chooses by `evaluate`, in a game where `preference` says too little."""
     ends_playouts: ClassVar[bool] = False
     """Whether `mcts` asks for `expected_scores`, in a game where random play says too little."""
+    visits_to_widen: ClassVar[int] = 1000
+    """From then on `mcts` tries all of a position's moves, not only the candidates."""
 
     def __init__(self, game: Game) -> None:
         self.game = game

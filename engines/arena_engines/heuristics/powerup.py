@@ -14,6 +14,7 @@ class PowerUpHeuristic(Connect4Heuristic):
 
     game: PowerUp
     ends_playouts = True
+    visits_to_widen = 150
     _THREAT = 24
     _THREAT_ON_OWN_ROW = 8
 
