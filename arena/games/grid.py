@@ -75,7 +75,7 @@ class GridGame(Game):
 
     @property
     def opening_plies(self) -> int:
-        return min(self.width * self.height // 7, 6)
+        return max(1, min(self.width * self.height // 7, 6))
 
     def moves_in(self, word: str) -> list[str]:
         kind, colon, target = word.rpartition(":")

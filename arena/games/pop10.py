@@ -38,7 +38,7 @@ class Pop10(GridGame):
     @property
     def opening_plies(self) -> int:
         # One row can be filled in too few ways.
-        return min(2 * self.width, self.cells // 2)
+        return min(2 * self.width, (self.cells + 1) // 2)
 
     def start(self) -> Pop10State:
         state = Pop10State(self)

@@ -25,7 +25,8 @@ def can_force_win(state, seat, plies):
 
 
 def test_choices():
-    assert openings("none") == openings("random:0") == openings("auto", load_game("connect4:2x2")) == [()]
+    assert openings("none") == openings("random:0") == [()]
+    assert openings("auto", load_game("connect4:2x2")) == [("a",)]
     assert resolve_openings("auto", GAME) == "random:6"
     assert not is_file("random:6")
 
