@@ -55,6 +55,7 @@ class Ugi(Protocol):
         chosen = {name.casefold(): value.casefold() for name, value in self.engine.options.items()}
         if "game" in chosen and "game" in declared:
             raise RefusalError("cannot have its own Game: choose the game with --game.")
+        self._assist = "assist" in declared and chosen.get("assist") != "false"
         if "game" in declared:
             lines = declared["game"].command(self.game.spec)
         else:
@@ -66,7 +67,6 @@ class Ugi(Protocol):
             raise RefusalError(f"refuses to play {self.game.spec}: {reason}")
         if "seed" in declared and "seed" not in chosen:
             self._seed_option, self.takes_seed = declared["seed"], True
-        self._assist = "assist" in declared and chosen.get("assist") != "false"
         self._listens = "tabletalk" in declared and chosen.get("tabletalk") != "false"
         self._plain = not (self._assist or self._sync or self._their_columns)
 
@@ -94,7 +94,7 @@ class Ugi(Protocol):
             self._heard += f"said {seat} {text}\n"
 
     def _require_plays(self) -> None:
-        plays = self.engine.settings.get("plays", "connect4")
+        plays = self.engine.settings.get("plays", "any" if self._assist else "connect4")
         if plays != "any" and load_game(plays).spec != self.game.spec:
             raise RefusalError(
                 f"declares no Game option, so it is taken to play {plays} only. "
