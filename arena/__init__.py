@@ -6,16 +6,17 @@
 # Every engine imports this package as it starts, some under an older Python, so it loads nothing itself.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from arena.api import run
+    from arena.api import grade, run
     from arena.errors import ArenaError, InputError
     from arena.report.frames import Run, load
 
-__all__ = ["ArenaError", "InputError", "Run", "load", "run"]
+__all__ = ["ArenaError", "InputError", "Run", "grade", "load", "run"]
 
 _HOMES = {
     "ArenaError": "arena.errors",
     "InputError": "arena.errors",
     "Run": "arena.report.frames",
+    "grade": "arena.api",
     "load": "arena.report.frames",
     "run": "arena.api",
 }

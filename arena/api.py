@@ -6,7 +6,7 @@ from pathlib import Path
 from threading import Lock
 from typing import TYPE_CHECKING, Literal, TypedDict, Unpack
 
-from arena.errors import ArenaError
+from arena.errors import ArenaError, InputError
 from arena.plan.settings import Settings, load_settings
 from arena.runner import tournament
 from arena.runner.plain_progress import Messages, PlainProgress
@@ -50,6 +50,7 @@ class Options(TypedDict, total=False):
     seed: int
     out: str | os.PathLike[str]
     no_report: bool
+    grade: bool
     sandbox: bool
     quiet: bool
     log_lines: bool
@@ -87,8 +88,49 @@ def run(
     return load(outcome.folder)
 
 
+def grade(
+    folder: str | os.PathLike[str],
+    *,
+    jobs: int | None = None,
+    budget: float | None = None,
+    quiet: bool = False,
+) -> "Run":
+    """Judge a run's moves against perfect play, and return it as `arena.load` would.
+
+    Its `moves` then have `before` and `after`. The arguments are the options of `arena grade`.
+    """
+    if (jobs is not None and jobs < 1) or (budget is not None and not budget > 0):
+        raise InputError("jobs and budget must be above 0.")
+    with _ONE_RUN_AT_A_TIME:
+        grade_and_report(Path(folder), jobs=jobs, budget=budget, report=True, quiet=quiet)
+
+    from arena.report.frames import load
+
+    return load(folder)
+
+
+def grade_and_report(
+    folder: Path, *, jobs: int | None, budget: float | None, report: bool, quiet: bool
+) -> None:
+    """A run that was played with no report stays without one."""
+    from arena.runner.grading import grade_run
+
+    if (
+        grade_run(folder, jobs=jobs, budget=budget, quiet=quiet)
+        and report
+        and (folder / "report.html").exists()
+    ):
+        from arena.report.publish import publish_run
+
+        publish_run(folder)
+
+
 def finish(outcome: Outcome, settings: Settings) -> "Standings | None":
-    """Write the report, unless there is to be none."""
+    """Grade the games if that was asked for, and write the report unless there is to be none."""
+    if settings.grade:
+        from arena.runner.grading import grade_run
+
+        grade_run(outcome.folder, jobs=settings.jobs, budget=None, quiet=settings.quiet)
     if settings.no_report or not outcome.stored:
         return None
     from arena.report.publish import publish_run

@@ -54,15 +54,22 @@ def _read_bytes(path: str | os.PathLike[str], limit_bytes: int) -> bytearray:
     return data
 
 
-def _decode(data: bytearray) -> str:
+def encoding_of(start: bytes | bytearray) -> str | None:
+    """The wide encoding that the start of a text shows, if any."""
     for mark, encoding in _BYTE_ORDER_MARKS:
-        if data.startswith(mark):
-            return data.decode(encoding)
+        if start.startswith(mark):
+            return encoding
     # Without a mark, UTF-16 shows in the zero that is half of each ASCII character.
-    even, odd = data[0:_SAMPLE_BYTES:2].count(0), data[1:_SAMPLE_BYTES:2].count(0)
+    even, odd = start[0:_SAMPLE_BYTES:2].count(0), start[1:_SAMPLE_BYTES:2].count(0)
     ascii_characters = abs(even - odd)
-    if ascii_characters * 10 > min(len(data), _SAMPLE_BYTES):
-        return data.decode("utf-16-le" if odd > even else "utf-16-be")
+    if ascii_characters * 10 > min(len(start), _SAMPLE_BYTES):
+        return "utf-16-le" if odd > even else "utf-16-be"
+    return None
+
+
+def _decode(data: bytearray) -> str:
+    if encoding := encoding_of(data):
+        return data.decode(encoding)
     try:
         return data.decode("utf-8")
     except UnicodeDecodeError:

@@ -78,7 +78,7 @@ def _source(source: Source, names: tuple[str, ...], aliases: dict[str, str]) -> 
         Engine(name=names[index], program="", protocol="", command=(), limit=engine.limit)
         for index, engine in zip(source.engines, run.engines, strict=True)
     )
-    known_openings = re.fullmatch(r"none|random:\d+", run.openings)
+    known_openings = re.fullmatch(r"none|(random|drawn):\d+", run.openings)
     masked = Tournament(
         conditions=run.conditions,
         engines=engines,

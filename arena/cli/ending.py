@@ -32,6 +32,11 @@ def conclude(outcome: Outcome, settings: Settings) -> None:
             click.echo(f"\n{curve.sentence}")
         if place := placement(tournament, standings):
             click.echo(f"\n{place.headline} {place.support}")
+    if settings.grade and outcome.stored:
+        from arena.report.accuracy_text import print_accuracy
+
+        click.echo()
+        print_accuracy(outcome.folder)
     if standings and not settings.quiet:
         click.echo(f"Tables and charts are in {printable(str(outcome.folder))}", err=True)
     require_played(outcome)

@@ -32,6 +32,7 @@ _VALUES = (
 )
 _SWITCHES = (
     ("--no-report", "Store the games, and skip ratings and charts."),
+    ("--grade", "Judge every move against perfect play afterwards."),
     ("--sandbox", "Keep bots from the network and from your files."),
     ("--log-lines", "Write every line exchanged with the engines to arena.log."),
     ("--quiet", "Show no progress."),
@@ -64,6 +65,24 @@ def play_options(command: _Command) -> _Command:
 def comparison_options(command: _Command) -> _Command:
     """As `play_options`, with those of the sequential test."""
     return _with_options(command, _COMPARISON_VALUES)
+
+
+def check_options(command: _Command) -> _Command:
+    """Those of `play_options` that bear on one engine."""
+    flags = [
+        "--game",
+        "--tc",
+        "--movetime",
+        "--depth",
+        "--nodes",
+        "--margin",
+        "--startup",
+        "--hang",
+        "--memory",
+        "--sandbox",
+    ]
+    values = [value for value in _VALUES if value[0] in flags]
+    return _with_options(command, values, [switch for switch in _SWITCHES if switch[0] in flags])
 
 
 def sitting_options(command: _Command) -> _Command:

@@ -2,15 +2,16 @@
 
 from pathlib import Path
 
+from arena.analysis.accuracy import VALUE_NAMES, deciding_move
 from arena.cli.board import Screen, draw, legend
 from arena.cli.narration import Narrator, search_summary, time_taken
 from arena.errors import InputError
 from arena.games import Game, IllegalMoveError, load_game, replay
-from arena.model import Record
+from arena.model import Record, Tournament
+from arena.plan.repeat import ask_command
+from arena.play.lineup import game_seed
 from arena.store.reader import Grade, Grades, RunReader
-from arena.text import printable
-
-_VALUES = {1: "a win", 0: "a draw", -1: "a loss"}
+from arena.text import listed, printable
 
 
 def show_game(folder: Path, game_id: int, *, every_board: bool) -> None:
@@ -31,6 +32,29 @@ def show_game(folder: Path, game_id: int, *, every_board: bool) -> None:
         screen.print(narrator.forfeit(record.culprit, record.end, record.detail, record.evidence))
     else:
         screen.print(narrator.result(record.scores, len(record.moves)))
+    if grades:
+        _show_deciding_move(screen, narrator, tournament, record, grades)
+
+
+def _show_deciding_move(
+    screen: Screen, narrator: Narrator, tournament: Tournament, record: Record, grades: Grades
+) -> None:
+    mistake = deciding_move(record, grades)
+    if mistake is None:
+        if all(grade and grade.after == grade.before for grade in grades[len(record.job.opening) :]):
+            screen.print("No move after the opening gave away a win or a draw.")
+        return
+    held = f"; {listed([*mistake.held])} would have held" if mistake.held else ""
+    move = f": {printable(mistake.move)} {mistake.cost}{held}."
+    screen.print(
+        "\n", (f"The deciding move is {mistake.ply}", "bold"), ", by ", narrator.seat(mistake.seat), move
+    )
+    engines = [tournament.engines[index] for index in record.job.players]
+    seed = game_seed(
+        tournament.conditions.seed, record.job, [engine.name for engine in engines], mistake.seat
+    )
+    command = ask_command(tournament, engines[mistake.seat - 1], record.moves[: mistake.ply - 1], seed)
+    screen.print(f"To set it that position again:\n  {printable(command)}")
 
 
 def _show_moves(
@@ -55,5 +79,5 @@ def _verdict(grade: Grade | None) -> str:
     if grade is None:
         return ""
     if grade.after < grade.before:
-        return f"?? turns {_VALUES[grade.before]} into {_VALUES[grade.after]}"
-    return f"({_VALUES[grade.after]} with perfect play)"
+        return f"?? turns {VALUE_NAMES[grade.before]} into {VALUE_NAMES[grade.after]}"
+    return f"({VALUE_NAMES[grade.after]} with perfect play)"

@@ -9,6 +9,8 @@ from random import Random
 
 from arena.errors import InputError, unknown
 from arena.games import Game, IllegalMoveError, State, parse_moves, replay
+from arena.plan.book_openings import book_openings
+from arena.solver import book
 from arena.text import printable, quoted
 from arena.textfile import read_text
 
@@ -19,6 +21,9 @@ UNDECIDED_PLIES = 6
 _WIDE = 40
 """With more legal moves than this, the search for such a win is two moves shorter."""
 
+BOOK = f"drawn:{book.PLIES}"
+"""What `auto` stands for in the standard game."""
+
 _PATIENCE = 100_000
 """Positions to look at in vain before concluding that no opening is left."""
 _RANDOM = "random:"
@@ -26,9 +31,15 @@ _SPREADSHEET_PUNCTUATION = str.maketrans('";', "  ")
 
 
 def resolve_openings(choice: str, game: Game) -> str:
-    """Check `auto|none|random:PLIES|FILE`, and return `none`, `random:PLIES` or an absolute path."""
+    """Check `auto|none|random:PLIES|FILE`, and return `none`, `BOOK`, `random:PLIES` or an absolute path."""
     if choice == "none":
         return choice
+    if choice in ("auto", BOOK) and game.spec == book.GAME:
+        return BOOK
+    if choice == BOOK:
+        raise InputError(
+            f"the openings {BOOK} are for {book.GAME} only. `arena book` makes them for other boards."
+        )
     if choice == "auto" or choice.startswith(_RANDOM):
         plies = game.opening_plies if choice == "auto" else _plies(choice)
         return f"{_RANDOM}{plies}" if plies else "none"
@@ -53,6 +64,8 @@ def generate_openings(resolved: str, game: Game, seed: int) -> Iterator[tuple[st
         return _read_openings(resolved, game)
     if resolved == "none":
         return iter([()])
+    if resolved == BOOK:
+        return book_openings(book.PLIES, seed)
     return _RandomOpenings(game, _plies(resolved), seed).generate()
 
 

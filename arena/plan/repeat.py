@@ -2,6 +2,7 @@
 
 import os
 import shlex
+from collections.abc import Sequence
 
 import tomli_w
 from msgspec import structs
@@ -53,8 +54,25 @@ def repeat_command(tournament: Tournament) -> str:
     verb = "compare" if tournament.sprt else "sweep" if tournament.sweep else "run"
     dashed = any(argument.startswith("-") for argument in engines)
     command = shlex.join(["arena", verb, *([*options, "--", *engines] if dashed else engines + options)])
-    # A command such as `java Bot` means something only in the folder where it was given.
-    for engine in tournament.engines:
+    return _in_its_folder(command, tournament.engines)
+
+
+def ask_command(tournament: Tournament, engine: Engine, moves: Sequence[str], seed: int) -> str:
+    """The command that sets one of the run's engines the position after `moves`."""
+    given = _options(tournament) | {"seed": seed}
+    usual = _options(Tournament(conditions=Conditions(), engines=(), games=0))
+    options = []
+    for key in ("game", *limit_values(tournament.limit), "seed", "sandbox"):
+        if given[key] != usual.get(key):
+            options += [f"--{key}"] if given[key] is True else [f"--{key}", str(given[key])]
+    words = [_argument(engine, _entry(engine, tournament)), *moves]
+    arguments = [*options, "--", *words] if words[0].startswith("-") else words + options
+    return _in_its_folder(shlex.join(["arena", "ask", *arguments]), [engine])
+
+
+def _in_its_folder(command: str, engines: Sequence[Engine]) -> str:
+    """A command such as `java Bot` means something only in the folder where it was given."""
+    for engine in engines:
         if engine.folder not in ("", engine.recipe.home) and not any(
             os.path.dirname(path) == engine.folder for path in engine.files
         ):

@@ -20,7 +20,7 @@ from arena.plan.sweep import parse_sweep
 from arena.plan.values import BadValueError
 
 SCHEDULES = ("roundrobin", "gauntlet", "adaptive")
-_NAMED_OPENINGS = re.compile(r"auto|none|random(:[^/]*)?", re.IGNORECASE)
+_NAMED_OPENINGS = re.compile(r"auto|none|drawn:8|random(:[^/]*)?", re.IGNORECASE)
 
 
 class Settings(Struct, frozen=True, kw_only=True):
@@ -45,6 +45,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     seed: int | None = None
     out: Path | None = None
     no_report: bool = False
+    grade: bool = False
     sandbox: bool = False
     quiet: bool = False
     log_lines: bool = False
@@ -85,6 +86,7 @@ _CHECKS: dict[str, Callable[[str, object], object]] = {
     "cluster": values.text,
     "seed": partial(values.whole, low=0, high=values.LARGEST_INTEGER),
     "no_report": values.truth,
+    "grade": values.truth,
     "sandbox": values.truth,
     "quiet": values.truth,
     "log_lines": values.truth,

@@ -19,7 +19,7 @@ _SHORTEST_NAME = 16
 _SHORT_HEADINGS = {"Wins": "W", "Draws": "D", "Losses": "L", "Forfeits": "Forf."}
 
 
-class _Column(NamedTuple):
+class Column(NamedTuple):
     heading: str
     cells: Sequence[str]
     left: bool = False
@@ -29,11 +29,11 @@ class _Column(NamedTuple):
         return max(map(cell_len, [self.heading, *self.cells]))
 
 
-def _width(columns: Sequence[_Column], gap: int) -> int:
+def _width(columns: Sequence[Column], gap: int) -> int:
     return sum(column.width + gap for column in columns) - gap
 
 
-def _lines(columns: Sequence[_Column], gap: int) -> Iterator[str]:
+def table_lines(columns: Sequence[Column], gap: int) -> Iterator[str]:
     widths = [column.width for column in columns]
     for number, row in enumerate(zip(*([column.heading, *column.cells] for column in columns), strict=True)):
         cells = [
@@ -44,11 +44,11 @@ def _lines(columns: Sequence[_Column], gap: int) -> Iterator[str]:
         yield line if number else click.style(line, bold=True)
 
 
-def _names(pool: Pool, room: int) -> _Column:
+def _names(pool: Pool, room: int) -> Column:
     room = max(room, _SHORTEST_NAME)
     names = [printable(player.name) for player in pool.players]
     # Versions of one bot tend to differ at the end, so the middle is what goes.
-    return _Column("Engine", [_shortened(name, room) for name in names], left=True)
+    return Column("Engine", [_shortened(name, room) for name in names], left=True)
 
 
 def _shortened(name: str, room: int) -> str:
@@ -60,38 +60,38 @@ def _shortened(name: str, room: int) -> str:
 
 def _table(pool: Pool, with_limits: bool, room: int) -> Iterator[str]:
     players = pool.players
-    ranks = _Column("#", [str(player.rank) for player in players])
+    ranks = Column("#", [str(player.rank) for player in players])
     figures = [
-        _Column("Elo", [wording.rating(player) for player in players]),
-        _Column("95% interval", [wording.interval(player) for player in players]),
-        _Column("Games", [str(player.games) for player in players]),
-        _Column("Score", [wording.percent(player.score, 1) for player in players]),
-        _Column("Wins", [str(player.wins) for player in players]),
-        _Column("Draws", [str(player.draws) for player in players]),
-        _Column("Losses", [str(player.losses) for player in players]),
-        _Column("Forfeits", [str(player.forfeits) for player in players]),
-        _Column("LOS", [wording.likelihood(player.stronger_than_next) for player in players]),
+        Column("Elo", [wording.rating(player) for player in players]),
+        Column("95% interval", [wording.interval(player) for player in players]),
+        Column("Games", [str(player.games) for player in players]),
+        Column("Score", [wording.percent(player.score, 1) for player in players]),
+        Column("Wins", [str(player.wins) for player in players]),
+        Column("Draws", [str(player.draws) for player in players]),
+        Column("Losses", [str(player.losses) for player in players]),
+        Column("Forfeits", [str(player.forfeits) for player in players]),
+        Column("LOS", [wording.likelihood(player.stronger_than_next) for player in players]),
     ]
     if with_limits:
-        figures.append(_Column("Limit", [printable(player.limit) for player in players], left=True))
+        figures.append(Column("Limit", [printable(player.limit) for player in players], left=True))
     whole = [ranks, _names(pool, sys.maxsize), *figures]
     if _width(whole, 2) <= room:
-        return _lines(whole, 2)
+        return table_lines(whole, 2)
     figures = [each._replace(heading=_SHORT_HEADINGS.get(each.heading, each.heading)) for each in figures]
     tight = [ranks, _names(pool, room - _width([ranks, *figures], 2) - 2), *figures]
-    return _lines(tight, 2 if _width(tight, 2) <= room else 1)
+    return table_lines(tight, 2 if _width(tight, 2) <= room else 1)
 
 
 def _crosstable(pool: Pool, room: int) -> Iterator[str]:
     places = [str(place) for place in range(1, len(pool.players) + 1)]
-    labels = [_Column("", places), _names(pool, room // 3)]
+    labels = [Column("", places), _names(pool, room // 3)]
     columns = [
-        _Column(place.rjust(4), [wording.MISSING if math.isnan(x) else wording.percent(x) for x in shares])
+        Column(place.rjust(4), [wording.MISSING if math.isnan(x) else wording.percent(x) for x in shares])
         for place, shares in zip(places, pool.head_to_head.T, strict=True)
     ]
     at_once = max((room - _width(labels, 2)) // 6, 1)
     for start in range(0, len(columns), at_once):
-        yield from _lines([*labels, *columns[start : start + at_once]], 2)
+        yield from table_lines([*labels, *columns[start : start + at_once]], 2)
         yield ""
 
 

@@ -13,6 +13,7 @@ from arena.plan.openings import resolve_openings
 from arena.plan.settings import Settings
 from arena.protocols import PROTOCOLS, codingame
 from arena.runner.admission import admit, identify
+from arena.solver import gradable
 from arena.store.schema import MOST_ENGINES
 from arena.text import counted, listed, printable
 
@@ -31,6 +32,8 @@ def assemble(settings: Settings) -> tuple[Conditions, str, Entrants]:
         game, conditions = load_game(spec), structs.replace(conditions, game=spec)
         entrants = _noting(entrants, f"Every entrant is a CodinGame bot, so the game is CodinGame's: {spec}.")
     openings = resolve_openings(choice, game)
+    if settings.grade:
+        gradable(game)
     entrants = admit(entrants, conditions, hidden)
     require_field(entrants, game.spec)
     if choice == "auto" and openings != "none" and (bots := _without_openings(entrants.engines)):

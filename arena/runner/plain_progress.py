@@ -60,17 +60,17 @@ class PlainProgress(Messages):
 
     def end(self) -> None:
         if self._played:
-            self.say(f"Played {counted(self._played, 'game')} in {_duration(monotonic() - self._started)}.")
+            self.say(f"Played {counted(self._played, 'game')} in {duration(monotonic() - self._started)}.")
 
     def _time_left(self) -> str:
         if not self._played:
             return "starting"
         pace = (monotonic() - self._started) / self._played
-        left = _duration(pace * max(self._owed - self._played, 0))
+        left = duration(pace * max(self._owed - self._played, 0))
         return f"{'at most' if self._may_stop_early else 'about'} {left} left"
 
 
-def _duration(seconds: float) -> str:
+def duration(seconds: float) -> str:
     if seconds < 100:
         return f"{seconds:.0f} s" if seconds >= 10 else f"{seconds:.1f} s"
     hours, minutes = divmod(round(seconds / 60), 60)

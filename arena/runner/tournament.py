@@ -6,6 +6,7 @@ from pathlib import Path
 from msgspec import structs
 
 from arena.errors import InputError
+from arena.games import load_game
 from arena.model import Tournament
 from arena.plan.entry import Entry
 from arena.plan.fingerprint import changed_files
@@ -23,6 +24,7 @@ from arena.runner.session import Outcome, Session
 from arena.runner.setbacks import changed_message
 from arena.runner.surroundings import on_stop_signal
 from arena.runner.venue import Venue
+from arena.solver import gradable
 from arena.store.reader import RunReader
 from arena.store.writer import RunWriter
 from arena.text import printable
@@ -51,6 +53,9 @@ def run(settings: Settings, progress: Progress) -> Outcome:
 def resume(folder: Path, settings: Settings, progress: Progress) -> Outcome:
     """Finish a run. Of `settings` it takes late entries, a greater number of games, and where to play."""
     with on_stop_signal():
+        if settings.grade:
+            with RunReader(folder) as reader:
+                gradable(load_game(reader.tournament.conditions.game))
         return _take_up(folder, settings.engines, settings.games, _venue(settings), progress)
 
 

@@ -19,3 +19,7 @@ def solvable(game: Game, need: str) -> Connect4:
             "width x (height + 1) is at most 64, such as 7x6, 8x7 and 9x6."
         )
     return game
+
+
+def gradable(game: Game) -> Connect4:
+    return solvable(game, "the moves cannot be graded")

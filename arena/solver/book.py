@@ -32,6 +32,11 @@ class Outlook(IntEnum):
     QUICK_WIN = 2
     WIN_AT_ONCE = 3
 
+    @property
+    def result(self) -> int:
+        """1, 0 or -1."""
+        return (self > 0) - (self < 0)
+
 
 _SECTIONS = list(product(range(PLIES + 1), Outlook))
 _LENGTHS = struct.Struct(f"<{len(_SECTIONS)}I")

@@ -1,6 +1,7 @@
 """Bounds on the scores of bitboards: the compiled search, with its table and a way to stop it."""
 
 from collections.abc import Callable
+from time import thread_time
 from typing import TypeAlias
 
 import numpy as np
@@ -21,6 +22,12 @@ _NO_LIMIT = 1 << 62
 
 class StoppedError(Exception):
     """The search was told to stop before it had the answer."""
+
+
+def after_cpu_seconds(seconds: float) -> Callable[[], bool]:
+    """A reason to stop that does not depend on how busy the machine is."""
+    deadline = thread_time() + seconds
+    return lambda: thread_time() > deadline
 
 
 def new_table(megabytes: int) -> Words:

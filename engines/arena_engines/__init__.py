@@ -5,6 +5,7 @@ ENGINES = {
     "greedy": "Wins, blocks, makes double threats and prefers the centre",
     "alphabeta": "Iterative-deepening alpha-beta search with an evaluation of threats",
     "mcts": "Monte Carlo tree search that proves wins and losses",
+    "perfect": "Solves connect4, on boards up to 8x7 or 9x6",
 }
 
 COMPILED_GAMES = ("connect4", "five")

@@ -13,6 +13,7 @@ from arena.cli.play_options import settings_from
 @click.option("--jobs", metavar="N", help="Games at once.  [default: one per physical core]")
 @click.option("--cluster", metavar="ADDRESS", help="Play on the workers of this Dask scheduler.")
 @click.option("--no-report", is_flag=True, help="Store the games, and skip ratings and charts.")
+@click.option("--grade", is_flag=True, help="Judge every move against perfect play afterwards.")
 @click.option("--quiet", is_flag=True, help="Show no progress.")
 def command(folder: Path, engines: tuple[str, ...], **options: Any) -> None:
     """Finish a run, lengthen it, or add late entries.

@@ -1,0 +1,94 @@
+"""Judging the moves of one game against perfect play."""
+
+from collections.abc import Callable
+from contextlib import suppress
+
+from msgspec import structs
+
+from arena.analysis.accuracy import deciding_move
+from arena.games import State
+from arena.model import Record
+from arena.solver.searcher import StoppedError, after_cpu_seconds
+from arena.solver.solving import Solver, centre_first
+from arena.store.reader import Grade, Grades
+
+_QUICK_LOSS_TURNS = 5
+_SHARE_AFTER_A_TIMEOUT = 1 / 4
+
+
+class Grader:
+    """For one thread. `budget` is the CPU seconds for a position, and `abandon` cuts every search short."""
+
+    def __init__(self, solver: Solver, budget: float, abandon: Callable[[], bool]) -> None:
+        self._solver, self._budget, self._abandon = solver, budget, abandon
+
+    def grade(self, record: Record) -> Grades:
+        """Raises `IllegalMoveError` for a record that the rules do not allow."""
+        states = [self._solver.game.start()]
+        for move in record.moves:
+            states.append(states[-1].after(move))
+        values = self._values(states)
+        grades: Grades = []
+        for index, move in enumerate(record.moves):
+            before, answer = values[index : index + 2]
+            if before is None or answer is None:
+                grades.append(None)
+                continue
+            critical = None
+            if index >= len(record.job.opening):
+                critical = -answer < before or self._had_worse(states[index], move, before)
+            grades.append(Grade(before, -answer, critical))
+        if (mistake := deciding_move(record, grades)) and (grade := grades[mistake.ply - 1]):
+            held = self._holding_moves(states[mistake.ply - 1], mistake.before)
+            grades[mistake.ply - 1] = structs.replace(grade, held=held)
+        return grades
+
+    def _values(self, states: list[State]) -> list[int | None]:
+        """From the end backwards, since a position is worth at least what the move made from it got."""
+        values: list[int | None] = []
+        value, seconds = None, self._budget
+        for state in reversed(states):
+            self._allow(seconds)
+            try:
+                value = self._value(state, -1 if value is None else -value)
+                seconds = self._budget
+            except StoppedError:
+                # Earlier positions are mostly harder still.
+                value, seconds = None, seconds * _SHARE_AFTER_A_TIMEOUT
+            values.append(value)
+        return values[::-1]
+
+    def _value(self, state: State, at_least: int) -> int:
+        if state.scores:
+            return round(2 * state.scores[state.to_move - 1]) - 1
+        value = at_least
+        while value < 1 and self._solver.bound(state, value + 1) > value:
+            value += 1
+        return value
+
+    def _had_worse(self, state: State, played: str, value: int) -> bool | None:
+        if value < 0:
+            return False
+        self._allow(self._budget)
+        others = [move for move in reversed(centre_first(state)) if move != played]
+        quick_loss = min(value, _QUICK_LOSS_TURNS - self._solver.empties(state) // 2)
+        with suppress(StoppedError):
+            return any(
+                self._solver.move_bound(state, move, target) < target
+                for target in (quick_loss, value)
+                for move in others
+            )
+        return None
+
+    def _holding_moves(self, state: State, value: int) -> tuple[str, ...]:
+        held = []
+        for move in state.legal_moves():
+            self._allow(self._budget)
+            with suppress(StoppedError):
+                if self._solver.move_bound(state, move, value) >= value:
+                    held.append(move)
+        return tuple(held)
+
+    def _allow(self, seconds: float) -> None:
+        overdue = after_cpu_seconds(seconds)
+        self._solver.searcher.allow(lambda: self._abandon() or overdue())

@@ -1,0 +1,131 @@
+"""Grading a run's games on several threads, which share the solver's table."""
+
+import shlex
+import sys
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import closing
+from itertools import islice
+from pathlib import Path
+from time import monotonic
+
+from arena.games import Connect4, IllegalMoveError, load_game
+from arena.model import Record
+from arena.process.machine import usable_cores
+from arena.runner.plain_progress import duration
+from arena.runner.surroundings import on_stop_signal
+from arena.solver import gradable
+from arena.store.reader import Grades, RunReader
+from arena.store.writer import RunWriter
+from arena.text import counted, printable
+
+DEFAULT_BUDGET = 5.0
+"""CPU seconds for one position."""
+_TABLE_MEGABYTES = 256
+_GAMES_QUEUED_PER_JOB = 8
+_SECONDS_BETWEEN_WRITES = 0.25
+_SECONDS_BETWEEN_LINES = 10
+
+
+def grade_run(folder: Path, *, jobs: int | None, budget: float | None, quiet: bool) -> int:
+    """Grade the games that are not yet graded, and count them. A `budget` also retries unknown moves."""
+    with RunReader(folder) as run:
+        game = gradable(load_game(run.tournament.conditions.game))
+        owed = [game_id for game_id in run.stored_ids() if _is_owed(run.grades(game_id), budget)]
+    if not owed:
+        return 0
+    meter = _Meter(len(owed), quiet)
+    with on_stop_signal(), RunWriter.open(folder) as writer, RunReader(folder) as run:
+        graders = _Graders(run, game, jobs or usable_cores(), budget or DEFAULT_BUDGET)
+        try:
+            with closing(graders):
+                for graded in graders.batches(owed):
+                    writer.add_grades(graded)
+                    meter.advance(len(graded))
+        except KeyboardInterrupt:
+            meter.end(f"Stopped. To go on: {printable(shlex.join(['arena', 'grade', str(folder)]))}")
+            raise
+    meter.end()
+    return len(owed)
+
+
+def _is_owed(grades: Grades | None, budget: float | None) -> bool:
+    return grades is None or (budget is not None and None in grades)
+
+
+class _Graders:
+    def __init__(self, run: RunReader, game: Connect4, jobs: int, budget: float) -> None:
+        from arena.analysis.grading import Grader
+        from arena.solver.searcher import new_table
+        from arena.solver.solving import Solver
+
+        self._run, self._jobs = run, jobs
+        self._closing = threading.Event()
+        table = new_table(_TABLE_MEGABYTES)
+        self._new_grader: Callable[[], Grader] = lambda: Grader(
+            Solver(game, table), budget, self._closing.is_set
+        )
+        self._idle = [self._new_grader()]  # Compiles, if need be, where Ctrl-C can stop it.
+        self._pool = ThreadPoolExecutor(jobs)
+
+    def batches(self, ids: Iterable[int]) -> Iterator[list[tuple[int, Grades]]]:
+        records = map(self._run.game, ids)
+        running: dict[Future[Grades], int] = {}
+        batch: list[tuple[int, Grades]] = []
+        due = monotonic() + _SECONDS_BETWEEN_WRITES
+        while True:
+            for record in islice(records, _GAMES_QUEUED_PER_JOB * self._jobs - len(running)):
+                running[self._pool.submit(self._grade, record)] = record.job.id
+            if not running:
+                yield batch
+                return
+            for future in wait(running, _SECONDS_BETWEEN_WRITES, FIRST_COMPLETED).done:
+                game_id = running.pop(future)
+                try:
+                    batch.append((game_id, future.result()))
+                except IllegalMoveError as error:
+                    raise self._run.invalid_game(game_id, error) from None
+            if monotonic() > due:
+                yield batch
+                batch, due = [], monotonic() + _SECONDS_BETWEEN_WRITES
+
+    def close(self) -> None:
+        self._closing.set()
+        self._pool.shutdown(cancel_futures=True)
+
+    def _grade(self, record: Record) -> Grades:
+        try:
+            grader = self._idle.pop()
+        except IndexError:
+            grader = self._new_grader()
+        grades = grader.grade(record)
+        self._idle.append(grader)
+        return grades
+
+
+class _Meter:
+    """One line that is rewritten in a terminal, and a line now and then elsewhere."""
+
+    def __init__(self, owed: int, quiet: bool) -> None:
+        self._owed, self._done, self._quiet = owed, 0, quiet
+        self._started = self._last_line = monotonic()
+        self._erase = "\r\x1b[K" if sys.stderr.isatty() else ""
+        self._write(f"Grading {counted(owed, 'game')}.\n")
+
+    def advance(self, games: int) -> None:
+        self._done += games
+        now = monotonic()
+        if self._done and (self._erase or now - self._last_line > _SECONDS_BETWEEN_LINES):
+            self._last_line = now
+            left = (now - self._started) * (self._owed / self._done - 1)
+            line = f"{self._done:,} of {self._owed:,} graded, about {duration(left)} left."
+            self._write(line if self._erase else line + "\n")
+
+    def end(self, remark: str = "") -> None:
+        took = duration(monotonic() - self._started)
+        self._write(f"Graded {counted(self._done, 'game')} in {took}. {remark}".rstrip() + "\n")
+
+    def _write(self, text: str) -> None:
+        if not self._quiet:
+            print(self._erase + text, end="", file=sys.stderr, flush=True)
