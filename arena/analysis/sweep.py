@@ -9,6 +9,7 @@ import numpy as np
 
 from arena.analysis.standings import Player, Pool, Standings
 from arena.model import Engine
+from arena.stats.games import Floats
 from arena.stats.trend import fit_trend
 from arena.store.results import Results
 from arena.text import printable
@@ -73,9 +74,10 @@ def compute_curve(results: Results, standings: Standings) -> Curve | None:
         is_budget=is_budget,
         slope=None,
         slope_margin=None,
-        sentence=_best_value(run.sweep.name, key, points),
+        sentence="",
     )
-    return _with_slope(curve, results, pool) if is_budget or (numbers and key == "depth") else curve
+    concluded = _with_slope if is_budget or (numbers and key == "depth") else _with_best_value
+    return concluded(curve, results, pool)
 
 
 def _number(key: str, value: str, engine: Engine) -> float | None:
@@ -87,17 +89,19 @@ def _number(key: str, value: str, engine: Engine) -> float | None:
     return None
 
 
-def _best_value(name: str, key: str, points: list[Point]) -> str:
-    name, key = printable(name, 80), printable(key, 80)
-    best, second = sorted(points, key=lambda point: -point.player.elo)[:2]
+def _with_best_value(curve: Curve, results: Results, pool: Pool) -> Curve:
+    name, key = printable(curve.name, 80), printable(curve.key, 80)
+    best, second = sorted(curve.points, key=lambda point: -point.player.elo)[:2]
     if best.player.rank == second.player.rank:
-        return f"No one value of {key} is rated highest for {name}."
+        return replace(curve, sentence=f"No one value of {key} is rated highest for {name}.")
     sentence = f"{name} is rated highest at {key}={printable(best.value, 80)}"
-    if (low := best.player.low) is None or (high := second.player.high) is None:
-        return f"{sentence}, but the games give no interval to show how sure that is."
-    if low <= high:
-        return f"{sentence}, but its interval overlaps that of {printable(second.value, 80)}."
-    return f"{sentence}."
+    gap, margin = _line_through([second, best], np.arange(2.0), results, pool)
+    if margin is None:
+        return replace(
+            curve, sentence=f"{sentence}, but the games give no interval to show how sure that is."
+        )
+    lead = f"{round(gap)} Elo above {key}={printable(second.value, 80)} ({_interval(gap, margin)})"
+    return replace(curve, sentence=f"{sentence}, {lead}{', which may be chance' if gap < margin else ''}.")
 
 
 def _with_slope(curve: Curve, results: Results, pool: Pool) -> Curve:
@@ -105,26 +109,33 @@ def _with_slope(curve: Curve, results: Results, pool: Pool) -> Curve:
     firm = [point for point in curve.points if not point.player.rough]
     if len(firm) < 2:
         advice = f"The games are too one-sided to give the Elo per {unit}: try closer values or more games."
-        return replace(curve, sentence=f"{curve.sentence} {advice}")
-    rated = np.sort([results.names.index(player.name) for player in pool.players])
-    games = results.games.where(np.isin(results.games.players, rated).all(axis=1))
-    members = np.searchsorted(rated, [results.names.index(point.player.name) for point in firm])
+        return replace(curve, sentence=advice)
     numbers = np.array([point.number for point in firm], dtype=np.float64)
-    slope, margin = fit_trend(
-        replace(games, players=np.searchsorted(rated, games.players)),
-        len(rated),
-        members,
-        np.log2(numbers) if curve.is_budget else numbers,
-    )
-    anchor = pool.anchor.name if pool.anchor else None
-    measured = not math.isnan(margin) and all(
-        point.player.low is not None or point.player.name == anchor for point in firm
-    )
-    interval = f"95% interval {round(slope - margin):+d} to {round(slope + margin):+d}" if measured else ""
+    slope, margin = _line_through(firm, np.log2(numbers) if curve.is_budget else numbers, results, pool)
     sentence = (
         f"Each {unit} is worth {round(slope):+d} Elo to {printable(curve.name, 80)} "
-        f"({interval or 'no interval'}), "
+        f"({_interval(slope, margin)}), "
         f"on average from {printable(firm[0].value, 80)} to {printable(firm[-1].value, 80)}"
         f"{', leaving out rough ratings' if len(firm) < len(curve.points) else ''}."
     )
-    return replace(curve, slope=slope, slope_margin=margin if measured else None, sentence=sentence)
+    return replace(curve, slope=slope, slope_margin=margin, sentence=sentence)
+
+
+def _line_through(
+    points: list[Point], positions: Floats, results: Results, pool: Pool
+) -> tuple[float, float | None]:
+    """The slope, and its margin if every point has an interval."""
+    rated = np.sort([results.names.index(player.name) for player in pool.players])
+    games = results.games.where(np.isin(results.games.players, rated).all(axis=1))
+    games = replace(games, players=np.searchsorted(rated, games.players))
+    members = np.searchsorted(rated, [results.names.index(point.player.name) for point in points])
+    slope, margin = fit_trend(games, len(rated), members, positions)
+    anchor = pool.anchor.name if pool.anchor else None
+    measured = all(point.player.low is not None or point.player.name == anchor for point in points)
+    return slope, margin if measured and not math.isnan(margin) else None
+
+
+def _interval(value: float, margin: float | None) -> str:
+    if margin is None:
+        return "no interval"
+    return f"95% interval {round(value - margin):+d} to {round(value + margin):+d}"

@@ -17,6 +17,8 @@ _GROWTH = 0.05
 """A step adds about this share to the games, so that a long run needs few fits."""
 _FEWEST_PAIRS = 8
 """In a step, so that a small field can keep several workers busy."""
+_MOST_GROWTH = 0.25
+"""But a few early results must not decide where many games go."""
 
 
 class Step(NamedTuple):
@@ -29,7 +31,8 @@ class Step(NamedTuple):
 def next_step(games: Games, active: Sequence[int], pairs_left: int) -> Step:
     """What the `active` engines, which have all met, play next: from one pair to `pairs_left`."""
     count = min(len(active), max(comb(len(active), 2) // 3, 1), pairs_left)
-    wanted = max(_GROWTH * len(games) / 2, _FEWEST_PAIRS)
+    pairs = len(games) / 2
+    wanted = min(max(_GROWTH * pairs, _FEWEST_PAIRS), _MOST_GROWTH * pairs)
     chosen = _pick(_worth(games, active), count)
     return Step(
         tables=tuple(sorted((active[one], active[other]) for one, other in chosen)),

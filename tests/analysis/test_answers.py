@@ -96,8 +96,8 @@ def test_rough_and_excluded_values_stay_out_of_the_slope(tmp_path):
 @pytest.mark.parametrize(
     ("key", "values", "elos", "sentence"),
     [
-        ("Style", ("calm", "wild"), [0, 300], "bot is rated highest at Style=wild."),
-        ("Contempt", (0, 10, 20), [0, 10, -300], "but its interval overlaps that of"),
+        ("Style", ("calm", "wild"), [0, 300], "Elo above Style=calm (95% interval +"),
+        ("Contempt", (0, 10, 20), [0, 10, -300], "), which may be chance."),
         ("nodes", (1, 1000), [0, 5000], "too one-sided to give the Elo per doubling of nodes"),
     ],
 )

@@ -35,6 +35,10 @@ def test_a_gap_that_is_already_well_measured_gets_no_more_games():
     assert 2 in next_step(games, range(3), pairs_left=1).tables[0]
 
 
+def test_the_first_results_of_a_small_field_decide_only_a_small_step():
+    assert next_step(games_of(round_robin([0, 1, 2])), range(3), pairs_left=100).rounds == 1
+
+
 def test_a_pairing_that_only_replays_gives_way():
     results = round_robin([0, 0, 1])
     assert next_step(games_of(results, replayed=True), range(3), 1).tables == ((0, 1),)
