@@ -3,7 +3,6 @@
 import csv
 import json
 import re
-import textwrap
 from collections.abc import Callable, Iterable
 from fractions import Fraction
 from functools import lru_cache
@@ -19,6 +18,8 @@ from arena.store.reader import RunReader
 SEAT_COLUMNS = ("first", "second", "third", "fourth")
 
 _BEYOND_ASCII = re.compile(r"[^ -~]")
+_PGN_LINE = re.compile(r"(.{1,79}|\S+)(?: |\Z)")
+"""Wraps far faster than textwrap."""
 
 
 @lru_cache(maxsize=64)
@@ -128,7 +129,7 @@ def _write_pgn(run: RunReader, out: TextIO) -> None:
         }
         header = "".join(f'[{tag} "{to_tag(value)}"]\n' for tag, value in tags.items() if value)
         moves = escape(_numbered(record.moves) + tags["Result"])
-        out.write(f"{header}\n{textwrap.fill(moves, 79, break_on_hyphens=False, break_long_words=False)}\n\n")
+        out.write("\n".join([header, *_PGN_LINE.findall(moves), "\n"]))
 
 
 _WRITERS: dict[str, Callable[[RunReader, TextIO], None]] = {

@@ -58,14 +58,21 @@ def _game_named(name: str) -> str:
         return "chess" if name in _CHESS else name
 
 
+@lru_cache(maxsize=64)
+def _speller(game: str) -> Callable[[str], str] | None:
+    """Gives the moves that a word stands for. None if the game is not one of ours."""
+    try:
+        rules = load_game(game) if game else None
+    except InputError:
+        return None
+    return lru_cache(maxsize=256)(lambda word: " ".join(rules.moves_in(word))) if rules else None
+
+
 def _in_our_notation(game: str, moves: str) -> str:
     """`4453` and `D D E C` as `d d e c`, if the game is one of ours."""
-    with suppress(InputError, ValueError):
-        if moves and game:
-            rules = load_game(game)
-            return " ".join(
-                move for word in moves.lower().replace(",", " ").split() for move in rules.moves_in(word)
-            )
+    if spell := _speller(game):
+        with suppress(ValueError):
+            return " ".join(map(spell, moves.lower().replace(",", " ").split()))
     return " ".join(moves.split())
 
 

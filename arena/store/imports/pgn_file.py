@@ -115,6 +115,8 @@ class _Comment:
 
 def _tags(text: str, line: int) -> tuple[list[tuple[str, str]], str]:
     """The tags that start a line, and the rest of it."""
+    if usual := _TAG.fullmatch(text):
+        return [(usual[1].casefold(), usual[2])], ""
     tags, position = [], 0
     while match := _TAG.match(text, position):
         tags.append((match[1].casefold(), match[2]))
