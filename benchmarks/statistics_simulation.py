@@ -55,12 +55,16 @@ class Line(NamedTuple):
 def errors(elo: Floats, truth: Floats, main: Flags) -> Floats:
     """Those of the main group, whose mean is the zero point."""
     difference = (elo - truth)[main]
-    return np.abs(difference - difference.mean())
+    return np.asarray(np.abs(difference - difference.mean()))
 
 
 def covered(fit: PoolFit, truth: Floats) -> list[bool]:
     """An interval that is missing counts as one that is wrong."""
     return list(errors(fit.elo, truth, fit.main) <= fit.margin[fit.main])
+
+
+def covers(hits: list[bool]) -> bool:
+    return bool(COVERAGE[0] <= np.mean(hits) <= COVERAGE[1])
 
 
 def naive_intervals(games: Games, main: Flags) -> tuple[Floats, Floats]:
@@ -88,7 +92,7 @@ def interval_lines(trials: int, rng: np.random.Generator) -> Iterator[Line]:
         yield Line(
             f"  {name:<26} ours {np.mean(ours):.1%} (±{np.nanmean(margins):.0f})"
             f"   naive {np.mean(naive):.1%} (±{np.mean(naive_margins):.0f})",
-            COVERAGE[0] <= np.mean(ours) <= COVERAGE[1],
+            covers(ours),
         )
 
 
@@ -171,7 +175,7 @@ def adaptive_lines(trials: int, rng: np.random.Generator) -> Iterator[Line]:
             *(f"adaptive, {share:.2f} of its games" for share in shares),
         ]
         for name, pairs, hits in zip(names, wrong, held, strict=True):
-            met = np.mean(pairs) <= np.mean(wrong[0]) and COVERAGE[0] <= np.mean(hits) <= COVERAGE[1]
+            met = sum(pairs) <= sum(wrong[0]) and covers(hits)
             yield Line(
                 f"  sd {spread}, {name:<28} {np.mean(pairs):5.2f} ± {np.std(pairs) / math.sqrt(trials):.2f}"
                 f"   covers {np.mean(hits):.1%}",

@@ -126,7 +126,7 @@ def _line_through(
 ) -> tuple[float, float | None]:
     """The slope, and its margin if every point has an interval."""
     rated = np.sort([results.names.index(player.name) for player in pool.players])
-    games = results.games.where(np.isin(results.games.players, rated).all(axis=1))
+    games = results.games.where(np.asarray(np.isin(results.games.players, rated).all(axis=1)))
     games = replace(games, players=np.searchsorted(rated, games.players))
     members = np.searchsorted(rated, [results.names.index(point.player.name) for point in points])
     slope, margin = fit_trend(games, len(rated), members, positions)
