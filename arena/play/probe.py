@@ -186,11 +186,13 @@ def _why_not(engine: Engine, conditions: Conditions, first: _Probe) -> str:
         return account_of(engine, Failure("memory", f"used more than {conditions.memory} MB", evidence))
     detail = str(ending) if crashed else f"sent no `ugiok` within {conditions.startup:g} s"
     if had_read:
-        detail = f"answers in none of the protocols: write {_PREFIXES} before it to see why. Asked for UGI, it {detail}"
+        detail = f"answers in none of the protocols. Asked for UGI, it {detail}"
     elif crashed:
         detail += " before it read a line"
         detail += ". If it is a Kaggle agent, write kaggle: before it" * (
             ending.status == 0 and engine.recipe.language == "python"
         )
     failure = Failure("crash" if crashed else "time", detail, evidence)
-    return account_of(engine, failure, " ".join(hints_for(engine, failure, conditions)))
+    hints = hints_for(engine, failure, conditions)
+    hints += [f"To try it as one kind of bot, write {_PREFIXES} before it."] * had_read
+    return account_of(engine, failure, " ".join(hints))

@@ -31,7 +31,7 @@ def identify(entrants: Entrants, conditions: Conditions, hidden: Sequence[str] =
     """
     if conditions.sandbox:
         require_sandbox()
-    hidden = _with_rivals(hidden, entrants)
+    hidden = with_rivals(hidden, entrants)
     return _sift(entrants, lambda bot: bot if bot.command else identified(bot, conditions, hidden))
 
 
@@ -50,7 +50,7 @@ def admit(entrants: Entrants, conditions: Conditions, hidden: Sequence[str] = ()
     """Those who can play. One that cannot is refused, or listed as unranked if it came from a folder."""
     asked = {bot.name: bot.limit for bot in entrants.engines if bot.name not in entrants.unlimited}
     entrants = equip(identify(entrants, conditions, hidden))
-    hidden = _with_rivals(hidden, entrants)
+    hidden = with_rivals(hidden, entrants)
     warm_up(entrants.engines, conditions.game)
 
     def tried(engine: Engine) -> Engine:
@@ -75,7 +75,7 @@ def relaunchable(tournament: Tournament) -> Tournament:
     return structs.replace(tournament, engines=remade.engines)
 
 
-def _with_rivals(hidden: Sequence[str], entrants: Entrants) -> list[str]:
+def with_rivals(hidden: Sequence[str], entrants: Entrants) -> list[str]:
     own = [[bot.recipe.home] if bot.recipe.home else bot.files for bot in entrants.engines]
     return [*hidden, *(path for paths in own for path in paths)]
 
