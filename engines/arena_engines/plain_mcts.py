@@ -1,7 +1,7 @@
 """Monte Carlo tree search with UCT. It proves outcomes where the tree reaches the end.
 
-A leaf is judged by a random playout, or by the game's evaluation where random play says too little. Evaluations
-are also backed up by minimax, since their mean hides a single good reply.
+A leaf is judged by a random playout, or by the game's evaluation where random play says too little.
+Evaluations are also backed up by minimax, since their mean hides a single good reply.
 """
 
 from collections.abc import Sequence
