@@ -15,7 +15,7 @@ class Rung(NamedTuple):
     engine: str
     limit: Limit
     elo: int
-    """On `RATED_GAME`, as `benchmarks/ladder.py` measures it."""
+    """On `RATED_GAME`, measured as docs/engines.md says."""
 
 
 RATED_GAME = "connect4"
@@ -26,7 +26,8 @@ RUNGS = {
     "mcts-1k": Rung("mcts", Limit(nodes=1000), 0),
     "alphabeta-300": Rung("alphabeta", Limit(nodes=300), 0),
     "alphabeta-5k": Rung("alphabeta", Limit(nodes=5000), 0),
-    "alphabeta-100k": Rung("alphabeta", Limit(nodes=100_000), 0),
+    "alphabeta-50k": Rung("alphabeta", Limit(nodes=50_000), 0),
+    "perfect": Rung("perfect", Limit(depth=42), 0),
 }
 """By name, weakest first."""
 _MOST_NODES_IN_PLAIN_PYTHON = 300

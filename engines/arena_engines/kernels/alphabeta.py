@@ -152,8 +152,8 @@ def set_root(search: AlphaBeta) -> int:
     for line in range(search.line_count):
         search.states[line] = search.blank_states[line]
         root.worth += search.state_worth[search.states[line]]
-    for cell in range(CELLS):
-        search.history[0, cell] = search.history[1, cell] = search.count_through[cell]
+    for index in range(CELLS):
+        search.history[0, index] = search.history[1, index] = search.count_through[index]
     for column in range(SIDE):
         root.threats.rows[0, column] = root.threats.rows[1, column] = 0
     for column in range(search.position.width):

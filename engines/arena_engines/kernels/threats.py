@@ -7,7 +7,7 @@ from arena_engines.layouts import SIDE, AlphaBeta, Frame
 
 
 @inlined
-def foresee(search: AlphaBeta, frame: Frame, colour: int, cell: int) -> None:
+def foresee(search: AlphaBeta, frame: Frame, colour: int, cell: np.uint32) -> None:
     """Bring `frame` up to date for a disc that the heights include, but the states of the lines do not."""
     step = search.steps[colour, cell]
     frame.key ^= search.keys[colour, cell]
@@ -31,7 +31,7 @@ def _add_threat(search: AlphaBeta, frame: Frame, colour: int, line: int) -> None
 
 
 @inlined
-def step_lines(search: AlphaBeta, colour: int, cell: int, sign: int) -> None:
+def step_lines(search: AlphaBeta, colour: int, cell: np.uint32, sign: int) -> None:
     """Add a disc to the states of its lines, or with a `sign` of -1 take it out."""
     step = sign * search.steps[colour, cell]
     for index in range(search.count_through[cell]):
