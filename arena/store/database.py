@@ -11,8 +11,11 @@ import msgspec
 
 from arena.errors import ArenaError, InputError
 from arena.model import Tournament
+from arena.plan.sprt import SPRT_CHECKS, sprt_from, sprt_values
 from arena.store import schema
 from arena.text import printable
+
+_LARGEST_LIMIT = 1e100
 
 
 class Outcome(NamedTuple):
@@ -77,6 +80,16 @@ def connect(path: Path, mode: str) -> sqlite3.Connection:
     connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, schema.LARGEST_ROW)
     connection.execute("PRAGMA trusted_schema = OFF")
     return connection
+
+
+def _check_settings(tournament: Tournament) -> None:
+    """What ratings and reports compute with. Raises ValueError or InputError."""
+    if len({engine.name for engine in tournament.engines}) < len(tournament.engines):
+        raise ValueError("two engines have the same name")
+    limits = (number for engine in tournament.engines for number in msgspec.structs.astuple(engine.limit))
+    if any(abs(number) > _LARGEST_LIMIT for number in limits):
+        raise ValueError("a limit is too large")
+    sprt_from({key: SPRT_CHECKS[key](key, value) for key, value in sprt_values(tournament.sprt).items()})
 
 
 class RunDatabase:
@@ -150,10 +163,7 @@ class RunDatabase:
         try:
             [(text,)] = self._rows("SELECT tournament FROM run")
             tournament = msgspec.json.decode(text, type=Tournament)
-            for engine in tournament.engines:
-                str(engine.limit)  # A time too large for a float fails here, and not in a table.
-        except schema.INVALID_ROW as error:
-            raise damaged(self.path, f"its settings are invalid: {error}") from error
-        if len({engine.name for engine in tournament.engines}) < len(tournament.engines):
-            raise damaged(self.path, "two of its engines have the same name")
+            _check_settings(tournament)
+        except (*schema.INVALID_ROW, InputError) as error:
+            raise damaged(self.path, f"its settings are invalid: {str(error).removesuffix('.')}") from error
         return tournament

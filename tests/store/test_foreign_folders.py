@@ -11,9 +11,11 @@ import pytest
 from msgspec.structs import replace
 
 import arena as api
+from arena.analysis.standings import compute_standings
 from arena.cli.stored_game import show_game
 from arena.errors import InputError
 from arena.model import Evaluation, Talk
+from arena.report.contents import gather
 from arena.store.export import export_run
 from arena.store.results import load_results
 from arena.store.writer import RunWriter
@@ -34,12 +36,19 @@ def alter(folder, statement, *values):
         connection.execute(statement, values) if values else connection.executescript(statement)
 
 
+def report_without_drawing(folder):
+    results = load_results(folder)
+    contents = gather(results, compute_standings(results))
+    return contents.finding, contents.planned
+
+
 def read_in_every_way(folder):
     """Returns how many of the ways did not refuse it."""
     ways = [
         *(lambda kind=kind: export_run(folder, kind, io.StringIO()) for kind in ("jsonl", "csv", "pgn")),
         *(lambda number=number: show_game(folder, number, every_board=False) for number in (1, 2)),
         lambda: [(run := api.load(folder)).standings, run.games, run.moves],
+        lambda: report_without_drawing(folder),
     ]
     before, worked = (folder / "games.sqlite").read_bytes(), 0
     for way in ways:
@@ -90,7 +99,7 @@ def test_the_commands_run_nothing_and_write_through_no_link(tmp_path):
     ],
 )
 def test_an_altered_layout_is_refused(tmp_path, harm):
-    assert read_in_every_way(stored(tmp_path, "ab", GAMES)) == 6
+    assert read_in_every_way(stored(tmp_path, "ab", GAMES)) == 7
     alter(tmp_path, harm)
     assert read_in_every_way(tmp_path) == 0
 
@@ -141,17 +150,45 @@ def test_values_of_any_type_are_read_or_refused(tmp_path):
             (tmp_path / "games.sqlite").write_bytes(sound)
             alter(tmp_path, change, value)
             outcomes.add(read_in_every_way(tmp_path))
-    assert {0, 6} < outcomes
+    assert {0, 7} < outcomes
 
 
 def test_odd_settings_are_read_or_refused(tmp_path):
     sound = (stored(tmp_path, "ab", GAMES) / "games.sqlite").read_bytes()
     outcomes = set()
     for place, values in {
-        "conditions.game": ["", "connect4:width=99999999", "roundfour", "os.system", "../x"],
+        "conditions.game": ["", "connect4:width=99999999", "roundfour:players=4", "os.system", "../x"],
         "engines": [[]],
         "engines[0].name": ["", "b", "\x00", "x" * 100_000],
         "engines[0].limit": [{"bank": 10**400}, {"depth": -1}],
+        "games": [-1, 10**400],
+        "schedule": ["", "adaptive"],
+        "stages": [
+            [{"first_round": 1, "last_round": 1, "engines": 2} | odd]
+            for odd in (
+                {"engines": 10**12},
+                {"engines": -1},
+                {"last_round": 10**400},
+                {"first_round": -(10**12)},
+                {"newcomers_from": 10**12},
+                {"tables": [[7], []]},
+            )
+        ],
+        "retired": [[9]],
+        "sprt": [
+            {},
+            {"alpha": 0},
+            {"beta": 1},
+            {"elo1": 1e308},
+            {"elo0": 30},
+            {"model": ""},
+            {"verdict": "?"},
+        ],
+        "sweep": [
+            {"name": "a", "key": key, "values": values}
+            for key in ("nodes", "tc", "x")
+            for values in ([], ["1"], ["1", "1"], ["0", "-1"], ["nan", "1e999"], ["1", "2", "3"])
+        ],
         "created": ['"]\n'],
     }.items():
         for value in values:
@@ -159,7 +196,7 @@ def test_odd_settings_are_read_or_refused(tmp_path):
             change = f"UPDATE run SET tournament = json_set(tournament, '$.{place}', json(?))"
             alter(tmp_path, change, json.dumps(value))
             outcomes.add(read_in_every_way(tmp_path))
-    assert {0, 6} < outcomes
+    assert {0, 7} < outcomes
 
 
 def test_flipped_bytes_are_read_or_refused(tmp_path):
@@ -171,4 +208,4 @@ def test_flipped_bytes_are_read_or_refused(tmp_path):
         content[chance.choice(used)] = chance.randrange(256)
         (tmp_path / "games.sqlite").write_bytes(content)
         outcomes.add(read_in_every_way(tmp_path))
-    assert {0, 6} < outcomes
+    assert {0, 7} < outcomes
