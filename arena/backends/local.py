@@ -15,15 +15,12 @@ from typing import Any
 from msgspec import msgpack
 
 from arena.backends.base import Backend
-from arena.backends.worker import serve
+from arena.backends.slots import Dealer, Slot
+from arena.backends.worker import SECONDS_TO_QUIT, decode_delivery, serve
 from arena.backends.worker_log import WorkerLog
-from arena.model import Block, Delivery, Setup, Void
+from arena.model import Block, Delivery, Setup
 from arena.play.lineup import MOST_LIVE_ENGINES
 from arena.process.machine import require_descriptors
-
-_SECONDS_TO_QUIT = 1.2
-_MOST_TIMES_PASSED_OVER = 8
-_decode_delivery = msgpack.Decoder(Delivery).decode
 
 
 @cache
@@ -35,7 +32,7 @@ def _context() -> Any:
 
 @contextmanager
 def _clean_start() -> Iterator[str | None]:
-    """Keeps the caller's script, the current folder's modules and Ctrl-C from a process that is starting."""
+    """Keeps the caller's script and the current folder's modules from a process that is starting."""
     main, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
     safe_path = os.environ.get("PYTHONSAFEPATH")
     os.environ["PYTHONSAFEPATH"] = safe_path or "1"
@@ -47,44 +44,42 @@ def _clean_start() -> Iterator[str | None]:
             del os.environ["PYTHONSAFEPATH"]
 
 
-class _Worker:
+@contextmanager
+def _blocked(number: signal.Signals) -> Iterator[None]:
+    """A process that is started meanwhile begins with the signal blocked too."""
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, [number])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+
+
+class _Worker(Slot):
     def __init__(self, name: str, setup: Setup) -> None:
-        self.owed: Block = []
-        self.recent_engines: list[int] = []
+        super().__init__()
         self.alive = True
         context = _context()
         with _clean_start() as safe_path:
-            self._log = WorkerLog(name, context)
+            # This starts multiprocessing's resource tracker, which would die noisily of a hang-up.
+            with _blocked(signal.SIGHUP):
+                self._log = WorkerLog(name, context)
             self.connection, far_end = context.Pipe()
             arguments = (far_end, self._log.queue, setup, safe_path)
             self._process = context.Process(target=serve, args=arguments, name=name)
-            mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
-            try:
+            with _blocked(signal.SIGINT):
                 self._process.start()
-            finally:
-                signal.pthread_sigmask(signal.SIG_SETMASK, mask)
         far_end.close()
         self._log.worker_started()
 
-    def starts_needed(self, block: Block) -> int:
-        return sum(index not in self.recent_engines for index in block[0].players)
-
-    def give(self, block: Block) -> None:
-        self.owed = block
-        table = block[0].players
-        others = [index for index in self.recent_engines if index not in table]
-        self.recent_engines = [*table, *others][:MOST_LIVE_ENGINES]
+    def start(self, block: Block) -> None:
         self._send(msgpack.encode(block))
 
     def receive(self) -> Delivery:
         try:
-            delivery = _decode_delivery(self.connection.recv_bytes())
+            return self.settled(decode_delivery(self.connection.recv_bytes()))
         except (EOFError, OSError):
             self.alive = False
-            voids = [Void(job, f"{self._process.name} died") for job in self.owed[:1]]
-            delivery = Delivery(voids=voids, returned=self.owed[1:])
-        self.owed = self.owed[len(delivery.records) + len(delivery.voids) + len(delivery.returned) :]
-        return delivery
+            return self.lose(f"{self._process.name} died")
 
     def ask_to_end(self) -> None:
         if self.owed:
@@ -114,7 +109,7 @@ class LocalBackend(Backend):
         self._jobs = jobs
         self._workers: list[_Worker] = []
         self._workers_started = 0
-        self._first_passed_over = 0
+        self._dealer = Dealer()
 
     @property
     def slots(self) -> int:
@@ -126,7 +121,7 @@ class LocalBackend(Backend):
 
     def take(self, blocks: list[Block]) -> None:
         while blocks and (worker := self._idle_worker()):
-            worker.give(blocks.pop(self._choice(worker, blocks)))
+            self._dealer.deal(worker, blocks)
 
     def collect(self, timeout: float) -> Delivery:
         delivery = Delivery()
@@ -140,7 +135,7 @@ class LocalBackend(Backend):
         return delivery
 
     def close(self) -> None:
-        deadline = monotonic() + _SECONDS_TO_QUIT
+        deadline = monotonic() + SECONDS_TO_QUIT
         for worker in self._workers:
             worker.ask_to_end()
         while self._workers:
@@ -155,10 +150,3 @@ class LocalBackend(Backend):
         self._workers_started += 1
         self._workers.append(_Worker(f"worker-{self._workers_started}", self._setup))
         return self._workers[-1]
-
-    def _choice(self, worker: _Worker, blocks: list[Block]) -> int:
-        """The block that needs the fewest engines started, unless the first has waited long enough."""
-        costs = [worker.starts_needed(block) for block in blocks]
-        choice = costs.index(min(costs)) if self._first_passed_over < _MOST_TIMES_PASSED_OVER else 0
-        self._first_passed_over = self._first_passed_over + 1 if choice else 0
-        return choice

@@ -12,25 +12,39 @@ from typing import Any
 
 from msgspec import msgpack
 
-from arena.model import Block, Delivery, Job, Record, Setup, Void
+from arena.model import Block, Delivery, Job, LogLine, Record, Setup, Void
 from arena.plan.fingerprint import changed_files
 from arena.play.referee import Referee
 
+SECONDS_TO_QUIT = 1.2
 _DELIVERY_INTERVAL = 0.05
 """Seconds. Games go home in groups, since a message for each would cost as much as several moves."""
+_MORE, _LAST = b"+", b"."
 _decode_block = msgpack.Decoder(Block).decode
+_decode_delivery = msgpack.Decoder(Delivery).decode
 
 
-class _Outbox:
-    def __init__(self, connection: Connection) -> None:
+def decode_delivery(message: bytes) -> Delivery:
+    return _decode_delivery(message[1:])
+
+
+def ends_block(message: bytes) -> bool:
+    return message.startswith(_LAST)
+
+
+class Outbox:
+    """Sends what is added from a thread, which ends this process when `lifeline` closes."""
+
+    def __init__(self, connection: Connection, lifeline: int) -> None:
         self._connection = connection
-        self._waiting: deque[Record | Void | Job | str] = deque()
+        self._waiting: deque[Record | Void | Job | LogLine | str] = deque()
         self._lock = threading.Lock()
         self.add = self._waiting.append
+        threading.Thread(target=self._send_while_parent_lives, args=(lifeline,), daemon=True).start()
 
-    def send(self) -> None:
+    def send(self, *, last_of_block: bool = False) -> None:
         with self._lock:
-            if not self._waiting:
+            if not (self._waiting or last_of_block):
                 return
             delivery = Delivery()
             for _ in range(len(self._waiting)):
@@ -41,45 +55,47 @@ class _Outbox:
                         delivery.voids.append(item)
                     case Job():
                         delivery.returned.append(item)
+                    case LogLine():
+                        delivery.log.append(item)
                     case str():
                         delivery.warnings.append(item)
-            self._connection.send_bytes(msgpack.encode(delivery))
+            self._connection.send_bytes((_LAST if last_of_block else _MORE) + msgpack.encode(delivery))
 
-    def send_while_parent_lives(self) -> None:
-        parent = multiprocessing.parent_process()
+    def _send_while_parent_lives(self, lifeline: int) -> None:
         try:
-            while parent and not wait([parent.sentinel], _DELIVERY_INTERVAL):
+            while not wait([lifeline], _DELIVERY_INTERVAL):
                 self.send()
         finally:
             # Even in the middle of a move. The engines' guards see to the rest.
             os._exit(1)
 
 
-def serve(
-    connection: Connection,
-    log_queue: Any,
-    setup: Setup,
-    safe_path: str | None,
-) -> None:
-    """Play blocks until an empty message comes. `safe_path` is the user's own PYTHONSAFEPATH."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
-    if safe_path is None:
-        del os.environ["PYTHONSAFEPATH"]
+def play_blocks(connection: Connection, outbox: Outbox, setup: Setup, log_handler: logging.Handler) -> None:
+    """Until an empty message comes."""
     log = logging.getLogger("arena")
-    log.handlers, log.propagate = [QueueHandler(log_queue)], False
+    log.handlers, log.propagate = [log_handler], False
     log.setLevel(logging.INFO)
-    outbox = _Outbox(connection)
-    threading.Thread(target=outbox.send_while_parent_lives, daemon=True).start()
     referee = Referee(setup, outbox.add, changed_files)
     try:
         while message := connection.recv_bytes():
             for outcome in referee.play_block(_decode_block(message)):
                 outbox.add(outcome)
-            outbox.send()
+            outbox.send(last_of_block=True)
         referee.close()
     except (EOFError, ConnectionError):
         os._exit(1)
     except Exception:
         log.exception("the worker failed")
+        outbox.send()
+
+
+def serve(connection: Connection, log_queue: Any, setup: Setup, safe_path: str | None) -> None:
+    """The life of a local worker. `safe_path` is the user's own PYTHONSAFEPATH."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
+    if safe_path is None:
+        del os.environ["PYTHONSAFEPATH"]
+    parent = multiprocessing.parent_process()
+    assert parent is not None
+    play_blocks(connection, Outbox(connection, parent.sentinel), setup, QueueHandler(log_queue))

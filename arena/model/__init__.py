@@ -1,7 +1,19 @@
 """Frozen values that pass between the layers, between processes, and into the database."""
 
 from arena.model.engine import PYTHON, Engine, Limit, Recipe
-from arena.model.game import FORFEITS, Block, Delivery, Evaluation, Evidence, Job, Record, Setup, Talk, Void
+from arena.model.game import (
+    FORFEITS,
+    Block,
+    Delivery,
+    Evaluation,
+    Evidence,
+    Job,
+    LogLine,
+    Record,
+    Setup,
+    Talk,
+    Void,
+)
 from arena.model.tournament import Conditions, Sprt, Stage, Sweep, Tournament, Unranked
 
 __all__ = [
@@ -15,6 +27,7 @@ __all__ = [
     "Evidence",
     "Job",
     "Limit",
+    "LogLine",
     "Recipe",
     "Record",
     "Setup",

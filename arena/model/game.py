@@ -91,6 +91,13 @@ class Void(Struct, frozen=True, array_like=True):
     """That engine's files are no longer the ones that were entered."""
 
 
+class LogLine(Struct, frozen=True, array_like=True):
+    """What a referee on another machine logged."""
+
+    level: int
+    text: str
+
+
 class Delivery(Struct, array_like=True):
     """What has come of the jobs handed out, since the last delivery."""
 
@@ -99,6 +106,7 @@ class Delivery(Struct, array_like=True):
     returned: list[Job] = []
     """Jobs that were not begun."""
     warnings: list[str] = []
+    log: list[LogLine] = []
 
     def extend(self, other: "Delivery") -> None:
         self.records += other.records

@@ -38,8 +38,8 @@ class Outcome(Struct, frozen=True):
     unplayed: int
 
 
-def resume_command(folder: Path) -> str:
-    return shlex.join(["arena", "resume", str(folder)])
+def resume_command(folder: Path, *options: str) -> str:
+    return shlex.join(["arena", "resume", str(folder), *options])
 
 
 class _StoredIds:
@@ -86,7 +86,7 @@ class Session:
             resources.enter_context(logging_to(self.folder))
             resources.callback(self.progress.end)
             self._backend: Backend = resources.enter_context(
-                closing(self._venue.open(self.tournament, self.folder))
+                closing(self._venue.open(self.tournament, self.folder, self.say))
             )
             self._resources = resources.pop_all()
         return self
@@ -94,10 +94,9 @@ class Session:
     def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
         with on_stop_signal(lambda: None):
             self._resources.close()
-        if kind is KeyboardInterrupt:
-            self.progress.say(
-                f"Stopped. Every finished game is kept. To go on: {resume_command(self.folder)}"
-            )
+        if kind is KeyboardInterrupt or (kind and self._stored.count):
+            again = resume_command(self.folder, *self._venue.options)
+            self.progress.say(f"Stopped. Every finished game is kept. To go on: {again}")
 
     def announce(self, owed: int | None = None) -> None:
         """Say how many games there are to play: those of the schedule, unless `owed` is given."""

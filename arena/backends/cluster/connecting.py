@@ -1,0 +1,95 @@
+"""Reaching a Dask scheduler, or starting one on loopback."""
+
+import asyncio
+import logging
+import os
+from collections.abc import AsyncIterator, Awaitable, Iterator
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
+from tempfile import TemporaryDirectory
+from typing import TypeVar
+
+import dask
+from distributed import Client, Scheduler, Worker
+
+from arena.backends.cluster import LOCAL_CLUSTER
+from arena.errors import ArenaError, InputError
+from arena.text import printable, quoted
+
+SECONDS_TO_CONNECT = 5
+SECONDS_OF_SILENCE = 20
+"""After which a scheduler or a worker counts as lost. Dask itself waits five minutes for a frozen worker."""
+
+# Dask opens a port for HTTP even with no dashboard, by default on every interface.
+_ON_LOOPBACK = {"host": "127.0.0.1", "port": 0, "dashboard": False, "dashboard_address": "127.0.0.1:0"}
+_Answer = TypeVar("_Answer")
+
+
+@asynccontextmanager
+async def connected(address: str, local_jobs: int) -> AsyncIterator[Client]:
+    async with AsyncExitStack() as resources:
+        resources.enter_context(_quiet_dask())
+        if address == LOCAL_CLUSTER:
+            address = await _start_local_cluster(resources, local_jobs)
+        yield await _connect(resources, address)
+
+
+async def promptly(awaitable: Awaitable[_Answer], seconds: int = SECONDS_OF_SILENCE) -> _Answer:
+    """Like `asyncio.wait_for`, but time for which this process was suspended does not count."""
+    task = asyncio.ensure_future(awaitable)
+    try:
+        for _ in range(seconds):
+            if (await asyncio.wait([task], timeout=1))[0]:
+                return task.result()
+        raise TimeoutError(f"no answer for {seconds} s")
+    finally:
+        task.cancel()
+
+
+async def _connect(resources: AsyncExitStack, address: str) -> Client:
+    place = {"scheduler_file" if os.path.isfile(address) else "address": address}
+    try:
+        client = Client(**place, asynchronous=True, set_as_default=False, timeout=SECONDS_TO_CONNECT)
+        resources.push_async_callback(client.close)
+        await promptly(client, SECONDS_TO_CONNECT + 2)
+    except (ValueError, KeyError):
+        raise InputError(
+            f"--cluster takes an address such as tcp://HOST:8786, a scheduler file, or {LOCAL_CLUSTER}, "
+            f"not {quoted(address)}."
+        ) from None
+    except Exception as error:
+        silent = isinstance(error, TimeoutError) or "Timed out" in str(error)
+        raise ArenaError(
+            f"no Dask scheduler answered at {printable(address)} within {SECONDS_TO_CONNECT} s."
+            if silent
+            else f"cannot connect to the Dask scheduler at {printable(address)}: {printable(str(error), 300)}"
+        ) from None
+    return client
+
+
+async def _start_local_cluster(resources: AsyncExitStack, jobs: int) -> str:
+    """Both live in this process, which costs the games nothing: referees are processes of their own."""
+    scratch = resources.enter_context(TemporaryDirectory(prefix="arena-dask-"))
+    resources.enter_context(
+        dask.config.set({"temporary-directory": scratch, "distributed.worker.profile.enabled": False})
+    )
+    scheduler = await resources.enter_async_context(Scheduler(**_ON_LOOPBACK))
+    await resources.enter_async_context(
+        Worker(scheduler.address, nthreads=jobs, memory_limit=0, **_ON_LOOPBACK)
+    )
+    return str(scheduler.address)
+
+
+@contextmanager
+def _quiet_dask() -> Iterator[None]:
+    """Dask logs tracebacks for what we report in a sentence."""
+    levels = {
+        log: log.level
+        for log in map(logging.getLogger, ["distributed", "distributed.client", "tornado.application"])
+    }
+    for log in levels:
+        log.setLevel(logging.CRITICAL + 1)
+    try:
+        yield
+    finally:
+        for log, level in levels.items():
+            log.setLevel(level)

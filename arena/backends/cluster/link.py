@@ -1,0 +1,114 @@
+"""The thread that talks to Dask, and follows workers as they join and leave."""
+
+import asyncio
+import logging
+import threading
+from collections import Counter, defaultdict
+from contextlib import suppress
+from queue import SimpleQueue
+
+from distributed import Client
+
+from arena.backends.cluster.connecting import connected, promptly
+from arena.backends.cluster.outpost import Event, Lost, Outpost, Refused
+from arena.backends.cluster.parcels import Parcels
+from arena.backends.worker import SECONDS_TO_QUIT
+from arena.errors import ArenaError
+from arena.model import Setup
+from arena.text import printable
+
+_SECONDS_BETWEEN_ROLL_CALLS = 0.5
+_MOST_TRIES = 3
+"""To get a worker ready."""
+_log = logging.getLogger(__name__)
+
+
+class Link:
+    """Reports on `events`. An exception there is the last of them."""
+
+    def __init__(self, address: str, local_jobs: int, setup: Setup) -> None:
+        self.events: SimpleQueue[Event | Exception] = SimpleQueue()
+        self.hopeful = 0
+        """How many workers are playing, or getting ready to."""
+        self._address = address
+        self._setup = setup
+        self._parcels = Parcels(setup.engines)
+        self._outposts: dict[str, tuple[Outpost, asyncio.Task[None]]] = {}
+        self._failures: Counter[str] = Counter()
+        self._disks: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._connected = threading.Event()
+        self._closing = asyncio.Event()
+        self._loop = asyncio.new_event_loop()
+        self._thread = threading.Thread(target=self._run, args=(local_jobs,), daemon=True)
+        self._thread.start()
+
+    def wait_until_connected(self) -> None:
+        while not self._connected.wait(0.02):
+            if not self._thread.is_alive() and isinstance(error := self.events.get(), Exception):
+                raise error
+
+    def close(self) -> None:
+        with suppress(RuntimeError):  # The loop has ended.
+            self._loop.call_soon_threadsafe(self._closing.set)
+        self._thread.join(SECONDS_TO_QUIT + 0.3)
+        self._parcels.close()
+
+    def _run(self, local_jobs: int) -> None:
+        # What Dask leaves pending when a connection breaks is no news to the user.
+        self._loop.set_exception_handler(lambda *_: None)
+        with asyncio.Runner(loop_factory=lambda: self._loop) as runner:
+            try:
+                runner.run(self._serve(local_jobs))
+            except Exception as error:
+                self.events.put(error)
+
+    async def _serve(self, local_jobs: int) -> None:
+        async with connected(self._address, local_jobs) as client:
+            self._connected.set()
+            following = asyncio.create_task(self._follow_workers(client))
+            await self._closing.wait()
+            following.cancel()
+            await asyncio.gather(*(outpost.close() for outpost, _ in self._outposts.values()))
+            for _, task in self._outposts.values():
+                task.cancel()
+
+    async def _follow_workers(self, client: Client) -> None:
+        first_id = None
+        try:
+            while True:
+                if client.status != "running":
+                    raise ConnectionError("the connection closed")
+                identity = await promptly(client.scheduler.identity(n_workers=-1))
+                if (first_id := first_id or identity["id"]) != identity["id"]:
+                    raise ConnectionError("it was restarted")
+                self._dismiss_absent(set(identity["workers"]))
+                for address, worker in identity["workers"].items():
+                    if address not in self._outposts and self._failures[address] < _MOST_TRIES:
+                        self._enlist(
+                            Outpost(client, address, worker["nthreads"], self.events.put), worker["host"]
+                        )
+                self.hopeful = len(self._outposts)
+                await asyncio.sleep(_SECONDS_BETWEEN_ROLL_CALLS)
+        except Exception as error:
+            cause = str(error) if type(error) in (ConnectionError, TimeoutError) else "the connection closed"
+            self.events.put(
+                ArenaError(f"the Dask scheduler at {printable(self._address)} was lost: {cause}.")
+            )
+
+    def _enlist(self, outpost: Outpost, host: str) -> None:
+        serving = outpost.serve(self._setup, self._parcels, self._disks[host])
+        self._outposts[outpost.address] = outpost, asyncio.create_task(serving)
+
+    def _dismiss_absent(self, present: set[str]) -> None:
+        for address, (outpost, task) in list(self._outposts.items()):
+            if address in present and not task.done():
+                continue
+            del self._outposts[address]
+            error = None if task.cancel() or task.cancelled() else task.exception()
+            _log.info("lost %s: %r", outpost, error)
+            if outpost.was_ready:
+                self.events.put(Lost(outpost, "stopped answering" if address in present else "left"))
+            elif address in present and not isinstance(error, TimeoutError):
+                self._failures[address] += _MOST_TRIES if isinstance(error, ArenaError) else 1
+                if self._failures[address] >= _MOST_TRIES:
+                    self.events.put(Refused(outpost, printable(str(error), 2000)))

@@ -1,0 +1,59 @@
+"""A referee as a subprocess of a Dask worker, whose own threads would be charged to the engines' clocks."""
+
+import logging
+import os
+import subprocess
+import sys
+from contextlib import suppress
+from multiprocessing import Pipe
+from multiprocessing.connection import Connection
+
+from msgspec import msgpack
+
+from arena.backends.worker import SECONDS_TO_QUIT, Outbox, play_blocks
+from arena.model import LogLine, Setup
+
+
+class RefereeProcess:
+    """The Dask worker's end. The referee ends when its stdin closes, however the worker dies."""
+
+    def __init__(self, setup: Setup) -> None:
+        self.connection, far_end = Pipe()
+        with far_end:
+            self._process = subprocess.Popen(
+                [sys.executable, "-P", "-m", __name__, str(far_end.fileno())],
+                stdin=subprocess.PIPE,
+                pass_fds=[far_end.fileno()],
+                start_new_session=True,
+            )
+        self.connection.send_bytes(msgpack.encode(setup))
+
+    def ask_to_end(self) -> None:
+        with suppress(OSError):
+            self.connection.send_bytes(b"")
+
+    def end(self, *, at_once: bool) -> None:
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(0 if at_once else SECONDS_TO_QUIT)
+        self._process.kill()
+        self._process.communicate()
+
+
+class _LogToOutbox(logging.Handler):
+    def __init__(self, outbox: Outbox) -> None:
+        super().__init__()
+        self._outbox = outbox
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self._outbox.add(LogLine(record.levelno, self.format(record)))
+
+
+def _main(connection: Connection) -> None:
+    setup = msgpack.decode(connection.recv_bytes(), type=Setup)
+    outbox = Outbox(connection, sys.stdin.fileno())
+    play_blocks(connection, outbox, setup, _LogToOutbox(outbox))
+
+
+if __name__ == "__main__":
+    os.set_inheritable(int(sys.argv[1]), False)
+    _main(Connection(int(sys.argv[1])))
