@@ -1,9 +1,9 @@
 """Who shares a table in a round, and in which seats."""
 
 import random
-from collections import Counter
-from collections.abc import Iterator
-from itertools import combinations, permutations
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import combinations, islice, permutations
 from math import ceil, comb
 
 from arena.model import Stage
@@ -41,6 +41,8 @@ class Tables:
     def __init__(self, stage: Stage, seats: int, *, gauntlet: bool, seed: int) -> None:
         self._stage = stage
         self._seed = seed
+        self._rounds_drawn = 0
+        self._draws: Iterator[set[Table]] = self._draw_rounds()
         self._fixed = (0,) if gauntlet else ()
         self._open_seats = seats - len(self._fixed)
         self._free = range(len(self._fixed), stage.engines)
@@ -61,36 +63,45 @@ class Tables:
         if self._stage.tables is not None:
             return list(self._stage.tables)
         tables = self._drawn(round_number) if self.varies else self._all()
-        return [self._fixed + table for table in tables]
-
-    def _all(self) -> list[Table]:
-        tables = (t for t in combinations(self._free, self._open_seats) if t[-1] in self._newcomers)
         # A few engines stay while the rest pass by, so that a worker seldom has to start one.
-        return sorted(tables, key=lambda table: (table[0] // _TILE, table[::-1]))
+        in_order = sorted(tables, key=lambda table: (table[0] // _TILE, table[::-1]))
+        return [self._fixed + table for table in in_order]
 
-    def _drawn(self, round_number: int) -> Iterator[Table]:
+    def _all(self) -> Iterable[Table]:
+        return (table for table in combinations(self._free, self._open_seats) if table[-1] in self._newcomers)
+
+    def _drawn(self, round_number: int) -> Iterable[Table]:
+        """Each round evens out those before it, so they are drawn in order from the first."""
+        if round_number <= self._rounds_drawn:
+            self._draws, self._rounds_drawn = self._draw_rounds(), 0
+        skipped, self._rounds_drawn = round_number - self._rounds_drawn - 1, round_number
+        return next(islice(self._draws, skipped, None))
+
+    def _draw_rounds(self) -> Iterator[set[Table]]:
         """Fills each seat with an engine that has played least, and met the others there least."""
-        rng = random.Random(f"{self._seed} {self._stage.engines} {round_number}")
-        played: Counter[int] = Counter()
-        met: Counter[tuple[int, int]] = Counter()
+        rng = random.Random(f"{self._seed} {self._stage.engines}")
+        played = [0] * self._stage.engines
+        met: defaultdict[int, Counter[int]] = defaultdict(Counter)
         drawn: set[Table] = set()
         chance = 1.0
-        while len(drawn) < self.count:
+        while True:
             table = [min(self._newcomers, key=lambda index: played[index] + chance * rng.random())]
             while len(table) < self._open_seats:
                 costs = {
-                    index: 2 * played[index]
-                    + sum(met[index, other] for other in table)
-                    + chance * rng.random()
-                    for index in self._free
-                    if index not in table
+                    index: played[index] + chance * rng.random() for index in self._free if index not in table
                 }
+                for seated in table:
+                    for index in costs.keys() & met[seated].keys():
+                        costs[index] += met[seated][index]
                 table.append(min(costs, key=costs.__getitem__))
             if (chosen := tuple(sorted(table))) in drawn:
                 chance *= 1.2
                 continue
             chance = 1.0
             drawn.add(chosen)
-            played.update(table)
-            met.update(permutations(table, 2))
-            yield chosen
+            for index in table:
+                played[index] += 1
+                met[index].update(table)
+            if len(drawn) == self.count:
+                yield drawn
+                drawn = set()

@@ -54,7 +54,7 @@ def test_in_a_gauntlet_the_first_engine_meets_the_rest():
     assert [job.players for job in found] == [(0, 1), (1, 0), (0, 2), (2, 0), (0, 3), (3, 0)]
 
 
-@pytest.mark.parametrize(("seats", "engines"), [(3, 12), (4, 11), (4, 25)])
+@pytest.mark.parametrize(("seats", "engines"), [(3, 12), (4, 11), (4, 25), (3, 40)])
 def test_a_large_field_draws_even_subsets(seats, engines):
     found = jobs(seats, rounds(3, engines))
     by_round = [{frozenset(job.players) for job in found if job.round == number} for number in (1, 2, 3)]
@@ -65,4 +65,9 @@ def test_a_large_field_draws_even_subsets(seats, engines):
     met = Counter(pair for table in tables for pair in combinations(sorted(table), 2))
     assert len(met) == engines * (engines - 1) // 2
     assert max(played.values()) < 1.08 * min(played.values())
-    assert max(met.values()) <= 2 * min(met.values())
+    assert max(met.values()) - min(met.values()) <= 4
+
+
+def test_a_drawn_round_is_the_same_in_a_lengthened_run():
+    later = Stage(first_round=3, last_round=3, engines=12)
+    assert jobs(3, rounds(2, 12), later) == jobs(3, rounds(3, 12))
