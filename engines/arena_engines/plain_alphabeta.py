@@ -96,7 +96,7 @@ class _Search:
             return (1 if state.to_move == self.seat else -1) * (_WIN - len(state.moves) - len(wins))
         if depth == 0:
             self.guessed = True
-            return self.heuristic.evaluate(state, self.seat)
+            return self.heuristic.evaluate(self.heuristic.settled(state), self.seat)
 
         key = state.key()
         first = ""

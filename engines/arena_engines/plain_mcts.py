@@ -133,7 +133,7 @@ class _Tree:
 
     def _estimate(self, state: State) -> Sequence[float]:
         if self.heuristic.ends_playouts:
-            return self.heuristic.expected_scores(state)
+            return self.heuristic.expected_scores(self.heuristic.settled(state))
         uniform = self.rng.random
         while not state.scores:
             moves = state.legal_moves()

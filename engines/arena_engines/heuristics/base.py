@@ -29,6 +29,10 @@ class Heuristic:
         first = 0.5 + 0.5 * tanh(self.evaluate(state, 1) / 150)
         return first, 1 - first
 
+    def settled(self, state: Any) -> Any:
+        """The position to evaluate at a search's horizon, once any obvious gains are taken."""
+        return state
+
     def preference(self, move: str) -> int:
         """How promising a move is without a look at the board. Higher is better."""
         return 0

@@ -30,6 +30,11 @@ class Pop10Heuristic(GridHeuristic):
             lead += -self._ABOUT_TO_KEEP if state.in_hand else self._ABOUT_TO_KEEP
         return lead if seat == state.to_move else -lead
 
+    def settled(self, state: Pop10State) -> Pop10State:
+        while (keeps := state.keeping_moves()) and not (child := state.after(keeps[0])).scores:
+            state = child
+        return state
+
     def _prospects(self, tally: int) -> int:
         lines = tally & self.game.full_lines
         return (

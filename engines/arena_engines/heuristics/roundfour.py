@@ -1,7 +1,9 @@
 """The evaluation for Round Four."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from math import exp
+from operator import mul
 
 from arena.games import RoundFour, RoundFourState
 from arena_engines.heuristics.base import Heuristic
@@ -25,7 +27,8 @@ class RoundFourHeuristic(Heuristic):
         self._spokes = game.first_ring_spokes * game.every_seat
         self._every_ring = sum(1 << offset for offset in game.offsets)
         self._spoke_holes = game.first_ring_spokes * self._every_ring
-        self._seat_spokes = [game.first_ring_spokes << seat * game.size for seat in range(game.seats)]
+        self._shifts = range(0, game.seats * game.size, game.size)
+        self._worth = lru_cache(maxsize=1 << 16)(self._work_out_worth)
         self._move_of = {hole: move for move, hole in game.holes.items()}
         self._rings = {move: sum(game.bits[ring]) for move, ring in game.turns.items()}
 
@@ -41,16 +44,21 @@ class RoundFourHeuristic(Heuristic):
         )
 
     def _prospects(self, state: RoundFourState) -> list[int]:
-        game = self.game
-        blocked = self._at_least(state.top_filled * game.every_seat ^ state.top)[0]
-        shown = self._at_least(state.shown())
-        stacks = (*shown, *[spokes & ~blocked for spokes in shown], *self._at_least(state.top | state.bottom))
-        values = [0] * game.seats
-        for stack, weight in zip(stacks, self._SHOWN + self._OPEN + self._WITH_COVERED, strict=True):
-            if stack:
-                for seat, spokes in enumerate(self._seat_spokes):
-                    values[seat] += weight * (stack & spokes).bit_count()
-        return values
+        game, top = self.game, state.top
+        shown, placed, rivals = state.shown(), top | state.bottom, state.top_filled * game.every_seat ^ top
+        _, second, third, fourth = game.offsets
+        blocked = rivals | rivals >> second | rivals >> third | rivals >> fourth
+        holes, spokes = self._spoke_holes, game.first_ring_spokes
+        return [
+            self._worth(shown >> shift & holes, placed >> shift & holes, blocked >> shift & spokes)
+            for shift in self._shifts
+        ]
+
+    def _work_out_worth(self, shown: int, placed: int, blocked: int) -> int:
+        """Of one seat's chips. A move changes it for few seats, so it is worth remembering."""
+        showing = self._at_least(shown)
+        groups = (*showing, *[spokes & ~blocked for spokes in showing], *self._at_least(placed))
+        return sum(map(mul, map(int.bit_count, groups), self._SHOWN + self._OPEN + self._WITH_COVERED))
 
     def evaluate(self, state: RoundFourState, seat: int) -> int:
         values = self._prospects(state)
@@ -89,7 +97,7 @@ class RoundFourHeuristic(Heuristic):
         lacking = ~shown >> shift
         build_on_one, build_on_two = ones >> shift & lacking, twos >> shift & lacking
         stop_one = stop_two = stop_three = 0
-        for rival in range(0, game.seats * game.size, game.size):
+        for rival in self._shifts:
             if rival != shift:
                 # A chip that falls into an empty pit stops nobody, since it can be covered.
                 stop_three |= threes >> rival & ~state.empty_pits
