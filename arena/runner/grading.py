@@ -35,11 +35,11 @@ def grade_run(folder: Path, *, jobs: int | None, budget: float | None, quiet: bo
         owed = [game_id for game_id in run.stored_ids() if _is_owed(run.grades(game_id), budget)]
     if not owed:
         return 0
-    meter = _Meter(len(owed), quiet)
     with on_stop_signal(), RunWriter.open(folder) as writer, RunReader(folder) as run:
-        graders = _Graders(run, game, jobs or usable_cores(), budget or DEFAULT_BUDGET)
+        meter = _Meter(len(owed), quiet)
         try:
-            with closing(graders):
+            meter.begin()
+            with closing(_Graders(run, game, jobs or usable_cores(), budget or DEFAULT_BUDGET)) as graders:
                 for graded in graders.batches(owed):
                     writer.add_grades(graded)
                     meter.advance(len(graded))
@@ -111,7 +111,9 @@ class _Meter:
         self._owed, self._done, self._quiet = owed, 0, quiet
         self._started = self._last_line = monotonic()
         self._erase = "\r\x1b[K" if sys.stderr.isatty() else ""
-        self._write(f"Grading {counted(owed, 'game')}.\n")
+
+    def begin(self) -> None:
+        self._write(f"Grading {counted(self._owed, 'game')}.\n")
 
     def advance(self, games: int) -> None:
         self._done += games

@@ -5,6 +5,7 @@ comes, so the same command carries on after an interruption.
 """
 
 import os
+import sys
 import threading
 from collections import defaultdict
 from collections.abc import Iterator
@@ -78,7 +79,7 @@ def complete(journal: Path, states: list[Connect4State], jobs: int, megabytes: i
     known = {moves: int(outlook) for moves, outlook in map(str.split, whole_lines)}
     missing = [state for state in states if "".join(state.moves) not in known]
     results = zip(missing, search_all(missing, jobs, megabytes), strict=True)
-    bar = click.progressbar(results, len(missing), show_pos=True, file=click.get_text_stream("stderr"))
+    bar = click.progressbar(results, len(missing), show_pos=True, file=sys.stderr)
     with journal.open("a", buffering=1) as lines, bar:
         for state, outlook in bar:
             known["".join(state.moves)] = outlook

@@ -27,7 +27,8 @@ def can_force_win(state, seat, plies):
 def test_choices():
     assert openings("none") == openings("random:0") == [()]
     assert openings("auto", load_game("connect4:2x2")) == [("a",)]
-    assert resolve_openings("auto", GAME) == "random:6"
+    assert resolve_openings("auto", GAME) == resolve_openings("drawn:8", GAME) == "drawn:8"
+    assert resolve_openings("auto", load_game("connect4:8x7")) == "random:6"
     assert not is_file("random:6")
 
 

@@ -1,0 +1,67 @@
+"""`arena solve`."""
+
+import io
+
+import pytest
+
+from arena.cli.solving import LONGEST_LINE, Request, read_lines, solve_lines
+from arena.errors import InputError
+from arena.games import load_game
+from support import arena
+
+USUAL = dict.fromkeys(("weak", "columns", "no_book", "cold", "stats", "budget"), False) | {"table": 16}
+
+
+def solve(data, spec="connect4", **options):
+    return solve_lines(
+        load_game(spec), read_lines(io.BufferedReader(io.BytesIO(data))), Request(**USUAL | options)
+    )
+
+
+def test_bad_lines_are_named_and_the_rest_go_on():
+    lines = ["4455", "1111111", "1212121", "d \x1b[2J", "4" * (LONGEST_LINE + 5), "c c d d e"]
+    done = arena("solve", input="\n".join(lines), status=2)
+    assert done.stdout == "4455 18\nc c d d e -18\n"
+    assert "\x1b" not in done.stderr
+    for message in ("line 2: move 7", "line 3: the game is over", "line 4: move 2", "line 5: too long"):
+        assert message in done.stderr
+
+
+def test_a_game_that_cannot_be_solved():
+    assert "connect4:9x7 cannot be solved" in arena("solve", "--game", "connect4:9x7", "44", status=2).stderr
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
+def test_a_file_as_people_save_it(capsys, encoding):
+    assert solve('# café\r\n\r\n4455 18\r\n"DDEE";-3\r\n  d, d, e, e # open\r\n\r\n'.encode(encoding)) == 0
+    assert capsys.readouterr().out == "4455 18\nDDEE 18\nd, d, e, e 18\n"
+
+
+def test_an_empty_line_is_the_empty_board(capsys):
+    solve(b"\n4\n\n3\n", weak=True)
+    assert capsys.readouterr().out == " 1\n4 -1\n 1\n3 0\n"
+
+
+def test_every_column(capsys):
+    solve(b"444444\n", weak=True, columns=True)
+    assert capsys.readouterr().out == "444444 1 a=-1 b=0 c=1 e=1 f=0 g=-1\n"
+
+
+def test_a_cold_table_repeats_the_work(capsys):
+    def nodes(**options):
+        solve(b"aaggddaaggdd\n" * 2, stats=True, **options)
+        return [int(line.split()[2]) for line in capsys.readouterr().out.splitlines()]
+
+    first, again = nodes()
+    assert nodes(cold=True) == [first, first]
+    assert again < first / 10
+
+
+def test_a_position_past_the_budget_is_named(capsys):
+    assert solve(b"4\n4455\n", weak=True, no_book=True, budget=0.02) == 1
+    assert capsys.readouterr() == ("4455 1\n", "Error: line 1: not solved within the budget of 0.02 s\n")
+
+
+def test_something_else_altogether_is_refused_early():
+    with pytest.raises(InputError, match="1,000 lines in a row"):
+        solve(b"\x89PNG\n" * 2000)
