@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 from collections.abc import Sequence
 from functools import cache
 from hashlib import sha256
@@ -20,7 +21,7 @@ from arena.process.child import Child
 from arena.process.faults import EngineFaultError
 from arena.process.listener import Listener
 from arena.process.sandbox import Sandbox
-from arena.text import printable_lines
+from arena.text import printable, printable_lines
 
 LONGEST_SECONDS = 300
 MOST_MEGABYTES = 4096
@@ -34,6 +35,8 @@ def compiled(engine: Engine, conditions: Conditions) -> str:
     folder = os.path.join(cache_folder("bots"), _key(engine, compiler, conditions.sandbox))
     if os.path.isdir(folder):
         return folder
+    if sys.stderr and sys.stderr.isatty():
+        sys.stderr.write(f"Compiling {printable(engine.name)}.\n")
     draft = mkdtemp(prefix="draft-", dir=os.path.dirname(folder))
     try:
         readable = (*engine.visible, *runtime_of(compiler))

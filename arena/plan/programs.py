@@ -136,8 +136,10 @@ def _recipe(first: str, arguments: list[str]) -> Recipe:
 def _from_command(words: list[str], base: str) -> Program:
     arguments = [absolute(word, base) if _names_path(word, base) else word for word in words[1:]]
     executable, on_path = _executable(words, base)
-    scripts = [word for word in arguments if os.path.isabs(word) and _is_code(word)]
     interpreted = bool(_INTERPRETER.fullmatch(os.path.basename(executable)))
+    scripts = [word for word in arguments if os.path.isabs(word) and _is_code(word)]
+    if interpreted and not scripts and arguments and os.path.isfile(first := absolute(arguments[0], base)):
+        scripts = arguments[:1] = [first]
     if interpreted and not scripts:
         _refuse_missing_script(arguments, base)
     main = scripts[0] if interpreted and scripts else executable

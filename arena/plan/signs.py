@@ -47,7 +47,7 @@ def certain_protocol(files: Sequence[str]) -> str:
     if len(signs) != 1:
         return ""
     # Nothing but Kaggle calls a function, so one that reads its input may speak anything.
-    if signs == ["kaggle"] and _READS_INPUT.search(head_of(files[0], LARGEST_READ_BYTES)):
+    if signs == ["kaggle"] and any(_READS_INPUT.search(head_of(path, LARGEST_READ_BYTES)) for path in files):
         return ""
     return signs[0]
 

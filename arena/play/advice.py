@@ -17,7 +17,7 @@ _PATIENCE = 5.0
 """Seconds for each try with other settings."""
 _ANSWERS = {
     "ugi": "Answer `ugi` with `ugiok`, `isready` with `readyok`, and `go` with `bestmove` and a legal move.",
-    "uci": "Answer `uci` with `uciok`, `isready` with `readyok`, and `go` with a move such as `bestmove P@d1`.",
+    "uci": "Answer `uci` with `uciok`, `isready` with `readyok`, and `go` as in `bestmove P@d1`.",
     "kaggle": "Return an int: a column, from 0, that is not full.",
     "codingame": "Answer each turn with one line that starts with a listed action, and debug on stderr.",
     "theaigames": "Answer `action move` with `place_disc` and a column, from 0, that is not full.",

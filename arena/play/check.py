@@ -73,7 +73,8 @@ def _starts(sparring: Sparring) -> Finding:
 
 
 def _handshake(sparring: Sparring) -> Finding:
-    sparring.greet()
+    state = sparring.game.start()
+    sparring.play(state, state.to_move, most_moves=0)
     return Finding("ok")
 
 

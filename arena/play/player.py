@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-from arena.games import Game
+from arena.games import Game, load_game
 from arena.model import Conditions, Engine, Evidence, Limit
 from arena.process.channel import Channel
 from arena.process.child import Child
@@ -43,6 +43,8 @@ def start_child(engine: Engine, conditions: Conditions, hidden: Sequence[str] = 
     sandbox = None
     if conditions.sandbox and not engine.bundled:
         own = engine.visible or engine.files
+        if engine.protocol:
+            own += PROTOCOLS[engine.protocol].files_to_read(load_game(conditions.game))
         sandbox = Sandbox(own, hidden=tuple(path for path in hidden if path not in own))
     try:
         return Child(engine.command, engine.folder, engine.environment, conditions.memory, sandbox)

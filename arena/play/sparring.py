@@ -27,14 +27,14 @@ class Sparring:
         self._hidden = hidden
         self._rng = Random(1)
         self._player: Player | None = None
-        self._greeted = self._has_played = False
+        self._has_played = False
 
     @property
     def player(self) -> Player:
         """The running engine; a new process if there is none."""
         if self._player is None:
             self._player = Player(self.engine, self.game, self._conditions, self._hidden)
-            self._greeted = self._has_played = False
+            self._has_played = False
         return self._player
 
     def close(self) -> None:
@@ -42,24 +42,21 @@ class Sparring:
             self._player.child.end()
             self._player = None
 
-    def greet(self) -> None:
-        with self._judging() as player:
-            if not self._greeted:
-                player.handshake()
-                self._greeted = True
-
     def play(
         self, state: State, seat: int, *, most_moves: int = _MOST_MOVES, clock: Limit | None = None
     ) -> list[float]:
         """The milliseconds that each of its moves took. Only with a `clock` can it be late."""
         limits = [clock or self.engine.limit] * self.game.seats
-        if self._has_played and self.player.protocol.one_game_only:
+        if self.player.protocol.one_game_only and self._has_played:
             self.close()
-        self.greet()
-        self._has_played = True
         clocks, times = Clock(limits, self._conditions), list[float]()
         with self._judging() as player:
+            if not self._has_played:
+                player.handshake()
+            self._has_played = True
             player.new_game(seat, limits, self._rng.getrandbits(31) if player.protocol.takes_seed else 0)
+            if player.child.has_ended():
+                raise EngineFaultError("crash", "ended")
             while state.scores is None and len(times) < most_moves:
                 if state.to_move != seat:
                     state.play(self._gentle_move(state))

@@ -1,5 +1,6 @@
 """The one thing asked of an engine before a run: to start, and make a legal first move."""
 
+import re
 import shlex
 import sys
 from collections.abc import Sequence
@@ -16,6 +17,8 @@ from arena.process.faults import EngineFaultError, HostFaultError
 from arena.protocols import PROTOCOLS, RefusalError
 from arena.text import printable, quoted
 
+_RUNTIME_NOISE = re.compile(r"^(?: +at .*(?:node:|java\.base/).*)?\n", re.MULTILINE)
+"""Blank lines and a runtime's own stack frames, which would push the cause out of a short excerpt."""
 _FLUSH_HINT = "If it does answer, it may not be flushing its output after each line."
 
 
@@ -35,6 +38,8 @@ def why_unfit(engine: Engine, conditions: Conditions, hidden: Sequence[str] = ()
 def account_of(engine: Engine, failure: Failure, hint: str = "") -> str:
     """The failure, then the command and folder, then the evidence."""
     command = shlex.join(sys.executable if word == PYTHON else word for word in engine.command)
+    stderr = _RUNTIME_NOISE.sub("", failure.evidence.stderr)
+    failure = Failure(failure.end, failure.detail, structs.replace(failure.evidence, stderr=stderr))
     summary, newline, evidence = failure.explained().partition("\n")
     sentences = " ".join(filter(None, [f"{summary}.", _FLUSH_HINT * (failure.end == "time"), hint]))
     place = f"\n  Command: {printable(command)}\n  Folder: {printable(engine.folder or '.')}"

@@ -56,6 +56,11 @@ class Protocol(ABC):
         """Raise `RefusalError` if the protocol itself cannot carry `game`."""
 
     @classmethod
+    def files_to_read(cls, game: Game) -> tuple[str, ...]:
+        """Files of ours that an engine will be told to read, and so must see in a sandbox."""
+        return ()
+
+    @classmethod
     def cannot_play(cls, game: Game, playable: str) -> RefusalError:
         return RefusalError(f"cannot play {game.spec}: a {cls.title} bot plays only {playable}.")
 

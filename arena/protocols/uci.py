@@ -64,6 +64,10 @@ class Uci(Protocol):
         if board is None or board.width > _WIDEST or board.height > _HIGHEST:
             raise cls.cannot_play(game, f"connect4 with no swap, on boards up to {_WIDEST}x{_HIGHEST}")
 
+    @classmethod
+    def files_to_read(cls, game: Game) -> tuple[str, ...]:
+        return (variants_file(game),)
+
     def handshake(self) -> None:
         declared = declared_options(self.channel.ask(b"uci\n", b"uciok"))
         if not all(name in declared for name in _OUR_OPTIONS):

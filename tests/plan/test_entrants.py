@@ -11,6 +11,7 @@ from arena.errors import InputError
 from arena.model import PYTHON, Conditions, Limit, Tournament
 from arena.plan.entrants import enter
 from arena.plan.fingerprint import changed_files
+from arena.plan.launching import launchable
 from arena.plan.repeat import repeat_command, tournament_toml
 from arena.plan.settings import load_settings
 
@@ -33,7 +34,7 @@ def engines(*entries, limit=None, taken=()):
 
 
 def start(entry):
-    [engine] = engines(entry)
+    engine = launchable(engines(entry)[0], Conditions())
     command = [sys.executable if word == PYTHON else word for word in engine.command]
     return subprocess.run(command, cwd=engine.folder, capture_output=True, text=True, input="")
 
@@ -44,8 +45,8 @@ def test_a_bare_word_is_bundled_then_a_file_then_on_path(tmp_path):
     Path("sh").mkdir()
     bundled, file, on_path = engines("random", "cat", "sh")
     assert (bundled.bundled, bundled.command[-1]) == (True, "arena_engines.random")
-    assert file.command == (str(tmp_path / "cat"),)
-    assert on_path.command[0].endswith("bin/sh")
+    assert file.recipe.words == (str(tmp_path / "cat"),)
+    assert on_path.recipe.words[0].endswith("bin/sh")
 
 
 def test_own_limit_then_the_runs_then_the_default():
@@ -93,11 +94,11 @@ def test_commands_see_no_shell_and_keep_their_meaning(tmp_path):
         ("plan.sh", "no file .*Did you mean the file 'plain.sh'"),
         ("my bot.py", "no such file, and as a command, 'my' is not on PATH"),
         ("gone/bot", "no folder"),
-        ("plain.sh", "chmod \\+x"),
+        ("./plain", "chmod \\+x"),
         ("crlf.sh", "CRLF"),
-        ("lost.sh", "names '/no/where'"),
-        ("bot.c", "Compile it"),
-        ("kagle:bot.c", "Did you mean 'kaggle'"),
+        ("./lost", "names '/no/where'"),
+        ("bot.go", "command that runs it"),
+        ("kagle:bot.go", "Did you mean 'kaggle'"),
         ("mcts:4", "key=value"),
         ("sh 'a", "quote open"),
         ("sh gone.sh", "no file .*gone.sh"),
@@ -106,8 +107,9 @@ def test_commands_see_no_shell_and_keep_their_meaning(tmp_path):
 def test_refusals_give_the_cause(entry, cause):
     write("plain.sh", SCRIPT)
     write("crlf.sh", SCRIPT.replace("\n", "\r\n"), 0o755)
-    write("lost.sh", "#!/no/where\n", 0o755)
-    write("bot.c", "int main() {}", 0o755)
+    write("plain", SCRIPT)
+    write("lost", "#!/no/where\n", 0o755)
+    write("bot.go", "func main() {}", 0o755)
     with pytest.raises(InputError, match=cause):
         engines(entry)
 
@@ -171,8 +173,8 @@ def test_a_run_repeats_from_its_toml_and_its_command(tmp_path, monkeypatch):
     entered = engines(
         "mcts",
         "mcts:nodes=9",
-        "x=it's:a=b.py",
-        "sh bin/bot.sh 'a b':option.depth='1,2',sync=true",
+        "x=ugi:it's:a=b.py",
+        "ugi:sh bin/bot.sh 'a b':option.depth='1,2',sync=true",
         limit=limit,
     )
     conditions = Conditions(game="connect4:cols=8", seed=3, hang=1.5, log_lines=True)

@@ -36,7 +36,8 @@ def command(engines: tuple[str, ...], **options: Any) -> None:
                 failed.append(checkup.name)
         click.echo()
     if failed:
-        click.echo(f"{len(failed):,} of {counted(len(found), 'bot')} failed: {listed(failed)}.")
+        passed = len(found) - len(failed)
+        click.echo(f"{listed(failed)} failed." + (f" {counted(passed, 'other')} passed." if passed else ""))
         raise SystemExit(1)
     click.echo(f"{printable(found[0].name) if len(found) == 1 else 'Every bot'} passed.")
 
