@@ -32,7 +32,7 @@ def survey_games(results: Results, breakdown: Breakdown) -> Survey:
     times = MoveTimes(len(breakdown.players))
     cells = rules.width * rules.height if isinstance(rules, GridGame) else 0
     accuracy = Accuracy(len(breakdown.players), cells) if cells else None
-    for index, record, grades in all_games(results):
+    for index, record, grades in all_games(results, evals=False):
         if rated[index]:
             seated = [places[engine] for engine in record.job.players]
             lengths[index] = len(record.moves)

@@ -101,9 +101,10 @@ class RunReader(RunDatabase):
         stored = "It has no games yet." if first is None else f"Its ids run from {first} to {last}."
         raise InputError(f"{self.path.parent} has no game {game_id}. {stored}")
 
-    def games(self) -> Iterator[Record]:
-        """Every game, by id, in flat memory."""
-        return map(self._record, self._rows("SELECT * FROM games ORDER BY id"))
+    def games(self, *, evals: bool = True) -> Iterator[Record]:
+        """Every game, by id, in flat memory. The evaluations take the longest to read."""
+        lean = "id, round, players, scores, ending, culprit, opening, moves, times_ms, NULL, extras"
+        return map(self._record, self._rows(f"SELECT {'*' if evals else lean} FROM games ORDER BY id"))
 
     def grades(self, game_id: int) -> Grades | None:
         """None for a game that has not been graded."""

@@ -26,10 +26,10 @@ class Played(NamedTuple):
     grades: Grades | None
 
 
-def all_games(results: Results) -> Iterator[Played]:
-    """In the order of the results, and in flat memory."""
+def all_games(results: Results, *, evals: bool = True) -> Iterator[Played]:
+    """In the order of the results, and in flat memory. Without `evals`, a run's evaluations go unread."""
     for source in results.sources:
-        yield from _games(results, source, source.rows)
+        yield from _games(results, source, source.rows, evals)
 
 
 def games_at(results: Results, indexes: Iterable[int]) -> Iterator[Played]:
@@ -60,11 +60,13 @@ def replayable(rules: Game | None, record: Record) -> bool:
     return bool(record.moves) or record.culprit is not None
 
 
-def _games(results: Results, source: Source, indexes: range | list[int]) -> Iterator[Played]:
+def _games(
+    results: Results, source: Source, indexes: range | list[int], evals: bool = True
+) -> Iterator[Played]:
     if not indexes:
         return
     if source.entries is None:
-        yield from _of_run(results, source, indexes)
+        yield from _of_run(results, source, indexes, evals)
         return
     entries = enumerate(source.entries(), source.rows.start)
     for index in indexes:
@@ -74,11 +76,11 @@ def _games(results: Results, source: Source, indexes: range | list[int]) -> Iter
         yield _of_entry(results, index, entry)
 
 
-def _of_run(results: Results, source: Source, indexes: range | list[int]) -> Iterator[Played]:
+def _of_run(results: Results, source: Source, indexes: range | list[int], evals: bool) -> Iterator[Played]:
     renumbered = not np.array_equal(source.engines, np.arange(len(source.engines)))
     with RunReader(source.path) as run:
         graded = run.is_graded()
-        stream = run.games() if indexes == source.rows else None
+        stream = run.games(evals=evals) if indexes == source.rows else None
         for index in indexes:
             game_id = int(results.ids[index])
             # A live run may have stored more games since its results were read.
