@@ -75,7 +75,7 @@ def _grid(game: Game, rows: list[str], marks: dict[_Cell, str]) -> list[Text]:
         line = Text.assemble(("|", _FRAME))
         for column, cell in enumerate(cells):
             mark = marks.get((row, column), "")
-            left, right = {"last": "[]", "won": "**"}.get(mark, "  ")
+            left, right = {"last": ("[", "]"), "won": ("*", "*")}.get(mark, (" ", " "))
             line += Text.assemble(left, _occupant(cell, mark), right)
         lines.append(line + Text("|", _FRAME))
     if isinstance(game, GridGame):
