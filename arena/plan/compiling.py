@@ -14,8 +14,8 @@ from arena.cache import cache_folder
 from arena.model import Conditions, Engine
 from arena.plan.compilers import COMPILERS, FLAGS_VERSION
 from arena.plan.fingerprint import digest_of
-from arena.plan.programs import UnfitError
 from arena.plan.runtimes import find_tool, runtime_of
+from arena.plan.startable import UnfitError
 from arena.play.hints import sandbox_hint
 from arena.process.child import Child
 from arena.process.faults import EngineFaultError

@@ -6,9 +6,9 @@ from msgspec import structs
 
 from arena.model import Conditions, Engine
 from arena.plan.launching import launchable
-from arena.plan.programs import UnfitError
 from arena.plan.signs import certain_protocol, overlooked_agent, signs_in
 from arena.plan.sources import sources_of
+from arena.plan.startable import UnfitError
 from arena.play.probe import UnrecognisedError, probe
 from arena.protocols import PROTOCOLS
 from arena.text import listed, printable, quoted

@@ -13,8 +13,9 @@ from arena.plan.fingerprint import fingerprint
 from arena.plan.folders import bots_in, has_bot_file, own_entry
 from arena.plan.limits import DEFAULT_LIMIT
 from arena.plan.names import distinct_names
-from arena.plan.programs import UnfitError, find_folder, find_program, in_home, stem_of
+from arena.plan.programs import find_folder, find_program, in_home, stem_of
 from arena.plan.rungs import as_rung
+from arena.plan.startable import UnfitError
 from arena.text import listed, printable, quoted
 
 

@@ -34,9 +34,8 @@ def digest_of(path: str) -> bytes:
 
 def arguments(files: Sequence[str], recipe: Recipe) -> list[str]:
     """The words of a command that the user added to the program, without the folders of paths."""
-    words = [word for word in recipe.words[1:] if word not in files]
-    words = [os.path.basename(word) if os.path.isabs(word) else word for word in words]
-    return [*words, *recipe.arguments]
+    words = [word for word in (*recipe.words[1:], *recipe.arguments) if word not in files]
+    return [os.path.basename(word) if os.path.isabs(word) else word for word in words]
 
 
 def changed_files(engine: Engine) -> bool:

@@ -9,8 +9,9 @@ from msgspec import structs
 
 from arena.model import PYTHON, Conditions, Engine, Recipe
 from arena.plan.languages import head_of, language_of
-from arena.plan.programs import UnfitError, named_paths
+from arena.plan.programs import named_paths
 from arena.plan.runtimes import find_tool, is_python, reads_typescript, runtime_of
+from arena.plan.startable import UnfitError
 
 _SDK = os.path.join(os.path.dirname(os.path.dirname(os.path.abspath(__file__))), "sdk")
 _NODE_FLAGS = ("--require", os.path.join(_SDK, "launch_node.cjs"))

@@ -43,7 +43,12 @@ def rebuilt_from(engine: Engine, root: str, copy: str, conditions: Conditions) -
         return path if not path or os.path.exists(path) else find_tool(os.path.basename(path))
 
     first, *rest = map(moved, engine.recipe.words)
-    recipe = structs.replace(engine.recipe, words=(installed(first), *rest), home=moved(engine.recipe.home))
+    recipe = structs.replace(
+        engine.recipe,
+        words=(installed(first), *rest),
+        home=moved(engine.recipe.home),
+        arguments=tuple(map(moved, engine.recipe.arguments)),
+    )
     folder = moved(engine.folder)
     engine = structs.replace(
         engine,

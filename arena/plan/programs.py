@@ -12,8 +12,9 @@ import arena_engines
 from arena.errors import InputError, unknown
 from arena.model import PYTHON, Recipe
 from arena.plan.entry import PROTOCOLS, Entry
-from arena.plan.languages import head_of, language_of, suffix_of
+from arena.plan.languages import language_of, suffix_of
 from arena.plan.sources import files_in, is_source, sources_of
+from arena.plan.startable import UnfitError, require_startable
 from arena.plan.values import absolute, text
 from arena.text import quoted
 
@@ -23,10 +24,6 @@ _INTERPRETER = re.compile(
 _CLASS_PATH_FLAGS = ("-cp", "-classpath", "--class-path")
 _DEBIAN_GAMES = "/usr/games"
 """Where Debian installs engines; it is not on every PATH."""
-
-
-class UnfitError(InputError):
-    """The bot is there, but cannot be started."""
 
 
 class Program(Struct, frozen=True, kw_only=True):
@@ -124,13 +121,8 @@ def _find(program: str, base: str) -> Program:
 
 
 def _recipe(first: str, arguments: list[str]) -> Recipe:
-    _require_file(first)
-    language = language_of(first)
-    if language == "shell" and b"\r\n" in head_of(first, 512):
-        raise UnfitError(f"{first} has Windows line ends (CRLF), which a shell cannot read. Save it with LF.")
-    if not language:
-        _require_executable(first)
-    return Recipe(words=(first, *arguments), language=language)
+    require_startable(first)
+    return Recipe(words=(first, *arguments), language=language_of(first))
 
 
 def _from_command(words: list[str], base: str) -> Program:
@@ -226,37 +218,6 @@ def _not_found(word: str, path: str) -> str:
         return f"there is no file {path}.{hint}"
     bundled = unknown("engine", word, arena_engines.ENGINES)
     return f"{bundled} It is not a file in {folder} or a program on PATH either.{hint}"
-
-
-def _require_file(path: str) -> None:
-    if os.path.isdir(path):
-        raise UnfitError(f"{path} is a folder. Enter it without quotes or arguments.")
-    if not os.path.isfile(path):
-        raise UnfitError(f"{path} is a broken link, or not an ordinary file.")
-    if not os.access(path, os.R_OK):
-        raise UnfitError(f"there is no permission to read {path}.")
-
-
-def _require_executable(path: str) -> None:
-    head = head_of(path, 512)
-    first_line = head.partition(b"\n")[0]
-    if head.startswith(b"\xef\xbb\xbf#!"):
-        raise UnfitError(f"{path} has a byte order mark before its #! line. Save it as UTF-8 without one.")
-    if head.startswith(b"#!"):
-        if first_line.endswith(b"\r"):
-            raise UnfitError(
-                f"{path} has Windows line ends (CRLF), which break its #! line. Save it with LF."
-            )
-        interpreter = os.fsdecode(b"".join(first_line[2:].split()[:1]))
-        if not os.path.isfile(os.path.join(os.path.dirname(path), interpreter)):
-            raise UnfitError(f"the #! line of {path} names {quoted(interpreter)}, which does not exist.")
-    elif b"\0" not in head:
-        raise UnfitError(
-            f"{path} is not a program, and has no #! line. Give the command that runs it in quotes, "
-            'such as "ruby bot.rb".'
-        )
-    if not os.access(path, os.X_OK):
-        raise UnfitError(f"{path} is not executable. Give it the run bit: chmod +x {shlex.quote(path)}")
 
 
 def _is_code(path: str) -> bool:

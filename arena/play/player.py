@@ -69,6 +69,7 @@ class Player:
 
     def handshake(self) -> None:
         self.channel.begin(self._conditions.startup)
+        self.channel.stray = b""  # A banner, printed before it was spoken to.
         self.protocol.handshake()
 
     def new_game(self, seat: int, limits: Sequence[Limit], seed: int) -> None:

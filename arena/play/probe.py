@@ -43,16 +43,16 @@ class UnrecognisedError(Exception):
 class _Probe:
     """One process, one request, and the answer that would show the protocol."""
 
-    def __init__(self, trials: "_Probing", protocol: str, request: str, answer: bytes) -> None:
+    def __init__(self, probing: "_Probing", protocol: str, request: str, answer: bytes) -> None:
         self.protocol = protocol
-        self.child = start_child(trials.engine, trials.conditions, trials.hidden)
-        trials.cleanup.callback(self.child.end)
+        self.child = start_child(probing.engine, probing.conditions, probing.hidden)
+        probing.cleanup.callback(self.child.end)
         self.output = Listener(self.child)
         self.matches = False
         self._answer = re.compile(answer)
         self._activity: Activity | None = None
         self._started = self._last_news = monotonic()
-        self._startup = trials.conditions.startup
+        self._startup = probing.conditions.startup
         with suppress(OSError):
             os.write(self.child.stdin, request.encode())
 
@@ -155,11 +155,11 @@ def probe(engine: Engine, conditions: Conditions, hidden: Sequence[str], *, pati
 def _try_the_others(probing: _Probing, patient: bool) -> str:
     game = load_game("connect4")
     line = pons.line_of(pons.easy_position(game))
-    for request in (
+    for question in (
         ("uci", "uci\n", _LINE_START + rb"uciok\s"),
         ("pons", f"{line}\n", _LINE_START + line.encode() + rb"( +-?[0-9]+)+\s"),
     ):
-        probing.ask(*request)
+        probing.ask(*question)
         if protocol := probing.verdict():
             return protocol
     for dialect in _DIALECTS:

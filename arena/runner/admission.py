@@ -12,7 +12,7 @@ from arena.plan.detection import identified, with_agent_named
 from arena.plan.entrants import Entrants
 from arena.plan.launching import launchable
 from arena.plan.platform_limits import limit_notes, limit_under
-from arena.plan.programs import UnfitError
+from arena.plan.startable import UnfitError
 from arena.plan.warm_up import warm_up
 from arena.play.trial import why_unfit
 from arena.process.faults import HostFaultError

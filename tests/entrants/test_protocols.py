@@ -67,7 +67,7 @@ def test_a_leading_space_is_no_codingame_move():
     ],
 )
 def test_a_game_that_the_protocol_cannot_carry_is_refused(protocol, game):
-    with pytest.raises(InputError, match="cannot play .* plays only"):
+    with pytest.raises(InputError, match=r"cannot play .* plays only"):
         admitted(f"{protocol}:{write('bot.py')}", game=game)
 
 
@@ -90,7 +90,7 @@ def test_a_uci_engine_that_is_still_playing_chess_is_refused():
         "chess.sh",
         """
         while read -r line; do case $line in
-          uci) echo "option name VariantPath type string"; echo "option name UCI_Variant type string"; echo uciok ;;
+          uci) printf "option name %s type string\\n" VariantPath UCI_Variant; echo uciok ;;
           isready) echo readyok ;;
           "go perft 1") echo "Nodes searched: 20" ;;
         esac; done

@@ -79,5 +79,5 @@ def test_a_bots_file_cannot_bring_in_what_its_command_names():
     write("secret.sh", SHELL_BOT)
     write("bot/arena.toml", 'program = "sh ../secret.sh"')
     admitted("bot")
-    with pytest.raises(InputError, match="secret.sh"):
+    with pytest.raises(InputError, match=r"secret\.sh"):
         admitted("bot", sandbox=True)

@@ -124,7 +124,8 @@ def test_a_table_gives_arguments_folder_environment_and_python_and_the_run_repea
         import os, sys, own_package
         from arena.sdk import serve
         assert sys.argv[1:] == ["--level", "3"] and os.path.exists("weights.txt")
-        assert [os.environ[name] for name in ("MOOD", "OMP_NUM_THREADS", "MKL_NUM_THREADS")] == ["a b", "2", "1"]
+        assert os.environ["MOOD"] == "a b"
+        assert (os.environ["OMP_NUM_THREADS"], os.environ["MKL_NUM_THREADS"]) == ("2", "1")
         serve(lambda state: state.legal_moves()[0])
         """,
     )

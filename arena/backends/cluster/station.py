@@ -23,7 +23,7 @@ from arena.backends.worker import ends_block
 from arena.errors import ArenaError
 from arena.model import Engine, Setup
 from arena.plan.portable import rebuilt_from
-from arena.plan.programs import UnfitError
+from arena.plan.startable import UnfitError
 from arena.plan.warm_up import warm_up
 from arena.play.lineup import MOST_LIVE_ENGINES
 from arena.process.machine import require_descriptors
