@@ -9,7 +9,6 @@ from arena.plan.launching import launchable
 from arena.plan.signs import certain_protocol, overlooked_agent, signs_in
 from arena.plan.sources import sources_of
 from arena.plan.startable import UnfitError
-from arena.play.probe import UnrecognisedError, probe
 from arena.protocols import PROTOCOLS
 from arena.text import listed, printable, quoted
 
@@ -57,6 +56,9 @@ def _detected(engine: Engine, conditions: Conditions, hidden: Sequence[str]) -> 
         files = tuple(path for main in named for path in sources_of(main) if path in engine.files)
     if protocol := certain_protocol(files):
         return structs.replace(engine, protocol=protocol, detected="source")
+
+    from arena.play.probe import UnrecognisedError, probe
+
     may_be_kaggle = "kaggle" in signs_in(files)
     try:
         protocol = probe(launchable(engine, conditions), conditions, hidden, patient=not may_be_kaggle)

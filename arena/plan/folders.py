@@ -56,7 +56,7 @@ def own_entry(home: str, *, sandbox: bool) -> Entry:
     path = Path(home, BOT_FILE)
     if not path.is_file() or (sandbox and path.is_symlink()):
         raise InputError(f"{path} is not an ordinary file.")
-    file = TomlFile(path)
+    file = TomlFile(path, may_be_empty=True)
     try:
         for key in file.table.keys() & LIMIT_KEYS:
             raise BadValueError(key, "a bot cannot choose its own limit. Give it with the run.")

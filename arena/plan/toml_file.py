@@ -19,7 +19,7 @@ _ENGINE_HEADER = re.compile(r"\s*\[\[\s*engines\s*\]\]", re.IGNORECASE)
 class TomlFile:
     """Keys are read in any letter case, and with `-` for `_` as on the command line."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, *, may_be_empty: bool = False) -> None:
         self._path = path
         text = read_text(path, LARGEST_BYTES)
         self._lines = text.split("\n")
@@ -27,7 +27,7 @@ class TomlFile:
         is_pipe = not path.is_file() or path.parts[:2] == ("/", "dev")
         self.folder = os.getcwd() if is_pipe else os.path.dirname(os.path.abspath(path))
         self.table = self._with_plain_keys(self._parse(text))
-        if not self.table:
+        if not (self.table or may_be_empty):
             raise InputError(f"{path}: the file is empty, or holds only comments.")
         if isinstance(engines := self.table.get("engines"), list):
             self.table["engines"] = [

@@ -10,6 +10,7 @@ from arena.games import load_game
 from arena.model import Conditions, Engine
 from arena.plan.entrants import Entrants, enter
 from arena.plan.openings import resolve_openings
+from arena.plan.rungs import rung_of, rungs_for
 from arena.plan.settings import Settings
 from arena.protocols import PROTOCOLS, codingame
 from arena.runner.admission import admit, identify
@@ -18,7 +19,7 @@ from arena.store.schema import MOST_ENGINES
 from arena.text import counted, listed, printable
 
 
-def assemble(settings: Settings) -> tuple[Conditions, str, Entrants]:
+def assemble(settings: Settings, *, against_ladder: bool = False) -> tuple[Conditions, str, Entrants]:
     """The conditions, the source of openings, and the entrants, in the order given and all tried out."""
     game = load_game(settings.game or "connect4")
     seed = secrets.randbelow(10**9) if settings.seed is None else settings.seed
@@ -28,9 +29,13 @@ def assemble(settings: Settings) -> tuple[Conditions, str, Entrants]:
     entrants = enter(settings.engines, conditions, settings.limit)
     require_field(entrants, game.spec)
     entrants = identify(entrants, conditions, hidden)
-    if not settings.game and (spec := platform_game(entrants.engines)):
+    named = [engine for engine in entrants.engines if not (against_ladder and engine.bundled)]
+    if not settings.game and (spec := platform_game(named)):
         game, conditions = load_game(spec), structs.replace(conditions, game=spec)
-        entrants = _noting(entrants, f"Every entrant is a CodinGame bot, so the game is CodinGame's: {spec}.")
+        rungs = rungs_for(game)
+        able = (engine for engine in entrants.engines if not engine.bundled or rung_of(engine) in rungs)
+        entrants = structs.replace(entrants, engines=tuple(able))
+        entrants = _noting(entrants, f"Only CodinGame bots were entered, so the game is CodinGame's: {spec}.")
     openings = resolve_openings(choice, game)
     if settings.grade:
         gradable(game)

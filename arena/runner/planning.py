@@ -34,8 +34,9 @@ def plan(settings: Settings) -> Tournament:
             "Use --schedule roundrobin or gauntlet."
         )
     notes = ladder_notes(settings) + ((_ADAPTIVE_NOTE,) if adaptive else ())
+    alone = len(settings.engines) == 1
     settings = _swept(settings, settings.sweep, game) if settings.sweep else with_ladder(settings, game)
-    conditions, openings, entrants = assemble(settings)
+    conditions, openings, entrants = assemble(settings, against_ladder=alone)
     if sprt and (found := len(entrants.engines)) != 2:
         raise InputError(f"NEW and OLD must each be one engine, and together they hold {found}.")
 

@@ -51,6 +51,7 @@ def test_what_in_a_folder_is_a_bot():
     [
         ({"arena.toml": 'command = "b.py --fast"', "main.py": "", "b.py": ""}, "b.py"),
         ({"arena.toml": 'protocol = "kaggle"', "main.py": "", "b.py": ""}, "main.py"),
+        ({"arena.toml": "", "b.py": ""}, "b.py"),
         ({"src/Main.java": "", "src/tools/main.py": "", "main.out": "\x7fELF\0"}, "src/Main.java"),
         ({"a.cpp": "// int main()", "b.cpp": "int main() {}"}, "b.cpp"),
         ({"a.py": "", "b.py": "import a"}, "b.py"),

@@ -3,7 +3,11 @@
 import pytest
 
 from arena.errors import InputError
+from arena.games import load_game
 from arena.model import Limit
+from arena.plan.rungs import rungs_for
+from arena.plan.settings import load_settings
+from arena.runner.planning import plan
 from entering import KAGGLE_AGENT, SHELL_BOT, admitted, forfeits, played, stand_in, write
 from support import arena, exported, program
 
@@ -112,6 +116,14 @@ def test_a_time_limit_binds_all_and_no_other_does(rival, asked, limit, note):
     entrants = admitted(write("bot.py", KAGGLE_AGENT), rival, limit=asked)
     assert [engine.limit for engine in entrants.engines] == [limit, asked or Limit(movetime=100)]
     assert [note in each for each in entrants.notes] == [True] * bool(note)
+
+
+def test_a_lone_codingame_bot_meets_the_rungs_that_play_its_game(monkeypatch):
+    # Trying the rungs out would compile their searches.
+    monkeypatch.setattr("arena.runner.field.admit", lambda entrants, *_: entrants)
+    tournament = plan(load_settings(None, {"engines": [f"mine=codingame:{stand_in('codingame')}"]}))
+    assert tournament.conditions.game == CODINGAME
+    assert [engine.name for engine in tournament.engines] == ["mine", *rungs_for(load_game(CODINGAME))]
 
 
 def test_codingame_bots_play_codingames_game_from_the_empty_board():
