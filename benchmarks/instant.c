@@ -44,7 +44,8 @@ static int random_column(const char *moves) {
 }
 
 int main(int count, char **arguments) {
-    int scripted = !strcmp(arguments[1], "script"), number = count > 2 ? atoi(arguments[2]) : 0, chess = 0;
+    int scripted = !strcmp(arguments[1], "script"), number = count > 2 ? atoi(arguments[2]) : 0;
+    int chess = 0, black = 0, turns = 0;
     const char *bell = count > 3 ? arguments[3] : NULL;
     char line[4096], moves[4096] = "", answer[64];
     srand(number);
@@ -52,15 +53,16 @@ int main(int count, char **arguments) {
         if (!strncmp(line, "position", 8)) {
             const char *found = strstr(line, "moves ");
             strcpy(moves, found ? found + 6 : "");
+            if (chess && !turns) black = found || strstr(line, " b ");
         } else if (!strncmp(line, "go", 2)) {
             if (bell && *moves) note_the_time(bell), bell = NULL;
             if (scripted && number) think(number / 1e6);
-            /* Every move of a script is as long as every other, so the moves so far say where we are. */
             if (!scripted) sprintf(answer, "bestmove %c\n", 'a' + random_column(moves));
             else if (!chess) sprintf(answer, "bestmove %c\n", CONNECT4[strlen(moves)]);
-            else sprintf(answer, "info depth 1 score cp 0\nbestmove %.4s\n", CHESS + strlen(moves));
+            else sprintf(answer, "info depth 1 score cp 0\nbestmove %.4s\n", CHESS + 5 * (2 * turns++ + black));
             say(answer);
         } else if (!strcmp(line, "isready\n")) say("readyok\n");
+        else if (!strcmp(line, "ucinewgame\n")) turns = 0;
         else if (!strcmp(line, "ugi\n")) say("id name instant\nugiok\n");
         else if (!strcmp(line, "uci\n")) chess = 1, say("id name instant\nuciok\n");
         else if (!strcmp(line, "quit\n")) break;

@@ -54,7 +54,7 @@ def measure(command: Sequence[object], folder: Path) -> Cost:
         seconds = monotonic() - started
         process.returncode = os.waitstatus_to_exitcode(status)
         reap_orphans(2)
-        output.seek(max(output.tell() - 4000, 0))
+        output.seek(max(output.tell() - 1500, 0))
         said = output.read().decode(errors="replace")
     if process.returncode:
         raise click.ClickException(f"{shlex.join(words)[:300]} exited with {process.returncode}:\n{said}")
