@@ -4,10 +4,13 @@ from importlib import import_module
 from random import Random
 
 from arena.sdk import Turn
+from arena_engines import alphabeta
 
 
-def think(name, state, go, seed=0):
+def think(name, state, go, seed=0, same_game=False):
     """The engine's move, and its last report."""
+    if name == "alphabeta" and not same_game:
+        alphabeta.new_game(state.game)  # or its table would hold what other tests and players found
     reports = [""]
     turn = Turn(go.split(), state.to_move, Random(seed), {}, reports.append, lambda _: False)
     return import_module(f"arena_engines.{name}").choose(state.copy(), turn), reports[-1]

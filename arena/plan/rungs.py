@@ -21,9 +21,9 @@ class Rung(NamedTuple):
 RATED_GAME = "connect4"
 RUNGS = {
     "random": Rung("random", Limit(depth=1), 0),
-    "mcts-5": Rung("mcts", Limit(nodes=5), 0),
+    "mcts-3": Rung("mcts", Limit(nodes=3), 0),
     "greedy": Rung("greedy", Limit(depth=1), 0),
-    "mcts-1k": Rung("mcts", Limit(nodes=1000), 0),
+    "mcts-300": Rung("mcts", Limit(nodes=300), 0),
     "alphabeta-300": Rung("alphabeta", Limit(nodes=300), 0),
     "alphabeta-5k": Rung("alphabeta", Limit(nodes=5000), 0),
     "alphabeta-50k": Rung("alphabeta", Limit(nodes=50_000), 0),
@@ -42,7 +42,7 @@ def rungs_for(game: Game) -> list[str]:
 
 
 def as_rung(entry: Entry) -> Entry:
-    """The engine and limit that a name such as `mcts-1k` stands for. Any other entry is left as it is."""
+    """The engine and limit that a name such as `mcts-300` stands for. Any other entry is left as it is."""
     rung = RUNGS.get(entry.program)
     if rung is None or rung.engine == entry.program:
         return entry

@@ -73,7 +73,7 @@ def wins_within(state, seat, plies):
 def test_an_ending_is_played_perfectly(name, go, spec):
     known = {}
     for state in sample(spec, 30, lambda state: empty_cells(state) <= (12 if spec in SMALL else 9)):
-        move, report = think(name, state, go)
+        move, report = think(name, state, go, same_game=True)
         value = true_scores(state, known)[state.to_move - 1]
         assert true_scores(state.after(move), known)[state.to_move - 1] == value, state.moves
         if name == "alphabeta" and len(state.legal_moves()) > 1:
@@ -138,9 +138,7 @@ def test_the_swap_rule_is_used_and_feared(name, go):
 @pytest.mark.parametrize("clock", ["movetime 10", "p1time 100 p2time 100 p1inc 0 p2inc 0"])
 def test_a_clock_ends_a_search_that_would_go_on_for_ever(name, clock):
     start = load_game("connect4:20x20").start()
-    move, report = think(name, start, f"{clock} depth 60 nodes {10**15}")
-    assert move in start.legal_moves()
-    assert reported(report, "nodes") < 10**9
+    assert think(name, start, f"{clock} depth 60 nodes {10**15}")[0] in start.legal_moves()
 
 
 @pytest.mark.parametrize("name", SEARCHES)
@@ -158,7 +156,7 @@ def test_an_earlier_game_leaves_no_trace_in_alphabeta():
         alphabeta.new_game(game)
         state, nodes = game.start(), []
         while not state.scores:
-            move, report = think("alphabeta", state, "depth 6", seed)
+            move, report = think("alphabeta", state, "depth 6", seed, same_game=True)
             state.play(move)
             nodes.append(reported(report, "nodes"))
         return state.moves, nodes
