@@ -61,6 +61,12 @@ def classify(*columns: Ints | Flags) -> tuple[Ints, Ints]:
             key = np.unique(key, return_inverse=True)[1]
             values, low, span = np.unique(values, return_inverse=True)[1], 0, len(values)
         key = key * span + (values - low)
+    if (keys := int(key.max(initial=0)) + 1) <= 4 * len(key):
+        # A table of all possible keys is several times as fast as sorting.
+        first = np.full(keys, len(key))
+        np.minimum.at(first, key, np.arange(len(key)))
+        used = first < len(key)
+        return (np.cumsum(used) - 1)[key], first[used]
     _, first, number = np.unique(key, return_index=True, return_inverse=True)
     return number, first
 

@@ -137,6 +137,14 @@ def _copies(parts: Sequence[Results], games: Sequence[Games]) -> Iterator[str]:
             yield f"Warning: {_place(one)} and {_place(other)} seem to hold the same games. Give only one."
 
 
+def _joined(parts: Sequence[Games]) -> Games:
+    if len(parts) == 1:
+        return parts[0]
+    return Games(
+        *(np.concatenate([getattr(each, column.name) for each in parts]) for column in fields(Games))
+    )
+
+
 def merged(parts: Sequence[Results]) -> Results:
     """Each part has one source. Engines are matched by name and version, and openings by their moves."""
     notes = [note for part in parts for note in part.notes]
@@ -171,9 +179,7 @@ def merged(parts: Sequence[Results]) -> Results:
         names=names,
         versions=tuple(identity.version for identity in engines),
         limits=tuple(limits.get(index, "") for index in range(len(engines))),
-        games=Games(
-            *(np.concatenate([getattr(each, column.name) for each in games]) for column in fields(Games))
-        ),
+        games=_joined(games),
         ids=np.concatenate([part.ids for part in parts]),
         ends=np.concatenate([part.ends for part in parts]),
         openings=tuple(openings),
