@@ -9,14 +9,13 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
 from hashlib import sha256
+from importlib import import_module
 from pathlib import Path
 
 from distributed import Worker, get_worker
 from distributed.core import Status
 from msgspec import msgpack, structs
 
-import arena
-import arena_engines
 from arena.backends.cluster import parcels
 from arena.backends.cluster.referee_process import RefereeProcess
 from arena.backends.worker import ends_block
@@ -89,8 +88,8 @@ class _Station:
 def code_hash() -> str:
     """Stricter than a version number: the rules and the bundled engines must be the same everywhere."""
     digest = sha256()
-    for package in (arena, arena_engines):
-        for path in sorted(Path(package.__path__[0]).rglob("*.py")):
+    for package in ("arena", "arena_engines"):
+        for path in sorted(Path(import_module(package).__path__[0]).rglob("*.py")):
             digest.update(path.read_bytes())
     return digest.hexdigest()
 
