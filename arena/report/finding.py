@@ -38,7 +38,7 @@ def warnings(standings: Standings) -> str:
         worst = max(players, key=lambda player: player.forfeits)
         share = "" if forfeits == 1 else "all " if worst.forfeits == forfeits else f"{worst.forfeits:,} "
         verb = "was" if forfeits == 1 else "were"
-        parts.append(f"{forfeits:,} of {counted(games, 'game')} {verb} forfeited, {share}by {_name(worst)}.")
+        parts.append(f"Of {counted(games, 'game')}, {forfeits:,} {verb} forfeited, {share}by {_name(worst)}.")
     if standings.unranked:
         parts.append(f"{counted(len(standings.unranked), 'bot')} could not take part.")
     return " ".join(parts)
@@ -76,8 +76,8 @@ def _of_pool(pool: Pool) -> Finding:
         who = listed(names) if len(names) <= 3 else f"{leader} and {len(rivals)} others"
         return Finding(
             f"{who} are too close to call.",
-            f"{leader} leads {_name(second)} by {wording.elo(first.elo - second.elo)} Elo, and the likelihood "
-            f"that it is the stronger is {wording.likelihood(first.stronger_than_next)}.",
+            f"{leader} leads {_name(second)} by {wording.elo(first.elo - second.elo)} Elo, and the "
+            f"likelihood that it is the stronger is {wording.likelihood(first.stronger_than_next)}.",
         )
     field = (
         f"stronger than {_name(second)}"

@@ -7,6 +7,8 @@ from arena.analysis.standings import Player, Pool, Standings
 from arena.text import counted, printable
 
 MISSING = "-"
+ROUGHLY = "\N{ALMOST EQUAL TO}"
+"""In small print a tilde looks like a minus sign."""
 ENDINGS = {
     "win": "Won on the board",
     "draw": "Drawn",
@@ -55,7 +57,9 @@ def likelihood(chance: float | None) -> str:
 
 def signed(figures: str) -> str:
     """With true minus signs and dashes, for print. `figures` holds no name."""
-    return "\N{EN DASH}" if figures == MISSING else re.sub(r"-(?=\d)", "\N{MINUS SIGN}", figures)
+    if figures == MISSING:
+        return "\N{EN DASH}"
+    return re.sub(r"-(?=\d)", "\N{MINUS SIGN}", figures.replace("~", f"{ROUGHLY}\N{NO-BREAK SPACE}"))
 
 
 def conditions(standings: Standings, pool: Pool) -> str:
@@ -72,13 +76,15 @@ def conditions_of(standings: Standings, games: int) -> str:
     return printable(", ".join(filter(None, parts)), 200)
 
 
-def zero_point(pool: Pool) -> str:
+def zero_point(pool: Pool, rough_mark: str = "~") -> str:
     if pool.anchor:
         return f"{printable(pool.anchor.name, 40)} is fixed at {pool.anchor.elo:g}"
     main = [player for player in pool.players if not player.rough]
     if len(main) == len(pool.players):
         return "the average is 0"
-    return f"{printable(main[0].name, 40)} is 0" if len(main) == 1 else "those without ~ average 0"
+    return (
+        f"{printable(main[0].name, 40)} is 0" if len(main) == 1 else f"those without {rough_mark} average 0"
+    )
 
 
 def seat_advantage(pool: Pool) -> str:

@@ -43,6 +43,15 @@ def test_report_prints_and_writes_names_as_text(run, tmp_path):
     assert [path.name for path in run.iterdir()] == ["games.sqlite"]
 
 
+def test_a_file_of_results_gets_a_folder_of_its_own(tmp_path):
+    (tmp_path / "league.csv").write_text("first,second,result\na,b,1-0\nb,a,1-0\nc,d,0-1\n")
+    arena("report", "league.csv", cwd=tmp_path)
+    out = tmp_path / "results" / "league-report"
+    assert "There are no moves to replay." in (out / "report.html").read_text(encoding="utf-8")
+    charts = {path.stem for path in (out / "charts").iterdir()}
+    assert charts == {"ratings", "ratings-pool2", "head-to-head", "head-to-head-pool2", "seats", "endings"}
+
+
 def test_rate_as_json(run):
     printed = json.loads(arena("rate", run, "--json", "--anchor", "=1+1=1500", "--exclude", "四子棋").stdout)
     [pool] = printed["pools"]
@@ -69,12 +78,15 @@ def test_bad_options_are_named(run, options, message):
 def test_publishing_replaces_links_and_outdated_charts(run, tmp_path):
     (tmp_path / "precious").write_text("kept")
     (run / "standings.csv").symlink_to(tmp_path / "precious")
+    (run / "report.html").symlink_to(tmp_path / "precious")
     (run / "charts").mkdir()
     (run / "charts" / "ratings-pool2.png").touch()
     (run / "charts" / "mine.png").touch()
     assert publish_run(run).pools[0].games == 241
     assert (tmp_path / "precious").read_text() == "kept"
-    assert {path.stem for path in (run / "charts").iterdir()} == {"ratings", "head-to-head", "mine"}
+    assert not (run / "report.html").is_symlink()
+    stems = {path.stem for path in (run / "charts").iterdir()}
+    assert stems == {"ratings", "head-to-head", "progress", "seats", "times", "lengths", "endings", "mine"}
 
 
 def test_a_narrow_terminal_shortens_names_but_no_number(tmp_path):

@@ -18,11 +18,11 @@ class LineChart(Chart):
 
     def __init__(self, name: str, title: str, caption: str, names: Sequence[str]) -> None:
         named = np.unique(np.linspace(0, len(names) - 1, len(SERIES)).round()).astype(int).tolist()
-        self._labels = {index: label(names[index], _NAME_SIZE, 1.35) for index in named}
+        self._labels = {index: label(names[index], _NAME_SIZE, 1.25) for index in named}
         if len(named) < len(names):
-            caption += f" {len(named)} engines from first to last are named, and the rest are grey."
+            caption += f" Of the {len(names)} engines, {len(named)} are named."
         right = widest(list(self._labels.values()), _NAME_SIZE) + _LEADER + 0.14
-        super().__init__(name, title, caption, height=2.6, right=right)
+        super().__init__(name, title, caption, height=min(max(0.17 * len(names), 2.6), 8.5), right=right)
         self.axes.grid(axis="y")
 
     def draw(self, x: Floats, lines: Floats, *, marked: bool = False) -> None:

@@ -18,14 +18,12 @@ from arena.report.charts.style import (
     INK,
     MARKERS,
     MUTED,
-    ORANGE,
     PAPER,
     SEAT_COLOURS,
     Chart,
     RowChart,
     widest,
 )
-from arena.text import counted
 
 _MOST_BARS = 60
 _SHORTEST_SHOWN_MS = 0.01
@@ -61,10 +59,7 @@ def lengths_chart(breakdown: Breakdown, survey: Survey) -> Chart | None:
     shortest, longest = int(lengths.min()), int(lengths.max())
     step = (longest - shortest) // _MOST_BARS + 1
     bins = (lengths - shortest) // step
-    caption = (
-        f"The median game took {counted(int(np.median(lengths)), 'move')}, the opening included; "
-        f"the shortest {shortest:,} and the longest {longest:,}."
-    )
+    caption = f"Games by their moves, the opening included. The median is {np.median(lengths):,.0f}."
     chart = Chart("lengths", "Game length", caption, height=2.2, left=0.55, above=0.35)
     axes = chart.axes
     starts = shortest - 0.5 + step * np.arange(bins.max() + 1)
@@ -117,13 +112,13 @@ def times_chart(breakdown: Breakdown, survey: Survey) -> Chart | None:
     # Plotted as powers of ten, since a logarithmic axis works out ticks that are never shown.
     low, lower, median, upper, high, longest = np.log10([low, lower, median, upper, high, longest])
     axes.hlines(rows, low, high, color=BLUE, lw=1.1)
-    axes.hlines(rows, lower, upper, color=BLUE, lw=chart.mark_size, alpha=0.28, capstyle="round")
+    axes.hlines(rows, lower, upper, color=BLUE, lw=chart.mark_size, alpha=0.28)
     axes.plot(median, rows, "o", color=BLUE, ms=chart.mark_size - 0.5)
     axes.plot(longest, rows, "|", color=INK, ms=chart.mark_size + 1, mew=1.1)
     for row, text in enumerate(medians):
         chart.beside(row, text, 1, right, ha="right", size=chart.text_size)
     first, last = math.floor(low.min()), math.floor(longest.max()) + 1
-    axes.set_xticks(range(first, last + 1, (last - first) // 7 + 1))
+    axes.set_xticks(range(first, last + 1, (last - first) // 5 + 1))
     axes.set_xlim(first - 0.06, last + 0.06)
     axes.xaxis.set_major_formatter(
         FuncFormatter(lambda power, _: f"{10.0**power:g} ms" if power < 3 else f"{10.0 ** (power - 3):g} s")
@@ -163,7 +158,7 @@ def endings_chart(breakdown: Breakdown) -> Chart:
         for seat, wins in enumerate(breakdown.seat_wins)
     ]
     bars.append((wording.ENDINGS["draw"], endings["draw"], GREY))
-    forfeits = [(wording.ENDINGS[kind], endings[kind], ORANGE) for kind in FORFEITS if endings[kind]]
+    forfeits = [(wording.ENDINGS[kind], endings[kind], MUTED) for kind in FORFEITS if endings[kind]]
     caption = "Wins on the board, draws, and then forfeits by kind." if forfeits else "No game was forfeited."
     names, counts, colours = zip(*bars, *forfeits, strict=True)
     figures = [f"{count:,}" for count in counts]

@@ -50,7 +50,7 @@ def sweep_chart(curve: Curve) -> Chart:
     x = np.log2(x) if curve.is_budget else x
     elo, low, high = np.array([(each.elo, each.low, each.high) for each in players], float).T
     rough = np.array([player.rough for player in players])
-    axes.vlines(x, low, high, color=BLUE, lw=7, alpha=0.28, capstyle="round")
+    axes.vlines(x, low, high, color=BLUE, lw=7, alpha=0.28)
     if ordered:
         axes.plot(x, elo, color=BLUE, lw=1.6)
     for chosen, face in ((~rough, BLUE), (rough, PAPER)):

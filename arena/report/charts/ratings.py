@@ -26,7 +26,7 @@ from arena.stats.games import Floats
 
 MOST_ROWS = 200
 _MOST_CELLS_LABELLED = 12
-_MOST_NAMES_IN_HALF_WIDTH = 24
+_MOST_NAMES_IN_HALF_WIDTH = 20
 _MOST_NAMES_ON_MAP = 70
 
 
@@ -50,7 +50,7 @@ def ratings_chart(pool: Pool) -> Chart:
     axes, size = chart.axes, chart.mark_size
     if bounded:
         rows, lows, highs = zip(*bounded, strict=True)
-        axes.hlines(rows, lows, highs, color=BLUE, linewidth=size, alpha=0.28, capstyle="round")
+        axes.hlines(rows, lows, highs, color=BLUE, linewidth=size, alpha=0.28)
     for rough, face in ((False, BLUE), (True, PAPER)):
         drawn = [row for row, player in enumerate(players) if player.rough == rough]
         axes.plot([players[row].elo for row in drawn], drawn, "o", ms=size - 0.5, mec=BLUE, mfc=face, mew=1.3)
@@ -60,7 +60,7 @@ def ratings_chart(pool: Pool) -> Chart:
     spare = max(50 - (right - left), 0) / 2
     axes.set_xlim(left - spare, right + spare)
     axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 2.5, 5, 10], integer=True))
-    axes.set_xlabel(label(f"Elo ({wording.zero_point(pool)})", room=chart.plot_width + 0.5))
+    axes.set_xlabel(label(f"Elo ({wording.zero_point(pool, wording.ROUGHLY)})", room=chart.plot_width + 0.5))
     return chart
 
 
@@ -73,7 +73,7 @@ def head_to_head_chart(pool: Pool) -> Chart:
     names = [label(pool.players[place].name, size) if named else "" for place in places]
     left = widest(names, size) + 0.42
     height = min(max(2.45, count * 0.15), count * 0.6, 9)
-    caption = f"{wording.head_to_head(pool).capitalize()}. Columns go by place in the standings."
+    caption = f"{wording.head_to_head(pool).capitalize()}, in percent. Columns go by place."
     chart = Chart(
         "head-to-head",
         "Head to head",
@@ -108,7 +108,7 @@ def head_to_head_chart(pool: Pool) -> Chart:
     if count <= _MOST_CELLS_LABELLED:
         for row, column in np.argwhere(~np.isnan(pool.head_to_head)):
             share = wording.percent(pool.head_to_head[row, column])
-            axes.text(column, row, share, ha="center", va="center_baseline", size=8.5 if count <= 9 else 7.5)
+            axes.text(column, row, share[:-1], ha="center", va="center_baseline", size=9 if count <= 9 else 8)
     _scale(chart)
     return chart
 
@@ -139,7 +139,7 @@ def _scale(chart: Chart) -> None:
         interpolation="none",
         clip_on=False,
     )
-    for x, text, side in ((left, "0%  ", "right"), (right, "  100%", "left")):
+    for x, text, side in ((left - span / 25, "0%", "right"), (right + span / 25, "100%", "left")):
         axes.text(
             x,
             (low + high) / 2,

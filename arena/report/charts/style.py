@@ -34,15 +34,15 @@ PAGE_COLOURS = {
 }
 """The colours that follow the page's theme, and their names in its style sheet."""
 
-WIDTH = 5.8
-WIDE = 2 * WIDTH
+WIDTH = 5.3
+WIDE = 11.2
 """In inches, as are all lengths here."""
 TEXT_SIZE = 9.5
 FRAMING = "framing"
 """The id of the title and footer, which the page sets in its own type."""
 _EDGE = 0.22
 _FOOTER = 0.34
-_LONGEST_NAME = 1.55
+_LONGEST_NAME = 1.5
 _TEXT_FONTS = ("Helvetica Neue", "Arial", "Liberation Sans")
 _WIDE_COVERAGE_FONTS = (
     "Noto Sans CJK SC",

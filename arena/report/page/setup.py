@@ -1,5 +1,6 @@
 """How the games were played, in a reader's words."""
 
+import re
 from collections.abc import Iterator
 from pathlib import PurePath
 from typing import NamedTuple
@@ -64,7 +65,9 @@ def origins(contents: Contents) -> list[Origin]:
         Origin(
             name=f"Source {number}" if contents.anonymous else source.path.absolute().name,
             games=len(source.rows),
-            settings=list(_settings(source.tournament)) if source.tournament else [],
+            settings=list(_settings(source.tournament, contents.results.games.seats))
+            if source.tournament
+            else [],
             command=repeat_command(source.tournament) if source.tournament and not contents.anonymous else "",
         )
         for number, source in enumerate(contents.results.sources, 1)
@@ -91,7 +94,7 @@ def _kind(run: Tournament) -> str:
     return "Comparison" if run.sprt else "Sweep" if run.sweep else _SCHEDULES.get(run.schedule, run.schedule)
 
 
-def _settings(run: Tournament) -> Iterator[tuple[str, str]]:
+def _settings(run: Tournament, seats: int) -> Iterator[tuple[str, str]]:
     conditions, limits = run.conditions, {str(engine.limit) for engine in run.engines}
     yield "Game", conditions.game
     yield "Schedule", _kind(run)
@@ -99,7 +102,7 @@ def _settings(run: Tournament) -> Iterator[tuple[str, str]]:
         yield "Test", f"elo0={test.elo0:g}, elo1={test.elo1:g}, alpha={test.alpha:g}, beta={test.beta:g}"
         yield "Games", f"at most {run.games:,}"
     else:
-        yield "Games", f"{run.games:,} for each table"
+        yield "Games", f"{run.games:,} for each {'pairing' if seats == 2 else 'table'}"
     yield "Limit", limits.pop() if len(limits) == 1 else "differs by engine"
     yield "Openings", PurePath(run.openings).name
     yield "Seed", str(conditions.seed)
@@ -111,4 +114,4 @@ def _settings(run: Tournament) -> Iterator[tuple[str, str]]:
     if run.retired:
         yield "Replaced", counted(len(run.retired), "engine")
     if run.created:
-        yield "Started", run.created.replace("T", " ")
+        yield "Started", re.sub(r"T(\d\d:\d\d):\d\d", r" \1 ", run.created).replace("+00:00", "UTC")

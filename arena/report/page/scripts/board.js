@@ -14,11 +14,11 @@ const circlePath = (x, y, r) => `M${x - r} ${y}a${r} ${r} 0 1 0 ${2 * r} 0a${r} 
 const caption = (x, y, text, kind = "label") => svg("text", { x, y, class: kind }, text);
 
 /** Nothing, unless `seat` is one. */
-function disc(cell, seat, x, y, radius = DISC) {
+function disc(seat, x, y, radius = DISC) {
   if (!EMBLEMS[seat]) return null;
   const place = `translate(${x} ${y}) scale(${radius / DISC})`;
   const face = svg("g", { transform: place }, circle(0, 0, DISC, "face"), svg("path", { d: EMBLEMS[seat] }));
-  return svg("g", { class: `disc seat-${seat}`, "data-cell": cell, "data-seat": seat }, face);
+  return svg("g", { class: `disc seat-${seat}` }, face);
 }
 
 function drawGrid({ cells, marked, line }, fallen) {
@@ -32,7 +32,7 @@ function drawGrid({ cells, marked, line }, fallen) {
   const outline = `M${round - edge} ${-edge}h${top}${arc(1, 1)}v${side}${arc(-1, 1)}h${-top}${arc(-1, -1)}v${-side}${arc(1, -1)}z`;
   const cutOut = holes.map((cell) => circlePath(...centre(cell), DISC - 0.01)).join("");
   const discs = holes.map((cell) => {
-    const piece = disc(cell, cells[cell], ...centre(cell));
+    const piece = disc(cells[cell], ...centre(cell));
     if (piece && cell === fallen) {
       piece.classList.add("falling");
       piece.style.setProperty("--height", centre(cell)[1] + 0.5);
@@ -59,5 +59,5 @@ function drawBoard(game, ply, moving = false) {
   const changed = moving ? Object.keys(game.frames[ply - 1].changes).map(Number) : [];
   const board = report.board.rings ? drawRings(position) : drawGrid(position, changed.length === 1 ? changed[0] : null);
   const label = `Game ${game.number} after ${counted(ply, "move")}`;
-  return filled(board, { class: `board${position.line.length ? " decided" : ""}`, role: "img", "aria-label": label }, []);
+  return filled(board, { class: "board", role: "img", "aria-label": label }, []);
 }

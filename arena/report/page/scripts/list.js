@@ -128,5 +128,9 @@ function startList() {
     const next = listing.games[listing.games.indexOf(viewing.game) + step];
     if (next) chooseGame(next);
   });
-  filterTo(new URLSearchParams());
+  // The first game of the report is its showpiece.
+  const [first] = report.games;
+  applyFilters(new URLSearchParams());
+  if (first) openGame(first);
+  markOpenGame();
 }

@@ -4,7 +4,8 @@ const VALUES = { 1: "a win", 0: "a draw", "-1": "a loss" };
 const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
 
 const mistakeIn = ({ grade }) => `turns ${VALUES[grade[0]]} into ${VALUES[grade[1]]}`;
-const talkAt = (game, ply) => (game.talk ?? []).filter(([at]) => at === ply);
+// A remark made just before a forfeit has no move of its own, and goes with the last.
+const talkAt = (game, ply) => (game.talk ?? []).filter(([at]) => Math.min(at, game.frames.length) === ply);
 const scoreOf = (frame) => (frame.said ?? "").split("|")[0].replace("-", "−");
 
 function searchOf(frame) {
@@ -12,7 +13,7 @@ function searchOf(frame) {
   const score = scoreOf(frame);
   const parts = [
     frame.time != null && duration(frame.time),
-    score && `evaluation ${score}`,
+    score && `${/^(win|loss)/.test(score) ? "sees a" : "evaluation"} ${score}`,
     depth && `depth ${depth}`,
     nodes && `${compact.format(Number(nodes))} nodes`,
   ];

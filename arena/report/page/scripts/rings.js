@@ -27,11 +27,11 @@ function pointAt(distance, turns) {
 }
 
 function drawHole({ at: [x, y], name, top, pit, radius }, cells) {
-  const upper = disc(top, cells[top], x, y, radius);
+  const upper = disc(cells[top], x, y, radius);
   const lower = upper
-    ? disc(pit, cells[pit], x + 0.72 * radius, y + 0.72 * radius, 0.36 * radius)
-    : disc(pit, cells[pit], x, y, 0.76 * radius);
-  if (upper) lower?.classList.add("covered");
+    ? disc(cells[pit], x + 0.72 * radius, y + 0.72 * radius, 0.36 * radius)
+    : disc(cells[pit], x, y, 0.76 * radius);
+  lower?.classList.add(upper ? "covered" : "sunk");
   const label = !upper && !lower && radius > 0.3 && caption(x, y, name, "label small");
   return svg("g", {}, circle(x, y, radius, pit === null ? "dish" : "pit"), label, upper, lower);
 }
@@ -52,12 +52,12 @@ function drawRings({ cells, marked, line }) {
     circle(0, 0, reach, "base"),
     bands,
     svg("path", { d: rays.join(""), class: "spokes" }),
+    holesAt(line).map(({ at, radius }) => circle(...at, radius + 0.04, "winning")),
     holes.map((hole) => drawHole(hole, cells)),
     turned !== null && [
       svg("path", { d: "M.56.2A.6.6 0 1 1 .42-.42M.46-.7V-.38H.14", class: "turn" }),
       caption(0, 0, String.fromCharCode(97 + turned), "label large"),
     ],
-    holesAt(line).map(({ at, radius }) => circle(...at, radius + 0.03, "winning")),
     turned === null && played.map(({ at, radius }) => circle(...at, 0.21 * radius, "last")),
   );
 }
