@@ -6,19 +6,22 @@ itself, `>>` shifts in zeros, and a comparison gives all ones in the lanes where
 
 import operator
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar, cast
 
 from llvmlite import ir
-from numba import extending, types
+from numba import extending, njit, types
 from numba.core import cgutils
 
 LANES = 4
 Lanes: TypeAlias = Any
 Pointer: TypeAlias = Any
-POINTER = types.CPointer(types.int64)
 
 _MOST_COLUMNS = 20
+_Function = TypeVar("_Function", bound=Callable[..., Any])
 _numba: Any = extending
+_types: Any = types
+_emitters: Any = cgutils
+POINTER = _types.CPointer(types.int64)
 _WORD = ir.IntType(64)
 _INDEX = ir.IntType(32)
 _VECTOR = ir.VectorType(_WORD, LANES)
@@ -43,12 +46,12 @@ def _widened(builder: Any, value: Any) -> Any:
 
 def _call(builder: Any, name: str, result: Any, *values: Any) -> Any:
     kind = ir.FunctionType(result, [value.type for value in values])
-    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), values)
+    return builder.call(_emitters.get_or_insert_function(builder.module, kind, name), values)
 
 
 def _operator(function: Any, emit: Callable[[Any, Any, Any], Any]) -> None:
     def result_type(left: Any, right: Any) -> Any:
-        operands = (types.unliteral(left), types.unliteral(right))
+        operands = (_types.unliteral(left), _types.unliteral(right))
         return _LANES(*operands) if _LANES in operands else None
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -146,10 +149,10 @@ load_lanes = _primitive(
     _LANES(POINTER, types.int64), lambda builder, *place: builder.load(_address(builder, *place), align=8)
 )
 save_lanes = _primitive(POINTER(POINTER, types.int64, _LANES), _save)
-word_per_column = _primitive(POINTER(), lambda builder: cgutils.alloca_once(builder, _WORD, _MOST_COLUMNS))
+word_per_column = _primitive(POINTER(), lambda builder: _emitters.alloca_once(builder, _WORD, _MOST_COLUMNS))
 lane = _primitive(types.int64(_LANES, types.int64), ir.IRBuilder.extract_element)
 any_lane = _primitive(types.boolean(_LANES), _any)
-greatest = _primitive(types.int64(_LANES), _greatest)
+greatest: Callable[[Lanes], int] = _primitive(types.int64(_LANES), _greatest)
 count_bits = _primitive(
     _LANES(_LANES), lambda builder, lanes: _call(builder, f"llvm.ctpop.v{LANES}i64", _VECTOR, lanes)
 )
@@ -162,4 +165,13 @@ pointer = _primitive(
     POINTER(types.int64), lambda builder, address: builder.inttoptr(address, _WORD.as_pointer())
 )
 prefetch = _primitive(POINTER(POINTER), _prefetch)
-inlined: Any = _numba.register_jitable(forceinline=True, error_model="numpy")
+
+
+def inlined(function: _Function) -> _Function:
+    return cast(_Function, _numba.register_jitable(forceinline=True, error_model="numpy")(function))
+
+
+def compiled(signature: Any, **options: bool) -> Callable[[_Function], _Function]:
+    """Compiles a function at once, or loads it from the cache. It runs without the GIL."""
+    usual = {"cache": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    return cast(Callable[[_Function], _Function], cast(Any, njit)(signature, **usual, **options))

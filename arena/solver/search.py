@@ -5,7 +5,6 @@ Scores are as in `arena.solver.solving`. Each search only asks whether the score
 
 from typing import Any
 
-import numba
 from numba import int64
 
 from arena.solver.context import CONNECT, GAVE_UP, NODE_LIMIT, NODES
@@ -15,6 +14,7 @@ from arena.solver.lanes import (
     Pointer,
     any_lane,
     bits_in,
+    compiled,
     count_bits,
     greatest,
     inlined,
@@ -31,8 +31,6 @@ from arena.solver.lanes import (
 from arena.solver.patterns import centrality, follow_up, playable, safe_moves, threats, useful_lines
 from arena.solver.table import NO_BOUND, bucket_of, hashed, look_up, store
 
-_compiled: Any = numba.njit
-_OPTIONS = {"cache": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 _EMPTIES_TO_LOOK_AHEAD = 24
 """Nearer the end, a search costs less than fetching every child's entry."""
 _INDEX_MASK = 31
@@ -63,7 +61,7 @@ def _next_rank(ranks: Pointer, count: int, last: int) -> int:
     return rank
 
 
-@_compiled(int64(POINTER, int64, int64, int64, int64, int64), no_cpython_wrapper=True, **_OPTIONS)
+@compiled(int64(POINTER, int64, int64, int64, int64, int64), no_cpython_wrapper=True)
 def _search(context: Pointer, mover: int, filled: int, moves: int, empties: int, target: int) -> int:
     """As `bound`, for a mover who cannot win at once and has the safe `moves`."""
     best = -(empties - 2 >> 1)
@@ -141,7 +139,7 @@ def _search(context: Pointer, mover: int, filled: int, moves: int, empties: int,
     return best
 
 
-@_compiled(int64(int64, int64, int64, int64, int64), **_OPTIONS)
+@compiled(int64(int64, int64, int64, int64, int64))
 def bound(address: int, mover: int, filled: int, empties: int, target: int) -> int:
     """A lower bound on the score if that reaches `target`, else an upper bound below it, or `GAVE_UP`."""
     context = pointer(address)
@@ -152,11 +150,10 @@ def bound(address: int, mover: int, filled: int, empties: int, target: int) -> i
     moves = lane(safe_moves(drops, threats(context, board ^ mover, board)), 0)
     if not moves:
         return -(empties >> 1)
-    score: int = _search(context, mover, filled, moves, empties, target)
-    return score
+    return _search(context, mover, filled, moves, empties, target)
 
 
-@_compiled("void(int64, int64[::1], int64[::1], int64, int64, int64)", **_OPTIONS)
+@compiled("void(int64, int64[::1], int64[::1], int64, int64, int64)")
 def remember(address: int, movers: Any, boards: Any, empties: int, low: int, high: int) -> None:
     """Put bounds that are known from elsewhere in the table, to stay."""
     context = pointer(address)
