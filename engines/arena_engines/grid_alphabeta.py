@@ -28,6 +28,8 @@ class GridAlphaBeta:
         self._moves: list[int] = []
         """The drops at the root, with the best so far first."""
         self._score = 0
+        self._unsteady: dict[tuple[int, int], int] = {}
+        """What `_steadied` was given in this search, by move and depth."""
         self.forget()
 
     def forget(self) -> None:
@@ -47,6 +49,7 @@ class GridAlphaBeta:
         turn.rng.shuffle(self._moves)
         self._moves.sort(key=lambda column: abs(2 * column + 1 - position.width))
         self._score = 0
+        self._unsteady.clear()
         for depth in range(1, min(empty if turn.depth is None else max(turn.depth, 1), empty) + 1):
             try:
                 self._search_root(depth, turn)
@@ -62,13 +65,23 @@ class GridAlphaBeta:
         for column in self._moves.copy():
             if position.swap_at == position.empty - 1:
                 # The opponent takes whichever side is better.
-                value = -abs(self._value(column, depth, -UNBOUNDED, turn))
+                value = -abs(self._steadied(column, depth, self._value(column, depth, -UNBOUNDED, turn)))
             else:
                 value = self._value(column, depth, best, turn)
             if value > best:
-                self._score = best = value
+                best = value
+                self._score = (
+                    self._steadied(SWAP, depth, best) if position.swap_at == position.empty else best
+                )
                 self._moves.remove(column)
                 self._moves.insert(0, column)
+
+    def _steadied(self, move: int, depth: int, value: int) -> int:
+        """Averaged with the last depth's: a swap turns on the sign, and the evaluation favours the last mover."""
+        self._unsteady[move, depth] = value
+        if abs(value) >= WIN or depth == self.search.position.empty:
+            return value
+        return (value + self._unsteady.get((move, depth - 1), value)) // 2
 
     def _value(self, column: int, depth: int, alpha: int, turn: Turn) -> int:
         """The value of a drop; or, if that is no more than `alpha`, a bound on it."""

@@ -126,7 +126,9 @@ def test_the_playouts_of_mcts_score_as_random_games_do(spec):
     assert ours / trials == pytest.approx(plain / trials, abs=0.06)
 
 
-@pytest.mark.parametrize(("name", "go"), [("alphabeta", "depth 10"), ("mcts", "nodes 30000")])
+@pytest.mark.parametrize(
+    ("name", "go"), [*(("alphabeta", f"depth {depth}") for depth in (9, 10, 11)), ("mcts", "nodes 30000")]
+)
 def test_the_swap_rule_is_used_and_feared(name, go):
     game = load_game("connect4:swap=true")
     assert think(name, replay(game, "d"), go)[0] == "swap"
