@@ -7,6 +7,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from arena.errors import ArenaError
 from arena.games import Connect4
 from arena.solver import SEARCH_MODULE, context
 from arena.solver.compiling import load_compiled
@@ -33,7 +34,10 @@ def after_cpu_seconds(seconds: float) -> Callable[[], bool]:
 def new_table(megabytes: int) -> Words:
     """An empty table of the largest power of two that fits, and at least 16 MB."""
     buckets = max(_LEAST_BUCKETS, 1 << max(megabytes << 16, 1).bit_length() - 1)
-    return np.zeros(2 * buckets, np.int64)
+    try:
+        return np.zeros(2 * buckets, np.int64)
+    except MemoryError:
+        raise ArenaError(f"there is not enough memory for a table of {buckets >> 16:,} MB.") from None
 
 
 class Searcher:
