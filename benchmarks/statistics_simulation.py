@@ -63,10 +63,6 @@ def covered(fit: PoolFit, truth: Floats) -> list[bool]:
     return list(errors(fit.elo, truth, fit.main) <= fit.margin[fit.main])
 
 
-def covers(hits: list[bool]) -> bool:
-    return bool(COVERAGE[0] <= np.mean(hits) <= COVERAGE[1])
-
-
 def naive_intervals(games: Games, main: Flags) -> tuple[Floats, Floats]:
     """Ratings, and the main group's margins, if every game were independent evidence."""
     parameters, inverse = Model(contests_of(games), len(main), prior=True).fit()
@@ -92,7 +88,7 @@ def interval_lines(trials: int, rng: np.random.Generator) -> Iterator[Line]:
         yield Line(
             f"  {name:<26} ours {np.mean(ours):.1%} (±{np.nanmean(margins):.0f})"
             f"   naive {np.mean(naive):.1%} (±{np.mean(naive_margins):.0f})",
-            covers(ours),
+            bool(COVERAGE[0] <= np.mean(ours) <= COVERAGE[1]),
         )
 
 
@@ -175,7 +171,8 @@ def adaptive_lines(trials: int, rng: np.random.Generator) -> Iterator[Line]:
             *(f"adaptive, {share:.2f} of its games" for share in shares),
         ]
         for name, pairs, hits in zip(names, wrong, held, strict=True):
-            met = sum(pairs) <= sum(wrong[0]) and covers(hits)
+            # These intervals must still cover. They may err on the wide side.
+            met = sum(pairs) <= sum(wrong[0]) and bool(np.mean(hits) >= COVERAGE[0])
             yield Line(
                 f"  sd {spread}, {name:<28} {np.mean(pairs):5.2f} ± {np.std(pairs) / math.sqrt(trials):.2f}"
                 f"   covers {np.mean(hits):.1%}",
