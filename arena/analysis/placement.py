@@ -24,6 +24,8 @@ class _Match(NamedTuple):
     rung: str
     name: str
     """What the rung is called in this run."""
+    elo: float
+    """The rung's, in this run."""
     share: float
     games: int
 
@@ -38,8 +40,8 @@ def placement(run: Tournament | None, standings: Standings) -> Placement | None:
         return None
     rated = run.conditions.game == RATED_GAME
     order = list(RUNGS)
-    # The ladder's order holds for one game. In any other, only these scores tell the rungs apart.
-    matches.sort(key=lambda match: (0 if rated else -match.share, order.index(match.rung)))
+    # The ladder's order holds for one game. In any other, only this run tells the rungs apart.
+    matches.sort(key=lambda match: (0 if rated else round(match.elo), order.index(match.rung)))
     # The cut that the scores contradict least, so that one upset far away does not move it.
     support = [0.0, *accumulate(match.share - 0.5 for match in matches)]
     cut = max(range(len(support)), key=lambda index: (round(support[index], 9), index))
@@ -73,7 +75,7 @@ def _matches(run: Tournament, standings: Standings) -> list[_Match]:
         for player, shares in zip(pool.players, pool.head_to_head, strict=True):
             if player.name == run.engines[0].name:
                 return [
-                    _Match(rungs[rival.name], printable(rival.name, 80), float(share), rival.games)
+                    _Match(rungs[rival.name], printable(rival.name, 80), rival.elo, float(share), rival.games)
                     for rival, share in zip(pool.players, shares, strict=True)
                     if rival.name in rungs and not math.isnan(share)
                 ]

@@ -77,7 +77,7 @@ class GridAlphaBeta:
                 self._moves.insert(0, column)
 
     def _steadied(self, move: int, depth: int, value: int) -> int:
-        """Averaged with the last depth's: a swap turns on the sign, and the evaluation favours the last mover."""
+        """The mean of two depths: a swap turns on the sign, and the evaluation favours the last mover."""
         self._unsteady[move, depth] = value
         if abs(value) >= WIN or depth == self.search.position.empty:
             return value
