@@ -40,8 +40,8 @@ def bots_in(folder: str, *, sandbox: bool) -> tuple[list[str], list[str]]:
             return path in programs and real not in parts and os.path.basename(path) != "__init__.py"
         if has_bot_file(path):
             return True
-        is_package = any(part.startswith(real + os.sep) for part in parts)
-        return not (is_package and not (sandbox and _named_main(programs_in(path)))) and _holds_program(path)
+        is_imported = not sandbox and any(part.startswith(real + os.sep) for part in parts)
+        return not is_imported and _holds_program(path)
 
     bots = list(filter(is_bot, paths))
     return bots, sorted(set(paths) - set(bots))
@@ -66,20 +66,20 @@ def own_entry(home: str, *, sandbox: bool) -> Entry:
         raise InputError(f"{file.place_of_key(error.key)}: {error}") from None
 
 
-def programs_in(home: str) -> list[str]:
+def _programs_in(home: str) -> list[str]:
     return list(filter(is_program, files_in(home)))
 
 
 def _holds_program(folder: str) -> bool:
     try:
-        return not os.access(folder, os.R_OK | os.X_OK) or bool(programs_in(folder))
+        return not os.access(folder, os.R_OK | os.X_OK) or bool(_programs_in(folder))
     except InputError:
         return True  # Entering it gives the reason.
 
 
 def _main_file(home: str) -> str:
     os.listdir(home)  # A walk would pass silently over a folder that it may not read.
-    programs = programs_in(home)
+    programs = _programs_in(home)
     candidates = _named_main(programs) or _with_a_main(programs)
     if len(candidates) == 1:
         return candidates[0]

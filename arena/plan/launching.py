@@ -33,12 +33,7 @@ def launchable(engine: Engine, conditions: Conditions) -> Engine:
     if engine.bundled:
         return engine
     recipe = engine.recipe
-    own = (recipe.home,) if recipe.home else named_paths(recipe)
-    engine = structs.replace(engine, visible=tuple(dict.fromkeys([*own, *engine.files])))
-    if recipe.home:
-        # A file that is a link out of the folder must not bring its target into the sandbox.
-        inside = [path for path in engine.visible if path.startswith(os.path.join(recipe.home, ""))]
-        engine = structs.replace(engine, visible=(recipe.home, *inside))
+    engine = structs.replace(engine, visible=_own_paths(engine))
     command, needs = _command(engine, conditions)
     environment = dict.fromkeys(_THREAD_COUNTS, "1") | {"PYTHONUNBUFFERED": "1"}
     if recipe.language in ("", "shell"):
@@ -49,6 +44,13 @@ def launchable(engine: Engine, conditions: Conditions) -> Engine:
         environment=environment | recipe.environment,
         visible=tuple(dict.fromkeys([*engine.visible, *(needs if conditions.sandbox else ())])),
     )
+
+
+def _own_paths(engine: Engine) -> tuple[str, ...]:
+    """A folder's `arena.toml` is the bot's own word, so what its command names elsewhere stays unseen."""
+    if home := engine.recipe.home:
+        return home, *(path for path in engine.files if path.startswith(os.path.join(home, "")))
+    return tuple(dict.fromkeys([*engine.files, *named_paths(engine.recipe)]))
 
 
 def _command(engine: Engine, conditions: Conditions) -> tuple[tuple[str, ...], tuple[str, ...]]:

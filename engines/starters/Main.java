@@ -50,11 +50,16 @@ class Main {
                 case "ugi":
                     // Assist asks for the board, the seat and the legal moves before each `go`.
                     System.out.println("option name Assist type check default true");
+                    System.out.println("option name Game type string default connect4");
                     System.out.println("option name Seed type spin default 0 min 0 max 2147483647");
                     System.out.println("ugiok");
                     break;
                 case "isready": System.out.println("readyok"); break;
-                case "setoption": if (words[2].equals("Seed")) random.setSeed(Long.parseLong(words[4])); break;
+                case "setoption":
+                    if (words[2].equals("Seed")) random.setSeed(Long.parseLong(words[4]));
+                    if (words[2].equals("Game") && !words[4].equals("connect4"))
+                        System.out.println("info string error it knows only connect4");
+                    break;
                 case "board": board = words[1].split("/"); break;
                 case "seat": me = words[1].charAt(0); break;
                 case "legal": legal = Arrays.copyOfRange(words, 1, words.length); break;

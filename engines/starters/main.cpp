@@ -44,10 +44,13 @@ int main() {
         if (command == "ugi") {
             // Assist asks for the board, the seat and the legal moves before each `go`.
             std::cout << "option name Assist type check default true\n"
+                      << "option name Game type string default connect4\n"
                       << "option name Seed type spin default 0 min 0 max 2147483647\n"
                       << "ugiok" << std::endl;
         } else if (command == "isready") {
             std::cout << "readyok" << std::endl;
+        } else if (line.rfind("setoption name Game", 0) == 0 && line != "setoption name Game value connect4") {
+            std::cout << "info string error it knows only connect4" << std::endl;
         } else if (line.rfind("setoption name Seed value ", 0) == 0) {
             rng.seed(std::stoul(line.substr(line.rfind(' '))));
         } else if (command == "board") {

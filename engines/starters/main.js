@@ -36,9 +36,11 @@ for (;;) {
   if (command === "ugi") {
     // Assist asks for the board, the seat and the legal moves before each `go`.
     console.log("option name Assist type check default true");
+    console.log("option name Game type string default connect4");
     console.log("option name Seed type spin default 1 min 1 max 2147483646");
     console.log("ugiok");
   } else if (command === "isready") console.log("readyok");
+  else if (words[1] === "Game" && words[3] !== "connect4") console.log("info string error it knows only connect4");
   else if (command === "setoption" && words[1] === "Seed") seed = Number(words[3]);
   else if (command === "board") board = words[0].split("/");
   else if (command === "seat") me = words[0];

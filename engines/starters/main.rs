@@ -34,10 +34,14 @@ fn main() {
             ["ugi"] => {
                 // Assist asks for the board, the seat and the legal moves before each `go`.
                 println!("option name Assist type check default true");
+                println!("option name Game type string default connect4");
                 println!("option name Seed type spin default 1 min 1 max 2147483646");
                 println!("ugiok");
             }
             ["isready"] => println!("readyok"),
+            ["setoption", "name", "Game", "value", game] if *game != "connect4" => {
+                println!("info string error it knows only connect4")
+            }
             ["setoption", "name", "Seed", "value", value] => seed = value.parse().unwrap(),
             ["board", rows] => board = rows.split('/').map(|row| row.bytes().collect()).collect(),
             ["seat", seat] => me = seat.as_bytes()[0],

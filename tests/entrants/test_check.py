@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from entering import SHELL_BOT, stand_in, write
+from arena.errors import InputError
+from entering import SHELL_BOT, admitted, stand_in, write
 from support import arena, program
 
 STEPS = [
@@ -56,6 +57,9 @@ def test_every_starter_passes_every_step_in_the_sandbox(language, tool, file):
     program("bwrap")
     arena("new", "bot", "--lang", language)
     assert verdicts(check("--sandbox", file)) == dict.fromkeys(STEPS, "ok")
+    if language != "python":
+        with pytest.raises(InputError, match="knows only connect4"):
+            admitted(file, game="popout", sandbox=True)
 
 
 def test_new_goes_by_the_name_and_overwrites_nothing():
