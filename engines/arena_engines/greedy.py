@@ -5,6 +5,7 @@ from enum import IntEnum
 from arena.games import RoundFour
 from arena.sdk import State, Turn, serve
 from arena_engines.heuristics import Heuristic, heuristic_for
+from arena_engines.heuristics.roundfour import rival_wins
 
 
 class _Outlook(IntEnum):
@@ -61,12 +62,10 @@ def _rank(state: State, seat: int, heuristic: Heuristic) -> _Rank:
 
 def _warn(state: State, turn: Turn) -> None:
     """Tell the table of each rival who would win if it were their move."""
-    warnings = []
-    for seat in range(1, state.game.seats + 1):
-        supposed = state.copy()
-        supposed.to_move = seat
-        if seat != turn.seat and (wins := supposed.winning_moves()):
-            warnings.append(f"Player {seat} is about to win with {' or '.join(wins[:3])}.")
+    warnings = [
+        f"Player {seat} is about to win with {' or '.join(wins[:3])}."
+        for seat, wins in rival_wins(state, turn.seat).items()
+    ]
     if warnings:
         turn.say(" ".join(warnings))
 

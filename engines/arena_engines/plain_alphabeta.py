@@ -26,7 +26,7 @@ class _Search:
     def __init__(self, state: State, turn: Turn) -> None:
         self.root, self.turn, self.seat = state, turn, turn.seat
         self.heuristic = heuristic_for(state.game)
-        self.moves, _ = self.heuristic.candidates(state)
+        self.moves, self.more = self.heuristic.first_moves(state)
         """The root's candidates, with the best so far first."""
         turn.rng.shuffle(self.moves)
         self.moves.sort(key=self.heuristic.preference, reverse=True)
@@ -57,7 +57,8 @@ class _Search:
         self.guessed = False
         best = -_WIN
         candidates = self.moves.copy()
-        for move in candidates + [move for move in self.root.legal_moves() if move not in candidates]:
+        others = [move for move in self.root.legal_moves() if move not in candidates] if self.more else []
+        for move in candidates + others:
             # One iteration is full width, so that a double threat is found whichever move makes it.
             if move in candidates or best < -_DECIDED or depth == _REDUCTION:
                 value = self._value_of_move(self.root, move, depth, 0, best, _WIN)

@@ -94,7 +94,7 @@ class _Tree:
         )
         self.minimax_share = _MINIMAX_SHARE if heuristic.ends_playouts else 0
         self.root = _Node("", state.to_move, state, heuristic)
-        self.root.add_moves_if_due(state, heuristic)
+        self.root.untried, self.root.more = heuristic.first_moves(state)
         self.rng.shuffle(self.root.untried)
         self.depth = 0
 

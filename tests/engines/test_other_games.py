@@ -118,6 +118,15 @@ def test_greedy_warns_of_a_win_that_it_cannot_stop():
     assert not state.after(move).winning_moves()
 
 
+@pytest.mark.parametrize("name", ["alphabeta", "mcts"])
+@pytest.mark.parametrize("go", ["nodes 5", "nodes 500"])
+def test_a_search_leaves_no_block_to_the_next_player(name, go):
+    state = position("roundfour:players=3", "a1 b2 a5 b1 b4 b9 c2 b6 c9")
+    state.play(think(name, state, go)[0])
+    state.play("d16")
+    assert not state.winning_moves()
+
+
 @pytest.mark.parametrize("spec", SPECS)
 @pytest.mark.parametrize("name", THINKERS)
 def test_each_beats_random(name, spec):

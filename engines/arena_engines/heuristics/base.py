@@ -41,6 +41,10 @@ class Heuristic:
         """The legal moves that deserve a full search, best first, and whether there may be others."""
         return sorted(state.legal_moves(), key=self.preference, reverse=True), False
 
+    def first_moves(self, state: Any) -> tuple[list[str], bool]:
+        """As `candidates`, for the position that a search starts from."""
+        return self.candidates(state)
+
     def winning_turn(self, state: Any) -> Sequence[str]:
         """Moves that win for the player to move before the turn ends, if any are seen."""
         wins: list[str] = state.winning_moves()

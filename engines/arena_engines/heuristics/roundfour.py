@@ -5,8 +5,18 @@ from functools import lru_cache
 from math import exp
 from operator import mul
 
-from arena.games import RoundFour, RoundFourState
+from arena.games import RoundFour, RoundFourState, State
 from arena_engines.heuristics.base import Heuristic
+
+
+def rival_wins(state: State, seat: int) -> dict[int, list[str]]:
+    """The winning moves of each rival of `seat` who would have some if it were their move."""
+    supposed, wins = state.copy(), {}
+    for rival in range(1, state.game.seats + 1):
+        supposed.to_move = rival
+        if rival != seat and (moves := supposed.winning_moves()):
+            wins[rival] = moves
+    return wins
 
 
 class RoundFourHeuristic(Heuristic):
@@ -89,6 +99,18 @@ class RoundFourHeuristic(Heuristic):
                 holes ^= lowest
         moves += [move for move, ring in self._rings.items() if ring & state.top_filled]
         return (moves, True) if moves else (state.legal_moves(), False)
+
+    def first_moves(self, state: RoundFourState) -> tuple[list[str], bool]:
+        """A search would leave a block to whoever sits before the threat, and that player may miss it."""
+        moves, more = self.candidates(state)
+        for choice in (moves, state.legal_moves()) if self.game.seats > 2 else ():
+            if safe := [move for move in choice if not self._gives_a_win(state, move)]:
+                return safe, False
+        return moves, more
+
+    def _gives_a_win(self, state: RoundFourState, move: str) -> bool:
+        child = state.after(move)
+        return not child.scores[state.to_move - 1] if child.scores else bool(rival_wins(child, state.to_move))
 
     def _holes_by_urgency(self, state: RoundFourState) -> tuple[int, ...]:
         game, shown = self.game, state.shown()
