@@ -13,7 +13,7 @@ from arena.analysis.survey import Survey, survey_games
 from arena.analysis.sweep import Curve, compute_curve
 from arena.games import Game
 from arena.plan.schedule import Schedule
-from arena.report.finding import Finding, finding, warnings
+from arena.report.finding import Finding, as_finding, finding, warnings
 from arena.stats.games import Ints
 from arena.store.records import rules_of
 from arena.store.results import Results
@@ -36,12 +36,10 @@ class Contents:
     @property
     def finding(self) -> Finding:
         if question := self.comparison or self.curve:
-            headline, colon, rest = question.sentence.partition(": ")
-            support = f"{rest[:1].upper()}{rest[1:]}" if rest.startswith("after ") else rest
-            return Finding(headline + "." * bool(colon), f"{support} {warnings(self.standings)}".strip())
-        if place := placement(self.results.tournament, self.standings):
-            return Finding(place.headline, f"{place.support} {warnings(self.standings)}".strip())
-        return finding(self.standings)
+            headline, support = as_finding(question.sentence)
+        else:
+            headline, support = placement(self.results.tournament, self.standings) or finding(self.standings)
+        return Finding(headline, f"{support} {warnings(self.standings)}".strip())
 
     @property
     def planned(self) -> int | None:

@@ -1,6 +1,7 @@
 """What the standings show, in a sentence or two."""
 
 import math
+import re
 from typing import NamedTuple
 
 from arena.analysis.standings import Player, Pool, Standings
@@ -26,7 +27,18 @@ def finding(standings: Standings) -> Finding:
     headline, support = _of_pool(standings.pools[0])
     if len(standings.pools) > 1:
         support += f" That is in the largest of {len(standings.pools)} pools, which no game links."
-    return Finding(headline, f"{support} {warnings(standings)}".strip())
+    return Finding(headline, support.strip())
+
+
+def as_finding(answer: str) -> Finding:
+    """The answer of a comparison or a sweep, parted where its claim ends. A name may hold a colon too."""
+    if parts := re.fullmatch(r"(Undecided[^:]*): (.*)", answer):
+        return Finding(
+            f"{parts[1]}.", re.sub(r"^(the first|seat \d)", lambda word: word[0].capitalize(), parts[2])
+        )
+    if parts := re.fullmatch(r"(.*): after (\d.*)", answer):
+        return Finding(f"{parts[1]}.", f"After {parts[2]}")
+    return Finding(*re.split(r"(?<=\.) (?=The games)", answer, maxsplit=1))
 
 
 def warnings(standings: Standings) -> str:

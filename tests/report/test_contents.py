@@ -45,6 +45,17 @@ def test_the_finding_claims_no_more_than_the_games_show(outcome, headline, tmp_p
     assert re.fullmatch(headline, contents_of(run).finding.headline)
 
 
+@pytest.mark.parametrize(
+    ("rounds", "headline", "support"),
+    [(2, "Undecided after 4 games.", "v2: x won every game"), (60, "v2: x is stronger than v1.", "After ")],
+)
+def test_a_comparison_opens_with_its_verdict(rounds, headline, support, tmp_path):
+    games = round_robin(2, rounds, by_strength([9000, 0]))
+    finding = contents_of(stored(tmp_path, ["v2: x", "v1"], games, sprt=Sprt())).finding
+    assert finding.headline == headline
+    assert finding.support.startswith(support)
+
+
 def test_a_run_that_is_still_going_says_so(tmp_path):
     stages = (Stage(first_round=1, last_round=5, engines=2),)
     with RunWriter.create(tmp_path, tournament("ab", games=10, stages=stages)) as writer:

@@ -88,7 +88,7 @@ def annotated(tmp_path, page_of):
     run = stored_games(tmp_path / "run", "connect4", "ab", [game], engines=engines)
     with RunWriter.open(run) as writer:
         level, slip = Grade(0, 0, critical=True), Grade(0, -1, critical=True, held=("d",))
-        writer.add_grades([(3, [level] * 5 + [slip, Grade(1, 1)])])
+        writer.add_grades([(3, [level, level, slip, Grade(1, 0), level, slip, Grade(1, 1)])])
     return page_of(run)
 
 
@@ -128,10 +128,11 @@ def test_shows_clocks_evaluations_talk_and_mistakes(annotated, visit):
     mistake = page.locator("#engine-1 .mistakes a")
     assert "6. b turns a draw into a loss Better: d." in " ".join(mistake.inner_text().split())
     assert mistake.locator(".disc").count() == 6
-    assert page.locator("#engine-1 .graded dd").all_inner_texts() == ["66.7%", "0", "1"]
+    assert page.locator("#engine-1 .graded dd").all_inner_texts() == ["33.3%", "1", "1"]
+    assert page.inner_text("#engine-0 .mistakes b") == "3. d turns a draw into a loss"
     mistake.click()
     expect(page.locator("#now .tag")).to_have_text("turns a draw into a loss")
-    assert page.locator("#moves .mistake b").all_inner_texts() == ["b??"]
+    assert page.locator("#moves .mistake b").all_inner_texts() == ["d??", "a?", "b??"]
 
 
 def test_imported_games_with_no_moves_or_wrong_ones(tmp_path, visit, page_of):

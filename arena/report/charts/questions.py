@@ -14,7 +14,7 @@ _MOST_POINTS = 2000
 def llr_chart(comparison: Comparison) -> Chart | None:
     if not comparison.path:
         return None
-    caption = "The log-likelihood ratio after each pair of games. The test ends when it reaches a bound."
+    caption = "The log-likelihood ratio after each pair of games. A bound ends the test."
     chart = Chart("llr", "The path of the test", caption, height=2.8, right=0.2)
     axes, path = chart.axes, np.array([0, *comparison.path])
     pairs = np.unique(np.linspace(0, len(path) - 1, _MOST_POINTS).round().astype(int))
@@ -66,7 +66,7 @@ def sweep_chart(curve: Curve) -> Chart:
         if not ticks or at - max(ticks) >= room:
             ticks[at] = text
     axes.set_xticks(list(ticks), list(ticks.values()))
-    axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 2.5, 5, 10]))
+    axes.yaxis.set_major_locator(MaxNLocator(8, steps=[1, 2, 2.5, 5, 10]))
     axes.grid(axis="y")
     axes.set_xlabel(f"{key}, on a logarithmic scale" if curve.is_budget else key, color=MUTED)
     return chart

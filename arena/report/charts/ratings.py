@@ -59,7 +59,7 @@ def ratings_chart(pool: Pool) -> Chart:
     left, right = axes.get_xlim()
     spare = max(50 - (right - left), 0) / 2
     axes.set_xlim(left - spare, right + spare)
-    axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 2.5, 5, 10], integer=True))
+    axes.xaxis.set_major_locator(MaxNLocator(7, steps=[1, 2, 2.5, 5, 10], integer=True))
     axes.set_xlabel(label(f"Elo ({wording.zero_point(pool, wording.ROUGHLY)})", room=chart.plot_width + 0.5))
     return chart
 
@@ -72,7 +72,7 @@ def head_to_head_chart(pool: Pool) -> Chart:
     places = list(range(count)) if named else [0, *range(19, count, 20 * (count // 500 + 1))]
     names = [label(pool.players[place].name, size) if named else "" for place in places]
     left = widest(names, size) + 0.42
-    height = min(max(2.45, count * 0.15), count * 0.6, 9)
+    height = min(max(2.45, count * 0.15), count * 0.8, 9)
     caption = f"{wording.head_to_head(pool).capitalize()}, in percent. Columns go by place."
     chart = Chart(
         "head-to-head",
@@ -165,6 +165,6 @@ def history_chart(pool: Pool, history: History) -> Chart | None:
     axes.set_xlim(left=0)
     axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 2.5, 5, 10], integer=True))
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
-    axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 2.5, 5, 10]))
+    axes.yaxis.set_major_locator(MaxNLocator(8, steps=[1, 2, 2.5, 5, 10]))
     axes.set_xlabel("Games played")
     return chart

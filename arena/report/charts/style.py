@@ -184,7 +184,7 @@ class RowChart(Chart):
         above: float = 0.1,
     ) -> None:
         count = len(names)
-        pitch = min(max(2.4 / count, 0.24 if count <= 20 else 0.17), 0.5)
+        pitch = min(max(2.4 / count, 0.24 if count <= 20 else 0.17), 0.7)
         self.text_size = TEXT_SIZE if count <= 20 else 8.5
         self.mark_size = 7 if count <= 20 else 5.5
         labels = [label(each, self.text_size) for each in names]

@@ -1,6 +1,7 @@
 """What each engine's own section shows."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ from arena.report.contents import Contents
 from arena.report.page.replays import Replay
 
 MOST_SECTIONS = 200
+_MISTAKES_SHOWN = 3
 _MOST_OPPONENT_ROWS = 4000
 """In all the sections together."""
 
@@ -53,11 +55,16 @@ def mistaken_games(contents: Contents) -> list[int]:
 def engine_sections(contents: Contents, selection: Selection, replays: Mapping[int, Replay]) -> list[Section]:
     breakdown, sections = contents.breakdown, []
     players = breakdown.players[:MOST_SECTIONS]
+    slips = _mistakes_by_place(replays.values())
     for place, player in enumerate(players):
         met = np.flatnonzero(breakdown.by_opponent[place].any(axis=1))
         nearest = met[np.argsort(np.abs(met - place), kind="stable")][: _MOST_OPPONENT_ROWS // len(players)]
         accuracy = contents.survey.accuracy.engines[place] if contents.survey.accuracy else None
-        worst = [(replays.get(game), mistake) for game, mistake in accuracy.worst] if accuracy else []
+        deciding = [
+            (replays[game], mistake)
+            for game, mistake in (accuracy.worst if accuracy else ())
+            if game in replays and len(replays[game].frames) >= mistake.ply
+        ]
         sections.append(
             Section(
                 place=place,
@@ -79,12 +86,25 @@ def engine_sections(contents: Contents, selection: Selection, replays: Mapping[i
                 time=contents.survey.times[place],
                 forfeits=[replays[game] for game in selection.forfeits.get(place, ()) if game in replays],
                 accuracy=accuracy,
-                mistakes=[
-                    (game, mistake) for game, mistake in worst if game and len(game.frames) >= mistake.ply
-                ],
+                mistakes=deciding or slips[place][:_MISTAKES_SHOWN],
             )
         )
     return sections
+
+
+def _mistakes_by_place(replays: Iterable[Replay]) -> dict[int, list[tuple[Replay, Mistake]]]:
+    """The costliest first. They stand in for an engine none of whose mistakes decided a game."""
+    mistakes = [
+        (replay, Mistake(ply, frame.move, *frame.grade, held=()))
+        for replay in replays
+        for ply, frame in enumerate(replay.frames, 1)
+        if frame.grade and frame.grade[1] < frame.grade[0] and ply > replay.opening
+    ]
+    mistakes.sort(key=lambda each: (each[1].after - each[1].before, -each[1].ply))
+    by_place = defaultdict(list)
+    for replay, mistake in mistakes:
+        by_place[replay.players[mistake.seat - 1]].append((replay, mistake))
+    return by_place
 
 
 def _result(key: int, counts: list[int], points: float) -> Result:

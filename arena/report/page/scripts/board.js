@@ -11,7 +11,7 @@ const DISC = 0.41;
 
 const circle = (x, y, r, kind) => svg("circle", { cx: x, cy: y, r, class: kind });
 const circlePath = (x, y, r) => `M${x - r} ${y}a${r} ${r} 0 1 0 ${2 * r} 0a${r} ${r} 0 1 0 ${-2 * r} 0z`;
-const caption = (x, y, text, kind = "label") => svg("text", { x, y, class: kind }, text);
+const caption = (x, y, text, kind = "label") => svg("text", { x, y, dy: "0.33em", class: kind }, text);
 
 /** Nothing, unless `seat` is one. */
 function disc(seat, x, y, radius = DISC) {
@@ -25,7 +25,8 @@ function drawGrid({ cells, marked, line }, fallen) {
   const { width, height } = report.board;
   const centre = (cell) => [(cell % (width + 1)) + 0.5, Math.floor(cell / (width + 1)) + 0.5];
   const holes = [...cells.keys()].filter((cell) => cells[cell] !== "/");
-  const [edge, foot, round] = [0.22, 0.62, 0.36];
+  const letterSize = Math.max(0.26, 0.028 * Math.max(width, height));
+  const [edge, foot, round] = [0.22, 0.26 + 1.4 * letterSize, 0.36];
   const [across, down] = [width + 2 * edge, height + edge + foot];
   const arc = (dx, dy) => `a${round} ${round} 0 0 1 ${dx * round} ${dy * round}`;
   const [top, side] = [across - 2 * round, down - 2 * round];
@@ -39,10 +40,10 @@ function drawGrid({ cells, marked, line }, fallen) {
     }
     return piece;
   });
-  const letters = Array.from({ length: width }, (_, x) => caption(x + 0.5, height + 0.25, String.fromCharCode(97 + x)));
+  const letters = Array.from({ length: width }, (_, x) => caption(x + 0.5, height + 0.43 * foot, String.fromCharCode(97 + x)));
   return svg(
     "svg",
-    { viewBox: `${-edge} ${-edge} ${across} ${down}`, style: `--across:${across};--down:${down}` },
+    { viewBox: `${-edge} ${-edge} ${across} ${down}`, style: `--across:${across};--down:${down};--letters:${letterSize}px` },
     svg("rect", { width, height, class: "behind" }),
     discs,
     svg("path", { d: outline + cutOut, class: "frame" }),

@@ -16,8 +16,8 @@ function resultChoices(forEngine) {
   const ofSeats = seatsOf(report.games[0] ?? { players: [] }).map((seat) => (
     [`seat${seat}`, [`${ORDINALS[seat - 1]} seat won`, (game) => game.winner === seat]]
   ));
-  const graded = report.games.some((game) => game.frames.some(isMistake));
-  const erred = (game, seat) => game.frames.some((frame) => isMistake(frame) && (!seat || frame.seat === seat));
+  const graded = report.games.some((game) => game.frames.some((frame) => frame.mistake));
+  const erred = (game, seat) => game.frames.some((frame) => frame.mistake && (!seat || frame.seat === seat));
   return {
     "": ["Any", () => true],
     ...(forEngine ? ofEngine : Object.fromEntries(ofSeats)),

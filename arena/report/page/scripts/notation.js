@@ -23,7 +23,7 @@ function searchOf(frame) {
 const remark = ([, seat, text]) => html("span", { class: "remark" }, chip(seat), html("q", { dir: "auto" }, text));
 
 function moveRow(game, frame, ply) {
-  const mistake = isMistake(frame);
+  const { mistake } = frame;
   const button = html(
     "button",
     { "data-ply": ply, tabindex: -1 },
@@ -41,7 +41,7 @@ function commentary(game, ply, status) {
   const frame = game.frames[ply - 1];
   const broken = ply === game.frames.length && ply < game.length;
   const what = frame
-    ? [chip(frame.seat), html("b", {}, `${ply}. ${frame.move}`), isMistake(frame) && tag(mistakeIn(frame), "bad")]
+    ? [chip(frame.seat), html("b", {}, `${ply}. ${frame.move}`), frame.mistake && tag(mistakeIn(frame), "bad")]
     : [html("b", {}, "The starting position")];
   const how = [frame && (ply <= game.opening ? "From the opening" : searchOf(frame)), status && `Next: ${status}`];
   return [
@@ -56,6 +56,6 @@ function outlookOf(game) {
     const value = frame.grade?.[1];
     const leader = value > 0 ? frame.seat : seatsOf(game).find((seat) => seat !== frame.seat);
     const kind = value === undefined ? "" : value === 0 ? "level" : `seat-${leader}`;
-    return html("i", { class: `${kind}${isMistake(frame) ? " mistake" : ""}` });
+    return html("i", { class: `${kind}${frame.mistake ? " mistake" : ""}` });
   });
 }

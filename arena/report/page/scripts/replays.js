@@ -8,11 +8,12 @@ for (const game of report.games) {
   game.frames = game.frames.map(([move, seat, changes, marked, time, said, grade, bank, holdings, status]) => (
     { move, seat, changes, marked, time, said, grade, bank, holdings, status }
   ));
+  // The opening's moves were given, so they are nobody's mistakes.
+  for (const frame of game.frames.slice(game.opening)) frame.mistake = Boolean(frame.grade) && frame.grade[1] < frame.grade[0];
 }
 
 const nameAt = (game, seat) => report.names[game.players[seat - 1]];
 const seatsOf = (game) => game.players.map((_, index) => index + 1);
-const isMistake = (frame) => Boolean(frame.grade) && frame.grade[1] < frame.grade[0];
 
 /** How things stand after `ply` moves. A cell is an offset in the board's text. */
 function positionAt(game, ply) {

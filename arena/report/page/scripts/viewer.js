@@ -18,6 +18,7 @@ function openGame(game, ply = game.frames.length) {
   refill(byId("evidence"), evidenceOf(game));
   refill(byId("outlook"), outlookOf(game));
   byId("outlook").hidden = !game.frames.some((frame) => frame.grade);
+  byId("seats").classList.toggle("wordy", report.board?.holdings[0]?.length > 16);
   byId("rings-key").hidden = !report.board?.rings;
   byId("slider").max = game.frames.length;
   showMove(ply);
