@@ -21,13 +21,13 @@ class Rung(NamedTuple):
 RATED_GAME = "connect4"
 RUNGS = {
     "random": Rung("random", Limit(depth=1), 0),
-    "mcts-3": Rung("mcts", Limit(nodes=3), 0),
-    "greedy": Rung("greedy", Limit(depth=1), 0),
-    "mcts-300": Rung("mcts", Limit(nodes=300), 0),
-    "alphabeta-300": Rung("alphabeta", Limit(nodes=300), 0),
-    "alphabeta-5k": Rung("alphabeta", Limit(nodes=5000), 0),
-    "alphabeta-50k": Rung("alphabeta", Limit(nodes=50_000), 0),
-    "perfect": Rung("perfect", Limit(depth=42), 0),
+    "mcts-3": Rung("mcts", Limit(nodes=3), 286),
+    "greedy": Rung("greedy", Limit(depth=1), 648),
+    "mcts-300": Rung("mcts", Limit(nodes=300), 811),
+    "alphabeta-300": Rung("alphabeta", Limit(nodes=300), 1018),
+    "alphabeta-5k": Rung("alphabeta", Limit(nodes=5000), 1176),
+    "alphabeta-50k": Rung("alphabeta", Limit(nodes=50_000), 1333),
+    "perfect": Rung("perfect", Limit(depth=42), 1515),
 }
 """By name, weakest first."""
 _MOST_NODES_IN_PLAIN_PYTHON = 300
