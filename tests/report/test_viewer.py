@@ -125,7 +125,7 @@ def test_shows_clocks_evaluations_talk_and_mistakes(annotated, visit):
     page.keyboard.press("ArrowRight")
     assert page.locator("#seats .clock").all_inner_texts() == ["0:06.7", "0:10.0"]
 
-    mistake = page.locator("#engine-1 .mistakes a")
+    mistake = page.locator("#engine-1 .mistakes a").first
     assert "6. b turns a draw into a loss Better: d." in " ".join(mistake.inner_text().split())
     assert mistake.locator(".disc").count() == 6
     assert page.locator("#engine-1 .graded dd").all_inner_texts() == ["33.3%", "1", "1"]

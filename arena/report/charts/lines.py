@@ -42,7 +42,7 @@ class LineChart(Chart):
         axes.set_xlim(right=x[-1])
         low, high = axes.set_ylim(axes.get_ylim())
         # Of lines that end level, the first is named on top.
-        ends = sorted(reversed(ends), key=lambda end: end[0])
+        ends = sorted(ends, key=lambda end: -end[0])[::-1]
         heights = _spread([end[0] for end in ends], (high - low) * _NAME_PITCH / self.plot_height, high)
         across = [1, 1 + _LEADER / self.plot_width]
         for (value, text, colour, marker), height in zip(ends, heights, strict=True):

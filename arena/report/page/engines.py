@@ -86,14 +86,14 @@ def engine_sections(contents: Contents, selection: Selection, replays: Mapping[i
                 time=contents.survey.times[place],
                 forfeits=[replays[game] for game in selection.forfeits.get(place, ()) if game in replays],
                 accuracy=accuracy,
-                mistakes=deciding or slips[place][:_MISTAKES_SHOWN],
+                mistakes=_first_few([*deciding, *slips[place]]),
             )
         )
     return sections
 
 
 def _mistakes_by_place(replays: Iterable[Replay]) -> dict[int, list[tuple[Replay, Mistake]]]:
-    """The costliest first. They stand in for an engine none of whose mistakes decided a game."""
+    """The costliest first. They fill in for an engine with few mistakes that decided a game."""
     mistakes = [
         (replay, Mistake(ply, frame.move, *frame.grade, held=()))
         for replay in replays
@@ -105,6 +105,16 @@ def _mistakes_by_place(replays: Iterable[Replay]) -> dict[int, list[tuple[Replay
     for replay, mistake in mistakes:
         by_place[replay.players[mistake.seat - 1]].append((replay, mistake))
     return by_place
+
+
+def _first_few(mistakes: list[tuple[Replay, Mistake]]) -> list[tuple[Replay, Mistake]]:
+    """Engines repeat themselves, so a mistake made again after the same moves is shown once."""
+    distinct: dict[tuple[str, ...], tuple[Replay, Mistake]] = {}
+    for replay, mistake in mistakes:
+        distinct.setdefault(tuple(frame.move for frame in replay.frames[: mistake.ply]), (replay, mistake))
+        if len(distinct) == _MISTAKES_SHOWN:
+            break
+    return list(distinct.values())
 
 
 def _result(key: int, counts: list[int], points: float) -> Result:

@@ -78,7 +78,7 @@ def board_of(rules: Game | None) -> dict[str, object] | None:
 
 def build_replays(contents: Contents, wanted: Sequence[int], upset: Flags) -> dict[int, Replay]:
     """As many of the `wanted` games as the limits allow, by their indexes in the results, in that order."""
-    lengths = contents.survey.lengths
+    lengths = contents.survey.lengths * (contents.rules is not None)
     short_list = _within(
         MOST_MOVES, ((game, int(lengths[game])) for game in list(dict.fromkeys(wanted))[:MOST_GAMES])
     )
@@ -156,7 +156,7 @@ def _play_through(replay: Replay, state: State, played: Played) -> None:
                 [row_starts[row] + column for row, column in state.last_cells()],
                 time=None if time is None else round(time, 2),
                 said=_evaluation(next(evals, None)),
-                grade=grade and (grade.before, grade.after),
+                grade=(grade.before, grade.after) if grade else None,
                 holdings=None if holdings == held else holdings,
                 status=state.status() or None,
             )
