@@ -67,7 +67,8 @@ def run(
         arena.run(["mybot.py", "mcts:nodes=200"], games=40, movetime=50).standings
 
     Each of `engines` is an ENGINE argument, a path, or a dict with the keys of a TOML `[[engines]]` table.
-    With none, the bundled engines play. `config` is a TOML file, which the other arguments override.
+    With none, the bundled ladder plays; one alone plays the ladder. `config` is a TOML file, which the
+    other arguments override.
     `options` are those of `arena run`, with `_` for `-`. If `out` already holds this run, it is finished.
 
     Raises `arena.InputError` for bad arguments, and `arena.ArenaError` if games could not be played.

@@ -12,7 +12,8 @@ def command(engines: tuple[str, ...], **options: Any) -> None:
     """Play a tournament, then rate and report it.
 
     An ENGINE is [NAME=][PROTOCOL:]PROGRAM[:key=value,...], such as alphabeta:depth=4, mybot.py or
-    old=./build/v1. With none, the bundled engines play.
+    old=./build/v1. With none, the bundled ladder plays. One alone plays the ladder, and is told
+    where it stands.
     """
     from arena.cli.ending import play_and_conclude
 
