@@ -101,7 +101,8 @@ def test_the_evidence_admits_doubt(tmp_path):
     assert placed(tmp_path, [20, 19, 12, 4, 1]).support == (
         "It scored 60% against greedy and 20% against mcts-300. "
         "These games do not tell it from greedy for sure. "
-        f"On the ladder's own Elo scale, greedy is {RUNGS['greedy'].elo} and mcts-300 is {RUNGS['mcts-300'].elo}."
+        f"On the ladder's own Elo scale, greedy is {RUNGS['greedy'].elo} "
+        f"and mcts-300 is {RUNGS['mcts-300'].elo}."
     )
 
 
@@ -119,7 +120,8 @@ def test_other_runs_place_nobody(tmp_path):
 
 def test_a_lone_bot_plays_the_ladder_and_is_told_where_it_stands(tmp_path):
     (tmp_path / "mybot.py").write_text(
-        "from arena.sdk import serve\nserve(lambda state: (state.winning_moves() or state.legal_moves())[0])\n"
+        "from arena.sdk import serve\n"
+        "serve(lambda state: (state.winning_moves() or state.legal_moves())[0])\n"
     )
     done = arena("run", "mybot.py", "--games", 2, "--seed", 1, "--jobs", 1, "--out", "run", cwd=tmp_path)
     assert re.search(r"^mybot stands (below random|between (random|mcts-3) and)", done.stdout, re.MULTILINE)
