@@ -47,7 +47,7 @@ def test_a_file_of_results_gets_a_folder_of_its_own(tmp_path):
     (tmp_path / "league.csv").write_text("first,second,result\na,b,1-0\nb,a,1-0\nc,d,0-1\n")
     arena("report", "league.csv", cwd=tmp_path)
     out = tmp_path / "results" / "league-report"
-    assert "There are no moves to replay." in (out / "report.html").read_text(encoding="utf-8")
+    assert "None can be replayed." in (out / "report.html").read_text(encoding="utf-8")
     charts = {path.stem for path in (out / "charts").iterdir()}
     assert charts == {"ratings", "ratings-pool2", "head-to-head", "head-to-head-pool2", "seats", "endings"}
 

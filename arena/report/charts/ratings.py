@@ -81,7 +81,7 @@ def head_to_head_chart(pool: Pool) -> Chart:
         width=width,
         height=height,
         left=left,
-        right=0,
+        right=0 if named else 0.15,
         above=0.25,
         below=0.45,
     )
