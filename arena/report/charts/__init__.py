@@ -31,7 +31,10 @@ def draw_charts(contents: Contents) -> list[Picture]:
     pictures: list[Picture] = []
     if not contents.standings.pools:
         return pictures
-    with chart_style():
+    standings, curve = contents.standings, contents.curve
+    words = [*contents.results.names, standings.game, standings.openings, *standings.limits]
+    words += [curve.key, *(point.value for point in curve.points)] if curve else []
+    with chart_style(only_ascii="".join(words).isascii()):
         for chart, games in _charts(contents):
             if chart:
                 chart.footer(wording.conditions_of(contents.standings, games))

@@ -57,19 +57,21 @@ _WIDE_COVERAGE_FONTS = (
 
 
 @contextmanager
-def chart_style() -> Iterator[None]:
+def chart_style(*, only_ascii: bool) -> Iterator[None]:
     """Charts are drawn and saved inside this, whatever the user's own matplotlib settings are."""
     installed = {font.name for font in font_manager.fontManager.ttflist}
     text, wide = (
         [name for name in names if name in installed][:1] for names in (_TEXT_FONTS, _WIDE_COVERAGE_FONTS)
     )
     style = {
-        "font.family": [*text, "DejaVu Sans", *wide, "sans-serif"],
+        # Each font in this list slows every piece of text down.
+        "font.family": [*text, "sans-serif", *([] if only_ascii else wide)],
         "font.sans-serif": ["DejaVu Sans"],
         "font.size": TEXT_SIZE,
         "text.parse_math": False,
         "text.color": INK,
         "axes.labelcolor": MUTED,
+        "axes.titley": 1,
         "axes.facecolor": "none",
         "axes.axisbelow": True,
         "axes.formatter.useoffset": False,
@@ -138,6 +140,9 @@ class Chart:
         self.axes = self.figure.add_axes(
             ((_EDGE + left) / across, (_FOOTER + below) / down, self.plot_width / across, height / down)
         )
+        # Left to itself, matplotlib measures every tick label on each save, to place these.
+        self.axes.xaxis.set_label_coords(0.5, -0.26 / height)
+        self.axes.yaxis.set_label_coords(0, 0.5)
         self._frame(title, down - _EDGE - 0.15, 13.5, INK, "bold")
         for number, line in enumerate(lines):
             self._frame(line, down - _EDGE - 0.38 - 0.17 * number, 9, MUTED)
