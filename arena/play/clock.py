@@ -30,6 +30,10 @@ class Clock:
         self._free[index] = limit.movetime
         self.allowed[index] = self._allowance(index)
 
+    def least_allowed(self, index: int) -> float:
+        """Seconds within which any move of this seat is in time."""
+        return self._conditions.margin / 1000 if self.running[index] else self.allowed[index]
+
     def _allowance(self, index: int) -> float:
         if not self._limits[index].timed:
             return self._conditions.hang

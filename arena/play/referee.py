@@ -10,6 +10,7 @@ from arena.play.clock import Clock
 from arena.play.conduct import IdleWatch
 from arena.play.lineup import Lineup, UnstartableError
 from arena.play.player import Failure, Player
+from arena.play.rally import rally
 from arena.process.faults import EngineFaultError, HostFaultError
 from arena.text import printable, quoted
 
@@ -87,12 +88,16 @@ class Referee:
         allowed, banks, running = clock.allowed, clock.banks, clock.running
         failure = None
         try:
+            asked = rally(state, players, clock, times)
             while state.scores is None:
                 index = state.to_move - 1
                 player = players[index]
                 channel, protocol = player.channel, player.protocol
-                channel.begin(allowed[index])
-                move = protocol.move(state, banks)
+                if asked:
+                    move, asked = asked.awaited_move(), None
+                else:
+                    channel.begin(allowed[index])
+                    move = protocol.move(state, banks)
                 used_ms = channel.finish() * 1e6 // 1 / 1000
                 if used_ms > _SLOW_MS:
                     self._after_slow_move(player, running[index])
@@ -109,7 +114,7 @@ class Referee:
             detail = f"played {quoted(move)}; the legal moves were {' '.join(state.legal_moves())}"
             failure = player.fail(EngineFaultError("illegal", detail))
         except EngineFaultError as fault:
-            failure = player.fail(fault)
+            failure = players[state.to_move - 1].fail(fault)
         evaluations = [evals.get(ply) for ply in range(len(times))] if any(evals.values()) else None
         if failure is not None:
             return self._forfeit(job, state, times, evaluations, tuple(talk), failure)

@@ -6,6 +6,7 @@ import select
 from collections import deque
 from collections.abc import Callable, Container
 from functools import cache
+from itertools import chain
 from os import read, write
 from time import perf_counter
 
@@ -21,8 +22,10 @@ MOST_KEPT = 1 << 18
 """Bytes of output before an answer that are kept; earlier ones are dropped."""
 TRANSCRIPT_LINES = 40
 
+SMALL_READ = 448
+"""Fits Python's small-object allocator, and any ordinary answer."""
+
 _PIPE_SIZE = 1 << 16
-_SMALL_READ = 448  # Fits Python's small-object allocator, and any ordinary answer.
 _log = logging.getLogger(__name__)
 
 
@@ -53,8 +56,23 @@ class Channel:
         self._unread = b""
         self._started = self._allowed = 0.0
         self._deadline: Deadline | None = None
-        self._transcript: deque[tuple[str, bytes]] = deque(maxlen=TRANSCRIPT_LINES)
+        self._transcript: deque[tuple[bytes, bytes]] = deque(maxlen=TRANSCRIPT_LINES)
         self._note = self._note_and_log if log_lines else self._transcript.append
+        self.wires = (self._stdin, self._stdout, self._poll, self._note)
+        """For a caller that does its own writing and reading. The last takes what was sent and received."""
+
+    @property
+    def has_unread(self) -> bool:
+        return bool(self._unread)
+
+    def take_over(
+        self, started: float, allowed: float, request: bytes, written: int, received: bytes
+    ) -> None:
+        """Go on with an exchange that was begun on the `wires`."""
+        self._started, self._allowed, self._deadline = started, allowed, None
+        self._note((request, received))
+        self._unread = received
+        self._send_all(request[written:])
 
     def begin(self, allowed: float) -> None:
         """Discard what the engine wrote unasked, and start a clock of `allowed` seconds."""
@@ -79,13 +97,13 @@ class Channel:
         return self._tick().frozen
 
     def send(self, lines: bytes) -> None:
-        self._note(("> ", lines))
+        self._note((lines, b""))
         self._send_all(lines)
 
     def ask(self, request: bytes, keyword: bytes, usual: Container[bytes] = ()) -> bytes:
         """`send`, then `read_through`. An answer that is exactly one of `usual` is not searched."""
         note = self._note
-        note(("> ", request))
+        note((request, b""))
         try:
             written = write(self._stdin, request)
         except OSError:
@@ -93,8 +111,8 @@ class Channel:
         if written != len(request):
             self._send_all(request[written:])
         elif not self._unread and self._poll(SLICE_MS):
-            chunk = read(self._stdout, _SMALL_READ)
-            note(("< ", chunk))
+            chunk = read(self._stdout, SMALL_READ)
+            note((b"", chunk))
             if chunk in usual:
                 return chunk
             self._unread = chunk
@@ -126,16 +144,17 @@ class Channel:
 
     def _joined_transcript(self) -> list[tuple[str, bytes]]:
         joined: list[tuple[str, bytes]] = []
-        for arrow, data in self._transcript:
+        for arrow, data in chain.from_iterable(map(_with_arrows, self._transcript)):
             if joined and joined[-1][0] == arrow:
                 data = joined.pop()[1][-_PIPE_SIZE:] + data
             joined.append((arrow, data))
         return joined
 
-    def _note_and_log(self, entry: tuple[str, bytes], /) -> None:
-        self._transcript.append(entry)
-        for line in _shown(*entry)[:TRANSCRIPT_LINES]:
-            _log.info("%s %s", self._name, line)
+    def _note_and_log(self, exchange: tuple[bytes, bytes], /) -> None:
+        self._transcript.append(exchange)
+        for arrow, data in _with_arrows(exchange):
+            for line in _shown(arrow, data)[:TRANSCRIPT_LINES]:
+                _log.info("%s %s", self._name, line)
 
     def _tick(self) -> Deadline:
         if self._deadline is None:
@@ -160,7 +179,7 @@ class Channel:
 
     def _read(self) -> bool:
         chunk = read(self._stdout, _PIPE_SIZE)
-        self._note(("< ", chunk))
+        self._note((b"", chunk))
         self._unread += chunk
         return bool(chunk)
 
@@ -185,6 +204,10 @@ class Channel:
             lines = (line.strip() for line in self._unread.splitlines())
             self.stray = next((line for line in lines if line), b"")
         self._unread = b""
+
+
+def _with_arrows(exchange: tuple[bytes, bytes]) -> list[tuple[str, bytes]]:
+    return [(arrow, data) for arrow, data in zip(("> ", "< "), exchange, strict=True) if data]
 
 
 def _shown(arrow: str, data: bytes) -> list[str]:

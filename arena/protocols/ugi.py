@@ -12,6 +12,7 @@ from arena.protocols.options import Option, declared_options, option_commands
 from arena.protocols.search_output import best_move, evaluation, table_talk
 from arena.text import printable
 
+START = "position startpos"
 _ERROR = re.compile(rb"^\s*info\s+string\s+error\b[ :]*(.*)", re.MULTILINE)
 _READY = frozenset([b"readyok\n"])
 _FIRST_COLUMN = {"digits0": 0, "digits1": 1}
@@ -36,19 +37,22 @@ class Ugi(Protocol):
     def __init__(self, engine: Engine, game: Game, channel: Channel) -> None:
         super().__init__(engine, game, channel)
         settings = engine.settings
-        self._start = f"position fen {settings['fen']}" if "fen" in settings else "position startpos"
+        self._start = f"position fen {settings['fen']}" if "fen" in settings else START
         self._sync = settings.get("sync") == "true"
         first = _FIRST_COLUMN.get(settings.get("notation", "letters"))
         self._their_columns = (
             {} if first is None else {c: str(n) for n, c in enumerate(ascii_lowercase, first)}
         )
         self._our_columns = {theirs: ours for ours, theirs in self._their_columns.items()}
-        self._usual_answers: dict[bytes, str] = {}
+        self.usual_answers: dict[bytes, tuple[str, bytes]] = {}
+        """One-line answers that it has given, each with its move and what that adds to a position."""
         self._seed_option: Option | None = None
         self._assist = self._listens = self._plain = False
-        self._heard = self._go = ""
-        self._seat = 0
-        self._limits: Sequence[Limit] = ()
+        self._heard = ""
+        self.seat = 0
+        self.fixed_go = self._go_template = b""
+        """Each starts with the line end of the position before it."""
+        self._banks_shown: list[int] = []
 
     def handshake(self) -> None:
         declared = declared_options(self.channel.ask(b"ugi\n", b"ugiok"))
@@ -68,11 +72,11 @@ class Ugi(Protocol):
         if "seed" in declared and "seed" not in chosen:
             self._seed_option, self.takes_seed = declared["seed"], True
         self._listens = "tabletalk" in declared and chosen.get("tabletalk") != "false"
-        self._plain = not (self._assist or self._sync or self._their_columns)
+        self._plain = not (self._assist or self._sync or self._their_columns or self._start != START)
 
     def new_game(self, seat: int, limits: Sequence[Limit], seed: int) -> None:
-        self._seat, self._limits, self._heard = seat, limits, ""
-        self._go = fixed_go(limits[seat - 1])
+        self._heard = ""
+        self._prepare_go(seat, limits)
         request = b"uginewgame\nisready\n"
         if option := self._seed_option:
             lowest = option.lowest or 0
@@ -81,13 +85,19 @@ class Ugi(Protocol):
         self.channel.ask(request, b"readyok", _READY)
 
     def move(self, state: State, banks: Sequence[float]) -> str:
-        go = self._go or self._go_with_clocks(banks)
-        if self._plain and state.moves and not self._heard:
-            request = f"{self._start} moves {' '.join(state.moves)}\n{go}"
-        else:
-            request = self._prepare(state) + go
-        output = self.channel.ask(request.encode(), b"bestmove", self._usual_answers)
-        return self._usual_answers.get(output) or self._read_answer(output)
+        request = self._prepare(state).encode() + (self.fixed_go or self.go_with_clocks(banks))[1:]
+        return self._read_answer(self.channel.ask(request, b"bestmove", self.usual_answers))
+
+    def can_rally(self) -> bool:
+        """Whether a position and `go` are all that it is sent, and it has been known to answer in one line."""
+        return self._plain and bool(self.usual_answers) and not self.channel.has_unread
+
+    def awaited_move(self) -> str:
+        """The answer to a `go` that has been sent."""
+        return self._read_answer(self.channel.read_through(b"bestmove"))
+
+    def go_with_clocks(self, banks: Sequence[float]) -> bytes:
+        return self._go_template % tuple([banks[index] // 1 or 1 for index in self._banks_shown])
 
     def hear(self, seat: int, text: str) -> None:
         if self._listens:
@@ -113,14 +123,17 @@ class Ugi(Protocol):
             lines += f"board {state.board_text()}\nseat {state.to_move}\nlegal {legal}\n"
         return lines
 
-    def _go_with_clocks(self, banks: Sequence[float]) -> str:
+    def _prepare_go(self, seat: int, limits: Sequence[Limit]) -> None:
+        self.seat = seat
+        go = fixed_go(limits[seat - 1])
+        self.fixed_go = f"\n{go}".encode() if go else b""
+        # A rival with no running clock is shown with the mover's, since every time must be above 0.
+        self._banks_shown = [index if limit.bank else seat - 1 for index, limit in enumerate(limits)]
         times = increments = ""
-        for seat, limit in enumerate(self._limits, 1):
-            # A rival with no running clock is shown with the mover's, since every time must be above 0.
-            shown = (seat if limit.bank else self._seat) - 1
-            times += f" p{seat}time {int(banks[shown]) or 1}"
-            increments += f" p{seat}inc {self._limits[shown].increment}"
-        return f"go{times}{increments}\n"
+        for number, index in enumerate(self._banks_shown if not go else (), 1):
+            times += f" p{number}time %d"
+            increments += f" p{number}inc {limits[index].increment}"
+        self._go_template = f"\ngo{times}{increments}\n".encode()
 
     def _in_their_notation(self, moves: Sequence[str]) -> str:
         if self._their_columns:
@@ -128,11 +141,13 @@ class Ugi(Protocol):
         return " ".join(moves)
 
     def _read_answer(self, output: bytes) -> str:
+        if usual := self.usual_answers.get(output):
+            return usual[0]
         move = _with_column(best_move(output), self._our_columns)
         if output.count(b"\n") > 1:
             self.remarks = evaluation(output), table_talk(output)
-        elif len(output) < 100 and len(self._usual_answers) < _MOST_USUAL_ANSWERS:
-            self._usual_answers[output] = move
+        elif len(output) < 100 and len(self.usual_answers) < _MOST_USUAL_ANSWERS:
+            self.usual_answers[output] = move, f" {move}".encode()
         return move
 
 
