@@ -1,8 +1,8 @@
 """The short path for engines that answer at once.
 
 Such a game costs little but the runner's own work, and each Python call would add several percent to that. So
-this loop calls only the system and the rules. At the first thing out of the ordinary it leaves the rest of the
-game to the referee.
+this loop calls only the system and the rules. At the first thing out of the ordinary it leaves the rest of
+the game to the referee.
 """
 
 from collections.abc import Sequence
@@ -20,7 +20,7 @@ _START = START.encode()
 
 
 def rally(state: State, players: Sequence[Player], clock: Clock, times: list[float | None]) -> Ugi | None:
-    """Play moves, and add their times. Returns the engine to move, if it has been asked and is not yet heard."""
+    """Play moves and add their times. Returns the engine to move, if it was asked and is not yet heard."""
     engines = [player.protocol for player in players]
     seats = {}
     for index, engine in enumerate(engines):

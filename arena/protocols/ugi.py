@@ -89,7 +89,7 @@ class Ugi(Protocol):
         return self._read_answer(self.channel.ask(request, b"bestmove", self.usual_answers))
 
     def can_rally(self) -> bool:
-        """Whether a position and `go` are all that it is sent, and it has been known to answer in one line."""
+        """Whether a position and `go` are all that it is sent, and it is known to answer in one line."""
         return self._plain and bool(self.usual_answers) and not self.channel.has_unread
 
     def awaited_move(self) -> str:
