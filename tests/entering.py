@@ -6,8 +6,8 @@ from pathlib import Path
 from textwrap import dedent
 
 from arena.model import Conditions, Job, Setup, Void
-from arena.plan.entrants import enter
-from arena.plan.fingerprint import changed_files
+from arena.plan.finding.entrants import enter
+from arena.plan.finding.fingerprint import changed_files
 from arena.play.referee import Referee
 from arena.runner.admission import admit
 from support import ROOT

@@ -13,7 +13,7 @@ from typing import Any
 from msgspec import msgpack
 
 from arena.model import Block, Delivery, Job, LogLine, Record, Setup, Void
-from arena.plan.fingerprint import changed_files
+from arena.plan.finding.fingerprint import changed_files
 from arena.play.referee import Referee
 
 SECONDS_TO_QUIT = 1.2

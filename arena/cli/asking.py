@@ -8,7 +8,7 @@ from arena.cli.narration import Narrator, search_summary, time_taken
 from arena.errors import ArenaError, InputError
 from arena.games import Connect4, IllegalMoveError, State, load_game, parse_moves, replay
 from arena.model import Conditions, Engine
-from arena.plan.entrants import enter
+from arena.plan.finding.entrants import enter
 from arena.plan.settings import Settings
 from arena.play.opponent import Opponent, Reply
 from arena.play.player import Failure

@@ -13,7 +13,7 @@ from arena.cli.prompt import read_line, typed_moves
 from arena.errors import ArenaError, InputError
 from arena.games import Game, IllegalMoveError, State, load_game, replay
 from arena.model import Conditions, Engine
-from arena.plan.entrants import enter
+from arena.plan.finding.entrants import enter
 from arena.plan.openings import generate_openings, resolve_openings
 from arena.plan.party import Member, gather, require_room, seated
 from arena.plan.settings import Settings

@@ -5,8 +5,8 @@ import os
 from msgspec import structs
 
 from arena.games import Game
-from arena.plan.entrants import enter
 from arena.plan.entry import Entry
+from arena.plan.finding.entrants import enter
 from arena.plan.rungs import RUNGS, rungs_for
 from arena.plan.settings import Settings
 from arena.plan.values import absolute

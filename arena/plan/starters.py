@@ -6,7 +6,7 @@ from pathlib import Path
 import arena_engines
 from arena.errors import InputError
 from arena.plan import values
-from arena.plan.languages import language_of, suffix_of
+from arena.plan.finding.languages import language_of, suffix_of
 
 STARTERS = {"python": "main.py", "cpp": "main.cpp", "js": "main.js", "java": "Main.java", "rust": "main.rs"}
 

@@ -8,12 +8,12 @@ from msgspec import structs
 
 from arena.errors import ArenaError, InputError
 from arena.model import Conditions, Engine, Tournament, Unranked
-from arena.plan.detection import identified, with_agent_named
-from arena.plan.entrants import Entrants
-from arena.plan.launching import launchable
+from arena.plan.finding.entrants import Entrants
+from arena.plan.finding.startable import UnfitError
+from arena.plan.launch.command import launchable
+from arena.plan.launch.detection import identified, with_agent_named
+from arena.plan.launch.warm_up import warm_up
 from arena.plan.platform_limits import limit_notes, limit_under
-from arena.plan.startable import UnfitError
-from arena.plan.warm_up import warm_up
 from arena.play.trial import why_unfit
 from arena.process.faults import HostFaultError
 from arena.process.machine import require_descriptors, usable_cores

@@ -8,9 +8,9 @@ from msgspec import structs
 from arena.errors import ArenaError, InputError
 from arena.games import load_game
 from arena.model import Conditions, Engine
-from arena.plan.entrants import enter
+from arena.plan.finding.entrants import enter
+from arena.plan.launch.warm_up import warm_up
 from arena.plan.settings import Settings
-from arena.plan.warm_up import warm_up
 from arena.play.check import STARTS, Finding, check
 from arena.process.faults import HostFaultError
 from arena.runner.admission import equip, identify, with_rivals

@@ -8,9 +8,9 @@ from msgspec import structs
 from arena.errors import InputError
 from arena.games import load_game
 from arena.model import Stage, Tournament
-from arena.plan.entrants import enter
 from arena.plan.entry import Entry
-from arena.plan.fingerprint import changed_files
+from arena.plan.finding.entrants import enter
+from arena.plan.finding.fingerprint import changed_files
 from arena.plan.schedule import Schedule, rounds_for
 from arena.runner.admission import admit
 from arena.runner.field import require_field, warned_of_openings

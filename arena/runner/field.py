@@ -8,7 +8,7 @@ from msgspec import structs
 from arena.errors import InputError
 from arena.games import load_game
 from arena.model import Conditions, Engine
-from arena.plan.entrants import Entrants, enter
+from arena.plan.finding.entrants import Entrants, enter
 from arena.plan.openings import resolve_openings
 from arena.plan.rungs import rung_of, rungs_for
 from arena.plan.settings import Settings

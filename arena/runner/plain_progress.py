@@ -7,7 +7,7 @@ from pathlib import Path
 from time import monotonic
 
 from arena.model import Record, Tournament
-from arena.plan.detection import detection_report
+from arena.plan.launch.detection import detection_report
 from arena.runner.progress import Progress, Result
 from arena.text import counted, printable, printable_lines
 

@@ -7,7 +7,7 @@ from msgspec import structs
 from arena.errors import InputError
 from arena.games import Game, load_game
 from arena.model import Stage, Sweep, Tournament
-from arena.plan.entrants import enter
+from arena.plan.finding.entrants import enter
 from arena.plan.ladder import ladder_notes, with_ladder
 from arena.plan.schedule import rounds_for
 from arena.plan.settings import Settings

@@ -9,10 +9,10 @@ from arena.errors import InputError
 from arena.games import load_game
 from arena.model import Tournament
 from arena.plan.entry import Entry
-from arena.plan.fingerprint import changed_files
+from arena.plan.finding.fingerprint import changed_files
+from arena.plan.launch.warm_up import warm_up
 from arena.plan.repeat import tournament_toml
 from arena.plan.settings import Settings
-from arena.plan.warm_up import warm_up
 from arena.runner.adaptive import play_adaptive
 from arena.runner.admission import relaunchable
 from arena.runner.comparison import play_comparison

@@ -10,7 +10,7 @@ from arena.analysis.placement import placement
 from arena.analysis.standings import compute_standings
 from arena.games import load_game, replay
 from arena.model import Conditions, Limit
-from arena.plan.entrants import enter
+from arena.plan.finding.entrants import enter
 from arena.plan.ladder import ladder_notes, with_ladder
 from arena.plan.limits import limit_values
 from arena.plan.rungs import RUNGS

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from arena.errors import InputError
-from arena.plan.signs import certain_protocol, overlooked_agent
-from arena.plan.sources import sources_of
+from arena.plan.finding.signs import certain_protocol, overlooked_agent
+from arena.plan.finding.sources import sources_of
 from entering import KAGGLE_AGENT, SHELL_BOT, admitted, stand_in, write
 from support import program
 

@@ -7,7 +7,7 @@ import pytest
 
 from arena.errors import InputError
 from arena.model import Conditions
-from arena.plan.entrants import enter
+from arena.plan.finding.entrants import enter
 from entering import KAGGLE_AGENT, SHELL_BOT, admitted, reasons, write
 from support import arena, exported, program
 

@@ -10,10 +10,10 @@ from msgspec import structs
 
 from arena.errors import InputError
 from arena.model import Conditions, Limit, Tournament
-from arena.plan.entrants import enter
 from arena.plan.entry import entry_from_table
-from arena.plan.fingerprint import changed_files
-from arena.plan.portable import belongings, rebuilt_from
+from arena.plan.finding.entrants import enter
+from arena.plan.finding.fingerprint import changed_files
+from arena.plan.launch.portable import belongings, rebuilt_from
 from arena.plan.repeat import repeat_command, tournament_toml
 from arena.plan.settings import load_settings
 from entering import FIRST_FIT_C, KAGGLE_AGENT, SHELL_BOT, admitted, forfeits, games_of, write

@@ -8,7 +8,7 @@ from arena.errors import InputError
 from arena.model import Limit
 from arena.plan.engine_syntax import format_engine, parse_engine
 from arena.plan.entry import PROTOCOLS, Entry
-from arena.plan.programs import find_program
+from arena.plan.finding.programs import find_program
 
 
 @pytest.mark.parametrize(

@@ -9,9 +9,9 @@ import pytest
 from arena.cli.play_options import play_options, settings_from
 from arena.errors import InputError
 from arena.model import PYTHON, Conditions, Limit, Tournament
-from arena.plan.entrants import enter
-from arena.plan.fingerprint import changed_files
-from arena.plan.launching import launchable
+from arena.plan.finding.entrants import enter
+from arena.plan.finding.fingerprint import changed_files
+from arena.plan.launch.command import launchable
 from arena.plan.repeat import repeat_command, tournament_toml
 from arena.plan.settings import load_settings
 

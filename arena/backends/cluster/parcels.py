@@ -12,7 +12,7 @@ from msgspec import Struct, msgpack
 from arena.cache import cache_folder
 from arena.errors import InputError
 from arena.model import Engine
-from arena.plan.portable import Belongings, belongings
+from arena.plan.launch.portable import Belongings, belongings
 from arena.text import printable
 
 LARGEST_MB = 1000

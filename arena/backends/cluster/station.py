@@ -21,9 +21,9 @@ from arena.backends.cluster.referee_process import RefereeProcess
 from arena.backends.worker import ends_block
 from arena.errors import ArenaError
 from arena.model import Engine, Setup
-from arena.plan.portable import rebuilt_from
-from arena.plan.startable import UnfitError
-from arena.plan.warm_up import warm_up
+from arena.plan.finding.startable import UnfitError
+from arena.plan.launch.portable import rebuilt_from
+from arena.plan.launch.warm_up import warm_up
 from arena.play.lineup import MOST_LIVE_ENGINES
 from arena.process.machine import require_descriptors
 from arena.process.sandbox import require_sandbox

@@ -7,13 +7,14 @@ from glob import glob
 
 from msgspec import structs
 
+import arena
 from arena.model import PYTHON, Conditions, Engine, Recipe
-from arena.plan.languages import head_of, language_of
-from arena.plan.programs import named_paths
-from arena.plan.runtimes import find_tool, is_python, reads_typescript, runtime_of
-from arena.plan.startable import UnfitError
+from arena.plan.finding.languages import head_of, language_of
+from arena.plan.finding.programs import named_paths
+from arena.plan.finding.startable import UnfitError
+from arena.plan.launch.runtimes import find_tool, is_python, reads_typescript, runtime_of
 
-_SDK = os.path.join(os.path.dirname(os.path.dirname(os.path.abspath(__file__))), "sdk")
+_SDK = os.path.join(os.path.dirname(os.path.abspath(arena.__file__)), "sdk")
 _NODE_FLAGS = ("--require", os.path.join(_SDK, "launch_node.cjs"))
 _JAVA_FLAGS = ("-XX:+UseSerialGC", "-XX:-UsePerfData")
 _THREAD_COUNTS = (
@@ -69,8 +70,8 @@ def _command(engine: Engine, conditions: Conditions) -> tuple[tuple[str, ...], t
     if language == "javascript" or (language == "typescript" and _node_runs_typescript()):
         return _node_command(*words)
 
-    from arena.plan.compilers import jars_of, java_main_class
-    from arena.plan.compiling import compiled
+    from arena.plan.launch.compilers import jars_of, java_main_class
+    from arena.plan.launch.compiling import compiled
 
     built = compiled(engine, conditions)
     if language == "java":

@@ -5,8 +5,8 @@ import re
 from collections.abc import Callable, Iterator
 
 from arena.model import Engine
-from arena.plan.languages import HEADER_SUFFIXES, language_of, suffix_of
-from arena.plan.sources import code_of, has_main, included_by, java_package, sources_of, text_of
+from arena.plan.finding.languages import HEADER_SUFFIXES, language_of, suffix_of
+from arena.plan.finding.sources import code_of, has_main, included_by, java_package, sources_of, text_of
 
 FLAGS_VERSION = 1
 """Raise it when a compiler's flags change, so that what is in the cache is not reused."""

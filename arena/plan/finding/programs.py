@@ -12,9 +12,9 @@ import arena_engines
 from arena.errors import InputError, unknown
 from arena.model import PYTHON, Recipe
 from arena.plan.entry import PROTOCOLS, Entry
-from arena.plan.languages import language_of, suffix_of
-from arena.plan.sources import files_in, is_source, sources_of
-from arena.plan.startable import UnfitError, require_startable
+from arena.plan.finding.languages import language_of, suffix_of
+from arena.plan.finding.sources import files_in, is_source, sources_of
+from arena.plan.finding.startable import UnfitError, require_startable
 from arena.plan.values import absolute, text
 from arena.text import quoted
 

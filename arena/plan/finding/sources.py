@@ -5,7 +5,14 @@ import re
 from collections.abc import Callable, Iterator
 
 from arena.errors import InputError
-from arena.plan.languages import HEADER_SUFFIXES, head_of, is_program, language_of, suffix_of, suffixes_of
+from arena.plan.finding.languages import (
+    HEADER_SUFFIXES,
+    head_of,
+    is_program,
+    language_of,
+    suffix_of,
+    suffixes_of,
+)
 
 LARGEST_READ_BYTES = 4_000_000
 """Of one file. The rest is hashed, but not searched."""
@@ -93,7 +100,7 @@ def java_package(source: str) -> tuple[str, str]:
 
 def _python_references(source: str, main: str) -> Iterator[str]:
     if source == main:
-        from arena.plan.python_sources import python_sources
+        from arena.plan.finding.python_sources import python_sources
 
         yield from python_sources(main)
 

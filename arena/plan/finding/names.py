@@ -9,7 +9,7 @@ from itertools import count
 
 from arena.errors import InputError
 from arena.model import Engine, Limit
-from arena.plan.fingerprint import arguments
+from arena.plan.finding.fingerprint import arguments
 from arena.plan.limits import limit_values
 from arena.text import quoted
 

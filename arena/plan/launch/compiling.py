@@ -12,10 +12,10 @@ from tempfile import mkdtemp
 
 from arena.cache import cache_folder
 from arena.model import Conditions, Engine
-from arena.plan.compilers import COMPILERS, FLAGS_VERSION
-from arena.plan.fingerprint import digest_of
-from arena.plan.runtimes import find_tool, runtime_of
-from arena.plan.startable import UnfitError
+from arena.plan.finding.fingerprint import digest_of
+from arena.plan.finding.startable import UnfitError
+from arena.plan.launch.compilers import COMPILERS, FLAGS_VERSION
+from arena.plan.launch.runtimes import find_tool, runtime_of
 from arena.play.hints import sandbox_hint
 from arena.process.child import Child
 from arena.process.faults import EngineFaultError

@@ -6,10 +6,10 @@ from typing import NamedTuple
 from msgspec import structs
 
 from arena.model import Conditions, Engine
-from arena.plan.launching import launchable
-from arena.plan.programs import named_paths
-from arena.plan.runtimes import find_tool
-from arena.plan.sources import files_in
+from arena.plan.finding.programs import named_paths
+from arena.plan.finding.sources import files_in
+from arena.plan.launch.command import launchable
+from arena.plan.launch.runtimes import find_tool
 
 
 class Belongings(NamedTuple):

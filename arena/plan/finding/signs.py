@@ -4,8 +4,8 @@ import ast
 import re
 from collections.abc import Iterator, Sequence
 
-from arena.plan.languages import head_of, language_of
-from arena.plan.sources import LARGEST_READ_BYTES
+from arena.plan.finding.languages import head_of, language_of
+from arena.plan.finding.sources import LARGEST_READ_BYTES
 
 _EVERY_FILE = {
     "ugi": (b"ugiok",),
@@ -77,7 +77,7 @@ def overlooked_agent(path: str) -> str:
 
 
 def _tree(path: str) -> ast.Module:
-    from arena.plan.python_sources import parsed
+    from arena.plan.finding.python_sources import parsed
 
     return parsed(path, LARGEST_READ_BYTES)
 

@@ -9,13 +9,13 @@ from arena.errors import InputError
 from arena.model import Conditions, Engine, Limit, Recipe, Unranked
 from arena.plan.engine_syntax import parse_engine
 from arena.plan.entry import Entry
-from arena.plan.fingerprint import fingerprint
-from arena.plan.folders import bots_in, has_bot_file, own_entry
+from arena.plan.finding.fingerprint import fingerprint
+from arena.plan.finding.folders import bots_in, has_bot_file, own_entry
+from arena.plan.finding.names import distinct_names
+from arena.plan.finding.programs import find_folder, find_program, in_home, stem_of
+from arena.plan.finding.startable import UnfitError
 from arena.plan.limits import DEFAULT_LIMIT
-from arena.plan.names import distinct_names
-from arena.plan.programs import find_folder, find_program, in_home, stem_of
 from arena.plan.rungs import as_rung
-from arena.plan.startable import UnfitError
 from arena.text import listed, printable, quoted
 
 

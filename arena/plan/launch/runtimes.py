@@ -6,7 +6,7 @@ import shutil
 import subprocess
 from functools import cache
 
-from arena.plan.startable import UnfitError
+from arena.plan.finding.startable import UnfitError
 from arena.process.sandbox import python_runtime
 
 _PYTHON = re.compile(r"(python|pypy)[\d.]*t?")

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from msgspec import structs
 
 from arena.model import Conditions, Engine
-from arena.plan.launching import launchable
-from arena.plan.signs import certain_protocol, overlooked_agent, signs_in
-from arena.plan.sources import sources_of
-from arena.plan.startable import UnfitError
+from arena.plan.finding.signs import certain_protocol, overlooked_agent, signs_in
+from arena.plan.finding.sources import sources_of
+from arena.plan.finding.startable import UnfitError
+from arena.plan.launch.command import launchable
 from arena.protocols import PROTOCOLS
 from arena.text import listed, printable, quoted
 

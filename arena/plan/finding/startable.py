@@ -4,7 +4,7 @@ import os
 import shlex
 
 from arena.errors import InputError
-from arena.plan.languages import head_of, language_of
+from arena.plan.finding.languages import head_of, language_of
 from arena.text import quoted
 
 

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from arena.errors import InputError
 from arena.plan.entry import Entry, entry_from_table
-from arena.plan.languages import is_program, language_of
+from arena.plan.finding.languages import is_program, language_of
+from arena.plan.finding.sources import files_in, has_main, is_ordinary_folder, sources_of
 from arena.plan.limits import LIMIT_KEYS
-from arena.plan.sources import files_in, has_main, is_ordinary_folder, sources_of
 from arena.plan.values import BadValueError
 from arena.text import listed
 
@@ -29,7 +29,7 @@ def bots_in(folder: str, *, sandbox: bool) -> tuple[list[str], list[str]]:
     programs = [path for path in paths if not os.path.isdir(path) and is_program(path)]
     parts = _parts_of_others(programs)
     if sandbox and parts:
-        from arena.plan.signs import signs_in
+        from arena.plan.finding.signs import signs_in
 
         # There nobody can import a rival, so trying to must not take the rival out of the run.
         parts -= {os.path.realpath(path) for path in programs if signs_in([path])}
@@ -99,7 +99,7 @@ def _named_main(programs: list[str]) -> list[str]:
 
 
 def _with_a_main(programs: list[str]) -> list[str]:
-    from arena.plan.signs import signs_in
+    from arena.plan.finding.signs import signs_in
 
     starts = list(filter(has_main, programs))
     parts = _parts_of_others(starts)

@@ -1,0 +1,1 @@
+"""Finding bots and their files, and naming them. Nothing here runs a bot."""
