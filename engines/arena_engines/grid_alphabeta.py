@@ -28,6 +28,8 @@ class GridAlphaBeta:
         self._moves: list[int] = []
         """The drops at the root, with the best so far first."""
         self._score = 0
+        self._lost: set[int] = set()
+        """The drops that this search has proved to lose."""
         self._unsteady: dict[tuple[int, int], int] = {}
         """What `_steadied` was given in this search, by move and depth."""
         self.forget()
@@ -49,11 +51,17 @@ class GridAlphaBeta:
         turn.rng.shuffle(self._moves)
         self._moves.sort(key=lambda column: abs(2 * column + 1 - position.width))
         self._score = 0
+        self._lost.clear()
         self._unsteady.clear()
         for depth in range(1, min(empty if turn.depth is None else max(turn.depth, 1), empty) + 1):
+            earlier_score = self._score
             try:
                 self._search_root(depth, turn)
             except _OutOfBudgetError:
+                if self._score <= -WIN:
+                    # The moves tried at this depth lose, but one of the rest may not.
+                    self._moves.sort(key=self._lost.__contains__)
+                    self._score = earlier_score
                 return self._announce(depth - 1, empty, turn)
             if abs(self._score) >= WIN or len(state.legal_moves()) == 1:
                 break
@@ -68,6 +76,8 @@ class GridAlphaBeta:
                 value = -abs(self._steadied(column, depth, self._value(column, depth, -UNBOUNDED, turn)))
             else:
                 value = self._value(column, depth, best, turn)
+            if value <= -WIN:
+                self._lost.add(column)
             if value > best:
                 best = value
                 self._score = (

@@ -31,6 +31,8 @@ class _Search:
         turn.rng.shuffle(self.moves)
         self.moves.sort(key=self.heuristic.preference, reverse=True)
         self.score = 0
+        self.lost: set[str] = set()
+        """The root's moves that are proved to lose."""
         self.nodes = 0
         self.guessed = False
         """Whether this iteration met its horizon anywhere; if not, it saw the game out."""
@@ -43,9 +45,14 @@ class _Search:
             return wins[0]
         last_depth = _MAX_DEPTH if self.turn.depth is None else min(max(self.turn.depth, 1), _MAX_DEPTH)
         for depth in range(1, last_depth + 1):
+            earlier_score = self.score
             try:
                 self._search_root(depth)
             except _OutOfBudgetError:
+                if self.score < -_DECIDED:
+                    # The moves tried at this depth lose, but one of the rest may not.
+                    self.moves.sort(key=self.lost.__contains__)
+                    self.score = earlier_score
                 self._report(depth - 1)
                 break
             self._report(depth)
@@ -62,6 +69,8 @@ class _Search:
             # One iteration is full width, so that a double threat is found whichever move makes it.
             if move in candidates or best < -_DECIDED or depth == _REDUCTION:
                 value = self._value_of_move(self.root, move, depth, 0, best, _WIN)
+                if value < -_DECIDED:
+                    self.lost.add(move)
             else:
                 value = self._value_of_long_shot(self.root, move, depth, 0, best, _WIN)
             if value > best:

@@ -178,3 +178,18 @@ def test_an_engine_heeds_stop_and_starts_without_numba(name):
     imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
     assert "llvmlite" in imported
     assert not imported & {"numba", "numpy"}
+
+
+@pytest.mark.parametrize(
+    ("name", "moves", "nodes", "refuted"),
+    [
+        ("alphabeta", "bdbf", 20, "d"),
+        ("alphabeta", "beeeeaedfffgccccfcafg", 40_000, "c"),
+        ("plain_alphabeta", "gagafa", 4, "d"),
+    ],
+)
+def test_a_search_cut_short_does_not_play_the_move_that_it_has_just_refuted(name, moves, nodes, refuted):
+    """Each budget ends after the favourite is found to lose, and before a move that holds is found."""
+    move, report = think(name, replay(load_game("connect4"), moves), f"nodes {nodes}")
+    assert move != refuted
+    assert reported(report, "mate") is None
