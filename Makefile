@@ -37,5 +37,5 @@ $(BIN)/pip:
 
 .venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/pip
 	@echo 'Installing the arena and its test tools into .venv; the first time takes a few minutes.'
-	@$(INSTALL) '.[dev]'
+	@$(INSTALL) '.[dev]' --no-compile
 	@touch $@ .venv/installed

@@ -67,12 +67,9 @@ class Soak:
             self.kills[victim] += 1
             self._start()
             return
-        marks = self._sound if victim == "engine" else {"worker": "spawn_main"}
         while self._arena.poll() is None:
             with suppress(psutil.Error):
-                if found := [
-                    (name, each) for name, mark in marks.items() for each in self._descendants(mark)
-                ]:
+                if found := self._engines() if victim == "engine" else self._workers():
                     name, process = self._chance.choice(found)
                     process.kill()
                     self.kills[name] += 1
@@ -106,9 +103,17 @@ class Soak:
             return int(str(query(self.run, "SELECT count(*) FROM games")[0][0]))
         return 0
 
-    def _descendants(self, mark: str) -> list[psutil.Process]:
-        descendants = psutil.Process(self._arena.pid).children(recursive=True)
-        return [process for process in descendants if mark in " ".join(process.cmdline())]
+    def _engines(self) -> list[tuple[str, psutil.Process]]:
+        return [
+            (name, process)
+            for process in psutil.Process(self._arena.pid).children(recursive=True)
+            for name, mark in self._sound.items()
+            if " ".join(process.cmdline()).endswith(mark)
+        ]
+
+    def _workers(self) -> list[tuple[str, psutil.Process]]:
+        children = psutil.Process(self._arena.pid).children()
+        return [("worker", child) for child in children if _has_guards(child)]
 
     def _sample(self) -> None:
         with suppress(psutil.Error):
@@ -117,6 +122,10 @@ class Soak:
             self.usage.append(
                 (sum(p.memory_info().rss for p in ours) / 2**20, sum(p.num_fds() for p in ours))
             )
+
+
+def _has_guards(process: psutil.Process) -> bool:
+    return any("guard.py" in " ".join(child.cmdline()) for child in process.children())
 
 
 def broken_promises(soak: Soak, status: int, scheduled: int) -> list[str]:

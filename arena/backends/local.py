@@ -4,6 +4,7 @@ import multiprocessing
 import os
 import signal
 import sys
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
@@ -24,10 +25,13 @@ from arena.process.machine import require_descriptors
 
 
 @cache
-def _context() -> Any:
-    """Spawn, which is safe beside threads, unless the calling program has chosen fork."""
-    chosen = multiprocessing.get_start_method(allow_none=True)
-    return multiprocessing.get_context("fork" if chosen == "fork" else "spawn")
+def _chosen_method() -> str | None:
+    """The calling program's choice. Asked once, since starting a process makes it seem to have chosen."""
+    return multiprocessing.get_start_method(allow_none=True)
+
+
+def _safe_to_fork() -> bool:
+    return sys.platform == "linux" and threading.active_count() == 1 and _chosen_method() is None
 
 
 @contextmanager
@@ -55,10 +59,10 @@ def _blocked(number: signal.Signals) -> Iterator[None]:
 
 
 class _Worker(Slot):
-    def __init__(self, name: str, setup: Setup) -> None:
+    def __init__(self, name: str, setup: Setup, *, fork: bool) -> None:
         super().__init__()
         self.alive = True
-        context = _context()
+        context: Any = multiprocessing.get_context("fork" if fork else "spawn")
         with _clean_start() as safe_path:
             # This starts multiprocessing's resource tracker, which would die noisily of a hang-up.
             with _blocked(signal.SIGHUP):
@@ -101,7 +105,7 @@ class _Worker(Slot):
 
 
 class LocalBackend(Backend):
-    """Up to `jobs` long-lived workers, started as they are needed and replaced if they die."""
+    """`jobs` long-lived workers, which are replaced if they die."""
 
     def __init__(self, setup: Setup, jobs: int) -> None:
         require_descriptors(40 + 4 * MOST_LIVE_ENGINES + 6 * jobs)
@@ -110,6 +114,14 @@ class LocalBackend(Backend):
         self._workers: list[_Worker] = []
         self._workers_started = 0
         self._dealer = Dealer()
+        if _safe_to_fork():
+            # Forking saves each worker its imports, and must be done before the display starts a thread.
+            try:
+                for _ in range(jobs):
+                    self._add_worker(fork=True)
+            except BaseException:
+                self.close()
+                raise
 
     @property
     def slots(self) -> int:
@@ -147,6 +159,9 @@ class LocalBackend(Backend):
                 return worker
         if len(self._workers) == self._jobs:
             return None
+        return self._add_worker(fork=_chosen_method() == "fork")
+
+    def _add_worker(self, *, fork: bool) -> _Worker:
         self._workers_started += 1
-        self._workers.append(_Worker(f"worker-{self._workers_started}", self._setup))
+        self._workers.append(_Worker(f"worker-{self._workers_started}", self._setup, fork=fork))
         return self._workers[-1]

@@ -93,6 +93,8 @@ def serve(connection: Connection, log_queue: Any, setup: Setup, safe_path: str |
     """The life of a local worker. `safe_path` is the user's own PYTHONSAFEPATH."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
+        signal.signal(signal.SIGHUP, signal.SIG_DFL)
     signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
     if safe_path is None:
         del os.environ["PYTHONSAFEPATH"]

@@ -31,6 +31,7 @@ class Lineup:
     """Starts engines when they are needed, and ends the one longest unused to make room."""
 
     def __init__(self, setup: Setup, changed: Callable[[Engine], bool]) -> None:
+        self.before_start: Callable[[], None] = lambda: None
         self.on_start: Callable[[Player], None] = lambda _: None
         self._engines = setup.engines
         self._conditions = setup.conditions
@@ -81,6 +82,7 @@ class Lineup:
 
     def _start(self, index: int, job: Job, seat: int, limits: Sequence[Limit]) -> Player:
         self.require_unchanged(index)
+        self.before_start()
         try:
             player = Player(self._engines[index], self._game, self._conditions, self._private)
             self._live[index] = player

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Iterator
 from functools import lru_cache
+from time import perf_counter
 
 from arena.games import IllegalMoveError, State, load_game, replay
 from arena.model import Block, Engine, Evaluation, Job, Limit, Record, Setup, Talk, Void
@@ -12,6 +13,7 @@ from arena.play.lineup import Lineup, UnstartableError
 from arena.play.player import Failure, Player
 from arena.play.rally import rally
 from arena.process.faults import EngineFaultError, HostFaultError
+from arena.process.shared_core import SharedCore
 from arena.text import printable, quoted
 
 _SLOW_MS = 25.0
@@ -36,6 +38,8 @@ class Referee:
         self._conditions = setup.conditions
         self._game = load_game(setup.conditions.game)
         self._lineup = Lineup(setup, changed)
+        self._shared_core = SharedCore()
+        self._lineup.before_start = self._shared_core.release
         self._lineup.on_start = self._started
         self._warn = warn
         self._warned: set[tuple[str, str]] = set()
@@ -47,11 +51,15 @@ class Referee:
     def play_block(self, block: Block) -> Iterator[Record | Void | Job]:
         """What comes of each job, in order. Those after a void game are given back unplayed."""
         for position, job in enumerate(block):
+            started = perf_counter()
             outcome = self._play(job, check_files=position == 0)
             yield outcome
             if isinstance(outcome, Void):
                 yield from block[position + 1 :]
-                return
+                break
+            if self._shared_core.is_due(perf_counter() - started, len(outcome.moves) - len(job.opening)):
+                self._shared_core.hold(each.child.pid for each in self._players if not each.child.has_ended())
+        self._shared_core.release()
 
     def close(self) -> None:
         self._lineup.close()
@@ -76,6 +84,7 @@ class Referee:
             if player.channel.stray:
                 self._note_stray(player)
             if seat == record.culprit or player.protocol.one_game_only:
+                self._shared_core.release()
                 lineup.drop(job.players[seat - 1])
         return record
 
@@ -168,9 +177,11 @@ class Referee:
 
     def _started(self, player: Player) -> None:
         _log.info("started %s", player.engine.name)
-        player.channel.on_long_wait = lambda: self._idle_watch.start(
-            rival for rival in self._players if rival is not player
-        )
+        player.channel.on_long_wait = lambda: self._on_long_wait(player)
+
+    def _on_long_wait(self, player: Player) -> None:
+        self._shared_core.release()
+        self._idle_watch.start(rival for rival in self._players if rival is not player)
 
     def _note_stray(self, player: Player) -> None:
         line = quoted(player.channel.stray.decode(errors="replace"))

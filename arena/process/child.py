@@ -68,7 +68,7 @@ class Child:
         else:
             environment = {**os.environ, **(environment or {})}
         self._exit: Exit | None = None
-        self._pid = 0
+        self.pid = 0
         try:
             self._start_guard()
         except OSError as error:
@@ -77,7 +77,7 @@ class Child:
         orders = (command, folder, dict(environment), memory_mb << 20, import_path)
         with suppress(BrokenPipeError), open(self._orders, "wb", closefd=False) as file:
             marshal.dump(orders, file)
-        self._pid, failure = self._read_report() or (0, errno.EAGAIN)
+        self.pid, failure = self._read_report() or (0, errno.EAGAIN)
         if failure:
             self.end()
             if failure in _SHORTAGES:
@@ -111,9 +111,9 @@ class Child:
             self._exit = Exit(report[0], report[1], report[2].decode(errors="replace"))
         else:
             self._exit = Exit("interrupted")
-            if self._pid:
+            if self.pid:
                 with suppress(OSError):
-                    os.killpg(self._pid, signal.SIGKILL)
+                    os.killpg(self.pid, signal.SIGKILL)
         self.close_input()
         os.close(self.stdout)
         os.close(self._reports)

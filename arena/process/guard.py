@@ -1,6 +1,6 @@
 """The parent of one engine: keeps the tail of its stderr, watches its memory, and outlives none of it.
 
-A program, not a module: it starts without `site`, in about 15 ms. Its stdin and stdout are the
+A program, not a module: it starts without `site`, to be quick. Its stdin and stdout are the
 engine's. It reads its orders from one pipe and reports on another, and when the first closes, as it
 does however the arena dies, it ends every process that the engine started.
 """
@@ -9,9 +9,15 @@ import ctypes
 import marshal
 import os
 import select
-import signal
 import sys
 import time
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import signal
+else:
+    # The same functions without the enums, whose import is a quarter of our start-up.
+    import _signal as signal
 
 STDERR_KEPT = 8192
 _MEMORY_POLL_MS = 20

@@ -53,6 +53,10 @@ class Bench:
         wait_until((self.folder / "thinking").exists)
         return process
 
+    def book(self, text):
+        (self.folder / "book.txt").write_text(text)
+        return self.folder / "book.txt"
+
     def games(self):
         return exported(self.out)
 
@@ -75,6 +79,12 @@ class Bench:
             if (process.info["environ"] or {}).get("ARENA_TEST_MARK") == mark
             and containing in " ".join(process.info["cmdline"] or ())
         ]
+
+    def worker(self):
+        """The only one: the process of ours that has guards below it."""
+        parents = {guard.ppid() for guard in self.processes("guard.py")}
+        (worker,) = (each for each in self.processes() if each.pid in parents)
+        return worker
 
     def finish(self):
         deadline = time.monotonic() + 15

@@ -217,3 +217,17 @@ def test_every_line_can_be_logged(bench):
 
 def _toml(text):
     return '"' + "".join(f"\\u{ord(char):04x}" for char in text) + '"'
+
+
+@pytest.mark.parametrize("limit", [("--depth", 1), ("--tc", "600+1")])
+def test_a_fault_among_instant_games_is_judged_and_shown_like_any_other(bench, limit):
+    bench.run("say:a 0.2", "--games", 100, "--openings", bench.book("aaaa"), *limit)
+    forfeits = [game for game in bench.games() if game["culprit"]]
+    assert 0 < len(forfeits) < 100
+    assert {(game["end"], game["players"][game["culprit"] - 1]) for game in forfeits} == {
+        ("illegal", "faulty")
+    }
+    assert all(len(game["times_ms"]) == len(game["moves"]) for game in bench.games())
+    shown = bench.arena("show", bench.out, forfeits[-1]["id"]).stdout
+    assert f"> position startpos moves {' '.join(forfeits[-1]['moves'])}\n" in shown
+    assert shown.count("< bestmove a") >= 2

@@ -14,6 +14,8 @@ from arena.games import load_game
 from arena.model import Conditions, Engine, Limit
 from arena.play.lineup import MOST_LIVE_ENGINES
 from arena.play.player import Player
+from arena.process.machine import usable_threads
+from arena.process.shared_core import SharedCore
 from support import exported, wait_until
 
 ENDLESS = ("--games", 10_000_000)
@@ -74,8 +76,7 @@ def test_a_run_killed_again_and_again_ends_as_an_unbroken_one(bench):
 def test_a_killed_helper_process_voids_its_game_which_is_played_again(bench, victim):
     process = bench.start_until_thinking("think")
     (guard,) = (each for each in bench.processes("guard.py") if each.children()[0].cmdline()[-1] == "think")
-    (worker,) = bench.processes("spawn_main")
-    (guard if victim == "guard" else worker).kill()
+    (guard if victim == "guard" else bench.worker()).kill()
     assert process.wait() == 0
     assert [game["end"] for game in bench.games()] == ["win", "win"]
     assert "game 1 is void" in bench.log()
@@ -86,7 +87,7 @@ def test_after_three_voids_a_game_stays_unplayed_and_can_be_resumed(bench):
     for _ in range(3):
         wait_until((bench.folder / "thinking").exists)
         (bench.folder / "thinking").unlink()
-        next(each for each in bench.processes("spawn_main") if each.ppid() == process.pid).kill()
+        bench.worker().kill()
     assert "1 game could not be played" in process.communicate()[1]
     assert process.returncode == 1
     bench.arena("resume", bench.out, "--no-report")
@@ -211,3 +212,20 @@ def test_openings_as_people_save_them_are_the_same_and_bad_ones_name_their_line(
         message = bench.run("sound", "--openings", book, "--out", "refused", status=2).stderr
         assert place in message.partition(str(bench.folder))[2]
         assert not (bench.folder / "refused").exists()
+
+
+@pytest.mark.skipif(len(usable_threads()) < 2 or sys.platform != "linux", reason="there is no core to choose")
+def test_instant_engines_share_a_core_and_get_every_core_back():
+    engine = subprocess.Popen(["cat"], stdin=subprocess.PIPE)
+    shared, every = SharedCore(), usable_threads()
+    try:
+        assert not any(shared.is_due(seconds, moves=30) for seconds in [0.001, 0.001, 0.06] * 5)
+        assert any(shared.is_due(0.001, moves=30) for _ in range(5))
+        shared.hold([engine.pid])
+        assert len(usable_threads()) == 1
+        assert os.sched_getaffinity(engine.pid) == usable_threads()
+        shared.is_due(0.06, moves=30)
+        assert os.sched_getaffinity(engine.pid) == usable_threads() == every
+    finally:
+        shared.release()
+        engine.communicate()
