@@ -12,17 +12,22 @@ from arena.text import counted, listed
 
 
 class Caveats:
-    """The notes on one pool. `names` go by engine, and `played` counts replays too."""
+    """The notes on one pool. `names` go by engine, and `played` counts replays too.
 
-    def __init__(self, fit: PoolFit, names: Sequence[str], played: int) -> None:
+    Advice names the arena's options only if the games are `our_own`, and not another tool's.
+    """
+
+    def __init__(self, fit: PoolFit, names: Sequence[str], played: int, *, our_own: bool) -> None:
         self._fit, self._names, self._played = fit, names, played
+        self._option = " (--openings)" if our_own else ""
+        self._any_openings = "--openings auto" if our_own else "openings"
 
     def __iter__(self) -> Iterator[str]:
         yield from self._replays()
         if seat := self._fit.winning_seat:
             yield (
                 f"Seat {seat} won every game, whoever sat there, so the games do not show that any engine is "
-                "better, and there are no intervals. More even openings (--openings) would tell them apart."
+                f"better, and there are no intervals. More even openings{self._option} would tell them apart."
             )
             return
         yield from self._sweeps()
@@ -32,6 +37,9 @@ class Caveats:
     def _who(self, engines: Flags) -> str:
         return listed([self._names[engine] for engine in self._fit.order if engines[engine]])
 
+    def _who_or_all(self, engines: Flags) -> str:
+        return "these engines" if engines.all() and len(engines) > 3 else self._who(engines)
+
     def _replays(self) -> Iterator[str]:
         fit = self._fit
         distinct = len(fit.counted)
@@ -39,12 +47,12 @@ class Caveats:
             yield (
                 f"The games of {self._who(fit.only_replays)} repeat move for move, so they have no "
                 f"intervals: {self._played:,} games count as {counted(distinct, 'distinct game')}. "
-                "Vary them with --openings auto."
+                f"Vary them with {self._any_openings}."
             )
         elif distinct < self._played:
             yield (
                 "A game that is only ever repeated move for move counts once, so the ratings rest on "
-                f"{counted(distinct, 'distinct game')} of {self._played:,}. More openings (--openings) "
+                f"{counted(distinct, 'distinct game')} of {self._played:,}. More openings{self._option} "
                 "would vary them."
             )
 
@@ -81,12 +89,12 @@ class Caveats:
         clusters = self._fit.effective_clusters
         if (missing := clusters < FEWEST_CLUSTERS).any():
             yield (
-                f"There is no interval for {self._who(missing)}: the evidence comes down to one opening or "
+                f"There is no interval for {self._who_or_all(missing)}: the evidence comes down to one opening or "
                 "round. Play more games, on more openings."
             )
         if (wide := (clusters >= FEWEST_CLUSTERS) & (clusters < AMPLE_CLUSTERS - 1e-6)).any():
             yield (
-                f"The evidence on {self._who(wide)} comes down to fewer than {AMPLE_CLUSTERS} openings or "
+                f"The evidence on {self._who_or_all(wide)} comes down to fewer than {AMPLE_CLUSTERS} openings or "
                 "rounds. More openings would narrow the intervals."
             )
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from arena.analysis.finding import Finding
 from arena.model import Sprt
 from arena.stats.games import NO_OPENING, Games
 from arena.stats.intervals import sweep_bound
@@ -36,9 +37,21 @@ class Comparison:
     """Pairs that scored 0, 0.5, 1, 1.5 and 2."""
     more_games: int | None
     """About how many a verdict needs. None if there is one, or if more games would not bring it."""
-    sentence: str
+    claim: str
+    evidence: str
     details: tuple[str, ...]
     """Lines to show before the sentence: the score, any forfeits, and the test."""
+
+    @property
+    def sentence(self) -> str:
+        return f"{self.claim}: {self.evidence}."
+
+    @property
+    def finding(self) -> Finding:
+        """The same in two sentences. A name keeps its case."""
+        named = self.evidence.startswith(f"{printable(self.new, 80)} ")
+        initial = self.evidence[0] if named else self.evidence[0].upper()
+        return Finding(f"{self.claim}.", f"{initial}{self.evidence[1:]}.")
 
 
 def compute_comparison(results: Results) -> Comparison | None:
@@ -65,6 +78,7 @@ def compute_comparison(results: Results) -> Comparison | None:
     )
     if fit and paired.verdict == STRONGER and test.elo0 >= 0 and fit.elo[0] < fit.margin[0]:
         details.append("The test needs fewer games than the interval, which still reaches below 0.")
+    claim, evidence = _conclusion(games, paired, fit, *names)
     return Comparison(
         new=results.names[0],
         old=results.names[1],
@@ -75,7 +89,8 @@ def compute_comparison(results: Results) -> Comparison | None:
         upper=upper,
         counts=tuple(paired.counts),
         more_games=paired.more_games,
-        sentence=_sentence(games, paired, fit, *names),
+        claim=claim,
+        evidence=evidence,
         details=tuple(details),
     )
 
@@ -102,21 +117,22 @@ def _score(games: Games, paired: PairedTest, new: str, old: str) -> str:
     )
 
 
-def _sentence(games: Games, paired: PairedTest, fit: PoolFit | None, new: str, old: str) -> str:
+def _conclusion(games: Games, paired: PairedTest, fit: PoolFit | None, new: str, old: str) -> tuple[str, str]:
     if fit is None:
-        return "Undecided: the first pair of games has not been played."
+        return "Undecided", "the first pair of games has not been played"
     played = counted(len(games), "game")
     if paired.only_replays:
         return (
-            f"Undecided after {played}: {new} and {old} only replay the same two games, move for move, "
-            "so vary them with --openings auto."
+            f"Undecided after {played}",
+            f"{new} and {old} only replay the same two games, move for move, "
+            "so vary them with --openings auto",
         )
     if paired.verdict:
-        return f"{new} is {_claim(paired, fit, old)}: after {played}, {_gap(fit, 'it')}."
+        return f"{new} is {_claim(paired, fit, old)}", f"after {played}, {_gap(fit, 'it')}"
     outlook = f"at this rate a verdict needs about {paired.more_games:,} more games"
     if paired.test.out_of_openings:
         outlook += ", but the openings have run out, so give more with --openings random:PLIES or a file"
-    return f"Undecided after {played}: {_gap(fit, new)}; {outlook}."
+    return f"Undecided after {played}", f"{_gap(fit, new)}; {outlook}"
 
 
 def _claim(paired: PairedTest, fit: PoolFit, old: str) -> str:

@@ -170,7 +170,8 @@ def _rate_pool(
         head_to_head=points / np.where(shared > 0, shared, np.nan),
         anchor=anchor,
     )
-    return pool, list(Caveats(fit, names, len(games)))
+    our_own = any(source.tournament for source in results.sources)
+    return pool, list(Caveats(fit, names, len(games), our_own=our_own))
 
 
 def _fit(games: Games, names: list[str], anchor: Anchor | None, prior: bool) -> PoolFit:

@@ -9,7 +9,7 @@ from arena.plan.settings import Settings
 from arena.runner.session import Outcome, resume_command
 from arena.runner.tournament import run
 from arena.store.reader import RunReader
-from arena.text import printable
+from arena.text import counted, printable
 
 _EXIT_STATUS = {"stronger": 0, "not stronger": 3, "undecided": 4}
 
@@ -31,7 +31,7 @@ def conclude(outcome: Outcome, settings: Settings) -> None:
         if curve := answer(outcome.folder, standings):
             click.echo(f"\n{curve.sentence}")
         if place := placement(tournament, standings):
-            click.echo(f"\n{place.headline} {place.support}")
+            click.echo(f"\n{place}")
     if settings.grade and outcome.stored:
         from arena.report.accuracy_text import print_accuracy
 
@@ -46,7 +46,7 @@ def conclude(outcome: Outcome, settings: Settings) -> None:
 
 def _print_verdict(outcome: Outcome, tournament: Tournament) -> int:
     """Returns the exit status."""
-    from arena.analysis.comparison import Comparison
+    from arena.analysis.comparison import UNDECIDED, Comparison
 
     comparison = answer(outcome.folder, None)
     assert isinstance(comparison, Comparison)
@@ -54,5 +54,7 @@ def _print_verdict(outcome: Outcome, tournament: Tournament) -> int:
         # The estimate is a mean, and the test stops itself, so leave it room.
         games = tournament.games + 3 * comparison.more_games
         click.echo(printable(f"To go on: {resume_command(outcome.folder)} --games {games}"), err=True)
+    if comparison.verdict != UNDECIDED and (later := outcome.stored - 2 * len(comparison.path)) > 0:
+        click.echo(f"The test leaves out {counted(later, 'game')} played past its verdict.", err=True)
     click.echo("\n".join([*comparison.details, comparison.sentence]))
     return _EXIT_STATUS[comparison.verdict]

@@ -10,7 +10,7 @@ import click
 from arena.analysis.accuracy import Accuracy, Tally
 from arena.games import Connect4, load_game
 from arena.report import wording
-from arena.report.terminal import Column, table_lines
+from arena.report.columns import Column, table_lines
 from arena.store.reader import RunReader
 from arena.text import counted, printable
 

@@ -7,13 +7,14 @@ import numpy as np
 from arena.analysis.anonymity import anonymous_numbers
 from arena.analysis.breakdown import Breakdown, break_down
 from arena.analysis.comparison import Comparison, compute_comparison
+from arena.analysis.finding import Finding
 from arena.analysis.placement import placement
 from arena.analysis.standings import Standings
 from arena.analysis.survey import Survey, survey_games
 from arena.analysis.sweep import Curve, compute_curve
 from arena.games import Game
 from arena.plan.schedule import Schedule
-from arena.report.finding import Finding, as_finding, finding, warnings
+from arena.report.leaders import leaders, warnings
 from arena.stats.games import Ints
 from arena.store.records import rules_of
 from arena.store.results import Results
@@ -35,10 +36,12 @@ class Contents:
 
     @property
     def finding(self) -> Finding:
-        if question := self.comparison or self.curve:
-            headline, support = as_finding(question.sentence)
+        if self.comparison:
+            headline, support = self.comparison.finding
+        elif self.curve:
+            headline, support = Finding(self.curve.sentence)
         else:
-            headline, support = placement(self.results.tournament, self.standings) or finding(self.standings)
+            headline, support = placement(self.results.tournament, self.standings) or leaders(self.standings)
         return Finding(headline, f"{support} {warnings(self.standings)}".strip())
 
     @property

@@ -1,20 +1,23 @@
-"""Standings as Markdown and as CSV, to paste or to open elsewhere."""
+"""Standings as a DataFrame, CSV and Markdown, to paste or to open elsewhere."""
 
-import csv
-import io
 import re
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from arena.analysis.standings import Pool, Standings
 from arena.report import wording
+from arena.report.columns import Column, figure_columns, rank_column
 from arena.report.summary import player_fields
 from arena.store.escaping import to_cell
 from arena.text import printable
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 # An underscore inside a word is plain, and common in names. The colon and @ would make links.
 _MARKUP = re.compile(r"[\\`*\[\]<>|&~$@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.|\A[#+-]")
 
-STANDINGS_COLUMNS = {
+_COLUMN_TYPES = {
     "rank": "int64",
     "name": "string",
     **dict.fromkeys(["elo", "low", "high"], "float64"),
@@ -26,66 +29,53 @@ STANDINGS_COLUMNS = {
     **dict.fromkeys(["limit", "version"], "string"),
     "pool": "int64",
 }
-"""With their types in a DataFrame. A table with no rows has them too."""
+"""A table with no rows has these columns too."""
 
 
-def standings_rows(standings: Standings) -> list[dict[str, object]]:
-    return [
+def as_frame(standings: Standings) -> "pd.DataFrame":
+    """A row an engine. The notes are not in it."""
+    import pandas as pd
+
+    rows = [
         player_fields(player) | {"pool": number}
         for number, pool in enumerate(standings.pools, 1)
         for player in pool.players
     ]
+    return pd.DataFrame(rows, columns=list(_COLUMN_TYPES)).astype(_COLUMN_TYPES)
 
 
 def as_csv(standings: Standings) -> str:
-    """A row an engine. The notes are not in it."""
-    out = io.StringIO()
-    table = csv.DictWriter(out, STANDINGS_COLUMNS, lineterminator="\n")
-    table.writeheader()
-    table.writerows(
-        {column: to_cell(value) if isinstance(value, str) else value for column, value in row.items()}
-        for row in standings_rows(standings)
-    )
-    return out.getvalue()
+    frame = as_frame(standings)
+    for column in frame.select_dtypes("string"):
+        frame[column] = frame[column].map(to_cell)
+    return frame.to_csv(index=False, lineterminator="\n")
 
 
 def _plain(text: str) -> str:
     return _MARKUP.sub(r"\\\g<0>", printable(text))
 
 
+def _cells(column: Column) -> list[str]:
+    """The columns that are set to the left hold users' text, and the others our own figures."""
+    if column.left:
+        return [column.heading, ":--", *map(_plain, column.cells)]
+    return [column.heading, "--:", *column.cells]
+
+
 def _table(pool: Pool, with_limits: bool) -> Iterator[str]:
-    yield (
-        "| # | Engine | Elo | 95% interval | Games | Score | Wins | Draws | Losses | Forfeits | LOS |"
-        + " Limit |" * with_limits
-    )
-    yield "| --: | :-- |" + " --: |" * 9 + " :-- |" * with_limits
-    for player in pool.players:
-        cells = [
-            player.rank,
-            _plain(player.name),
-            wording.rating(player),
-            wording.interval(player),
-            player.games,
-            wording.percent(player.score, 1),
-            player.wins,
-            player.draws,
-            player.losses,
-            player.forfeits,
-            wording.likelihood(player.stronger_than_next),
-            *[_plain(player.limit)] * with_limits,
-        ]
-        yield f"| {' | '.join(map(str, cells))} |"
+    names = Column("Engine", [player.name for player in pool.players], left=True)
+    columns = [rank_column(pool), names, *figure_columns(pool, with_limits)]
+    return (f"| {' | '.join(row)} |" for row in zip(*map(_cells, columns), strict=True))
 
 
 def as_markdown(standings: Standings) -> str:
     blocks = []
     for number, pool in enumerate(standings.pools, 1):
         title = f"Pool {number}: " if len(standings.pools) > 1 else ""
-        legend = f"Elo: {wording.zero_point(pool)}. LOS: the likelihood of being stronger than the next."
         blocks += [
             _plain(title + wording.conditions(standings, pool)),
             "\n".join(_table(pool, len(standings.limits) > 1)),
-            _plain(f"{legend} {wording.seat_advantage(pool)}"),
+            _plain(f"{wording.legend(pool)} {wording.seat_advantage(pool)}"),
         ]
     unranked = [f"Unranked: {bot.name}: {' '.join(bot.reason.split())}" for bot in standings.unranked]
     if notes := [*unranked, *standings.notes]:

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 from arena.analysis.standings import Standings, compute_standings
 from arena.games import Game, IllegalMoveError
 from arena.model import Evaluation, Record
-from arena.report.formats import STANDINGS_COLUMNS, standings_rows
+from arena.report.formats import as_frame
 from arena.store.export import SEAT_COLUMNS
 from arena.store.records import all_games, rules_of
 from arena.store.sources import load_sources
@@ -65,10 +65,7 @@ class Run:
     @cached_property
     def standings(self) -> pd.DataFrame:
         """A row an engine, strongest first: the fields of `arena rate --json`, and `pool`."""
-        import pandas as pd
-
-        frame = pd.DataFrame(standings_rows(self._standings), columns=list(STANDINGS_COLUMNS))
-        return frame.astype(STANDINGS_COLUMNS)
+        return as_frame(self._standings)
 
     @cached_property
     def games(self) -> pd.DataFrame:

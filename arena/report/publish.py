@@ -4,16 +4,13 @@ import os
 import re
 from pathlib import Path
 
-import pandas as pd
-
 from arena.analysis.standings import Standings, compute_standings
 from arena.errors import ArenaError
 from arena.report.charts import NAMES, draw_charts
 from arena.report.charts.pictures import FORMATS, Picture
 from arena.report.contents import gather
-from arena.report.formats import standings_rows
+from arena.report.formats import as_csv
 from arena.report.page import render_page
-from arena.store.escaping import to_cell
 from arena.store.results import Results, load_results
 
 PAGE = "report.html"
@@ -34,7 +31,7 @@ def publish(results: Results, standings: Standings, out: Path, *, anonymous: boo
         out.mkdir(parents=True, exist_ok=True)
         _replace(out / PAGE, page.encode())
         if standings.pools:
-            _replace(out / "standings.csv", _standings_csv(standings))
+            _replace(out / "standings.csv", as_csv(standings).encode())
             _write_charts(pictures, folder)
     except OSError as error:
         raise ArenaError(
@@ -48,13 +45,6 @@ def publish_run(folder: Path) -> Standings:
     standings = compute_standings(results)
     publish(results, standings, folder)
     return standings
-
-
-def _standings_csv(standings: Standings) -> bytes:
-    frame = pd.DataFrame(standings_rows(standings))
-    for column in ("name", "limit", "version"):
-        frame[column] = frame[column].map(to_cell)
-    return frame.to_csv(index=False).encode()
 
 
 def _write_charts(pictures: list[Picture], folder: Path) -> None:

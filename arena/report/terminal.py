@@ -4,44 +4,19 @@ import math
 import shutil
 import sys
 import textwrap
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator
 
 import click
 from rich.cells import cell_len, set_cell_size
 
 from arena.analysis.standings import Pool, Standings
 from arena.report import wording
+from arena.report.columns import Column, figure_columns, rank_column, table_lines, table_width
 from arena.text import printable
 
 _LARGEST_CROSSTABLE = 30
 _SHORTEST_NAME = 16
 _SHORT_HEADINGS = {"Wins": "W", "Draws": "D", "Losses": "L", "Forfeits": "Forf."}
-
-
-class Column(NamedTuple):
-    heading: str
-    cells: Sequence[str]
-    left: bool = False
-
-    @property
-    def width(self) -> int:
-        return max(map(cell_len, [self.heading, *self.cells]))
-
-
-def _width(columns: Sequence[Column], gap: int) -> int:
-    return sum(column.width + gap for column in columns) - gap
-
-
-def table_lines(columns: Sequence[Column], gap: int) -> Iterator[str]:
-    widths = [column.width for column in columns]
-    for number, row in enumerate(zip(*([column.heading, *column.cells] for column in columns), strict=True)):
-        cells = [
-            set_cell_size(cell, width) if column.left else " " * (width - cell_len(cell)) + cell
-            for cell, column, width in zip(row, columns, widths, strict=True)
-        ]
-        line = (" " * gap).join(cells).rstrip()
-        yield line if number else click.style(line, bold=True)
 
 
 def _names(pool: Pool, room: int) -> Column:
@@ -59,27 +34,13 @@ def _shortened(name: str, room: int) -> str:
 
 
 def _table(pool: Pool, with_limits: bool, room: int) -> Iterator[str]:
-    players = pool.players
-    ranks = Column("#", [str(player.rank) for player in players])
-    figures = [
-        Column("Elo", [wording.rating(player) for player in players]),
-        Column("95% interval", [wording.interval(player) for player in players]),
-        Column("Games", [str(player.games) for player in players]),
-        Column("Score", [wording.percent(player.score, 1) for player in players]),
-        Column("Wins", [str(player.wins) for player in players]),
-        Column("Draws", [str(player.draws) for player in players]),
-        Column("Losses", [str(player.losses) for player in players]),
-        Column("Forfeits", [str(player.forfeits) for player in players]),
-        Column("LOS", [wording.likelihood(player.stronger_than_next) for player in players]),
-    ]
-    if with_limits:
-        figures.append(Column("Limit", [printable(player.limit) for player in players], left=True))
+    ranks, figures = rank_column(pool), figure_columns(pool, with_limits)
     whole = [ranks, _names(pool, sys.maxsize), *figures]
-    if _width(whole, 2) <= room:
+    if table_width(whole, 2) <= room:
         return table_lines(whole, 2)
     figures = [each._replace(heading=_SHORT_HEADINGS.get(each.heading, each.heading)) for each in figures]
-    tight = [ranks, _names(pool, room - _width([ranks, *figures], 2) - 2), *figures]
-    return table_lines(tight, 2 if _width(tight, 2) <= room else 1)
+    tight = [ranks, _names(pool, room - table_width([ranks, *figures], 2) - 2), *figures]
+    return table_lines(tight, 2 if table_width(tight, 2) <= room else 1)
 
 
 def _crosstable(pool: Pool, room: int) -> Iterator[str]:
@@ -89,7 +50,7 @@ def _crosstable(pool: Pool, room: int) -> Iterator[str]:
         Column(place.rjust(4), [wording.MISSING if math.isnan(x) else wording.percent(x) for x in shares])
         for place, shares in zip(places, pool.head_to_head.T, strict=True)
     ]
-    at_once = max((room - _width(labels, 2)) // 6, 1)
+    at_once = max((room - table_width(labels, 2)) // 6, 1)
     for start in range(0, len(columns), at_once):
         yield from table_lines([*labels, *columns[start : start + at_once]], 2)
         yield ""
@@ -107,8 +68,7 @@ def _pool(standings: Standings, pool: Pool, title: str, room: int) -> Iterator[s
     yield ""
     yield from _table(pool, len(standings.limits) > 1, room)
     yield ""
-    legend = f"Elo: {wording.zero_point(pool)}. LOS: the likelihood of being stronger than the next."
-    yield from _wrapped(legend, room)
+    yield from _wrapped(wording.legend(pool), room)
     yield from _wrapped(wording.seat_advantage(pool), room)
     yield ""
     if len(pool.players) <= _LARGEST_CROSSTABLE:

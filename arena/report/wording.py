@@ -87,6 +87,10 @@ def zero_point(pool: Pool, rough_mark: str = "~") -> str:
     )
 
 
+def legend(pool: Pool) -> str:
+    return f"Elo: {zero_point(pool)}. LOS: the likelihood of being stronger than the next."
+
+
 def seat_advantage(pool: Pool) -> str:
     gains = [
         f"{round(gain):+d} Elo" + (f" ({elo(gain - margin)} to {elo(gain + margin)})" if margin else "")

@@ -7,7 +7,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from arena.errors import ArenaError, InputError
-from arena.games import Game, IllegalMoveError, load_game
+from arena.games import Game, load_game
 from arena.model import Job, Record
 from arena.store.imports.entry import Entry
 from arena.store.reader import Grades, RunReader
@@ -45,19 +45,6 @@ def rules_of(results: Results) -> Game | None:
         return load_game(results.game)
     except InputError:
         return None
-
-
-def replayable(rules: Game | None, record: Record) -> bool:
-    """Whether its moves are known and legal."""
-    if rules is None or rules.seats != len(record.scores):
-        return False
-    state = rules.start()
-    try:
-        for move in record.moves:
-            state.play(move)
-    except IllegalMoveError:
-        return False
-    return bool(record.moves) or record.culprit is not None
 
 
 def _games(

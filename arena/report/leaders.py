@@ -1,9 +1,8 @@
-"""What the standings show, in a sentence or two."""
+"""Who leads the standings, in a sentence or two."""
 
 import math
-import re
-from typing import NamedTuple
 
+from arena.analysis.finding import Finding
 from arena.analysis.standings import Player, Pool, Standings
 from arena.report import wording
 from arena.text import counted, listed, printable
@@ -12,15 +11,7 @@ _SURE = 0.975
 """The likelihood at which a gap's 95% interval leaves out 0."""
 
 
-class Finding(NamedTuple):
-    headline: str
-    support: str = ""
-
-    def __str__(self) -> str:
-        return f"{self.headline} {self.support}".rstrip()
-
-
-def finding(standings: Standings) -> Finding:
+def leaders(standings: Standings) -> Finding:
     """Names a strongest engine only where the intervals bear that out."""
     if not standings.pools:
         return Finding("There are no games to rate yet.")
@@ -28,17 +19,6 @@ def finding(standings: Standings) -> Finding:
     if len(standings.pools) > 1:
         support += f" That is in the largest of {len(standings.pools)} pools, which no game links."
     return Finding(headline, support.strip())
-
-
-def as_finding(answer: str) -> Finding:
-    """The answer of a comparison or a sweep, parted where its claim ends. A name may hold a colon too."""
-    if parts := re.fullmatch(r"(Undecided[^:]*): (.*)", answer):
-        return Finding(
-            f"{parts[1]}.", re.sub(r"^(the first|seat \d)", lambda word: word[0].capitalize(), parts[2])
-        )
-    if parts := re.fullmatch(r"(.*): after (\d.*)", answer):
-        return Finding(f"{parts[1]}.", f"After {parts[2]}")
-    return Finding(*re.split(r"(?<=\.) (?=The games)", answer, maxsplit=1))
 
 
 def warnings(standings: Standings) -> str:
