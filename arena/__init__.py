@@ -1,6 +1,7 @@
 """Engine-vs-engine tournaments for Connect Four and its relatives.
 
-`arena.run` plays a tournament and `arena.load` opens one. Both give a `Run`, which holds DataFrames.
+`arena.run` plays a tournament, `arena.grade` judges its moves and `arena.load` opens one. Each gives a `Run`,
+which holds DataFrames.
 """
 
 # Every engine imports this package as it starts, some under an older Python, so it loads nothing itself.
