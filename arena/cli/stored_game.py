@@ -64,7 +64,11 @@ def _show_moves(
     times, evals, judged = iter(record.times_ms), iter(record.evals or ()), iter(grades)
     for ply, move in enumerate(record.moves, 1):
         remarks = [time_taken(next(times, None)), search_summary(next(evals, None))]
-        remarks += ["opening" if ply <= opening else "", _verdict(next(judged, None))]
+        grade = next(judged, None)
+        # Nobody chose an opening move, so none is marked as a mistake.
+        remarks += (
+            [_verdict(grade)] if ply > opening else ["opening", _value(grade) if ply == opening else ""]
+        )
         screen.print(narrator.move(ply, state.to_move, move, *remarks))
         for talk in record.talk:
             if talk.ply == ply:
@@ -76,8 +80,10 @@ def _show_moves(
 
 
 def _verdict(grade: Grade | None) -> str:
-    if grade is None:
-        return ""
-    if grade.after < grade.before:
+    if grade and grade.after < grade.before:
         return f"?? turns {VALUE_NAMES[grade.before]} into {VALUE_NAMES[grade.after]}"
-    return f"({VALUE_NAMES[grade.after]} with perfect play)"
+    return _value(grade)
+
+
+def _value(grade: Grade | None) -> str:
+    return f"({VALUE_NAMES[grade.after]} with perfect play)" if grade else ""
