@@ -89,13 +89,13 @@ class Caveats:
         clusters = self._fit.effective_clusters
         if (missing := clusters < FEWEST_CLUSTERS).any():
             yield (
-                f"There is no interval for {self._who_or_all(missing)}: the evidence comes down to one opening or "
-                "round. Play more games, on more openings."
+                f"There is no interval for {self._who_or_all(missing)}: the evidence comes down to one "
+                "opening or round. Play more games, on more openings."
             )
         if (wide := (clusters >= FEWEST_CLUSTERS) & (clusters < AMPLE_CLUSTERS - 1e-6)).any():
             yield (
-                f"The evidence on {self._who_or_all(wide)} comes down to fewer than {AMPLE_CLUSTERS} openings or "
-                "rounds. More openings would narrow the intervals."
+                f"The evidence on {self._who_or_all(wide)} comes down to fewer than {AMPLE_CLUSTERS} "
+                "openings or rounds. More openings would narrow the intervals."
             )
 
     def _cycles(self) -> Iterator[str]:

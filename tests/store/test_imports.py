@@ -262,3 +262,10 @@ def test_a_mangled_file_is_rated_or_refused(read, text):
         assert len(list(all_games(results))) == len(results.games)
         json.dumps(summary(compute_standings(results)), allow_nan=False, ensure_ascii=False).encode()
     assert 0 < rated < MANGLINGS
+
+
+def test_notes_on_another_tools_games_advise_no_option_of_ours(tmp_path):
+    (tmp_path / "games.pgn").write_text((pgn(moves="1. e4 e5") + pgn("b", "a", moves="1. e4 e5")) * 3)
+    notes = " ".join(compute_standings(load_sources([tmp_path / "games.pgn"])).notes)
+    assert "Vary them with openings." in notes
+    assert "--" not in notes
