@@ -22,12 +22,12 @@ RATED_GAME = "connect4"
 RUNGS = {
     "random": Rung("random", Limit(depth=1), 0),
     "mcts-3": Rung("mcts", Limit(nodes=3), 286),
-    "greedy": Rung("greedy", Limit(depth=1), 648),
-    "mcts-300": Rung("mcts", Limit(nodes=300), 811),
-    "alphabeta-300": Rung("alphabeta", Limit(nodes=300), 1018),
-    "alphabeta-5k": Rung("alphabeta", Limit(nodes=5000), 1176),
-    "alphabeta-50k": Rung("alphabeta", Limit(nodes=50_000), 1333),
-    "perfect": Rung("perfect", Limit(depth=42), 1515),
+    "greedy": Rung("greedy", Limit(depth=1), 647),
+    "mcts-300": Rung("mcts", Limit(nodes=300), 812),
+    "alphabeta-300": Rung("alphabeta", Limit(nodes=300), 1024),
+    "alphabeta-5k": Rung("alphabeta", Limit(nodes=5000), 1185),
+    "alphabeta-50k": Rung("alphabeta", Limit(nodes=50_000), 1336),
+    "perfect": Rung("perfect", Limit(depth=42), 1520),
 }
 """By name, weakest first."""
 _MOST_NODES_IN_PLAIN_PYTHON = 300
