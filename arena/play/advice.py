@@ -10,7 +10,7 @@ from arena.model import Conditions, Engine
 from arena.play.hints import hints_for
 from arena.play.player import Failure
 from arena.play.sparring import Sparring
-from arena.protocols import RefusalError
+from arena.protocols import NOTATIONS, RefusalError
 from arena.protocols.positions import forced_positions
 
 _PATIENCE = 5.0
@@ -30,13 +30,16 @@ def advice_on(engine: Engine, failure: Failure, conditions: Conditions, hidden: 
     has_moved = any(line.startswith("> go") for line in failure.evidence.lines)
     if engine.protocol == "ugi" and has_moved and (keys := _better_settings(engine, conditions, hidden)):
         return f"It follows the game with other settings. Write this after its program: {keys}"
+    answer = _ANSWERS[engine.protocol]
     advice = {
         "crash": "Its stderr shows where it stopped."
         if failure.evidence.stderr.strip()
         else "It must keep running.",
         "memory": "Use less memory, or raise --memory.",
-        "time": f"{_ANSWERS[engine.protocol]} Flush the output after each line.",
-    }.get(failure.end, _ANSWERS[engine.protocol])
+        "time": "Return sooner."
+        if engine.protocol == "kaggle"
+        else f"{answer} Flush the output after each line.",
+    }.get(failure.end, answer)
     return " ".join([advice, *hints_for(engine, failure, conditions)])
 
 
@@ -71,5 +74,5 @@ def _changes(engine: Engine, game: Game) -> Iterator[dict[str, str]]:
         rows = "/".join([str(game.width)] * game.height)
         starts += [{"fen": f"{rows} {side}"} for side in ("1", "r 1")]
     own = engine.settings.get("notation", "letters")
-    notations = [{}, *({"notation": name} for name in ("letters", "digits0", "digits1") if name != own)]
+    notations = [{}, *({"notation": name} for name in NOTATIONS if name != own)]
     return (notation | start for start in starts for notation in notations)

@@ -5,9 +5,8 @@ from typing import NamedTuple
 from arena.games import Game, State
 from arena.model import Conditions, Engine, Evaluation
 from arena.play.clock import Clock
-from arena.play.player import Player
+from arena.play.player import Player, require_legal
 from arena.process.faults import EngineFaultError
-from arena.text import quoted
 
 
 class Reply(NamedTuple):
@@ -40,9 +39,7 @@ class Opponent:
             channel.begin(self._clock.allowed[index])
             move = protocol.move(state, self._clock.banks)
             used_ms = channel.finish() * 1000
-            if move not in (legal := state.legal_moves()):
-                detail = f"played {quoted(move)}; the legal moves were {' '.join(legal)}"
-                raise EngineFaultError("illegal", detail)
+            require_legal(move, state)
         except EngineFaultError as fault:
             raise self._player.fail(fault) from None
         self._clock.charge(index, used_ms)

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-from arena.games import Game, load_game
+from arena.games import Game, State, load_game
 from arena.model import Conditions, Engine, Evidence, Limit
 from arena.process.channel import Channel
 from arena.process.child import Child
 from arena.process.faults import EngineFaultError, HostFaultError
 from arena.process.sandbox import Sandbox
 from arena.protocols import PROTOCOLS
-from arena.text import printable_lines
+from arena.text import printable_lines, quoted
 
 QUIT_GRACE = 0.5
 """Seconds between asking an engine to quit and ending it."""
@@ -36,6 +36,17 @@ class Failure(Exception):  # noqa: N818 (a verdict on an engine, which is not an
             if lines:
                 text += f"\n  {title}:" + "".join(f"\n    {line}" for line in lines[-8:])
         return text
+
+
+def illegal_move(move: str, state: State) -> EngineFaultError:
+    return EngineFaultError(
+        "illegal", f"played {quoted(move)}; the legal moves were {' '.join(state.legal_moves())}"
+    )
+
+
+def require_legal(move: str, state: State) -> None:
+    if move not in state.legal_moves():
+        raise illegal_move(move, state)
 
 
 def start_child(engine: Engine, conditions: Conditions, hidden: Sequence[str] = ()) -> Child:

@@ -17,7 +17,7 @@ from arena.play.player import Failure, start_child
 from arena.play.trial import account_of
 from arena.process.listener import Listener
 from arena.process.load import Meter
-from arena.protocols import codingame, pons
+from arena.protocols import PROTOCOLS, codingame, pons
 from arena.protocols.four_in_a_row import FourInARow
 from arena.protocols.positions import forced_positions
 from arena.protocols.readiness import Activity, has_unread_input
@@ -33,7 +33,7 @@ _FLOOD = 1 << 20
 _CLOCK = Limit(bank=1000, increment=100)
 _DIALECTS: dict[str, type[FourInARow]] = {"theaigames": TheAIGames, "riddles": Riddles}
 _LINE_START = rb"(?m)^(?:[ \t\r\0]|\xef\xbb\xbf){0,99}"
-_PREFIXES = "ugi:, uci:, kaggle:, codingame:, theaigames:, riddles: or pons:"
+*_PREFIXES, _LAST_PREFIX = (f"{name}:" for name in PROTOCOLS)
 
 
 class UnrecognisedError(Exception):
@@ -194,5 +194,7 @@ def _why_not(engine: Engine, conditions: Conditions, first: _Probe) -> str:
         )
     failure = Failure("crash" if crashed else "time", detail, evidence)
     hints = hints_for(engine, failure, conditions)
-    hints += [f"To try it as one kind of bot, write {_PREFIXES} before it."] * had_read
+    hints += [
+        f"To try it as one kind of bot, write {', '.join(_PREFIXES)} or {_LAST_PREFIX} before it."
+    ] * had_read
     return account_of(engine, failure, " ".join(hints))

@@ -7,9 +7,9 @@ from random import Random
 from arena.games import State, load_game
 from arena.model import Conditions, Engine, Limit
 from arena.play.clock import Clock
-from arena.play.player import Player
+from arena.play.player import Player, require_legal
 from arena.process.faults import EngineFaultError
-from arena.text import printable, quoted
+from arena.text import printable
 
 _MOST_MOVES = 40
 
@@ -74,10 +74,7 @@ class Sparring:
         self.play(state.copy(), state.to_move, most_moves=1)
 
     def _take(self, state: State, move: str) -> None:
-        if move not in (legal := state.legal_moves()):
-            raise EngineFaultError(
-                "illegal", f"played {quoted(move)}; the legal moves were {' '.join(legal)}"
-            )
+        require_legal(move, state)
         if move in (winning := state.winning_moves()):
             self.wins_taken += 1
         elif winning:

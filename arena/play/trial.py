@@ -7,31 +7,30 @@ from collections.abc import Sequence
 
 from msgspec import structs
 
-from arena.errors import ArenaError
 from arena.games import load_game
 from arena.model import PYTHON, Conditions, Engine, Limit
 from arena.play.clock import Clock
-from arena.play.hints import hints_for
-from arena.play.player import Failure, Player
-from arena.process.faults import EngineFaultError, HostFaultError
+from arena.play.hints import hints_for, with_cause
+from arena.play.player import Failure, Player, require_legal
+from arena.process.faults import EngineFaultError
 from arena.protocols import PROTOCOLS, RefusalError
-from arena.text import printable, quoted
+from arena.text import printable
 
 _RUNTIME_NOISE = re.compile(r"^(?: +at .*(?:node:|java\.base/).*)?\n", re.MULTILINE)
 """Blank lines and a runtime's own stack frames, which would push the cause out of a short excerpt."""
-_FLUSH_HINT = "If it does answer, it may not be flushing its output after each line."
 
 
 def why_unfit(engine: Engine, conditions: Conditions, hidden: Sequence[str] = ()) -> str | None:
-    """Why the engine cannot take part, in words that follow its name; None if it can."""
+    """Why the engine cannot take part, in words that follow its name; None if it can.
+
+    The first line stands by itself. Raises `HostFaultError` if the machine was at fault.
+    """
     try:
         _try_out(engine, conditions, hidden)
     except RefusalError as refusal:
         return str(refusal)
     except Failure as failure:
         return account_of(engine, failure, _hint(engine, failure, conditions))
-    except HostFaultError as fault:
-        raise ArenaError(f"{printable(engine.name)} could not be tried out: {fault}.") from None
     return None
 
 
@@ -41,9 +40,18 @@ def account_of(engine: Engine, failure: Failure, hint: str = "") -> str:
     stderr = _RUNTIME_NOISE.sub("", failure.evidence.stderr)
     failure = Failure(failure.end, failure.detail, structs.replace(failure.evidence, stderr=stderr))
     summary, newline, evidence = failure.explained().partition("\n")
-    sentences = " ".join(filter(None, [f"{summary}.", _FLUSH_HINT * (failure.end == "time"), hint]))
+    summary = with_cause(summary, stderr.splitlines() if failure.end == "crash" else ())
+    delay = _about_delay(engine) if failure.end == "time" else ""
+    sentences = " ".join(filter(None, [summary, delay, hint]))
     place = f"\n  Command: {printable(command)}\n  Folder: {printable(engine.folder or '.')}"
     return f"{sentences}{place}{newline}{evidence}"
+
+
+def _about_delay(engine: Engine) -> str:
+    slow = "If it is only slow, raise --startup."
+    if engine.recipe.language == "python" or engine.protocol == "kaggle":  # These run unbuffered.
+        return slow
+    return f"If it does answer, it may not be flushing its output after each line. {slow}"
 
 
 def _hint(engine: Engine, failure: Failure, conditions: Conditions) -> str:
@@ -65,10 +73,7 @@ def _try_out(engine: Engine, conditions: Conditions, hidden: Sequence[str]) -> N
         player.new_game(state.to_move, limits, 0)
         # Lateness is for the games to punish, so it has the time to start up as well.
         player.channel.begin(conditions.startup + Clock([engine.limit], conditions).allowed[0])
-        move = player.protocol.move(state, clock.banks)
-        if move not in state.legal_moves():
-            legal = " ".join(state.legal_moves())
-            raise EngineFaultError("illegal", f"played {quoted(move)} as its first move, not one of {legal}")
+        require_legal(player.protocol.move(state, clock.banks), state)
     except EngineFaultError as fault:
         raise player.fail(fault) from None
     finally:

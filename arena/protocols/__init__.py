@@ -18,5 +18,7 @@ PROTOCOLS: dict[str, type[Protocol]] = {
     "riddles": Riddles,
     "pons": Pons,
 }
+NOTATIONS = ("letters", "digits0", "digits1")
+"""The ways in which a UGI engine may write columns."""
 
-__all__ = ["PROTOCOLS", "Protocol", "RefusalError"]
+__all__ = ["NOTATIONS", "PROTOCOLS", "Protocol", "RefusalError"]

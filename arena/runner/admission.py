@@ -8,6 +8,7 @@ from msgspec import structs
 
 from arena.errors import ArenaError, InputError
 from arena.model import Conditions, Engine, Tournament, Unranked
+from arena.notice import notice
 from arena.plan.finding.entrants import Entrants
 from arena.plan.finding.startable import UnfitError
 from arena.plan.launch.command import launchable
@@ -18,10 +19,11 @@ from arena.play.trial import why_unfit
 from arena.process.faults import HostFaultError
 from arena.process.machine import require_descriptors, usable_cores
 from arena.process.sandbox import require_sandbox
-from arena.text import printable
+from arena.text import listed, printable
 
 _DESCRIPTORS_A_THREAD = 40
 """Probing keeps several processes of a bot at once."""
+_SECONDS_OF_QUIET_WAITING = 5
 
 
 def identify(entrants: Entrants, conditions: Conditions, hidden: Sequence[str] = ()) -> Entrants:
@@ -54,7 +56,7 @@ def admit(entrants: Entrants, conditions: Conditions, hidden: Sequence[str] = ()
     warm_up(entrants.engines, conditions.game)
 
     def tried(engine: Engine) -> Engine:
-        if (reason := why_unfit(engine, conditions, hidden)) is not None:
+        if reason := why_unfit(engine, conditions, hidden):
             raise UnfitError(reason)
         return engine
 
@@ -90,6 +92,7 @@ def _sift(entrants: Entrants, step: Callable[[Engine], Engine]) -> Entrants:
             unranked.append(Unranked(engine.name, str(result)))
         else:
             raise InputError(f"{printable(engine.name)} {result}")
+    unranked.sort(key=lambda bot: bot.name.casefold())
     return structs.replace(entrants, engines=tuple(engines), unranked=tuple(unranked))
 
 
@@ -112,7 +115,13 @@ def _side_by_side(engines: Sequence[Engine], step: Callable[[Engine], Engine]) -
         threading.Thread(target=work, daemon=True).start()
     results: dict[int, Engine | UnfitError] = {}
     for _ in engines:
-        position, result = finished.get()
+        try:
+            position, result = finished.get(timeout=_SECONDS_OF_QUIET_WAITING)
+        except queue.Empty:
+            # They are taken in order, so the first that are unfinished are those under way.
+            slow = [engine.name for place, engine in enumerate(engines) if place not in results][:threads]
+            notice(f"Still trying out {listed(slow)}.")
+            position, result = finished.get()
         if isinstance(result, HostFaultError):
             raise ArenaError(f"{printable(engines[position].name)} could not be tried out: {result}.")
         if not isinstance(result, Engine | UnfitError):

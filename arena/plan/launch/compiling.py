@@ -4,7 +4,6 @@ import os
 import re
 import shutil
 import subprocess
-import sys
 from collections.abc import Sequence
 from functools import cache
 from hashlib import sha256
@@ -12,16 +11,17 @@ from tempfile import mkdtemp
 
 from arena.cache import cache_folder
 from arena.model import Conditions, Engine
+from arena.notice import notice
 from arena.plan.finding.fingerprint import digest_of
 from arena.plan.finding.startable import UnfitError
 from arena.plan.launch.compilers import COMPILERS, FLAGS_VERSION
 from arena.plan.launch.runtimes import find_tool, runtime_of
-from arena.play.hints import sandbox_hint
+from arena.play.hints import sandbox_hint, with_cause
 from arena.process.child import Child
 from arena.process.faults import EngineFaultError
 from arena.process.listener import Listener
 from arena.process.sandbox import Sandbox
-from arena.text import printable, printable_lines
+from arena.text import printable_lines
 
 LONGEST_SECONDS = 300
 MOST_MEGABYTES = 4096
@@ -35,8 +35,7 @@ def compiled(engine: Engine, conditions: Conditions) -> str:
     folder = os.path.join(cache_folder("bots"), _key(engine, compiler, conditions.sandbox))
     if os.path.isdir(folder):
         return folder
-    if sys.stderr and sys.stderr.isatty():
-        sys.stderr.write(f"Compiling {printable(engine.name)}.\n")
+    notice(f"Compiling {engine.name}.")
     draft = mkdtemp(prefix="draft-", dir=os.path.dirname(folder))
     try:
         readable = (*engine.visible, *runtime_of(compiler))
@@ -53,7 +52,9 @@ def compiled(engine: Engine, conditions: Conditions) -> str:
     shown = "".join(f"\n    {printable_lines(line[:300])}" for line in lines)
     is_missing = re.search("No such file|not found|cannot find|Could not resolve", messages[0])
     hint = f" {sandbox_hint(engine)}" if conditions.sandbox and is_missing else ""
-    raise UnfitError(f"does not compile.{hint}\n  {os.path.basename(compiler)} says:{shown}")
+    raise UnfitError(
+        f"{with_cause('does not compile', lines[::-1])}{hint}\n  {os.path.basename(compiler)} says:{shown}"
+    )
 
 
 def _compiler(tools: tuple[str, ...]) -> str:
