@@ -8,21 +8,22 @@ from numbers import Real
 
 from msgspec import Struct
 
-from arena.errors import unknown
+from arena import protocols
+from arena.errors import InputError, unknown
+from arena.games import load_game
 from arena.model import Limit
 from arena.plan import values
 from arena.plan.limits import LIMIT_KEYS, parse_limit
 from arena.plan.values import BadValueError
 from arena.text import quoted
 
-PROTOCOLS = ("ugi", "uci", "kaggle", "codingame", "theaigames", "riddles", "pons")
+PROTOCOLS = tuple(protocols.PROTOCOLS)
 SETTING_KEYS = ("notation", "fen", "sync", "plays", "function")
 ARENA_KEYS = (*LIMIT_KEYS, *SETTING_KEYS)
 """The keys of an ENGINE that the arena reads itself. Any other is one of the engine's options."""
 
 _LAUNCH_KEYS = ("program", "command", "arguments", "folder", "environment", "python")
 _TABLE_KEYS = ("name", "protocol", *_LAUNCH_KEYS, *ARENA_KEYS, "settings", "options")
-_NOTATIONS = ("letters", "digits0", "digits1")
 _LONGEST_NAME = 255
 
 
@@ -122,10 +123,16 @@ def _name(value: object) -> str:
 
 def _setting(key: str, value: object) -> str:
     if key == "notation":
-        return values.choice(key, value, _NOTATIONS)
+        return values.choice(key, value, protocols.NOTATIONS)
     if key == "sync":
         return str(values.truth(key, value)).lower()
-    return values.text(key, _one_line(key, value))
+    text = values.text(key, _one_line(key, value))
+    if key == "plays" and text != "any":
+        try:
+            load_game(text)
+        except InputError as error:
+            raise BadValueError(key, f"plays must be any or a game: {error}") from None
+    return text
 
 
 def _one_line(key: str, value: object) -> str:

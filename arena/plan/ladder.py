@@ -43,5 +43,4 @@ def _is_one_engine(settings: Settings, game: Game) -> bool:
         return False
     if not os.path.isdir(absolute(first.program, first.base)):
         return True
-    found = enter([first], settings.conditions(game.spec, seed=0), settings.limit)
-    return len(found.engines) == 1 and not (found.optional or found.unranked)
+    return enter([first], settings.conditions(game.spec, seed=0), settings.limit).is_one_bot

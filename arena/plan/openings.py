@@ -45,9 +45,10 @@ def resolve_openings(choice: str, game: Game) -> str:
         return f"{_RANDOM}{plies}" if plies else "none"
     path = os.path.abspath(os.path.expanduser(choice))
     if not choice or not os.path.exists(path):
-        if os.sep in choice or "." in choice:
-            raise InputError(f"the openings file {printable(path)} does not exist")
-        raise InputError(unknown("openings", choice, ["auto", "none", "random:PLIES"]) + " Or name a file.")
+        missing = f"the openings file {printable(path)} does not exist"
+        if "." in (word := os.path.basename(choice)):
+            raise InputError(missing)
+        raise InputError(f"{unknown('openings', word, ['auto', 'none', 'random:PLIES'])} And {missing}.")
     # Read to the end now, so that a bad line is found before play.
     if not sum(1 for _ in _read_openings(path, game)):
         raise InputError(f"{printable(path)}: there are no openings in this file")

@@ -34,7 +34,15 @@ def _remark(engine: Engine, asked: Limit | None, conditions: Conditions) -> str:
     kind = f"a {protocol.title} bot"
     if asked and asked.timed:
         return "" if protocol.told_the_time else f"{kind} cannot be told the time, but is held to {asked}."
-    clock = f"its platform's clock, {engine.limit}"
+    clock = f"its platform's clock: {_in_words(engine.limit)}"
     if not engine.limit.timed:
         clock = f"no limit but --hang, {conditions.hang:g} s a move"
     return f"{kind} {f'cannot be told {asked}, so it ' if asked else ''}plays under {clock}."
+
+
+def _in_words(clock: Limit) -> str:
+    if clock.first_movetime:
+        return f"{clock.first_movetime:,} ms for its first move, then {clock.movetime:,} ms a move"
+    if clock.movetime:
+        return f"{clock.movetime / 1000:g} s a move, and a reserve of {clock.bank / 1000:g} s"
+    return f"{clock.bank / 1000:g} s, and {clock.increment / 1000:g} s more for each move"

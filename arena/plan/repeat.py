@@ -2,7 +2,7 @@
 
 import os
 import shlex
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import tomli_w
 from msgspec import structs
@@ -42,32 +42,38 @@ def repeat_command(tournament: Tournament) -> str:
     """The command for a POSIX shell, without the options that are at their defaults."""
     if any(_needs_toml(engine, entry) for engine, entry in _entries(tournament)):
         return "arena run -c tournament.toml"
-    usual = _options(Tournament(conditions=Conditions(), engines=(), games=0))
-    options = []
-    for key, value in _options(tournament).items():
-        if key in ("seed", "openings") or value != usual.get(key):
-            flag = "--" + key.replace("_", "-")
-            options += [flag] if value is True else [flag, str(value)]
+    options = _flags(_options(tournament), always=("seed", "openings"))
     engines = [_argument(engine, entry) for engine, entry in _entries(tournament)]
     if tournament.sweep:
         engines.insert(1, format_sweep(tournament.sweep))
     verb = "compare" if tournament.sprt else "sweep" if tournament.sweep else "run"
-    dashed = any(argument.startswith("-") for argument in engines)
-    command = shlex.join(["arena", verb, *([*options, "--", *engines] if dashed else engines + options)])
-    return _in_its_folder(command, tournament.engines)
+    return _in_its_folder(_command(verb, engines, options), tournament.engines)
 
 
 def ask_command(tournament: Tournament, engine: Engine, moves: Sequence[str], seed: int) -> str:
     """The command that sets one of the run's engines the position after `moves`."""
     given = _options(tournament) | {"seed": seed}
-    usual = _options(Tournament(conditions=Conditions(), engines=(), games=0))
-    options = []
-    for key in ("game", *limit_values(tournament.limit), "seed", "sandbox"):
-        if given[key] != usual.get(key):
-            options += [f"--{key}"] if given[key] is True else [f"--{key}", str(given[key])]
+    options = _flags(
+        {key: given[key] for key in ("game", *limit_values(tournament.limit), "seed", "sandbox")}
+    )
     words = [_argument(engine, _entry(engine, tournament)), *moves]
-    arguments = [*options, "--", *words] if words[0].startswith("-") else words + options
-    return _in_its_folder(shlex.join(["arena", "ask", *arguments]), [engine])
+    return _in_its_folder(_command("ask", words, options), [engine])
+
+
+def _flags(options: Mapping[str, object], always: Sequence[str] = ()) -> list[str]:
+    """Those that are at their defaults are left out, unless they are `always` wanted."""
+    usual = _options(Tournament(conditions=Conditions(), engines=(), games=0))
+    words = []
+    for key, value in options.items():
+        if key in always or value != usual.get(key):
+            flag = "--" + key.replace("_", "-")
+            words += [flag] if value is True else [flag, str(value)]
+    return words
+
+
+def _command(verb: str, arguments: list[str], options: list[str]) -> str:
+    dashed = any(argument.startswith("-") for argument in arguments)
+    return shlex.join(["arena", verb, *([*options, "--", *arguments] if dashed else arguments + options)])
 
 
 def _in_its_folder(command: str, engines: Sequence[Engine]) -> str:
@@ -107,9 +113,8 @@ def _entries(tournament: Tournament) -> list[tuple[Engine, Entry]]:
 def _entry(engine: Engine, tournament: Tournament) -> Entry:
     limit = None if engine.limit == limit_under(engine.protocol, tournament.limit) else engine.limit
     if limit and limit == limit_under(engine.protocol, None) != DEFAULT_LIMIT:
-        limit = Limit(
-            depth=1
-        )  # No key spells a platform's clock, but a limit that it cannot take means that.
+        # No key spells a platform's clock, but a limit that it cannot take means that.
+        limit = Limit(depth=1)
     return Entry(
         name=engine.name,
         program=engine.program,

@@ -10,6 +10,7 @@ from typing import Any
 from msgspec import Struct
 
 from arena.errors import InputError, unknown
+from arena.games import Game, load_game
 from arena.model import Conditions, Limit, Sprt, Sweep
 from arena.plan import values
 from arena.plan.engine_syntax import parse_engine
@@ -66,6 +67,10 @@ class Settings(Struct, frozen=True, kw_only=True):
     def limit(self) -> Limit | None:
         """The limit for the whole run, if one was given."""
         return parse_limit({key: getattr(self, key) for key in LIMIT_KEYS})
+
+    def load_game(self) -> Game:
+        """The game that was asked for, or else the standard one."""
+        return load_game(self.game or Conditions().game)
 
     def conditions(self, game_spec: str, seed: int) -> Conditions:
         """What the referee applies, with defaults for whatever was left out."""

@@ -2,13 +2,13 @@
 
 import csv
 import io
-import re
 
 from msgspec import structs
 
 from arena.model import Sweep
 from arena.plan import values
 from arena.plan.entry import ARENA_KEYS, Entry, entry_from_table
+from arena.plan.finding.names import mark_of, nameable
 from arena.plan.limits import LIMIT_KEYS
 from arena.plan.values import BadValueError
 from arena.text import quoted
@@ -50,8 +50,7 @@ def swept_entries(entry: Entry, sweep: Sweep) -> tuple[Entry, ...]:
     """`entry` at each value, under names such as `mcts-nodes100`."""
     entries = []
     for value in sweep.values:
-        mark = sweep.key.removeprefix("option.") + ("" if value[0].isdigit() else "-") + value
-        name = f"{sweep.name}-{re.sub('[=:/ ]+', '-', mark)}"
+        name = f"{sweep.name}-{nameable(mark_of(sweep.key.removeprefix('option.'), value))}"
         entries.append(structs.replace(_at(entry, sweep.key, value), name=name))
     return tuple(entries)
 

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from msgspec import structs
 
 from arena.errors import ArenaError, InputError
-from arena.games import load_game
 from arena.model import Conditions, Engine
 from arena.plan.finding.entrants import enter
 from arena.plan.launch.warm_up import warm_up
@@ -29,7 +28,7 @@ def checkups(settings: Settings) -> tuple[tuple[str, ...], list[Checkup]]:
     """Notes on the entrants, and a checkup of each."""
     if not settings.engines:
         raise InputError("name a bot to check. For example: arena check mybot.py")
-    conditions = settings.conditions(load_game(settings.game or "connect4").spec, seed=0)
+    conditions = settings.conditions(settings.load_game().spec, seed=0)
     entered = enter(settings.engines, conditions, settings.limit, lenient=True)
     entrants = equip(identify(entered, conditions))
     hidden = with_rivals((), entered)

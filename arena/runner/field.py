@@ -21,7 +21,7 @@ from arena.text import counted, listed, printable
 
 def assemble(settings: Settings, *, against_ladder: bool = False) -> tuple[Conditions, str, Entrants]:
     """The conditions, the source of openings, and the entrants, in the order given and all tried out."""
-    game = load_game(settings.game or "connect4")
+    game = settings.load_game()
     seed = secrets.randbelow(10**9) if settings.seed is None else settings.seed
     conditions = settings.conditions(game.spec, seed)
     choice = settings.openings or "auto"

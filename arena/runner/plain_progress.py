@@ -42,7 +42,7 @@ class PlainProgress(Messages):
         conditions, self._may_stop_early = tournament.conditions, tournament.sprt is not None
         self.say(
             f"{'At most ' if self._may_stop_early else ''}{counted(owed, 'game')} of {conditions.game} "
-            f"to play among {len(tournament.engines)} engines, "
+            f"to play among {len(tournament.engines) - len(tournament.retired)} engines, "
             f"with seed {conditions.seed}, into {printable(str(folder))}"
         )
 

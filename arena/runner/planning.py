@@ -5,7 +5,7 @@ from datetime import datetime
 from msgspec import structs
 
 from arena.errors import InputError
-from arena.games import Game, load_game
+from arena.games import Game
 from arena.model import Stage, Sweep, Tournament
 from arena.plan.finding.entrants import enter
 from arena.plan.ladder import ladder_notes, with_ladder
@@ -23,7 +23,7 @@ _ADAPTIVE_NOTE = "The schedule is adaptive, so engines meet different opponents:
 
 def plan(settings: Settings) -> Tournament:
     """The run that `settings` describe, with every default resolved and every engine tried out."""
-    game, sprt = load_game(settings.game or "connect4"), settings.sprt
+    game, sprt = settings.load_game(), settings.sprt
     if sprt:
         _require_comparable(settings, game)
         settings = structs.replace(settings, schedule=None)
@@ -79,7 +79,7 @@ def _swept(settings: Settings, sweep: Sweep, game: Game) -> Settings:
         raise InputError("a sweep needs an engine. For example: arena sweep mcts nodes=100,200,400")
     first, *opponents = settings.engines
     found = enter([first], settings.conditions(game.spec, seed=0), settings.limit)
-    if len(found.engines) != 1 or found.optional or found.unranked:
+    if not found.is_one_bot:
         raise InputError(
             f"a sweep takes one engine, and {quoted(first.program)} is a folder of "
             f"{counted(len(found.engines) + len(found.unranked), 'bot')}. Name the bot itself."

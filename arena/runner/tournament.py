@@ -20,7 +20,7 @@ from arena.runner.extending import lengthened, with_late_entries
 from arena.runner.folder import SETTINGS_FILE, difference, holds_run, new_dated_folder
 from arena.runner.planning import plan
 from arena.runner.progress import Progress
-from arena.runner.session import Outcome, Session
+from arena.runner.session import Outcome, Session, resume_command
 from arena.runner.setbacks import changed_message
 from arena.runner.surroundings import on_stop_signal
 from arena.runner.venue import Venue
@@ -46,7 +46,10 @@ def run(settings: Settings, progress: Progress) -> Outcome:
             with RunWriter.create(folder, tournament) as writer:
                 return _play(writer, venue, progress)
         if cause := difference(stored, tournament):
-            raise InputError(f"{folder} holds another run: it differs in its {cause}. Choose another --out.")
+            late = f", or add to it: {resume_command(folder, 'ENGINE...')}" if cause == "engines" else "."
+            raise InputError(
+                f"{folder} holds another run: it differs in its {cause}. Choose another --out{late}"
+            )
         return _take_up(folder, (), max(tournament.games, stored.games), venue, progress)
 
 

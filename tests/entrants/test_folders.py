@@ -8,6 +8,7 @@ import pytest
 from arena.errors import InputError
 from arena.model import Conditions
 from arena.plan.finding.entrants import enter
+from arena.plan.launch.portable import belongings
 from entering import KAGGLE_AGENT, SHELL_BOT, admitted, reasons, write
 from support import arena, exported, program
 
@@ -72,6 +73,14 @@ def test_the_users_keys_override_those_of_the_bots_file():
     assert (engine.name, engine.settings) == ("Ada", {"notation": "digits1", "sync": "true"})
 
 
+def test_a_bots_node_modules_go_with_it_to_a_cluster():
+    files = ["main.js", "node_modules/a/index.js", "node_modules/a/node_modules/b/index.js"]
+    for name in files:
+        write(f"bot/{name}")
+    [engine] = enter(["me=bot"], Conditions(), None).engines
+    assert belongings(engine).files == files
+
+
 def test_an_empty_folder_is_refused():
     write("bots/notes.txt")
     with pytest.raises(InputError, match="holds no bot"):
@@ -93,6 +102,7 @@ BROKEN = {
     "wrong_path": ({"wrong_path/arena.toml": 'program = "gone.py"'}, "no file"),
     "bad_toml": ({"bad_toml/arena.toml": "\nprogram = bot.py"}, "arena.toml, line 2"),
     "own_limit": ({"own_limit/arena.toml": "movetime = 9999", "own_limit/main.py": ""}, "its own limit"),
+    "no_game": ({"no_game/arena.toml": 'plays = "chess"', "no_game/main.sh": SHELL_BOT}, "plays must be"),
     "inner_crlf": ({"inner_crlf/main": "#!/bin/sh\r\n"}, "CRLF"),
 }
 
@@ -112,6 +122,8 @@ def test_broken_bots_are_unranked_from_a_folder_and_refused_by_themselves():
     assert "broken link" in found.pop("dangling")
     assert "UTF-8" in found.pop(r"caf\udce9")
     assert found.keys() == BROKEN.keys()
+    for name in ("python", "script", "compiled"):
+        assert BROKEN[name][1] in found[name].partition("\n")[0]
     for name, (files, cause) in BROKEN.items():
         assert cause in found[name]
         with pytest.raises(InputError) as refusal:
@@ -138,3 +150,9 @@ def test_a_folder_plays_and_a_late_entry_plays_only_its_own_games():
     after = exported("run")
     assert after[:2] == before
     assert ["late" in game["players"] for game in after] == [False] * 2 + [True] * 4
+
+    write("bots/ann.sh", SHELL_BOT + "# mended\n")
+    said = arena("resume", "run", "bots/", *options).stderr
+    assert "ann plays no more, as its files have changed. The new version is ann-2." in said
+    assert "ben-2" not in said
+    assert ["ann-2" in game["players"] for game in exported("run")[6:]] == [True] * 4

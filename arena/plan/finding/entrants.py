@@ -31,6 +31,11 @@ class Entrants(Struct, frozen=True, kw_only=True):
     unlimited: frozenset[str] = frozenset()
     """The names of those for which no limit was given."""
 
+    @property
+    def is_one_bot(self) -> bool:
+        """Whether it came from an entry that is one bot, as against a folder of bots."""
+        return len(self.engines) == 1 and not (self.optional or self.unranked)
+
 
 class _Found(Struct, frozen=True):
     entry: Entry
@@ -88,9 +93,7 @@ def _folder_of_bots(
         raise InputError(f"the folder {folder} holds no bot: no source file, program, or folder with one.")
     if passed_over:
         names = listed([os.path.basename(path) for path in passed_over])
-        notes.append(
-            f"Passed over in {printable(os.path.basename(folder))}, as no bot or part of one: {names}."
-        )
+        notes.append(f"Passed over in {printable(os.path.basename(folder))} (not a bot by itself): {names}.")
     for path in bots:
         yield _find(structs.replace(entry, program=path), conditions, limit, (InputError, OSError))
 

@@ -42,13 +42,22 @@ def distinct_names(
     return names
 
 
+def mark_of(key: str, value: str) -> str:
+    """A setting as a part of a name: `nodes100`, `style-bold`."""
+    return f"{key}{'' if value[:1].isdigit() else '-'}{value}"
+
+
+def nameable(text: str) -> str:
+    """Without the characters that would keep a name from being written as NAME= again."""
+    return re.sub(r"[=:/ ]+", "-", text)
+
+
 def _suffix(engine: Engine, namesakes: list[Engine], usual: Limit) -> str:
     keys = partial(_keys, usual=usual)
     marks = _differences(engine, namesakes, keys)
     twins = [other for other in namesakes if keys(other) == keys(engine)]
     marks += _differences(engine, twins, _arguments) or _place(engine, twins)
-    # Without these characters the name can be written as NAME= again.
-    return "".join("-" + re.sub(r"[=:/ ]+", "-", mark).strip("-") for mark in marks)[:_LONGEST_SUFFIX]
+    return "".join("-" + nameable(mark).strip("-") for mark in marks)[:_LONGEST_SUFFIX]
 
 
 def _differences(engine: Engine, others: list[Engine], marks: Callable[[Engine], list[str]]) -> list[str]:
@@ -58,7 +67,7 @@ def _differences(engine: Engine, others: list[Engine], marks: Callable[[Engine],
 def _keys(engine: Engine, usual: Limit) -> list[str]:
     limit = limit_values(None if engine.limit == usual else engine.limit)
     pairs = [*limit.items(), *engine.options.items(), *engine.settings.items()]
-    return [f"{key}{'' if str(value)[:1].isdigit() else '-'}{value}" for key, value in pairs]
+    return [mark_of(key, str(value)) for key, value in pairs]
 
 
 def _arguments(engine: Engine) -> list[str]:

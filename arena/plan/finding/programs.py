@@ -213,7 +213,10 @@ def _not_found(word: str, path: str) -> str:
     from difflib import get_close_matches
 
     nearest = get_close_matches(name, neighbours[:10_000], n=1, cutoff=0.7)
-    hint = f" Did you mean the file {quoted(nearest[0])}?" if nearest else ""
+    hint = ""
+    if nearest:
+        kind = "folder" if os.path.isdir(os.path.join(folder, nearest[0])) else "file"
+        hint = f" Did you mean the {kind} {quoted(nearest[0])}?"
     if "/" in word or "." in word:
         return f"there is no file {path}.{hint}"
     bundled = unknown("engine", word, arena_engines.ENGINES)

@@ -49,11 +49,15 @@ def sources_of(main: str) -> list[str]:
     return [main, *sorted(found - {main})]
 
 
-def files_in(folder: str) -> list[str]:
+def files_in(folder: str, *, node_modules: bool = False) -> list[str]:
     """Every file of a bot's folder, but for hidden ones, installed packages, caches and run folders."""
     found = []
     for place, folders, names in os.walk(folder):
-        folders[:] = sorted(name for name in folders if is_ordinary_folder(os.path.join(place, name)))
+        folders[:] = sorted(
+            name
+            for name in folders
+            if is_ordinary_folder(os.path.join(place, name)) or (node_modules and name == "node_modules")
+        )
         found += [os.path.join(place, name) for name in sorted(names) if not name.startswith(".")]
         if len(found) > MOST_FILES:
             raise InputError(f"{folder} holds more than the limit of {MOST_FILES:,} files.")

@@ -4,8 +4,10 @@ import os
 import shlex
 
 from arena.errors import InputError
-from arena.plan.finding.languages import head_of, language_of
+from arena.plan.finding.languages import head_of, language_of, suffix_of
 from arena.text import quoted
+
+_ARCHIVES = (".zip", ".tar", ".gz", ".tgz", ".7z", ".rar")
 
 
 class UnfitError(InputError):
@@ -43,6 +45,8 @@ def _require_executable(path: str) -> None:
         interpreter = os.fsdecode(b"".join(first_line[2:].split()[:1]))
         if not os.path.isfile(os.path.join(os.path.dirname(path), interpreter)):
             raise UnfitError(f"the #! line of {path} names {quoted(interpreter)}, which does not exist.")
+    elif suffix_of(path) in _ARCHIVES:
+        raise UnfitError(f"{path} is an archive. Unpack it, and enter the file or folder that it holds.")
     elif b"\0" not in head:
         raise UnfitError(
             f"{path} is not a program, and has no #! line. Give the command that runs it in quotes, "

@@ -7,14 +7,14 @@ from glob import glob
 
 from msgspec import structs
 
-import arena
+import arena.sdk
 from arena.model import PYTHON, Conditions, Engine, Recipe
 from arena.plan.finding.languages import head_of, language_of
 from arena.plan.finding.programs import named_paths
 from arena.plan.finding.startable import UnfitError
 from arena.plan.launch.runtimes import find_tool, is_python, reads_typescript, runtime_of
 
-_SDK = os.path.join(os.path.dirname(os.path.abspath(arena.__file__)), "sdk")
+_SDK = os.path.dirname(os.path.abspath(arena.sdk.__file__))
 _NODE_FLAGS = ("--require", os.path.join(_SDK, "launch_node.cjs"))
 _JAVA_FLAGS = ("-XX:+UseSerialGC", "-XX:-UsePerfData")
 _THREAD_COUNTS = (

@@ -21,7 +21,8 @@ class Belongings(NamedTuple):
 def belongings(engine: Engine) -> Belongings:
     """The bot's own files: all of its folder, or else its sources and the files that its arguments name."""
     home = engine.recipe.home
-    paths = {*engine.files, *(files_in(home) if home else filter(os.path.isfile, named_paths(engine.recipe)))}
+    others = files_in(home, node_modules=True) if home else filter(os.path.isfile, named_paths(engine.recipe))
+    paths = {*engine.files, *others}
     if not paths:
         return Belongings("", [])
     root = os.path.commonpath([*filter(None, [home]), *map(os.path.dirname, paths)])
