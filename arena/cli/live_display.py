@@ -19,6 +19,7 @@ from arena.text import printable, printable_lines
 
 _SECONDS_BETWEEN_FRAMES = 0.25
 _MOST_ROWS = 15
+_WIDE_ENOUGH = 66
 
 
 class LiveProgress(PlainProgress):
@@ -77,11 +78,15 @@ class LiveProgress(PlainProgress):
             points[index] += score * times
         shares = [total / (sum(tally) or 1) for total, tally in zip(points, tallies, strict=True)]
         ranked = sorted(range(len(shares)), key=lambda index: -shares[index])
-        numbers = (Column(title, justify="right") for title in ("Score", "Games", "Wins", "Draws", "Losses"))
-        table = Table(Column("#", justify="right"), Column("Engine", no_wrap=True), *numbers, box=None)
+        # In a narrow window columns go and names shorten, so that no number is cut.
+        width = self._console.width
+        titles = ("Score", "Games", "Wins", "Draws", "Losses")[: 5 if width >= _WIDE_ENOUGH else 2]
+        names = Column("Engine", no_wrap=True, max_width=max(width - 9 * len(titles) - 7, 6))
+        numbers = (Column(title, justify="right") for title in titles)
+        table = Table(Column("#", justify="right"), names, *numbers, box=None)
         shown = min(_MOST_ROWS, max(self._console.height - 8, 2))
         for rank, index in enumerate(ranked[:shown], 1):
-            counts = (f"{count:,}" for count in (sum(tallies[index]), *tallies[index]))
+            counts = [f"{count:,}" for count in (sum(tallies[index]), *tallies[index])][: len(titles) - 1]
             table.add_row(str(rank), Text(self._names[index]), f"{shares[index]:.1%}", *counts)
         if len(ranked) > shown:
             table.add_row("", f"and {len(ranked) - shown} more")
