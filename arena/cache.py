@@ -1,6 +1,8 @@
-"""The folder for what can always be made again: compiled bots, and files that engines are told to read."""
+"""The folder for what can always be made again: compiled bots and searches, and engines' files."""
 
 import os
+from collections.abc import Iterator
+from contextlib import suppress
 from hashlib import sha256
 
 from arena.errors import ArenaError
@@ -8,15 +10,18 @@ from arena.errors import ArenaError
 
 def cache_folder(part: str) -> str:
     """An existing folder of this name in the user's cache, or in a private temporary one if that fails."""
-    usual = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
-    folder = os.path.abspath(os.path.join(usual, "connect4-arena", part))
-    try:
-        os.makedirs(folder, exist_ok=True)
-        if os.access(folder, os.W_OK):
-            return folder
-    except OSError:
-        pass
-    return _temporary_folder(part, instead_of=folder)
+    for home, too_open in _homes():
+        with suppress(OSError):
+            os.makedirs(home, mode=0o700, exist_ok=True)
+            # What is cached gets executed, and another user could have made the folder first.
+            status = os.lstat(home)
+            if status.st_uid == os.getuid() and not status.st_mode & too_open:
+                folder = os.path.join(home, part)
+                os.makedirs(folder, exist_ok=True)
+                if os.access(folder, os.W_OK):
+                    return folder
+    usual, _ = next(_homes())
+    raise ArenaError(f"cannot write to the cache {usual}. Set XDG_CACHE_HOME to a folder of your own.")
 
 
 def cached_text(name: str, text: str) -> str:
@@ -30,17 +35,11 @@ def cached_text(name: str, text: str) -> str:
     return path
 
 
-def _temporary_folder(part: str, instead_of: str) -> str:
+def _homes() -> Iterator[tuple[str, int]]:
+    """Where the cache may go, each with the permissions that would rule it out."""
+    usual = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    yield os.path.abspath(os.path.join(usual, "connect4-arena")), 0
+
     from tempfile import gettempdir
 
-    private = os.path.join(gettempdir(), f"connect4-arena-{os.getuid()}")
-    try:
-        os.makedirs(private, mode=0o700, exist_ok=True)
-        # Another user could have made it first, to plant programs in it.
-        status = os.lstat(private)
-        if status.st_uid == os.getuid() and not status.st_mode & 0o077:
-            os.makedirs(os.path.join(private, part), exist_ok=True)
-            return os.path.join(private, part)
-    except OSError:
-        pass
-    raise ArenaError(f"cannot write to the cache {instead_of}. Set XDG_CACHE_HOME to a folder of your own.")
+    yield os.path.join(gettempdir(), f"connect4-arena-{os.getuid()}"), 0o077

@@ -13,7 +13,6 @@ import re
 import shutil
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack, suppress
@@ -23,6 +22,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from arena.cache import cache_folder
 from arena.errors import ArenaError
 
 NOTE = "Compiling the search for this machine. This happens once, and takes some seconds."
@@ -81,22 +81,6 @@ def is_compiled(module: str) -> bool:
     return (build_folder(module) / "ready").exists()
 
 
-@cache
-def cache_folder() -> Path:
-    """A folder that only this user can write to: what is cached there gets executed."""
-    home = os.path.expanduser("~/Library/Caches" if sys.platform == "darwin" else "~/.cache")
-    for folder in (
-        Path(os.environ.get("XDG_CACHE_HOME") or home, "connect4-arena"),
-        Path(tempfile.gettempdir(), f"connect4-arena-{os.getuid()}"),
-    ):
-        with suppress(OSError):
-            if folder.is_absolute():
-                folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-                if folder.lstat().st_uid == os.getuid() and os.access(folder, os.W_OK):
-                    return folder
-    return Path(tempfile.mkdtemp(prefix="connect4-arena-"))
-
-
 def _source(module: str) -> Path:
     spec = find_spec(module)
     if spec is None or spec.origin is None:
@@ -121,7 +105,7 @@ def build_folder(module: str) -> Path:
     for path in [*_sources(module), _source("numba")]:
         status = path.stat()
         digest.update(os.fsencode(f"{path} {status.st_mtime_ns} {status.st_size}"))
-    return cache_folder() / f"{module}-{digest.hexdigest()[:16]}"
+    return Path(cache_folder("searches"), f"{module}-{digest.hexdigest()[:16]}")
 
 
 def _import_with_cache(module: str, folder: Path) -> ModuleType:
@@ -134,7 +118,7 @@ def _import_with_cache(module: str, folder: Path) -> ModuleType:
 
 
 def _remove_old_builds(module: str) -> None:
-    for build in cache_folder().glob(f"{module}-*"):
+    for build in build_folder(module).parent.glob(f"{module}-*"):
         with suppress(OSError):
             if build.stat().st_mtime < time.time() - _KEEP_SECONDS:
                 shutil.rmtree(build)
