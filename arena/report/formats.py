@@ -77,7 +77,7 @@ def as_markdown(standings: Standings) -> str:
             "\n".join(_table(pool, len(standings.limits) > 1)),
             _plain(f"{wording.legend(pool)} {wording.seat_advantage(pool)}"),
         ]
-    unranked = [f"Unranked: {bot.name}: {' '.join(bot.reason.split())}" for bot in standings.unranked]
+    unranked = [f"Unranked: {wording.unranked(bot)}" for bot in standings.unranked]
     if notes := [*unranked, *standings.notes]:
         blocks.append("\n".join(f"- {_plain(note)}" for note in notes))
     return "\n\n".join(blocks) + "\n"

@@ -89,7 +89,7 @@ def standings_lines(standings: Standings, room: int) -> Iterator[str]:
         for player in pool.players
         if player.forfeits
     ]
-    unranked = [f"{bot.name}: {' '.join(bot.reason.split())}" for bot in standings.unranked]
+    unranked = [wording.unranked(bot) for bot in standings.unranked]
     for heading, items in (("Forfeits", forfeits), ("Unranked", unranked), ("Notes", standings.notes)):
         if items:
             yield click.style(heading, bold=True)

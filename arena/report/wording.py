@@ -4,6 +4,7 @@ import re
 from pathlib import PurePath
 
 from arena.analysis.standings import Player, Pool, Standings
+from arena.model import Unranked
 from arena.text import counted, printable
 
 MISSING = "-"
@@ -100,6 +101,12 @@ def seat_advantage(pool: Pool) -> str:
         return f"First-move advantage: {gains[0]}; the first seat scored {percent(pool.seat_scores[0], 1)}."
     seats = ", ".join(f"seat {seat} {gain}" for seat, gain in enumerate(gains, 1))
     return f"Advantage over the last seat: {seats}."
+
+
+def unranked(bot: Unranked) -> str:
+    """The first line of a reason stands by itself; the rest is evidence."""
+    cause, _, _ = bot.reason.partition("\n")
+    return f"{bot.name}: {cause}"
 
 
 def head_to_head(pool: Pool) -> str:
