@@ -103,7 +103,7 @@ def grade(
     if (jobs is not None and jobs < 1) or (budget is not None and not budget > 0):
         raise InputError("jobs and budget must be above 0.")
     with _ONE_RUN_AT_A_TIME:
-        grade_and_report(Path(folder), jobs=jobs, budget=budget, report=True, quiet=quiet)
+        grade_and_report(Path(folder).expanduser(), jobs=jobs, budget=budget, report=True, quiet=quiet)
 
     from arena.report.frames import load
 
