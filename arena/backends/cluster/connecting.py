@@ -27,7 +27,6 @@ _Answer = TypeVar("_Answer")
 @asynccontextmanager
 async def connected(address: str, local_jobs: int) -> AsyncIterator[Client]:
     async with AsyncExitStack() as resources:
-        resources.enter_context(_quiet_dask())
         if address == LOCAL_CLUSTER:
             address = await _start_local_cluster(resources, local_jobs)
         yield await _connect(resources, address)
@@ -80,8 +79,8 @@ async def _start_local_cluster(resources: AsyncExitStack, jobs: int) -> str:
 
 
 @contextmanager
-def _quiet_dask() -> Iterator[None]:
-    """Dask logs tracebacks for what we report in a sentence."""
+def quiet_dask() -> Iterator[None]:
+    """Dask logs tracebacks for what we report in a sentence, for as long as its event loop runs."""
     levels = {
         log: log.level
         for log in map(logging.getLogger, ["distributed", "distributed.client", "tornado.application"])

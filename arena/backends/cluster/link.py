@@ -9,7 +9,7 @@ from queue import SimpleQueue
 
 from distributed import Client
 
-from arena.backends.cluster.connecting import connected, promptly
+from arena.backends.cluster.connecting import connected, promptly, quiet_dask
 from arena.backends.cluster.outpost import Event, Lost, Outpost, Refused
 from arena.backends.cluster.parcels import Parcels
 from arena.backends.worker import SECONDS_TO_QUIT
@@ -56,7 +56,7 @@ class Link:
     def _run(self, local_jobs: int) -> None:
         # What Dask leaves pending when a connection breaks is no news to the user.
         self._loop.set_exception_handler(lambda *_: None)
-        with asyncio.Runner(loop_factory=lambda: self._loop) as runner:
+        with quiet_dask(), asyncio.Runner(loop_factory=lambda: self._loop) as runner:
             try:
                 runner.run(self._serve(local_jobs))
             except Exception as error:
