@@ -10,7 +10,7 @@ from arena.model import Block, Engine, Evaluation, Job, Limit, Record, Setup, Ta
 from arena.play.clock import Clock
 from arena.play.conduct import IdleWatch
 from arena.play.lineup import Lineup, UnstartableError
-from arena.play.player import Failure, Player
+from arena.play.player import Failure, Player, illegal_move
 from arena.play.rally import rally
 from arena.process.faults import EngineFaultError, HostFaultError
 from arena.process.shared_core import SharedCore
@@ -120,8 +120,7 @@ class Referee:
                     if said:
                         talk.append(self._relay(Talk(len(times), index + 1, said)))
         except IllegalMoveError:
-            detail = f"played {quoted(move)}; the legal moves were {' '.join(state.legal_moves())}"
-            failure = player.fail(EngineFaultError("illegal", detail))
+            failure = player.fail(illegal_move(move, state))
         except EngineFaultError as fault:
             failure = players[state.to_move - 1].fail(fault)
         evaluations = [evals.get(ply) for ply in range(len(times))] if any(evals.values()) else None

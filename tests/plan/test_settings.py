@@ -5,7 +5,7 @@ from click.testing import CliRunner
 from hypothesis import given
 from hypothesis import strategies as st
 
-from arena.cli.play_options import play_options, settings_from
+from arena.cli.play_options import comparison_options, play_options, settings_from
 from arena.errors import InputError
 from arena.model import Conditions, Limit
 from arena.plan.settings import Settings, load_settings
@@ -33,11 +33,9 @@ def test_nothing_given_is_nothing_set():
 
 
 def test_every_setting_is_an_option():
-    command = click.command()(play_options(lambda: None))
-    assert {option.name for option in command.params} ^ set(Settings.__struct_fields__) == {
-        "config",
-        "engines",
-    }
+    commands = [click.command()(options(lambda: None)) for options in (play_options, comparison_options)]
+    options = {option.name for command in commands for option in command.params}
+    assert options ^ set(Settings.__struct_fields__) == {"config", "engines", "sweep"}
 
 
 def test_the_command_line_overrides_the_file(tmp_path):
