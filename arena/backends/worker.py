@@ -1,5 +1,6 @@
 """A worker process: referees the blocks that it is sent."""
 
+import gc
 import logging
 import multiprocessing
 import os
@@ -76,6 +77,9 @@ def play_blocks(connection: Connection, outbox: Outbox, setup: Setup, log_handle
     log.handlers, log.propagate = [log_handler], False
     log.setLevel(logging.INFO)
     referee = Referee(setup, outbox.add, changed_files)
+    # A collection would be charged to whichever engine is to move, so make them short and rare.
+    gc.freeze()
+    gc.set_threshold(10_000)
     try:
         while message := connection.recv_bytes():
             for outcome in referee.play_block(_decode_block(message)):

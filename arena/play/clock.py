@@ -6,20 +6,28 @@ from arena.model import Conditions, Limit
 
 
 class Clock:
-    """One game's clocks. The referee reads `allowed`, and calls `charge` for seats that are `running`."""
+    """A game's clocks. The referee reads `allowed`, and calls `charge` for seats that are `running`."""
 
     __slots__ = ("_conditions", "_free", "_limits", "allowed", "banks", "running")
 
     def __init__(self, limits: Sequence[Limit], conditions: Conditions) -> None:
         self._limits = limits
         self._conditions = conditions
-        self._free = [limit.first_movetime or limit.movetime for limit in limits]
-        self.banks = [float(limit.bank) for limit in limits]
-        """Milliseconds left, by seat."""
-        self.allowed = [self._allowance(index) for index in range(len(limits))]
-        """Seconds after which a seat's next move is late, the margin included."""
         self.running = [bool(limit.bank or limit.first_movetime) for limit in limits]
         """Whether a seat's allowance changes from move to move."""
+        self._wind_up()
+
+    def reset(self) -> None:
+        """For another game."""
+        if True in self.running:
+            self._wind_up()
+
+    def _wind_up(self) -> None:
+        self._free = [limit.first_movetime or limit.movetime for limit in self._limits]
+        self.banks = [float(limit.bank) for limit in self._limits]
+        """Milliseconds left, by seat."""
+        self.allowed = [self._allowance(index) for index in range(len(self._limits))]
+        """Seconds after which a seat's next move is late, the margin included."""
 
     def charge(self, index: int, used_ms: float) -> None:
         limit = self._limits[index]

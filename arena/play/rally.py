@@ -5,6 +5,7 @@ this loop calls only the system and the rules. At the first thing out of the ord
 the game to the referee.
 """
 
+import select
 from collections.abc import Sequence
 from os import read, write
 from time import perf_counter
@@ -19,43 +20,53 @@ from arena.protocols.ugi import START, Ugi
 _START = START.encode()
 
 
-def rally(state: State, players: Sequence[Player], clock: Clock, times: list[float | None]) -> Ugi | None:
-    """Play moves and add their times. Returns the engine to move, if it was asked and is not yet heard."""
-    engines = [player.protocol for player in players]
-    seats = {}
-    for index, engine in enumerate(engines):
-        if not (isinstance(engine, Ugi) and engine.can_rally()):
+class Rally:
+    """For one seating of running engines, under limits that `clock` has."""
+
+    def __init__(self, players: Sequence[Player], clock: Clock) -> None:
+        self._engines = [player.protocol for player in players if isinstance(player.protocol, Ugi)]
+        self._possible = len(self._engines) == len(players) and all(each.plain for each in self._engines)
+        outputs = select.poll()
+        self._poll = outputs.poll
+        self._seats = {}
+        for index, engine in enumerate(self._engines):
+            stdin, stdout, note = engine.channel.wires
+            outputs.register(stdout, select.POLLIN)
+            answered = [(stdout, select.POLLIN)]
+            go, quick = engine.fixed_go, min(clock.least_allowed(index), SLICE_MS / 1000)
+            self._seats[index + 1] = index, stdin, stdout, answered, note, go, engine.usual_answers, quick
+
+    def play(self, state: State, clock: Clock, times: list[float | None]) -> Ugi | None:
+        """Play moves and add their times. Returns the engine to move, if it was asked and not yet heard."""
+        seats, poll, play = self._seats, self._poll, state.play
+        if not (self._possible and all(map(Ugi.can_rally, self._engines))) or poll(0):
             return None
-        quick = min(clock.least_allowed(index), SLICE_MS / 1000)
-        seats[index + 1] = (*engine.channel.wires, engine.fixed_go, engine.usual_answers, quick, engine)
-    with_moves = " ".join([START, "moves", *state.moves]).encode()
-    position = with_moves if state.moves else _START
-    play = state.play
-    while state.scores is None:
-        stdin, stdout, poll, note, go, usual_answers, quick, engine = seats[state.to_move]
-        if poll(0):
-            return None
-        request = position + (go or engine.go_with_clocks(clock.banks))
-        written, answer = 0, b""
-        started = perf_counter()
-        try:
-            written = write(stdin, request)
-            if not poll(SLICE_MS):
+        with_moves = " ".join([START, "moves", *state.moves]).encode()
+        position = with_moves if state.moves else _START
+        seconds = []
+        asked = None
+        while state.scores is None:
+            index, stdin, stdout, answered, note, go, usual_answers, quick = seats[state.to_move]
+            request = position + (go or self._engines[index].go_with_clocks(clock.banks))
+            written, answer = 0, b""
+            started = perf_counter()
+            try:
+                written = write(stdin, request)
+                # Every seat is polled, so output off an engine's turn is seen before it is next asked.
+                if poll(SLICE_MS) == answered:
+                    answer = read(stdout, SMALL_READ)
+                used = perf_counter() - started
+                move, word = usual_answers[answer if used <= quick else b""]
+                play(move)
+            except (OSError, KeyError, IllegalMoveError):
+                asked = self._engines[index]
                 break
-            answer = read(stdout, SMALL_READ)
-            used = perf_counter() - started
-            if used > quick or written < len(request):
-                break
-            move, word = usual_answers[answer]
-            play(move)
-        except (OSError, KeyError, IllegalMoveError):
-            break
-        note((request, answer))
-        times.append(used * 1e6 // 1 / 1000)
-        if not go:
-            clock.charge(engine.seat - 1, used * 1000)
-        position = with_moves = with_moves + word
-    else:
-        return None
-    engine.channel.take_over(started, clock.allowed[engine.seat - 1], request, written, answer)
-    return engine
+            note((request, answer))
+            seconds.append(used)
+            if not go:
+                clock.charge(index, used * 1000)
+            position = with_moves = with_moves + word
+        times += [used * 1e6 // 1 / 1000 for used in seconds]
+        if asked:
+            asked.channel.take_over(started, clock.allowed[index], request, written, answer)
+        return asked

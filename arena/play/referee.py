@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 from time import perf_counter
+from typing import NamedTuple
 
 from arena.games import IllegalMoveError, State, load_game, replay
 from arena.model import Block, Engine, Evaluation, Job, Limit, Record, Setup, Talk, Void
@@ -11,7 +12,7 @@ from arena.play.clock import Clock
 from arena.play.conduct import IdleWatch
 from arena.play.lineup import Lineup, UnstartableError
 from arena.play.player import Failure, Player, illegal_move
-from arena.play.rally import rally
+from arena.play.rally import Rally
 from arena.process.faults import EngineFaultError, HostFaultError
 from arena.process.shared_core import SharedCore
 from arena.text import printable, quoted
@@ -19,6 +20,13 @@ from arena.text import printable, quoted
 _SLOW_MS = 25.0
 """A quicker move skips the checks that only a long wait calls for."""
 _log = logging.getLogger(__name__)
+
+
+class _Table(NamedTuple):
+    """What the games of one seating share, until an engine is started."""
+
+    clock: Clock
+    rally: Rally
 
 
 class Referee:
@@ -45,6 +53,7 @@ class Referee:
         self._warned: set[tuple[str, str]] = set()
         self._idle_watch = IdleWatch()
         self._players: list[Player] = []
+        self._tables: dict[tuple[int, ...], _Table] = {}
         self._position_after = lru_cache(maxsize=256)(lambda opening: replay(self._game, opening))
         self._limits_of = lru_cache(maxsize=256)(self._look_up_limits)
 
@@ -73,7 +82,7 @@ class Referee:
                     lineup.require_unchanged(index)
             self._players = []
             self._players = lineup.seated(job, limits)
-            record = self._play_out(job, Clock(limits, self._conditions))
+            record = self._play_out(job, self._table(job, limits))
         except UnstartableError as error:
             return Void(job, f"{self._engines[error.index].name} {error}", error.index, error.changed)
         except HostFaultError as error:
@@ -88,7 +97,16 @@ class Referee:
                 lineup.drop(job.players[seat - 1])
         return record
 
-    def _play_out(self, job: Job, clock: Clock) -> Record:
+    def _table(self, job: Job, limits: tuple[Limit, ...]) -> _Table:
+        table = self._tables.get(job.players)
+        if table is None:
+            clock = Clock(limits, self._conditions)
+            table = self._tables[job.players] = _Table(clock, Rally(self._players, clock))
+        table.clock.reset()
+        return table
+
+    def _play_out(self, job: Job, table: _Table) -> Record:
+        clock = table.clock
         state: State = self._position_after(job.opening).copy()
         times: list[float | None] = [None] * len(job.opening)
         evals: dict[int, Evaluation | None] = {}
@@ -97,7 +115,7 @@ class Referee:
         allowed, banks, running = clock.allowed, clock.banks, clock.running
         failure = None
         try:
-            asked = rally(state, players, clock, times)
+            asked = table.rally.play(state, clock, times)
             while state.scores is None:
                 index = state.to_move - 1
                 player = players[index]
@@ -176,6 +194,7 @@ class Referee:
 
     def _started(self, player: Player) -> None:
         _log.info("started %s", player.engine.name)
+        self._tables.clear()
         player.channel.on_long_wait = lambda: self._on_long_wait(player)
 
     def _on_long_wait(self, player: Player) -> None:

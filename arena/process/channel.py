@@ -58,7 +58,7 @@ class Channel:
         self._deadline: Deadline | None = None
         self._transcript: deque[tuple[bytes, bytes]] = deque(maxlen=TRANSCRIPT_LINES)
         self._note = self._note_and_log if log_lines else self._transcript.append
-        self.wires = (self._stdin, self._stdout, self._poll, self._note)
+        self.wires = (self._stdin, self._stdout, self._note)
         """For a caller that does its own writing and reading. The last takes what was sent and received."""
 
     @property

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from string import ascii_lowercase
 
 from arena.games import Game, State, load_game
@@ -29,6 +30,18 @@ def fixed_go(limit: Limit) -> str:
     return f"go depth {limit.depth}\n" if limit.depth else f"go nodes {limit.nodes}\n"
 
 
+@lru_cache(maxsize=256)
+def _go_lines(seat: int, limits: tuple[Limit, ...]) -> tuple[bytes, bytes, list[int]]:
+    """A fixed `go`, or else a template and the seats whose banks fill it. Each starts with a line end."""
+    if go := fixed_go(limits[seat - 1]):
+        return f"\n{go}".encode(), b"", []
+    # A rival with no running clock is shown with the mover's, since every time must be above 0.
+    shown = [index if limit.bank else seat - 1 for index, limit in enumerate(limits)]
+    times = "".join(f" p{number}time %d" for number in range(1, len(limits) + 1))
+    increments = "".join(f" p{number}inc {limits[index].increment}" for number, index in enumerate(shown, 1))
+    return b"", f"\ngo{times}{increments}\n".encode(), shown
+
+
 class Ugi(Protocol):
     title = "UGI"
     farewell = b"quit\n"
@@ -47,11 +60,11 @@ class Ugi(Protocol):
         self.usual_answers: dict[bytes, tuple[str, bytes]] = {}
         """One-line answers that it has given, each with its move and what that adds to a position."""
         self._seed_option: Option | None = None
-        self._assist = self._listens = self._plain = False
+        self._assist = self._listens = False
+        self.plain = False
+        """Whether a position and `go` are all that it is sent for a move."""
         self._heard = ""
-        self.seat = 0
         self.fixed_go = self._go_template = b""
-        """Each starts with the line end of the position before it."""
         self._banks_shown: list[int] = []
 
     def handshake(self) -> None:
@@ -72,11 +85,11 @@ class Ugi(Protocol):
         if "seed" in declared and "seed" not in chosen:
             self._seed_option, self.takes_seed = declared["seed"], True
         self._listens = "tabletalk" in declared and chosen.get("tabletalk") != "false"
-        self._plain = not (self._assist or self._sync or self._their_columns or self._start != START)
+        self.plain = not (self._assist or self._sync or self._their_columns or self._start != START)
 
     def new_game(self, seat: int, limits: Sequence[Limit], seed: int) -> None:
         self._heard = ""
-        self._prepare_go(seat, limits)
+        self.fixed_go, self._go_template, self._banks_shown = _go_lines(seat, tuple(limits))
         request = b"uginewgame\nisready\n"
         if option := self._seed_option:
             lowest = option.lowest or 0
@@ -89,8 +102,8 @@ class Ugi(Protocol):
         return self._read_answer(self.channel.ask(request, b"bestmove", self.usual_answers))
 
     def can_rally(self) -> bool:
-        """Whether a position and `go` are all that it is sent, and it is known to answer in one line."""
-        return self._plain and bool(self.usual_answers) and not self.channel.has_unread
+        """Whether it is known to answer in one line, and has said nothing since."""
+        return bool(self.usual_answers) and not self.channel.has_unread
 
     def awaited_move(self) -> str:
         """The answer to a `go` that has been sent."""
@@ -122,18 +135,6 @@ class Ugi(Protocol):
             legal = self._in_their_notation(state.legal_moves())
             lines += f"board {state.board_text()}\nseat {state.to_move}\nlegal {legal}\n"
         return lines
-
-    def _prepare_go(self, seat: int, limits: Sequence[Limit]) -> None:
-        self.seat = seat
-        go = fixed_go(limits[seat - 1])
-        self.fixed_go = f"\n{go}".encode() if go else b""
-        # A rival with no running clock is shown with the mover's, since every time must be above 0.
-        self._banks_shown = [index if limit.bank else seat - 1 for index, limit in enumerate(limits)]
-        times = increments = ""
-        for number, index in enumerate(self._banks_shown if not go else (), 1):
-            times += f" p{number}time %d"
-            increments += f" p{number}inc {limits[index].increment}"
-        self._go_template = f"\ngo{times}{increments}\n".encode()
 
     def _in_their_notation(self, moves: Sequence[str]) -> str:
         if self._their_columns:
