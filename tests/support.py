@@ -1,5 +1,6 @@
 """Helpers that many tests share."""
 
+import io
 import json
 import os
 import shutil
@@ -9,6 +10,8 @@ import time
 from pathlib import Path
 
 import pytest
+
+from arena.store.export import export_run
 
 ROOT = Path(__file__).parent.parent
 ARENA = [sys.executable, "-P", "-m", "arena"]
@@ -24,7 +27,8 @@ def arena(*arguments, status=0, **options):
 
 def exported(folder):
     """The games of a run folder, as `arena export` writes them."""
-    return [json.loads(line) for line in arena("export", folder).stdout.splitlines()]
+    export_run(Path(folder), "jsonl", text := io.StringIO())
+    return [json.loads(line) for line in text.getvalue().split("\n")[:-1]]
 
 
 def program(name):

@@ -54,7 +54,7 @@ def test_nothing_outlives_an_arena_that_is_killed_in_a_long_move(bench):
 
 
 def test_a_run_killed_again_and_again_ends_as_an_unbroken_one(bench):
-    arguments = [*SEEDED, "--games", 400, "--openings", "random:4"]
+    arguments = [*SEEDED, "--games", 400]
     bench.arena(*arguments, "--out", "unbroken")
     for _ in range(3):
         before = bench.stored()

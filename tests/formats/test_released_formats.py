@@ -29,7 +29,8 @@ def with_only_the_fields_of(then, now):
 @pytest.mark.parametrize("name", RUNS)
 def test_every_game_and_rating_is_as_it_was(name, tmp_path):
     games = copied(name, tmp_path)
-    assert with_only_the_fields_of(games, exported(tmp_path)) == games
+    lines = arena("export", tmp_path).stdout.splitlines()
+    assert with_only_the_fields_of(games, map(json.loads, lines)) == games
     run = load(tmp_path)
     assert len(run.moves) == sum(len(game["moves"]) for game in games)
     [pool] = json.loads((HERE / name / "ratings.json").read_text())["pools"]

@@ -5,6 +5,7 @@ import sys
 from collections import Counter
 
 import pytest
+
 from support import arena, exported
 
 SEEDED = ["random", "mcts:nodes=30", "alphabeta:depth=2", "--depth", 1, "--seed", 7, "--no-report"]
