@@ -1,6 +1,7 @@
 /* An engine that costs as little as an engine can. It speaks UGI (Connect Four) and UCI (chess).
 
    instant script [MICROSECONDS]   plays its side of one game of 30 moves, thinking that long over each
+   instant info [MICROSECONDS]     does so with an `info` line before each move, as it always does in chess
    instant random SEED [FILE]      plays Connect Four at random, and notes in FILE when it was first in a game */
 #define _GNU_SOURCE
 #include <stdio.h>
@@ -44,8 +45,9 @@ static int random_column(const char *moves) {
 }
 
 int main(int count, char **arguments) {
-    int scripted = !strcmp(arguments[1], "script"), number = count > 2 ? atoi(arguments[2]) : 0;
+    int scripted = strcmp(arguments[1], "random"), number = count > 2 ? atoi(arguments[2]) : 0;
     int chess = 0, black = 0, turns = 0;
+    const char *info = "info depth 1 score cp 0\n", *remark = strcmp(arguments[1], "info") ? "" : info;
     const char *bell = count > 3 ? arguments[3] : NULL;
     char line[4096], moves[4096] = "", answer[64];
     srand(number);
@@ -58,8 +60,8 @@ int main(int count, char **arguments) {
             if (bell && *moves) note_the_time(bell), bell = NULL;
             if (scripted && number) think(number / 1e6);
             if (!scripted) sprintf(answer, "bestmove %c\n", 'a' + random_column(moves));
-            else if (!chess) sprintf(answer, "bestmove %c\n", CONNECT4[strlen(moves)]);
-            else sprintf(answer, "info depth 1 score cp 0\nbestmove %.4s\n", CHESS + 5 * (2 * turns++ + black));
+            else if (!chess) sprintf(answer, "%sbestmove %c\n", remark, CONNECT4[strlen(moves)]);
+            else sprintf(answer, "%sbestmove %.4s\n", info, CHESS + 5 * (2 * turns++ + black));
             say(answer);
         } else if (!strcmp(line, "isready\n")) say("readyok\n");
         else if (!strcmp(line, "ucinewgame\n")) turns = 0;

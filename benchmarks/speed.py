@@ -41,9 +41,9 @@ class Bench:
             for name in runners
         }
 
-    def arena(self, games: int, *options: object, think_us: int = 0) -> Cost:
+    def arena(self, games: int, *options: object, think_us: int = 0, mode: str = "script") -> Cost:
         run = self.folder / "run"
-        engines = [f'{name}="{self.engine} script {think_us}"' for name in "ab"]
+        engines = [f'{name}="{self.engine} {mode} {think_us}"' for name in "ab"]
         usual = ["--games", games, "--openings", "none", "--no-report", "--out", run, *self._limits[0]]
         cost = measure([*ARENA, "run", *engines, *usual, *options], self.folder)
         whole = f"SELECT count(*) FROM games WHERE ending = 'win' AND length(moves) = {2 * MOVES - 1}"
@@ -88,6 +88,7 @@ class Bench:
 def move_loop(bench: Bench, games: int, c_chess_cli: str | None, fastchess: str | None) -> None:
     runners = {
         "arena": lambda: bench.arena(games, "--jobs", JOBS),
+        "arena, info": lambda: bench.arena(games, "--jobs", JOBS, mode="info"),
         "ping-pong": lambda: bench.ping_pong(games),
     }
     if c_chess_cli:
@@ -122,7 +123,7 @@ def scaling(bench: Bench, games: int) -> None:
 @click.option("--c-chess-cli", type=BINARY, help="The path of its binary.")
 @click.option("--fastchess", type=BINARY, help="The path of its binary.")
 @click.option("--games", default=20_000, show_default=True, help="With engines that answer at once.")
-@click.option("--thinking-games", default=1000, show_default=True, help="With engines that think; 0 to skip.")
+@click.option("--thinking-games", default=600, show_default=True, help="With engines that think; 0 to skip.")
 @click.option("--limit", type=click.Choice(list(LIMITS)), default="movetime", show_default=True)
 @click.option("--turns", default=3, show_default=True)
 def main(
