@@ -19,7 +19,6 @@ class Caveats:
 
     def __init__(self, fit: PoolFit, names: Sequence[str], played: int, *, our_own: bool) -> None:
         self._fit, self._names, self._played = fit, names, played
-        self._option = " (--openings)" if our_own else ""
         self._any_openings = "--openings auto" if our_own else "openings"
 
     def __iter__(self) -> Iterator[str]:
@@ -27,7 +26,7 @@ class Caveats:
         if seat := self._fit.winning_seat:
             yield (
                 f"Seat {seat} won every game, whoever sat there, so the games do not show that any engine is "
-                f"better, and there are no intervals. More even openings{self._option} would tell them apart."
+                "better, and there are no intervals. More even openings would tell them apart."
             )
             return
         yield from self._sweeps()
@@ -52,7 +51,7 @@ class Caveats:
         elif distinct < self._played:
             yield (
                 "A game that is only ever repeated move for move counts once, so the ratings rest on "
-                f"{counted(distinct, 'distinct game')} of {self._played:,}. More openings{self._option} "
+                f"{counted(distinct, 'distinct game')} of {self._played:,}. More openings "
                 "would vary them."
             )
 
