@@ -24,7 +24,7 @@ class Grader:
 
     def grade(self, record: Record) -> Grades:
         """Raises `IllegalMoveError` for a record that the rules do not allow."""
-        states = [self._solver.game.start()]
+        states: list[State] = [self._solver.game.start()]
         for move in record.moves:
             states.append(states[-1].after(move))
         values = self._values(states)

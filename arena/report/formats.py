@@ -46,8 +46,9 @@ def as_frame(standings: Standings) -> "pd.DataFrame":
 
 def as_csv(standings: Standings) -> str:
     frame = as_frame(standings)
-    for column in frame.select_dtypes("string"):
-        frame[column] = frame[column].map(to_cell)
+    for column, kind in _COLUMN_TYPES.items():
+        if kind == "string":
+            frame[column] = frame[column].map(to_cell)
     return frame.to_csv(index=False, lineterminator="\n")
 
 

@@ -6,7 +6,7 @@ import os
 from collections.abc import AsyncIterator, Awaitable, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 from tempfile import TemporaryDirectory
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import dask
 from distributed import Client, Scheduler, Worker
@@ -20,7 +20,12 @@ SECONDS_OF_SILENCE = 20
 """After which a scheduler or a worker counts as lost. Dask itself waits five minutes for a frozen worker."""
 
 # Dask opens a port for HTTP even with no dashboard, by default on every interface.
-_ON_LOOPBACK = {"host": "127.0.0.1", "port": 0, "dashboard": False, "dashboard_address": "127.0.0.1:0"}
+_ON_LOOPBACK: dict[str, Any] = {
+    "host": "127.0.0.1",
+    "port": 0,
+    "dashboard": False,
+    "dashboard_address": "127.0.0.1:0",
+}
 _Answer = TypeVar("_Answer")
 
 

@@ -76,7 +76,7 @@ class Link:
         first_id = None
         try:
             while True:
-                if client.status != "running":
+                if client.status != "running" or client.scheduler is None:
                     raise ConnectionError("the connection closed")
                 identity = await promptly(client.scheduler.identity(n_workers=-1))
                 if (first_id := first_id or identity["id"]) != identity["id"]:
