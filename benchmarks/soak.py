@@ -1,6 +1,7 @@
 """A long run among sound and misbehaving engines, while the arena, its workers and its engines are killed.
 
-The arena itself is killed only in the first half, so that the second half shows whether one process grows.
+Growth shows only in a process that lives long, so the arena is spared after 40% of the games and its workers
+after 70%. Misbehaving engines are restarted throughout.
 Exits 1 if a promise is broken.
 """
 
@@ -34,8 +35,8 @@ class Soak:
         self.committed: set[int] = set()
         """A hash of each row that was ever seen in the database."""
         self.outlived = 0
-        self.usage: list[tuple[float, int]] = []
-        """Megabytes and descriptors of the arena and its workers, since the arena last started."""
+        self.usage: dict[str, list[tuple[float, int]]] = {}
+        """Megabytes and descriptors of the arena and of its workers, since either was last killed."""
         self._folder = folder
         self._chance = chance
         instant = compiled(HERE / "instant.c", folder)
@@ -73,6 +74,7 @@ class Soak:
                     name, process = self._chance.choice(found)
                     process.kill()
                     self.kills[name] += 1
+                    self.usage["The workers"].clear()
                     return
             sleep(0.05)
 
@@ -88,7 +90,7 @@ class Soak:
     def _start(self) -> None:
         command = ["resume", "run"] if self._stored() else self._command
         self._arena = subprocess.Popen([*ARENA, *command, "--no-report", "--quiet"], cwd=self._folder)
-        self.usage = []
+        self.usage = {"The arena": [], "The workers": []}
 
     def _ended(self) -> int:
         status = self._arena.wait()
@@ -117,11 +119,25 @@ class Soak:
 
     def _sample(self) -> None:
         with suppress(psutil.Error):
-            arena = psutil.Process(self._arena.pid)
-            ours = [arena, *arena.children()]
-            self.usage.append(
-                (sum(p.memory_info().rss for p in ours) / 2**20, sum(p.num_fds() for p in ours))
-            )
+            arena, workers = psutil.Process(self._arena.pid), [worker for _, worker in self._workers()]
+            for name, processes in (("The arena", [arena]), ("The workers", workers)):
+                megabytes = sum(process.memory_info().rss for process in processes) / 2**20
+                self.usage[name].append((megabytes, sum(process.num_fds() for process in processes)))
+
+
+def is_flat(name: str, usage: list[tuple[float, int]]) -> bool:
+    """Compares the second fifth of the samples with the last."""
+    fifth = len(usage) // 5
+    (early_mb, early_files), (late_mb, late_files) = (
+        [median(column) for column in zip(*part, strict=True)]
+        for part in (usage[fifth : 2 * fifth], usage[-fifth:])
+    )
+    click.echo(
+        f"{name}, early and late: {early_mb:.1f} and {late_mb:.1f} MB, "
+        f"{early_files:.0f} and {late_files:.0f} descriptors"
+    )
+    # One engine that is being restarted makes a difference of four descriptors.
+    return late_mb <= 1.1 * early_mb and late_files <= early_files + 4
 
 
 def _has_guards(process: psutil.Process) -> bool:
@@ -137,11 +153,6 @@ def broken_promises(soak: Soak, status: int, scheduled: int) -> list[str]:
     killed = Counter(name for name, game in forfeits if "SIGKILL" in game["detail"])
     sound = Counter(name for name, _ in forfeits if name != "faulty")
     unjust = sum(count - min(killed[name], soak.kills[name]) for name, count in sound.items())
-    fifth = len(soak.usage) // 5
-    (early_mb, early_files), (late_mb, late_files) = (
-        [median(column) for column in zip(*part, strict=True)]
-        for part in (soak.usage[fifth : 2 * fifth], soak.usage[-fifth:])
-    )
     click.echo(
         f"Kills: {soak.kills.total()} {dict(soak.kills)}\n"
         f"Games: {scheduled:,} scheduled, {len(games):,} stored, {distinct:,} distinct\n"
@@ -149,17 +160,14 @@ def broken_promises(soak: Soak, status: int, scheduled: int) -> list[str]:
         f"Void games played again: {(soak.run / 'arena.log').read_text().count(' is void: ')}\n"
         f"Forfeits by faulty: {dict(Counter(game['end'] for name, game in forfeits if name == 'faulty'))}\n"
         f"Forfeits by sound engines: {sound.total()}, of which {unjust} were not killed\n"
-        f"Processes alive 2 s after an arena ended: {soak.outlived}\n"
-        f"Arena and workers, early and late in the last sitting: {early_mb:.0f} and {late_mb:.0f} MB, "
-        f"{early_files:.0f} and {late_files:.0f} descriptors"
+        f"Processes alive 2 s after an arena ended: {soak.outlived}"
     )
     promises = {
         "every game once": status == 0 and scheduled == len(games) == distinct,
         "no committed game lost": not lost,
         "no unjust forfeit": not unjust,
         "no process left": not soak.outlived,
-        "flat memory": late_mb <= 1.1 * early_mb,
-        "flat descriptors": late_files <= early_files + 8,
+        **{f"flat use by {name.lower()}": is_flat(name, usage) for name, usage in soak.usage.items()},
     }
     return [promise for promise, kept in promises.items() if not kept]
 
@@ -173,10 +181,10 @@ def main(games: int, kills: int, seed: int) -> None:
     chance, started = Random(seed), monotonic()
     with TemporaryDirectory() as folder:
         soak = Soak(Path(folder), games, chance)
-        for moment in sorted(chance.randrange(games * 9 // 10) for _ in range(kills)):
+        for moment in sorted(chance.randrange(games * 7 // 10) for _ in range(kills)):
             # Moments that lie close together strike while the arena is starting.
             soak.wait_for(moment)
-            soak.kill(chance.choice(["worker", "engine", *["arena"] * (4 if moment < games / 2 else 0)]))
+            soak.kill(chance.choice(["worker", "engine", *["arena"] * (4 if moment < games * 0.4 else 0)]))
         broken = broken_promises(soak, soak.finish(), games)
     click.echo(f"Took {monotonic() - started:.0f} s")
     if broken:
