@@ -7,6 +7,7 @@ Exits 1 if a promise is broken.
 
 import json
 import shlex
+import shutil
 import sqlite3
 import subprocess
 import sys
@@ -40,7 +41,8 @@ class Soak:
         self._folder = folder
         self._chance = chance
         instant = compiled(HERE / "instant.c", folder)
-        faulty = shlex.join([sys.executable, "-I", "-S", str(FAULTY)])
+        # A copy, because it writes into its own folder.
+        faulty = shlex.join([sys.executable, "-I", "-S", str(shutil.copy(FAULTY, folder))])
         self._sound = {
             "c": f"{instant} random 1",
             "random": "arena_engines.random",
