@@ -11,10 +11,12 @@ from os import read, write
 from time import perf_counter
 
 from arena.games import IllegalMoveError, State
+from arena.model import Evaluation
 from arena.play.clock import Clock
 from arena.play.player import Player
 from arena.process.channel import SMALL_READ
 from arena.process.deadline import SLICE_MS
+from arena.protocols.search_output import plain_report
 from arena.protocols.ugi import START, Ugi
 
 _START = START.encode()
@@ -36,14 +38,16 @@ class Rally:
             go, quick = engine.fixed_go, min(clock.least_allowed(index), SLICE_MS / 1000)
             self._seats[index + 1] = index, stdin, stdout, answered, note, go, engine.usual_answers, quick
 
-    def play(self, state: State, clock: Clock, times: list[float | None]) -> Ugi | None:
-        """Play moves and add their times. Returns the engine to move, if it was asked and not yet heard."""
+    def play(
+        self, state: State, clock: Clock, times: list[float | None], evals: dict[int, Evaluation | None]
+    ) -> Ugi | None:
+        """Play moves and keep their figures. Returns the engine to move, if it is asked and not yet heard."""
         seats, poll, play = self._seats, self._poll, state.play
         if not (self._possible and all(map(Ugi.can_rally, self._engines))) or poll(0):
             return None
         with_moves = " ".join([START, "moves", *state.moves]).encode()
         position = with_moves if state.moves else _START
-        seconds = []
+        seconds: list[float] = []
         asked = None
         while state.scores is None:
             index, stdin, stdout, answered, note, go, usual_answers, quick = seats[state.to_move]
@@ -56,8 +60,14 @@ class Rally:
                 if poll(SLICE_MS) == answered:
                     answer = read(stdout, SMALL_READ)
                 used = perf_counter() - started
-                move, word = usual_answers[answer if used <= quick else b""]
-                play(move)
+                if used <= quick and answer in usual_answers:
+                    move, word = usual_answers[answer]
+                    play(move)
+                else:
+                    evaluation, line = plain_report(answer)
+                    move, word = usual_answers[line if used <= quick else b""]
+                    play(move)
+                    evals[len(times) + len(seconds)] = evaluation
             except (OSError, KeyError, IllegalMoveError):
                 asked = self._engines[index]
                 break

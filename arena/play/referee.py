@@ -115,7 +115,7 @@ class Referee:
         allowed, banks, running = clock.allowed, clock.banks, clock.running
         failure = None
         try:
-            asked = table.rally.play(state, clock, times)
+            asked = table.rally.play(state, clock, times, evals)
             while state.scores is None:
                 index = state.to_move - 1
                 player = players[index]

@@ -12,19 +12,44 @@ _FREE_TEXT = re.compile(rb"\s(?:string|say)(?!\S)")
 _LOWER_RANKED = re.compile(rb"\smultipv\s+(?!1(?!\S))")
 _TALK = re.compile(rb"^[ \t]*info[ \t]+say[ \t]+(.*)", re.MULTILINE)
 _LARGEST = (1 << 63) - 1
+_PLAIN_REPORT = re.compile(
+    rb"info(?: (?:depth (\d{1,18})|nodes (\d{1,18})|score (?:cp (-?\d{1,18})|mate (-?\d{1,18}))"
+    rb"|(?:seldepth|time|nps|hashfull|tbhits) \d+|multipv 1))+(?: pv(?: \S{1,4})*)? ?\r?\n(bestmove .*\n)"
+).fullmatch
+
+
+def last_line(output: bytes) -> bytes:
+    return output[output.rfind(b"\n", 0, -1) + 1 :]
 
 
 def best_move(output: bytes) -> str:
     """The move in the `bestmove` line that ends `output`."""
-    line = output[output.rfind(b"\n", 0, -1) + 1 :]
-    words = line.replace(b"\0", b" ").partition(b"bestmove")[2].split(None, 1)
+    words = last_line(output).replace(b"\0", b" ").partition(b"bestmove")[2].split(None, 1)
     if not words:
         raise EngineFaultError("protocol", "sent `bestmove` with no move")
     return words[0].decode(errors="replace")
 
 
+def plain_report(output: bytes) -> tuple[Evaluation | None, bytes]:
+    """A quick reading of one ordinary `info` line and a `bestmove` line, which is empty for other output."""
+    found = _PLAIN_REPORT(output)
+    if found is None:
+        return None, b""
+    depth, nodes, score, mate, line = found.groups()
+    if not (depth or nodes or score or mate):
+        return None, line
+    return Evaluation(
+        int(depth) if depth else None,
+        int(nodes) if nodes else None,
+        int(score) if score else None,
+        int(mate) if mate else None,
+    ), line
+
+
 def evaluation(output: bytes) -> Evaluation | None:
     """The latest depth, node count and score in the `info` lines of `output`."""
+    if plain := plain_report(output)[0]:
+        return plain
     found: dict[str, int] = {}
     for line in reversed(output.rsplit(b"\n", _LINES_SEARCHED)[-_LINES_SEARCHED:]):
         if not line.lstrip().startswith(b"info") or _LOWER_RANKED.search(line):

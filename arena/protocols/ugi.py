@@ -10,7 +10,7 @@ from arena.model import Engine, Limit
 from arena.process.channel import Channel
 from arena.protocols.base import Protocol, RefusalError
 from arena.protocols.options import Option, declared_options, option_commands
-from arena.protocols.search_output import best_move, evaluation, table_talk
+from arena.protocols.search_output import best_move, evaluation, last_line, table_talk
 from arena.text import printable
 
 START = "position startpos"
@@ -58,7 +58,7 @@ class Ugi(Protocol):
         )
         self._our_columns = {theirs: ours for ours, theirs in self._their_columns.items()}
         self.usual_answers: dict[bytes, tuple[str, bytes]] = {}
-        """One-line answers that it has given, each with its move and what that adds to a position."""
+        """The `bestmove` lines that it has sent, each with its move and what that adds to a position."""
         self._seed_option: Option | None = None
         self._assist = self._listens = False
         self.plain = False
@@ -102,7 +102,7 @@ class Ugi(Protocol):
         return self._read_answer(self.channel.ask(request, b"bestmove", self.usual_answers))
 
     def can_rally(self) -> bool:
-        """Whether it is known to answer in one line, and has said nothing since."""
+        """Whether it has answered before, and has said nothing since."""
         return bool(self.usual_answers) and not self.channel.has_unread
 
     def awaited_move(self) -> str:
@@ -145,10 +145,11 @@ class Ugi(Protocol):
         if usual := self.usual_answers.get(output):
             return usual[0]
         move = _with_column(best_move(output), self._our_columns)
-        if output.count(b"\n") > 1:
+        line = last_line(output)
+        if line != output:
             self.remarks = evaluation(output), table_talk(output)
-        elif len(output) < 100 and len(self.usual_answers) < _MOST_USUAL_ANSWERS:
-            self.usual_answers[output] = move, f" {move}".encode()
+        if len(line) < 100 and len(self.usual_answers) < _MOST_USUAL_ANSWERS:
+            self.usual_answers[line] = move, f" {move}".encode()
         return move
 
 

@@ -157,6 +157,9 @@ def main():
                 sys.exit("a clock was not above 0")
             turns += 1
             answer = f"bestmove {next(column for column in 'abcdefg' if moves.count(column) < 6)}\n".encode()
+            if MODE == "reporting" and turns != 3:
+                remark = b"info say hello\n" if turns == 4 else b""
+                answer = remark + b"info depth %d nodes %d score cp -7\n" % (turns, len(moves)) + answer
             write(misbehave(mode, answer, words) if turns == 2 else answer)
         elif word == "quit" and MODE != "stubborn":
             return

@@ -231,3 +231,13 @@ def test_a_fault_among_instant_games_is_judged_and_shown_like_any_other(bench, l
     shown = bench.arena("show", bench.out, forfeits[-1]["id"]).stdout
     assert f"> position startpos moves {' '.join(forfeits[-1]['moves'])}\n" in shown
     assert shown.count("< bestmove a") >= 2
+
+
+def test_what_an_instant_engine_reports_is_stored_with_its_move(bench):
+    bench.run("reporting", "--games", 40, "--openings", bench.book("dd"))
+    for game in bench.games():
+        expected = [None] * len(game["moves"])
+        for turn, ply in enumerate(range(2 + game["players"].index("faulty"), len(expected), 2), 1):
+            expected[ply] = None if turn == 3 else {"depth": turn, "nodes": ply, "score": -7}
+        assert game["evals"] == expected
+        assert [talk["text"] for talk in game["talk"]] == ["hello"]

@@ -12,7 +12,7 @@ from arena.plan.openings import generate_openings, resolve_openings
 from arena.process.faults import EngineFaultError
 from arena.protocols import RefusalError
 from arena.protocols.options import declared_options, option_commands
-from arena.protocols.search_output import LONGEST_TALK, best_move, evaluation, table_talk
+from arena.protocols.search_output import LONGEST_TALK, best_move, evaluation, plain_report, table_talk
 
 GAMES = ["connect4", "popout", "pop10", "five", "powerup", "roundfour"]
 ODD = [
@@ -58,6 +58,19 @@ def test_search_output(lines):
     assert len(talk) <= LONGEST_TALK
     with suppress(EngineFaultError):
         assert " " not in best_move(b"bestmove " + lines.replace(b"\n", b" ") + b"\n")
+
+
+@given(
+    st.lists(st.sampled_from(["depth", "nodes", "score", "time", "seldepth"]), min_size=1, unique=True),
+    st.sampled_from(["score cp ", "score cp -", "score mate ", "score mate -"]),
+    st.lists(st.integers(0, 10**17), min_size=5, max_size=5),
+    st.sampled_from(["", " ", "\r", " multipv 1", " pv a p:b"]),
+)
+def test_the_quick_reading_of_an_info_line_agrees_with_the_general_one(keys, score, values, ending):
+    fields = [(score if key == "score" else f"{key} ") + str(values.pop()) for key in keys]
+    lines = f"info {' '.join(fields)}{ending}\nbestmove a\n".encode()
+    assert plain_report(b"\n" + lines) == (None, b"")
+    assert plain_report(lines) == (evaluation(b"\n" + lines), b"bestmove a\n")
 
 
 @settings(max_examples=300)
