@@ -56,10 +56,11 @@ def played(*entries, limit=None, opening=(), **conditions):
     return games_of(engines, opening, **conditions)
 
 
-def games_of(engines, opening=(), **conditions):
+def games_of(engines, opening=(), games=2, **conditions):
+    jobs = [Job(n + 1, n // 2 + 1, (n % 2, 1 - n % 2), opening) for n in range(games)]
     referee = Referee(Setup(engines, Conditions(**PATIENT | conditions)), print, changed_files)
     try:
-        records = list(referee.play_block([Job(1, 1, (0, 1), opening), Job(2, 1, (1, 0), opening)]))
+        records = list(referee.play_block(jobs))
     finally:
         referee.close()
     assert not [record.reason for record in records if isinstance(record, Void)]

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 from time import perf_counter
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from arena.play.conduct import IdleWatch
 from arena.play.lineup import Lineup, UnstartableError
 from arena.play.player import Failure, Player, illegal_move
 from arena.play.rally import Rally
+from arena.process.child import Child
 from arena.process.faults import EngineFaultError, HostFaultError
 from arena.process.shared_core import SharedCore
 from arena.text import printable, quoted
@@ -195,11 +196,12 @@ class Referee:
     def _started(self, player: Player) -> None:
         _log.info("started %s", player.engine.name)
         self._tables.clear()
-        player.channel.on_long_wait = lambda: self._on_long_wait(player)
+        # Naming the player would make a cycle, which keeps an ended engine's output until a rare collection.
+        player.channel.on_long_wait = partial(self._on_long_wait, player.child)
 
-    def _on_long_wait(self, player: Player) -> None:
+    def _on_long_wait(self, mover: Child) -> None:
         self._shared_core.release()
-        self._idle_watch.start(rival for rival in self._players if rival is not player)
+        self._idle_watch.start(rival for rival in self._players if rival.child is not mover)
 
     def _note_stray(self, player: Player) -> None:
         line = quoted(player.channel.stray.decode(errors="replace"))

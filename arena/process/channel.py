@@ -26,6 +26,7 @@ SMALL_READ = 448
 """Fits Python's small-object allocator, and any ordinary answer."""
 
 _PIPE_SIZE = 1 << 16
+_Note = Callable[[tuple[bytes, bytes]], None]
 _log = logging.getLogger(__name__)
 
 
@@ -57,7 +58,7 @@ class Channel:
         self._started = self._allowed = 0.0
         self._deadline: Deadline | None = None
         self._transcript: deque[tuple[bytes, bytes]] = deque(maxlen=TRANSCRIPT_LINES)
-        self._note = self._note_and_log if log_lines else self._transcript.append
+        self._note = _also_logged(self._transcript.append, name) if log_lines else self._transcript.append
         self.wires = (self._stdin, self._stdout, self._note)
         """For a caller that does its own writing and reading. The last takes what was sent and received."""
 
@@ -150,12 +151,6 @@ class Channel:
             joined.append((arrow, data))
         return joined
 
-    def _note_and_log(self, exchange: tuple[bytes, bytes], /) -> None:
-        self._transcript.append(exchange)
-        for arrow, data in _with_arrows(exchange):
-            for line in _shown(arrow, data)[:TRANSCRIPT_LINES]:
-                _log.info("%s %s", self._name, line)
-
     def _tick(self) -> Deadline:
         if self._deadline is None:
             self._deadline = Deadline(self._started, self._allowed, self.meter)
@@ -204,6 +199,16 @@ class Channel:
             lines = (line.strip() for line in self._unread.splitlines())
             self.stray = next((line for line in lines if line), b"")
         self._unread = b""
+
+
+def _also_logged(note: _Note, name: str) -> _Note:
+    def note_and_log(exchange: tuple[bytes, bytes]) -> None:
+        note(exchange)
+        for arrow, data in _with_arrows(exchange):
+            for line in _shown(arrow, data)[:TRANSCRIPT_LINES]:
+                _log.info("%s %s", name, line)
+
+    return note_and_log
 
 
 def _with_arrows(exchange: tuple[bytes, bytes]) -> list[tuple[str, bytes]]:

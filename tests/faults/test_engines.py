@@ -1,10 +1,13 @@
 """What an engine can do wrong. The `bench` fixture also checks that no process is left."""
 
+import gc
 import resource
 import sys
 
 import pytest
 
+from arena.process.channel import Channel
+from entering import admitted, games_of
 from support import wait_until
 
 TIGHT = ("--movetime", 100, "--margin", 100)
@@ -241,3 +244,19 @@ def test_what_an_instant_engine_reports_is_stored_with_its_move(bench):
             expected[ply] = None if turn == 3 else {"depth": turn, "nodes": ply, "score": -7}
         assert game["evals"] == expected
         assert [talk["text"] for talk in game["talk"]] == ["hello"]
+
+
+@pytest.mark.parametrize("log_lines", [False, True])
+def test_an_ended_engines_output_is_freed_without_a_collection(bench, log_lines):
+    def channels():
+        return sum(type(each) is Channel for each in gc.get_objects())
+
+    engines = admitted(bench.engine("crash"), bench.engine("say:zz", "other")).engines
+    gc.collect()
+    gc.disable()
+    try:
+        before = channels()
+        assert all(record.culprit for record in games_of(engines, games=20, log_lines=log_lines))
+        assert channels() <= before + 2  # The last table may stay.
+    finally:
+        gc.enable()
