@@ -1,7 +1,8 @@
 """A long run among sound and misbehaving engines, while the arena, its workers and its engines are killed.
 
 Growth shows only in a process that lives long, so the arena is spared after 40% of the games and its workers
-after 70%. Misbehaving engines are restarted throughout.
+after 70%. Misbehaving engines are restarted throughout. A new worker takes some seconds to start all its
+engines, which looks like growth in a much shorter run.
 Exits 1 if a promise is broken.
 """
 
@@ -175,7 +176,7 @@ def broken_promises(soak: Soak, status: int, scheduled: int) -> list[str]:
 
 
 @click.command(help=__doc__)
-@click.option("--games", default=50_000, show_default=True, help="A multiple of 20.")
+@click.option("--games", default=200_000, show_default=True, help="A multiple of 20.")
 @click.option("--kills", default=100, show_default=True)
 @click.option("--seed", default=1, show_default=True, help="Chooses the moments and the victims.")
 def main(games: int, kills: int, seed: int) -> None:
