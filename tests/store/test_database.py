@@ -121,6 +121,7 @@ os.kill(os.getpid(), signal.SIGKILL)
         path.chmod(0o555)
     code = """
 if os.getuid() == 0:
+    folder.absolute().as_uri()  # It imports on first use, and the new user may be unable to read Python.
     os.setuid(65534)
 print(*RunReader(folder).stored_ids())
 try:
