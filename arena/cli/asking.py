@@ -6,7 +6,7 @@ from arena.analysis.accuracy import VALUE_NAMES
 from arena.cli.board import Screen, draw
 from arena.cli.narration import Narrator, search_summary, time_taken
 from arena.errors import ArenaError, InputError
-from arena.games import Connect4, IllegalMoveError, State, load_game, parse_moves, replay
+from arena.games import Connect4, IllegalMoveError, State, parse_moves, replay
 from arena.model import Conditions, Engine
 from arena.plan.finding.entrants import enter
 from arena.plan.settings import Settings
@@ -23,7 +23,7 @@ _TABLE_MEGABYTES = 64
 
 
 def ask(settings: Settings, moves: str) -> None:
-    game = load_game(settings.game or "connect4")
+    game = settings.load_game()
     try:
         state = replay(game, parse_moves(game, moves))
     except IllegalMoveError as error:

@@ -30,7 +30,7 @@ _COMMANDS = "Or type: moves (lists the legal ones), board, say TEXT, resign, qui
 
 
 def sit_down(settings: Settings, people: int, first_seat: int) -> None:
-    game = load_game(settings.game or "connect4")
+    game = settings.load_game()
     require_room(game, people, len(settings.engines), first_seat)
     seed = secrets.randbelow(10**9) if settings.seed is None else settings.seed
     conditions = settings.conditions(game.spec, seed)
