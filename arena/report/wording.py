@@ -88,8 +88,8 @@ def zero_point(pool: Pool, rough_mark: str = "~") -> str:
     )
 
 
-def legend(pool: Pool) -> str:
-    return f"Elo: {zero_point(pool)}. LOS: the likelihood of being stronger than the next."
+def legend(pool: Pool, rough_mark: str = "~") -> str:
+    return f"Elo: {zero_point(pool, rough_mark)}. LOS: the likelihood of being stronger than the next."
 
 
 def seat_advantage(pool: Pool) -> str:
