@@ -48,7 +48,6 @@ class Rally:
         with_moves = " ".join([START, "moves", *state.moves]).encode()
         position = with_moves if state.moves else _START
         seconds: list[float] = []
-        asked = None
         while state.scores is None:
             index, stdin, stdout, answered, note, go, usual_answers, quick = seats[state.to_move]
             request = position + (go or self._engines[index].go_with_clocks(clock.banks))
@@ -60,16 +59,17 @@ class Rally:
                 if poll(SLICE_MS) == answered:
                     answer = read(stdout, SMALL_READ)
                 used = perf_counter() - started
-                if used <= quick and answer in usual_answers:
+                if used > quick:
+                    break
+                if answer in usual_answers:
                     move, word = usual_answers[answer]
                     play(move)
                 else:
                     evaluation, line = plain_report(answer)
-                    move, word = usual_answers[line if used <= quick else b""]
+                    move, word = usual_answers[line]
                     play(move)
                     evals[len(times) + len(seconds)] = evaluation
             except (OSError, KeyError, IllegalMoveError):
-                asked = self._engines[index]
                 break
             note((request, answer))
             seconds.append(used)
@@ -77,6 +77,8 @@ class Rally:
                 clock.charge(index, used * 1000)
             position = with_moves = with_moves + word
         times += [used * 1e6 // 1 / 1000 for used in seconds]
-        if asked:
-            asked.channel.take_over(started, clock.allowed[index], request, written, answer)
+        if state.scores is not None:
+            return None
+        asked = self._engines[index]
+        asked.channel.take_over(started, clock.allowed[index], request, written, answer)
         return asked
