@@ -53,8 +53,10 @@ class _Probe:
         self._activity: Activity | None = None
         self._started = self._last_news = monotonic()
         self._startup = probing.conditions.startup
+        self._delivered = False
         with suppress(OSError):
             os.write(self.child.stdin, request.encode())
+            self._delivered = True
 
     @property
     def over(self) -> bool:
@@ -72,7 +74,8 @@ class _Probe:
             self.child.end()
 
     def has_read(self) -> bool:
-        return self.child.stdin < 0 or not has_unread_input(self.child)
+        # The pipe is also empty if the bot had gone before it was asked.
+        return self._delivered and (self.child.stdin < 0 or not has_unread_input(self.child))
 
     def has_settled(self) -> bool:
         """Whether it seems to have said all that it will."""

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from arena.errors import InputError
 from arena.plan.finding.signs import certain_protocol, overlooked_agent
 from arena.plan.finding.sources import sources_of
+from arena.play.player import start_child
 from entering import KAGGLE_AGENT, SHELL_BOT, admitted, stand_in, write
 from support import program
 
@@ -84,13 +85,27 @@ def test_a_kaggle_agent_with_a_main_for_people_is_still_one():
         ("while read -r line; do echo 3; done", "none of the protocols.*write ugi:, uci:"),
         ("exec cat", "no `ugiok` within 1 s.*flush.*write ugi:"),
         ("exec sleep 60", "no `ugiok` within 1 s.*flush"),
-        ("echo broken >&2; exit 3", "(?s)status 3 before it read a line.*Command: .*Folder: .*broken"),
     ],
 )
 def test_in_doubt_it_says_what_to_write(source, message):
     waits = "ugiok" in message or "none" in message
     with pytest.raises(InputError, match=message):
         admitted(write("bot.sh", source), startup=1.0 if waits else 90.0)
+
+
+@pytest.mark.parametrize("gone_when_asked", [True, False])
+def test_a_bot_that_exits_without_reading_is_not_probed_further(monkeypatch, tmp_path, gone_when_asked):
+    def start_and_see_it_end(*arguments):
+        child = start_child(*arguments)
+        assert child.has_ended(90)
+        return child
+
+    if gone_when_asked:
+        monkeypatch.setattr("arena.play.probe.start_child", start_and_see_it_end)
+    await_input = "" if gone_when_asked else "until read -t 0; do sleep 0.01; done\n"
+    with pytest.raises(InputError, match=r"(?s)status 3 before it read a line.*Command: .*Folder: .*broken"):
+        admitted(write("bot.sh", f"{await_input}printf . >> starts; echo broken >&2; exit 3"))
+    assert (tmp_path / "work/starts").read_text() == "."
 
 
 def test_a_kaggle_agent_can_be_entered_as_a_command():
