@@ -55,9 +55,9 @@ def misbehave(mode, answer, go):
     if mode == "crash_off_turn":
         write(answer)
         sys.exit(4)
-    if mode in ("hang", "spin"):
+    if mode in ("hang", "spin") or (mode == "hang_once" and not os.path.exists("thinking")):
         open("thinking", "w").close()
-        (time.sleep if mode == "hang" else burn)(600)
+        (burn if mode == "spin" else time.sleep)(600)
     if mode == "late":
         time.sleep(0.6)
     if mode == "think":

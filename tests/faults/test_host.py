@@ -74,8 +74,8 @@ def test_a_run_killed_again_and_again_ends_as_an_unbroken_one(bench):
 
 @pytest.mark.parametrize("victim", ["worker", "guard"])
 def test_a_killed_helper_process_voids_its_game_which_is_played_again(bench, victim):
-    process = bench.start_until_thinking("think")
-    (guard,) = (each for each in bench.processes("guard.py") if each.children()[0].cmdline()[-1] == "think")
+    process = bench.start_until_thinking("hang_once")
+    (guard,) = (each.parent() for each in bench.processes("faulty.py") if each.cmdline()[-1] == "hang_once")
     (guard if victim == "guard" else bench.worker()).kill()
     assert process.wait() == 0
     assert [game["end"] for game in bench.games()] == ["win", "win"]
@@ -83,10 +83,11 @@ def test_a_killed_helper_process_voids_its_game_which_is_played_again(bench, vic
 
 
 def test_after_three_voids_a_game_stays_unplayed_and_can_be_resumed(bench):
-    process = bench.start(*bench.arguments("think"))
-    for _ in range(3):
+    process = bench.start(*bench.arguments("hang_once"))
+    for hangs_again in (True, True, False):
         wait_until((bench.folder / "thinking").exists)
-        (bench.folder / "thinking").unlink()
+        if hangs_again:
+            (bench.folder / "thinking").unlink()
         bench.worker().kill()
     assert "1 game could not be played" in process.communicate()[1]
     assert process.returncode == 1
