@@ -8,6 +8,18 @@ ENGINES = {
     "perfect": "Solves connect4, on boards up to 8x7 or 9x6",
 }
 
+PLAY_VERSIONS: dict[str, int] = {"random": 1, "greedy": 1, "alphabeta": 1, "mcts": 1, "perfect": 1}
+"""Raised whenever an engine's play changes, so that its old and new games are rated apart."""
+
+LIMITS_IGNORED: dict[str, tuple[str, ...]] = {
+    "random": ("time", "depth", "nodes"),
+    "greedy": ("time", "depth", "nodes"),
+    "alphabeta": (),
+    "mcts": (),
+    "perfect": ("depth",),
+}
+"""The kinds of limit that an engine takes no notice of: under any of them, of any size, it plays alike."""
+
 COMPILED_GAMES = ("connect4", "five")
 """The games that have compiled searches. The rest are searched in plain Python."""
 
