@@ -14,7 +14,7 @@ from typing import Any
 from msgspec import msgpack
 
 from arena.model import Block, Delivery, Job, LogLine, Record, Setup, Void
-from arena.plan.finding.fingerprint import changed_files
+from arena.plan.finding.fingerprint import changed_in_play
 from arena.play.referee import Referee
 
 SECONDS_TO_QUIT = 1.2
@@ -76,7 +76,7 @@ def play_blocks(connection: Connection, outbox: Outbox, setup: Setup, log_handle
     log = logging.getLogger("arena")
     log.handlers, log.propagate = [log_handler], False
     log.setLevel(logging.INFO)
-    referee = Referee(setup, outbox.add, changed_files)
+    referee = Referee(setup, outbox.add, changed_in_play)
     # A collection would be charged to whichever engine is to move, so make them short and rare.
     gc.freeze()
     gc.set_threshold(10_000)

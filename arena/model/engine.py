@@ -2,7 +2,7 @@
 
 from hashlib import sha256
 
-from msgspec import Struct, json
+from msgspec import Struct, json, structs
 
 PYTHON = "{python}"
 """Stands in a command for the Python that runs the arena, which may differ on resuming."""
@@ -28,6 +28,10 @@ class Limit(Struct, frozen=True, omit_defaults=True):
     @property
     def timed(self) -> bool:
         return bool(self.bank or self.movetime)
+
+    @property
+    def kind(self) -> str:
+        return "time" if self.timed else "depth" if self.depth else "nodes"
 
     def __str__(self) -> str:
         if not (self.timed or self.depth or self.nodes):
@@ -87,10 +91,25 @@ class Engine(Struct, frozen=True, omit_defaults=True, kw_only=True):
     visible: tuple[str, ...] = ()
     """The files and folders that it may read in a sandbox, beyond the system's and the arena's packages."""
     recipe: Recipe = Recipe()
+    data: dict[str, str] | None = None
+    """By path from `folder`, the size and hash of its weights and other data. None if not recorded."""
+    written: tuple[str, ...] = ()
+    """The files that it was seen to write, which are no part of its version."""
+    play_version: int = 1
+    """Of a bundled engine: which way of playing it had."""
+    ignores: tuple[str, ...] = ()
+    """The kinds of limit that it takes no notice of."""
 
     @property
     def version(self) -> str:
-        """A hash of the program, options and limit, which does not depend on where the files are."""
-        identity = [self.fingerprint or self.program, self.options, self.settings, self.limit]
+        """A hash of all that decides how it plays, which does not depend on where the files are."""
+        limit = Limit() if self.limit.kind in self.ignores else self.limit
+        identity = [self.fingerprint or self.program, self.options, self.settings, limit]
+        # Each part is left out while it has its default, so that stored runs keep their versions.
         identity += [self.recipe.environment] if self.recipe.environment else []
+        identity += [[self.data[path] for path in sorted(self.data)]] if self.data else []
+        identity += [self.play_version] if self.play_version > 1 else []
         return sha256(json.encode(identity, order="sorted")).hexdigest()[:12]
+
+    def version_ignoring(self, kinds: tuple[str, ...]) -> str:
+        return structs.replace(self, ignores=kinds).version

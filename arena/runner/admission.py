@@ -9,7 +9,9 @@ from msgspec import structs
 from arena.errors import ArenaError, InputError
 from arena.model import Conditions, Engine, Tournament, Unranked
 from arena.notice import notice
+from arena.plan.finding.data_files import data_files
 from arena.plan.finding.entrants import Entrants
+from arena.plan.finding.fingerprint import stamps, versioned
 from arena.plan.finding.startable import UnfitError
 from arena.plan.launch.command import launchable
 from arena.plan.launch.detection import identified, with_agent_named
@@ -56,9 +58,10 @@ def admit(entrants: Entrants, conditions: Conditions, hidden: Sequence[str] = ()
     warm_up(entrants.engines, conditions.game)
 
     def tried(engine: Engine) -> Engine:
+        before = stamps(engine, data_files(engine))
         if reason := why_unfit(engine, conditions, hidden):
             raise UnfitError(reason)
-        return engine
+        return versioned(engine, before)
 
     fit = _sift(entrants, tried)
     return structs.replace(fit, notes=(*fit.notes, *limit_notes(fit.engines, asked, conditions)))

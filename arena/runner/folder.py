@@ -6,6 +6,7 @@ from pathlib import Path
 
 from arena.errors import InputError
 from arena.model import Tournament
+from arena.plan.finding.fingerprint import has_new_play, is_same_player
 from arena.plan.sprt import sprt_values
 from arena.store.schema import DATABASE
 
@@ -47,6 +48,8 @@ def difference(stored: Tournament, asked: Tournament) -> str | None:
             return field
     if sprt_values(stored.sprt) != sprt_values(asked.sprt):
         return "sequential test"
-    if [(e.name, e.version) for e in stored.engines] != [(e.name, e.version) for e in asked.engines]:
+    if [engine.name for engine in stored.engines] != [engine.name for engine in asked.engines]:
         return "engines"
-    return None
+    if any(has_new_play(engine) for engine in stored.engines):
+        return "engines"
+    return None if all(map(is_same_player, stored.engines, asked.engines)) else "engines"

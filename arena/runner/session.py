@@ -3,7 +3,7 @@
 import logging
 import shlex
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from itertools import islice
 from pathlib import Path
 from time import monotonic
@@ -12,8 +12,10 @@ from typing import Self
 from msgspec import Struct, structs
 
 from arena.backends.base import Backend
+from arena.errors import ArenaError
 from arena.games import load_game
 from arena.model import Block, Record, Stage, Tournament
+from arena.plan.finding.fingerprint import replaced_data, with_written_files
 from arena.plan.schedule import Schedule
 from arena.plan.seating import games_per_round
 from arena.runner.block_size import BlockSize
@@ -23,6 +25,7 @@ from arena.runner.setbacks import Setbacks
 from arena.runner.surroundings import logging_to, on_stop_signal
 from arena.runner.venue import Venue
 from arena.store.writer import RunWriter
+from arena.text import listed, printable
 
 COMMIT_INTERVAL = 0.1
 """Seconds."""
@@ -75,6 +78,7 @@ class Session:
         self._setbacks = Setbacks(self.tournament.engines, self.folder, self.say)
         self._block_size = BlockSize(len(self.tournament.engines), games_per_round(self.game.seats))
         self._interrupted = False
+        self._games_at_next_look = 1
         self._resources = ExitStack()
 
     @property
@@ -94,6 +98,8 @@ class Session:
     def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
         with on_stop_signal(lambda: None):
             self._resources.close()
+            with suppress(ArenaError):  # A full disk has been reported.
+                self._notice_written_files()
         if kind is KeyboardInterrupt or (kind and self._stored.count):
             again = resume_command(self.folder, *self._venue.options)
             self.progress.say(f"Stopped. Every finished game is kept. To go on: {again}")
@@ -187,4 +193,27 @@ class Session:
         for record in records:
             self._stored.add(record.job.id)
         self.progress.advance(records)
+        if self._stored.count >= self._games_at_next_look:
+            self._games_at_next_look = 2 * self._stored.count
+            self._notice_written_files()
         return records
+
+    def _notice_written_files(self) -> None:
+        """Also done now and then during play, so that a run that is killed resumes."""
+        before, retired = self.tournament.engines, self.tournament.retired
+        engines = tuple(
+            old if index in retired else with_written_files(old) for index, old in enumerate(before)
+        )
+        if engines != before:
+            self.writer.update(structs.replace(self.tournament, engines=engines))
+        for index, (old, new) in enumerate(zip(before, engines, strict=True)):
+            if index not in retired and (files := replaced_data(new)):
+                self.note(
+                    f"{listed(files)} changed while {printable(new.name)} played, so its games may mix "
+                    "two versions."
+                )
+            if files := new.written[len(old.written) :]:
+                self.note(
+                    f"{listed(files)} changed while {printable(new.name)} played. A file that a bot writes "
+                    "is no part of its version; but if these are weights, its games mix two players."
+                )

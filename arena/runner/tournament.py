@@ -16,7 +16,7 @@ from arena.plan.settings import Settings
 from arena.runner.adaptive import play_adaptive
 from arena.runner.admission import relaunchable
 from arena.runner.comparison import play_comparison
-from arena.runner.extending import lengthened, with_late_entries
+from arena.runner.extending import lengthened, with_late_entries, with_successors
 from arena.runner.folder import SETTINGS_FILE, difference, holds_run, new_dated_folder
 from arena.runner.planning import plan
 from arena.runner.progress import Progress
@@ -79,7 +79,7 @@ def _take_up(
             progress.say("This comparison has its verdict, so there is nothing to play.")
             return Outcome(folder, sum(1 for _ in writer.stored_ids()), unplayed=0)
         _require_unchanged(tournament, folder)
-        tournament = relaunchable(tournament)
+        tournament = relaunchable(with_successors(tournament))
         if games is not None:
             tournament = lengthened(tournament, games)
         writer.update(tournament)

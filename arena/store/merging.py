@@ -14,6 +14,7 @@ from arena.stats.games import NO_OPENING, Games
 from arena.store.results import Results
 from arena.store.schema import MOST_ENGINES
 from arena.text import listed, printable, quoted
+from arena_engines import LIMITS_IGNORED
 
 _SHORT_VERSION = 6
 _SUSPICIOUS_COPY = 10
@@ -80,14 +81,26 @@ def _respellings(parts: Sequence[Results], notes: list[str]) -> dict[str, str]:
     return usual
 
 
+def _equal_versions(parts: Sequence[Results]) -> dict[str, str]:
+    """Format 1 has in a bundled engine's version even a limit that it ignores."""
+    runs = [part.tournament for part in parts if part.tournament and len(parts) > 1]
+    return {
+        engine.version_ignoring(()): engine.version_ignoring(LIMITS_IGNORED.get(engine.program, ()))
+        for run in runs
+        for engine in run.engines
+        if engine.bundled
+    }
+
+
 def _identities(parts: Sequence[Results], notes: list[str]) -> list[list[_Identity]]:
     """For each part, who each of its engines is."""
     usual = _respellings(parts, notes)
+    same = _equal_versions(parts)
     known: dict[str, set[str]] = defaultdict(set)
     for part in parts:
         for name, version in zip(part.names, part.versions, strict=True):
             if version:
-                known[name].add(version)
+                known[name].add(same.get(version, version))
     assumed: dict[str, None] = {}
 
     def identify(spelling: str, version: str) -> _Identity:
@@ -95,7 +108,7 @@ def _identities(parts: Sequence[Results], notes: list[str]) -> list[list[_Identi
         if not version and len(known[name]) == 1:
             assumed[name] = None
             [version] = known[name]
-        return _Identity(name, version)
+        return _Identity(name, same.get(version, version))
 
     identities = [list(map(identify, part.names, part.versions)) for part in parts]
     if assumed:
@@ -122,7 +135,7 @@ def _distinct_names(engines: Sequence[_Identity], notes: list[str]) -> tuple[str
             taken.add(label)
             names[engine] = label
         notes.append(
-            f"{listed([name])} played as {len(versions)} versions, which differ in program, options or "
+            f"{listed([name])} played as {len(versions)} versions, which differ in program, data, options or "
             f"limit. They are rated apart, as {listed([names[engine] for engine in versions])}."
         )
     return tuple(names.get(engine, engine.name) for engine in engines)
