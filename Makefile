@@ -8,7 +8,7 @@ unexport PYTHONDONTWRITEBYTECODE
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
 
-.PHONY: demo test lint install
+.PHONY: demo test lint lowest install
 
 demo: .venv/installed
 	$(BIN)/arena run
@@ -21,6 +21,14 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Installs the lowest version that pyproject.toml allows of each dependency, and runs tests that use them all.
+lowest: .venv/installed-dev
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv/lowest
+	$(BIN)/uv pip install --quiet --python .venv/lowest --resolution lowest-direct --only-binary :all: \
+		--editable '.[cluster]'
+	$(BIN)/uv pip install --quiet --python .venv/lowest --constraint constraints.txt pytest pytest-timeout
+	.venv/lowest/bin/python -m pytest tests/test_dependencies.py
 
 install: .venv/installed
 

@@ -11,7 +11,7 @@ from string import ascii_uppercase
 import numpy as np
 from msgspec import structs
 
-from arena.analysis.standings import Anchor, Standings, compute_standings
+from arena.analysis.standings import Standings, compute_standings
 from arena.model import Engine, Record, Sweep, Tournament, Unranked
 from arena.stats.games import Ints
 from arena.store.records import rules_of
@@ -55,9 +55,9 @@ def anonymised(
         notes=(f"Left out, for anonymity: {counted(notes, 'note')} on how the games were played.",)
         * (notes > 0),
     )
-    anchors = [Anchor(aliases[pool.anchor.name], pool.anchor.elo) for pool in standings.pools if pool.anchor]
+    anchors = {aliases[name]: elo for pool in standings.pools for name, elo in pool.anchors.items()}
     return masked, compute_standings(
-        masked, anchor=next(iter(anchors), None), exclude=[aliases[name] for name in exclude], prior=prior
+        masked, anchors=anchors, exclude=[aliases[name] for name in exclude], prior=prior
     )
 
 

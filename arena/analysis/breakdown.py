@@ -1,16 +1,14 @@
 """The rated games, counted by seat, by opponent and by ending."""
 
-from dataclasses import dataclass
-from itertools import permutations
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from arena.analysis.standings import Player, Standings
 from arena.stats.games import Flags, Floats, Ints, totals
+from arena.stats.outcomes import outcomes, pairings
 from arena.store.results import Results
 from arena.store.schema import ENDINGS
-
-WON, DRAWN, LOST = range(3)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,8 +26,7 @@ class Breakdown:
     """At [place, seat], the games won, drawn and lost."""
     seat_points: Floats
     by_opponent: Ints
-    """At [place, opponent's place], the games won, drawn and lost."""
-    opponent_points: Floats
+    """At [place, opponent's place], the games in which it finished ahead, drew and finished behind."""
     seat_wins: tuple[int, ...]
     """The games that each seat won on the board."""
     endings: dict[str, int]
@@ -47,31 +44,20 @@ def break_down(results: Results, standings: Standings) -> Breakdown:
     count, seats = len(players), results.games.seats
     winner = (results.games.scores == 1) @ np.arange(1, seats + 1)
 
-    seated, scores, ends = (
-        places[results.games.players[rated]],
-        results.games.scores[rated],
-        results.ends[rated],
-    )
-    outcome = np.select([scores == 1, scores == 0], [WON, LOST], DRAWN)
-    in_seat = seated * seats + np.arange(seats)
-    by_opponent = np.zeros(count * count * 3, np.int64)
-    opponent_points = np.zeros(count * count)
-    for seat, other in permutations(range(seats), 2):
-        pair = seated[:, seat] * count + seated[:, other]
-        by_opponent += np.bincount(pair * 3 + outcome[:, seat], minlength=len(by_opponent))
-        opponent_points += totals(pair, scores[:, seat], len(opponent_points))
+    games, ends = results.games.where(rated), results.ends[rated]
+    games = replace(games, players=places[games.players])
+    in_seat = games.players * seats + np.arange(seats)
     on_the_board = winner[rated][ends == ENDINGS.index("win")]
     return Breakdown(
         players=players,
         places=places,
         rated=rated,
         winner=winner,
-        by_seat=np.bincount((in_seat * 3 + outcome).ravel(), minlength=count * seats * 3).reshape(
+        by_seat=np.bincount((in_seat * 3 + outcomes(games)).ravel(), minlength=count * seats * 3).reshape(
             -1, seats, 3
         ),
-        seat_points=totals(in_seat, scores, count * seats).reshape(-1, seats),
-        by_opponent=by_opponent.reshape(count, count, 3),
-        opponent_points=opponent_points.reshape(count, count),
+        seat_points=totals(in_seat, games.scores, count * seats).reshape(-1, seats),
+        by_opponent=pairings(games, count),
         seat_wins=tuple(np.bincount(on_the_board, minlength=seats + 1)[1:].tolist()),
         endings=dict(zip(ENDINGS, np.bincount(ends, minlength=len(ENDINGS)).tolist(), strict=True)),
     )

@@ -1,14 +1,17 @@
 """What a pool's games cannot show, in plain words."""
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 import numpy as np
 
 from arena.stats.cycles import clear_wins, find_cycles
-from arena.stats.games import Flags
+from arena.stats.games import Flags, Ints
 from arena.stats.intervals import AMPLE_CLUSTERS, FEWEST_CLUSTERS, sweep_bound
 from arena.stats.ratings import PoolFit
 from arena.text import counted, listed
+
+_MOST_CLAIMS = 4
 
 
 class Caveats:
@@ -29,7 +32,7 @@ class Caveats:
                 "better, and there are no intervals. More even openings would tell them apart."
             )
             return
-        yield from self._sweeps()
+        yield from self._one_sided() if self._fit.counted.seats == 2 else self._scoreless()
         yield from self._few_clusters()
         yield from self._cycles()
 
@@ -55,47 +58,93 @@ class Caveats:
                 "would vary them."
             )
 
-    def _sweeps(self) -> Iterator[str]:
+    def _one_sided(self) -> Iterator[str]:
+        """With two seats, a note for each set of rough engines that fared alike."""
         fit = self._fit
-        groups = fit.group[fit.counted.players]
-        across = groups[:, 0] != groups[:, 1]
-        players, cluster = fit.counted.players[across, :2], fit.cluster[across]
-        for group in dict.fromkeys(fit.group[fit.order][~fit.main[fit.order]]):
-            members = fit.group == group
-            beaten = fit.scored_against[members].any(axis=0) & ~members
-            stronger = fit.scored_against[:, members].any(axis=1) & ~members
-            own = members[players[:, 0]] | members[players[:, 1]]
+        for members in self._alike(~fit.main):
+            beaten, stronger = self._rivals(members)
+            both = beaten.any() and stronger.any()
             claims = [
-                self._sweep(
-                    members, rivals, len(np.unique(cluster[own][rivals[players[own]].any(axis=1)])), won
-                )
-                for rivals, won in ((beaten, True), (stronger, False))
+                f"{verb} every game against {self._who(rivals)}{self._bound(members, rivals, side, both)}"
+                for rivals, verb, side in ((beaten, "won", "above"), (stronger, "lost", "below"))
                 if rivals.any()
             ]
             rough = "Its rating is" if members.sum() == 1 else "Their ratings are"
             yield f"{self._who(members)} {', and '.join(claims)}. {rough} rough."
 
-    def _sweep(self, members: Flags, rivals: Flags, clusters: int, won: bool) -> str:
-        if self._fit.counted.seats > 2:
-            return f"never {'conceded a point to' if won else 'scored against'} {self._who(rivals)}"
-        claim = f"{'won' if won else 'lost'} every game against {self._who(rivals)}"
-        if (bound := sweep_bound(clusters)) is None:
-            return claim
-        side, subject = "above" if won else "below", "it" if members.sum() == 1 else "they"
-        return f"{claim} (more than {bound:.0f} Elo {side} the opponents {subject} met)"
+    def _scoreless(self) -> Iterator[str]:
+        """With more seats, one note, which tells each gap from below."""
+        fit = self._fit
+        if fit.main.all():
+            return
+        by_rivals: dict[str, Flags] = {}
+        for members in self._alike(np.ones_like(fit.main)):
+            if (stronger := self._rivals(members)[1]).any():
+                rivals = self._who(stronger)
+                by_rivals[rivals] = by_rivals.get(rivals, members) | members
+        claims = [
+            f"{self._who(members)} never scored against {rivals}" for rivals, members in by_rivals.items()
+        ]
+        if len(claims) > _MOST_CLAIMS:
+            claims[_MOST_CLAIMS:] = ["and so on"]
+        rough = "rating of {} is" if (~fit.main).sum() == 1 else "ratings of {} are"
+        yield f"{'; '.join(claims)}. So the {rough.format(self._who(~fit.main))} rough."
+
+    def _alike(self, engines: Flags) -> list[Flags]:
+        """Their groups, strongest first. Those that beat the same rivals and lost to the same are joined."""
+        fit = self._fit
+        joined: dict[bytes, Flags] = {}
+        for group in dict.fromkeys(fit.group[fit.order][engines[fit.order]]):
+            members = fit.group == group
+            key = np.concatenate(self._rivals(members)).tobytes()
+            joined[key] = joined.get(key, members) | members
+        return list(joined.values())
+
+    def _rivals(self, members: Flags) -> tuple[Flags, Flags]:
+        """The others that they scored against, and those that scored against them."""
+        scored = self._fit.scored_against
+        return scored[members].any(axis=0) & ~members, scored[:, members].any(axis=1) & ~members
+
+    def _bound(self, members: Flags, rivals: Flags, side: str, both_sides: bool) -> str:
+        """The least gap that each of their groups has shown."""
+        fit = self._fit
+        players, cluster = self._across_groups
+        met = members[players].any(axis=1) & rivals[players].any(axis=1)
+        groups, clusters = fit.group[players[met]], cluster[met]
+        fewest = min(
+            len(np.unique(clusters[(groups == group).any(axis=1)])) for group in np.unique(fit.group[members])
+        )
+        if (bound := sweep_bound(fewest)) is None:
+            return ""
+        whom = f"the opponents {'it' if members.sum() == 1 else 'they'} met"
+        if both_sides:
+            whom = self._who(rivals) if rivals.sum() == 1 else "those"
+        return f" (more than {bound:.0f} Elo {side} {whom})"
+
+    @cached_property
+    def _across_groups(self) -> tuple[Ints, Ints]:
+        """The players and clusters of the games between groups."""
+        fit = self._fit
+        groups = fit.group[fit.counted.players]
+        across = groups[:, 0] != groups[:, 1]
+        return fit.counted.players[across], fit.cluster[across]
 
     def _few_clusters(self) -> Iterator[str]:
-        clusters = self._fit.effective_clusters
+        clusters, parts = self._fit.effective_clusters, []
         if (missing := clusters < FEWEST_CLUSTERS).any():
-            yield (
+            parts.append(
                 f"There is no interval for {self._who_or_all(missing)}: the evidence comes down to one "
-                "opening or round. Play more games, on more openings."
+                "opening or round."
             )
         if (wide := (clusters >= FEWEST_CLUSTERS) & (clusters < AMPLE_CLUSTERS - 1e-6)).any():
-            yield (
+            parts.append(
                 f"The evidence on {self._who_or_all(wide)} comes down to fewer than {AMPLE_CLUSTERS} "
-                "openings or rounds. More openings would narrow the intervals."
+                "openings or rounds."
             )
+        if missing.any():
+            yield f"{' '.join(parts)} Play more games, on more openings."
+        elif parts:
+            yield f"{parts[0]} More openings would narrow the intervals."
 
     def _cycles(self) -> Iterator[str]:
         fit = self._fit

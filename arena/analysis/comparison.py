@@ -1,6 +1,5 @@
 """What a comparison has shown: the path of its test, the gap in Elo, and the verdict."""
 
-import math
 from collections import Counter
 from dataclasses import dataclass
 
@@ -9,7 +8,7 @@ import numpy as np
 from arena.analysis.finding import Finding
 from arena.model import Sprt
 from arena.stats.games import NO_OPENING, Games
-from arena.stats.intervals import sweep_bound
+from arena.stats.intervals import WIDEST_MARGIN, sweep_bound
 from arena.stats.ratings import PoolFit, fit_pool
 from arena.stats.sprt import bounds
 from arena.stats.sprt_pairs import STRONGER, PairedTest
@@ -37,6 +36,8 @@ class Comparison:
     """Pairs that scored 0, 0.5, 1, 1.5 and 2."""
     more_games: int | None
     """About how many a verdict needs. None if there is one, or if more games would not bring it."""
+    left_out: int
+    """Stored games that were played past the end of the test."""
     claim: str
     evidence: str
     details: tuple[str, ...]
@@ -51,7 +52,12 @@ class Comparison:
         """The same in two sentences. A name keeps its case."""
         named = self.evidence.startswith(f"{printable(self.new, 80)} ")
         initial = self.evidence[0] if named else self.evidence[0].upper()
-        return Finding(f"{self.claim}.", f"{initial}{self.evidence[1:]}.")
+        support = f"{initial}{self.evidence[1:]}."
+        if self.left_out:
+            support += (
+                f" The tables and charts also count {counted(self.left_out, 'game')} played after that."
+            )
+        return Finding(f"{self.claim}.", support)
 
 
 def compute_comparison(results: Results) -> Comparison | None:
@@ -63,7 +69,7 @@ def compute_comparison(results: Results) -> Comparison | None:
     games = results.games.where(entered)
     names = [printable(name, 80) for name in results.names]
     lower, upper = bounds(test)
-    fit = fit_pool(games, 2, anchor=1) if len(games) else None
+    fit = fit_pool(games, 2, anchors={1: 0}) if len(games) else None
     forfeits = Counter(
         f"{names[players[culprit - 1]]} ({ENDINGS[end]})"
         for players, culprit, end in zip(games.players, games.culprit, results.ends[entered], strict=True)
@@ -89,6 +95,7 @@ def compute_comparison(results: Results) -> Comparison | None:
         upper=upper,
         counts=tuple(paired.counts),
         more_games=paired.more_games,
+        left_out=int((results.games.round > paired.rounds[-1]).sum()) if paired.over else 0,
         claim=claim,
         evidence=evidence,
         details=tuple(details),
@@ -157,6 +164,6 @@ def _gap(fit: PoolFit, new: str) -> str:
         size = "" if bound is None else f" (a gap of more than {bound:.0f} Elo)"
         return f"{new} {'won' if elo > 0 else 'lost'} every game{size}"
     gap = f"{new} is at {round(elo):+d} Elo"
-    if math.isnan(margin):
+    if not margin <= WIDEST_MARGIN:
         return f"{gap}, with too few openings for an interval"
     return f"{gap} (95% interval {round(elo - margin):+d} to {round(elo + margin):+d})"

@@ -34,9 +34,7 @@ def rating_history(results: Results, pool: Pool) -> History:
     games = replace(results.games, players=seated).where(np.asarray((seated >= 0).all(axis=1)))
     counts = find_replays(games)[0]
     final = np.array([player.elo for player in pool.players])
-    firm = np.array(
-        [pool.anchor.name == each.name if pool.anchor else not each.rough for each in pool.players]
-    )
+    firm = np.array([each.name in pool.anchors if pool.anchors else not each.rough for each in pool.players])
 
     steps = _steps(games, engines)
     elo = np.full((len(steps), engines), np.nan)
@@ -45,8 +43,16 @@ def rating_history(results: Results, pool: Pool) -> History:
         members = find_pools(so_far, engines)[0]
         so_far = so_far.where(np.isin(so_far.players[:, 0], members))
         contests = contests_of(replace(so_far, players=np.searchsorted(members, so_far.players)))
+        anchors = dict(
+            zip(np.flatnonzero(firm[members]).tolist(), final[members][firm[members]], strict=True)
+        )
         with suppress(NoFitError):
-            fitted = Model(contests, len(members), prior=True).fit()[0][: len(members)] * ELO
+            fitted = (
+                Model(contests, len(members), prior=True).fit(anchors if pool.anchors else None)[0][
+                    : len(members)
+                ]
+                * ELO
+            )
             # Matching the final zero point keeps a late entry from shifting everyone else.
             fixed = firm[members] if firm[members].any() else np.ones(len(members), bool)
             elo[step, members] = fitted + (final[members] - fitted)[fixed].mean()

@@ -1,10 +1,12 @@
 """How long each engine took over its moves, in flat memory."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from arena.model import Record
 from arena.stats.games import Ints, totals
 
 _SHORTEST_MS = 1e-3
@@ -13,6 +15,14 @@ _BINS_A_DECADE = 200
 """So a quantile is right to 0.6%."""
 _BINS = _DECADES * _BINS_A_DECADE
 _MOVES_AT_ONCE = 500_000
+_WAITED = re.compile(r"(?:answered after|sent no .{1,40} within) ([0-9][0-9,]{0,15}) (ms|s)\b")
+
+
+def late_ms(record: Record) -> float | None:
+    """How long the move that lost on time was waited for. It was never played, so only `detail` has that."""
+    if record.end != "time" or not (waited := _WAITED.match(record.detail)):
+        return None
+    return float(waited[1].replace(",", "")) * (1000 if waited[2] == "s" else 1)
 
 
 class TimeUsed(NamedTuple):

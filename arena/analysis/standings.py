@@ -1,29 +1,25 @@
 """From results to ranked tables, with notes on what the games cannot show."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from numbers import Real
 
 import numpy as np
 
 from arena.analysis.caveats import Caveats
 from arena.errors import InputError, unknown
 from arena.model import FORFEITS, Unranked
-from arena.stats.contests import contests_of
 from arena.stats.games import Flags, Floats, Games, Ints, totals
+from arena.stats.intervals import WIDEST_MARGIN
 from arena.stats.model import NoFitError
+from arena.stats.outcomes import DRAWN, LOST, WON, outcomes, pairings, shares
 from arena.stats.ratings import PoolFit, SplitPoolError, find_pools, fit_pool
 from arena.store.results import Results
 from arena.store.schema import ENDINGS
 from arena.text import listed, quoted
 
-
-class Anchor(NamedTuple):
-    """An engine whose rating is fixed."""
-
-    name: str
-    elo: float
+LARGEST_ANCHOR = 1e6
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,12 +37,19 @@ class Player:
     games: int
     points: float
     wins: int
+    """Another engine's forfeits included."""
     draws: int
-    """Games in which it had a share of the point."""
     losses: int
     forfeit_kinds: dict[str, int]
     limit: str
     version: str
+
+    @property
+    def interval(self) -> tuple[float, float] | None:
+        """`low` and `high`, unless they are too far apart to tell a reader anything."""
+        if self.low is None or self.high is None or self.high - self.elo > WIDEST_MARGIN:
+            return None
+        return self.low, self.high
 
     @property
     def forfeits(self) -> int:
@@ -71,9 +74,9 @@ class Pool:
     seat_scores: tuple[float, ...]
     """Points a game."""
     head_to_head: Floats
-    """At [i, j], the share that the i-th player took of the points that it and the j-th took in their
-    games together; NaN if there were none."""
-    anchor: Anchor | None
+    """At [i, j], the i-th player's score against the j-th; NaN if no game tells between them."""
+    anchors: dict[str, float]
+    """The ratings that were fixed, by name."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -91,13 +94,17 @@ class Standings:
 
 
 def compute_standings(
-    results: Results, *, anchor: Anchor | None = None, exclude: Collection[str] = (), prior: bool = True
+    results: Results,
+    *,
+    anchors: Mapping[str, float] | None = None,
+    exclude: Collection[str] = (),
+    prior: bool = True,
 ) -> Standings:
-    """`exclude` leaves out those engines and every game that they played."""
-    names = results.names
-    for name in [*exclude, *([anchor.name] if anchor else [])]:
+    """`anchors` fixes ratings by name. `exclude` leaves out those engines and every game that they played."""
+    names, anchors = results.names, anchors or {}
+    for name in [*exclude, *anchors]:
         if name not in names:
-            raise InputError(unknown("engine", name, names))
+            raise InputError(unknown("engine", str(name), names))
     excluded = np.array([name in exclude for name in names], dtype=bool)
     kept = np.asarray(~excluded[results.games.players].any(axis=1))
     # Going by name settles ties alike, in whatever order the sources give the engines.
@@ -109,8 +116,11 @@ def compute_standings(
         key=lambda members: (-len(members), names[members[0]]),
     )
     rated = {names[engine] for members in memberships for engine in members}
-    if anchor and anchor.name not in rated:
-        raise InputError(f"--anchor: {quoted(anchor.name)} is excluded or has no games.")
+    for name, elo in anchors.items():
+        if name not in rated:
+            raise InputError(f"--anchor: {quoted(name)} is excluded or has no games.")
+        if not (isinstance(elo, Real) and abs(elo) <= LARGEST_ANCHOR):
+            raise InputError(f"--anchor: {quoted(name)} needs a number within {LARGEST_ANCHOR:,.0f} of 0.")
     if len(kept) and not rated:
         raise InputError("--exclude leaves no games to rate.")
     if len(memberships) > 1 and not prior:
@@ -123,13 +133,14 @@ def compute_standings(
     pools, caveats = [], []
     for number, members in enumerate(memberships, 1):
         chosen = kept & np.isin(results.games.players[:, 0], members)
-        pool, on_pool = _rate_pool(results, chosen, members, anchor, prior)
+        pool, on_pool = _rate_pool(results, chosen, members, anchors, prior)
         pools.append(pool)
         caveats += [f"Pool {number}: {note}" if len(memberships) > 1 else note for note in on_pool]
 
     notes = []
     if len(pools) > 1:
-        notes.append(f"No game links the {len(pools)} pools, so their ratings cannot be compared.")
+        but = ", except through their anchors" if sum(bool(pool.anchors) for pool in pools) > 1 else ""
+        notes.append(f"No game links the {len(pools)} pools, so their ratings cannot be compared{but}.")
     if not pools:
         notes.append("There are no games to rate yet.")
     elif idle := [name for name in names if name not in rated and name not in exclude]:
@@ -145,46 +156,49 @@ def compute_standings(
         openings=books.pop() if len(books) == 1 else "",
         pools=tuple(pools),
         unranked=tuple(dict.fromkeys(bot for run in runs for bot in run.unranked)),
-        notes=(*results.notes, *notes, *caveats, *dict.fromkeys(note for run in runs for note in run.notes)),
+        notes=tuple(
+            dict.fromkeys([*results.notes, *notes, *caveats, *(note for run in runs for note in run.notes)])
+        ),
     )
 
 
 def _rate_pool(
-    results: Results, chosen: Flags, members: Ints, anchor: Anchor | None, prior: bool
+    results: Results, chosen: Flags, members: Ints, anchors: Mapping[str, float], prior: bool
 ) -> tuple[Pool, list[str]]:
     names = [results.names[engine] for engine in members]
     games = results.games.where(chosen)
     place = np.zeros(len(results.names), np.int64)
     place[members] = np.arange(len(members))
     games = replace(games, players=place[games.players])
-    anchor = anchor if anchor and anchor.name in names else None
-    fit = _fit(games, names, anchor, prior)
-    points = contests_of(games).head_to_head(len(names))[np.ix_(fit.order, fit.order)]
-    shared = points + points.T
+    anchors = {name: float(elo) for name, elo in anchors.items() if name in names}
+    fit = _fit(games, names, anchors, prior)
     pool = Pool(
-        players=_players(results, members, games, results.ends[chosen], fit, anchor.elo if anchor else 0),
+        players=_players(results, members, games, results.ends[chosen], fit),
         games=len(games),
         seat_advantage=tuple(fit.seat_advantage.tolist()),
         seat_margins=tuple(map(_known, fit.seat_margin)),
         seat_scores=tuple(games.scores.mean(axis=0).tolist()),
-        head_to_head=points / np.where(shared > 0, shared, np.nan),
-        anchor=anchor,
+        head_to_head=shares(pairings(games, len(names)))[np.ix_(fit.order, fit.order)],
+        anchors=anchors,
     )
     our_own = any(source.tournament for source in results.sources)
     return pool, list(Caveats(fit, names, len(games), our_own=our_own))
 
 
-def _fit(games: Games, names: list[str], anchor: Anchor | None, prior: bool) -> PoolFit:
+def _fit(games: Games, names: list[str], anchors: Mapping[str, float], prior: bool) -> PoolFit:
+    fixed = {names.index(name): elo for name, elo in anchors.items()}
     try:
-        return fit_pool(games, len(names), anchor=names.index(anchor.name) if anchor else None, prior=prior)
+        return fit_pool(games, len(names), anchors=fixed, prior=prior)
     except SplitPoolError:
-        outside = [names[engine] for engine in np.flatnonzero(~fit_pool(games, len(names)).main)]
+        outside = [names[engine] for engine in np.flatnonzero(~_fit(games, names, anchors, prior=True).main)]
         raise InputError(
             f"--no-prior would give {listed(outside)} no finite rating, because one side took every point "
             "between them and the rest. Drop --no-prior, or use --exclude."
         ) from None
     except NoFitError:
         advice = "" if prior else " The games do not tell strength from seat advantage. Drop --no-prior."
+        if len(anchors) > 1:
+            advice += " The anchors may be much further apart than the games allow."
         raise InputError(f"the ratings of {listed(names)} do not converge.{advice}") from None
 
 
@@ -192,19 +206,15 @@ def _known(value: float) -> float | None:
     return None if math.isnan(value) else float(value)
 
 
-def _players(
-    results: Results, members: Ints, games: Games, ends: Ints, fit: PoolFit, zero_point: float
-) -> tuple[Player, ...]:
+def _players(results: Results, members: Ints, games: Games, ends: Ints, fit: PoolFit) -> tuple[Player, ...]:
     engines = len(members)
     played = np.bincount(games.players.ravel(), minlength=engines)
-    points, wins, losses = (
-        totals(games.players, values, engines)
-        for values in (games.scores, games.scores == 1, games.scores == 0)
-    )
+    points = totals(games.players, games.scores, engines)
+    counts = np.bincount((games.players * 3 + outcomes(games)).ravel(), minlength=engines * 3).reshape(-1, 3)
     forfeited = np.flatnonzero(games.culprit)
     forfeits = np.zeros((engines, len(ENDINGS)), np.int64)
     np.add.at(forfeits, (games.players[forfeited, games.culprit[forfeited] - 1], ends[forfeited]), 1)
-    elo = fit.elo + zero_point
+    elo = fit.elo
     return tuple(
         Player(
             rank=1 + int((elo > elo[engine] + 1e-4).sum()),
@@ -216,9 +226,9 @@ def _players(
             stronger_than_next=_known(fit.stronger_than_next[engine]),
             games=int(played[engine]),
             points=float(points[engine]),
-            wins=int(wins[engine]),
-            draws=int(played[engine] - wins[engine] - losses[engine]),
-            losses=int(losses[engine]),
+            wins=int(counts[engine, WON]),
+            draws=int(counts[engine, DRAWN]),
+            losses=int(counts[engine, LOST]),
             forfeit_kinds={
                 kind: count for kind in FORFEITS if (count := int(forfeits[engine, ENDINGS.index(kind)]))
             },

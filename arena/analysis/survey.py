@@ -7,7 +7,7 @@ import numpy as np
 
 from arena.analysis.accuracy import Accuracy
 from arena.analysis.breakdown import Breakdown
-from arena.analysis.move_times import MoveTimes, TimeUsed
+from arena.analysis.move_times import MoveTimes, TimeUsed, late_ms
 from arena.games import Game, GridGame, IllegalMoveError
 from arena.model import Record
 from arena.stats.games import Ints
@@ -37,6 +37,8 @@ def survey_games(results: Results, breakdown: Breakdown) -> Survey:
             seated = [places[engine] for engine in record.job.players]
             lengths[index] = len(record.moves)
             times.add(_movers(rules, record, seated), record.times_ms)
+            if record.culprit:
+                times.add([seated[record.culprit - 1]], [late_ms(record)])
             if accuracy and grades:
                 accuracy.add(index, seated, record, grades)
     graded = accuracy and any(engine.total.moves for engine in accuracy.engines)

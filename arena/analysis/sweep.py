@@ -129,9 +129,9 @@ def _line_through(
     games = results.games.where(np.asarray(np.isin(results.games.players, rated).all(axis=1)))
     games = replace(games, players=np.searchsorted(rated, games.players))
     members = np.searchsorted(rated, [results.names.index(point.player.name) for point in points])
-    slope, margin = fit_trend(games, len(rated), members, positions)
-    anchor = pool.anchor.name if pool.anchor else None
-    measured = all(point.player.low is not None or point.player.name == anchor for point in points)
+    anchors = {int(rated.searchsorted(results.names.index(name))): elo for name, elo in pool.anchors.items()}
+    slope, margin = fit_trend(games, len(rated), members, positions, anchors)
+    measured = all(point.player.interval or point.player.name in pool.anchors for point in points)
     return slope, margin if measured and not math.isnan(margin) else None
 
 

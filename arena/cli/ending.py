@@ -46,7 +46,7 @@ def conclude(outcome: Outcome, settings: Settings) -> None:
 
 def _print_verdict(outcome: Outcome, tournament: Tournament) -> int:
     """Returns the exit status."""
-    from arena.analysis.comparison import UNDECIDED, Comparison
+    from arena.analysis.comparison import Comparison
 
     comparison = answer(outcome.folder, None)
     assert isinstance(comparison, Comparison)
@@ -54,7 +54,7 @@ def _print_verdict(outcome: Outcome, tournament: Tournament) -> int:
         # The estimate is a mean, and the test stops itself, so leave it room.
         games = tournament.games + 3 * comparison.more_games
         click.echo(printable(f"To go on: {resume_command(outcome.folder)} --games {games}"), err=True)
-    if comparison.verdict != UNDECIDED and (later := outcome.stored - 2 * len(comparison.path)) > 0:
+    if later := comparison.left_out:
         click.echo(f"The test leaves out {counted(later, 'game')} played past its verdict.", err=True)
     click.echo("\n".join([*comparison.details, comparison.sentence]))
     return _EXIT_STATUS[comparison.verdict]

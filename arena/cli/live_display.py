@@ -29,7 +29,8 @@ class LiveProgress(PlainProgress):
         # Drawn only when games arrive: a thread of its own would take time from the engines.
         self._live = Live(console=self._console, auto_refresh=False, transient=True, redirect_stdout=False)
         self._names: list[str] = []
-        self._results: Counter[tuple[int, float]] = Counter()
+        self._results: Counter[tuple[int, float, bool]] = Counter()
+        """By engine, score, and whether the game had a loser."""
         self._next_frame = 0.0
 
     def say(self, message: str) -> None:
@@ -56,7 +57,9 @@ class LiveProgress(PlainProgress):
 
     def _count(self, results: Iterable[Result]) -> None:
         self._results.update(
-            pair for players, scores in results for pair in zip(players, scores, strict=True)
+            (index, score, 0 in scores)
+            for players, scores in results
+            for index, score in zip(players, scores, strict=True)
         )
 
     def _draw(self) -> None:
@@ -73,8 +76,8 @@ class LiveProgress(PlainProgress):
     def _standings(self) -> Table:
         tallies = [[0, 0, 0] for _ in self._names]
         points = [0.0] * len(self._names)
-        for (index, score), times in self._results.items():
-            tallies[index][0 if score == 1 else 1 if score else 2] += times
+        for (index, score, decided), times in self._results.items():
+            tallies[index][1 if not decided else 0 if score else 2] += times
             points[index] += score * times
         shares = [total / (sum(tally) or 1) for total, tally in zip(points, tallies, strict=True)]
         ranked = sorted(range(len(shares)), key=lambda index: -shares[index])

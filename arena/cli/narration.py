@@ -74,7 +74,7 @@ def search_summary(said: Evaluation | None) -> str:
     if said.mate is not None:
         parts.append(f"{'wins' if said.mate > 0 else 'loses'} in {abs(said.mate)}")
     elif said.score is not None:
-        parts.append(f"score {said.score:+d}")
+        parts.append(f"score {said.score:+}")
     if said.depth is not None:
         parts.append(f"depth {said.depth}")
     if said.nodes is not None:

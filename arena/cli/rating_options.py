@@ -1,5 +1,6 @@
 """The sources and the options that `rate` and `report` share."""
 
+import math
 import os
 from collections.abc import Callable
 from pathlib import Path
@@ -14,8 +15,6 @@ if TYPE_CHECKING:
     from arena.analysis.standings import Standings
     from arena.store.results import Results
 
-_LARGEST_ANCHOR = 1e6
-
 
 def rating_options(command: Callable[..., None]) -> Callable[..., None]:
     decorators = [
@@ -24,7 +23,10 @@ def rating_options(command: Callable[..., None]) -> Callable[..., None]:
         ),
         click.option("--json", "as_json", is_flag=True, help="Print the standings as JSON."),
         click.option(
-            "--anchor", metavar="NAME=ELO", help="Fix this engine's rating; by default the mean is 0."
+            "--anchor",
+            metavar="NAME=ELO",
+            multiple=True,
+            help="Fix this engine's rating; may be repeated. By default the mean is 0.",
         ),
         click.option(
             "--exclude",
@@ -39,33 +41,33 @@ def rating_options(command: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
-def _parse_anchor(text: str) -> tuple[str, float]:
-    name, _, number = text.rpartition("=")
-    try:
-        if name and abs(elo := float(number)) <= _LARGEST_ANCHOR:
-            return name, elo
-    except ValueError:
-        pass
-    raise InputError(
-        f"--anchor {quoted(text)}: expected NAME=ELO, such as random=0, "
-        f"with ELO within {_LARGEST_ANCHOR:,.0f} of 0."
-    )
+def _parse_anchors(texts: tuple[str, ...]) -> dict[str, float]:
+    anchors: dict[str, float] = {}
+    for text in texts:
+        name, _, number = text.rpartition("=")
+        try:
+            elo = float(number)
+        except ValueError:
+            elo = math.nan
+        if not (name and math.isfinite(elo)):
+            raise InputError(f"--anchor {quoted(text)}: expected NAME=ELO, such as random=0.")
+        if anchors.setdefault(name, elo) != elo:
+            raise InputError(f"--anchor gives {quoted(name)} two ratings, {anchors[name]:g} and {elo:g}.")
+    return anchors
 
 
 def rated(
-    sources: tuple[Path, ...], anchor: str | None, exclude: tuple[str, ...], no_prior: bool
+    sources: tuple[Path, ...], anchor: tuple[str, ...], exclude: tuple[str, ...], no_prior: bool
 ) -> tuple["Results", "Standings"]:
-    fixed = None if anchor is None else _parse_anchor(anchor)
     # The matrices are small, and BLAS threads that wait for a busy core cost more than they save.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
-    from arena.analysis.standings import Anchor, compute_standings
+    from arena.analysis.standings import compute_standings
     from arena.store.sources import load_sources
 
+    anchors = _parse_anchors(anchor)
     results = load_sources(sources)
-    return results, compute_standings(
-        results, anchor=Anchor(*fixed) if fixed else None, exclude=exclude, prior=not no_prior
-    )
+    return results, compute_standings(results, anchors=anchors, exclude=exclude, prior=not no_prior)
 
 
 def show(standings: "Standings", as_json: bool) -> None:

@@ -1,7 +1,6 @@
 """`arena solve`: lines in, scores out."""
 
 import io
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from time import perf_counter
@@ -10,16 +9,15 @@ from typing import BinaryIO, cast
 import click
 
 from arena.errors import ArenaError, InputError
-from arena.games import Connect4, IllegalMoveError, State, parse_moves, replay
+from arena.games import Connect4, IllegalMoveError, State, parse_moves, position_in, replay
+from arena.games.sequences import LONGEST_LINE
 from arena.solver.searcher import StoppedError, after_cpu_seconds, new_table
 from arena.solver.solving import Solver
 from arena.textfile import encoding_of
 
-LONGEST_LINE = 10_000
 _MOST_BAD_LINES = 1000
 """In a row. Past that the input is something other than positions."""
-_WITH_SCORE = re.compile(r"(\d{2,}|[a-t]{2,})[\s,;]+[+-]?[12]?\d", re.IGNORECASE)
-_SPREADSHEET_PUNCTUATION = str.maketrans('";\ufeff\x1a', "    ")
+_NO_MOVES = ' \t\r\n\f\xa0";\ufeff\x1a'
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,9 +45,13 @@ def solve_lines(game: Connect4, lines: Iterable[str], request: Request) -> int:
     """Returns the exit status."""
     solver = Solver(game, new_table(request.table), use_book=not request.no_book)
     status = bad_lines = 0
-    for number, text in _positions(lines):
+    for number, line in _positions(lines):
         try:
-            click.echo(f"{text} {_answer(solver, _state(game, text), request)}")
+            text, state = _position(game, line)
+            answer = _answer(solver, state, request)
+            # A score that would be read back as a column gets a sign.
+            sign = "" if position_in(game, f"{text} {answer}") == text else "+"
+            click.echo(f"{text} {sign}{answer}")
             bad_lines = 0
         except ArenaError as error:
             click.echo(f"Error: line {number}: {error}", err=True)
@@ -66,28 +68,25 @@ def _positions(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
     any_position = False
     for number, line in enumerate(lines, 1):
         moves, comment, _ = line.partition("#")
-        if len(moves.rstrip("\n")) <= LONGEST_LINE:
-            moves = " ".join(moves.translate(_SPREADSHEET_PUNCTUATION).split())
-        if moves:
+        if moves.strip(_NO_MOVES):
             yield from ((earlier, "") for earlier in empty)
             empty, any_position = [], True
-            yield number, scored[1] if (scored := _WITH_SCORE.fullmatch(moves)) else moves
+            yield number, line
         elif not comment and number == 1:
             yield number, ""
         elif not comment and any_position and not empty:
             empty.append(number)
 
 
-def _state(game: Connect4, text: str) -> State:
-    if len(text) > LONGEST_LINE:
-        raise InputError(f"too long. The limit is {LONGEST_LINE:,} characters.")
+def _position(game: Connect4, line: str) -> tuple[str, State]:
     try:
+        text = position_in(game, line) or ""
         state = replay(game, parse_moves(game, text))
     except IllegalMoveError as error:
         raise InputError(str(error)) from None
     if state.scores:
         raise InputError("the game is over after these moves")
-    return state
+    return text, state
 
 
 def _answer(solver: Solver, state: State, request: Request) -> str:

@@ -4,7 +4,7 @@ from arena.games.base import Game, IllegalMoveError, State
 from arena.games.connect4 import Connect4
 from arena.games.grid import GridGame
 from arena.games.roundfour import RoundFour, RoundFourState
-from arena.games.sequences import parse_moves, perft, replay
+from arena.games.sequences import parse_moves, perft, position_in, replay
 from arena.games.specs import GAMES, load_game
 
 __all__ = [
@@ -19,5 +19,6 @@ __all__ = [
     "load_game",
     "parse_moves",
     "perft",
+    "position_in",
     "replay",
 ]

@@ -2,9 +2,28 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 
 from arena.games.base import Game, IllegalMoveError, State
+from arena.games.grid import GridGame
+
+LONGEST_LINE = 10_000
+_SPREADSHEET_PUNCTUATION = str.maketrans('";\ufeff\x1a', "    ")
+_COLUMNS, _STATS = r"(?: \w+=-?\d+)", r"(?: \d+ \d+)?"
+_SCORED = re.compile(
+    "|".join(
+        [
+            rf"(?!0$)(|.*?[^ ,])(?:^|[ ,]+)(?:(?:[+-]\d+|0){_COLUMNS}*|\d+{_COLUMNS}+){_STATS}",
+            # A bare number could be a column. It is a score after letters, or after digits run together.
+            rf"([a-z ,]*[a-z])[ ,]+\d+{_STATS}",
+            rf"(\d{{3,}})[ ,]+[12]?\d{_STATS}",
+            r"(\d\d)[ ,]+[12]?\d",
+        ]
+    ),
+    re.IGNORECASE,
+)
+_SOLVED_START = re.compile(rf" [01]{_STATS}")
 
 
 def parse_moves(game: Game, text: str) -> list[str]:
@@ -13,6 +32,20 @@ def parse_moves(game: Game, text: str) -> list[str]:
     A word that is no move stays as it is, for `replay` to refuse.
     """
     return [move for word in text.lower().replace(",", " ").split() for move in game.moves_in(word)]
+
+
+def position_in(game: Game, line: str) -> str | None:
+    """The moves on a line of a file, less a comment and what `arena solve` adds. None if there are none."""
+    line = line.partition("#")[0].rstrip("\r\n")
+    if len(line) > LONGEST_LINE:
+        raise IllegalMoveError(f"too long. The limit is {LONGEST_LINE:,} characters.")
+    text = " ".join(line.translate(_SPREADSHEET_PUNCTUATION).split())
+    if isinstance(game, GridGame) and text[-1:].isdigit():
+        if _SOLVED_START.fullmatch(line):
+            return ""
+        if scored := _SCORED.fullmatch(text):
+            return scored[scored.lastindex or 0]
+    return text or None
 
 
 def replay(game: Game, moves: Iterable[str]) -> State:

@@ -37,7 +37,7 @@ class Evaluation(Struct, frozen=True, omit_defaults=True, gc=False):
 
     depth: int | None = None
     nodes: int | None = None
-    score: int | None = None
+    score: int | float | None = None
     mate: int | None = None
     """Plies to a win; negative for a loss."""
 

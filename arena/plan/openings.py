@@ -5,10 +5,11 @@ import re
 from collections import Counter
 from collections.abc import Hashable, Iterator
 from functools import lru_cache
+from itertools import chain, islice
 from random import Random
 
 from arena.errors import InputError, unknown
-from arena.games import Game, IllegalMoveError, State, parse_moves, replay
+from arena.games import Game, IllegalMoveError, State, parse_moves, position_in, replay
 from arena.plan.book_openings import book_openings
 from arena.solver import book
 from arena.text import printable, quoted
@@ -16,6 +17,8 @@ from arena.textfile import read_text
 
 MOST_PLIES = 400
 LARGEST_FILE = 16 * 1024 * 1024
+CHECKED_BEFORE_PLAY = 100_000
+"""Of a file's openings. Few runs need more, so the rest are read as their rounds come."""
 UNDECIDED_PLIES = 6
 """Nobody can force a win within this many moves of a random opening."""
 _WIDE = 40
@@ -27,7 +30,7 @@ BOOK = f"drawn:{book.PLIES}"
 _PATIENCE = 100_000
 """Positions to look at in vain before concluding that no opening is left."""
 _RANDOM = "random:"
-_SPREADSHEET_PUNCTUATION = str.maketrans('";', "  ")
+_FILLED_LINE = re.compile(r'^(?:[^\S\n]|[",;])*+[^#\n].*', re.MULTILINE)
 
 
 def resolve_openings(choice: str, game: Game) -> str:
@@ -49,8 +52,7 @@ def resolve_openings(choice: str, game: Game) -> str:
         if "." in (word := os.path.basename(choice)):
             raise InputError(missing)
         raise InputError(f"{unknown('openings', word, ['auto', 'none', 'random:PLIES'])} And {missing}.")
-    # Read to the end now, so that a bad line is found before play.
-    if not sum(1 for _ in _read_openings(path, game)):
+    if next(_read_openings(path, game), None) is None:
         raise InputError(f"{printable(path)}: there are no openings in this file")
     return path
 
@@ -79,16 +81,30 @@ def _plies(choice: str) -> int:
 
 def _read_openings(path: str, game: Game) -> Iterator[tuple[str, ...]]:
     text = read_text(path, LARGEST_FILE) if os.path.isfile(path) else _read_pipe(path)
-    for number, line in enumerate(text.split("\n"), 1):
-        moves = parse_moves(game, line.partition("#")[0].translate(_SPREADSHEET_PUNCTUATION))
+    first, end = _first_openings(path, text, game)
+    return chain(first, (moves for moves, _ in _openings_in(path, text, game, end)))
+
+
+@lru_cache(maxsize=1)
+def _first_openings(path: str, text: str, game: Game) -> tuple[list[tuple[str, ...]], int]:
+    """Those that are checked before play, and where in the text they end."""
+    found = list(islice(_openings_in(path, text, game, 0), CHECKED_BEFORE_PLAY))
+    return [moves for moves, _ in found], found[-1][1] if found else len(text)
+
+
+def _openings_in(path: str, text: str, game: Game, start: int) -> Iterator[tuple[tuple[str, ...], int]]:
+    for line in _FILLED_LINE.finditer(text, start):
         try:
+            position = position_in(game, line[0])
+            moves = parse_moves(game, position or "")
             problem = "the game is over after these moves" if replay(game, moves).scores else ""
         except IllegalMoveError as error:
             problem = str(error)
         if problem:
+            number = text.count("\n", 0, line.start()) + 1
             raise InputError(f"{printable(path)}, line {number}: {problem}")
-        if moves:
-            yield tuple(moves)
+        if position is not None:
+            yield tuple(moves), line.end()
 
 
 @lru_cache(maxsize=1)

@@ -52,6 +52,7 @@ def _better_settings(engine: Engine, conditions: Conditions, hidden: Sequence[st
     for change in _changes(engine, game):
         variant = structs.replace(engine, settings=engine.settings | change)
         with closing(Sparring(variant, brief, hidden)) as sparring:
+            sparring.patient = True
             try:
                 for state in [game.start(), *positions]:
                     sparring.ask(state)

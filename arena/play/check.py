@@ -42,7 +42,7 @@ def check(
     with closing(Sparring(engine, conditions, hidden)) as sparring:
         for name, step in _STEPS.items():
             try:
-                finding = _on_a_fair_machine(step, sparring)
+                finding = _attempt(step, sparring)
             except RefusalError as refusal:
                 finding = Finding("failed", str(refusal))
             except Failure as failure:
@@ -51,6 +51,37 @@ def check(
             yield name, finding
             if finding.verdict == "failed":
                 return
+
+
+def _attempt(step: Callable[[Sparring], Finding], sparring: Sparring) -> Finding:
+    """Every move is timed as in a run. A late one is kept for the step that is about the clock."""
+    steps, limit = list(_STEPS.values()), sparring.engine.limit
+    if step is _keeps_to_the_clock or not limit.timed:
+        sparring.patient = False
+        return _on_a_fair_machine(step, sparring)
+    if not sparring.patient:
+        try:
+            return step(sparring)
+        except HostFaultError:
+            sparring.close()
+        except Failure as failure:
+            if failure.end != "time" or not sparring.awaits_move:
+                raise
+            if steps.index(step) > steps.index(_keeps_to_the_clock):
+                return _late(failure, limit, sparring)
+            sparring.late = failure
+    sparring.patient = True
+    return _on_a_fair_machine(step, sparring)
+
+
+def _late(failure: Failure, limit: Limit, sparring: Sparring) -> Finding:
+    advice = "Watch the clock while searching, and leave time to answer. Or play with a longer limit."
+    if sparring.engine.protocol == "ugi":
+        advice += (
+            " If only a first move is slow, load before answering `isready`, which is off the clock: "
+            "in Python, with `serve(choose, load=...)`."
+        )
+    return Finding("failed", f"under {limit} it {failure.detail}", advice, failure.evidence)
 
 
 def _on_a_fair_machine(step: Callable[[Sparring], Finding], sparring: Sparring) -> Finding:
@@ -91,6 +122,7 @@ def _from_an_opening(sparring: Sparring) -> Finding:
     openings = positions_where(game, lambda state: len(state.moves) >= max(discs, game.opening_plies))
     # Where there is one legal move, only an engine that has followed the game finds it.
     positions = [*islice(openings, 2), *forced_positions(game, _POSITIONS)]
+    sparring.close()  # In a run, a process may never see the empty board.
     for state in positions:
         sparring.ask(state)
     return Finding("ok", counted(len(positions), "position"))
@@ -101,13 +133,14 @@ def _keeps_to_the_clock(sparring: Sparring) -> Finding:
     if not (limit.timed or protocol.told_the_time):
         return Finding("skipped", "it has no clock")
     limit = limit if limit.timed else _USUAL_LIMIT
+    if sparring.late:
+        return _late(sparring.late, limit, sparring)
     try:
         longest = _longest_move(sparring, limit)
     except Failure as failure:
         if failure.end != "time":
             raise
-        advice = "Watch the clock while searching, and leave time to answer. Or play with a longer limit."
-        return Finding("failed", f"under {limit} it {failure.detail}", advice, failure.evidence)
+        return _late(failure, limit, sparring)
     if protocol.platform_limit is None and not limit.bank:
         try:
             _longest_move(sparring, _RUNNING_CLOCK)
@@ -161,7 +194,7 @@ def _first_position(sparring: Sparring) -> State:
 
 def _longest_move(sparring: Sparring, limit: Limit) -> float:
     state = _first_position(sparring)
-    return max(sparring.play(state, state.to_move, most_moves=_TIMED_MOVES, clock=limit), default=0.0)
+    return max(sparring.play(state, state.to_move, most_moves=_TIMED_MOVES, limit=limit), default=0.0)
 
 
 _STEPS: dict[str, Callable[[Sparring], Finding]] = {

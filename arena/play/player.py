@@ -84,6 +84,7 @@ class Player:
         self.protocol.handshake()
 
     def new_game(self, seat: int, limits: Sequence[Limit], seed: int) -> None:
+        self.channel.owed = 0.0
         self.channel.begin(self._conditions.startup)
         self.protocol.new_game(seat, limits, seed)
 
@@ -101,7 +102,7 @@ class Player:
 
     def ask_to_quit(self) -> None:
         if self.child.stdin >= 0 and not self.child.has_ended():
-            with suppress(EngineFaultError):
+            with suppress(EngineFaultError, HostFaultError):
                 self.channel.begin(0)
                 self.channel.send(self.protocol.farewell)
             self.child.close_input()

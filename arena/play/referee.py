@@ -20,6 +20,8 @@ from arena.text import printable, quoted
 
 _SLOW_MS = 25.0
 """A quicker move skips the checks that only a long wait calls for."""
+_SPARE_NODES = 100
+"""Even under a limit of one node, an engine may look at each legal move."""
 _log = logging.getLogger(__name__)
 
 
@@ -28,6 +30,18 @@ class _Table(NamedTuple):
 
     clock: Clock
     rally: Rally
+
+
+def _past_limit(evals: list[Evaluation | None], limit: Limit) -> list[int]:
+    """The moves whose search went further than a sound engine's may."""
+    if limit.depth:
+        # Engines differ by one in how they count, and some give a huge depth for a proven result.
+        deepest = limit.depth + 1
+        return [
+            ply for ply, said in enumerate(evals) if said and (said.depth or 0) > deepest and not said.mate
+        ]
+    most = 2 * limit.nodes + _SPARE_NODES
+    return [ply for ply, said in enumerate(evals) if said and (said.nodes or 0) > most]
 
 
 class Referee:
@@ -90,6 +104,8 @@ class Referee:
             for index in job.players:
                 lineup.drop(index)
             return Void(job, str(error))
+        if record.evals:
+            self._check_searches(record, record.evals)
         for seat, player in enumerate(self._players, 1):
             if player.channel.stray:
                 self._note_stray(player)
@@ -128,7 +144,7 @@ class Referee:
                     move = protocol.move(state, banks)
                 used_ms = channel.finish() * 1e6 // 1 / 1000
                 if used_ms > _SLOW_MS:
-                    self._after_slow_move(player, running[index])
+                    self._after_slow_move(player, used_ms, running[index])
                 state.play(move)
                 times.append(used_ms)
                 if running[index]:
@@ -183,10 +199,13 @@ class Referee:
                 player.protocol.hear(talk.seat, talk.text)
         return talk
 
-    def _after_slow_move(self, player: Player, clock_is_running: bool) -> None:
+    def _after_slow_move(self, player: Player, used_ms: float, clock_is_running: bool) -> None:
         # In time or not, the engine was charged for the pause, and might lose on time by it later.
         if clock_is_running and player.channel.was_frozen():
             raise HostFaultError(f"the arena was suspended while {player.engine.name}'s clock ran")
+        limit = player.engine.limit
+        if limit.bank and used_ms > limit.movetime:
+            player.channel.owed += min(player.channel.withheld(), (used_ms - limit.movetime) / 1000)
         if self._idle_watch.watching:
             for name in self._idle_watch.stop():
                 self._warn_once(
@@ -202,6 +221,26 @@ class Referee:
     def _on_long_wait(self, mover: Child) -> None:
         self._shared_core.release()
         self._idle_watch.start(rival for rival in self._players if rival.child is not mover)
+
+    def _check_searches(self, record: Record, evals: list[Evaluation | None]) -> None:
+        """Only a clock can be enforced. For depth and nodes there is the engine's own word."""
+        for seat, player in enumerate(self._players, 1):
+            engine, limit = player.engine, player.engine.limit
+            if engine.bundled or not (limit.depth or limit.nodes) or (engine.name, "limit") in self._warned:
+                continue
+            if any(self._mover(record, ply) == seat for ply in _past_limit(evals, limit)):
+                self._warn_once(
+                    engine.name,
+                    "limit",
+                    f"reports searching well past its limit, {limit}, which flatters its results. "
+                    "A clock, such as --movetime, holds every engine.",
+                )
+
+    def _mover(self, record: Record, ply: int) -> int:
+        """The seat that made this move, counted from 0."""
+        if self._game.alternates:
+            return ply % self._game.seats + 1
+        return replay(self._game, record.moves[:ply]).to_move
 
     def _note_stray(self, player: Player) -> None:
         line = quoted(player.channel.stray.decode(errors="replace"))

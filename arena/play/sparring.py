@@ -23,6 +23,12 @@ class Sparring:
         self.wins_taken = 0
         self.wins_missed: list[str] = []
         self.stray = b""
+        self.patient = False
+        """Whether a move may take the time to start up, on top of its limit."""
+        self.late: Failure | None = None
+        """The first move that would have lost a game on time."""
+        self.awaits_move = False
+        """Whether it was last asked for a move, and not to get ready."""
         self._conditions = conditions
         self._hidden = hidden
         self._rng = Random(1)
@@ -43,13 +49,15 @@ class Sparring:
             self._player = None
 
     def play(
-        self, state: State, seat: int, *, most_moves: int = _MOST_MOVES, clock: Limit | None = None
+        self, state: State, seat: int, *, most_moves: int = _MOST_MOVES, limit: Limit | None = None
     ) -> list[float]:
-        """The milliseconds that each of its moves took. Only with a `clock` can it be late."""
-        limits = [clock or self.engine.limit] * self.game.seats
+        """The milliseconds that each of its moves took."""
+        limits = [limit or self.engine.limit] * self.game.seats
         if self.player.protocol.one_game_only and self._has_played:
             self.close()
         clocks, times = Clock(limits, self._conditions), list[float]()
+        grace = self._conditions.startup if self.patient else 0
+        self.awaits_move = False
         with self._judging() as player:
             if not self._has_played:
                 player.handshake()
@@ -57,14 +65,15 @@ class Sparring:
             player.new_game(seat, limits, self._rng.getrandbits(31) if player.protocol.takes_seed else 0)
             if player.child.has_ended():
                 raise EngineFaultError("crash", "ended")
+            self.awaits_move = True
             while state.scores is None and len(times) < most_moves:
                 if state.to_move != seat:
                     state.play(self._gentle_move(state))
                     continue
-                player.channel.begin(clocks.allowed[seat - 1] + (0 if clock else self._conditions.startup))
+                player.channel.begin(clocks.allowed[seat - 1] + grace)
                 move = player.protocol.move(state, clocks.banks)
                 times.append(player.channel.finish() * 1000)
-                clocks.charge(seat - 1, times[-1] if clock else 0)
+                clocks.charge(seat - 1, 0 if self.patient else times[-1])
                 self._take(state, move)
         self.stray = self.stray or player.channel.stray
         return times

@@ -49,6 +49,8 @@ class Channel:
         """The first output that was discarded for coming off the engine's turn."""
         self.on_long_wait: Callable[[], None] | None = None
         """Called once in each wait that outlasts a slice."""
+        self.owed = 0.0
+        """Seconds that the machine has taken from the engine's bank in this game."""
         self._name = name
         self._stdin, self._stdout = child.stdin, child.stdout
         readable = select.poll()
@@ -57,6 +59,7 @@ class Channel:
         self._unread = b""
         self._started = self._allowed = 0.0
         self._deadline: Deadline | None = None
+        self._long_wait: Deadline | None = None
         self._transcript: deque[tuple[bytes, bytes]] = deque(maxlen=TRANSCRIPT_LINES)
         self._note = _also_logged(self._transcript.append, name) if log_lines else self._transcript.append
         self.wires = (self._stdin, self._stdout, self._note)
@@ -87,11 +90,15 @@ class Channel:
         """Stop the clock and return the seconds used; raises if they are more than allowed."""
         used = perf_counter() - self._started
         if used > self._allowed:
-            deadline = self._tick()
-            if deadline.excused():
-                raise HostFaultError(f"the machine held up {self._name}'s move, which took {used:.3f} s")
+            if self._tick().settle() <= self._allowed + self.owed:
+                raise self._held_up()
             raise EngineFaultError("time", f"answered after {_ms(used)}, with {_ms(self._allowed)} allowed")
         return used
+
+    def withheld(self) -> float:
+        """The seconds of the last exchange that were the machine's doing."""
+        used = perf_counter() - self._started
+        return max(used - self._tick().settle(), 0.0)
 
     def was_frozen(self) -> bool:
         """Whether the arena was suspended during the last exchange."""
@@ -153,15 +160,23 @@ class Channel:
 
     def _tick(self) -> Deadline:
         if self._deadline is None:
-            self._deadline = Deadline(self._started, self._allowed, self.meter)
+            self._deadline = Deadline(self._started, self._allowed, self.meter, self.owed)
         self._deadline.tick()
         return self._deadline
 
     def _out_of_time(self) -> bool:
         deadline = self._tick()
-        if deadline.start_measuring() and self.on_long_wait:
+        if deadline is not self._long_wait and deadline.has_lasted_a_slice() and self.on_long_wait:
+            self._long_wait = deadline
             self.on_long_wait()
-        return deadline.expired()
+        expired = deadline.expired()
+        if expired and deadline.excused():
+            raise self._held_up()
+        return expired
+
+    def _held_up(self) -> HostFaultError:
+        used = perf_counter() - self._started
+        return HostFaultError(f"the machine held up {self._name}'s move, which took {used:.3f} s")
 
     def _wait_for_output(self, keyword: bytes) -> None:
         while not self._out_of_time():

@@ -48,6 +48,9 @@ class Exit(Struct, frozen=True):
 class Child:
     """A running program, with non-blocking pipes `stdin` and `stdout`. No shell sees `command`."""
 
+    pid: int
+    guard_pid: int
+    """The ancestor of all the engine's processes."""
     stdin: int
     stdout: int
     _orders: int
@@ -68,7 +71,6 @@ class Child:
         else:
             environment = {**os.environ, **(environment or {})}
         self._exit: Exit | None = None
-        self.pid = 0
         try:
             self._start_guard()
         except OSError as error:
@@ -77,17 +79,12 @@ class Child:
         orders = (command, folder, dict(environment), memory_mb << 20, import_path)
         with suppress(BrokenPipeError), open(self._orders, "wb", closefd=False) as file:
             marshal.dump(orders, file)
-        self.pid, failure = self._read_report() or (0, errno.EAGAIN)
+        self.guard_pid, self.pid, failure = self._read_report() or (0, 0, errno.EAGAIN)
         if failure:
             self.end()
             if failure in _SHORTAGES:
                 raise HostFaultError(f"could not start a process: {os.strerror(failure)}")
             raise EngineFaultError("crash", f"could not be started: {os.strerror(failure)}")
-
-    @property
-    def guard_pid(self) -> int:
-        """The ancestor of all the engine's processes."""
-        return self._guard.pid
 
     def close_input(self) -> None:
         if self.stdin >= 0:
@@ -111,9 +108,6 @@ class Child:
             self._exit = Exit(report[0], report[1], report[2].decode(errors="replace"))
         else:
             self._exit = Exit("interrupted")
-            if self.pid:
-                with suppress(OSError):
-                    os.killpg(self.pid, signal.SIGKILL)
         self.close_input()
         os.close(self.stdout)
         os.close(self._reports)

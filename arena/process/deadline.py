@@ -1,8 +1,10 @@
 """Deciding whose fault it is that an answer is late."""
 
-from time import perf_counter
+import os
+from contextlib import suppress
+from time import perf_counter, thread_time
 
-from arena.process.load import Meter, Sample, spent_between, stolen_time
+from arena.process.load import Meter, Sample, Usage, spent_between, stolen_times, threads_of
 from arena.process.machine import usable_threads
 
 SLICE_MS = 25
@@ -11,26 +13,36 @@ SLICE_MS = 25
 FREEZE = 0.5
 """A slice that overruns by this many seconds was no queue for a core: the arena was suspended."""
 
-_LONGEST_SLICE = SLICE_MS / 1000 + 0.005
+_SLICE = SLICE_MS / 1000
+_LONGEST_SLICE = _SLICE + 0.005
+_SAMPLES_A_MOVE = 40
+_SAMPLING_SHARE = 0.02
+"""Of a core, at most, while the engine is in time."""
 
 
 class Deadline:
     """One wait that has turned out not to be instant.
 
-    Time that the host withheld is never refunded, since that would let slow moves through. It only
-    tells a void game from a forfeit.
+    It works out how long the engine would have taken on an idle machine; what cannot be known counts for
+    the engine. Time that the host withheld is never refunded, since that would let slow moves through. It
+    only tells a void game from a forfeit. `owed` is what the host took from the same bank on earlier moves.
     """
 
-    def __init__(self, started: float, allowed: float, meter: Meter) -> None:
+    def __init__(self, started: float, allowed: float, meter: Meter, owed: float = 0.0) -> None:
         self.frozen = False
-        self._started = self._last_tick = started
-        self._allowed = allowed
+        self._started = self._last_tick = self._sampled = started
+        self._allowed = allowed + owed
         self._meter = meter
+        self._next_sample = started + _SLICE
+        self._stolen_before: list[float] | None = None
         self._stalled = 0.0
-        self._baseline: Sample | None = None
-        self._baseline_time = started
-        self._stolen_before = 0.0
-        self._running_when_due: float | None = None
+        """Seconds by which our slices overran."""
+        self._queued = 0.0
+        """Seconds that the engine waited for cores that others had."""
+        self._worked = 0.0
+        """Seconds that its work so far would take if it had every core."""
+        self._in_queue: dict[int, float] = {}
+        """By thread, the longest that a wait which is not yet over can have lasted."""
 
     def tick(self) -> None:
         """Note that a slice has ended."""
@@ -41,39 +53,81 @@ class Deadline:
             self.frozen |= overrun > FREEZE
         self._last_tick = now
 
-    def start_measuring(self) -> bool:
-        """Take the engine's measure once a whole slice has passed; true the time that it does."""
-        if self._baseline is not None or self._last_tick - self._started < SLICE_MS / 1000:
-            return False
-        self._baseline = self._meter.sample()
-        self._baseline_time = perf_counter()
-        self._stolen_before = stolen_time()
-        return True
+    def has_lasted_a_slice(self) -> bool:
+        return self._last_tick - self._started >= _SLICE
 
     def expired(self) -> bool:
-        """Whether an engine that has not answered has had all its time."""
-        if self._last_tick - self._started <= self._allowed or self.excused():
+        """Whether to stop waiting. Then the engine is `excused`, or has had all its time."""
+        elapsed = self._last_tick - self._started
+        if self._last_tick >= self._next_sample:
+            self._measure()
+        if elapsed <= self._allowed:
             return False
-        # The kernel counts a wait for a core only once it is over, so a queued engine gets to run again.
-        running = sum(usage.running for usage in self._meter.sample().values())
-        if self._running_when_due is None:
-            self._running_when_due = running
-        if running == self._running_when_due and self._meter.wants_a_core():
-            return self._last_tick - self._started > self._allowed + 5
+        if elapsed - self._stalled > 20 * self._allowed + 30:
+            return True
+        if self.excused():
+            return False
+        self._measure()
         return not self.excused()
 
     def excused(self) -> bool:
-        """Whether the engine would be in time, but for what the host withheld."""
-        elapsed = self._last_tick - self._started
-        withheld = self._stalled
-        if self._baseline is not None:
-            threads = spent_between(self._baseline, self._meter.sample(fresh=True))
-            running = sum(usage.running for usage in threads)
-            queued = sum(usage.queued for usage in threads)
-            measured = perf_counter() - self._baseline_time
-            crowded_by_itself = running + queued > 1.1 * measured * len(usable_threads())
-            if not self.frozen and (running > self._allowed or crowded_by_itself):
-                return False
-            withheld += max((usage.queued for usage in threads), default=0.0)
-            withheld += stolen_time() - self._stolen_before
-        return elapsed - withheld <= self._allowed
+        """Whether an engine that has not answered could still be in time, but for the host."""
+        return self._own_time(max(self._in_queue.values(), default=0.0)) <= self._allowed
+
+    def settle(self) -> float:
+        """Once the engine has answered: the seconds that it would have taken on an idle machine."""
+        self._measure(answered=True)
+        return self._own_time()
+
+    def _own_time(self, doubt: float = 0.0) -> float:
+        stolen = (now - then for then, now in zip(self._stolen_before or (), stolen_times(), strict=False))
+        withheld = self._stalled + self._queued + max(stolen, default=0.0) + doubt
+        # An engine goes on working while the arena is suspended.
+        return max(self._last_tick - self._started - withheld, 0.0 if self.frozen else self._worked)
+
+    def _measure(self, *, answered: bool = False) -> None:
+        cost = thread_time()
+        before, after, own_threads = self._meter.latest, self._meter.sample(), threads_of(os.getpid())
+        now = perf_counter()
+        spent, interval = spent_between(before, after), now - self._sampled
+        queued = max((usage.queued for usage in spent.values()), default=0.0)
+        # We may wait for a core too, before the request is written and after the answer is.
+        we_waited = _queued(spent_between(self._meter.own_threads, own_threads))
+        if self._stolen_before is None:
+            # A quick move is not measured, so `before` is from an earlier one and gives only a bound.
+            self._stolen_before = stolen_times()
+            self._queued = min(_queued(spent) + we_waited, interval)
+            spent = {thread: Usage(state=usage.state) for thread, usage in spent.items()}
+        else:
+            longest = max((usage.running for usage in spent.values()), default=0.0)
+            worked = max(longest, sum(usage.running for usage in spent.values()) / _cores_open_to(after))
+            if _lost_a_queued_thread(before, after):
+                queued = max(queued, interval)
+            self._worked += worked
+            self._queued += max(queued - (worked - longest), 0.0) + we_waited * answered
+        self._in_queue = {
+            thread: max(interval - usage.running, 0.0) + (not usage.running) * self._in_queue.get(thread, 0.0)
+            for thread, usage in spent.items()
+            if usage.state == b"R"
+        }
+        self._meter.own_threads, self._sampled = own_threads, now
+        pause = max(self._allowed / _SAMPLES_A_MOVE, (thread_time() - cost) / _SAMPLING_SHARE)
+        self._next_sample = now + pause
+
+
+def _queued(spent: Sample) -> float:
+    return sum(usage.queued for usage in spent.values())
+
+
+def _cores_open_to(threads: Sample) -> int:
+    cores: set[int] = set()
+    for thread in threads if hasattr(os, "sched_getaffinity") else ():
+        with suppress(OSError):
+            cores |= os.sched_getaffinity(thread)
+    return len(cores or usable_threads())
+
+
+def _lost_a_queued_thread(before: Sample, after: Sample) -> bool:
+    """A thread that ends takes its last figures with it."""
+    gone = (before[thread] for thread in before.keys() - after.keys())
+    return any(usage.state == b"R" and usage.queued >= usage.running / 10 for usage in gone)

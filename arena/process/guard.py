@@ -100,6 +100,7 @@ class _Guard:
         poll = select.poll()
         for descriptor in (orders, signals, self.stderr):
             poll.register(descriptor, select.POLLIN)
+        exited = False
         while True:
             for descriptor, _ in poll.poll(_MEMORY_POLL_MS if gauge else None):
                 if descriptor == orders:
@@ -107,35 +108,18 @@ class _Guard:
                 if descriptor == signals:
                     if set(os.read(signals, 4096)) - {signal.SIGCHLD}:
                         return "interrupted"
-                    self._reap()
+                    exited = self._has_exited()
                 elif not self._read_stderr():
                     poll.unregister(descriptor)
-            if self.status is not None:
+            if exited:
                 return "exited"
             if gauge and gauge.exceeded():
                 return "memory"
 
     def end_all(self) -> None:
-        self._kill(-self.engine)
-        rounds = 0
-        while self._reap():
-            time.sleep(0.001)
-            rounds += 1
-            if rounds % 20 == 0:
-                # Some left the engine's group. As the subreaper, we are still their ancestor.
-                import psutil
-
-                for process in psutil.Process().children(recursive=True):
-                    self._kill(process.pid)
+        self.status = _end_descendants(self.engine)
         os.set_blocking(self.stderr, False)
         self._read_stderr()
-
-    @staticmethod
-    def _kill(target: int) -> None:
-        try:
-            os.kill(target, signal.SIGKILL)
-        except OSError:
-            return
 
     def _read_stderr(self) -> bool:
         try:
@@ -145,15 +129,69 @@ class _Guard:
         self.stderr_tail = (self.stderr_tail + chunk)[-STDERR_KEPT:]
         return bool(chunk)
 
-    def _reap(self) -> bool:
-        """Collect the children that have ended, and say whether any are left."""
+    def _has_exited(self) -> bool:
+        """Collects orphans that have ended, but not the engine: that would free the id of its group."""
+        if sys.platform != "linux":
+            import psutil
+
+            return psutil.Process(self.engine).status() == psutil.STATUS_ZOMBIE
+        while ended := os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT):
+            if ended.si_pid == self.engine:
+                return True
+            os.waitpid(ended.si_pid, 0)
+        return False
+
+
+def _end_descendants(first: int) -> int | None:
+    """End every process below this one, and give the exit status of the child `first`.
+
+    Only children that we have not collected are signalled, with the groups that they lead, since no other
+    process can have those ids. As the subreaper we inherit their children, whose turn comes next.
+    """
+    _kill(first)
+    status, rounds = None, 0
+    while True:
         try:
             while (ended := os.waitpid(-1, os.WNOHANG))[0]:
-                if ended[0] == self.engine:
-                    self.status = os.waitstatus_to_exitcode(ended[1])
+                if ended[0] == first and status is None:
+                    status = os.waitstatus_to_exitcode(ended[1])
         except ChildProcessError:
-            return False
-        return True
+            return status
+        time.sleep(0.001)
+        rounds += 1
+        if rounds >= 20:
+            import psutil
+
+            for process in psutil.Process().children():
+                _kill(process.pid)
+
+
+def _kill(child: int) -> None:
+    for target in (-child, child):
+        try:
+            os.kill(target, signal.SIGKILL)
+        except OSError:
+            continue
+
+
+def _split_in_two(orders: int) -> None:
+    """Go on in a child. Whichever of the two is killed, the other ends the engine's processes."""
+    outer = os.getpid()
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+    _prctl(_PR_SET_CHILD_SUBREAPER, 1)
+    if inner := os.fork():
+        try:
+            for descriptor in (0, 1, orders):
+                os.close(descriptor)
+            os.waitid(os.P_PID, inner, os.WEXITED | os.WNOWAIT)
+        finally:
+            _end_descendants(inner)
+            os._exit(0)
+    os.setsid()
+    _prctl(_PR_SET_CHILD_SUBREAPER, 1)
+    _prctl(_PR_SET_PDEATHSIG, signal.SIGTERM)
+    if os.getppid() != outer:
+        os._exit(0)
 
 
 def _report(descriptor: int, *message: str | bytes | int | None) -> None:
@@ -169,7 +207,8 @@ def main(orders: int, reports: int) -> None:
     with open(orders, "rb", closefd=False) as file:
         command, folder, environment, memory_limit, import_path = marshal.load(file)
     sys.path += import_path
-    _prctl(_PR_SET_CHILD_SUBREAPER, 1)
+    if sys.platform == "linux":  # Elsewhere no process can inherit orphans.
+        _split_in_two(orders)
     signals, wake_up = os.pipe()
     os.set_blocking(wake_up, False)
     signal.set_wakeup_fd(wake_up, warn_on_full_buffer=False)
@@ -181,7 +220,7 @@ def main(orders: int, reports: int) -> None:
     try:
         for descriptor in (0, 1, engine_stderr):
             os.close(descriptor)
-        _report(reports, engine, failure)
+        _report(reports, os.getpid(), engine, failure)
         cause = guard.watch(orders, signals, _MemoryGauge(memory_limit) if memory_limit else None)
     finally:
         guard.end_all()

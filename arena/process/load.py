@@ -2,24 +2,24 @@
 
 import os
 from contextlib import suppress
-from time import monotonic
 from typing import NamedTuple
 
 import psutil
 
-_TREE_KEPT = 1.0
-"""Seconds for which a list of an engine's processes is reused: making it reads every process."""
+_HAS_SCHEDSTAT = os.path.exists("/proc/thread-self/schedstat")
+_HAS_CHILDREN = os.path.exists("/proc/thread-self/children")
 
 
 class Usage(NamedTuple):
-    """Seconds that a thread has spent."""
+    """Seconds that a thread has spent. Only Linux tells more than `running`."""
 
-    running: float
-    queued: float
-    """Ready, but waiting for a core. Always 0 outside Linux."""
+    running: float = 0.0
+    queued: float = 0.0
+    """Ready, but waiting for a core. A wait counts only once it is over."""
+    state: bytes = b""
+    """`R` while it runs or is ready to, and `D` while it waits for a disk."""
 
 
-_UNUSED = Usage(0.0, 0.0)
 Sample = dict[int, Usage]
 
 
@@ -27,57 +27,68 @@ class Meter:
     """Samples the threads of every descendant of a process."""
 
     def __init__(self, ancestor: int) -> None:
+        self.latest: Sample = {}
+        self.own_threads: Sample = {}
+        """Those of this process, when a deadline last sampled them."""
         self._ancestor = ancestor
-        self._tree: list[psutil.Process] = []
-        self._tree_expires = 0.0
 
-    def sample(self, *, fresh: bool = False) -> Sample:
-        if fresh or monotonic() > self._tree_expires:
-            self._tree_expires = monotonic() + _TREE_KEPT
-            with suppress(psutil.Error, OSError):
-                self._tree = psutil.Process(self._ancestor).children(recursive=True)
-        sample: Sample = {}
-        for process in self._tree:
-            with suppress(psutil.Error, OSError):
-                sample |= _threads(process)
-        return sample
-
-    def wants_a_core(self) -> bool:
-        """Whether one of the processes last sampled is running or ready to."""
-        for process in self._tree:
-            with suppress(psutil.Error, OSError):
-                if process.status() in (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP):
-                    return True
-        return False
+    def sample(self) -> Sample:
+        # Never from a kept list: a process missing from one sample seems to spend its whole past by the next.
+        self.latest = {}
+        for pid in _descendants(self._ancestor):
+            self.latest |= threads_of(pid)
+        return self.latest
 
 
-def spent_between(before: Sample, after: Sample) -> list[Usage]:
+def spent_between(before: Sample, after: Sample) -> Sample:
     """What each thread spent between two samples."""
-    return [
-        Usage(now.running - then.running, now.queued - then.queued)
+    return {
+        thread: Usage(now.running - then.running, now.queued - then.queued, now.state)
         for thread, now in after.items()
-        for then in [before.get(thread, _UNUSED)]
-    ]
+        for then in [before.get(thread, Usage())]
+    }
 
 
-def stolen_time() -> float:
-    """Seconds that a hypervisor has kept from this machine, on average over its cores."""
-    try:
-        with open("/proc/stat", "rb") as file:
-            ticks = int(file.readline().split()[8])
-    except (OSError, IndexError):
-        return 0.0
-    return ticks / os.sysconf("SC_CLK_TCK") / (os.cpu_count() or 1)
+def demand(spent: Sample) -> float:
+    """Seconds that the threads ran or waited to."""
+    return sum(usage.running + usage.queued for usage in spent.values())
 
 
-def _threads(process: psutil.Process) -> Sample:
-    tasks = f"/proc/{process.pid}/task"
-    if not os.path.exists(f"{tasks}/{process.pid}/schedstat"):
-        times = process.cpu_times()
-        return {process.pid: Usage(times.user + times.system, 0.0)}
+def stolen_times() -> list[float]:
+    """Seconds that a hypervisor has kept from each core."""
+    return [getattr(core, "steal", 0.0) for core in psutil.cpu_times(percpu=True)]
+
+
+def threads_of(pid: int) -> Sample:
     sample = {}
-    for thread in os.listdir(tasks):
-        with suppress(OSError), open(f"{tasks}/{thread}/schedstat", "rb", buffering=0) as file:
-            running, queued = file.read(128).split()[:2]
-            sample[int(thread)] = Usage(int(running) / 1e9, int(queued) / 1e9)
+    with suppress(psutil.Error, OSError):
+        if not _HAS_SCHEDSTAT:
+            # No state: on macOS psutil calls a sleeping process "running".
+            times = psutil.Process(pid).cpu_times()
+            return {pid: Usage(times.user + times.system)}
+        for thread in os.listdir(f"/proc/{pid}/task"):
+            with suppress(OSError, ValueError):
+                state = _read(f"/proc/{pid}/task/{thread}/stat").rpartition(b") ")[2][:1]
+                running, queued = _read(f"/proc/{pid}/task/{thread}/schedstat").split()[:2]
+                sample[int(thread)] = Usage(int(running) / 1e9, int(queued) / 1e9, state)
     return sample
+
+
+def _descendants(ancestor: int) -> list[int]:
+    if not _HAS_CHILDREN:
+        with suppress(psutil.Error, OSError):
+            return [process.pid for process in psutil.Process(ancestor).children(recursive=True)]
+        return []
+    # psutil would read every process of the machine, which is too slow for a running clock.
+    found = [ancestor]
+    for pid in found:
+        with suppress(OSError):
+            for thread in os.listdir(f"/proc/{pid}/task"):
+                with suppress(OSError):
+                    found += map(int, _read(f"/proc/{pid}/task/{thread}/children").split())
+    return found[1:]
+
+
+def _read(path: str) -> bytes:
+    with open(path, "rb", buffering=0) as file:
+        return file.read()

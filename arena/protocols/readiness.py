@@ -9,7 +9,7 @@ from time import perf_counter
 from arena.process.channel import Channel
 from arena.process.child import Child
 from arena.process.faults import EngineFaultError, HostFaultError
-from arena.process.load import Meter, spent_between
+from arena.process.load import Meter, demand, spent_between
 
 _GLANCE = 0.005
 _IDLE_SHARE = 0.1
@@ -31,15 +31,20 @@ class Activity:
     """Watches a bot's use of the processor."""
 
     def __init__(self, meter: Meter) -> None:
+        self.queued = 0.0
+        """Seconds for which it has wanted a core and had none."""
         self._meter = meter
-        self._sample = self._meter.sample(fresh=True)
+        self._sample = self._meter.sample()
         self._sampled = self._last_busy = perf_counter()
 
     def idle_seconds(self) -> float:
         """For how long it has neither run nor waited to. A runtime's timers do not count."""
         sample, now = self._meter.sample(), perf_counter()
-        demand = sum(map(sum, spent_between(self._sample, sample)))
-        if demand > _IDLE_SHARE * (now - self._sampled) or self._meter.wants_a_core():
+        spent = spent_between(self._sample, sample)
+        if any(usage.state == b"R" for usage in spent.values()):
+            self.queued += max(now - self._sampled - sum(usage.running for usage in spent.values()), 0.0)
+        wants_a_core = any(usage.state in (b"R", b"D") for usage in sample.values())
+        if wants_a_core or demand(spent) > _IDLE_SHARE * (now - self._sampled):
             self._last_busy = now
         self._sample, self._sampled = sample, now
         return now - self._last_busy
@@ -56,6 +61,6 @@ def introduce(channel: Channel, lines: str) -> None:
         activity = Activity(channel.meter)
         patience = _LONGEST_WARM_UP if sys.platform == "linux" else 10 * _LONGEST_WARM_UP
         give_up = channel.finish() + patience
-        while activity.idle_seconds() < _IDLE_ENOUGH and channel.finish() < give_up:
+        while activity.idle_seconds() < _IDLE_ENOUGH and channel.finish() < give_up + activity.queued:
             if child.has_ended(_GLANCE):
                 return

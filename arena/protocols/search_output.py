@@ -6,10 +6,15 @@ from arena.model import Evaluation
 from arena.process.faults import EngineFaultError
 
 LONGEST_TALK = 200
-_LINES_SEARCHED = 50
-_FIELD = re.compile(rb"\s(depth|nodes|score(?:\s+cp)?|score\s+mate)\s+([-+]?[0-9]{1,20})(?!\S)")
+_LINES_SEARCHED = 1000
+_COUNT = re.compile(rb"\s(depth|nodes)\s+([-+]?[0-9]{1,20})(?!\S)")
+_NUMBER = rb"[-+]?[0-9]{1,20}(?:\.[0-9]{0,30})?(?:e[-+]?[0-9]{1,3})?(?!\S)"
+_SCORE = re.compile(
+    rb"\sscore\s+(?:mate\s+([-+]?[0-9]{1,20})(?!\S)|(?:cp\s+)?(%b)(?:\s+value\s+(%b))?)" % (_NUMBER, _NUMBER)
+)
 _FREE_TEXT = re.compile(rb"\s(?:string|say)(?!\S)")
-_LOWER_RANKED = re.compile(rb"\smultipv\s+(?!1(?!\S))")
+_LOWER_RANKED = re.compile(rb"\smultipv\s+(?!1(?!\S))\S")
+_BOUND = re.compile(rb"\s(?:lower|upper)bound(?!\S)")
 _TALK = re.compile(rb"^[ \t]*info[ \t]+say[ \t]+(.*)", re.MULTILINE)
 _LARGEST = (1 << 63) - 1
 _PLAIN_REPORT = re.compile(
@@ -47,20 +52,38 @@ def plain_report(output: bytes) -> tuple[Evaluation | None, bytes]:
 
 
 def evaluation(output: bytes) -> Evaluation | None:
-    """The latest depth, node count and score in the `info` lines of `output`."""
+    """The last exact score of the best line in `output`, with its depth, and the latest node count."""
     if plain := plain_report(output)[0]:
         return plain
-    found: dict[str, int] = {}
-    for line in reversed(output.rsplit(b"\n", _LINES_SEARCHED)[-_LINES_SEARCHED:]):
+    depth = nodes = score = mate = None
+    for whole in reversed(output.rsplit(b"\n", _LINES_SEARCHED)[-_LINES_SEARCHED:]):
+        line = _FREE_TEXT.split(whole, 1)[0]
         if not line.lstrip().startswith(b"info") or _LOWER_RANKED.search(line):
             continue
-        for key, value in _FIELD.findall(_FREE_TEXT.split(line, 1)[0]):
-            name = "mate" if key.endswith(b"mate") else key[:5].decode()
-            if not (name in ("score", "mate") and ("score" in found or "mate" in found)):
-                found.setdefault(name, max(-_LARGEST, min(int(value), _LARGEST)))
-        if len(found) == 3:
+        counts = {key: _clamped(int(value)) for key, value in _COUNT.findall(line)}
+        nodes = counts.get(b"nodes") if nodes is None else nodes
+        depth = counts.get(b"depth") if depth is None else depth
+        if score is None and mate is None and (found := _SCORE.search(line)) and not _BOUND.search(line):
+            depth = counts.get(b"depth", depth)
+            if found[1]:
+                mate = _clamped(int(found[1]))
+            else:
+                score = _score(found[3] or found[2])
+        if None not in (depth, nodes) and (score, mate) != (None, None):
             break
-    return Evaluation(**found) if found else None
+    said = Evaluation(depth, nodes, score, mate)
+    return None if said == Evaluation() else said
+
+
+def _clamped(number: int) -> int:
+    return max(-_LARGEST, min(number, _LARGEST))
+
+
+def _score(word: bytes) -> int | float:
+    if word.lstrip(b"+-").isdigit():
+        return _clamped(int(word))
+    number = max(-_LARGEST, min(float(word), _LARGEST))
+    return _clamped(int(number)) if number == int(number) else number
 
 
 def table_talk(output: bytes) -> str:

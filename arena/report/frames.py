@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property
 from itertools import islice
@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from arena.analysis.standings import Standings, compute_standings
+from arena.errors import InputError
 from arena.games import Game, IllegalMoveError
 from arena.model import Evaluation, Record
 from arena.report.formats import as_frame
@@ -47,10 +48,11 @@ _MOVE_COLUMNS = {
 class Run:
     """The games that had been stored when it was loaded. Each table is made when it is first used."""
 
-    def __init__(self, paths: tuple[Path, ...]) -> None:
+    def __init__(self, paths: tuple[Path, ...], anchors: Mapping[str, float] | None = None) -> None:
         self.paths = paths
         """The run folders and files, as absolute paths."""
         self._results = load_sources(paths)
+        self._anchors = dict(anchors or {})
 
     @property
     def path(self) -> Path:
@@ -89,7 +91,7 @@ class Run:
 
     @cached_property
     def _standings(self) -> Standings:
-        return compute_standings(self._results)
+        return compute_standings(self._results, anchors=self._anchors)
 
     def _frame(self, rows: Iterator[_Row], columns: dict[str, str]) -> pd.DataFrame:
         """Each row starts with its game's index. With several sources that becomes the column `source`."""
@@ -169,9 +171,14 @@ def _movers(rules: Game | None, record: Record) -> list[int | None]:
     return seats
 
 
-def load(path: str | os.PathLike[str], *more: str | os.PathLike[str]) -> Run:
+def load(
+    path: str | os.PathLike[str], *more: str | os.PathLike[str], anchor: Mapping[str, float] | None = None
+) -> Run:
     """Opens run folders, or PGN, CSV or JSONL files, as `arena rate` does.
 
     With several, `games` and `moves` start with the column `source`, since an `id` is unique only in its own.
+    `anchor` fixes ratings by name, as in `{"random": 0}`.
     """
-    return Run(tuple(Path(each).expanduser().absolute() for each in (path, *more)))
+    if not isinstance(anchor, Mapping | None):
+        raise InputError('anchor must map names to ratings, such as {"random": 0}.')
+    return Run(tuple(Path(each).expanduser().absolute() for each in (path, *more)), anchor)

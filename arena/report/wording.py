@@ -5,7 +5,8 @@ from pathlib import PurePath
 
 from arena.analysis.standings import Player, Pool, Standings
 from arena.model import Unranked
-from arena.text import counted, printable
+from arena.stats.intervals import WIDEST_MARGIN
+from arena.text import counted, listed, printable
 
 MISSING = "-"
 ROUGHLY = "\N{ALMOST EQUAL TO}"
@@ -31,9 +32,9 @@ def rating(player: Player) -> str:
 
 
 def interval(player: Player) -> str:
-    if player.low is None or player.high is None:
-        return "rough" if player.rough else MISSING
-    return f"{elo(player.low)} to {elo(player.high)}"
+    if player.interval:
+        return " to ".join(map(elo, player.interval))
+    return "rough" if player.rough else MISSING if player.low is None else "too wide"
 
 
 def percent(share: float, decimals: int = 0) -> str:
@@ -78,8 +79,10 @@ def conditions_of(standings: Standings, games: int) -> str:
 
 
 def zero_point(pool: Pool, rough_mark: str = "~") -> str:
-    if pool.anchor:
-        return f"{printable(pool.anchor.name, 40)} is fixed at {pool.anchor.elo:g}"
+    if len(pool.anchors) > 2:
+        return f"{listed(list(pool.anchors))} are fixed"
+    if pool.anchors:
+        return " and ".join(f"{printable(name, 40)} is fixed at {at:g}" for name, at in pool.anchors.items())
     main = [player for player in pool.players if not player.rough]
     if len(main) == len(pool.players):
         return "the average is 0"
@@ -93,6 +96,9 @@ def legend(pool: Pool, rough_mark: str = "~") -> str:
 
 
 def seat_advantage(pool: Pool) -> str:
+    if any(margin and margin > WIDEST_MARGIN for margin in pool.seat_margins):
+        first = percent(pool.seat_scores[0], 1)
+        return f"The first seat scored {first}, in too few games to show what a seat is worth."
     gains = [
         f"{round(gain):+d} Elo" + (f" ({elo(gain - margin)} to {elo(gain + margin)})" if margin else "")
         for gain, margin in zip(pool.seat_advantage[:-1], pool.seat_margins, strict=False)
@@ -112,4 +118,4 @@ def unranked(bot: Unranked) -> str:
 def head_to_head(pool: Pool) -> str:
     if len(pool.seat_advantage) == 2:
         return "the row's score against the column"
-    return "the row's share of the points that it and the column took"
+    return "the row's score against the column, in the games that tell between them"

@@ -12,7 +12,7 @@ from arena.runner.session import Outcome, Session
 from arena.stats.sprt import bounds
 from arena.stats.sprt_pairs import PairedTest
 from arena.store.reader import RunReader
-from arena.text import printable
+from arena.text import counted, printable
 
 _FEWEST_ROUNDS = 16
 _MOST_ROUNDS = 1024
@@ -36,10 +36,17 @@ def play_comparison(session: Session, test: Sprt, announce: Callable[[int], None
         session.play(enough)
 
     outcome = session.outcome()
+    if paired.over:
+        # How far play overshoots depends on the machine. Kept, those games would give the table other
+        # figures than the verdict's.
+        dropped = session.writer.drop_rounds_after(paired.rounds[-1])
+        outcome = structs.replace(outcome, stored=outcome.stored - dropped, unplayed=0)
+        if dropped:
+            session.progress.say(f"The test leaves out {counted(dropped, 'game')} played past its verdict.")
     ran_out = not paired.over and not _has_sample(session, _rounds(session.tournament) + 1)
     ended = structs.replace(test, verdict=paired.verdict, out_of_openings=ran_out)
     session.writer.update(structs.replace(session.tournament, sprt=ended))
-    return structs.replace(outcome, unplayed=0) if paired.over else outcome
+    return outcome
 
 
 def _feed(paired: PairedTest, progress: Progress, records: Iterable[Record]) -> bool:

@@ -1,10 +1,12 @@
 """The opening of each round, stored before it is played."""
 
+import os
+import sys
 from collections.abc import Callable, Iterator
 from itertools import islice
 
 from arena.games import Game
-from arena.plan.openings import generate_openings, is_file
+from arena.plan.openings import CHECKED_BEFORE_PLAY, generate_openings, is_file
 from arena.store.writer import RunWriter
 from arena.text import counted
 
@@ -22,17 +24,22 @@ class Openings:
         self._source = writer.tournament.openings
         self._noted = self._source == "none"
         self._more: Iterator[tuple[str, ...]] | None = None
-        if not (is_file(self._source) and self._stored):
+        seed, self._most = writer.tournament.conditions.seed, MOST_GENERATED
+        if not is_file(self._source):
             known = set(self._stored)
-            generated = generate_openings(self._source, game, writer.tournament.conditions.seed)
-            self._more = (opening for opening in generated if opening not in known)
-            if is_file(self._source):
-                self._keep(list(self._more), wanted=-1)
+            self._more = (each for each in generate_openings(self._source, game, seed) if each not in known)
+            return
+        self._most = sys.maxsize
+        if not self._stored:
+            self._more = generate_openings(self._source, game, seed)
+            self._keep(list(islice(self._more, CHECKED_BEFORE_PLAY)), CHECKED_BEFORE_PLAY)
+        elif len(self._stored) >= CHECKED_BEFORE_PLAY:
+            self._more = _rest_of_file(self._source, game, self._stored[:])
 
     def has_new(self, round_number: int) -> bool:
         """Whether the round has an opening that no earlier one had."""
         while round_number > len(self._stored) and self._more:
-            wanted = min(len(self._stored) + 1, _LARGEST_BATCH, MOST_GENERATED - len(self._stored))
+            wanted = min(len(self._stored) + 1, _LARGEST_BATCH, self._most - len(self._stored))
             self._keep(list(islice(self._more, wanted)), wanted)
         return round_number <= len(self._stored)
 
@@ -55,3 +62,11 @@ class Openings:
             f"There are fewer openings than rounds, so the {counted(len(self._stored), 'opening')} "
             "repeat in order. --openings can give others."
         )
+
+
+def _rest_of_file(path: str, game: Game, stored: list[tuple[str, ...]]) -> Iterator[tuple[str, ...]]:
+    """What a long file has after the stored openings, if it is still there and starts with them."""
+    if os.path.isfile(path):
+        openings = generate_openings(path, game, 0)
+        if list(islice(openings, len(stored))) == stored:
+            yield from openings

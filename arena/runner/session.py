@@ -212,7 +212,7 @@ class Session:
                     f"{listed(files)} changed while {printable(new.name)} played, so its games may mix "
                     "two versions."
                 )
-            if files := new.written[len(old.written) :]:
+            if files := list(new.written[len(old.written) :]):
                 self.note(
                     f"{listed(files)} changed while {printable(new.name)} played. A file that a bot writes "
                     "is no part of its version; but if these are weights, its games mix two players."

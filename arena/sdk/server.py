@@ -28,16 +28,18 @@ def serve(
     options: Mapping[str, object] | None = None,
     games: Iterable[str] | None = None,
     new_game: Callable[[Game], object] | None = None,
+    load: Callable[[Mapping[str, Any]], object] | None = None,
 ) -> None:
     """Play as an engine on standard input and output, until told to quit.
 
     `choose(state)` or `choose(state, turn)` returns a move, and may change the state that it is given.
     `options` maps names to defaults, `Spin`s or `Choice`s. `games` holds the specs that the bot can play, if
-    not all. `new_game(game)` is called before each game, off the clock.
+    not all. `new_game(game)` is called before each game, off the clock. So is `load(options)`, but only before
+    the first game and after a change of options.
     """
     name = name or os.path.splitext(os.path.basename(sys.argv[0]))[0]
     identity = [f"id name {printable(name)}", f"id author {printable(author)}"]
-    _Server(choose, identity, options or {}, games, new_game).run()
+    _Server(choose, identity, options or {}, games, new_game, load).run()
 
 
 class _Server:
@@ -48,11 +50,12 @@ class _Server:
         options: Mapping[str, object],
         games: Iterable[str] | None,
         new_game: Callable[[Game], object] | None,
+        load: Callable[[Mapping[str, Any]], object] | None,
     ) -> None:
         if taken := [name for name in options if name.lower() in ("game", "seed", "tabletalk")]:
             raise ValueError(f"the option {taken[0]!r} is declared for every bot; choose another name")
         self.choose: Callable[..., object] = choose if _takes_turn(choose) else lambda state, _: choose(state)
-        self.identity, self.new_game = identity, new_game
+        self.identity, self.new_game, self.load = identity, new_game, load
         self.specs = [load_game(spec).spec for spec in ([games] if isinstance(games, str) else games or ())]
         declared = {"Game": "connect4", "Seed": Spin(0, 0, LARGEST), "TableTalk": True, **options}
         self.options = {name: option_for(name, given) for name, given in declared.items()}
@@ -60,6 +63,8 @@ class _Server:
         self.position = Position(load_game(self.values["Game"]))
         self.rng = random.Random()
         self.reset_due = True
+        self.loaded: dict[str, Any] | None = None
+        """The options that `load` last got, less the seed."""
         self.heard: list[tuple[int, str]] = []
         self.parent = os.getppid()
         self.channel = Channel()
@@ -127,6 +132,10 @@ class _Server:
 
     def _reset_if_due(self) -> None:
         """Put off until the options are all in, since they come in any order."""
+        if self.load and (options := {**self.values, "Seed": 0}) != self.loaded:
+            self.loaded = options
+            self.load(dict(self.values))
+            self.reset_due = True
         if not self.reset_due:
             return
         self.reset_due = False

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from math import inf
+from math import inf, isnan
 from random import Random
 from time import monotonic
 from typing import Any
@@ -15,6 +15,7 @@ _SECONDS_BETWEEN_POLLS = 0.005
 _MOVES_TO_PLAN_FOR = 12
 _BANK_RESERVE_MS = 50
 _LONGEST_TALK = 200
+_LARGEST_FRACTIONAL = 100_000
 
 
 class Turn:
@@ -76,14 +77,20 @@ class Turn:
     ) -> None:
         """Describe the search, from the bot's view. `mate` is plies to a win, or minus those to a loss."""
         fields = {"depth": depth, "nodes": nodes, "time": (monotonic() - self._started) * 1000}
-        fields.update({"score cp": score} if mate is None else {"score mate": mate})
-        # Searches often score a win as infinity, which UGI cannot say.
-        words = [
-            f"{key} {round(max(-(2**53), min(2**53, value)))}"
-            for key, value in fields.items()
-            if value is not None
-        ]
+        words = [f"{key} {_whole(value)}" for key, value in fields.items() if value is not None]
+        if mate is not None:
+            words.append(f"score mate {_whole(mate)}")
+        elif score is not None and not isnan(score):
+            words.append(f"score cp {_whole(score)}")
+            if abs(score) < _LARGEST_FRACTIONAL and float(score) % 1:
+                # Other programs read only whole scores, and skip words that they do not know.
+                words.append(f"value {float(score):.6g}")
         self._send(" ".join(["info", *words, *(["pv", *pv] if pv else [])]))
+
+
+def _whole(number: float) -> int:
+    """Searches often score a win as infinity, which UGI cannot say."""
+    return round(max(-(2**53), min(2**53, float(number))))
 
 
 def _numbers(go: Sequence[str]) -> dict[str, int]:

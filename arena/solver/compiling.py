@@ -10,12 +10,13 @@ import hashlib
 import importlib
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterable
-from contextlib import ExitStack, suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -24,14 +25,34 @@ from typing import Any
 
 from arena.cache import cache_folder
 from arena.errors import ArenaError
+from arena.text import printable
 
 NOTE = "Compiling the search for this machine. This happens once, and takes some seconds."
+COMPILERS = ("numba>=0.61,<0.69", "llvmlite>=0.44,<0.51")
+"""As in pyproject.toml."""
+_CANNOT_LOAD = "the compiled search cannot be loaded"
 _IMPORT = re.compile(r"^from ((?:arena\.solver|arena_engines)\.[\w.]+) import", re.MULTILINE)
 _KEEP_SECONDS = 30 * 24 * 3600
 
 
 def _to_stderr(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
+
+
+def _cannot_load(cause: str) -> ArenaError:
+    command = shlex.join([sys.executable, "-m", "pip", "install", "--force-reinstall", *COMPILERS])
+    return ArenaError(f"{_CANNOT_LOAD} ({printable(cause, 300)}). It needs Numba and llvmlite: {command}")
+
+
+@contextmanager
+def loading() -> Iterator[None]:
+    """Around calls into Numba or llvmlite, which can fail in any way if their versions are wrong."""
+    try:
+        yield
+    except ArenaError:
+        raise
+    except Exception as error:
+        raise _cannot_load(f"{type(error).__name__}: {' '.join(str(error).split())}") from None
 
 
 def load_compiled(module: str, notify: Callable[[str], object] = _to_stderr) -> ModuleType:
@@ -71,10 +92,10 @@ def precompile(modules: Iterable[str], notify: Callable[[str], object] = _to_std
             running.callback(compilers[module].kill)
         for module, compiler in compilers.items():
             complaint = compiler.communicate()[1].strip().rpartition("\n")[2]
+            if compiler.returncode and complaint.startswith(_CANNOT_LOAD):
+                raise ArenaError(complaint)
             if compiler.returncode:
-                raise ArenaError(
-                    f"could not compile {module}: {complaint or f'exit status {compiler.returncode}'}"
-                )
+                raise _cannot_load(complaint or f"the compiler ended with status {compiler.returncode}")
 
 
 def is_compiled(module: str) -> bool:
@@ -84,7 +105,7 @@ def is_compiled(module: str) -> bool:
 def _source(module: str) -> Path:
     spec = find_spec(module)
     if spec is None or spec.origin is None:
-        raise ArenaError(f"the module {module} is not installed")
+        raise _cannot_load(f"{module} is not installed")
     return Path(spec.origin)
 
 
@@ -102,19 +123,20 @@ def _sources(module: str) -> list[Path]:
 def build_folder(module: str) -> Path:
     # Machines that share a home folder may differ in their processors, so each gets its own build.
     digest = hashlib.sha256(f"{sys.version} {os.uname().nodename}".encode())
-    for path in [*_sources(module), _source("numba")]:
+    for path in [*_sources(module), _source("numba"), _source("llvmlite")]:
         status = path.stat()
         digest.update(os.fsencode(f"{path} {status.st_mtime_ns} {status.st_size}"))
     return Path(cache_folder("searches"), f"{module}-{digest.hexdigest()[:16]}")
 
 
 def _import_with_cache(module: str, folder: Path) -> ModuleType:
-    settings = vars(importlib.import_module("numba.core.config"))
-    usual, settings["CACHE_DIR"] = settings["CACHE_DIR"], str(folder)
-    try:
-        return importlib.import_module(module)
-    finally:
-        settings["CACHE_DIR"] = usual
+    with loading():
+        settings = vars(importlib.import_module("numba.core.config"))
+        usual, settings["CACHE_DIR"] = settings["CACHE_DIR"], str(folder)
+        try:
+            return importlib.import_module(module)
+        finally:
+            settings["CACHE_DIR"] = usual
 
 
 def _remove_old_builds(module: str) -> None:
@@ -125,5 +147,7 @@ def _remove_old_builds(module: str) -> None:
 
 
 if __name__ == "__main__":
-    for argument in sys.argv[1:]:
-        load_compiled(argument)
+    try:
+        load_compiled(sys.argv[1])
+    except ArenaError as failure:
+        sys.exit(str(failure))

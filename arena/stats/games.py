@@ -80,7 +80,12 @@ def find_replays(games: Games) -> tuple[Flags, Flags]:
     """Which games count, and which belong to a series of identical ones, of which only the first does."""
     unknown = games.moves == UNKNOWN
     series, first = classify(games.opening, unknown, *games.players.T)
-    differs = totals(series, games.moves != games.moves[first][series], len(first)) > 0
+    original = first[series]
+    unlike = games.moves != games.moves[original]
+    # The same moves can end differently: by a forfeit, or in a file that gives only the first few.
+    for column in (games.culprit, *games.scores.T):
+        unlike |= column != column[original]
+    differs = totals(series, unlike, len(first)) > 0
     replayed = (~differs & (np.bincount(series) > 1))[series] & ~unknown
     counts = ~replayed
     counts[first] = True

@@ -12,6 +12,8 @@ from arena.stats.model import Model
 FEWEST_CLUSTERS = 1.5
 """With fewer effective clusters there is no interval."""
 AMPLE_CLUSTERS = 5
+WIDEST_MARGIN = 800
+"""In Elo. A wider interval allows any score from 1% to 99%, so it is not shown to a reader."""
 _CELLS_AT_ONCE = 2_000_000
 
 

@@ -5,6 +5,7 @@ parameters are the strengths followed by the advantages of every seat but the la
 """
 
 import math
+from collections.abc import Mapping
 from itertools import combinations, combinations_with_replacement
 
 import numpy as np
@@ -71,16 +72,27 @@ class Model:
         self._prior, self._prior_weight = self._virtual_draws()
         self._prior_weight *= prior
 
-    def fit(self) -> tuple[Floats, Floats]:
-        """The best parameters, by Newton's method, and the inverse of the information there."""
-        shift = np.zeros((self.size, self.size))
-        shift[: self.engines, : self.engines] = 1 / self.engines
-        parameters = np.zeros(self.size)
+    def fit(self, anchors: Mapping[int, float] | None = None) -> tuple[Floats, Floats]:
+        """The best parameters, by Newton's method, and the inverse of the information there.
+
+        The engines in `anchors` stay at those Elo ratings. With none, the mean strength is 0.
+        """
+        parameters, shift = np.zeros(self.size), np.zeros((self.size, self.size))
+        free = np.ones(self.size)
+        if anchors:
+            fixed, strengths = list(anchors), np.array(list(anchors.values())) / ELO
+            parameters[: self.engines] = strengths.mean()
+            parameters[fixed], free[fixed], shift[fixed, fixed] = strengths, 0, 1
+        else:
+            shift[: self.engines, : self.engines] = 1 / self.engines
         for _ in range(MOST_STEPS):
             gradient, information = self._derivatives(parameters)
+            information *= free
+            information *= free[:, None]
+            # `shift` stands in for what the games leave open or the anchors settle, so that there is an inverse.
             information += shift
             try:
-                step = np.linalg.solve(information, gradient)
+                step = np.linalg.solve(information, gradient * free)
             except np.linalg.LinAlgError:
                 break
             largest = np.abs(step).max()

@@ -1,5 +1,6 @@
 """Rating a pool of engines, and finding what its games cannot show."""
 
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -33,7 +34,7 @@ class PoolFit:
     seat_margin: Floats
     group: Ints
     main: Flags
-    """In the main group."""
+    """In the main group, or in any that holds an anchor."""
     scored_against: Flags
     """At [i, j], whether i ever scored against j."""
     only_replays: Flags
@@ -55,9 +56,9 @@ def find_pools(games: Games, engines: int) -> list[Ints]:
     return sorted(pools, key=len, reverse=True)
 
 
-def _main_group(group: Ints, strength: Floats, anchor: int | None) -> Flags:
-    if anchor is not None:
-        return np.asarray(group == group[anchor])
+def _main_group(group: Ints, strength: Floats, anchors: Collection[int]) -> Flags:
+    if anchors:
+        return np.isin(group, group[list(anchors)])
     sizes = np.bincount(group)
     return np.asarray(group == np.lexsort((totals(group, strength, len(sizes)).round(7), sizes))[-1])
 
@@ -67,11 +68,14 @@ def _winning_seat(games: Games) -> int | None:
     return int(seats[0]) + 1 if len(seats) else None
 
 
-def fit_pool(games: Games, engines: int, *, anchor: int | None = None, prior: bool = True) -> PoolFit:
-    """Rates the engines 0 to `engines` - 1, which form one pool, with the anchor or the mean at 0.
+def fit_pool(
+    games: Games, engines: int, *, anchors: Mapping[int, float] | None = None, prior: bool = True
+) -> PoolFit:
+    """Rates the engines 0 to `engines` - 1, which form one pool, with `anchors` at those ratings or the mean at 0.
 
     Raises SplitPoolError or NoFitError where only the prior would keep the ratings finite.
     """
+    anchors = anchors or {}
     counts, replayed = find_replays(games)
     counted = games.where(counts)
     cluster = find_clusters(counted)
@@ -79,16 +83,16 @@ def fit_pool(games: Games, engines: int, *, anchor: int | None = None, prior: bo
     points = contests.head_to_head(engines)
     groups, labels = connected_components(sparse.csr_array(points), connection="strong")
     group = labels.astype(np.int64)
-    if groups > 1 and not prior:
+    if not prior and groups > max(len(set(group[list(anchors)])), 1):
         raise SplitPoolError
     model = Model(contests, engines, prior=prior)
-    parameters, inverse = model.fit()
+    parameters, inverse = model.fit(anchors)
 
     strength = parameters[:engines]
-    main = _main_group(group, strength, anchor)
+    main = _main_group(group, strength, anchors)
     order = np.argsort(-strength.round(7), kind="stable")
     unit = np.eye(model.size)
-    zero_point = unit[:engines][main].mean(axis=0) if anchor is None else unit[anchor]
+    zero_point = 0 if anchors else unit[:engines][main].mean(axis=0)
     # Three blocks: each engine against the zero point, each against the next, and the seats.
     following = np.empty_like(order)
     following[order] = np.append(order[1:], order[-1])
@@ -101,14 +105,17 @@ def fit_pool(games: Games, engines: int, *, anchor: int | None = None, prior: bo
         not games.varied
     )
     measured = ~only_replays & (prior and winning_seat is None)
-    comparable = measured & measured[following] & (group == group[following])
+    comparable = measured & measured[following] & ((group == group[following]) | (main & main[following]))
     shown = np.concatenate([measured & main, comparable, np.full(games.seats - 1, measured.any())])
     margin = np.where(shown, spread.margin * ELO, np.nan)
     likelihood = np.where(shown, spread.likelihood_positive(estimates), np.nan)
+    elo = estimates[:engines] * ELO
+    elo[list(anchors)] = list(anchors.values())
+    estimated = ~np.isin(np.arange(engines), list(anchors)) & contrasts[:engines].any(axis=1)
     return PoolFit(
-        elo=estimates[:engines] * ELO,
+        elo=elo,
         margin=margin[:engines],
-        effective_clusters=np.where(shown & contrasts.any(axis=1), spread.clusters, np.nan)[:engines],
+        effective_clusters=np.where(shown[:engines] & estimated, spread.clusters[:engines], np.nan),
         order=order,
         stronger_than_next=likelihood[engines : 2 * engines],
         seat_advantage=np.append(parameters[engines:], 0) * ELO,

@@ -10,7 +10,7 @@ from arena.stats.sprt import bounds, log_likelihood_ratio, samples_to_go
 STRONGER = "stronger"
 NOT_STRONGER = "not stronger"
 REPLAYS_TO_GIVE_UP = 8
-"""Pairs with no opening that are all the same, move for move."""
+"""Pairs with no opening that are all the same, in moves and results."""
 
 
 class _Game(NamedTuple):
@@ -71,7 +71,7 @@ class PairedTest:
         if first.opening is not None:
             self._openings.add(first.opening)
         elif len(self._unopened_pairs) < 2:
-            self._unopened_pairs.add((first.moves, second.moves))
+            self._unopened_pairs.add((first, second))
         self.counts[round(2 * (first.score + second.score))] += 1
         self.rounds.append(self._next_round)
         self.path.append(log_likelihood_ratio(self.counts, self.test))

@@ -1,5 +1,6 @@
 """How fast ratings rise along a row of engines."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +18,9 @@ class Trend(NamedTuple):
     """Half the width of its 95% interval; NaN with too few clusters."""
 
 
-def fit_trend(games: Games, engines: int, members: Ints, positions: Floats) -> Trend:
+def fit_trend(
+    games: Games, engines: int, members: Ints, positions: Floats, anchors: Mapping[int, float]
+) -> Trend:
     """The least-squares line through the ratings of `members`, in a pool of the engines 0 to `engines` - 1.
 
     The slope is a contrast of the ratings, so its interval allows for their errors being related.
@@ -25,7 +28,7 @@ def fit_trend(games: Games, engines: int, members: Ints, positions: Floats) -> T
     counted = games.where(find_replays(games)[0])
     contests = contests_of(counted)
     model = Model(contests, engines, prior=True)
-    parameters, inverse = model.fit()
+    parameters, inverse = model.fit(anchors)
     centred = positions - positions.mean()
     contrast = np.zeros(model.size)
     contrast[members] = centred / (centred @ centred)

@@ -1,6 +1,7 @@
 """What reading and writing a run's database have in common: checks, queries and the wording of failures."""
 
 import sqlite3
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,7 +11,7 @@ from weakref import WeakSet
 import msgspec
 
 from arena.errors import ArenaError, InputError
-from arena.model import Tournament
+from arena.model import Engine, Tournament
 from arena.plan.sprt import SPRT_CHECKS, sprt_from, sprt_values
 from arena.store import schema
 from arena.text import printable
@@ -40,8 +41,12 @@ def database_in(folder: Path) -> Path:
     raise InputError(f"{folder} is not a run folder: it has no {schema.DATABASE}.")
 
 
-def damaged(path: Path, cause: str) -> InputError:
-    return InputError(f"{path} is damaged: {printable(cause, 200)}. It was left as it is.")
+class DamageError(InputError):
+    """A database is not as it was stored."""
+
+
+def damaged(path: Path, cause: str) -> DamageError:
+    return DamageError(f"{path} is damaged: {printable(cause, 200)}. It was left as it is.")
 
 
 def primary_code(error: sqlite3.Error) -> int:
@@ -61,6 +66,10 @@ def explained(path: Path) -> Iterator[None]:
         match primary_code(error):
             case sqlite3.SQLITE_FULL:
                 raise ArenaError(f"cannot write {path}: the disk is full. {kept}") from error
+            case sqlite3.SQLITE_IOERR if error.sqlite_errorcode == sqlite3.SQLITE_IOERR_LOCK:
+                raise ArenaError(
+                    f"cannot use {path}: its file system cannot lock files. Keep the run on another."
+                ) from error
             case sqlite3.SQLITE_IOERR:
                 raise ArenaError(f"cannot use {path}: the disk is full or failing. {kept}") from error
             case sqlite3.SQLITE_READONLY:
@@ -78,6 +87,7 @@ def connect(path: Path, mode: str) -> sqlite3.Connection:
     """A connection in autocommit. `mode` is SQLite's: `ro`, `rw` or `rwc`."""
     connection = sqlite3.connect(f"{path.absolute().as_uri()}?mode={mode}", uri=True, isolation_level=None)
     connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, schema.LARGEST_ROW)
+    connection.create_function("crc32", 1, zlib.crc32, deterministic=True)
     connection.execute("PRAGMA trusted_schema = OFF")
     return connection
 
@@ -100,7 +110,7 @@ class RunDatabase:
         self._connection = connection
         self._cursors: WeakSet[sqlite3.Cursor] = WeakSet()
         try:
-            self._check_format()
+            self.format = self._stored_format()
             self.tournament = self._stored_tournament()
         except BaseException:
             connection.close()
@@ -144,7 +154,7 @@ class RunDatabase:
         while self._cursors:
             self._cursors.pop().close()
 
-    def _check_format(self) -> None:
+    def _stored_format(self) -> int:
         [(application,)] = self._rows("PRAGMA application_id")
         [(version,)] = self._rows("PRAGMA user_version")
         if application != schema.APPLICATION_ID:
@@ -156,14 +166,25 @@ class RunDatabase:
             )
         # A view or a computed column in the place of a table would run someone else's SQL.
         tables = {sql for (sql,) in self._rows("SELECT sql FROM sqlite_master WHERE type = 'table'")}
-        if not tables.issuperset(schema.TABLES):
+        if version not in schema.TABLES or not tables.issuperset(schema.TABLES[version].values()):
             raise damaged(self.path, "a table is missing or has been altered")
+        return int(version)
 
     def _stored_tournament(self) -> Tournament:
         try:
             [(text,)] = self._rows("SELECT tournament FROM run")
             tournament = msgspec.json.decode(text, type=Tournament)
+            if self.format > 1:
+                tournament = msgspec.structs.replace(tournament, engines=tuple(self._stored_engines()))
             _check_settings(tournament)
+        except DamageError:
+            raise
         except (*schema.INVALID_ROW, InputError) as error:
             raise damaged(self.path, f"its settings are invalid: {str(error).removesuffix('.')}") from error
         return tournament
+
+    def _stored_engines(self) -> Iterator[Engine]:
+        for expected, (index, text) in enumerate(self._rows("SELECT id, engine FROM engines ORDER BY id")):
+            if index != expected:
+                raise ValueError("an engine is missing")
+            yield msgspec.json.decode(text, type=Engine)

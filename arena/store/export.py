@@ -58,6 +58,8 @@ def _write_jsonl(run: RunReader, out: TextIO) -> None:
             "evals": record.evals or blank,
             "talk": record.talk,
         }
+        if record.options:
+            fields["options"] = record.options
         if graded:
             grades = run.grades(record.job.id) or blank
             fields["grades"] = [grade and {"before": grade.before, "after": grade.after} for grade in grades]
@@ -140,5 +142,5 @@ _WRITERS: dict[str, Callable[[RunReader, TextIO], None]] = {
 
 
 def export_run(folder: Path, file_format: str, out: TextIO) -> None:
-    with RunReader(folder) as run:
+    with RunReader(folder, thorough=True) as run:
         _WRITERS[file_format](run, out)

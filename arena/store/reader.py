@@ -14,7 +14,7 @@ import msgspec
 from arena.errors import InputError
 from arena.model import Record
 from arena.store import schema
-from arena.store.database import RunDatabase, connect, database_in, explained, primary_code
+from arena.store.database import RunDatabase, connect, damaged, database_in, explained, primary_code
 
 
 class Grade(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
@@ -35,6 +35,8 @@ _decode_grades = msgspec.json.Decoder(Grades).decode
 
 _NAMES_ANOTHER_FILE = bytes.fromhex("d9d505f920a163d7")
 """Ends a journal that names a super-journal: a file that SQLite would delete in recovering."""
+_MOST_GAMES_DECODED = 20_000
+"""Decoding every game of a larger run would take several times as long as rating it."""
 
 
 def _snapshot(path: Path, mode: str, resources: ExitStack) -> sqlite3.Connection:
@@ -67,16 +69,34 @@ def _shares_its_index(path: Path) -> bool:
     return False
 
 
+def _copy(connection: sqlite3.Connection, resources: ExitStack) -> sqlite3.Connection:
+    """With a rollback journal a live run cannot store a game while it is read, so it is held only briefly."""
+    scratch = Path(resources.enter_context(TemporaryDirectory(prefix="arena-")))
+    with closing(connection), closing(connect(scratch / schema.DATABASE, "rwc")) as copy:
+        copy.execute("PRAGMA synchronous = OFF")
+        connection.backup(copy)
+    return _snapshot(scratch / schema.DATABASE, "ro", resources)
+
+
 def _open(path: Path, resources: ExitStack) -> sqlite3.Connection:
     path = path.resolve()
     _check_side_files(path)
     try:
         if not _shares_its_index(path):
-            return _snapshot(path, "ro", resources)
+            connection = _snapshot(path, "ro", resources)
+            return (
+                _copy(connection, resources)
+                if path.with_name(f"{path.name}-journal").exists()
+                else connection
+            )
     except sqlite3.OperationalError as error:
-        if primary_code(error) not in (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN):
+        if primary_code(error) not in (
+            sqlite3.SQLITE_READONLY,
+            sqlite3.SQLITE_CANTOPEN,
+            sqlite3.SQLITE_IOERR,
+        ):
             raise
-    # A killed run can leave a log that SQLite must write in order to recover, so recover a copy.
+    # A killed run can leave a log that SQLite cannot recover where it lies, so recover a copy.
     scratch = Path(resources.enter_context(TemporaryDirectory(prefix="arena-")))
     for name in (path.name, f"{path.name}-wal", f"{path.name}-journal"):
         if path.with_name(name).is_file():
@@ -87,15 +107,26 @@ def _open(path: Path, resources: ExitStack) -> sqlite3.Connection:
 class RunReader(RunDatabase):
     """A run as it stood when it was opened. Nothing in the folder is executed."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, *, check: bool = True, thorough: bool = False) -> None:
+        """Looks for damage all through the file, unless `check` is off because that has just been done.
+
+        Without `thorough`, the games of a large run in format 1 are screened, and not each decoded.
+        """
         path = database_in(folder)
         with explained(path), ExitStack() as resources:
             super().__init__(path, _open(path, resources))
+            resources.callback(self._close_cursors)
+            if check:
+                self._check_structure()
+                if self.format == 1:
+                    self._check_values(thorough)
+                else:
+                    self._check_sums()
             self._resources = resources.pop_all()
 
     def game(self, game_id: int) -> Record:
         if abs(game_id) < 2**63:
-            for row in self._rows("SELECT * FROM games WHERE id = ?", game_id):
+            for row in self._game_rows("WHERE id = ?", game_id):
                 return self._record(row)
         [(first, last)] = self._rows("SELECT min(id), max(id) FROM games")
         stored = "It has no games yet." if first is None else f"Its ids run from {first} to {last}."
@@ -103,8 +134,7 @@ class RunReader(RunDatabase):
 
     def games(self, *, evals: bool = True) -> Iterator[Record]:
         """Every game, by id, in flat memory. The evaluations take the longest to read."""
-        lean = "id, round, players, scores, ending, culprit, opening, moves, times_ms, NULL, extras"
-        return map(self._record, self._rows(f"SELECT {'*' if evals else lean} FROM games ORDER BY id"))
+        return map(self._record, self._game_rows("ORDER BY id", evals=evals))
 
     def grades(self, game_id: int) -> Grades | None:
         """None for a game that has not been graded."""
@@ -121,17 +151,18 @@ class RunReader(RunDatabase):
     def has_triggers(self) -> bool:
         return any(self._rows("SELECT 1 FROM sqlite_master WHERE type LIKE 'trigger'"))
 
-    def rating_columns(self, first_id: int, count: int) -> list[list[str]]:
-        """Unchecked, for up to `count` games from `first_id` on: their ids, rounds, openings, moves, players,
-        scores, endings and culprits. Joining them in SQL is twice as fast as fetching rows."""
-        names = ("id", "round", "opening", "moves", "players", "scores", "ending")
-        rows = f"SELECT {', '.join(names)}, culprit FROM games WHERE id >= ? ORDER BY id LIMIT ?"
-        joined = ", ".join(f"group_concat({name}, '\n')" for name in (*names, "ifnull(culprit, '')"))
-        [(games, *columns)] = self._rows(f"SELECT count(*), {joined} FROM ({rows})", first_id, count)
-        return [(column or "").split("\n") if games else [] for column in columns]
+    def rating_columns(self, first_id: int, count: int) -> tuple[int, list[str]]:
+        """Unchecked, for up to `count` games from `first_id` on: their number, and a line for each in their
+        ids, rounds, openings, moves and results. Joining them in SQL is far faster than fetching rows."""
+        result = "players || '|' || scores || '|' || ending || '|' || ifnull(culprit, '') AS result"
+        rows = f"SELECT id, round, opening, moves, {result} FROM games WHERE id >= ? ORDER BY id LIMIT ?"
+        joined = (f"group_concat({name}, '\n')" for name in ("id", "round", "opening", "moves", "result"))
+        [(games, *columns)] = self._rows(
+            f"SELECT count(*), {', '.join(joined)} FROM ({rows})", first_id, count
+        )
+        return games, [column or "" for column in columns]
 
     def close(self) -> None:
-        self._close_cursors()
         self._resources.close()
 
     def __enter__(self) -> Self:
@@ -139,6 +170,45 @@ class RunReader(RunDatabase):
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+    def _check_structure(self) -> None:
+        [(verdict,)] = self._rows("PRAGMA quick_check(1)")
+        if verdict != "ok":
+            raise damaged(self.path, "database disk image is malformed")
+        if any(self._rows("SELECT 1 FROM openings GROUP BY NULL HAVING min(id) != 1 OR max(id) != count(*)")):
+            raise damaged(self.path, "an opening is missing")
+
+    def _check_sums(self) -> None:
+        for table, checksum in schema.CHECKSUMS.items():
+            for (row,) in self._rows(f"SELECT id FROM {table} WHERE checksum IS NOT {checksum} LIMIT 1"):
+                raise damaged(self.path, f"row {row} of the table '{table}' does not match its checksum")
+
+    def _check_values(self, thorough: bool) -> None:
+        """Format 1 has no checksums, so only a value that no run could have stored shows damage."""
+        if not all(move.isprintable() for opening in self.openings() for move in opening):
+            raise damaged(self.path, "an opening is not text")
+        [(games,)] = self._rows("SELECT count(*) FROM games")
+        if thorough or games <= _MOST_GAMES_DECODED:
+            for record in self.games():
+                if (grades := self.grades(record.job.id)) and len(grades) != len(record.moves):
+                    raise self.invalid_game(
+                        record.job.id, ValueError("it does not have a grade for each move")
+                    )
+        else:
+            # Zeroed or random bytes are seldom plain ASCII, which sound games nearly always are.
+            self._connection.create_function("odd", 1, lambda data: 0 in data or not data.isascii())
+            for row in self._game_rows(f"WHERE odd({schema.GAME_1_BYTES})"):
+                self._record(row)
+            for (game_id,) in self._rows("SELECT id FROM grades WHERE odd(CAST(grades AS BLOB))"):
+                self.grades(game_id)
+
+    def _game_rows(self, clause: str, *values: object, evals: bool = True) -> Iterator[tuple[Any, ...]]:
+        return self._rows(
+            "SELECT id, round, players, scores, ending, culprit, opening, moves, times_ms,"
+            f" {'evals' if evals else 'NULL'}, extras, {'finished_ms' if self.format > 1 else 'NULL'}"
+            f" FROM games {clause}",
+            *values,
+        )
 
     def _record(self, row: tuple[Any, ...]) -> Record:
         try:

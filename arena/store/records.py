@@ -65,7 +65,7 @@ def _games(
 
 def _of_run(results: Results, source: Source, indexes: range | list[int], evals: bool) -> Iterator[Played]:
     renumbered = not np.array_equal(source.engines, np.arange(len(source.engines)))
-    with RunReader(source.path) as run:
+    with RunReader(source.path, check=False) as run:
         graded = run.is_graded()
         stream = run.games(evals=evals) if indexes == source.rows else None
         for index in indexes:

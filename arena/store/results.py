@@ -4,8 +4,8 @@ from array import array
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
 
+import msgspec
 import numpy as np
 
 from arena.errors import InputError
@@ -17,7 +17,7 @@ from arena.store.imports.entry import Entry
 from arena.store.reader import RunReader
 
 _GAMES_AT_ONCE = 8**4
-_Key = TypeVar("_Key")
+_decode_numbers = msgspec.json.Decoder(int).decode_lines
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,13 +64,13 @@ class Results:
         return next(source for source in self.sources if int(index) in source.rows)
 
 
-class _Numbering(dict[_Key, int]):
-    """Games have few distinct results, rounds and openings, so each is decoded only once."""
+class _Numbering(dict[str, int]):
+    """Games have few distinct results and openings, so each is decoded only once."""
 
-    def __init__(self, add: Callable[[_Key], int]) -> None:
+    def __init__(self, add: Callable[[str], int]) -> None:
         self._add = add
 
-    def __missing__(self, key: _Key) -> int:
+    def __missing__(self, key: str) -> int:
         number = self[key] = self._add(key)
         return number
 
@@ -85,7 +85,6 @@ class _Columns:
         self.seats = 0
         self.batches = [np.zeros((5, 0), np.int64)]
         """A column a game: its id, round, opening, hash of the moves, and distinct result."""
-        self._rounds: _Numbering[str] = _Numbering(int)
         self._openings, self._results = _Numbering(self._add_opening), _Numbering(self._add_result)
 
     def read(self) -> None:
@@ -93,10 +92,10 @@ class _Columns:
         while next_id < 2**63:
             columns = None
             try:
-                columns = self._run.rating_columns(next_id, count)
-                if not columns[0]:
+                games, columns = self._run.rating_columns(next_id, count)
+                if not games:
                     return
-                self.batches.append(self._batch(*columns))
+                self.batches.append(self._batch(games, *columns))
             except (*schema.INVALID_ROW, InputError) as error:
                 if count > 1:
                     # Closes in on the game at fault, unless the games were only too long to join.
@@ -104,24 +103,23 @@ class _Columns:
                     continue
                 if columns is None:
                     raise
-                raise self._run.invalid_game(int(columns[0][0]), error) from error
+                raise self._run.invalid_game(int(columns[0]), error) from error
             if (last_id := int(self.batches[-1][0, -1])) < next_id:
                 raise damaged(self._run.path, "its games are out of order")
             next_id = last_id + 1
 
-    def _batch(
-        self, ids: list[str], rounds: list[str], openings: list[str], moves: list[str], *results: list[str]
-    ) -> Ints:
-        if any(len(column) != len(ids) for column in (rounds, openings, moves, *results)):
-            raise ValueError("it has a line break where none belongs")
+    def _batch(self, games: int, ids: str, rounds: str, openings: str, moves: str, results: str) -> Ints:
         columns = (
-            map(int, ids),
-            map(self._rounds.__getitem__, rounds),
-            map(self._openings.__getitem__, openings),
-            map(hash, moves),
-            map(self._results.__getitem__, zip(*results, strict=True)),
+            _decode_numbers(ids),
+            _decode_numbers(rounds),
+            map(self._openings.__getitem__, openings.split("\n")),
+            map(hash, moves.split("\n")),
+            map(self._results.__getitem__, results.split("\n")),
         )
-        return np.array([np.fromiter(column, np.int64, len(ids)) for column in columns])
+        arrays = [np.fromiter(column, np.int64) for column in columns]
+        if any(len(column) != games for column in arrays):
+            raise ValueError("it has a line break where none belongs")
+        return np.array(arrays)
 
     def _add_opening(self, text: str) -> int:
         if not text:
@@ -129,8 +127,8 @@ class _Columns:
         self.openings.append(text)
         return len(self.openings) - 1
 
-    def _add_result(self, result: tuple[str, ...]) -> int:
-        players, scores, end, seat = result
+    def _add_result(self, result: str) -> int:
+        players, scores, end, seat = result.split("|")
         culprit = int(seat) if seat else None
         seated, points = schema.decode_result(
             players, scores, end, culprit, len(self._run.tournament.engines)
@@ -145,9 +143,9 @@ class _Columns:
         return len(self.ends) - 1
 
 
-def load_results(folder: Path) -> Results:
-    """The results of the run in `folder`, by id."""
-    with RunReader(folder) as run:
+def load_results(folder: Path, *, check: bool = True) -> Results:
+    """The results of the run in `folder`, by id. `check` is as for `RunReader`."""
+    with RunReader(folder, check=check) as run:
         tournament = run.tournament
         if len(tournament.engines) > schema.MOST_ENGINES:
             raise InputError(

@@ -1,6 +1,7 @@
 """The format of `games.sqlite`, and how a game becomes a row and a row a game."""
 
 import json
+import time
 from functools import lru_cache
 from typing import Annotated, Any
 
@@ -10,7 +11,7 @@ from arena.model import FORFEITS, Evaluation, Evidence, Job, Record, Talk
 
 DATABASE = "games.sqlite"
 APPLICATION_ID = int.from_bytes(b"C4AR")
-FORMAT = 1
+FORMAT = 2
 ENDINGS = ("win", "draw", *FORFEITS)
 MOST_SEATS = 4
 MOST_ENGINES = 2000
@@ -23,19 +24,74 @@ Times = list[Annotated[float, msgspec.Meta(ge=-1e12, le=1e12)] | None]
 
 # Moves have spaces between them, and other lists are JSON. What ratings need comes first, so that they
 # never read the bulky end of a row.
-TABLES = (
-    "CREATE TABLE run (id INTEGER PRIMARY KEY CHECK (id = 1), tournament TEXT NOT NULL)",
-    "CREATE TABLE openings (id INTEGER PRIMARY KEY, moves TEXT NOT NULL)",
-    "CREATE TABLE games (id INTEGER PRIMARY KEY, round INTEGER NOT NULL, players TEXT NOT NULL,"
-    " scores TEXT NOT NULL, ending TEXT NOT NULL, culprit INTEGER, opening TEXT NOT NULL,"
-    " moves TEXT NOT NULL, times_ms TEXT NOT NULL, evals TEXT, extras TEXT)",
-    "CREATE TABLE grades (id INTEGER PRIMARY KEY REFERENCES games, grades TEXT NOT NULL)",
+_FORMAT_1 = {
+    "run": "id INTEGER PRIMARY KEY CHECK (id = 1), tournament TEXT NOT NULL",
+    "openings": "id INTEGER PRIMARY KEY, moves TEXT NOT NULL",
+    "games": "id INTEGER PRIMARY KEY, round INTEGER NOT NULL, players TEXT NOT NULL, scores TEXT NOT NULL,"
+    " ending TEXT NOT NULL, culprit INTEGER, opening TEXT NOT NULL, moves TEXT NOT NULL,"
+    " times_ms TEXT NOT NULL, evals TEXT, extras TEXT",
+    "grades": "id INTEGER PRIMARY KEY REFERENCES games, grades TEXT NOT NULL",
+}
+_FORMAT_2 = {
+    table: f"{columns}, checksum INTEGER"
+    for table, columns in (
+        _FORMAT_1
+        | {
+            "games": f"{_FORMAT_1['games']}, finished_ms INTEGER",
+            "engines": "id INTEGER PRIMARY KEY, engine TEXT NOT NULL",
+        }
+    ).items()
+}
+TABLES = {
+    number: {table: f"CREATE TABLE {table} ({columns})" for table, columns in tables.items()}
+    for number, tables in ((1, _FORMAT_1), (2, _FORMAT_2))
+}
+"""By format and name, as SQLite keeps their text."""
+MIGRATION = (
+    "ALTER TABLE games ADD COLUMN finished_ms INTEGER",
+    *(f"ALTER TABLE {table} ADD COLUMN checksum INTEGER" for table in _FORMAT_1),
+    TABLES[2]["engines"],
+    "PRAGMA user_version = 2",
 )
+"""From the tables of format 1 to those of format 2."""
 
+GAME_1_BYTES = (
+    "CAST(id || round || players || scores || ending || ifnull(culprit, '') || opening || moves"
+    " || (times_ms || ifnull(extras, '')) || ifnull(evals, '') AS BLOB)"
+)
+"""A game of format 1, which has no checksum."""
+# SQLite has no checksums of its own. `crc32` is zlib's, and each connection is given it.
+CHECKSUMS = {
+    table: f"crc32(CAST({content} AS BLOB))"
+    for table, content in {
+        "run": "tournament",
+        "engines": "id || engine",
+        "openings": "id || ',' || moves",
+        "games": "printf('%d,%d%s%s%s%d,%s,%s,%d', id, round, players, scores, ending, culprit, opening,"
+        " moves, finished_ms) || (times_ms || ifnull(extras, '')) || ifnull(evals, '')",
+        "grades": "id || grades",
+    }.items()
+}
+
+
+def _insert(table: str, verb: str = "INSERT OR REPLACE", **values: str) -> str:
+    row = ", ".join(f"{value} AS {column}" for column, value in values.items())
+    return f"{verb} INTO {table} SELECT *, {CHECKSUMS[table]} FROM (SELECT {row})"
+
+
+PUT_RUN = _insert("run", id="1", tournament="?")
+PUT_ENGINE = _insert("engines", id="?", engine="?")
+PUT_GRADES = _insert("grades", id="?", grades="?")
+ADD_OPENING = _insert("openings", id="(SELECT ifnull(max(id), 0) + 1 FROM openings)", moves="?")
 # Python binds None and bytes far more slowly than numbers and text.
-INSERT_GAME = (
-    "INSERT INTO games VALUES (?, ?, ?, ?, ?, nullif(?, 0), ?, ?, ?, nullif(?, ''), nullif(?, ''))"
-    " ON CONFLICT (id) DO NOTHING"
+ADD_GAME = _insert(
+    "games",
+    "INSERT OR IGNORE",
+    **dict.fromkeys(["id", "round", "players", "scores", "ending"], "?"),
+    culprit="nullif(?, 0)",
+    **dict.fromkeys(["opening", "moves", "times_ms"], "?"),
+    **dict.fromkeys(["evals", "extras"], "nullif(?, '')"),
+    finished_ms="?",
 )
 
 
@@ -46,6 +102,7 @@ class _Extras(msgspec.Struct, frozen=True, omit_defaults=True):
     talk: tuple[Talk, ...] = ()
     evidence: Evidence | None = None
     host: str = ""
+    options: tuple[dict[str, str], ...] = ()
 
 
 _NO_EXTRAS = _Extras()
@@ -77,7 +134,7 @@ def _by_seat(values: tuple[float, ...]) -> str:
 
 def to_row(record: Record) -> tuple[object, ...]:
     job = record.job
-    rare = record.detail or record.talk or record.evidence or record.host
+    rare = record.detail or record.talk or record.evidence or record.host or record.options
     return (
         job.id,
         job.round,
@@ -90,11 +147,12 @@ def to_row(record: Record) -> tuple[object, ...]:
         encode(record.times_ms).decode(),
         "" if record.evals is None else encode(record.evals).decode(),
         _encode_extras(record) if rare else "",
+        round(1000 * (record.finished or time.time())),
     )
 
 
 def _encode_extras(record: Record) -> str:
-    extras = _Extras(record.detail, record.talk, record.evidence, record.host)
+    extras = _Extras(record.detail, record.talk, record.evidence, record.host, record.options)
     try:
         return encode(extras).decode()
     except UnicodeEncodeError:
@@ -127,7 +185,7 @@ def check_round(number: object) -> int:
 
 def from_row(row: tuple[Any, ...], engines: int) -> Record:
     """The game in a row of `games`. Raises one of INVALID_ROW if it makes no sense."""
-    game_id, number, players, scores, end, culprit, opening, moves, times_ms, evals, extras = row
+    game_id, number, players, scores, end, culprit, opening, moves, times_ms, evals, extras, finished = row
     seated, points = decode_result(players, scores, end, culprit, engines)
     rare = _NO_EXTRAS if extras is None else _decode_extras(extras)
     record = Record(
@@ -142,10 +200,14 @@ def from_row(row: tuple[Any, ...], engines: int) -> Record:
         detail=rare.detail,
         evidence=rare.evidence,
         host=rare.host,
+        options=rare.options,
+        finished=None if finished is None else finished / 1000,
     )
     plies = len(record.moves)
     if len(record.times_ms) != plies or len(record.evals or record.moves) != plies:
         raise ValueError("it does not have one time and one evaluation for each move")
+    if not moves.isprintable() or not f"{moves} ".startswith(opening and opening + " "):
+        raise ValueError("its moves are not text that begins with its opening")
     if record.talk and not all(0 < talk.seat <= len(seated) for talk in record.talk):
         raise ValueError("a remark in it comes from no seat")
     return record

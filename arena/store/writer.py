@@ -9,14 +9,21 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Self
 
+from msgspec import structs
+
 from arena.errors import ArenaError, InputError
-from arena.model import Record, Tournament
+from arena.model import Engine, Record, Tournament
 from arena.store import schema
-from arena.store.database import RunDatabase, connect, database_in, explained
+from arena.store.database import RunDatabase, connect, database_in, explained, primary_code
 from arena.store.reader import Grades, RunReader
 
 _WAIT_FOR_READERS = 0.5
 """Seconds, on closing."""
+_WAIT_FOR_A_COPY_MS = 120_000
+_NETWORK_FILE_SYSTEMS = (
+    *("nfs", "cifs", "smb", "afs", "afp", "webdav", "sshfs", "9p", "vboxsf", "virtiofs"),
+    *("lustre", "gpfs", "beegfs", "ceph", "glusterfs", "panfs", "wekafs"),
+)
 
 _held_locks: set[int] = set()
 
@@ -48,16 +55,57 @@ def _locked(folder: Path) -> Iterator[None]:
             os.close(descriptor)
 
 
-def _encoded(tournament: Tournament) -> str:
+def _encoded(value: Tournament | Engine) -> str:
     try:
-        return schema.encode(tournament).decode()
+        return schema.encode(value).decode()
     except UnicodeEncodeError as error:
         raise InputError(f"the name or path {error.object!a} is not valid UTF-8. Rename it.") from error
 
 
+def _put(connection: sqlite3.Connection, tournament: Tournament, stored: Sequence[Engine] = ()) -> None:
+    """Stores the settings, and those engines that are not already `stored`."""
+    engines = tournament.engines
+    connection.execute(schema.PUT_RUN, [_encoded(structs.replace(tournament, engines=()))])
+    connection.execute("DELETE FROM engines WHERE id >= ?", [len(engines)])
+    for index, engine in enumerate(engines):
+        if index >= len(stored) or engine != stored[index]:
+            connection.execute(schema.PUT_ENGINE, [index, _encoded(engine)])
+
+
+def _on_network(path: Path) -> bool:
+    import psutil
+
+    mounts = {Path(mount.mountpoint): mount.fstype for mount in psutil.disk_partitions(all=True)}
+    kind = next((mounts[folder] for folder in path.resolve().parents if folder in mounts), "")
+    return kind.removeprefix("fuse.").startswith(_NETWORK_FILE_SYSTEMS)
+
+
+def _connect_with_log(path: Path, resources: ExitStack) -> sqlite3.Connection:
+    """With a write-ahead log if that works here, and otherwise with a rollback journal."""
+    # The log's index is shared memory. On a network it may seem to work, until another machine reads the run.
+    if not _on_network(path):
+        connection = resources.enter_context(closing(connect(path, "rw")))
+        try:
+            if connection.execute("PRAGMA journal_mode = WAL").fetchall() == [("wal",)]:
+                connection.execute("PRAGMA synchronous = NORMAL")
+                connection.execute("SELECT count(*) FROM sqlite_master").fetchall()
+                return connection
+        except sqlite3.OperationalError as error:
+            if primary_code(error) not in (sqlite3.SQLITE_IOERR, sqlite3.SQLITE_PROTOCOL):
+                raise
+        connection.close()
+    connection = resources.enter_context(closing(connect(path, "rw")))
+    connection.execute(f"PRAGMA busy_timeout = {_WAIT_FOR_A_COPY_MS}")
+    # Under an exclusive lock SQLite needs no shared memory to fold in a log that is already there.
+    for pragma in ("locking_mode = EXCLUSIVE", "journal_mode = TRUNCATE", "locking_mode = NORMAL"):
+        connection.execute(f"PRAGMA {pragma}").fetchall()
+    # Any write makes the journal, which tells readers to work on a copy.
+    connection.execute(f"PRAGMA application_id = {schema.APPLICATION_ID}")
+    return connection
+
+
 def _build(path: Path, tournament: Tournament) -> None:
     """Makes the database under another name and renames it, so that it is whole or absent."""
-    settings = _encoded(tournament)
     draft = path.with_name(f"{path.name}.new")
     # SQLite would replay a log that a deleted database left behind into the new one.
     for suffix in (".new", "-wal", "-shm", "-journal"):
@@ -69,9 +117,9 @@ def _build(path: Path, tournament: Tournament) -> None:
             connection.execute("BEGIN")
             connection.execute(f"PRAGMA application_id = {schema.APPLICATION_ID}")
             connection.execute(f"PRAGMA user_version = {schema.FORMAT}")
-            for table in schema.TABLES:
+            for table in schema.TABLES[schema.FORMAT].values():
                 connection.execute(table)
-            connection.execute("INSERT INTO run VALUES (1, ?)", [settings])
+            _put(connection, tournament)
             connection.commit()
         draft.replace(path)
     finally:
@@ -83,9 +131,7 @@ class RunWriter(RunDatabase):
 
     def __init__(self, path: Path, lock: ExitStack) -> None:
         with explained(path), ExitStack() as on_failure:
-            super().__init__(path, on_failure.enter_context(closing(connect(path, "rw"))))
-            self._connection.execute("PRAGMA journal_mode = WAL")
-            self._connection.execute("PRAGMA synchronous = NORMAL")
+            super().__init__(path, _connect_with_log(path, on_failure))
             on_failure.pop_all()
         self._lock = lock.pop_all()
 
@@ -112,7 +158,7 @@ class RunWriter(RunDatabase):
             if path.is_symlink():
                 raise InputError(f"{path} is a link, and a run is not written through one. Put a copy there.")
             # Looking read-only first leaves a database that we cannot use untouched.
-            with RunReader(folder) as run:
+            with RunReader(folder, thorough=True) as run:
                 if run.has_triggers():
                     raise InputError(
                         f"{path} has had triggers added, which writing to it would run. Drop them."
@@ -120,22 +166,32 @@ class RunWriter(RunDatabase):
             return cls(path, lock)
 
     def update(self, tournament: Tournament) -> None:
-        self._write("UPDATE run SET tournament = ?", [(_encoded(tournament),)])
+        """Stores the settings, and any engine that is new or has changed."""
+        with self._transaction():
+            _put(self._connection, tournament, self.tournament.engines)
         self.tournament = tournament
 
     def add_openings(self, openings: Iterable[Sequence[str]]) -> None:
         """Appends to the stored openings."""
         rows = [(" ".join(opening),) for opening in openings]
-        self._write("INSERT INTO openings (moves) VALUES (?)", rows)
+        self._write(schema.ADD_OPENING, rows)
 
     def add(self, records: Iterable[Record]) -> None:
         """Stores all of the games or none. One whose id is already stored is passed over."""
-        self._write(schema.INSERT_GAME, map(schema.to_row, records))
+        self._write(schema.ADD_GAME, map(schema.to_row, records))
 
     def add_grades(self, graded: Iterable[tuple[int, Grades]]) -> None:
         """Stores the grades of games by id, in place of any earlier ones."""
         rows = [(game_id, schema.encode(grades).decode()) for game_id, grades in graded]
-        self._write("INSERT OR REPLACE INTO grades VALUES (?, ?)", rows)
+        self._write(schema.PUT_GRADES, rows)
+
+    def drop_rounds_after(self, last_round: int) -> int:
+        """Returns how many games those had."""
+        with self._transaction():
+            self._connection.execute(
+                "DELETE FROM grades WHERE id IN (SELECT id FROM games WHERE round > ?)", [last_round]
+            )
+            return self._connection.execute("DELETE FROM games WHERE round > ?", [last_round]).rowcount
 
     def close(self) -> None:
         """Folds the log into the one file, which then opens from a read-only folder."""
@@ -149,9 +205,25 @@ class RunWriter(RunDatabase):
         self.close()
 
     def _write(self, statement: str, rows: Iterable[tuple[object, ...]]) -> None:
+        with self._transaction():
+            self._connection.executemany(statement, rows)
+
+    @contextmanager
+    def _transaction(self) -> Iterator[None]:
+        """A run of format 1 is migrated along with the first write, so both happen or neither."""
         with explained(self.path), self._connection:
             self._connection.execute("BEGIN IMMEDIATE")
-            self._connection.executemany(statement, rows)
+            if self.format == 1:
+                self._migrate()
+            yield
+        self.format = schema.FORMAT
+
+    def _migrate(self) -> None:
+        for statement in schema.MIGRATION:
+            self._connection.execute(statement)
+        _put(self._connection, self.tournament)
+        for table, checksum in schema.CHECKSUMS.items():
+            self._connection.execute(f"UPDATE {table} SET checksum = {checksum}")
 
     def _leave_wal_mode(self) -> None:
         # If this fails, because a reader stays or the disk is full, the log still holds every game.

@@ -11,7 +11,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
-from arena.solver.compiling import build_folder, load_compiled
+from arena.solver.compiling import build_folder, load_compiled, loading
 
 _Memory = TypeVar("_Memory", bound=ctypes.Structure)
 
@@ -42,6 +42,7 @@ def target_machine() -> Any:
 
 
 @cache
+@loading()
 def _linked(kernel: str) -> Any:
     import llvmlite.binding as llvm
 

@@ -21,6 +21,10 @@ def _compiled_search(game: Game) -> "GridMcts | None":
     return GridMcts(game)
 
 
+def new_game(game: Game) -> None:
+    _compiled_search(game)
+
+
 def choose(state: State, turn: Turn) -> str:
     search = _compiled_search(state.game)
     return search.choose(state, turn) if search else plain_mcts.choose(state, turn)
@@ -29,4 +33,4 @@ def choose(state: State, turn: Turn) -> str:
 if __name__ == "__main__":
     # The plain search's tree has no cycles, and a collection of a large one could overrun the clock.
     gc.disable()
-    serve(choose, name="mcts", author="connect4-arena", new_game=_compiled_search)
+    serve(choose, name="mcts", author="connect4-arena", new_game=new_game)

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from arena.analysis.standings import Anchor, compute_standings
+from arena.analysis.standings import compute_standings
 from arena.errors import InputError
 from arena.report.summary import summary
 from arena.report.terminal import standings_lines
@@ -41,7 +41,7 @@ def test_an_ordinary_run_needs_no_notes():
 
 def test_an_anchor_moves_the_scale_and_has_no_interval():
     records = round_robin(3, 20, by_strength([0, 100, 200]))
-    free, fixed = players(rated(records)), players(rated(records, anchor=Anchor("a", 1000)))
+    free, fixed = players(rated(records)), players(rated(records, anchors={"a": 1000}))
     assert (fixed["a"].elo, fixed["a"].low) == (1000, None)
     assert fixed["c"].elo == pytest.approx(1000 + free["c"].elo - free["a"].elo)
     assert fixed["c"].high - fixed["c"].low > free["c"].high - free["c"].low

@@ -8,6 +8,7 @@ import pytest
 
 from arena.games import Game, State, load_game, replay
 from arena_engines import ENGINES
+from support import arena
 from thinking import think
 
 THINKERS = [("greedy", "depth 1"), ("alphabeta", "depth 3"), ("mcts", "nodes 1500")]
@@ -53,6 +54,15 @@ def test_a_seed_gives_the_same_play_in_any_process_after_any_game(name):
     fresh = session(name, *game)
     assert fresh.count("bestmove") == 4
     assert session(name, "go movetime 20", "go p1time 200 p2time 200", *game).endswith(fresh)
+
+
+def test_a_rung_runs_for_another_program_under_its_own_limit():
+    lines = "ugi\ngo nodes 7\ngo movetime 1\n"
+    for rung in ("mcts-300", "alphabeta-300"):
+        output = arena("engine", rung, input=lines).stdout
+        assert f"id name {rung}\n" in output
+        assert re.findall(r"nodes (\d+) .*\nbestmove", output) == ["300", "300"]
+    assert "mean 'mcts-300'" in arena("engine", "mcts-30", status=2).stderr
 
 
 class Countdown(Game):

@@ -1,8 +1,12 @@
 import os
+import shlex
 import shutil
 import stat
+import tomllib
 
-from arena.solver.compiling import NOTE
+import pytest
+
+from arena.solver.compiling import COMPILERS, NOTE
 from support import ROOT, arena, exported
 
 
@@ -43,3 +47,20 @@ def test_a_read_only_install_with_no_home_compiles_once_before_play(tmp_path):
         for folder in folders:
             folder.chmod(stat.S_IRWXU)
     assert [game["culprit"] for game in exported(tmp_path / "first")] == [None, None]
+
+
+@pytest.mark.parametrize(
+    ("library", "command"),
+    [("numba", "run --games 2"), ("llvmlite", "run mcts random --nodes 1"), ("numba", "solve 4453")],
+)
+def test_a_search_that_cannot_be_loaded_says_what_to_install(tmp_path, library, command):
+    (tmp_path / f"{library}.py").write_text("raise AttributeError('this has moved')")
+    environment = os.environ | {"PYTHONPATH": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path / "cache")}
+    message = arena(*command.split(), cwd=tmp_path, env=environment, status=1).stderr.splitlines()[-1]
+    assert message.startswith("Error: the compiled search cannot be loaded (AttributeError: this has moved)")
+    assert message.endswith(shlex.join(["install", "--force-reinstall", *COMPILERS]))
+
+
+def test_the_versions_that_it_advises_are_the_declared_ones():
+    declared = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    assert set(COMPILERS) <= set(declared)

@@ -7,7 +7,7 @@ import pytest
 
 from arena.errors import InputError
 from entering import SHELL_BOT, admitted, stand_in, write
-from support import arena, program
+from support import arena, exported, program
 
 STEPS = [
     "starts",
@@ -119,3 +119,61 @@ def test_it_names_the_settings_that_an_engine_needs(command, keys):
 
 def test_a_wrong_path_is_bad_usage():
     assert "no file" in arena("check", "gone.py", status=2).stderr
+
+
+MODEL = """
+    import functools, time
+    from arena.sdk import serve
+
+    @functools.cache
+    def weights(path):
+        time.sleep(0.8)
+        return int(path)
+
+    def choose(state, turn):
+        return state.legal_moves()[weights(turn.options["Weights"])]
+
+    serve(choose, options={{"Weights": "0"}}, {more})
+"""
+TIGHT = ("--movetime", 100, "--margin", 300)
+
+
+def test_a_slow_first_move_fails_as_it_would_in_a_run():
+    output = check(write("lazy.py", MODEL.format(more="")), *TIGHT, status=1)
+    assert list(verdicts(output).items())[-1] == ("keeps to the clock", "failed")
+    assert "load=" in output
+
+
+def test_a_bot_that_loads_off_the_clock_passes_and_plays():
+    bot = write("eager.py", MODEL.format(more="load=lambda options: weights(options['Weights'])"))
+    check(f"{bot}:Weights=-1", *TIGHT)
+    arena("run", f"{bot}:Weights=-1", "random", *TIGHT, "--games", 2, "--no-report", "--out", "run")
+    assert [game["culprit"] for game in exported("run")] == [None, None]
+
+
+def test_a_late_move_deep_in_a_game_fails():
+    source = """
+        import time
+        from arena.sdk import serve
+
+        def choose(state):
+            time.sleep(0.8 * (len(state.moves) == 12))
+            return next(move for move in state.legal_moves() if move not in state.winning_moves())
+
+        serve(choose)
+    """
+    assert verdicts(check(write("slow.py", source), *TIGHT, status=1))["keeps to the clock"] == "failed"
+
+
+def test_a_bot_that_sets_itself_up_only_on_the_empty_board_fails():
+    source = """
+        from arena.sdk import serve
+
+        def choose(state):
+            global ready
+            ready = not state.moves or ready
+            return state.legal_moves()[0]
+
+        serve(choose)
+    """
+    assert verdicts(check(write("bot.py", source), status=1))["legal moves from an opening"] == "failed"

@@ -6,9 +6,11 @@ from itertools import islice
 
 import pytest
 
+import arena
 from arena.errors import InputError
 from arena.games import load_game, replay
 from arena.plan.openings import LARGEST_FILE, generate_openings, is_file, resolve_openings
+from support import exported
 
 GAME = load_game("connect4")
 
@@ -91,3 +93,23 @@ def test_bad_files_are_refused_before_play(tmp_path, content, message):
 def test_bad_choices(choice, message):
     with pytest.raises(InputError, match=message):
         resolve_openings(choice, GAME)
+
+
+def test_a_long_file_is_read_only_as_far_as_it_is_played(tmp_path, monkeypatch):
+    for module in ("plan", "runner"):
+        monkeypatch.setattr(f"arena.{module}.openings.CHECKED_BEFORE_PLAY", 2)
+    lines = ["a", "b", "c", "d", "e", "f", "g", "a a", "a b", "a c", "a d", "z"]
+    (tmp_path / "book").write_text("\n".join(lines))
+    options = {"openings": tmp_path / "book", "out": tmp_path / "run", "depth": 1, "report": False}
+    for games in (2, 14):
+        arena.run(["random", "greedy"], games=games, **options)
+    played = {game["round"]: game["opening"] for game in exported(tmp_path / "run")}
+    assert ["".join(played[number]) for number in range(1, 8)] == lines[:7]
+    with pytest.raises(InputError, match="line 12: move 1: 'z' is not legal"):
+        arena.run(["random", "greedy"], games=40, **options)
+
+
+def test_an_overlong_line(tmp_path):
+    (tmp_path / "book").write_text("\n" * 1000 + "d" * 1_000_000)
+    with pytest.raises(InputError, match="line 1001: too long"):
+        openings(tmp_path / "book")

@@ -154,3 +154,19 @@ def test_a_search_answers_isready_and_ends_on_stop(bot, body, go):
 )
 def test_time_to_spend_keeps_a_reserve(go, low, high):
     assert low <= Turn(go.split(), 2, Random(), {}, print, bool).seconds <= high
+
+
+def test_load_gets_the_options_once_and_after_each_change(bot):
+    source = "serve(lambda state: 'a', options={'Net': 'x'}, load=lambda options: print(options['Net']))"
+    game = ["setoption name Seed value {}", "uginewgame", "isready", "go depth 1"]
+    lines = [
+        "ugi",
+        "setoption name Net value y",
+        "isready",
+        *game,
+        *game,
+        "setoption name Net value z",
+        *game,
+    ]
+    done = talk(bot(source), *(line.format(number) for number, line in enumerate(lines)))
+    assert done.stderr.split() == ["y", "z"]

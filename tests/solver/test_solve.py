@@ -1,12 +1,14 @@
 """`arena solve`."""
 
 import io
+from random import Random
 
 import pytest
 
 from arena.cli.solving import LONGEST_LINE, Request, read_lines, solve_lines
 from arena.errors import InputError
-from arena.games import load_game
+from arena.games import load_game, parse_moves
+from arena.plan.openings import generate_openings
 from support import arena
 
 USUAL = dict.fromkeys(("weak", "columns", "no_book", "cold", "stats", "budget"), False) | {"table": 16}
@@ -65,3 +67,27 @@ def test_a_position_past_the_budget_is_named(capsys):
 def test_something_else_altogether_is_refused_early():
     with pytest.raises(InputError, match="1,000 lines in a row"):
         solve(b"\x89PNG\n" * 2000)
+
+
+@pytest.mark.parametrize("columns", [False, True])
+@pytest.mark.parametrize("stats", [False, True])
+def test_the_output_reads_back_as_the_same_positions(capsys, tmp_path, columns, stats):
+    game, rng = load_game("connect4"), Random(1)
+    lines = ["", "1", "2", "4", "d", "44", "d d c", "4 4 3", "44 33 55", "d 4 c", "D,D"]
+    for _ in range(60):
+        digits = rng.choices(rng.choice(["1234567", "abcdefg"]), k=rng.randint(1, 5))
+        lines.append(rng.choice(["", " ", ", "]).join(digits))
+    meant = [tuple(parse_moves(game, line)) for line in lines]
+    assert solve("\n".join(lines).encode(), weak=True, columns=columns, stats=stats) == 0
+    output = capsys.readouterr().out
+    (tmp_path / "book").write_text(output)
+    assert list(generate_openings(str(tmp_path / "book"), game, 0)) == meant
+    assert solve(output.encode(), weak=True, columns=columns) == 0
+    again = capsys.readouterr().out
+    solve("\n".join(lines).encode(), weak=True, columns=columns)
+    assert again == capsys.readouterr().out
+
+
+def test_a_score_gets_a_sign_only_where_it_would_pass_for_a_column(capsys):
+    solve(b"d d c\n4 4 3\n443\n1\n4 4\n")
+    assert capsys.readouterr().out == "d d c 3\n4 4 3 +3\n443 3\n1 +2\n4 4 +1\n"

@@ -108,7 +108,7 @@ def one_game_at_a_time(games, engines, anchor):
 def test_arrays_agree_with_plain_loops(seats, openings, anchor):
     games, _ = simulated(seats, 5, seats, 90, openings, forfeits=0.2)
     elo, margins = one_game_at_a_time(games, 5, anchor)
-    fit = fit_pool(games, 5, anchor=anchor)
+    fit = fit_pool(games, 5, anchors={} if anchor is None else {anchor: 0})
     assert fit.elo == pytest.approx(elo, abs=1e-6)
     assert fit.margin == pytest.approx(margins, abs=1e-6, nan_ok=True)
 
@@ -127,7 +127,9 @@ def test_pairs_fitted_at_once_agree_with_each_fitted_alone():
     beats = clear_wins(games, find_clusters(games), 8)
     for pair in itertools.combinations(range(8), 2):
         own = games.where(np.isin(games.players, pair).all(axis=1))
-        fit = fit_pool(games_of((own.players == pair[1]) * 1, own.scores, opening=own.opening), 2, anchor=1)
+        fit = fit_pool(
+            games_of((own.players == pair[1]) * 1, own.scores, opening=own.opening), 2, anchors={1: 0}
+        )
         assert (beats[pair], beats[pair[::-1]]) == (fit.elo[0] > fit.margin[0], -fit.elo[0] > fit.margin[0])
     assert 0 < beats.sum() < 28
 

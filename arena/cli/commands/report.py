@@ -25,7 +25,7 @@ from arena.text import printable
 def command(
     sources: tuple[Path, ...],
     as_json: bool,
-    anchor: str | None,
+    anchor: tuple[str, ...],
     exclude: tuple[str, ...],
     no_prior: bool,
     out: Path | None,

@@ -60,7 +60,7 @@ def _charts(contents: Contents) -> Iterator[tuple[Chart | None, int]]:
         seats_chart(breakdown),
         times_chart(breakdown, survey),
         accuracy_chart(breakdown, survey),
-        lengths_chart(breakdown, survey),
+        lengths_chart(breakdown, survey, contents.results.games.culprit > 0),
         endings_chart(breakdown),
     ):
         yield chart, breakdown.games

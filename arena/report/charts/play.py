@@ -24,6 +24,7 @@ from arena.report.charts.style import (
     RowChart,
     widest,
 )
+from arena.stats.games import Flags
 
 _MOST_BARS = 60
 _SHORTEST_SHOWN_MS = 0.01
@@ -51,7 +52,7 @@ def seats_chart(breakdown: Breakdown) -> Chart:
     return chart
 
 
-def lengths_chart(breakdown: Breakdown, survey: Survey) -> Chart | None:
+def lengths_chart(breakdown: Breakdown, survey: Survey, forfeited: Flags) -> Chart | None:
     known = survey.lengths > 0
     if not known.any():
         return None
@@ -69,9 +70,10 @@ def lengths_chart(breakdown: Breakdown, survey: Survey) -> Chart | None:
     kinds = [
         (seat + 1, f"{wording.SEATS[seat].capitalize()} won", SEAT_COLOURS[seat]) for seat in range(seats)
     ]
-    kinds = [
-        kind for kind in [*kinds, (0, "Shared" if seats > 2 else "Drawn", GREY)] if (winner == kind[0]).any()
-    ]
+    # With more than two seats a forfeit has no one winner, and is no draw either.
+    winner = np.where((winner == 0) & forfeited[known], -1, winner)
+    kinds += [(0, wording.ENDINGS["draw"], GREY), (-1, "Forfeited", MUTED)]
+    kinds = [kind for kind in kinds if (winner == kind[0]).any()]
     below = np.zeros(len(edges) - 1)
     for seat, _, colour in kinds:
         above = below.copy()

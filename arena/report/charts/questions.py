@@ -43,12 +43,12 @@ def sweep_chart(curve: Curve) -> Chart:
     key, players = printable(curve.key, 40), [point.player for point in curve.points]
     caption = "Elo at each value, with its 95% interval."
     if any(player.rough for player in players):
-        caption += " An open dot is rough: the games give only a bound."
+        caption += " An open dot is rough: the games are too one-sided."
     chart = Chart("sweep", f"Rating against {key}", caption, height=2.8, right=0.2)
     axes, ordered = chart.axes, curve.points[0].number is not None
     x = np.array([point.number for point in curve.points] if ordered else range(len(players)), float)
     x = np.log2(x) if curve.is_budget else x
-    elo, low, high = np.array([(each.elo, each.low, each.high) for each in players], float).T
+    elo, low, high = np.array([(each.elo, *(each.interval or (None, None))) for each in players], float).T
     rough = np.array([player.rough for player in players])
     axes.vlines(x, low, high, color=BLUE, lw=7, alpha=0.28)
     if ordered:

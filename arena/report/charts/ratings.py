@@ -37,10 +37,10 @@ def top_rows(count: int) -> str:
 
 def ratings_chart(pool: Pool) -> Chart:
     players = pool.players[:MOST_ROWS]
-    bounded = [(row, each.low, each.high) for row, each in enumerate(players) if each.low is not None]
+    bounded = [(row, *each.interval) for row, each in enumerate(players) if each.interval]
     caption = "Each dot is a rating, and its bar the 95% interval." if bounded else "Each dot is a rating."
     if any(player.rough for player in players):
-        caption += " An open dot is rough: the games give only a bound."
+        caption += " An open dot is rough: the games are too one-sided."
     names, figures = (
         [each.name for each in players],
         [wording.signed(wording.rating(each)) for each in players],

@@ -13,6 +13,7 @@ from arena.analysis.selection import Selection
 from arena.analysis.standings import Player
 from arena.report.contents import Contents
 from arena.report.page.replays import Replay
+from arena.stats.outcomes import shares
 
 MOST_SECTIONS = 200
 _MISTAKES_SHOWN = 3
@@ -58,6 +59,7 @@ def engine_sections(contents: Contents, selection: Selection, replays: Mapping[i
     slips = _mistakes_by_place(replays.values())
     for place, player in enumerate(players):
         met = np.flatnonzero(breakdown.by_opponent[place].any(axis=1))
+        scores = shares(breakdown.by_opponent[place])
         nearest = met[np.argsort(np.abs(met - place), kind="stable")][: _MOST_OPPONENT_ROWS // len(players)]
         accuracy = contents.survey.accuracy.engines[place] if contents.survey.accuracy else None
         deciding = [
@@ -70,16 +72,12 @@ def engine_sections(contents: Contents, selection: Selection, replays: Mapping[i
                 place=place,
                 player=player,
                 opponents=[
-                    _result(
-                        other,
-                        breakdown.by_opponent[place, other].tolist(),
-                        breakdown.opponent_points[place, other],
-                    )
+                    Result(other, breakdown.by_opponent[place, other].tolist(), float(scores[other]))
                     for other in sorted(nearest.tolist())
                 ],
                 opponents_met=len(met),
                 seats=[
-                    _result(seat, counts, breakdown.seat_points[place, seat])
+                    Result(seat, counts, float(breakdown.seat_points[place, seat]) / sum(counts))
                     for seat, counts in enumerate(breakdown.by_seat[place].tolist())
                     if any(counts)
                 ],
@@ -115,7 +113,3 @@ def _first_few(mistakes: list[tuple[Replay, Mistake]]) -> list[tuple[Replay, Mis
         if len(distinct) == _MISTAKES_SHOWN:
             break
     return list(distinct.values())
-
-
-def _result(key: int, counts: list[int], points: float) -> Result:
-    return Result(key, counts, float(points) / sum(counts))

@@ -168,7 +168,7 @@ def _evaluation(said: Evaluation | None) -> str | None:
     """`SCORE|DEPTH|NODES`, each empty if the engine did not say."""
     if said is None:
         return None
-    score = "" if said.score is None else f"{said.score:+d}" if said.score else "0"
+    score = "" if said.score is None else f"{said.score:+}" if said.score else "0"
     if said.mate is not None:
         score = f"{'win' if said.mate > 0 else 'loss'} in {abs(said.mate)}"
     return f"{score[:20]}|{str(said.depth or '')[:20]}|{str(said.nodes or '')[:20]}"

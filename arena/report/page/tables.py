@@ -14,7 +14,7 @@ _MOST_CROSSTABLES = 10
 
 class Cell(NamedTuple):
     share: float | None
-    """None if the two took no points from games together."""
+    """None if no game tells between the two."""
     counts: list[int]
     """Won, drawn and lost."""
 
@@ -38,7 +38,7 @@ class PoolTable:
 def pool_tables(contents: Contents) -> list[PoolTable]:
     tables, first_place = [], 0
     for number, pool in enumerate(contents.standings.pools):
-        ends = [end for each in pool.players for end in (each.low, each.elo, each.high) if end is not None]
+        ends = [end for each in pool.players for end in each.interval or [each.elo]]
         span = max(max(ends) - min(ends), 50)
         tables.append(
             PoolTable(

@@ -7,7 +7,7 @@ from itertools import islice
 
 from arena.store.escaping import from_cell
 from arena.store.export import SEAT_COLUMNS
-from arena.store.imports.entry import Entry, UnreadableError, parse_result
+from arena.store.imports.entry import Entry, UnreadableError, parse_result, plain
 from arena.store.imports.lines import LONGEST_LINE
 from arena.text import quoted
 
@@ -43,7 +43,7 @@ _HEADINGS = {
     "detail": ("detail",),
     "versions": ("versions",),
 }
-_COUNT = re.compile(r"[0-9]{1,3}(\.0)?")
+_COUNT = re.compile(r"\d{1,3}(\.0)?")
 _SERIAL = re.compile(r"(game|g)?[ #]*[0-9.]*", re.IGNORECASE)
 
 
@@ -51,7 +51,7 @@ class _Header:
     """Where each column that we know is."""
 
     def __init__(self, cells: Sequence[str]) -> None:
-        self.headings = [re.sub(r"[\W_]", "", cell.casefold()) for cell in cells]
+        self.headings = [re.sub(r"[\W_]", "", plain(cell)) for cell in cells]
         self.places = {
             purpose: next(self.headings.index(name) for name in names if name in self.headings)
             for purpose, names in _HEADINGS.items()
@@ -89,7 +89,7 @@ class _Header:
             scores=self._scores(row, players),
             id=row.get("id", ""),
             # In other people's tables these two headings often stand over a serial number and a count.
-            game="" if _SERIAL.fullmatch(game) else game,
+            game="" if _SERIAL.fullmatch(plain(game)) else game,
             moves=None if moves and not versions and _COUNT.fullmatch(moves) else moves,
             round=row.get("round", ""),
             opening=row.get("opening", ""),
@@ -105,13 +105,13 @@ class _Header:
         result = row.get("winner", "")
         if self._outcome == "first score" and not result:
             return parse_result("-".join(filter(None, (row.get(f"{seat} score") for seat in SEAT_COLUMNS))))
-        for spelling in (str, str.casefold):
+        for spelling in (str, plain):
             winners = tuple(float(spelling(name) == spelling(result)) for name in players)
             if sum(winners) == 1:
                 return winners
-        if result.casefold() in ("draw", "tie"):
+        if plain(result) in ("draw", "tie"):
             return (1 / len(players),) * len(players)
-        if result.casefold() in ("white", "black", "first", "second", "*"):
+        if plain(result) in ("white", "black", "first", "second", "*"):
             return parse_result(result)
         raise ValueError(f"the winner must be one of the players or 'draw', not {quoted(result)}")
 
@@ -142,9 +142,10 @@ def _find_header(lines: Iterator[str]) -> tuple[int, str, _Header]:
                     raise UnreadableError(
                         number, "a game comes before any header. Put first,second,result above it"
                     )
+    limit = f". A title above the header may have up to {_MOST_TITLE_LINES - 1} lines" if any(lines) else ""
     raise UnreadableError(
         1,
-        "this is not PGN, JSONL, or CSV with a header such as first,second,result or white,black,result",
+        f"this is not PGN, JSONL, or CSV with a header such as first,second,result or white,black,result{limit}",
     )
 
 

@@ -13,15 +13,13 @@ from arena.text import quoted
 
 _ROUNDING = 0.011
 """Lets 0.33 stand for a third."""
-_FORFEITS = {kind: kind for kind in FORFEITS} | {
-    "time forfeit": "time",
-    "timeout": "time",
-    "illegal move": "illegal",
-    "rules infraction": "illegal",
-    "abandoned": "crash",
-    "disconnect": "crash",
-    "stalled connection": "crash",
-}
+_FORFEIT = re.compile(
+    r"\b(?:(?P<time>^time|time ?(?:forfeit|out|loss)|(?:on|out of) time)"
+    r"|(?P<illegal>^illegal|illegal move(?:\W.{0,40})?|rules infraction)"
+    r"|(?P<crash>crash(?:e[ds])?|abandoned|disconnect(?:s|ed|ion)?|stalled connection|connection stalls)"
+    r"|(?P<memory>^memory|out of memory)|(?P<protocol>^protocol))\.?$"
+)
+"""At the end of the text only, since a player's name may come first."""
 # A spreadsheet takes 1-0 for January 2000.
 _WORDS = {
     **dict.fromkeys(["win", "won", "white", "first", "+/-", "+-", "+:-", "jan-00"], "1-0"),
@@ -68,7 +66,7 @@ class UnreadableError(Exception):
         super().__init__(f"line {line}: {cause}")
 
 
-def _plain(text: str) -> str:
+def plain(text: str) -> str:
     """In lower case, with full-width letters as plain ones and a sign such as ½ as two numbers."""
     return unicodedata.normalize("NFKC", text).casefold().strip()
 
@@ -84,10 +82,10 @@ def shares(scores: Sequence[float]) -> tuple[float, ...]:
 @lru_cache(maxsize=256)
 def parse_result(text: str) -> tuple[float, ...] | None:
     """By seat; None if unfinished. One number is the first seat's score. Raises ValueError."""
-    plain = _plain(text).translate(_SPELLINGS)
-    if plain in ("", "*", "?"):
+    word = plain(text).translate(_SPELLINGS)
+    if word in ("", "*", "?"):
         return None
-    parts = [_SHARE.fullmatch(part) for part in _BETWEEN_SHARES.split(_WORDS.get(plain, plain), 4)]
+    parts = [_SHARE.fullmatch(part) for part in _BETWEEN_SHARES.split(_WORDS.get(word, word), 4)]
     scores = [float(part[1]) / int(part[2] or 1) for part in parts if part]
     if len(scores) == len(parts):
         try:
@@ -99,9 +97,10 @@ def parse_result(text: str) -> tuple[float, ...] | None:
 
 def ending(scores: tuple[float, ...], end: str, culprit: str) -> tuple[str, int]:
     """One of our endings, and the seat that forfeited or 0. Raises ValueError."""
-    forfeit = _FORFEITS.get(_plain(end).removesuffix("."))
+    match = _FORFEIT.search(plain(end[-200:]).replace("_", " "))
+    forfeit = match and match.lastgroup
     losers = [str(seat) for seat, score in enumerate(scores, 1) if score == 0]
-    culprit = culprit.removesuffix(".0")
+    culprit = plain(culprit).removesuffix(".0")
     if culprit not in ("", "0"):
         if culprit not in losers:
             raise ValueError(f"the culprit must be a seat, from 1, that scored 0, not {quoted(culprit)}")

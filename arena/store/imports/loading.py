@@ -17,7 +17,7 @@ from arena.games import load_game
 from arena.stats.games import NO_OPENING, UNKNOWN, Games, classify
 from arena.store import schema
 from arena.store.imports.csv_file import read_csv
-from arena.store.imports.entry import Entry, UnreadableError, ending
+from arena.store.imports.entry import Entry, UnreadableError, ending, plain
 from arena.store.imports.jsonl_file import read_jsonl
 from arena.store.imports.lines import Lines
 from arena.store.imports.pgn_file import TAG_START, read_pgn
@@ -25,6 +25,8 @@ from arena.store.results import Results, Source
 from arena.text import counted, listed, printable, quoted
 
 MOST_GAMES = 20_000_000
+LONGEST_NAME = 1000
+"""Of a player, a version or a game, in characters."""
 
 _Reader = Callable[[Iterable[str]], Iterator[Entry]]
 _JSON_START = re.compile(r'\s*+\[?\s*+\{\s*+"')
@@ -51,7 +53,7 @@ def _reader(path: Path, lines: Lines) -> _Reader:
 
 @lru_cache(maxsize=64)
 def _game_named(name: str) -> str:
-    name = name.strip().casefold()
+    name = plain(name)
     try:
         return load_game(name).spec
     except InputError:
@@ -76,6 +78,17 @@ def _in_our_notation(game: str, moves: str) -> str:
     return " ".join(moves.split())
 
 
+def _normalise(entry: Entry) -> None:
+    """Full-width digits and letters, and odd spaces, as plain ones."""
+    for field in ("id", "round", "opening", "moves"):
+        if text := getattr(entry, field):
+            setattr(entry, field, unicodedata.normalize("NFKC", text).strip())
+
+
+def _too_long(what: str) -> str:
+    return f"{what} is over the limit of {LONGEST_NAME:,} characters"
+
+
 def _entries(read: _Reader, lines: Lines, left_out: dict[str, list[int]]) -> Iterator[Entry]:
     """The games that can be rated. The lines of the others are added to `left_out`."""
     for entry in read(lines):
@@ -89,6 +102,10 @@ def _entries(read: _Reader, lines: Lines, left_out: dict[str, list[int]]) -> Ite
         ):
             left_out.setdefault("of an engine against itself", []).append(entry.line)
         else:
+            if len(entry.game) > LONGEST_NAME:
+                raise UnreadableError(entry.line, _too_long("the name of the game"))
+            if not f"{entry.id}{entry.round}{entry.opening}{entry.moves}".isascii():
+                _normalise(entry)
             if entry.game:
                 entry.game = _game_named(entry.game)
             if not entry.versions:
@@ -142,6 +159,8 @@ class _Columns:
             raise ValueError(f"a game needs 2 to {schema.MOST_SEATS} players")
         if not all(entry.players):
             raise ValueError(f"the player in seat {entry.players.index('') + 1} has no name")
+        if max(map(len, entry.players + entry.versions)) > LONGEST_NAME:
+            raise ValueError(_too_long("a player's name or version"))
         for kind, values in (("score", scores), ("version", entry.versions or scores)):
             if len(values) != seats:
                 raise ValueError(f"it has {seats} players and {counted(len(values), kind)}")

@@ -17,6 +17,10 @@ _TOKEN = re.compile(r"\{[^}]*+\}?|;.*|[()]|\$[0-9]++|[0-9]++\.++(?!5-)|[^\s{;()$
 _RESULTS = frozenset(["1-0", "0-1", "1/2-1/2", "½-½", "0.5-0.5", "*"])
 _ONCE_A_GAME = frozenset(["event", "round", "white", "black", "result"])
 _BOOK = re.compile(r"\W*+book\b", re.IGNORECASE)
+_VERDICT = re.compile(
+    r"(White|Black)( loses on time| makes an illegal move| disconnects|'s connection stalls)"
+)
+_LONGEST_VERDICT = 1000
 _CHESS_MOVE = re.compile(r"\b[NBRQK][a-h]?x?[a-h][1-8]\b|O-O")
 _CHESS_START = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1"
 
@@ -29,19 +33,26 @@ class _Game:
         self.tags: dict[str, str] = {}
         self.moves: list[str] = []
         self.result = ""
+        self.comment = ""
+        """The start of the last one."""
         self._book = 0
         self._depth = 0
         self._size = 0
 
-    def read(self, text: str, line: int) -> bool:
-        """Takes a line of moves. Returns whether it ends inside a comment."""
+    def count(self, text: str) -> None:
+        """Adds a line of any kind to the game's size."""
         self._size += len(text)
         if self._size > LONGEST_LINE:
             raise UnreadableError(self.line, f"the game is over the limit of {LONGEST_LINE >> 20} MB")
+
+    def read(self, text: str, line: int) -> bool:
+        """Takes a line of moves. Returns whether it ends inside a comment."""
         token = ""
         for token in _TOKEN.findall(text):
             first = token[0]
             if first in "{;":
+                if not self._depth:
+                    self.comment = token[:_LONGEST_VERDICT]
                 if not self._depth and _BOOK.match(token):
                     self._book = len(self.moves)
             elif first in "()":
@@ -75,7 +86,7 @@ class _Game:
             round=tags.get("round", ""),
             opening=self._opening(tags),
             moves=moves,
-            end=tags.get("termination", ""),
+            end=self._ending(tags),
             culprit=tags.get("culprit", ""),
             detail=tags.get("detail") or tags.get("terminationdetails", ""),
             versions=versions if any(versions) else (),
@@ -89,10 +100,19 @@ class _Game:
             )
         return tagged or final
 
+    def _ending(self, tags: dict[str, str]) -> str:
+        """cutegames has a tag of its own, and Cute Chess's short form only a comment."""
+        if said := tags.get("adjudicated") or tags.get("termination") or tags.get("terminationdetails"):
+            return said
+        verdict = _VERDICT.search(" ".join(self.comment.split()))
+        return verdict[0] if verdict else ""
+
     def _opening(self, tags: dict[str, str]) -> str:
         position = tags.get("fen", "").replace(_CHESS_START, "")
         book = tags.get("bookmoves") or " ".join(self.moves[: self._book])
-        names = (tags.get(name, "") for name in ("eco", "opening", "variation"))
+        # Match runners look up an ECO code, and the names that go with it, from the moves played.
+        classified = "eco" in tags and self.moves
+        names = () if classified else (tags.get(name, "") for name in ("eco", "opening", "variation"))
         return f"{position} {book}".strip() or ", ".join(filter(None, names))
 
 
@@ -132,7 +152,9 @@ def _tags(text: str, line: int) -> tuple[list[tuple[str, str]], str]:
 def read_pgn(lines: Iterable[str]) -> Iterator[Entry]:
     game, comment = _Game(1), None
     for line, text in enumerate(lines, 1):
+        game.count(text)
         if comment:
+            game.comment += text[: max(_LONGEST_VERDICT - len(game.comment), 0)]
             if (rest := comment.rest_of(text)) is None:
                 continue
             text, comment = rest, None

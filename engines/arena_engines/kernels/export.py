@@ -9,7 +9,6 @@ import llvmlite.binding as llvm
 import numba
 import numpy as np
 
-from arena.errors import ArenaError
 from arena_engines.machine_code import object_file, target_machine
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
@@ -64,5 +63,5 @@ def _alone(compiled: Any, name: str, machine: Any) -> Any:
     builder.getModulePassManager().run(code, builder)
     for symbol in code.functions:
         if symbol.is_declaration and not symbol.name.startswith("llvm."):
-            raise ArenaError(f"{name} calls {symbol.name}, which an engine could not link")
+            raise RuntimeError(f"{name} calls {symbol.name}, which an engine could not link")
     return code

@@ -10,7 +10,7 @@ const filter = (name) => byId("filters").elements[name];
 /** By value, each with its label and its test. `seat` is that of the chosen engine. */
 function resultChoices(forEngine) {
   const ofEngine = {
-    won: ["It won", (game, seat) => game.winner === seat],
+    won: ["It won", hasWon],
     lost: ["It lost", (game, seat) => game.scores[seat - 1] === 0],
   };
   const ofSeats = seatsOf(report.games[0] ?? { players: [] }).map((seat) => (
@@ -21,7 +21,7 @@ function resultChoices(forEngine) {
   return {
     "": ["Any", () => true],
     ...(forEngine ? ofEngine : Object.fromEntries(ofSeats)),
-    drawn: ["Drawn", (game, seat) => !game.winner && (!seat || game.scores[seat - 1] > 0)],
+    drawn: ["Drawn", (game, seat) => !game.winner && !game.culprit && (!seat || game.scores[seat - 1] > 0)],
     forfeited: [forEngine ? "It forfeited" : "Forfeited", (game, seat) => (seat ? game.culprit === seat : game.culprit)],
     upset: ["Upset", (game) => game.upset],
     ...(graded && { mistake: [forEngine ? "It made a mistake" : "Has a mistake", erred] }),
@@ -30,7 +30,7 @@ function resultChoices(forEngine) {
 
 function gameRow(game) {
   const player = (seat) =>
-    html("span", { class: game.winner === seat ? "player winner" : "player" }, chip(seat), html("bdi", {}, nameAt(game, seat)));
+    html("span", { class: hasWon(game, seat) ? "player winner" : "player" }, chip(seat), html("bdi", {}, nameAt(game, seat)));
   const outcome = game.culprit
     ? tag(report.endings[game.end].toLowerCase(), "bad")
     : game.upset ? tag("upset", "upset") : !game.winner && tag("draw");

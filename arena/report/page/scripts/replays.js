@@ -13,6 +13,8 @@ for (const game of report.games) {
 }
 
 const nameAt = (game, seat) => report.names[game.players[seat - 1]];
+/** A forfeit is a win for every other seat. */
+const hasWon = (game, seat) => (game.culprit ? game.culprit !== seat : game.winner === seat);
 const seatsOf = (game) => game.players.map((_, index) => index + 1);
 
 /** How things stand after `ply` moves. A cell is an offset in the board's text. */
