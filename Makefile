@@ -7,6 +7,9 @@ PYTHON ?= $(shell for python in python3 python3.13 python3.12 python3.11 python;
 unexport PYTHONDONTWRITEBYTECODE
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
+# The tests send signals and make load, so they get a PID namespace where one is to be had. The shell is its init.
+UNSHARE := unshare --pid --fork --mount-proc --kill-child $(if $(filter 0,$(shell id -u)),,--map-current-user)
+ISOLATED = $(if $(shell $(UNSHARE) echo yes 2>/dev/null),$(UNSHARE) sh -c '"$$@"; exit' sh)
 
 .PHONY: demo test lint lowest install
 
@@ -14,7 +17,7 @@ demo: .venv/installed
 	$(BIN)/arena run
 
 test: .venv/installed-dev
-	$(BIN)/python -m pytest -n 3 --dist loadfile
+	$(ISOLATED) $(BIN)/python -m pytest -n 3 --dist loadfile
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

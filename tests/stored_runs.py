@@ -3,8 +3,12 @@
 import itertools
 import math
 import random
+import sqlite3
+from contextlib import closing, suppress
 
 from arena.model import Conditions, Engine, Job, Limit, Record, Tournament
+from arena.store.database import connect
+from arena.store.schema import CHECKSUMS
 from arena.store.writer import RunWriter
 
 
@@ -51,3 +55,12 @@ def stored(folder, names, records, **settings):
     with RunWriter.create(folder, tournament(names, **settings)) as writer:
         writer.add(records)
     return folder
+
+
+def alter(folder, statement, *values):
+    """Changes a run as a program would that knows the format, so that the checksums still hold."""
+    with closing(connect(folder / "games.sqlite", "rw")) as connection:
+        connection.execute(statement, values) if values else connection.executescript(statement)
+        for table, checksum in CHECKSUMS.items():
+            with suppress(sqlite3.Error):
+                connection.execute(f"UPDATE {table} SET checksum = {checksum}")

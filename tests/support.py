@@ -1,9 +1,11 @@
 """Helpers that many tests share."""
 
+import ctypes
 import io
 import json
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import time
@@ -14,6 +16,7 @@ import pytest
 from arena.store.export import export_run
 
 ROOT = Path(__file__).parent.parent
+PR_SET_PDEATHSIG = 1
 ARENA = [sys.executable, "-P", "-m", "arena"]
 
 
@@ -52,3 +55,11 @@ def wait_until(condition, seconds=90):
     while not condition():
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.02)
+
+
+def started(command, **options):
+    """A process that ends with this one, even if pytest is killed."""
+    if sys.platform == "linux":
+        prctl = ctypes.CDLL(None).prctl
+        options["preexec_fn"] = lambda: prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
+    return subprocess.Popen(command, **options)

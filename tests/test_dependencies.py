@@ -14,7 +14,7 @@ def test_a_run_on_a_cluster_is_graded_rated_and_reported(tmp_path):
     loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
     with LocalCluster(n_workers=1, threads_per_worker=1, local_directory=tmp_path, **loopback) as cluster:
         options = ["--cluster", cluster.scheduler_address, "--grade", "--out", "run"]
-        table = arena("run", "run.toml", "alphabeta", "mcts", "random", *options, cwd=tmp_path).stdout
+        table = arena("run", "-c", "run.toml", "alphabeta", "mcts", "random", *options, cwd=tmp_path).stdout
     assert "12 games" in table
     assert (tmp_path / "run/charts/ratings.png").stat().st_size > 1000
     assert "alphabeta" in (tmp_path / "run/report.html").read_text()

@@ -63,7 +63,7 @@ class Caveats:
         fit = self._fit
         for members in self._alike(~fit.main):
             beaten, stronger = self._rivals(members)
-            both = beaten.any() and stronger.any()
+            both = bool(beaten.any() and stronger.any())
             claims = [
                 f"{verb} every game against {self._who(rivals)}{self._bound(members, rivals, side, both)}"
                 for rivals, verb, side in ((beaten, "won", "above"), (stronger, "lost", "below"))

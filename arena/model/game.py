@@ -26,6 +26,8 @@ class Job(Struct, frozen=True, array_like=True, gc=False):
     players: tuple[int, ...]
     """By seat, each an index into the run's engines."""
     opening: tuple[str, ...]
+    options: tuple[dict[str, str], ...] = ()
+    """By seat, the engine options that are set for this game; empty if none are."""
 
 
 Block = list[Job]
@@ -78,10 +80,6 @@ class Record(Struct, frozen=True, array_like=True, gc=False):
     evidence: Evidence | None = None
     host: str = ""
     """The machine of a cluster that played it; empty for a local game."""
-    options: tuple[dict[str, str], ...] = ()
-    """By seat, the engine options that were set for this game alone; empty if none were."""
-    finished: float | None = None
-    """When it was stored, in seconds since 1970. None until then, and for games of format 1."""
 
 
 class Void(Struct, frozen=True, array_like=True):

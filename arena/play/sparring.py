@@ -7,7 +7,7 @@ from random import Random
 from arena.games import State, load_game
 from arena.model import Conditions, Engine, Limit
 from arena.play.clock import Clock
-from arena.play.player import Player, require_legal
+from arena.play.player import Failure, Player, require_legal
 from arena.process.faults import EngineFaultError
 from arena.text import printable
 

@@ -34,8 +34,8 @@ def serve(
 
     `choose(state)` or `choose(state, turn)` returns a move, and may change the state that it is given.
     `options` maps names to defaults, `Spin`s or `Choice`s. `games` holds the specs that the bot can play, if
-    not all. `new_game(game)` is called before each game, off the clock. So is `load(options)`, but only before
-    the first game and after a change of options.
+    not all. `new_game(game)` is called before each game, off the clock. So is `load(options)`, but only
+    before the first game and after a change of options.
     """
     name = name or os.path.splitext(os.path.basename(sys.argv[0]))[0]
     identity = [f"id name {printable(name)}", f"id author {printable(author)}"]

@@ -90,7 +90,7 @@ def precompile(modules: Iterable[str], notify: Callable[[str], object] = _to_std
             command = [sys.executable, "-P", "-m", __name__, module]
             compilers[module] = running.enter_context(subprocess.Popen(command, text=True, **pipes))
             running.callback(compilers[module].kill)
-        for module, compiler in compilers.items():
+        for compiler in compilers.values():
             complaint = compiler.communicate()[1].strip().rpartition("\n")[2]
             if compiler.returncode and complaint.startswith(_CANNOT_LOAD):
                 raise ArenaError(complaint)

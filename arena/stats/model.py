@@ -89,7 +89,7 @@ class Model:
             gradient, information = self._derivatives(parameters)
             information *= free
             information *= free[:, None]
-            # `shift` stands in for what the games leave open or the anchors settle, so that there is an inverse.
+            # `shift` stands in for what the games leave open or anchors settle, so that there is an inverse.
             information += shift
             try:
                 step = np.linalg.solve(information, gradient * free)

@@ -71,7 +71,7 @@ def _winning_seat(games: Games) -> int | None:
 def fit_pool(
     games: Games, engines: int, *, anchors: Mapping[int, float] | None = None, prior: bool = True
 ) -> PoolFit:
-    """Rates the engines 0 to `engines` - 1, which form one pool, with `anchors` at those ratings or the mean at 0.
+    """Rates the engines 0 to `engines` - 1, one pool, with `anchors` at those ratings or the mean at 0.
 
     Raises SplitPoolError or NoFitError where only the prior would keep the ratings finite.
     """

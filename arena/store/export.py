@@ -58,8 +58,8 @@ def _write_jsonl(run: RunReader, out: TextIO) -> None:
             "evals": record.evals or blank,
             "talk": record.talk,
         }
-        if record.options:
-            fields["options"] = record.options
+        if record.job.options:
+            fields["options"] = record.job.options
         if graded:
             grades = run.grades(record.job.id) or blank
             fields["grades"] = [grade and {"before": grade.before, "after": grade.after} for grade in grades]

@@ -205,8 +205,7 @@ class RunReader(RunDatabase):
     def _game_rows(self, clause: str, *values: object, evals: bool = True) -> Iterator[tuple[Any, ...]]:
         return self._rows(
             "SELECT id, round, players, scores, ending, culprit, opening, moves, times_ms,"
-            f" {'evals' if evals else 'NULL'}, extras, {'finished_ms' if self.format > 1 else 'NULL'}"
-            f" FROM games {clause}",
+            f" {'evals' if evals else 'NULL'}, extras FROM games {clause}",
             *values,
         )
 

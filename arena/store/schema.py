@@ -134,7 +134,7 @@ def _by_seat(values: tuple[float, ...]) -> str:
 
 def to_row(record: Record) -> tuple[object, ...]:
     job = record.job
-    rare = record.detail or record.talk or record.evidence or record.host or record.options
+    rare = record.detail or record.talk or record.evidence or record.host or job.options
     return (
         job.id,
         job.round,
@@ -147,12 +147,12 @@ def to_row(record: Record) -> tuple[object, ...]:
         encode(record.times_ms).decode(),
         "" if record.evals is None else encode(record.evals).decode(),
         _encode_extras(record) if rare else "",
-        round(1000 * (record.finished or time.time())),
+        round(1000 * time.time()),
     )
 
 
 def _encode_extras(record: Record) -> str:
-    extras = _Extras(record.detail, record.talk, record.evidence, record.host, record.options)
+    extras = _Extras(record.detail, record.talk, record.evidence, record.host, record.job.options)
     try:
         return encode(extras).decode()
     except UnicodeEncodeError:
@@ -185,11 +185,11 @@ def check_round(number: object) -> int:
 
 def from_row(row: tuple[Any, ...], engines: int) -> Record:
     """The game in a row of `games`. Raises one of INVALID_ROW if it makes no sense."""
-    game_id, number, players, scores, end, culprit, opening, moves, times_ms, evals, extras, finished = row
+    game_id, number, players, scores, end, culprit, opening, moves, times_ms, evals, extras = row
     seated, points = decode_result(players, scores, end, culprit, engines)
     rare = _NO_EXTRAS if extras is None else _decode_extras(extras)
     record = Record(
-        job=Job(game_id, check_round(number), seated, decode_opening(opening)),
+        job=Job(game_id, check_round(number), seated, decode_opening(opening), rare.options),
         moves=str.split(moves),
         times_ms=_decode_times(times_ms),
         scores=points,
@@ -200,8 +200,6 @@ def from_row(row: tuple[Any, ...], engines: int) -> Record:
         detail=rare.detail,
         evidence=rare.evidence,
         host=rare.host,
-        options=rare.options,
-        finished=None if finished is None else finished / 1000,
     )
     plies = len(record.moves)
     if len(record.times_ms) != plies or len(record.evals or record.moves) != plies:

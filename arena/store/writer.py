@@ -9,6 +9,7 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Self
 
+import psutil
 from msgspec import structs
 
 from arena.errors import ArenaError, InputError
@@ -73,8 +74,6 @@ def _put(connection: sqlite3.Connection, tournament: Tournament, stored: Sequenc
 
 
 def _on_network(path: Path) -> bool:
-    import psutil
-
     mounts = {Path(mount.mountpoint): mount.fstype for mount in psutil.disk_partitions(all=True)}
     kind = next((mounts[folder] for folder in path.resolve().parents if folder in mounts), "")
     return kind.removeprefix("fuse.").startswith(_NETWORK_FILE_SYSTEMS)

@@ -1,6 +1,7 @@
 """The sentences that end a comparison and a sweep."""
 
 import re
+from dataclasses import replace
 
 import pytest
 
@@ -60,7 +61,8 @@ def test_games_after_the_verdict_change_nothing(tmp_path):
     pairs = [WON, WON, SPLIT, (0, 0.5)] * 60
     comparison = compared(tmp_path / "all", pairs + [LOST] * 500)
     assert comparison.path[-2] < comparison.upper < comparison.path[-1]
-    assert comparison == compared(tmp_path / "enough", pairs[: len(comparison.path)])
+    assert comparison.left_out == 2 * (len(pairs) + 500 - len(comparison.path))
+    assert replace(comparison, left_out=0) == compared(tmp_path / "enough", pairs[: len(comparison.path)])
 
 
 def swept(folder, key, values, elos, rounds=150, **rating):

@@ -3,14 +3,13 @@
 import os
 import pty
 import re
-import subprocess
 
 import pytest
 
 from arena.cli.board import draw
 from arena.cli.prompt import typed_moves
 from arena.games import IllegalMoveError, load_game, replay
-from support import ARENA, arena
+from support import ARENA, arena, started
 
 LAST_LEGAL = """
 from arena.sdk import serve
@@ -93,9 +92,7 @@ def test_an_endless_line_is_refused():
 def test_colour_on_a_terminal(no_colour):
     ours, theirs = pty.openpty()
     environment = {**os.environ, "TERM": "xterm", "NO_COLOR": no_colour}
-    with subprocess.Popen(
-        [*ARENA, "play", "--people", "2"], stdin=theirs, stdout=theirs, env=environment
-    ) as game:
+    with started([*ARENA, "play", "--people", "2"], stdin=theirs, stdout=theirs, env=environment) as game:
         os.write(ours, b"d\nquit\n")
         shown = b""
         while b"Human 2> " not in shown:

@@ -13,11 +13,11 @@ from thinking import think
 
 # Never change a digest. Raise the engine's number in PLAY_VERSIONS, and add a row.
 DIGESTS = {
-    ("random", 1): "",
-    ("greedy", 1): "",
-    ("alphabeta", 1): "",
-    ("mcts", 1): "",
-    ("perfect", 1): "",
+    ("random", 1): "89d72b233751",
+    ("greedy", 1): "187c0f2be6a7",
+    ("alphabeta", 1): "0b9fcddaf8d9",
+    ("mcts", 1): "057f501b6afb",
+    ("perfect", 1): "8598010a560b",
 }
 GAMES = ["connect4", "connect4:9x7,swap=true", "five", "popout", "pop10", "powerup", "roundfour:players=3"]
 

@@ -158,7 +158,7 @@ def test_a_late_move_deep_in_a_game_fails():
 
         def choose(state):
             time.sleep(0.8 * (len(state.moves) == 12))
-            return next(move for move in state.legal_moves() if move not in state.winning_moves())
+            return min(state.legal_moves(), key=state.winning_moves().count)
 
         serve(choose)
     """

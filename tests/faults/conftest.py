@@ -12,7 +12,7 @@ from contextlib import closing, suppress
 import psutil
 import pytest
 
-from support import ARENA, ROOT, arena, exported, wait_until
+from support import ARENA, ROOT, arena, exported, started, wait_until
 
 
 class Bench:
@@ -44,7 +44,7 @@ class Bench:
     def start(self, *arguments):
         command = [*ARENA, *map(str, arguments)]
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-        process = subprocess.Popen(command, cwd=self.folder, env=self.environment, process_group=0, **pipes)
+        process = started(command, cwd=self.folder, env=self.environment, process_group=0, **pipes)
         self._started.append(process)
         return process
 
@@ -75,14 +75,21 @@ class Bench:
         mark = self.environment["ARENA_TEST_MARK"]
         return [
             process
-            for process in psutil.process_iter(["environ", "cmdline"])
+            for process in psutil.process_iter(["environ", "cmdline", "ppid"])
             if (process.info["environ"] or {}).get("ARENA_TEST_MARK") == mark
             and containing in " ".join(process.info["cmdline"] or ())
         ]
 
+    def guards(self):
+        """One for each engine: the process that the worker started."""
+        both = self.processes("guard.py")
+        pids = {guard.pid for guard in both}
+        inner = {guard.pid for guard in both if guard.info["ppid"] in pids}
+        return [guard for guard in both if guard.pid not in inner]
+
     def worker(self):
         """The only one: the process of ours that has guards below it."""
-        parents = {guard.ppid() for guard in self.processes("guard.py")}
+        parents = {guard.info["ppid"] for guard in self.guards()}
         (worker,) = (each for each in self.processes() if each.pid in parents)
         return worker
 

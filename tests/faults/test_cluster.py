@@ -4,7 +4,6 @@ import json
 import shutil
 import signal
 import socket
-import subprocess
 import sys
 from pathlib import Path
 
@@ -12,7 +11,7 @@ import psutil
 import pytest
 
 from arena.store.reader import RunReader
-from support import ROOT, exported, program, wait_until
+from support import ROOT, exported, program, started, wait_until
 
 DASK = [sys.executable, "-m", "dask"]
 LOOPBACK = ["--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0", "--no-dashboard"]
@@ -52,7 +51,7 @@ class Cluster:
     def _start(self, command, **environment):
         environment = self._bench.environment | environment
         with open(self._folder / f"log{len(self._processes)}", "w") as log:
-            process = subprocess.Popen(
+            process = started(
                 [*command, *LOOPBACK], cwd=self._folder, env=environment, stdout=log, stderr=log
             )
         self._processes.append(process)

@@ -14,9 +14,12 @@ from arena.games import load_game
 from arena.model import Conditions, Engine, Limit
 from arena.play.lineup import MOST_LIVE_ENGINES
 from arena.play.player import Player
+from arena.process.child import Child
+from arena.process.load import Meter
 from arena.process.machine import usable_threads
 from arena.process.shared_core import SharedCore
-from support import exported, wait_until
+from arena.protocols.readiness import Activity
+from support import ROOT, exported, started, wait_until
 
 ENDLESS = ("--games", 10_000_000)
 SEEDED = ["run", "a=random", "b=random", "greedy", "--depth", 1, "--seed", 5, "--no-report", "--jobs", 2]
@@ -72,14 +75,50 @@ def test_a_run_killed_again_and_again_ends_as_an_unbroken_one(bench):
     assert broken == unbroken
 
 
-@pytest.mark.parametrize("victim", ["worker", "guard"])
+@pytest.mark.parametrize("victim", ["worker", "guard", "outer guard"])
 def test_a_killed_helper_process_voids_its_game_which_is_played_again(bench, victim):
     process = bench.start_until_thinking("hang_once")
     (guard,) = (each.parent() for each in bench.processes("faulty.py") if each.cmdline()[-1] == "hang_once")
-    (guard if victim == "guard" else bench.worker()).kill()
+    chosen = {"worker": bench.worker(), "guard": guard, "outer guard": guard.parent()}[victim]
+    assert chosen in bench.processes()
+    chosen.kill()
     assert process.wait() == 0
     assert [game["end"] for game in bench.games()] == ["win", "win"]
     assert "game 1 is void" in bench.log()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux lets a process inherit orphans")
+@pytest.mark.parametrize("outer", [False, True])
+def test_a_killed_guard_leaves_nothing_not_even_in_another_session(bench, outer):
+    child = Child(["sh", "-c", "setsid sleep 60 & exec sleep 61"], environment=bench.environment)
+    wait_until(lambda: bench.processes("sleep 60") and bench.processes("sleep 61"))
+    guard = psutil.Process(child.guard_pid)
+    assert guard in psutil.Process().children(recursive=True)
+    (guard.parent() if outer else guard).kill()
+    wait_until(lambda: not bench.processes("sleep 6"), 30)
+    assert child.end().cause == "interrupted"
+
+
+def test_what_a_test_starts_ends_when_the_test_is_killed(bench):
+    if sys.platform != "linux":
+        pytest.skip("only Linux can tie a process to its parent")
+    code = "import support, time; support.started(['sleep', '60']); time.sleep(60)"
+    test = started([sys.executable, "-c", code], cwd=ROOT / "tests", env=bench.environment)
+    wait_until(lambda: bench.processes("sleep 60"))
+    test.kill()
+    test.wait()
+    wait_until(lambda: not bench.processes(), 30)
+
+
+def test_a_waiting_bot_is_seen_to_be_idle_where_the_system_gives_no_states(monkeypatch):
+    monkeypatch.setattr("arena.process.load._HAS_SCHEDSTAT", False)
+    monkeypatch.setattr(psutil.Process, "status", lambda _: psutil.STATUS_RUNNING)
+    child = Child(["cat"])
+    try:
+        activity = Activity(Meter(child.guard_pid))
+        wait_until(lambda: activity.idle_seconds() > 0.1, 30)
+    finally:
+        child.end()
 
 
 def test_after_three_voids_a_game_stays_unplayed_and_can_be_resumed(bench):
@@ -108,7 +147,7 @@ def test_a_suspended_arena_voids_the_game(bench, limit):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux says how long a process waited for a core")
 def test_an_engine_starved_by_other_programs_never_loses_on_time(bench):
-    hogs = [subprocess.Popen(["sh", "-c", "while :; do :; done"], start_new_session=True) for _ in range(4)]
+    hogs = [started(["sh", "-c", "while :; do :; done"], start_new_session=True) for _ in range(4)]
     try:
         for hog in hogs:
             os.sched_setaffinity(hog.pid, [min(os.sched_getaffinity(0))])
@@ -190,7 +229,7 @@ def test_fifty_engines_and_ten_million_games_start_at_once_with_few_alive(bench)
     wait_until(bench.stored)
     alive = []
     while bench.log().count("started") < 2 * MOST_LIVE_ENGINES:
-        alive.append(len(bench.processes("guard.py")))
+        alive.append(len(bench.guards()))
     assert psutil.Process(process.pid).memory_info().rss < 200 << 20
     process.terminate()
     assert "10,045,000 games" in process.communicate()[1]
@@ -217,7 +256,7 @@ def test_openings_as_people_save_them_are_the_same_and_bad_ones_name_their_line(
 
 @pytest.mark.skipif(len(usable_threads()) < 2 or sys.platform != "linux", reason="there is no core to choose")
 def test_instant_engines_share_a_core_and_get_every_core_back():
-    engine = subprocess.Popen(["cat"], stdin=subprocess.PIPE)
+    engine = started(["cat"], stdin=subprocess.PIPE)
     shared, every = SharedCore(), usable_threads()
     try:
         assert not any(shared.is_due(seconds, moves=30) for seconds in [0.001, 0.001, 0.06] * 5)

@@ -4,14 +4,13 @@ import json
 import os
 import re
 import shutil
-import sqlite3
 from collections import Counter
-from contextlib import closing
 from itertools import pairwise
 
 import pytest
 
 from arena.games import GAMES, load_game, replay
+from stored_runs import alter
 from support import ROOT, arena, exported
 
 QUICK = ["--nodes", 10, "--jobs", 1, "--seed", 1, "--no-report"]
@@ -110,8 +109,7 @@ def test_show_briefly_and_wrongly(four_seats, tmp_path):
     assert f"{game['players'][game['scores'].index(1)]} wins after {len(game['moves'])} moves." in shown
     assert "ids run from 1 to 12" in arena("show", folder, 13, status=2).stderr
     shutil.copy(folder / "games.sqlite", tmp_path)
-    with closing(sqlite3.connect(tmp_path / "games.sqlite")) as database, database:
-        database.execute("UPDATE games SET moves = replace(moves, 'turn:d', 'turn:z')")
+    alter(tmp_path, "UPDATE games SET moves = replace(moves, 'turn:d', 'turn:z')")
     assert "'turn:z' is not legal" in arena("show", tmp_path, game["id"], status=2).stderr
 
 

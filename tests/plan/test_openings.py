@@ -100,7 +100,7 @@ def test_a_long_file_is_read_only_as_far_as_it_is_played(tmp_path, monkeypatch):
         monkeypatch.setattr(f"arena.{module}.openings.CHECKED_BEFORE_PLAY", 2)
     lines = ["a", "b", "c", "d", "e", "f", "g", "a a", "a b", "a c", "a d", "z"]
     (tmp_path / "book").write_text("\n".join(lines))
-    options = {"openings": tmp_path / "book", "out": tmp_path / "run", "depth": 1, "report": False}
+    options = {"openings": tmp_path / "book", "out": tmp_path / "run", "depth": 1, "no_report": True}
     for games in (2, 14):
         arena.run(["random", "greedy"], games=games, **options)
     played = {game["round"]: game["opening"] for game in exported(tmp_path / "run")}

@@ -71,9 +71,10 @@ def test_counts_by_seat_and_opponent_with_three_seats(tmp_path):
     for game in games:
         places = breakdown.places[list(game.job.players)].tolist()
         for seat, (place, score) in enumerate(zip(places, game.scores, strict=True)):
-            outcome = (1, 0.5, 0).index(score)
-            by_seat[place, seat, outcome] += 1
-            by_opponent.update((place, other, outcome) for other in places if other != place)
+            by_seat[place, seat, 0 if score else 2] += 1
+            for other, theirs in zip(places, game.scores, strict=True):
+                if score != theirs:
+                    by_opponent[place, other, 0 if score else 2] += 1
     assert {at: count for at, count in np.ndenumerate(breakdown.by_seat) if count} == by_seat
     assert {at: count for at, count in np.ndenumerate(breakdown.by_opponent) if count} == by_opponent
 

@@ -1,8 +1,6 @@
 import io
-import sqlite3
 import subprocess
 import sys
-from contextlib import closing
 
 import pandas as pd
 import pytest
@@ -11,7 +9,7 @@ import arena
 from arena.model import Conditions, Evaluation, Talk
 from arena.store.export import export_run
 from arena.store.writer import RunWriter
-from stored_runs import by_strength, record, round_robin, stored, tournament
+from stored_runs import alter, by_strength, record, round_robin, stored, tournament
 
 GAMES = [
     record(1, (0, 1), (0.5, 0.5), opening=("d",), moves=["c"], evals=[None, Evaluation(depth=2, score=-5)]),
@@ -28,8 +26,7 @@ def rows(frame):
 @pytest.fixture
 def folder(tmp_path):
     folder = stored(tmp_path / "run", "ab", GAMES)
-    with closing(sqlite3.connect(folder / "games.sqlite")) as connection, connection:
-        connection.execute("INSERT INTO grades VALUES (1, ?)", ['[null, {"before": 1, "after": 0}]'])
+    alter(folder, "INSERT INTO grades VALUES (1, ?, 0)", '[null, {"before": 1, "after": 0}]')
     return folder
 
 

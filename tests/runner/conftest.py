@@ -8,7 +8,7 @@ from contextlib import closing
 import pytest
 
 from arena.store.reader import RunReader
-from support import ARENA, ROOT, wait_until
+from support import ARENA, ROOT, started, wait_until
 
 
 class Field:
@@ -28,7 +28,7 @@ class Field:
         gate = self.folder / "gate"
         gate.write_text(str(moves))
         command = [*ARENA, *map(str, [*arguments, *self.options, "--jobs", 1, "--out", out])]
-        with subprocess.Popen(command, stderr=subprocess.DEVNULL, process_group=0) as process:
+        with started(command, stderr=subprocess.DEVNULL, process_group=0) as process:
             try:
                 wait_until((self.folder / "stalled").exists)
                 wait_until(lambda: self.count(out) >= stored)

@@ -8,7 +8,7 @@ import pytest
 from arena.errors import InputError
 from arena.plan.settings import load_settings
 from arena.runner.planning import plan
-from support import ARENA, arena
+from support import ARENA, arena, started
 
 TEST = ("--elo1", 100)
 
@@ -51,7 +51,7 @@ def test_a_weaker_engine_exits_3_and_a_terminal_shows_the_ratio(field, tmp_path)
     near, far = os.openpty()
     environment = os.environ | {"TERM": "xterm", "COLUMNS": "100"}
     command = [*ARENA, "compare", *map(str, arguments)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=far, env=environment) as process:
+    with started(command, stdout=subprocess.PIPE, stderr=far, env=environment) as process:
         os.close(far)
         screen = b""
         with open(near, "rb", buffering=0) as terminal, suppress(OSError):

@@ -8,7 +8,7 @@ from random import Random
 import pytest
 
 from arena.sdk import Turn
-from support import ROOT
+from support import ROOT, started
 
 FIRST = "serve(lambda state: state.legal_moves()[0])"
 
@@ -125,9 +125,7 @@ def test_a_wrong_answer_is_explained_and_an_exception_is_a_crash(bot):
 )
 def test_a_search_answers_isready_and_ends_on_stop(bot, body, go):
     command = bot(f"def choose(state, turn):\n    {body}\n    return 'd'\nserve(choose)")
-    with subprocess.Popen(
-        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, bufsize=1
-    ) as engine:
+    with started(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, bufsize=1) as engine:
         try:
             for sent, expected in [
                 (f"{go}\nisready", "readyok"),

@@ -19,7 +19,7 @@ from arena.store.records import all_games
 from arena.store.sources import load_sources
 from plain_search import plain_move_score, quiet_positions
 from stored_runs import record, stored
-from support import ARENA, arena, exported
+from support import ARENA, arena, exported, started
 
 SMALL = "connect4:5x4"
 
@@ -113,7 +113,7 @@ def test_an_interrupted_grading_keeps_what_it_has(tmp_path):
     grade_run(tmp_path, jobs=2, budget=1e-3, quiet=True)
     before = grades_in(tmp_path)
     command = [*ARENA, "grade", tmp_path, "--budget", "1e6"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as grading:
+    with started(command, stderr=subprocess.PIPE, text=True) as grading:
         try:
             assert grading.stderr.readline() == "Grading 2 games.\n"
         finally:

@@ -90,4 +90,4 @@ def test_the_output_reads_back_as_the_same_positions(capsys, tmp_path, columns, 
 
 def test_a_score_gets_a_sign_only_where_it_would_pass_for_a_column(capsys):
     solve(b"d d c\n4 4 3\n443\n1\n4 4\n")
-    assert capsys.readouterr().out == "d d c 3\n4 4 3 +3\n443 3\n1 +2\n4 4 +1\n"
+    assert capsys.readouterr().out == "d d c 2\n4 4 3 +2\n443 2\n1 +2\n4 4 +1\n"

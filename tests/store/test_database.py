@@ -1,10 +1,8 @@
 import os
 import shutil
-import sqlite3
 import subprocess
 import sys
 import tempfile
-from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -15,7 +13,7 @@ from arena.model import Evaluation, Evidence, Talk
 from arena.store.reader import RunReader
 from arena.store.results import load_results
 from arena.store.writer import RunWriter
-from stored_runs import record, stored, tournament
+from stored_runs import alter, record, stored, tournament
 from support import ROOT
 
 GAMES = [record(1, (0, 1), (1, 0)), record(2, (1, 0), (0.5, 0.5))]
@@ -154,7 +152,7 @@ except ArenaError as error:
 @pytest.mark.parametrize(
     ("harm", "message"),
     [
-        ("PRAGMA user_version = 2", "has format 2"),
+        ("PRAGMA user_version = 3", "has format 3"),
         ("PRAGMA application_id = 0", "not the database of a run"),
         ("UPDATE run SET tournament = '{}'", "settings are invalid"),
         ("DELETE FROM run", "settings are invalid"),
@@ -182,8 +180,7 @@ def test_a_bad_database_is_explained_and_left_alone(tmp_path, harm, message):
     if callable(harm):
         path.write_bytes(harm(path.read_bytes()))
     else:
-        with closing(sqlite3.connect(path)) as connection:
-            connection.executescript(harm)
+        alter(tmp_path, harm)
     before = path.read_bytes()
     for read in [load_results] if "game 2" in message else [load_results, RunWriter.open]:
         with pytest.raises(InputError, match=message):

@@ -1,15 +1,13 @@
 import csv
 import io
 import re
-import sqlite3
-from contextlib import closing
 
 from hypothesis import given
 from hypothesis import strategies as st
 
 from arena.model import Evaluation, Talk
 from arena.store.escaping import from_cell, from_tag, to_cell, to_tag
-from stored_runs import record, stored, tournament
+from stored_runs import alter, record, stored, tournament
 from support import arena, exported
 
 NAMES = ["=1+1", '"x",y\\\x1b\x85\u2028é']
@@ -43,8 +41,11 @@ def test_jsonl(tmp_path):
 
 
 def test_grades_appear_once_there_are_any(tmp_path):
-    with closing(sqlite3.connect(stored(tmp_path, NAMES, GAMES) / "games.sqlite")) as connection, connection:
-        connection.execute("INSERT INTO grades VALUES (1, ?)", ['[null, {"before": 1, "after": 0}]'])
+    alter(
+        stored(tmp_path, NAMES, GAMES),
+        "INSERT INTO grades VALUES (1, ?, 0)",
+        '[null, {"before": 1, "after": 0}]',
+    )
     grades = [game["grades"] for game in exported(tmp_path)]
     assert grades == [[None, {"before": 1, "after": 0}], [None, None], [None, None]]
 

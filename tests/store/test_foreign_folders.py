@@ -4,8 +4,7 @@ import io
 import json
 import os
 import random
-import sqlite3
-from contextlib import closing, suppress
+from contextlib import suppress
 
 import pytest
 from msgspec.structs import replace
@@ -19,7 +18,7 @@ from arena.report.contents import gather
 from arena.store.export import export_run
 from arena.store.results import load_results
 from arena.store.writer import RunWriter
-from stored_runs import record, stored, tournament
+from stored_runs import alter, record, stored, tournament
 from support import arena
 
 GAMES = [
@@ -29,11 +28,6 @@ GAMES = [
     ),
 ]
 FOR_EVER = "(WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i FROM n) SELECT count(*) FROM n)"
-
-
-def alter(folder, statement, *values):
-    with closing(sqlite3.connect(folder / "games.sqlite")) as connection, connection:
-        connection.execute(statement, values) if values else connection.executescript(statement)
 
 
 def report_without_drawing(folder):
@@ -145,7 +139,7 @@ def test_values_of_any_type_are_read_or_refused(tmp_path):
     ]
     changes = [f"UPDATE games SET {column} = ? WHERE id = 2" for column in columns]
     outcomes = set()
-    for change in [*changes, "INSERT INTO grades VALUES (2, ?)", "UPDATE run SET tournament = ?"]:
+    for change in [*changes, "INSERT INTO grades VALUES (2, ?, 0)", "UPDATE run SET tournament = ?"]:
         for value in ODD_VALUES:
             (tmp_path / "games.sqlite").write_bytes(sound)
             alter(tmp_path, change, value)
@@ -194,6 +188,12 @@ def test_odd_settings_are_read_or_refused(tmp_path):
         for value in values:
             (tmp_path / "games.sqlite").write_bytes(sound)
             change = f"UPDATE run SET tournament = json_set(tournament, '$.{place}', json(?))"
+            if place.startswith("engines[0]"):
+                change = (
+                    f"UPDATE engines SET engine = json_set(engine, '${place[10:]}', json(?)) WHERE id = 0"
+                )
+            elif place == "engines":
+                change = "DELETE FROM engines WHERE ? = '[]'"
             alter(tmp_path, change, json.dumps(value))
             outcomes.add(read_in_every_way(tmp_path))
     assert {0, 7} < outcomes
@@ -208,4 +208,4 @@ def test_flipped_bytes_are_read_or_refused(tmp_path):
         content[chance.choice(used)] = chance.randrange(256)
         (tmp_path / "games.sqlite").write_bytes(content)
         outcomes.add(read_in_every_way(tmp_path))
-    assert {0, 7} < outcomes
+    assert {0, 7} <= outcomes

@@ -174,7 +174,7 @@ def test_comments_and_variations_are_not_moves(read):
     assert games_in(results) == [('Deep "Blue"', "b", 1), ("a", "b", 0), ("a", "b", 1)]
     assert [record.moves for record in records] == [["e4", "e5", "Nf3", "Nc6"], ["O-O"], ["d4"]]
     assert [(record.end, record.culprit) for record in records] == [("time", 2), ("win", None), ("win", None)]
-    assert (results.game, results.openings) == ("chess", ("e4 e5", "8/8 b - - 0 7", "A40, Queen's pawn"))
+    assert (results.game, results.openings) == ("chess", ("e4 e5", "8/8 b - - 0 7"))
 
 
 def test_columns_typed_as_digits_become_our_moves(read):

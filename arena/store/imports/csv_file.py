@@ -145,7 +145,8 @@ def _find_header(lines: Iterator[str]) -> tuple[int, str, _Header]:
     limit = f". A title above the header may have up to {_MOST_TITLE_LINES - 1} lines" if any(lines) else ""
     raise UnreadableError(
         1,
-        f"this is not PGN, JSONL, or CSV with a header such as first,second,result or white,black,result{limit}",
+        "this is not PGN, JSONL, or CSV with a header such as first,second,result or white,black,result"
+        + limit,
     )
 
 
