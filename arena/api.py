@@ -4,63 +4,32 @@ import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from threading import Lock
-from typing import TYPE_CHECKING, Literal, TypedDict, Unpack
+from typing import TYPE_CHECKING, NamedTuple
 
+from arena.competitions import competition_of
+from arena.competitions.open_run import resume_command
 from arena.errors import ArenaError, InputError
-from arena.plan.settings import Settings, load_settings
 from arena.runner import tournament
-from arena.runner.plain_progress import Messages, PlainProgress
-from arena.runner.session import Outcome, resume_command
+from arena.runner.session import Outcome
+from arena.settings.options import Settings, load_settings
 from arena.store.reader import RunReader
+from arena.terminal import say
 from arena.text import counted, printable
 
 if TYPE_CHECKING:
-    from arena.analysis.comparison import Comparison
+    from arena.analysis.answer import Answer
     from arena.analysis.standings import Standings
-    from arena.analysis.sweep import Curve
     from arena.report.frames import Run
 
 # Runs in two threads would share the cores that their clocks rely on, the log, and matplotlib's settings.
 _ONE_RUN_AT_A_TIME = Lock()
 
 
-class Options(TypedDict, total=False):
-    """The options of `arena run`, under the names that they have in a TOML file."""
-
-    game: str
-    games: int
-    tc: str
-    movetime: int
-    depth: int
-    nodes: int
-    margin: int
-    startup: float
-    hang: float
-    memory: int
-    openings: str | os.PathLike[str]
-    schedule: Literal["roundrobin", "gauntlet", "adaptive"]
-    sweep: str
-    elo0: float
-    elo1: float
-    alpha: float
-    beta: float
-    model: Literal["logistic", "normalized"]
-    jobs: int
-    cluster: str
-    seed: int
-    out: str | os.PathLike[str]
-    no_report: bool
-    grade: bool
-    sandbox: bool
-    quiet: bool
-    log_lines: bool
-
-
 def run(
     engines: Iterable[str | os.PathLike[str] | Mapping[str, object]] = (),
     *,
     config: str | os.PathLike[str] | None = None,
-    **options: Unpack[Options],
+    **options: object,
 ) -> "Run":
     """Play a tournament, write its run folder, and return it as `arena.load` would.
 
@@ -76,14 +45,12 @@ def run(
     # One engine, given bare, would otherwise be read letter by letter.
     entered = [engines] if isinstance(engines, str | os.PathLike | Mapping) else list(engines)
     settings = load_settings(None if config is None else Path(config), {**options, "engines": entered})
-    progress = Messages() if settings.quiet else PlainProgress()
     with _ONE_RUN_AT_A_TIME:
-        outcome = tournament.run(settings, progress)
-        standings = finish(outcome, settings)
+        outcome = tournament.run(settings)
+        ending = finish(outcome, settings)
     require_played(outcome)
-    if not settings.quiet and (found := answer(outcome.folder, standings)):
-        progress.say(found.sentence)
-
+    if ending.answer and not settings.quiet:
+        say(str(ending.answer))
     from arena.report.frames import load
 
     return load(outcome.folder)
@@ -126,31 +93,36 @@ def grade_and_report(
         publish_run(folder)
 
 
-def finish(outcome: Outcome, settings: Settings) -> "Standings | None":
+class Ending(NamedTuple):
+    standings: "Standings | None" = None
+    """If they are to be shown."""
+    answer: "Answer | None" = None
+    reported: bool = False
+
+
+def finish(outcome: Outcome, settings: Settings) -> Ending:
     """Grade the games if that was asked for, and write the report unless there is to be none."""
     if settings.grade:
         from arena.runner.grading import grade_run
 
         grade_run(outcome.folder, jobs=settings.jobs, budget=None, quiet=settings.quiet)
-    if settings.no_report or not outcome.stored:
-        return None
-    from arena.report.publish import publish_run
-
-    return publish_run(outcome.folder)
-
-
-def answer(folder: Path, standings: "Standings | None") -> "Comparison | Curve | None":
-    """What a comparison or a rated sweep has shown."""
-    with RunReader(folder) as reader:
-        kind = reader.tournament
-    if not (kind.sprt or (kind.sweep and standings)):
-        return None
-    from arena.analysis.comparison import compute_comparison
-    from arena.analysis.sweep import compute_curve
+    with RunReader(outcome.folder, check=False) as reader:
+        competition = competition_of(reader.tournament)
+    reported = bool(outcome.stored) and not settings.no_report
+    if competition.shows_standings and not reported:
+        return Ending()
+    from arena.analysis.standings import compute_standings
     from arena.store.results import load_results
 
-    results = load_results(folder)
-    return compute_curve(results, standings) if kind.sweep and standings else compute_comparison(results)
+    results = load_results(outcome.folder, check=False)
+    standings = compute_standings(results)
+    if reported:
+        from arena.report.publish import publish
+
+        publish(results, standings, outcome.folder)
+    return Ending(
+        standings if competition.shows_standings else None, competition.answer(results, standings), reported
+    )
 
 
 def require_played(outcome: Outcome) -> None:

@@ -19,9 +19,10 @@ from tempfile import TemporaryDirectory
 import click
 from measuring import compiled
 
-from arena.model import Conditions, Engine, Job, Limit, Record, Setup
-from arena.play.referee import Referee
+from arena.model import Conditions, Engine, Job, Limit, Record
+from arena.model.game import Order
 from arena.process.machine import usable_threads
+from arena.referee import Referee
 
 WAYS = ("main", "thread", "threads", "process")
 SPIN = "import os, sys\nwhile os.getppid() == int(sys.argv[1]): pass"
@@ -43,14 +44,15 @@ def spinning(count: int) -> Iterator[None]:
 
 def play(program: Path, way: str, sandbox: bool, movetime: int, late_moves: int) -> Counter[str]:
     command = (str(program), str(0.7 * movetime), way)
-    common = {"program": str(program), "protocol": "ugi", "command": command, "files": command[:1]}
+    common = {"program": str(program), "protocol": "ugi", "command": command, "visible": command[:1]}
     engines = tuple(Engine(name=name, limit=Limit(movetime=movetime), **common) for name in "ab")
     counts: Counter[str] = Counter()
-    setup = Setup(engines, Conditions(margin=0, sandbox=sandbox))
-    referee = Referee(setup, lambda _: counts.update(["warnings"]), lambda _: False)
+    referee = Referee(
+        Conditions(margin=0, sandbox=sandbox), lambda _: counts.update(["warnings"]), lambda _: False
+    )
     try:
         while counts["void"] + counts["forfeits"] < late_moves:
-            (outcome,) = referee.play_block([Job(1, 1, (0, 1), ())])
+            (outcome,) = referee.play_block(Order([Job(1, 1, (0, 1), ())], dict(enumerate(engines))))
             if isinstance(outcome, Record):
                 counts["forfeits" if outcome.culprit else "in time"] += 1
             else:

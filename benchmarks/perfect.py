@@ -15,7 +15,7 @@ from tempfile import TemporaryDirectory
 import click
 from measuring import ARENA, judge
 
-from arena.plan.book_openings import book_openings
+from arena.competitions.openings import book_openings
 
 PLIES = 8
 

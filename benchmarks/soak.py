@@ -25,7 +25,7 @@ import psutil
 from measuring import ARENA, adopt_orphans, compiled, query, reap_orphans
 
 HERE = Path(__file__).parent
-FAULTY = HERE.parent / "tests/bots/faulty.py"
+FAULTY = HERE.parent / "tests/programs/faulty.py"
 PAIRINGS = 10
 ROWS = "SELECT id, players, scores, ending, moves, times_ms FROM games"
 

@@ -6,8 +6,8 @@ from functools import lru_cache
 import numpy as np
 from scipy.special import softmax
 
+from arena.competitions.schedule import Schedule
 from arena.model import Conditions, Stage, Tournament
-from arena.plan.schedule import Schedule
 from arena.stats.games import NO_OPENING, UNKNOWN, Floats, Games, Ints, classify
 from arena.stats.model import ELO
 from arena.stats.ratings import fit_pool
@@ -21,7 +21,11 @@ _OPENINGS_FOR_THE_TRUTH = 3000
 def seated(stage: Stage, seats: int) -> tuple[Ints, Ints]:
     """The players and the round of each game of a stage."""
     tournament = Tournament(conditions=Conditions(), engines=(), games=0, stages=(stage,))
-    jobs = [job for block in Schedule(tournament, seats).blocks() for job in block]
+    jobs = [
+        job
+        for block in Schedule(tournament, seats, gauntlet=tournament.schedule == "gauntlet").blocks()
+        for job in block
+    ]
     return np.array([job.players for job in jobs]), np.array([job.round for job in jobs])
 
 

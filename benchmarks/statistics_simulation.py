@@ -16,15 +16,14 @@ from scipy.optimize import brentq
 from scipy.special import expit, ndtri
 from statistics_games import World, draw_chance, joined
 
+from arena.competitions.comparison import SequentialTest
 from arena.model import Sprt, Stage
-from arena.runner.planning import DEFAULT_MOST_GAMES
 from arena.stats.adaptive import next_step
 from arena.stats.contests import contests_of
 from arena.stats.games import Flags, Floats, Games
 from arena.stats.model import ELO, Model
 from arena.stats.ratings import PoolFit, fit_pool
-from arena.stats.sprt import estimate
-from arena.stats.sprt_pairs import STRONGER, PairedTest
+from arena.stats.sprt import STRONGER, PairedTest, estimate
 
 SIX = np.linspace(-150, 150, 6)
 SCENARIOS = {
@@ -135,7 +134,7 @@ def sprt_lines(trials: int, rng: np.random.Generator) -> Iterator[Line]:
         yield Line(
             f"  {test.model:<10} {test.elo0:g} to {test.elo1:g}, truth {truth:>2g}: {wrong:.1%}, "
             f"{name} {risk:.0%} ± {allowed:.1%}; {games.mean():.0f} games on average, "
-            f"{np.mean(games > DEFAULT_MOST_GAMES):.1%} over {DEFAULT_MOST_GAMES}",
+            f"{np.mean(games > SequentialTest.usual_games):.1%} over {SequentialTest.usual_games}",
             abs(wrong - risk) <= allowed,
         )
 

@@ -5,14 +5,18 @@ import sys
 from pathlib import Path
 from textwrap import dedent
 
-from arena.model import Conditions, Job, Setup, Void
-from arena.plan.finding.entrants import enter
-from arena.plan.finding.fingerprint import changed_files
-from arena.play.referee import Referee
-from arena.runner.admission import admit
+from arena.bots.command import launch_of
+from arena.bots.finding import find_bots
+from arena.bots.ready import _engine, ready
+from arena.bots.versions import changed_files
+from arena.model import Conditions, Job, Void
+from arena.model.game import Order
+from arena.referee import Referee
+from arena.settings.options import load_settings
+from arena.settings.values import limit_values
 from support import ROOT
 
-FIRST_FIT_C = (ROOT / "tests/bots/first_fit.c").read_text()
+FIRST_FIT_C = (ROOT / "tests/programs/first_fit.c").read_text()
 SHELL_BOT = """\
 #!/bin/sh
 while read -r command first rest; do
@@ -38,12 +42,24 @@ def write(name, text="", mode=0o644):
 
 
 def stand_in(*words):
-    return shlex.join([sys.executable, "-S", str(ROOT / "tests/bots/stand_in.py"), *words])
+    return shlex.join([sys.executable, "-S", str(ROOT / "tests/programs/stand_in.py"), *words])
+
+
+def settings_of(entries, limit=None, **options):
+    return load_settings(None, {"engines": list(entries), **limit_values(limit), **options})
+
+
+def found(entries, limit=None, taken=(), **options):
+    return find_bots(settings_of(entries, limit, **options), taken)
 
 
 def admitted(*entries, limit=None, **conditions):
-    conditions = Conditions(**PATIENT | conditions)
-    return admit(enter(entries, conditions, limit), conditions)
+    return ready(settings_of(entries, limit, **{"game": "connect4"} | PATIENT | conditions))
+
+
+def as_engine(bot):
+    """With no trial, as a UGI engine."""
+    return _engine(bot, bot.protocol or "ugi", "", launch_of(bot, "", Conditions()))
 
 
 def reasons(entrants):
@@ -58,9 +74,9 @@ def played(*entries, limit=None, opening=(), **conditions):
 
 def games_of(engines, opening=(), games=2, **conditions):
     jobs = [Job(n + 1, n // 2 + 1, (n % 2, 1 - n % 2), opening) for n in range(games)]
-    referee = Referee(Setup(engines, Conditions(**PATIENT | conditions)), print, changed_files)
+    referee = Referee(Conditions(**PATIENT | conditions), print, changed_files)
     try:
-        records = list(referee.play_block(jobs))
+        records = list(referee.play_block(Order(jobs, dict(enumerate(engines)))))
     finally:
         referee.close()
     assert not [record.reason for record in records if isinstance(record, Void)]

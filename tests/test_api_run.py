@@ -6,8 +6,7 @@ import numpy as np
 import pytest
 
 import arena
-from arena.api import Options
-from arena.plan.settings import Settings
+from arena.settings.options import SETTINGS, Settings
 from support import ROOT
 
 QUICK = {"depth": 1, "openings": "random:2", "jobs": 1, "no_report": True}
@@ -53,7 +52,7 @@ def test_threads_can_each_play_a_run(tmp_path):
 
 
 def test_calling_again_lengthens_the_run(tmp_path, capsys):
-    bot = ROOT / "tests/bots/skilled.py"
+    bot = ROOT / "tests/programs/skilled.py"
     engines = [bot, {"name": "keen", "program": bot, "options": {"Skill": np.int64(90)}}]
     short = arena.run(iter(engines), games=np.int64(2), out=tmp_path, quiet=True, **QUICK).games
     assert capsys.readouterr() == ("", "")
@@ -82,4 +81,4 @@ def test_bad_arguments_raise_before_anything_is_made(engines, options, message, 
 
 
 def test_every_option_has_a_type():
-    assert set(Options.__annotations__) == set(Settings.__struct_fields__) - {"engines"}
+    assert set(SETTINGS) == set(Settings.__struct_fields__) - {"engines"}

@@ -20,7 +20,7 @@ def test_the_wheel_plays_from_a_folder_whose_modules_shadow_ours(tmp_path):
     for name in ("engines/__init__.py", "random.py"):
         (work / name).write_text("raise SystemExit('the wrong module was imported')\n")
     subprocess.run([tmp_path / "venv/bin/python", "-P", "-m", "arena", "new", "bot.py"], cwd=work, check=True)
-    subprocess.run([program("cc"), "-o", work / "first_fit", ROOT / "tests/bots/first_fit.c"], check=True)
+    subprocess.run([program("cc"), "-o", work / "first_fit", ROOT / "tests/programs/first_fit.c"], check=True)
     arguments = ["run", "greedy", "./first_fit", "bot.py", "--games", "4", "--depth", "1", "--out", "run"]
     done = subprocess.run(
         [tmp_path / "venv/bin/python", "-P", "-m", "arena", *arguments],

@@ -5,8 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from arena.analysis.standings import Player, Standings
-from arena.stats.games import Flags, Floats, Ints, totals
-from arena.stats.outcomes import outcomes, pairings
+from arena.stats.games import Flags, Floats, Ints, outcomes, pairings, totals
 from arena.store.results import Results
 from arena.store.schema import ENDINGS
 

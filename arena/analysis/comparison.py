@@ -5,18 +5,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from arena.analysis.finding import Finding
+from arena.analysis.answer import Answer, Plot, Series
 from arena.model import Sprt
 from arena.stats.games import NO_OPENING, Games
 from arena.stats.intervals import WIDEST_MARGIN, sweep_bound
 from arena.stats.ratings import PoolFit, fit_pool
-from arena.stats.sprt import bounds
-from arena.stats.sprt_pairs import STRONGER, PairedTest
+from arena.stats.sprt import NOT_STRONGER, STRONGER, PairedTest, bounds
 from arena.store.results import Results
 from arena.store.schema import ENDINGS
 from arena.text import counted, printable
 
 UNDECIDED = "undecided"
+_EXIT_STATUS = {STRONGER: 0, NOT_STRONGER: 3, UNDECIDED: 4}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,22 +48,30 @@ class Comparison:
         return f"{self.claim}: {self.evidence}."
 
     @property
-    def finding(self) -> Finding:
-        """The same in two sentences. A name keeps its case."""
-        named = self.evidence.startswith(f"{printable(self.new, 80)} ")
-        initial = self.evidence[0] if named else self.evidence[0].upper()
-        support = f"{initial}{self.evidence[1:]}."
+    def answer(self) -> Answer:
+        named = self.evidence.startswith(f"{printable(self.new, 80)} ")  # A name keeps its case.
+        support = f"{self.evidence[0] if named else self.evidence[0].upper()}{self.evidence[1:]}."
+        remarks = []
         if self.left_out:
             support += (
                 f" The tables and charts also count {counted(self.left_out, 'game')} played after that."
             )
-        return Finding(f"{self.claim}.", support)
+            remarks.append(f"The test leaves out {counted(self.left_out, 'game')} played past its verdict.")
+        plot = Plot(
+            "llr",
+            "The path of the test",
+            "The log-likelihood ratio after each pair of games. A bound ends the test.",
+            "Games played",
+            "Log-likelihood ratio",
+            [Series(range(0, 2 * len(self.path) + 1, 2), [0, *self.path])],
+            bounds=[(self.lower, "Not stronger"), (self.upper, "Stronger")],
+        )
+        status, plots = _EXIT_STATUS[self.verdict], (plot,) if self.path else ()
+        return Answer(f"{self.claim}.", support, self.sentence, self.details, tuple(remarks), status, plots)
 
 
-def compute_comparison(results: Results) -> Comparison | None:
-    """None unless the results are those of one comparison."""
-    if results.tournament is None or (test := results.tournament.sprt) is None or len(results.names) != 2:
-        return None
+def compute_comparison(results: Results, test: Sprt) -> Comparison:
+    """Of the first of two engines with the second."""
     paired = _replayed_test(results.games, test)
     entered = np.isin(results.games.round, paired.rounds)
     games = results.games.where(entered)

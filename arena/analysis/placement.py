@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from itertools import accumulate
 from typing import NamedTuple
 
-from arena.analysis.finding import Finding
+from arena.analysis.answer import Answer
 from arena.analysis.standings import Standings
+from arena.bots.ladder import RATED_GAME, RUNGS, rung_of
 from arena.model import Tournament
-from arena.plan.rungs import RATED_GAME, RUNGS, rung_of
 from arena.text import printable
 
 _Z_95 = 1.96
@@ -30,9 +30,9 @@ class _Match(NamedTuple):
         return abs(self.share - 0.5) < _Z_95 * 0.5 / math.sqrt(self.games)
 
 
-def placement(run: Tournament | None, standings: Standings) -> Finding | None:
-    """None unless the run is a gauntlet in which the first engine has met two rungs or more."""
-    if run is None or run.schedule != "gauntlet" or run.sweep or len(matches := _matches(run, standings)) < 2:
+def placement(run: Tournament, standings: Standings) -> Answer | None:
+    """None unless the first engine has met two rungs or more."""
+    if len(matches := _matches(run, standings)) < 2:
         return None
     rated = run.conditions.game == RATED_GAME
     order = list(RUNGS)
@@ -43,7 +43,7 @@ def placement(run: Tournament | None, standings: Standings) -> Finding | None:
     cut = max(range(len(support)), key=lambda index: (round(support[index], 9), index))
     neighbours = matches[max(cut - 1, 0) : cut + 1]
     headline = f"{printable(run.engines[0].name, 80)} stands {_place(neighbours)}."
-    return Finding(headline, " ".join(_evidence(neighbours, rated)))
+    return Answer(headline, " ".join(_evidence(neighbours, rated)))
 
 
 def _place(neighbours: list[_Match]) -> str:

@@ -10,10 +10,9 @@ import numpy as np
 from arena.analysis.caveats import Caveats
 from arena.errors import InputError, unknown
 from arena.model import FORFEITS, Unranked
-from arena.stats.games import Flags, Floats, Games, Ints, totals
+from arena.stats.games import DRAWN, LOST, WON, Flags, Floats, Games, Ints, outcomes, pairings, shares, totals
 from arena.stats.intervals import WIDEST_MARGIN
 from arena.stats.model import NoFitError
-from arena.stats.outcomes import DRAWN, LOST, WON, outcomes, pairings, shares
 from arena.stats.ratings import PoolFit, SplitPoolError, find_pools, fit_pool
 from arena.store.results import Results
 from arena.store.schema import ENDINGS

@@ -1,18 +1,88 @@
-"""What the moves show: one pass over every game."""
+"""What the moves show, their times included: one pass over every game, in flat memory."""
 
+import re
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from arena.analysis.accuracy import Accuracy
 from arena.analysis.breakdown import Breakdown
-from arena.analysis.move_times import MoveTimes, TimeUsed, late_ms
 from arena.games import Game, GridGame, IllegalMoveError
 from arena.model import Record
-from arena.stats.games import Ints
+from arena.stats.games import Ints, totals
 from arena.store.records import all_games, rules_of
 from arena.store.results import Results
+
+_SHORTEST_MS = 1e-3
+_DECADES = 11
+_BINS_A_DECADE = 200
+"""So a quantile is right to 0.6%."""
+_BINS = _DECADES * _BINS_A_DECADE
+_MOVES_AT_ONCE = 500_000
+_WAITED = re.compile(r"(?:answered after|sent no .{1,40} within) ([0-9][0-9,]{0,15}) (ms|s)\b")
+
+
+def late_ms(record: Record) -> float | None:
+    """How long the move that lost on time was waited for. It was never played, so only `detail` has that."""
+    if record.end != "time" or not (waited := _WAITED.match(record.detail)):
+        return None
+    return float(waited[1].replace(",", "")) * (1000 if waited[2] == "s" else 1)
+
+
+class TimeUsed(NamedTuple):
+    """In milliseconds, over an engine's timed moves."""
+
+    moves: int
+    total: float
+    longest: float
+    low: float
+    """The 5th percentile."""
+    lower_quartile: float
+    median: float
+    upper_quartile: float
+    high: float
+    """The 95th percentile."""
+
+
+class MoveTimes:
+    def __init__(self, engines: int) -> None:
+        self._counts = np.zeros((engines, _BINS), np.int64)
+        self._total, self._longest = np.zeros(engines), np.zeros(engines)
+        self._movers: list[int] = []
+        self._times: list[float | None] = []
+
+    def add(self, movers: Sequence[int], times_ms: Sequence[float | None]) -> None:
+        """One game: for each move, the engine that made it and its time."""
+        known = min(len(movers), len(times_ms))
+        self._movers += movers[:known]
+        self._times += times_ms[:known]
+        if len(self._times) >= _MOVES_AT_ONCE:
+            self._count()
+
+    def by_engine(self) -> list[TimeUsed | None]:
+        self._count()
+        return [
+            self._used(engine, counts) if counts.any() else None for engine, counts in enumerate(self._counts)
+        ]
+
+    def _count(self) -> None:
+        times = np.array(self._times, np.float64)
+        timed = (times >= 0) & (times < _SHORTEST_MS * 10**_DECADES)
+        movers, times = np.array(self._movers, np.int64)[timed], times[timed]
+        self._movers, self._times = [], []
+        bins = (np.log10(np.maximum(times / _SHORTEST_MS, 1)) * _BINS_A_DECADE).astype(np.int64)
+        np.add.at(self._counts, (movers, np.minimum(bins, _BINS - 1)), 1)
+        np.maximum.at(self._longest, movers, times)
+        self._total += totals(movers, times, len(self._total))
+
+    def _used(self, engine: int, counts: Ints) -> TimeUsed:
+        moves, longest = int(counts.sum()), float(self._longest[engine])
+        bins = np.searchsorted(counts.cumsum(), np.array([0.05, 0.25, 0.5, 0.75, 0.95]) * moves)
+        quantiles = np.minimum(_SHORTEST_MS * 10 ** ((bins + 0.5) / _BINS_A_DECADE), longest)
+        return TimeUsed(moves, float(self._total[engine]), longest, *quantiles.tolist())
 
 
 @dataclass(frozen=True, kw_only=True)

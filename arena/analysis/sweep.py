@@ -7,10 +7,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from arena.analysis.answer import Answer, Plot, Series
 from arena.analysis.standings import Player, Pool, Standings
-from arena.model import Engine
+from arena.model import Engine, Sweep
 from arena.stats.games import Floats
-from arena.stats.trend import fit_trend
+from arena.stats.ratings import fit_trend
 from arena.store.results import Results
 from arena.text import printable
 
@@ -46,17 +47,45 @@ class Curve:
     """Half the width of its 95% interval."""
     sentence: str
 
+    @property
+    def answer(self) -> Answer:
+        key, players = printable(self.key, 40), [point.player for point in self.points]
+        ordered = self.points[0].number is not None
+        x = [point.number or 0.0 for point in self.points] if ordered else [*map(float, range(len(players)))]
+        x = [*map(math.log2, x)] if self.is_budget else x
+        elo, rough = [each.elo for each in players], [each.rough for each in players]
+        caption = "Elo at each value, with its 95% interval."
+        caption += " An open dot is rough: the games are too one-sided." * any(rough)
+        style = "joined" if ordered and self.slope is None else "dots"
+        series = [Series(x, elo, style, "", [each.interval for each in players], rough)]
+        if self.slope is not None:
+            firm = np.array([x, elo])[:, ~np.array(rough)]
+            ends, (middle, level) = firm[0, [0, -1]], firm.mean(axis=1)
+            label = f"{round(self.slope):+d} Elo a {'doubling' if self.is_budget else 'ply'}"
+            series.append(
+                Series(ends.tolist(), (level + self.slope * (ends - middle)).tolist(), "fit", label)
+            )
+        plot = Plot(
+            "sweep",
+            f"{printable(self.name, 40)}: rating against {key}",
+            caption,
+            f"{key}, on a logarithmic scale" if self.is_budget else key,
+            "Elo",
+            series,
+            [(at, point.value) for at, point in zip(x, self.points, strict=True)],
+        )
+        return Answer(self.sentence, plots=(plot,))
 
-def compute_curve(results: Results, standings: Standings) -> Curve | None:
-    """None unless the results are those of one sweep, with two or more of its values rated together."""
-    run = results.tournament
-    if run is None or run.sweep is None or not standings.pools:
+
+def compute_curve(results: Results, standings: Standings, sweep: Sweep) -> Curve | None:
+    """None unless two or more of its values are rated together."""
+    if (run := results.tournament) is None or not standings.pools:
         return None
-    key, pool = run.sweep.key, standings.pools[0]
+    key, pool = sweep.key, standings.pools[0]
     players = {player.name: player for player in pool.players}
     points = [
         Point(value, _number(key, value, engine), players[name])
-        for value, engine, name in zip(run.sweep.values, run.engines, results.names, strict=False)
+        for value, engine, name in zip(sweep.values, run.engines, results.names, strict=False)
         if name in players
     ]
     if len(points) < 2:
@@ -68,7 +97,7 @@ def compute_curve(results: Results, standings: Standings) -> Curve | None:
         points, numbers = [replace(point, number=None) for point in points], set()
     is_budget = min(numbers, default=0) > 0 and bool(_BUDGET.fullmatch(key.removeprefix("option.")))
     curve = Curve(
-        name=run.sweep.name,
+        name=sweep.name,
         key=key,
         points=tuple(points),
         is_budget=is_budget,

@@ -1,27 +1,60 @@
-"""Worker processes on this machine."""
+"""Worker processes on this machine, and their logs."""
 
+import logging
 import multiprocessing
 import os
 import signal
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache
 from multiprocessing.connection import wait
+from multiprocessing.context import BaseContext
 from time import monotonic
 from types import ModuleType
 from typing import Any
 
+import multiprocessing_logging
 from msgspec import msgpack
 
-from arena.backends.base import Backend
-from arena.backends.slots import Dealer, Slot
+from arena.backends.base import Backend, Dealer, Slot
 from arena.backends.worker import SECONDS_TO_QUIT, decode_delivery, serve
-from arena.backends.worker_log import WorkerLog
-from arena.model import Block, Delivery, Setup
-from arena.play.lineup import MOST_LIVE_ENGINES
+from arena.model import Block, Conditions, Delivery, Engine
+from arena.model.game import Order
 from arena.process.machine import require_descriptors
+from arena.referee.lineup import MOST_LIVE_ENGINES
+
+
+class _Forward(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        logging.getLogger("arena").handle(record)
+
+
+class WorkerLog:
+    """Each worker has its own queue: one killed while writing to a shared queue would hang the others."""
+
+    def __init__(self, name: str, context: BaseContext) -> None:
+        # The library makes its queue with the default start method, which need not be the worker's.
+        default, multiprocessing_logging.multiprocessing = multiprocessing_logging.multiprocessing, context
+        try:
+            self._handler = multiprocessing_logging.MultiProcessingHandler(name, _Forward())
+        finally:
+            multiprocessing_logging.multiprocessing = default
+
+    @property
+    def queue(self) -> Any:
+        return self._handler.queue
+
+    def worker_started(self) -> None:
+        """Leave the worker as the only writer, so that its death, however sudden, ends the reading."""
+        self.queue._writer.close()
+
+    def close(self) -> None:
+        """Call once the worker has ended."""
+        # With its thread finished, the handler never reaches `qsize()`, which macOS lacks.
+        self._handler._receive_thread.join(1)
+        self._handler.close()
 
 
 @cache
@@ -59,7 +92,7 @@ def _blocked(number: signal.Signals) -> Iterator[None]:
 
 
 class _Worker(Slot):
-    def __init__(self, name: str, setup: Setup, *, fork: bool) -> None:
+    def __init__(self, name: str, conditions: Conditions, *, fork: bool) -> None:
         super().__init__()
         self.alive = True
         context: Any = multiprocessing.get_context("fork" if fork else "spawn")
@@ -68,15 +101,15 @@ class _Worker(Slot):
             with _blocked(signal.SIGHUP):
                 self._log = WorkerLog(name, context)
             self.connection, far_end = context.Pipe()
-            arguments = (far_end, self._log.queue, setup, safe_path)
+            arguments = (far_end, self._log.queue, conditions, safe_path)
             self._process = context.Process(target=serve, args=arguments, name=name)
             with _blocked(signal.SIGINT):
                 self._process.start()
         far_end.close()
         self._log.worker_started()
 
-    def start(self, block: Block) -> None:
-        self._send(msgpack.encode(block))
+    def start(self, order: Order) -> None:
+        self._send(msgpack.encode(order))
 
     def receive(self) -> Delivery:
         try:
@@ -107,9 +140,9 @@ class _Worker(Slot):
 class LocalBackend(Backend):
     """`jobs` long-lived workers, which are replaced if they die."""
 
-    def __init__(self, setup: Setup, jobs: int) -> None:
+    def __init__(self, conditions: Conditions, jobs: int) -> None:
         require_descriptors(40 + 4 * MOST_LIVE_ENGINES + 6 * jobs)
-        self._setup = setup
+        self._conditions = conditions
         self._jobs = jobs
         self._workers: list[_Worker] = []
         self._workers_started = 0
@@ -131,9 +164,9 @@ class LocalBackend(Backend):
     def busy(self) -> bool:
         return any(worker.owed for worker in self._workers)
 
-    def take(self, blocks: list[Block]) -> None:
+    def take(self, blocks: list[Block], engines: Sequence[Engine]) -> None:
         while blocks and (worker := self._idle_worker()):
-            self._dealer.deal(worker, blocks)
+            self._dealer.deal(worker, blocks, engines)
 
     def collect(self, timeout: float) -> Delivery:
         delivery = Delivery()
@@ -163,5 +196,5 @@ class LocalBackend(Backend):
 
     def _add_worker(self, *, fork: bool) -> _Worker:
         self._workers_started += 1
-        self._workers.append(_Worker(f"worker-{self._workers_started}", self._setup, fork=fork))
+        self._workers.append(_Worker(f"worker-{self._workers_started}", self._conditions, fork=fork))
         return self._workers[-1]

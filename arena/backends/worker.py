@@ -13,15 +13,16 @@ from typing import Any
 
 from msgspec import msgpack
 
-from arena.model import Block, Delivery, Job, LogLine, Record, Setup, Void
-from arena.plan.finding.fingerprint import changed_in_play
-from arena.play.referee import Referee
+from arena.bots.versions import changed_in_play
+from arena.model import Conditions, Delivery, Job, LogLine, Record, Void
+from arena.model.game import Order
+from arena.referee import Referee
 
 SECONDS_TO_QUIT = 1.2
 _DELIVERY_INTERVAL = 0.05
 """Seconds. Games go home in groups, since a message for each would cost as much as several moves."""
 _MORE, _LAST = b"+", b"."
-_decode_block = msgpack.Decoder(Block).decode
+_decode_order = msgpack.Decoder(Order).decode
 _decode_delivery = msgpack.Decoder(Delivery).decode
 
 
@@ -71,18 +72,20 @@ class Outbox:
             os._exit(1)
 
 
-def play_blocks(connection: Connection, outbox: Outbox, setup: Setup, log_handler: logging.Handler) -> None:
+def play_blocks(
+    connection: Connection, outbox: Outbox, conditions: Conditions, log_handler: logging.Handler
+) -> None:
     """Until an empty message comes."""
     log = logging.getLogger("arena")
     log.handlers, log.propagate = [log_handler], False
     log.setLevel(logging.INFO)
-    referee = Referee(setup, outbox.add, changed_in_play)
+    referee = Referee(conditions, outbox.add, changed_in_play)
     # A collection would be charged to whichever engine is to move, so make them short and rare.
     gc.freeze()
     gc.set_threshold(10_000)
     try:
         while message := connection.recv_bytes():
-            for outcome in referee.play_block(_decode_block(message)):
+            for outcome in referee.play_block(_decode_order(message)):
                 outbox.add(outcome)
             outbox.send(last_of_block=True)
         referee.close()
@@ -93,7 +96,7 @@ def play_blocks(connection: Connection, outbox: Outbox, setup: Setup, log_handle
         outbox.send()
 
 
-def serve(connection: Connection, log_queue: Any, setup: Setup, safe_path: str | None) -> None:
+def serve(connection: Connection, log_queue: Any, conditions: Conditions, safe_path: str | None) -> None:
     """The life of a local worker. `safe_path` is the user's own PYTHONSAFEPATH."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
@@ -104,4 +107,4 @@ def serve(connection: Connection, log_queue: Any, setup: Setup, safe_path: str |
         del os.environ["PYTHONSAFEPATH"]
     parent = multiprocessing.parent_process()
     assert parent is not None
-    play_blocks(connection, Outbox(connection, parent.sentinel), setup, QueueHandler(log_queue))
+    play_blocks(connection, Outbox(connection, parent.sentinel), conditions, QueueHandler(log_queue))

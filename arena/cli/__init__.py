@@ -1,20 +1,72 @@
-"""The `arena` command. Each module of `arena.cli.commands` offers one `command`, loaded when it is used."""
+"""The `arena` command. A command's module is loaded when it is used."""
 
+import io
+import os
 import sys
 from importlib import import_module
-from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from arena.cli.streams import ReaderLeftError, guard_streams
 from arena.errors import ArenaError, unknown
+from arena.terminal import say
 from arena.text import printable_lines
 
+if TYPE_CHECKING:
+    from _typeshed import ReadableBuffer
+
 INTERRUPTED = 130
+_MODULES = {
+    "run": ("run", "compare", "sweep", "resume"),
+    "rate": ("rate", "report"),
+    "stored": ("show", "export", "grade"),
+    "check": ("check", "new"),
+    "ask": ("ask",),
+    "play": ("play",),
+    "solve": ("solve", "book"),
+    "rules": ("list", "engine", "perft"),
+}
+_COMMANDS = {name: module for module, names in _MODULES.items() for name in names}
 _CUT_SHORT = {"export": 0, "book": 0, "solve": 141, "play": 141}
 """The commands that stop once nobody reads them, and their exit status then: 0 only where it vouches for
 nothing more. Any other command runs to its end."""
+
+
+class ReaderLeftError(Exception):
+    """Nobody reads standard output any more."""
+
+
+class Outlet(io.FileIO):
+    """Discards what can no longer be written, for the reasons that are `harmless`."""
+
+    harmless: type[OSError] = BrokenPipeError
+    stops_command = False
+
+    def write(self, data: "ReadableBuffer", /) -> int:
+        try:
+            return super().write(data)
+        except self.harmless:
+            if self.stops_command:
+                self.stops_command = False  # Python flushes again as it exits.
+                raise ReaderLeftError from None
+            return memoryview(data).nbytes
+
+
+def guard_streams() -> Outlet:
+    """Keeps `| head` from changing an exit status. Returns what lies under standard output."""
+    outlets = []
+    for name in ("stdout", "stderr"):
+        # Python has no stream for a descriptor that was closed before it started.
+        stream = getattr(sys, name) or io.TextIOWrapper(
+            io.FileIO(os.open(os.devnull, os.O_WRONLY), "w", False)
+        )
+        outlets.append(outlet := Outlet(stream.fileno(), "w", closefd=False))
+        by_line = stream.line_buffering or stream.write_through
+        guarded = io.TextIOWrapper(io.BufferedWriter(outlet), stream.encoding, stream.errors, None, by_line)
+        setattr(sys, name, guarded)
+    output, messages = outlets
+    messages.harmless = OSError  # After a hang-up there is no terminal, and a run must still close well.
+    return output
 
 
 class _Commands(click.Group):
@@ -23,14 +75,14 @@ class _Commands(click.Group):
         return super().main(*args, **options)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return sorted(path.stem for path in (Path(__file__).parent / "commands").glob("[a-z]*.py"))
+        return sorted(_COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
         names = self.list_commands(ctx)
         if cmd_name not in names:
             raise click.UsageError(unknown("command", cmd_name, names), ctx)
-        command: click.Command = import_module(f"arena.cli.commands.{cmd_name}").command
-        return command
+        found = vars(import_module(f"arena.cli.{_COMMANDS[cmd_name]}")).values()
+        return next(each for each in found if isinstance(each, click.Command) and each.name == cmd_name)
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]
@@ -43,7 +95,7 @@ class _Commands(click.Group):
             super().invoke(ctx)
             sys.stdout.flush()
         except ArenaError as error:
-            click.echo(f"Error: {printable_lines(str(error))}", err=True)
+            say(f"Error: {error}")
             ctx.exit(error.exit_status)
         except KeyboardInterrupt:
             ctx.exit(INTERRUPTED)
@@ -51,7 +103,7 @@ class _Commands(click.Group):
             ctx.exit(_CUT_SHORT[str(ctx.invoked_subcommand)])
         except OSError as error:
             place = f"{error.filename}: " if error.filename else ""
-            click.echo(f"Error: {printable_lines(place + (error.strerror or str(error)))}", err=True)
+            say(f"Error: {printable_lines(place + (error.strerror or str(error)))}")
             ctx.exit(1)
 
 

@@ -1,8 +1,11 @@
 """An entrant, and the limit that it plays under."""
 
+import os
 from hashlib import sha256
 
 from msgspec import Struct, json, structs
+
+from arena.files import is_within
 
 PYTHON = "{python}"
 """Stands in a command for the Python that runs the arena, which may differ on resuming."""
@@ -63,6 +66,21 @@ class Recipe(Struct, frozen=True, omit_defaults=True, kw_only=True):
     """Its own Python, if it has one."""
     environment: dict[str, str] = {}
     """The variables that the user set."""
+    snapshot: str = ""
+    """The hash of the copy of its files that it plays from; empty if it runs where it lies."""
+    root: str = ""
+    """The folder of that copy, to which its other paths lead."""
+    origin: str = ""
+    """The folder that was copied."""
+    shown: tuple[str, ...] = ()
+    """What the organiser named outside the copy, which it may read in a sandbox."""
+
+    def original(self, path: str) -> str:
+        """Where a file of the copy came from."""
+        inside = self.origin and is_within(path, self.root)
+        return (
+            os.path.normpath(os.path.join(self.origin, os.path.relpath(path, self.root))) if inside else path
+        )
 
 
 class Engine(Struct, frozen=True, omit_defaults=True, kw_only=True):

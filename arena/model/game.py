@@ -3,19 +3,9 @@
 from msgspec import Struct
 
 from arena.model.engine import Engine
-from arena.model.tournament import Conditions
 
 FORFEITS = ("illegal", "time", "crash", "memory", "protocol")
 """The endings other than `win` and `draw`."""
-
-
-class Setup(Struct, frozen=True):
-    """What a worker needs to know of a run."""
-
-    engines: tuple[Engine, ...]
-    conditions: Conditions
-    private: tuple[str, ...] = ()
-    """Paths that no sandboxed bot may see, such as the run's folder."""
 
 
 class Job(Struct, frozen=True, array_like=True, gc=False):
@@ -32,6 +22,14 @@ class Job(Struct, frozen=True, array_like=True, gc=False):
 
 Block = list[Job]
 """One table's games for a few rounds: what a worker gets at once."""
+
+
+class Order(Struct, frozen=True, array_like=True):
+    """A block as a worker gets it."""
+
+    jobs: Block
+    engines: dict[int, Engine]
+    """By index, those of its engines that the worker has not met."""
 
 
 class Evaluation(Struct, frozen=True, omit_defaults=True, gc=False):

@@ -4,6 +4,8 @@ from msgspec import Struct
 
 from arena.model.engine import Engine, Limit
 
+MOST_ENGINES = 2000
+
 
 class Conditions(Struct, frozen=True, kw_only=True):
     """What the referee applies to every game."""
@@ -18,6 +20,8 @@ class Conditions(Struct, frozen=True, kw_only=True):
     """Seconds allowed for a move with no clock."""
     memory: int = 0
     """Resident megabytes per engine; 0 for no limit."""
+    processes: int = 64
+    """Per engine, in the sandbox."""
     sandbox: bool = False
     log_lines: bool = False
     """Log every line exchanged."""

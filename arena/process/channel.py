@@ -10,10 +10,9 @@ from itertools import chain
 from os import read, write
 from time import perf_counter
 
-from arena.process.child import Child
+from arena.process.child import Child, EngineFaultError, HostFaultError
 from arena.process.deadline import SLICE_MS, Deadline
-from arena.process.faults import EngineFaultError, HostFaultError
-from arena.process.load import Meter
+from arena.process.load import LoadMeter
 from arena.text import printable
 
 LONGEST_LINE = 1 << 16
@@ -44,7 +43,7 @@ class Channel:
 
     def __init__(self, child: Child, name: str, *, log_lines: bool = False) -> None:
         self.child = child
-        self.meter = Meter(child.guard_pid)
+        self.meter = LoadMeter(child.guard_pid)
         self.stray = b""
         """The first output that was discarded for coming off the engine's turn."""
         self.on_long_wait: Callable[[], None] | None = None

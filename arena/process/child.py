@@ -10,27 +10,43 @@ import sys
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
+from time import monotonic
 from typing import Any
 
 from msgspec import Struct
 
 from arena.model import PYTHON
-from arena.process.faults import EngineFaultError, HostFaultError
 from arena.process.sandbox import Sandbox
 
 _GUARD = str(Path(__file__).with_name("guard.py"))
+_PROCESSES_OF_BUBBLEWRAP = 2
 _SHORTAGES = (errno.EMFILE, errno.ENFILE, errno.ENOMEM, errno.EAGAIN)
 _LIKELY_CAUSES = {
     signal.SIGILL: ", so it may be built for another processor",
     signal.SIGKILL: ", perhaps by the system for want of memory",
 }
+KEPT = 1 << 16
+"""Bytes, at each end of the output."""
+
+
+class EngineFaultError(Exception):
+    """The engine's own fault, for which it forfeits. `end` is one of `arena.model.FORFEITS`."""
+
+    def __init__(self, end: str, detail: str) -> None:
+        super().__init__(detail)
+        self.end = end
+        self.detail = detail
+
+
+class HostFaultError(Exception):
+    """The machine's fault. The game is void."""
 
 
 class Exit(Struct, frozen=True):
     """How an engine's process ended."""
 
     cause: str
-    """`exited` by itself, `ended` by us, over its `memory` limit, or `interrupted` from outside."""
+    """`exited` by itself, `ended` by us, past its `memory` or `processes`, or `interrupted`."""
     status: int | None = None
     """Negative for a signal."""
     stderr: str = ""
@@ -76,7 +92,8 @@ class Child:
         except OSError as error:
             raise HostFaultError(f"could not start a process: {error.strerror}") from error
         import_path = [entry for entry in sys.path if os.path.isabs(entry)]
-        orders = (command, folder, dict(environment), memory_mb << 20, import_path)
+        limits = memory_mb << 20, sandbox.processes + _PROCESSES_OF_BUBBLEWRAP if sandbox else 0
+        orders = (command, folder, dict(environment), limits, import_path)
         with suppress(BrokenPipeError), open(self._orders, "wb", closefd=False) as file:
             marshal.dump(orders, file)
         self.guard_pid, self.pid, failure = self._read_report() or (0, 0, errno.EAGAIN)
@@ -146,3 +163,31 @@ class Child:
                 return marshal.load(file)
             except EOFError:
                 return None
+
+
+class Listener:
+    def __init__(self, child: Child) -> None:
+        self.head = self.tail = b""
+        self.size = 0
+        self.closed = False
+        self._stdout = child.stdout
+        self._readable = select.poll()
+        self._readable.register(child.stdout, select.POLLIN)
+
+    def listen(self, seconds: float) -> bool:
+        """Wait that long at most for more output, and say whether any came."""
+        if self.closed or not self._readable.poll(seconds * 1000):
+            return False
+        chunk = os.read(self._stdout, KEPT)
+        self.head += chunk[: KEPT - len(self.head)]
+        self.tail = (self.tail + chunk)[-KEPT:]
+        self.size += len(chunk)
+        self.closed = not chunk
+        return bool(chunk)
+
+    def until_closed(self, seconds: float) -> bool:
+        """Whether the output ended in time."""
+        deadline = monotonic() + seconds
+        while not self.closed and (left := deadline - monotonic()) > 0:
+            self.listen(left)
+        return self.closed

@@ -4,7 +4,7 @@ import os
 from contextlib import suppress
 from time import perf_counter, thread_time
 
-from arena.process.load import Meter, Sample, Usage, spent_between, stolen_times, threads_of
+from arena.process.load import LoadMeter, Sample, Usage, spent_between, stolen_times, threads_of
 from arena.process.machine import usable_threads
 
 SLICE_MS = 25
@@ -28,7 +28,7 @@ class Deadline:
     only tells a void game from a forfeit. `owed` is what the host took from the same bank on earlier moves.
     """
 
-    def __init__(self, started: float, allowed: float, meter: Meter, owed: float = 0.0) -> None:
+    def __init__(self, started: float, allowed: float, meter: LoadMeter, owed: float = 0.0) -> None:
         self.frozen = False
         self._started = self._last_tick = self._sampled = started
         self._allowed = allowed + owed

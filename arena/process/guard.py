@@ -1,4 +1,4 @@
-"""The parent of one engine: keeps the tail of its stderr, watches its memory, and outlives none of it.
+"""The parent of one engine: keeps the tail of its stderr, watches its limits, and outlives none of it.
 
 A program, not a module: it starts without `site`, to be quick. Its stdin and stdout are the
 engine's. It reads its orders from one pipe and reports on another, and when the first closes, as it
@@ -20,7 +20,7 @@ else:
     import _signal as signal
 
 STDERR_KEPT = 8192
-_MEMORY_POLL_MS = 20
+_GAUGE_POLL_MS = 20
 _PR_SET_PDEATHSIG = 1
 _PR_SET_CHILD_SUBREAPER = 36
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
@@ -54,18 +54,19 @@ def _start(command: list[str], folder: str, environment: dict[str, str], stderr:
     return pid, failure
 
 
-class _MemoryGauge:
+class _Gauge:
     """Measures the guard's descendants together."""
 
-    def __init__(self, limit: int) -> None:
+    def __init__(self, memory: int, processes: int) -> None:
         import psutil
 
-        self._limit = limit
+        self._limit, self._most_processes = memory, processes
         self._all_pids: list[int] = []
         self._tree: list[psutil.Process] = []
         self._next_search = 0.0
 
-    def exceeded(self) -> bool:
+    def exceeded(self) -> str:
+        """The limit that they have passed, if any."""
         import psutil
 
         # Finding the tree reads every process, so it is done only when one has come or gone.
@@ -74,6 +75,13 @@ class _MemoryGauge:
             if (pids := psutil.pids()) != self._all_pids:
                 self._all_pids = pids
                 self._tree = psutil.Process().children(recursive=True)
+        if 0 < self._most_processes < len(self._tree):
+            return "processes"
+        return "memory" if self._limit and self._use_too_much_memory() else ""
+
+    def _use_too_much_memory(self) -> bool:
+        import psutil
+
         try:
             if sum(process.memory_info().rss for process in self._tree) <= self._limit:
                 return False
@@ -95,14 +103,14 @@ class _Guard:
         self.stderr_tail = b""
         self.status: int | None = None
 
-    def watch(self, orders: int, signals: int, gauge: _MemoryGauge | None) -> str:
+    def watch(self, orders: int, signals: int, gauge: _Gauge | None) -> str:
         """Wait for a reason to end the engine, and name it."""
         poll = select.poll()
         for descriptor in (orders, signals, self.stderr):
             poll.register(descriptor, select.POLLIN)
         exited = False
         while True:
-            for descriptor, _ in poll.poll(_MEMORY_POLL_MS if gauge else None):
+            for descriptor, _ in poll.poll(_GAUGE_POLL_MS if gauge else None):
                 if descriptor == orders:
                     return "ended"
                 if descriptor == signals:
@@ -113,8 +121,8 @@ class _Guard:
                     poll.unregister(descriptor)
             if exited:
                 return "exited"
-            if gauge and gauge.exceeded():
-                return "memory"
+            if gauge and (limit := gauge.exceeded()):
+                return limit
 
     def end_all(self) -> None:
         self.status = _end_descendants(self.engine)
@@ -205,7 +213,7 @@ def main(orders: int, reports: int) -> None:
     for descriptor in (orders, reports):
         os.set_inheritable(descriptor, False)
     with open(orders, "rb", closefd=False) as file:
-        command, folder, environment, memory_limit, import_path = marshal.load(file)
+        command, folder, environment, limits, import_path = marshal.load(file)
     sys.path += import_path
     if sys.platform == "linux":  # Elsewhere no process can inherit orphans.
         _split_in_two(orders)
@@ -221,7 +229,7 @@ def main(orders: int, reports: int) -> None:
         for descriptor in (0, 1, engine_stderr):
             os.close(descriptor)
         _report(reports, os.getpid(), engine, failure)
-        cause = guard.watch(orders, signals, _MemoryGauge(memory_limit) if memory_limit else None)
+        cause = guard.watch(orders, signals, _Gauge(*limits) if any(limits) else None)
     finally:
         guard.end_all()
     _report(reports, cause, guard.status, guard.stderr_tail)

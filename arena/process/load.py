@@ -23,7 +23,7 @@ class Usage(NamedTuple):
 Sample = dict[int, Usage]
 
 
-class Meter:
+class LoadMeter:
     """Samples the threads of every descendant of a process."""
 
     def __init__(self, ancestor: int) -> None:

@@ -1,12 +1,19 @@
-"""What this machine lets us use."""
+"""What this machine lets us use, and keeping a game on one of its cores."""
 
 import math
 import os
 import resource
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
+import psutil
+
 from arena.errors import ArenaError
+
+_INSTANT_SECONDS = 0.0003
+"""For a move, on average over a game."""
+_GAMES_TO_BE_SURE = 5
 
 
 def usable_threads() -> set[int]:
@@ -23,8 +30,6 @@ def usable_cores() -> int:
         topology = "/sys/devices/system/cpu/cpu{}/topology/thread_siblings_list"
         cores = len({Path(topology.format(thread)).read_text() for thread in threads})
     except OSError:
-        import psutil
-
         cores = min(len(threads), psutil.cpu_count(logical=False) or len(threads))
     with suppress(OSError, ValueError):
         quota, period = Path("/sys/fs/cgroup/cpu.max").read_text().split()
@@ -44,3 +49,44 @@ def require_descriptors(needed: int) -> None:
     # Engines inherit the limit, so they get room too where there is some.
     roomy = max(needed, 1024 if hard == resource.RLIM_INFINITY else min(hard, 1024))
     resource.setrlimit(resource.RLIMIT_NOFILE, (roomy, hard))
+
+
+class SharedCore:
+    """Keeps a referee and its engines on one core while the engines answer at once.
+
+    Only one of them runs at a time, and waking a process on another core can cost more than such a move does.
+    Call `release` before starting a process, which would inherit the restriction.
+    """
+
+    def __init__(self) -> None:
+        self._instant_games = 0
+        self._core: set[int] = set()
+        self._former_cores: dict[int, set[int]] = {}
+
+    def is_due(self, seconds: float, moves: int) -> bool:
+        """Take note of a game, and say whether to `hold` now."""
+        if seconds > moves * _INSTANT_SECONDS:
+            self.release()
+            return False
+        self._instant_games += 1
+        return self._instant_games == _GAMES_TO_BE_SURE and hasattr(os, "sched_setaffinity")
+
+    def hold(self, pids: Iterable[int]) -> None:
+        """The core is the one that the system has us on, so referees spread out with no plan of ours."""
+        self._core = {psutil.Process().cpu_num()}
+        for pid in (os.getpid(), *pids):
+            with suppress(OSError):
+                if self._core < (cores := os.sched_getaffinity(pid)):
+                    os.sched_setaffinity(pid, self._core)
+                    self._former_cores[pid] = cores
+
+    def release(self) -> None:
+        self._instant_games = 0
+        while self._former_cores:
+            pid, cores = self._former_cores.popitem()
+            # Threads that it started meanwhile are on that core too.
+            with suppress(OSError):
+                for thread in map(int, os.listdir(f"/proc/{pid}/task")):
+                    with suppress(OSError):
+                        if os.sched_getaffinity(thread) == self._core:
+                            os.sched_setaffinity(thread, cores)

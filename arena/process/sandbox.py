@@ -1,26 +1,30 @@
 """Confining a bot with bubblewrap: no network, no other processes, and few files."""
 
 import os
+import re
+import resource
 import shutil
 import site
 import subprocess
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
-from glob import glob
+from glob import escape, glob
 from importlib.util import find_spec
-from pathlib import PurePath
 
 from msgspec import Struct
 
 from arena.errors import ArenaError
+from arena.files import is_within
 from arena.text import printable
 
 SCRATCH = "/tmp"
 SCRATCH_MB = 512
 
+_MOST_THREADS_A_PROCESS = 16
 # Not all of /usr or of a Python's prefix: people keep projects in /usr/src and beside a venv's bin.
-_SOFTWARE = ("bin", "sbin", "lib", "lib32", "lib64", "libexec", "share", "include", "games", "pyvenv.cfg")
+_SOFTWARE = ("bin", "sbin", "lib", "lib32", "lib64", "libexec", "include", "pyvenv.cfg")
+_SDK_AND_RULES = ("__init__.py", "errors.py", "text.py", "games", "sdk")
 _SYSTEM_SETTINGS = (
     "alternatives",
     "ld.so.*",
@@ -46,34 +50,36 @@ _ISOLATION = ("--unshare-all", "--die-with-parent", "--cap-drop", "ALL", "--proc
 
 
 class Sandbox(Struct, frozen=True):
-    """What a confined program may see besides the system, our Python and our packages."""
+    """What a confined program may see besides the system, our Python, the SDK and the rules."""
 
     readable: tuple[str, ...]
     writable: tuple[str, ...] = ()
-    hidden: tuple[str, ...] = ()
-    """Kept from it even though they lie in a folder that it may read."""
+    aliases: dict[str, str] = {}
+    """Further places at which some of what it reads shows, each with what shows there."""
+    processes: int = 64
 
     def command(self, command: Sequence[str], folder: str, own: Mapping[str, str] | None = None) -> list[str]:
         """The command that runs `command` confined, in `folder`, with its `own` environment variables."""
         require_sandbox()
-        program = [command[0]] if os.path.isabs(command[0]) else []
-        words = _common_words()
-        mounted = [*_always_readable()]
-        for path in sorted({*self.readable, *program}):
+        words, mounted = _common_words(), [*_always_readable()]
+        for path in sorted(set(self.readable)):
             # A mount on top of another would fail if its path were a link.
-            if not any(_is_within(path, other) for other in mounted):
+            if not any(is_within(path, other) for other in mounted):
                 mounted.append(path)
                 words += ["--ro-bind-try", path, path]
         for path in self.writable:
             words += ["--bind", path, path]
-        for path in _places_of(self.hidden, mounted=self.readable):
-            words += ["--tmpfs", path, "--remount-ro", path] if os.path.isdir(path) else _blanked(path)
+        taken = [*mounted, *self.writable, *_our_packages()]
+        for place, path in self.aliases.items():
+            overlaps = any(is_within(place, other) or is_within(other, place) for other in taken)
+            words += [] if overlaps or is_within(SCRATCH, place) else ["--ro-bind-try", path, place]
+        words += _our_package_words(mounted)
         # Not through `environment`, where LD_PRELOAD would load a bot's code into bubblewrap itself.
         for name, value in (own or {}).items():
             words += ["--setenv", name, value]
         folder = folder or SCRATCH
         words += ["--dir", folder, "--chdir", folder, "--remount-ro", "/", "--remount-ro", "/dev"]
-        return [*words, "--", *command]
+        return [*words, "--", *_thread_limit(self.processes), *command]
 
     @staticmethod
     def environment() -> dict[str, str]:
@@ -92,7 +98,30 @@ def require_sandbox() -> None:
     done = subprocess.run([*_common_words(), "true"], capture_output=True, stdin=subprocess.DEVNULL)
     if done.returncode:
         cause = printable(done.stderr.decode(errors="replace").strip(), 300)
-        raise ArenaError(f"--sandbox cannot work here, so nothing was run. It needs user namespaces. {cause}")
+        remedy = "It needs user namespaces."
+        if "RTM_NEWADDR" in cause or "uid map" in cause:
+            remedy += (
+                " On Ubuntu 24.04 and later AppArmor withholds them. Give bwrap a profile with `userns,` in "
+                "/etc/apparmor.d, or run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0"
+            )
+        raise ArenaError(f"--sandbox cannot work here, so nothing was run: {cause.rstrip('.')}. {remedy}")
+
+
+def sandbox_notes() -> list[str]:
+    """What this machine's sandbox cannot promise."""
+    if _can_limit_scratch(shutil.which("bwrap") or "bwrap"):
+        return []
+    return [
+        f"This bubblewrap has no --size, so a bot's /tmp is not held to {SCRATCH_MB} MB. Version 0.8 has it."
+    ]
+
+
+def is_system(path: str) -> bool:
+    """Whether every confined program can see it, and whatever it is a link to."""
+    return all(
+        any(is_within(each, folder) for folder in _always_readable())
+        for each in (path, os.path.realpath(path))
+    )
 
 
 def python_runtime(executable: str) -> tuple[str, ...]:
@@ -117,14 +146,48 @@ def _always_readable() -> tuple[str, ...]:
         *_software_in(["/", "/usr", "/usr/local", sys.prefix, sys.base_prefix]),
         *python_runtime(sys.executable),
         *(path for pattern in _SYSTEM_SETTINGS for path in glob(f"/etc/{pattern}")),
+        "/usr/share",
         site.getusersitepackages(),
     }
-    for package in ("arena", "arena_engines"):
-        spec = find_spec(package)
-        paths.update(spec.submodule_search_locations or () if spec else ())
     return tuple(
-        sorted(path for path in paths if not any(_is_within(path, other) for other in paths - {path}))
+        sorted(path for path in paths if not any(is_within(path, other) for other in paths - {path}))
     )
+
+
+@cache
+def _our_packages() -> tuple[str, ...]:
+    specs = map(find_spec, ("arena", "arena_engines"))
+    return tuple(folder for spec in specs if spec for folder in spec.submodule_search_locations or ())
+
+
+def _our_package_words(mounted: Sequence[str]) -> list[str]:
+    """Covers each copy of the solver, the book and the engines, and shows the SDK and the rules."""
+    ours = _our_packages()
+    places = ("python*/*-packages/", "")
+    copies = {
+        path
+        for folder in mounted
+        for place in places
+        if place or folder.endswith("-packages")
+        for name in ("arena", "arena_engines")
+        for path in glob(f"{escape(folder)}/{place}{name}")
+    }
+    covered = sorted({*copies, *ours})
+    words = [word for folder in covered for word in ("--tmpfs", folder)]
+    for package in (folder for folder in covered if os.path.basename(folder) == "arena"):
+        for name in _SDK_AND_RULES:
+            words += ["--ro-bind", os.path.join(ours[0], name), os.path.join(package, name)]
+    return words + [word for folder in covered for word in ("--remount-ro", folder)]
+
+
+def _thread_limit(processes: int) -> list[str]:
+    """A backstop for the guard's count. Before Linux 5.14 the kernel would count all the user's threads."""
+    prlimit = shutil.which("prlimit", path="/usr/bin:/bin")
+    if not prlimit or [*map(int, re.findall(r"\d+", os.uname().release)[:2])] < [5, 14]:
+        return []
+    hard = resource.getrlimit(resource.RLIMIT_NPROC)[1]
+    most = max(processes, 64) * _MOST_THREADS_A_PROCESS
+    return [prlimit, f"--nproc={most if hard == resource.RLIM_INFINITY else min(most, hard)}", "--"]
 
 
 @cache
@@ -141,25 +204,3 @@ def _common_words() -> list[str]:
         is_alias = os.path.dirname(path) == "/" and os.path.islink(path)
         words += ["--symlink", os.readlink(path), path] if is_alias else ["--ro-bind-try", path, path]
     return words
-
-
-def _blanked(path: str) -> list[str]:
-    return ["--ro-bind", os.devnull, path]
-
-
-def _places_of(paths: Sequence[str], mounted: Sequence[str]) -> list[str]:
-    """Where each of `paths` shows inside one of the `mounted` folders, outermost ones only."""
-    places = {
-        os.path.join(folder, os.path.relpath(real, real_folder))
-        for folder in mounted
-        for real_folder in [os.path.realpath(folder)]
-        for real in map(os.path.realpath, paths)
-        if real != real_folder and _is_within(real, real_folder) and os.path.exists(real)
-    }
-    return sorted(
-        place for place in places if not any(_is_within(place, other) for other in places - {place})
-    )
-
-
-def _is_within(path: str, folder: str) -> bool:
-    return PurePath(path).is_relative_to(folder)

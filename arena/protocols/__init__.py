@@ -2,12 +2,11 @@
 
 from arena.protocols.base import Protocol, RefusalError
 from arena.protocols.codingame import CodinGame
+from arena.protocols.four_in_a_row import Riddles, TheAIGames
 from arena.protocols.kaggle import Kaggle
 from arena.protocols.pons import Pons
-from arena.protocols.riddles import Riddles
-from arena.protocols.theaigames import TheAIGames
 from arena.protocols.uci import Uci
-from arena.protocols.ugi import Ugi
+from arena.protocols.ugi import NOTATIONS, Ugi
 
 PROTOCOLS: dict[str, type[Protocol]] = {
     "ugi": Ugi,
@@ -18,7 +17,7 @@ PROTOCOLS: dict[str, type[Protocol]] = {
     "riddles": Riddles,
     "pons": Pons,
 }
-NOTATIONS = ("letters", "digits0", "digits1")
-"""The ways in which a UGI engine may write columns."""
+NATIVE = "ugi"
+"""What the bundled engines speak."""
 
-__all__ = ["NOTATIONS", "PROTOCOLS", "Protocol", "RefusalError"]
+__all__ = ["NATIVE", "NOTATIONS", "PROTOCOLS", "Protocol", "RefusalError"]

@@ -1,13 +1,59 @@
 """What the referee needs from any protocol."""
 
+import ast
+import os
 import re
+import threading
+import warnings
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from typing import ClassVar
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import ClassVar, NamedTuple
 
+from arena.files import head_of
 from arena.games import Connect4, Game, State
 from arena.model import Engine, Evaluation, Limit
 from arena.process.channel import Channel
+
+LARGEST_READ_BYTES = 4_000_000
+"""Of one file. The rest is hashed, but not searched."""
+LINE_START = rb"(?m)^(?:[ \t\r\0]|\xef\xbb\xbf){0,99}"
+_PARSING = threading.Lock()
+"""Neither the parser nor the filter of warnings may be used by two threads at once."""
+
+
+def parsed(source: str | Path, largest_bytes: int = LARGEST_READ_BYTES) -> ast.Module:
+    """Empty if it is too large, or cannot be read or parsed. Starting the bot will say why."""
+    with suppress(SyntaxError, ValueError, RecursionError, MemoryError, OSError):
+        if os.path.isfile(source) and os.path.getsize(source) <= largest_bytes:
+            with _PARSING, warnings.catch_warnings(action="ignore"):
+                return ast.parse(Path(source).read_bytes())
+    return ast.Module([], [])
+
+
+class Code:
+    """A bot's files, the main one first, in which to look for signs of a protocol."""
+
+    def __init__(self, files: Sequence[str]) -> None:
+        self.contents = [head_of(path, LARGEST_READ_BYTES) for path in files]
+        self.text = b"\n".join(content for content in self.contents if b"\0" not in content[:512])
+        is_python = bool(files) and files[0].lower().endswith(".py")
+        self.python_files = [path for path in files if is_python and path.lower().endswith(".py")]
+
+    def has(self, *words: bytes) -> bool:
+        return all(any(word in content for content in self.contents) for word in words)
+
+
+class Question(NamedTuple):
+    """What to send a new process, and the pattern of an answer that shows the protocol."""
+
+    request: str
+    answer: bytes
+    order: int = 0
+    """Those of one order are asked together, the lowest first."""
+    conclusive: bool = False
+    """No other kind of bot would answer so."""
 
 
 class RefusalError(Exception):
@@ -31,6 +77,12 @@ class Protocol(ABC):
     """One running engine, seen through its protocol. The caller sets the channel's deadline for each call."""
 
     title: ClassVar[str]
+    answers: ClassVar[str]
+    """What a bot must do, as advice to one that fails."""
+    launcher_flags: ClassVar[tuple[str, ...]] = ()
+    """If its bots are Python functions: what makes `arena.sdk.launch` call one."""
+    own_game: ClassVar[str] = ""
+    """The game to play if none is named and all the bots are of this kind."""
     setting_keys: ClassVar[tuple[str, ...]] = ()
     """The keys of `Engine.settings` that mean something to it."""
     platform_limit: ClassVar[Limit | None] = None
@@ -51,6 +103,36 @@ class Protocol(ABC):
         self.remarks: tuple[Evaluation | None, str] | None = None
         """The evaluation and table talk that came with the last move. The referee clears it."""
 
+    @classmethod
+    def has_signs(cls, code: Code) -> bool:
+        return False
+
+    @classmethod
+    def question(cls) -> Question | None:
+        return None
+
+    @classmethod
+    def harder_question(cls) -> Question | None:
+        """For a bot that has answered the `question` of several protocols."""
+        return None
+
+    @classmethod
+    def settings_for(cls, main: str, given: Mapping[str, str]) -> tuple[dict[str, str], str]:
+        """The settings that a bot with this main file needs besides, and a remark to follow its name."""
+        return {}, ""
+
+    @classmethod
+    def other_settings(cls, engine: Engine, game: Game) -> Iterable[dict[str, str]]:
+        """Changes to try, smallest first, for a bot that does not follow the game."""
+        return ()
+
+    @classmethod
+    def hints(cls, engine: Engine, end: str, stderr: str) -> list[str]:
+        """Likely causes of a failure."""
+        if engine.detected == "source" and end in ("time", "protocol"):
+            return [f"Its source suggests {engine.protocol}; if that is wrong, write the protocol's prefix."]
+        return []
+
     @classmethod  # noqa: B027
     def require_playable(cls, engine: Engine, game: Game) -> None:
         """Raise `RefusalError` if the protocol itself cannot carry `game`."""
@@ -66,6 +148,9 @@ class Protocol(ABC):
 
     def handshake(self) -> None:  # noqa: B027 (some protocols have none)
         """Get a new process ready, or raise `RefusalError`."""
+
+    def set_options(self, options: Mapping[str, str]) -> None:  # noqa: B027 (most protocols have none)
+        """Change some of the engine's own options, between games."""
 
     @abstractmethod
     def new_game(self, seat: int, limits: Sequence[Limit], seed: int) -> None:

@@ -1,15 +1,17 @@
 """CodinGame's Connect 4: nine columns, seven rows, and the second player may steal the first disc."""
 
+import re
 from collections.abc import Sequence
 
-from arena.games import Game, State
+from arena.games import Game, State, load_game
 from arena.model import Engine, Limit
-from arena.protocols.base import Protocol, column_named
+from arena.protocols.base import Code, Protocol, Question, column_named
 from arena.protocols.readiness import introduce
 from arena.protocols.search_output import table_talk
 
 GAME = "connect4:9x7,swap=true"
 _STEAL = -2
+_SIGNS = re.compile(rb"""["']STEAL\b|(?i:opp_?previous_?action|num_?valid_?actions)""")
 _CELLS = str.maketrans("12/", "01\n")
 
 
@@ -30,6 +32,8 @@ def _action(move: str) -> int:
 
 class CodinGame(Protocol):
     title = "CodinGame"
+    answers = "Answer each turn with one line that starts with a listed action, and debug on stderr."
+    own_game = GAME
     platform_limit = Limit(movetime=100, first_movetime=1000)
     told_the_time = takes_openings = False
     one_game_only = True
@@ -38,6 +42,17 @@ class CodinGame(Protocol):
     def require_playable(cls, engine: Engine, game: Game) -> None:
         if game.spec != GAME:
             raise cls.cannot_play(game, f"--game {GAME}")
+
+    @classmethod
+    def has_signs(cls, code: Code) -> bool:
+        return bool(_SIGNS.search(code.text))
+
+    @classmethod
+    def question(cls) -> Question:
+        # Exactly one line, since a program that answers every line with a number is no CodinGame bot.
+        return Question(
+            introduction(1) + turn(load_game(GAME).start()), rb"\A\s*[0-8]( [^\n]*)?\r?\n\s*\Z", 4
+        )
 
     def new_game(self, seat: int, limits: Sequence[Limit], seed: int) -> None:
         introduce(self.channel, introduction(seat))

@@ -1,14 +1,18 @@
-"""What the Four in a Row of TheAIGames shares with that of its successor, Riddles.io."""
+"""Four in a Row, in the dialects of TheAIGames (2016) and of its successor, Riddles.io (2017)."""
 
 from abc import abstractmethod
 from collections.abc import Sequence
+from typing import ClassVar
 
-from arena.games import Connect4, Game, State
+from arena.games import Connect4, Game, State, load_game
 from arena.model import Engine, Limit
-from arena.protocols.base import Protocol, plain_board
+from arena.protocols.base import LINE_START, Code, Protocol, Question, column_named, plain_board
+from arena.protocols.positions import forced_positions
 from arena.protocols.readiness import introduce
 
 PLATFORM_LIMIT = Limit(bank=10_000, increment=500, bank_cap=10_000)
+_ATTEMPTS = 3
+_CELLS = str.maketrans("12", "01", "/")
 
 
 class FourInARow(Protocol):
@@ -17,6 +21,29 @@ class FourInARow(Protocol):
     one_game_only = True
 
     _limit = PLATFORM_LIMIT
+    own_word: ClassVar[bytes]
+
+    @classmethod
+    def has_signs(cls, code: Code) -> bool:
+        return code.has(b"place_disc", cls.own_word)
+
+    @classmethod
+    def question(cls) -> Question:
+        return cls._asking([load_game("connect4").start()], LINE_START + rb"place_disc [0-6]\s")
+
+    @classmethod
+    def harder_question(cls) -> Question:
+        """A bot that names a column in both dialects may be reading the board in only one."""
+        states = forced_positions(load_game("connect4"), 3)
+        columns = [ord(state.legal_moves()[0]) - ord("a") for state in states]
+        return cls._asking(
+            states, b"(?s)" + b".{0,9999}?".join(rb"place_disc %d\s" % each for each in columns)
+        )
+
+    @classmethod
+    def _asking(cls, states: Sequence[State], answer: bytes) -> Question:
+        request = cls.introduction(states[0].game, states[0].to_move, Limit(bank=1000, increment=100))
+        return Question(request + "".join(cls.turn(state, 1000) for state in states), answer, 3)
 
     @classmethod
     def require_playable(cls, engine: Engine, game: Game) -> None:
@@ -61,3 +88,64 @@ class FourInARow(Protocol):
         request = self.turn(state, milliseconds)
         output = self.channel.ask((request.partition("\n")[2] if again else request).encode(), b"place_disc")
         return output.rpartition(b"place_disc")[2].decode(errors="replace").split()
+
+
+class TheAIGames(FourInARow):
+    title = "TheAIGames"
+    answers = "Answer `action move` with `place_disc` and a column, from 0, that is not full."
+    own_word = b"field_columns"
+
+    @staticmethod
+    def settings(game: Connect4, seat: int, times: dict[str, int]) -> dict[str, object]:
+        return {
+            **times,
+            "player_names": "player1,player2",
+            "your_bot": f"player{seat}",
+            "your_botid": seat,
+            "field_columns": game.width,
+            "field_rows": game.height,
+        }
+
+    @staticmethod
+    def round(state: State) -> int:
+        return len(state.moves) + 1
+
+    @staticmethod
+    def field(board_text: str) -> str:
+        return ";".join(",".join(row) for row in board_text.replace(".", "0").split("/"))
+
+    def move(self, state: State, banks: Sequence[float]) -> str:
+        for attempt in range(_ATTEMPTS):
+            move = column_named("".join(self.ask(state, banks, again=attempt > 0)[:1]), self.game)
+            if move in state.legal_moves():
+                self.channel.send(self.field_update(state.after(move)).encode())
+                break
+        return move
+
+
+class Riddles(FourInARow):
+    title = "Riddles.io"
+    answers = "Answer `action move` with `place_disc`, a column from 0 that is not full, and nothing more."
+    own_word = b"field_width"
+
+    @staticmethod
+    def settings(game: Connect4, seat: int, times: dict[str, int]) -> dict[str, object]:
+        return {
+            "player_names": "player0,player1",
+            "your_bot": f"player{seat - 1}",
+            **times,
+            "your_botid": seat - 1,
+            "field_width": game.width,
+            "field_height": game.height,
+        }
+
+    @staticmethod
+    def round(state: State) -> int:
+        return len(state.moves) // 2 + 1
+
+    @staticmethod
+    def field(board_text: str) -> str:
+        return ",".join(board_text.translate(_CELLS))
+
+    def move(self, state: State, banks: Sequence[float]) -> str:
+        return column_named(" ".join(self.ask(state, banks)), self.game)

@@ -1,19 +1,37 @@
 """Kaggle ConnectX agents, which are Python functions. `arena.sdk.kaggle` hosts one, and has the lines."""
 
-from collections.abc import Sequence
+import ast
+import re
+from collections.abc import Iterator, Mapping, Sequence
 
+from arena.files import head_of
 from arena.games import Connect4, Game, State
 from arena.model import Engine, Limit
 from arena.process.channel import Channel
-from arena.protocols.base import Protocol, RefusalError, column_named, plain_board
+from arena.protocols.base import (
+    LARGEST_READ_BYTES,
+    Code,
+    Protocol,
+    RefusalError,
+    column_named,
+    parsed,
+    plain_board,
+)
 from arena.text import printable
 
 _CELLS = str.maketrans(".", "0", "/")
 _MOVES_TO_PLAN_FOR = 12
+_OBSERVATIONS = ("obs", "observation")
+_AGENT_NAME = re.compile(r"(?:\w*_)?agent(?:_\w*)?|act")
+_KAGGLE_FIELDS = ("mark", "inarow", "remainingOverageTime", "actTimeout")
+
+_Function = ast.FunctionDef | ast.Lambda
 
 
 class Kaggle(Protocol):
     title = "Kaggle"
+    answers = "Return an int: a column, from 0, that is not full."
+    launcher_flags = ("--kaggle",)
     setting_keys = ("function",)
     platform_limit = Limit(movetime=2000, bank=60_000)
     farewell = b"quit\n"
@@ -27,6 +45,24 @@ class Kaggle(Protocol):
     def require_playable(cls, engine: Engine, game: Game) -> None:
         if plain_board(game) is None:
             raise cls.cannot_play(game, "connect4 with no swap")
+
+    @classmethod
+    def has_signs(cls, code: Code) -> bool:
+        return any(map(_has_agent, code.python_files))
+
+    @classmethod
+    def settings_for(cls, main: str, given: Mapping[str, str]) -> tuple[dict[str, str], str]:
+        if "function" in given or not (function := overlooked_agent(main)):
+            return {}, ""
+        return {
+            "function": function
+        }, f"plays with its function {function}, as its last callable is no agent."
+
+    @classmethod
+    def hints(cls, engine: Engine, end: str, stderr: str) -> list[str]:
+        if "function" not in engine.settings and (end == "illegal" or "positional argument" in stderr):
+            return ["The agent is the file's last callable, unless :function=NAME names another."]
+        return []
 
     def new_game(self, seat: int, limits: Sequence[Limit], seed: int) -> None:
         assert isinstance(self.game, Connect4)
@@ -48,3 +84,57 @@ class Kaggle(Protocol):
         output = self.channel.ask(request.encode(), b"action")
         answer = output.rstrip().rpartition(b"\n")[2].removeprefix(b"action ")
         return column_named(answer.decode(errors="replace"), self.game)
+
+
+def overlooked_agent(path: str) -> str:
+    """The function that is plainly the agent, in a file whose last callable could never be one."""
+    definitions: dict[str, ast.FunctionDef | ast.ClassDef] = {}
+    ends_with_definition = False
+    for statement in parsed(path).body:
+        if isinstance(statement, ast.FunctionDef | ast.ClassDef):
+            ends_with_definition |= statement.name not in definitions
+            definitions[statement.name] = statement
+        elif isinstance(statement, ast.ImportFrom) or (
+            isinstance(statement, ast.Assign)
+            and isinstance(statement.value, ast.Call | ast.Name | ast.Lambda | ast.Attribute)
+        ):
+            ends_with_definition = False
+    if not ends_with_definition:
+        return ""
+    functions = [each for each in definitions.values() if isinstance(each, ast.FunctionDef)]
+    callable_by_kaggle = [each for each in functions if len(each.args.args) - len(each.args.defaults) <= 2]
+    if list(definitions.values())[-1] in callable_by_kaggle:
+        return ""
+    named = [each.name for each in callable_by_kaggle if _AGENT_NAME.fullmatch(each.name)]
+    agents = named or [each.name for each in callable_by_kaggle if _takes_observation(each)]
+    return agents[0] if len(agents) == 1 else ""
+
+
+def _has_agent(path: str) -> bool:
+    tree = parsed(path)
+    if not tree.body:
+        # It has a syntax error, or is too large to parse for the weights that it holds.
+        return bool(re.search(rb"\bdef \w+\(obs(ervation)?\b", head_of(path, LARGEST_READ_BYTES)))
+    if any(isinstance(node, ast.FunctionDef) and _AGENT_NAME.fullmatch(node.name) for node in tree.body):
+        return True
+    return any(isinstance(node, _Function) and _takes_observation(node) for node in ast.walk(tree))
+
+
+def _takes_observation(function: _Function) -> bool:
+    parameters = [each.arg for each in function.args.args if each.arg != "self"]
+    if not 1 <= len(parameters) <= 2:
+        return False
+    if parameters[0].lstrip("_") in _OBSERVATIONS:
+        return True
+    fields = set(_fields_read(function, parameters))
+    return bool(fields.intersection(_KAGGLE_FIELDS)) or ("board" in fields and len(parameters) == 2)
+
+
+def _fields_read(function: _Function, parameters: list[str]) -> Iterator[object]:
+    for node in ast.walk(function):
+        match node:
+            case (
+                ast.Attribute(value=ast.Name(id=name), attr=field)
+                | ast.Subscript(value=ast.Name(id=name), slice=ast.Constant(value=field))
+            ) if name in parameters:
+                yield field

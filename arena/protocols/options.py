@@ -14,7 +14,7 @@ _FIELD = re.compile(r"\s(default|min|max|var)(?=\s|$)")
 _INTEGER = re.compile(r"[-+]?[0-9]{1,20}")
 
 
-class Option(Struct, frozen=True):
+class EngineOption(Struct, frozen=True):
     name: str
     kind: str
     lowest: int | None = None
@@ -46,7 +46,7 @@ class Option(Struct, frozen=True):
         )
 
 
-def declared_options(greeting: bytes) -> dict[str, Option]:
+def declared_options(greeting: bytes) -> dict[str, EngineOption]:
     """The options in an engine's greeting, by their names in lower case."""
     options = {}
     for line in greeting.decode(errors="replace").splitlines():
@@ -56,11 +56,11 @@ def declared_options(greeting: bytes) -> dict[str, Option]:
             fields = list(zip(parts[1::2], parts[2::2], strict=True))
             bounds = {key: int(value) for key, value in fields if _INTEGER.fullmatch(value)}
             choices = tuple(value for key, value in fields if key == "var" and kind == "combo")
-            options[name.casefold()] = Option(name, kind, bounds.get("min"), bounds.get("max"), choices)
+            options[name.casefold()] = EngineOption(name, kind, bounds.get("min"), bounds.get("max"), choices)
     return options
 
 
-def option_commands(declared: Mapping[str, Option], wanted: Mapping[str, str]) -> str:
+def option_commands(declared: Mapping[str, EngineOption], wanted: Mapping[str, str]) -> str:
     """The `setoption` lines for the user's options, or `RefusalError`."""
     lines = ""
     for name, value in wanted.items():

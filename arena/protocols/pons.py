@@ -6,8 +6,8 @@ from functools import cache
 
 from arena.games import Connect4, Game, State, load_game
 from arena.model import Engine, Limit
-from arena.process.faults import EngineFaultError
-from arena.protocols.base import Protocol, plain_board
+from arena.process.child import EngineFaultError
+from arena.protocols.base import LINE_START, Protocol, Question, plain_board
 from arena.protocols.positions import positions_where
 
 BOOK = "7x6.book"
@@ -34,6 +34,7 @@ def easy_position(game: Game) -> State:
 
 class Pons(Protocol):
     title = "Pons"
+    answers = "Answer each line of moves with that line and its score."
     setting_keys = ("plays",)
     platform_limit = Limit()
     told_the_time = False
@@ -50,6 +51,11 @@ class Pons(Protocol):
             raise cls.cannot_play(
                 game, f"the board that it was compiled for: {plays}, unless plays= names another"
             )
+
+    @classmethod
+    def question(cls) -> Question:
+        line = line_of(easy_position(load_game("connect4")))
+        return Question(f"{line}\n", LINE_START + line.encode() + rb"( +-?[0-9]+)+\s", 2, conclusive=True)
 
     def handshake(self) -> None:
         assert isinstance(self.game, Connect4)

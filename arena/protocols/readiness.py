@@ -7,9 +7,8 @@ from contextlib import suppress
 from time import perf_counter
 
 from arena.process.channel import Channel
-from arena.process.child import Child
-from arena.process.faults import EngineFaultError, HostFaultError
-from arena.process.load import Meter, demand, spent_between
+from arena.process.child import Child, EngineFaultError, HostFaultError
+from arena.process.load import LoadMeter, demand, spent_between
 
 _GLANCE = 0.005
 _IDLE_SHARE = 0.1
@@ -30,7 +29,7 @@ def has_unread_input(child: Child) -> bool:
 class Activity:
     """Watches a bot's use of the processor."""
 
-    def __init__(self, meter: Meter) -> None:
+    def __init__(self, meter: LoadMeter) -> None:
         self.queued = 0.0
         """Seconds for which it has wanted a core and had none."""
         self._meter = meter

@@ -3,7 +3,7 @@
 import re
 
 from arena.model import Evaluation
-from arena.process.faults import EngineFaultError
+from arena.process.child import EngineFaultError
 
 LONGEST_TALK = 200
 _LINES_SEARCHED = 1000

@@ -3,16 +3,16 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from msgspec import structs
 
-from arena.cache import cached_text
+from arena.files import cached_text
 from arena.games import Connect4, Game, State
 from arena.model import Engine, Limit
 from arena.process.channel import Channel
-from arena.protocols.base import Protocol, RefusalError, plain_board
-from arena.protocols.options import declared_options, option_commands
+from arena.protocols.base import LINE_START, Code, Protocol, Question, RefusalError, plain_board
+from arena.protocols.options import EngineOption, declared_options, option_commands
 from arena.protocols.search_output import best_move, evaluation
 from arena.protocols.ugi import fixed_go
 from arena.text import printable
@@ -50,11 +50,13 @@ def variants_file(game: Game) -> str:
 
 class Uci(Protocol):
     title = "UCI"
+    answers = "Answer `uci` with `uciok`, `isready` with `readyok`, and `go` as in `bestmove P@d1`."
     farewell = b"quit\n"
     setting_keys = ("sync",)
 
     def __init__(self, engine: Engine, game: Game, channel: Channel) -> None:
         super().__init__(engine, game, channel)
+        self.declared: dict[str, EngineOption] = {}
         self._seat = 0
         self._limits: Sequence[Limit] = ()
 
@@ -68,8 +70,19 @@ class Uci(Protocol):
     def files_to_read(cls, game: Game) -> tuple[str, ...]:
         return (variants_file(game),)
 
+    @classmethod
+    def has_signs(cls, code: Code) -> bool:
+        return code.has(b"uciok")
+
+    @classmethod
+    def question(cls) -> Question:
+        return Question("uci\n", LINE_START + rb"uciok\s", 1, conclusive=True)
+
+    def set_options(self, options: Mapping[str, str]) -> None:
+        self.channel.send(option_commands(self.declared, options).encode())
+
     def handshake(self) -> None:
-        declared = declared_options(self.channel.ask(b"uci\n", b"uciok"))
+        declared = self.declared = declared_options(self.channel.ask(b"uci\n", b"uciok"))
         if not all(name in declared for name in _OUR_OPTIONS):
             raise RefusalError(
                 "speaks UCI, but lacks the options VariantPath and UCI_Variant, by which Fairy-Stockfish is "

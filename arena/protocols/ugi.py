@@ -1,19 +1,22 @@
 """UGI, with our optional additions: Game, Seed, Assist and TableTalk."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from string import ascii_lowercase
 
-from arena.games import Game, State, load_game
+from arena.games import Connect4, Game, State, load_game
 from arena.model import Engine, Limit
 from arena.process.channel import Channel
-from arena.protocols.base import Protocol, RefusalError
-from arena.protocols.options import Option, declared_options, option_commands
+from arena.protocols.base import LINE_START, Code, Protocol, Question, RefusalError
+from arena.protocols.options import EngineOption, declared_options, option_commands
 from arena.protocols.search_output import best_move, evaluation, last_line, table_talk
 from arena.text import printable
 
 START = "position startpos"
+NOTATIONS = ("letters", "digits0", "digits1")
+"""The ways in which an engine may write columns."""
+_SDK_BOT = re.compile(rb"\barena(?:\.sdk\b| import sdk\b)")
 _ERROR = re.compile(rb"^\s*info\s+string\s+error\b[ :]*(.*)", re.MULTILINE)
 _READY = frozenset([b"readyok\n"])
 _FIRST_COLUMN = {"digits0": 0, "digits1": 1}
@@ -44,6 +47,9 @@ def _go_lines(seat: int, limits: tuple[Limit, ...]) -> tuple[bytes, bytes, list[
 
 class Ugi(Protocol):
     title = "UGI"
+    answers = (
+        "Answer `ugi` with `ugiok`, `isready` with `readyok`, and `go` with `bestmove` and a legal move."
+    )
     farewell = b"quit\n"
     setting_keys = ("notation", "fen", "sync", "plays")
 
@@ -59,7 +65,8 @@ class Ugi(Protocol):
         self._our_columns = {theirs: ours for ours, theirs in self._their_columns.items()}
         self.usual_answers: dict[bytes, tuple[str, bytes]] = {}
         """The `bestmove` lines that it has sent, each with its move and what that adds to a position."""
-        self._seed_option: Option | None = None
+        self.declared: dict[str, EngineOption] = {}
+        self._seed_option: EngineOption | None = None
         self._assist = self._listens = False
         self.plain = False
         """Whether a position and `go` are all that it is sent for a move."""
@@ -67,8 +74,34 @@ class Ugi(Protocol):
         self.fixed_go = self._go_template = b""
         self._banks_shown: list[int] = []
 
+    @classmethod
+    def has_signs(cls, code: Code) -> bool:
+        return code.has(b"ugiok") or bool(_SDK_BOT.search(code.text) and re.search(rb"\bserve\b", code.text))
+
+    @classmethod
+    def question(cls) -> Question:
+        return Question("ugi\n", LINE_START + rb"ugiok\s", 0, conclusive=True)
+
+    @classmethod
+    def other_settings(cls, engine: Engine, game: Game) -> Iterable[dict[str, str]]:
+        starts: list[dict[str, str]] = [{}]
+        if isinstance(game, Connect4):
+            rows = "/".join([str(game.width)] * game.height)
+            starts += [{"fen": f"{rows} {side}"} for side in ("1", "r 1")]
+        own = engine.settings.get("notation", "letters")
+        notations = [{}, *({"notation": name} for name in NOTATIONS if name != own)]
+        return [notation | start for start in starts for notation in notations]
+
+    @classmethod
+    def hints(cls, engine: Engine, end: str, stderr: str) -> list[str]:
+        notation = "If it has another notation, `arena check` names the setting."
+        return [notation] if end == "illegal" else super().hints(engine, end, stderr)
+
+    def set_options(self, options: Mapping[str, str]) -> None:
+        self.channel.send(option_commands(self.declared, options).encode())
+
     def handshake(self) -> None:
-        declared = declared_options(self.channel.ask(b"ugi\n", b"ugiok"))
+        declared = self.declared = declared_options(self.channel.ask(b"ugi\n", b"ugiok"))
         chosen = {name.casefold(): value.casefold() for name, value in self.engine.options.items()}
         if "game" in chosen and "game" in declared:
             raise RefusalError("cannot have its own Game: choose the game with --game.")
@@ -101,7 +134,7 @@ class Ugi(Protocol):
         request = self._prepare(state).encode() + (self.fixed_go or self.go_with_clocks(banks))[1:]
         return self._read_answer(self.channel.ask(request, b"bestmove", self.usual_answers))
 
-    def can_rally(self) -> bool:
+    def is_settled(self) -> bool:
         """Whether it has answered before, and has said nothing since."""
         return bool(self.usual_answers) and not self.channel.has_unread
 

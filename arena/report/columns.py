@@ -1,13 +1,16 @@
 """Tables of text, and the columns of the standings."""
 
+import sys
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import click
-from rich.cells import cell_len, set_cell_size
+import rich.table
+from rich.cells import cell_len
 
 from arena.analysis.standings import Pool
 from arena.report import wording
+from arena.terminal import console
 from arena.text import printable
 
 
@@ -26,14 +29,16 @@ def table_width(columns: Sequence[Column], gap: int) -> int:
 
 
 def table_lines(columns: Sequence[Column], gap: int) -> Iterator[str]:
-    widths = [column.width for column in columns]
-    for number, row in enumerate(zip(*([column.heading, *column.cells] for column in columns), strict=True)):
-        cells = [
-            set_cell_size(cell, width) if column.left else " " * (width - cell_len(cell)) + cell
-            for cell, column, width in zip(row, columns, widths, strict=True)
-        ]
-        line = (" " * gap).join(cells).rstrip()
-        yield line if number else click.style(line, bold=True)
+    headings = [rich.table.Column(each.heading, justify="left" if each.left else "right") for each in columns]
+    table = rich.table.Table(*headings, box=None, padding=(0, gap, 0, 0), pad_edge=False)
+    for row in zip(*(column.cells for column in columns), strict=True):
+        table.add_row(*row)
+    output = console()
+    for number, line in enumerate(
+        output.render_lines(table, output.options.update_width(sys.maxsize), pad=False)
+    ):
+        text = "".join(segment.text for segment in line).rstrip()
+        yield text if number else click.style(text, bold=True)
 
 
 def rank_column(pool: Pool) -> Column:

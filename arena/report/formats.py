@@ -1,13 +1,12 @@
-"""Standings as a DataFrame, CSV and Markdown, to paste or to open elsewhere."""
+"""Standings as JSON, a DataFrame, CSV and Markdown, to paste or to open elsewhere."""
 
 import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from arena.analysis.standings import Pool, Standings
+from arena.analysis.standings import Player, Pool, Standings
 from arena.report import wording
 from arena.report.columns import Column, figure_columns, rank_column
-from arena.report.summary import player_fields
 from arena.store.escaping import to_cell
 from arena.text import printable
 
@@ -30,6 +29,44 @@ _COLUMN_TYPES = {
     "pool": "int64",
 }
 """A table with no rows has these columns too."""
+
+
+def _rounded(value: float | None, digits: int = 3) -> float | None:
+    # Adding 0 turns -0.0 into 0.0.
+    return None if value is None else round(value, digits) + 0.0
+
+
+def player_fields(player: Player) -> dict[str, object]:
+    return {
+        "rank": player.rank,
+        "name": player.name,
+        "elo": _rounded(player.elo),
+        "low": _rounded(player.low),
+        "high": _rounded(player.high),
+        "games": player.games,
+        "points": _rounded(player.points, 6),
+        "score": _rounded(player.score, 6),
+        "wins": player.wins,
+        "draws": player.draws,
+        "losses": player.losses,
+        "forfeits": player.forfeits,
+        "los": _rounded(player.stronger_than_next, 6),
+        "rough": player.rough,
+        "limit": player.limit,
+        "version": player.version,
+    }
+
+
+def summary(standings: Standings) -> dict[str, object]:
+    pools = [
+        {
+            "seat_advantage": [_rounded(advantage) for advantage in pool.seat_advantage],
+            "players": [player_fields(player) for player in pool.players],
+        }
+        for pool in standings.pools
+    ]
+    unranked = [{"name": bot.name, "reason": bot.reason} for bot in standings.unranked]
+    return {"pools": pools, "unranked": unranked, "notes": list(standings.notes)}
 
 
 def as_frame(standings: Standings) -> "pd.DataFrame":

@@ -2,7 +2,7 @@
 
 import math
 
-from arena.analysis.finding import Finding
+from arena.analysis.answer import Answer
 from arena.analysis.standings import Player, Pool, Standings
 from arena.report import wording
 from arena.text import counted, listed, printable
@@ -11,14 +11,15 @@ _SURE = 0.975
 """The likelihood at which a gap's 95% interval leaves out 0."""
 
 
-def leaders(standings: Standings) -> Finding:
+def leaders(standings: Standings) -> Answer:
     """Names a strongest engine only where the intervals bear that out."""
     if not standings.pools:
-        return Finding("There are no games to rate yet.")
-    headline, support = _of_pool(standings.pools[0])
+        return Answer("There are no games to rate yet.")
+    answer = _of_pool(standings.pools[0])
+    headline, support = answer.headline, answer.support
     if len(standings.pools) > 1:
         support += f" That is in the largest of {len(standings.pools)} pools, which no game links."
-    return Finding(headline, support.strip())
+    return Answer(headline, support.strip())
 
 
 def warnings(standings: Standings) -> str:
@@ -40,24 +41,24 @@ def _name(player: Player) -> str:
     return printable(player.name, 60)
 
 
-def _of_pool(pool: Pool) -> Finding:
+def _of_pool(pool: Pool) -> Answer:
     if 1 in pool.seat_scores:
         seat = wording.SEATS[pool.seat_scores.index(1)]
-        return Finding("The games do not tell the engines apart.", f"The {seat} seat won every one.")
+        return Answer("The games do not tell the engines apart.", f"The {seat} seat won every one.")
     if len(pool.players) == 1:
-        return Finding(f"{_name(pool.players[0])} has only played itself.")
+        return Answer(f"{_name(pool.players[0])} has only played itself.")
     first, second, *_ = pool.players
     leader, score = _name(first), wording.percent(first.score)
     lead = f"It is {wording.elo(first.elo - second.elo)} Elo ahead of {_name(second)}"
     if first.score == 1:
         games = "its only game" if first.games == 1 else f"all {first.games:,} of its games"
-        return Finding(
+        return Answer(
             f"{leader} won {games}.", f"{_name(second)} comes next." if len(pool.players) > 2 else ""
         )
     if len(level := [player.name for player in pool.players if player.rank == 1]) > 1:
-        return Finding(f"{listed(level)} are level{' at the top' if len(level) < len(pool.players) else ''}.")
+        return Answer(f"{listed(level)} are level{' at the top' if len(level) < len(pool.players) else ''}.")
     if first.stronger_than_next is None:
-        return Finding(
+        return Answer(
             f"{leader} leads, with a score of {score}.",
             "The games give no interval to show how sure that is.",
         )
@@ -66,7 +67,7 @@ def _of_pool(pool: Pool) -> Finding:
     if rivals:
         names = [first.name, *(rival.name for rival in rivals)]
         who = listed(names) if len(names) <= 3 else f"{leader} and {len(rivals)} others"
-        return Finding(
+        return Answer(
             f"{who} are too close to call.",
             f"{leader} leads {_name(second)} by {wording.elo(first.elo - second.elo)} Elo, and the "
             f"likelihood that it is the stronger is {wording.likelihood(first.stronger_than_next)}.",
@@ -76,9 +77,7 @@ def _of_pool(pool: Pool) -> Finding:
         if len(pool.players) == 2
         else f"the strongest of {len(pool.players)} engines"
     )
-    return Finding(
-        f"{leader} is {field}.", f"{lead}, and scored {score} over {counted(first.games, 'game')}."
-    )
+    return Answer(f"{leader} is {field}.", f"{lead}, and scored {score} over {counted(first.games, 'game')}.")
 
 
 def _within_reach(leader: Player, other: Player) -> bool:

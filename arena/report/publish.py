@@ -1,11 +1,11 @@
 """Writing a report's files."""
 
-import os
 import re
 from pathlib import Path
 
 from arena.analysis.standings import Standings, compute_standings
 from arena.errors import ArenaError
+from arena.files import write_whole
 from arena.report.charts import NAMES, draw_charts
 from arena.report.charts.pictures import FORMATS, Picture
 from arena.report.contents import gather
@@ -29,9 +29,9 @@ def publish(results: Results, standings: Standings, out: Path, *, anonymous: boo
     page = render_page(contents, pictures)
     try:
         out.mkdir(parents=True, exist_ok=True)
-        _replace(out / PAGE, page.encode())
+        write_whole(out / PAGE, page.encode())
         if standings.pools:
-            _replace(out / "standings.csv", as_csv(standings).encode())
+            write_whole(out / "standings.csv", as_csv(standings).encode())
             _write_charts(pictures, folder)
     except OSError as error:
         raise ArenaError(
@@ -53,17 +53,7 @@ def _write_charts(pictures: list[Picture], folder: Path) -> None:
     for picture in pictures:
         for file_format, content in picture.files.items():
             path = folder / f"{picture.name}.{file_format}"
-            _replace(path, content)
+            write_whole(path, content)
             outdated.discard(path)
     for path in outdated:
         path.unlink(missing_ok=True)
-
-
-def _replace(path: Path, content: bytes) -> None:
-    """A reader never sees half a file, and a link in someone else's folder is not written through."""
-    draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}")
-    try:
-        draft.write_bytes(content)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)

@@ -1,11 +1,10 @@
 """Grading a run's games on several threads, which share the solver's table."""
 
 import shlex
-import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from contextlib import closing
+from contextlib import closing, nullcontext
 from itertools import islice
 from pathlib import Path
 from time import monotonic
@@ -13,11 +12,11 @@ from time import monotonic
 from arena.games import Connect4, IllegalMoveError, load_game
 from arena.model import Record
 from arena.process.machine import usable_cores
-from arena.runner.plain_progress import duration
-from arena.runner.surroundings import on_stop_signal
+from arena.runner.signals import on_stop_signal
 from arena.solver import gradable
 from arena.store.reader import Grades, RunReader
 from arena.store.writer import RunWriter
+from arena.terminal import Meter, say
 from arena.text import counted, printable
 
 DEFAULT_BUDGET = 5.0
@@ -25,7 +24,6 @@ DEFAULT_BUDGET = 5.0
 _TABLE_MEGABYTES = 256
 _GAMES_QUEUED_PER_JOB = 8
 _SECONDS_BETWEEN_WRITES = 0.25
-_SECONDS_BETWEEN_LINES = 10
 
 
 def grade_run(folder: Path, *, jobs: int | None, budget: float | None, quiet: bool) -> int:
@@ -36,17 +34,18 @@ def grade_run(folder: Path, *, jobs: int | None, budget: float | None, quiet: bo
     if not owed:
         return 0
     with on_stop_signal(), RunWriter.open(folder) as writer, RunReader(folder) as run:
-        meter = _Meter(len(owed), quiet)
+        meter, tell = Meter(len(owed), "graded"), (lambda _: None) if quiet else say
+        tell(f"Grading {counted(len(owed), 'game')}.")
+        graders = _Graders(run, game, jobs or usable_cores(), budget or DEFAULT_BUDGET)
         try:
-            meter.begin()
-            with closing(_Graders(run, game, jobs or usable_cores(), budget or DEFAULT_BUDGET)) as graders:
+            with nullcontext() if quiet else meter.shown(), closing(graders):
                 for graded in graders.batches(owed):
                     writer.add_grades(graded)
-                    meter.advance(len(graded))
+                    meter.advance(0 if quiet else len(graded))
         except KeyboardInterrupt:
-            meter.end(f"Stopped. To go on: {printable(shlex.join(['arena', 'grade', str(folder)]))}")
+            tell(f"Stopped. To go on: {printable(shlex.join(['arena', 'grade', str(folder)]))}")
             raise
-    meter.end()
+    tell(f"Graded {counted(len(owed), 'game')} in {meter.elapsed}.")
     return len(owed)
 
 
@@ -102,32 +101,3 @@ class _Graders:
         grades = grader.grade(record)
         self._idle.append(grader)
         return grades
-
-
-class _Meter:
-    """One line that is rewritten in a terminal, and a line now and then elsewhere."""
-
-    def __init__(self, owed: int, quiet: bool) -> None:
-        self._owed, self._done, self._quiet = owed, 0, quiet
-        self._started = self._last_line = monotonic()
-        self._erase = "\r\x1b[K" if sys.stderr.isatty() else ""
-
-    def begin(self) -> None:
-        self._write(f"Grading {counted(self._owed, 'game')}.\n")
-
-    def advance(self, games: int) -> None:
-        self._done += games
-        now = monotonic()
-        if self._done and (self._erase or now - self._last_line > _SECONDS_BETWEEN_LINES):
-            self._last_line = now
-            left = (now - self._started) * (self._owed / self._done - 1)
-            line = f"{self._done:,} of {self._owed:,} graded, about {duration(left)} left."
-            self._write(line if self._erase else line + "\n")
-
-    def end(self, remark: str = "") -> None:
-        took = duration(monotonic() - self._started)
-        self._write(f"Graded {counted(self._done, 'game')} in {took}. {remark}".rstrip() + "\n")
-
-    def _write(self, text: str) -> None:
-        if not self._quiet:
-            print(self._erase + text, end="", file=sys.stderr, flush=True)

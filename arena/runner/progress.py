@@ -1,28 +1,88 @@
-"""How a run tells the outside what it is doing."""
+"""What a person sees of a run while it is played."""
 
-from collections.abc import Iterable, Sequence
-from pathlib import Path
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
-from arena.model import Record, Tournament
+from arena.bots.detection import detection_report
+from arena.competitions.base import Competition
+from arena.competitions.open_run import OpenRun
+from arena.model import Record
+from arena.terminal import Meter, is_watched, say
+from arena.text import counted, printable
 
-Result = tuple[Sequence[int], Sequence[float]]
-"""A game's players and scores, by seat."""
+if TYPE_CHECKING:
+    from rich.console import RenderableType
+
+_MOST_ROWS = 15
+_WIDE_ENOUGH = 76
 
 
-class Progress:
-    """Shows nothing. A display overrides what it wants to show."""
+@contextmanager
+def progress(
+    run: OpenRun, competition: Competition, owed: int, *, quiet: bool
+) -> Iterator[Callable[[Sequence[Record]], None]]:
+    """Gives the function that takes the games as they are stored."""
+    if quiet:
+        yield lambda _: None
+        return
+    tournament = run.tournament
+    unranked = [f"Unranked: {printable(bot.name)} {bot.reason}" for bot in tournament.unranked]
+    for line in (*detection_report(tournament.engines), *unranked, *tournament.notes):
+        say(line)
+    say(
+        f"{'At most ' * competition.stops_early}{counted(owed, 'game')} of {tournament.conditions.game} "
+        f"to play among {len(tournament.engines) - len(tournament.retired)} engines, "
+        f"with seed {tournament.conditions.seed}, into {printable(str(run.folder))}"
+    )
+    meter = _Scoreboard(run, competition, owed)
+    try:
+        with meter.shown():
+            yield meter.add
+    finally:
+        if meter.done:
+            say(f"Played {counted(meter.done, 'game')} in {meter.elapsed}.")
 
-    def say(self, message: str) -> None:
-        """Something that the user should read."""
 
-    def begin(self, folder: Path, tournament: Tournament, owed: int, stored: Iterable[Result]) -> None:
-        """Play is about to start, with at most `owed` games to go."""
+class _Scoreboard(Meter):
+    def __init__(self, run: OpenRun, competition: Competition, owed: int) -> None:
+        super().__init__(owed, "games" if is_watched() else "played", may_stop_early=competition.stops_early)
+        self._run, self._competition = run, competition
+        self._results: Counter[tuple[Sequence[int], Sequence[float], int | None]] = Counter()
+        if is_watched():
+            self._results.update((game.players, game.scores, game.culprit) for game in run.writer.outcomes())
 
-    def advance(self, records: Sequence[Record]) -> None:
-        """These games have just been stored."""
+    def add(self, records: Sequence[Record]) -> None:
+        if self._live:
+            self._results.update((game.job.players, game.scores, game.culprit) for game in records)
+        self.status = self._competition.status
+        self.advance(len(records))
 
-    def status(self, text: str) -> None:
-        """A few words on where the run stands, in place of the last."""
+    def above(self, width: int, height: int) -> list["RenderableType"]:
+        from rich.table import Column, Table
 
-    def end(self) -> None:
-        """Play is over, for whatever reason."""
+        engines = self._run.tournament.engines
+        tallies, points = [[0, 0, 0, 0] for _ in engines], [0.0] * len(engines)
+        for (players, scores, culprit), times in self._results.items():
+            for seat, (index, score) in enumerate(zip(players, scores, strict=True), 1):
+                tallies[index][1 if 0 not in scores else 0 if score else 2] += times
+                tallies[index][3] += times * (seat == culprit)
+                points[index] += score * times
+        shares = [total / (sum(tally[:3]) or 1) for total, tally in zip(points, tallies, strict=True)]
+        ranked = sorted(range(len(shares)), key=lambda index: -shares[index])
+        # In a narrow window columns go and names shorten, so that no number is cut.
+        titles = ("Score", "Games", "Wins", "Draws", "Losses", "Forfeits")[
+            : 6 if width >= _WIDE_ENOUGH else 2
+        ]
+        names = Column("Engine", no_wrap=True, max_width=max(width - 9 * len(titles) - 7, 6))
+        table = Table(
+            Column("#", justify="right"), names, *(Column(each, justify="right") for each in titles), box=None
+        )
+        shown = min(_MOST_ROWS, max(height - 8, 2))
+        for rank, index in enumerate(ranked[:shown], 1):
+            counts = [f"{count:,}" for count in (sum(tallies[index][:3]), *tallies[index])][: len(titles) - 1]
+            table.add_row(str(rank), printable(engines[index].name, 40), f"{shares[index]:.1%}", *counts)
+        if len(ranked) > shown:
+            table.add_row("", f"and {len(ranked) - shown} more")
+        return ["", table, ""]

@@ -1,38 +1,34 @@
-"""Starting a run, and taking one up again."""
+"""Starting a run, without ever overwriting anything."""
 
-from collections.abc import Sequence
+from datetime import datetime
+from itertools import count
 from pathlib import Path
 
 from msgspec import structs
 
+from arena.bots.ready import ready
+from arena.bots.versions import has_new_play, is_same_player
+from arena.competitions import competition_of, kind_of
+from arena.competitions.open_run import resume_command
+from arena.competitions.openings import resolve_openings
 from arena.errors import InputError
 from arena.games import load_game
 from arena.model import Tournament
-from arena.plan.entry import Entry
-from arena.plan.finding.fingerprint import changed_files
-from arena.plan.launch.warm_up import warm_up
-from arena.plan.repeat import tournament_toml
-from arena.plan.settings import Settings
-from arena.runner.adaptive import play_adaptive
-from arena.runner.admission import relaunchable
-from arena.runner.comparison import play_comparison
-from arena.runner.extending import lengthened, with_late_entries, with_successors
-from arena.runner.folder import SETTINGS_FILE, difference, holds_run, new_dated_folder
-from arena.runner.planning import plan
-from arena.runner.progress import Progress
-from arena.runner.session import Outcome, Session, resume_command
-from arena.runner.setbacks import changed_message
-from arena.runner.surroundings import on_stop_signal
-from arena.runner.venue import Venue
+from arena.runner.backend import require_backend
+from arena.runner.resuming import play_stored, require_field, resume, warnings_of_openings, without_openings
+from arena.runner.session import Outcome
+from arena.runner.signals import on_stop_signal
+from arena.settings.options import Settings
 from arena.solver import gradable
 from arena.store.reader import RunReader
+from arena.store.schema import DATABASE
 from arena.store.writer import RunWriter
-from arena.text import printable
 
 
-def run(settings: Settings, progress: Progress) -> Outcome:
+def run(settings: Settings) -> Outcome:
     """Play the run that `settings` describe. If `out` already holds that very run, finish it."""
     with on_stop_signal():
+        require_backend(settings)
         stored = None
         if settings.out and holds_run(settings.out):
             with RunReader(settings.out) as reader:
@@ -40,81 +36,96 @@ def run(settings: Settings, progress: Progress) -> Outcome:
             if settings.seed is None:
                 settings = structs.replace(settings, seed=stored.conditions.seed)
         tournament = plan(settings)
-        venue = _venue(settings)
         folder = settings.out or new_dated_folder()
         if stored is None:
             with RunWriter.create(folder, tournament) as writer:
-                return _play(writer, venue, progress)
-        if cause := difference(stored, tournament):
+                return play_stored(writer, settings)
+        if cause := _difference(stored, tournament):
             late = f", or add to it: {resume_command(folder, 'ENGINE...')}" if cause == "engines" else "."
             raise InputError(
                 f"{folder} holds another run: it differs in its {cause}. Choose another --out{late}"
             )
-        return _take_up(folder, (), max(tournament.games, stored.games), venue, progress)
-
-
-def resume(folder: Path, settings: Settings, progress: Progress) -> Outcome:
-    """Finish a run. Of `settings` it takes late entries, a greater number of games, and where to play."""
-    with on_stop_signal():
-        if settings.grade:
-            with RunReader(folder) as reader:
-                gradable(load_game(reader.tournament.conditions.game))
-        return _take_up(folder, settings.engines, settings.games, _venue(settings), progress)
-
-
-def _venue(settings: Settings) -> Venue:
-    return Venue(settings.jobs, settings.cluster)
-
-
-def _take_up(
-    folder: Path, entries: Sequence[Entry], games: int | None, venue: Venue, progress: Progress
-) -> Outcome:
-    with RunWriter.open(folder) as writer:
-        tournament = writer.tournament
-        if entries:
-            tournament = with_late_entries(tournament, entries, folder)
-            if tournament.engines == writer.tournament.engines:
-                progress.say("No engine here is new to the run. To enter a second copy, give it a NAME=.")
-        if tournament.sprt and tournament.sprt.verdict:
-            progress.say("This comparison has its verdict, so there is nothing to play.")
-            return Outcome(folder, sum(1 for _ in writer.stored_ids()), unplayed=0)
-        _require_unchanged(tournament, folder)
-        tournament = relaunchable(with_successors(tournament))
-        if games is not None:
-            tournament = lengthened(tournament, games)
-        writer.update(tournament)
-        warm_up(tournament.engines, tournament.conditions.game, progress.say)
-        return _play(writer, venue, progress)
-
-
-def _require_unchanged(tournament: Tournament, folder: Path) -> None:
-    for index, engine in enumerate(tournament.engines):
-        # Without its first engine a gauntlet has no games, and a comparison needs both.
-        replaceable = not (tournament.sprt or (tournament.schedule == "gauntlet" and index == 0))
-        if (replaceable and index in tournament.retired) or not changed_files(engine):
-            continue
-        if replaceable:
-            raise InputError(changed_message(engine, folder))
-        raise InputError(
-            f"The files of {printable(engine.name)} have changed since it was entered, and it plays in every "
-            "game of this run. Put the old files back, or start a new run."
+        return resume(
+            folder, structs.replace(settings, engines=(), games=max(tournament.games, stored.games))
         )
 
 
-def _play(writer: RunWriter, venue: Venue, progress: Progress) -> Outcome:
-    tournament = writer.tournament
-    (writer.path.parent / SETTINGS_FILE).write_text(tournament_toml(tournament), encoding="utf-8")
-    with Session(writer, venue, progress) as session:
+def plan(asked: Settings) -> Tournament:
+    """The run that the settings describe, with every default resolved and every engine tried out."""
+    kind, game = kind_of(asked), asked.load_game()
+    if kind.two_seats_only and game.seats > 2:
+        name = kind.title.lower()
+        raise InputError(
+            f"the {name} needs two seats, and {game.spec} has {game.seats}. {kind.two_seats_only}"
+        )
+    settings = kind.prepared(asked.seeded())
+    entrants = ready(settings)
+    require_field(entrants, len(entrants.engines))
+    game, choice, notes = load_game(entrants.conditions.game), settings.openings or "auto", [*entrants.notes]
+    openings = resolve_openings(choice, game)
+    if settings.grade:
+        gradable(game)
+    if choice == "auto" and openings != "none" and (bots := without_openings(entrants.engines)):
+        openings = "none"
+        notes.append(f"No openings are used, since {bots} may count on starting from the empty board.")
+    notes += warnings_of_openings(entrants.engines, openings)
+    if asked.limit and not asked.engines:
+        notes.append(f"The ladder's rungs keep their own limits, so {asked.limit} binds only late entries.")
+    tournament = Tournament(
+        conditions=entrants.conditions,
+        engines=entrants.engines,
+        games=settings.games or kind.usual_games,
+        limit=settings.limit,
+        schedule=kind_of(settings).schedule,
+        openings=openings,
+        sprt=settings.sprt,
+        sweep=settings.sweep,
+        unranked=entrants.unranked,
+        notes=tuple(notes),
+        created=datetime.now().astimezone().isoformat(timespec="seconds"),
+    )
+    return competition_of(tournament).begun()
 
-        def announce(owed: int | None = None) -> None:
-            session.announce(owed)
-            if warning := venue.warning(tournament):
-                session.note(warning)
 
-        if tournament.sprt:
-            return play_comparison(session, tournament.sprt, announce)
-        if tournament.schedule == "adaptive":
-            return play_adaptive(session, announce)
-        announce()
-        session.play()
-        return session.outcome()
+def new_dated_folder() -> Path:
+    stamp = datetime.now().strftime("%Y-%m-%d_%H%M%S")
+    for number in count(1):
+        folder = Path("results", stamp if number == 1 else f"{stamp}-{number}")
+        try:
+            folder.mkdir(parents=True)
+        except FileExistsError:
+            if not folder.parent.is_dir():
+                raise
+        else:
+            break
+    return folder
+
+
+def holds_run(folder: Path) -> bool:
+    """Whether the folder holds a run. If not, it must be free to hold one."""
+    if (folder / DATABASE).exists():
+        return True
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"--out names {folder}, which is not a folder.")
+    if folder.exists() and any(not path.name.lstrip(".").startswith(DATABASE) for path in folder.iterdir()):
+        raise InputError(f"--out names {folder}, which holds other files. Choose a new or empty folder.")
+    return False
+
+
+def _difference(stored: Tournament, asked: Tournament) -> str | None:
+    """The first thing, other than its length, that makes `asked` another run."""
+    for field in asked.conditions.__struct_fields__:
+        if field != "log_lines" and getattr(stored.conditions, field) != getattr(asked.conditions, field):
+            return field
+    for field in ("schedule", "openings"):
+        if getattr(stored, field) != getattr(asked, field):
+            return field
+    before, now = (competition_of(each).own_settings() for each in (stored, asked))
+    for key in (*before, *now):
+        if before.get(key) != now.get(key):
+            return key
+    if [engine.name for engine in stored.engines] != [engine.name for engine in asked.engines]:
+        return "engines"
+    if any(has_new_play(engine) for engine in stored.engines):
+        return "engines"
+    return None if all(map(is_same_player, stored.engines, asked.engines)) else "engines"

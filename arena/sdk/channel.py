@@ -10,7 +10,7 @@ from select import select
 LONGEST_LINE = 1 << 20
 
 
-class Channel:
+class Pipes:
     """Takes over standard input and output. Whatever else the process prints then goes to standard error."""
 
     def __init__(self) -> None:

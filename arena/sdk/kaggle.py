@@ -16,7 +16,7 @@ from importlib import import_module
 from types import CodeType
 from typing import Any
 
-from arena.sdk.channel import Channel
+from arena.sdk.channel import Pipes
 from arena.text import printable
 
 
@@ -36,7 +36,7 @@ class _NoAgentError(Exception):
 
 
 def host(path: str) -> None:
-    channel = Channel()
+    channel = Pipes()
     with open(path, "rb") as file:
         source = file.read()
     code = compile(source, path, "exec", dont_inherit=True)

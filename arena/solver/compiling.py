@@ -5,7 +5,6 @@ and is imported only through `load_compiled`. Numba's own cache needs a writable
 to a callee in another file, and lets processes that start together all do the same work.
 """
 
-import fcntl
 import hashlib
 import importlib
 import os
@@ -15,7 +14,7 @@ import shutil
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from importlib.util import find_spec
@@ -23,8 +22,9 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from arena.cache import cache_folder
 from arena.errors import ArenaError
+from arena.files import cache_folder
+from arena.terminal import say
 from arena.text import printable
 
 NOTE = "Compiling the search for this machine. This happens once, and takes some seconds."
@@ -33,10 +33,6 @@ COMPILERS = ("numba>=0.61,<0.69", "llvmlite>=0.44,<0.51")
 _CANNOT_LOAD = "the compiled search cannot be loaded"
 _IMPORT = re.compile(r"^from ((?:arena\.solver|arena_engines)\.[\w.]+) import", re.MULTILINE)
 _KEEP_SECONDS = 30 * 24 * 3600
-
-
-def _to_stderr(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)
 
 
 def _cannot_load(cause: str) -> ArenaError:
@@ -55,30 +51,30 @@ def loading() -> Iterator[None]:
         raise _cannot_load(f"{type(error).__name__}: {' '.join(str(error).split())}") from None
 
 
-def load_compiled(module: str, notify: Callable[[str], object] = _to_stderr) -> ModuleType:
-    """Import a module of Numba functions. `notify` is told first if that means a wait for the compiler."""
+def load_compiled(module: str) -> ModuleType:
+    """Import a module of Numba functions. It says so first if that means a wait for the compiler."""
     if module in sys.modules:
         return sys.modules[module]
     folder = build_folder(module)
     if is_compiled(module):
         return _import_with_cache(module, folder)
-    notify(NOTE)
+    say(NOTE)
     folder.mkdir(exist_ok=True)
-    with open(folder / "lock", "w") as lock:
-        with suppress(OSError):  # some network file systems have no locks
-            fcntl.flock(lock, fcntl.LOCK_EX)
+    from filelock import FileLock
+
+    with FileLock(folder / "lock"):
         loaded = _import_with_cache(module, folder)
         (folder / "ready").touch()
     _remove_old_builds(module)
     return loaded
 
 
-def precompile(modules: Iterable[str], notify: Callable[[str], object] = _to_stderr) -> None:
+def precompile(modules: Iterable[str]) -> None:
     """Fill the cache for processes that are about to start. Imports neither NumPy nor Numba here."""
     missing = [module for module in dict.fromkeys(modules) if not is_compiled(module)]
     if not missing:
         return
-    notify(NOTE)
+    say(NOTE)
     pipes: dict[str, Any] = {
         "stdin": subprocess.DEVNULL,
         "stdout": subprocess.DEVNULL,
@@ -126,7 +122,7 @@ def build_folder(module: str) -> Path:
     for path in [*_sources(module), _source("numba"), _source("llvmlite")]:
         status = path.stat()
         digest.update(os.fsencode(f"{path} {status.st_mtime_ns} {status.st_size}"))
-    return Path(cache_folder("searches"), f"{module}-{digest.hexdigest()[:16]}")
+    return cache_folder("searches") / f"{module}-{digest.hexdigest()[:16]}"
 
 
 def _import_with_cache(module: str, folder: Path) -> ModuleType:

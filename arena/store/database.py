@@ -12,14 +12,14 @@ import msgspec
 
 from arena.errors import ArenaError, InputError
 from arena.model import Engine, Tournament
-from arena.plan.sprt import SPRT_CHECKS, sprt_from, sprt_values
+from arena.settings.options import sprt_from, sprt_values
 from arena.store import schema
 from arena.text import printable
 
 _LARGEST_LIMIT = 1e100
 
 
-class Outcome(NamedTuple):
+class GameResult(NamedTuple):
     """A stored game without its moves."""
 
     id: int
@@ -99,7 +99,7 @@ def _check_settings(tournament: Tournament) -> None:
     limits = (number for engine in tournament.engines for number in msgspec.structs.astuple(engine.limit))
     if any(abs(number) > _LARGEST_LIMIT for number in limits):
         raise ValueError("a limit is too large")
-    sprt_from({key: SPRT_CHECKS[key](key, value) for key, value in sprt_values(tournament.sprt).items()})
+    sprt_from(sprt_values(tournament.sprt))
 
 
 class RunDatabase:
@@ -127,7 +127,7 @@ class RunDatabase:
         """In ascending order."""
         return (game_id for (game_id,) in self._rows("SELECT id FROM games ORDER BY id"))
 
-    def outcomes(self) -> Iterator[Outcome]:
+    def outcomes(self) -> Iterator[GameResult]:
         """Every game, by id."""
         engines = len(self.tournament.engines)
         query = "SELECT id, round, players, scores, ending, culprit FROM games ORDER BY id"
@@ -137,7 +137,7 @@ class RunDatabase:
                 schema.check_round(number)
             except schema.INVALID_ROW as error:
                 raise self.invalid_game(game_id, error) from error
-            yield Outcome(game_id, number, seated, points, end, culprit)
+            yield GameResult(game_id, number, seated, points, end, culprit)
 
     def invalid_game(self, game_id: int, cause: Exception) -> InputError:
         return damaged(self.path, f"game {game_id} is invalid: {cause}")

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from arena.errors import ArenaError, InputError
 from arena.games import Game, load_game
 from arena.model import Job, Record
-from arena.store.imports.entry import Entry
+from arena.store.imports.reading import ImportedGame
 from arena.store.reader import Grades, RunReader
 from arena.store.results import Results, Source
 from arena.store.schema import ENDINGS
@@ -84,7 +84,7 @@ def _of_run(results: Results, source: Source, indexes: range | list[int], evals:
             yield Played(index, record, _by_move(run.grades(game_id), record.moves) if graded else None)
 
 
-def _of_entry(results: Results, index: int, entry: Entry) -> Played:
+def _of_entry(results: Results, index: int, entry: ImportedGame) -> Played:
     games, moves, opening = results.games, (entry.moves or "").split(), entry.opening.split()
     job = Job(
         id=int(results.ids[index]),

@@ -10,10 +10,11 @@ import numpy as np
 
 from arena.errors import InputError
 from arena.model import Tournament
+from arena.model.tournament import MOST_ENGINES
 from arena.stats.games import NO_OPENING, Games, Ints
 from arena.store import schema
 from arena.store.database import damaged
-from arena.store.imports.entry import Entry
+from arena.store.imports.reading import ImportedGame
 from arena.store.reader import RunReader
 
 _GAMES_AT_ONCE = 8**4
@@ -31,7 +32,7 @@ class Source:
     """For each of its own engines, the index in the results' names."""
     tournament: Tournament | None = None
     """The settings of a run."""
-    entries: Callable[[], Iterator[Entry]] | None = None
+    entries: Callable[[], Iterator[ImportedGame]] | None = None
     """Reads the games of a file again."""
 
 
@@ -147,10 +148,8 @@ def load_results(folder: Path, *, check: bool = True) -> Results:
     """The results of the run in `folder`, by id. `check` is as for `RunReader`."""
     with RunReader(folder, check=check) as run:
         tournament = run.tournament
-        if len(tournament.engines) > schema.MOST_ENGINES:
-            raise InputError(
-                f"{run.path} has more than the {schema.MOST_ENGINES:,} engines that can be rated."
-            )
+        if len(tournament.engines) > MOST_ENGINES:
+            raise InputError(f"{run.path} has more than the {MOST_ENGINES:,} engines that can be rated.")
         columns = _Columns(run)
         columns.read()
     ids, rounds, openings, moves, result = np.hstack(columns.batches)

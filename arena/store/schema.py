@@ -14,7 +14,6 @@ APPLICATION_ID = int.from_bytes(b"C4AR")
 FORMAT = 2
 ENDINGS = ("win", "draw", *FORFEITS)
 MOST_SEATS = 4
-MOST_ENGINES = 2000
 LARGEST_ROW = 64 * 2**20
 """In bytes."""
 PAGE_SIZE = 16384

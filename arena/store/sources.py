@@ -1,14 +1,208 @@
-"""From the paths that a user gives to one set of results."""
+"""From the paths that a user gives to one set of results, without mixing what must not be mixed."""
 
 import os
-from collections.abc import Sequence
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import fields, replace
+from itertools import combinations
 from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
 
 from arena.errors import InputError
+from arena.model.tournament import MOST_ENGINES
+from arena.stats.games import NO_OPENING, Games
 from arena.store.imports.loading import load_file
-from arena.store.merging import merged
 from arena.store.results import Results, load_results
 from arena.store.schema import DATABASE
+from arena.text import listed, printable, quoted
+from arena_engines import LIMITS_IGNORED
+
+_SHORT_VERSION = 6
+_SUSPICIOUS_COPY = 10
+"""Fewer games than this can well end alike by chance."""
+
+
+class _Identity(NamedTuple):
+    name: str
+    version: str
+
+
+def _place(part: Results) -> str:
+    return printable(str(part.sources[0].path))
+
+
+def _common_game(parts: Sequence[Results], notes: list[str]) -> str:
+    played = [part for part in parts if len(part.games)] or parts[:1]
+    named = [part for part in played if part.game]
+    for part in named[1:]:
+        if part.game != named[0].game:
+            raise InputError(
+                f"{_place(named[0])} holds games of {quoted(named[0].game)} and {_place(part)} of "
+                f"{quoted(part.game)}. Ratings in different games cannot be joined: rate them separately."
+            )
+    for part in played[1:]:
+        if part.games.seats != played[0].games.seats:
+            raise InputError(
+                f"{_place(played[0])} holds games of {played[0].games.seats} seats and {_place(part)} of "
+                f"{part.games.seats}. Rate them separately."
+            )
+    if named and (unnamed := [_place(part) for part in played if not part.game]):
+        notes.append(f"No game is named in {listed(unnamed)}; it is taken to be {quoted(named[0].game)}.")
+    return named[0].game if named else ""
+
+
+def _folded(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split()).removesuffix(".")
+
+
+def _have_met(parts: Sequence[Results], spellings: Sequence[str]) -> bool:
+    for part in parts:
+        among = np.array([name in spellings for name in part.names], dtype=bool)
+        if (among[part.games.players].sum(axis=1) > 1).any():
+            return True
+    return False
+
+
+def _respellings(parts: Sequence[Results], notes: list[str]) -> dict[str, str]:
+    """The usual spelling of each name that was also typed with other capitals or spaces, or a full stop."""
+    uses: dict[str, Counter[str]] = defaultdict(Counter)
+    exact = set()
+    for part in parts:
+        played = np.bincount(part.games.players.ravel(), minlength=len(part.names))
+        for name, version, count in zip(part.names, part.versions, played.tolist(), strict=True):
+            uses[_folded(name)][name] += count
+            if version:
+                exact.add(name)
+    usual: dict[str, str] = {}
+    for counts in uses.values():
+        spellings = sorted(counts, key=lambda name: (name not in exact, -counts[name]))
+        if len(spellings) > 1 and spellings[1] not in exact and not _have_met(parts, spellings):
+            usual |= dict.fromkeys(spellings, spellings[0])
+            notes.append(f"{listed([quoted(name) for name in spellings])} are taken to be one engine.")
+    return usual
+
+
+def _equal_versions(parts: Sequence[Results]) -> dict[str, str]:
+    """Format 1 has in a bundled engine's version even a limit that it ignores."""
+    runs = [part.tournament for part in parts if part.tournament and len(parts) > 1]
+    return {
+        engine.version_ignoring(()): engine.version_ignoring(LIMITS_IGNORED.get(engine.program, ()))
+        for run in runs
+        for engine in run.engines
+        if engine.bundled
+    }
+
+
+def _identities(parts: Sequence[Results], notes: list[str]) -> list[list[_Identity]]:
+    """For each part, who each of its engines is."""
+    usual = _respellings(parts, notes)
+    same = _equal_versions(parts)
+    known: dict[str, set[str]] = defaultdict(set)
+    for part in parts:
+        for name, version in zip(part.names, part.versions, strict=True):
+            if version:
+                known[name].add(same.get(version, version))
+    assumed: dict[str, None] = {}
+
+    def identify(spelling: str, version: str) -> _Identity:
+        name = usual.get(spelling, spelling)
+        if not version and len(known[name]) == 1:
+            assumed[name] = None
+            [version] = known[name]
+        return _Identity(name, same.get(version, version))
+
+    identities = [list(map(identify, part.names, part.versions)) for part in parts]
+    if assumed:
+        notes.append(
+            f"Some games give no version for {listed(list(assumed))}; each name is taken to be one engine."
+        )
+    return identities
+
+
+def _distinct_names(engines: Sequence[_Identity], notes: list[str]) -> tuple[str, ...]:
+    namesakes: dict[str, list[_Identity]] = defaultdict(list)
+    for engine in engines:
+        namesakes[engine.name].append(engine)
+    taken, names = set(namesakes), {}
+    for name, versions in namesakes.items():
+        if len(versions) == 1:
+            continue
+        for engine in versions:
+            label = f"{name}@{engine.version[:_SHORT_VERSION] or 'unknown'}"
+            if label in taken:
+                label = f"{name}@{engine.version}"
+            while label in taken:
+                label += "'"
+            taken.add(label)
+            names[engine] = label
+        notes.append(
+            f"{listed([name])} played as {len(versions)} versions, which differ in program, data, options or "
+            f"limit. They are rated apart, as {listed([names[engine] for engine in versions])}."
+        )
+    return tuple(names.get(engine, engine.name) for engine in engines)
+
+
+def _copies(parts: Sequence[Results], games: Sequence[Games]) -> Iterator[str]:
+    for (one, ours), (other, theirs) in combinations(zip(parts, games, strict=True), 2):
+        if len(ours) == len(theirs) >= _SUSPICIOUS_COPY and all(
+            np.array_equal(getattr(ours, column), getattr(theirs, column))
+            for column in ("players", "scores", "moves")
+        ):
+            yield f"Warning: {_place(one)} and {_place(other)} seem to hold the same games. Give only one."
+
+
+def _joined(parts: Sequence[Games]) -> Games:
+    if len(parts) == 1:
+        return parts[0]
+    return Games(
+        *(np.concatenate([getattr(each, column.name) for each in parts]) for column in fields(Games))
+    )
+
+
+def merged(parts: Sequence[Results]) -> Results:
+    """Each part has one source. Engines are matched by name and version, and openings by their moves."""
+    notes = [note for part in parts for note in part.notes]
+    game = _common_game(parts, notes)
+    engines: dict[_Identity, int] = {}
+    limits: dict[int, str] = {}
+    openings: dict[str, int] = {}
+    games, sources, start = [], [], 0
+    seats = max(parts, key=lambda part: len(part.games)).games.seats
+    for part, identities in zip(parts, _identities(parts, notes), strict=True):
+        engine = [engines.setdefault(identity, len(engines)) for identity in identities]
+        limits |= {index: limit for index, limit in zip(engine, part.limits, strict=True) if limit}
+        # The last place serves the index NO_OPENING, which is -1.
+        opening = [*(openings.setdefault(moves, len(openings)) for moves in part.openings), NO_OPENING]
+        games.append(
+            replace(
+                part.games,
+                players=np.array(engine, np.int64)[part.games.players].reshape(-1, seats),
+                scores=part.games.scores.reshape(-1, seats),
+                opening=np.array(opening, np.int64)[part.games.opening],
+            )
+        )
+        sources.append(
+            replace(part.sources[0], rows=range(start, start + len(part.games)), engines=tuple(engine))
+        )
+        start += len(part.games)
+    if len(engines) > MOST_ENGINES:
+        raise InputError(f"the sources have more than the {MOST_ENGINES:,} engines that can be rated.")
+    names = _distinct_names(list(engines), notes)
+    return Results(
+        game=game,
+        names=names,
+        versions=tuple(identity.version for identity in engines),
+        limits=tuple(limits.get(index, "") for index in range(len(engines))),
+        games=_joined(games),
+        ids=np.concatenate([part.ids for part in parts]),
+        ends=np.concatenate([part.ends for part in parts]),
+        openings=tuple(openings),
+        sources=tuple(sources),
+        notes=(*notes, *_copies(parts, games)),
+    )
 
 
 def _load(path: Path) -> Results:

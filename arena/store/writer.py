@@ -13,6 +13,7 @@ import psutil
 from msgspec import structs
 
 from arena.errors import ArenaError, InputError
+from arena.files import drafted
 from arena.model import Engine, Record, Tournament
 from arena.store import schema
 from arena.store.database import RunDatabase, connect, database_in, explained, primary_code
@@ -40,6 +41,7 @@ os.register_at_fork(after_in_child=_drop_inherited_locks)
 
 @contextmanager
 def _locked(folder: Path) -> Iterator[None]:
+    # On the folder itself: a lock file would be a write to a run that may turn out to be damaged.
     descriptor = os.open(folder, os.O_RDONLY)
     _held_locks.add(descriptor)
     try:
@@ -105,24 +107,19 @@ def _connect_with_log(path: Path, resources: ExitStack) -> sqlite3.Connection:
 
 def _build(path: Path, tournament: Tournament) -> None:
     """Makes the database under another name and renames it, so that it is whole or absent."""
-    draft = path.with_name(f"{path.name}.new")
     # SQLite would replay a log that a deleted database left behind into the new one.
-    for suffix in (".new", "-wal", "-shm", "-journal"):
+    for suffix in ("-wal", "-shm", "-journal"):
         path.with_name(path.name + suffix).unlink(missing_ok=True)
-    try:
-        with explained(path), closing(connect(draft, "rwc")) as connection:
-            connection.execute(f"PRAGMA page_size = {schema.PAGE_SIZE}")
-            connection.execute("PRAGMA journal_mode = OFF")
-            connection.execute("BEGIN")
-            connection.execute(f"PRAGMA application_id = {schema.APPLICATION_ID}")
-            connection.execute(f"PRAGMA user_version = {schema.FORMAT}")
-            for table in schema.TABLES[schema.FORMAT].values():
-                connection.execute(table)
-            _put(connection, tournament)
-            connection.commit()
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+    with drafted(path) as draft, explained(path), closing(connect(draft, "rwc")) as connection:
+        connection.execute(f"PRAGMA page_size = {schema.PAGE_SIZE}")
+        connection.execute("PRAGMA journal_mode = OFF")
+        connection.execute("BEGIN")
+        connection.execute(f"PRAGMA application_id = {schema.APPLICATION_ID}")
+        connection.execute(f"PRAGMA user_version = {schema.FORMAT}")
+        for table in schema.TABLES[schema.FORMAT].values():
+            connection.execute(table)
+        _put(connection, tournament)
+        connection.commit()
 
 
 class RunWriter(RunDatabase):

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 import arena as api
-from arena.analysis.move_times import late_ms
 from arena.analysis.standings import compute_standings
+from arena.analysis.survey import late_ms
 from arena.model import Record
 from arena.report.contents import gather
 from arena.store.results import load_results

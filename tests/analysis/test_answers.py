@@ -21,7 +21,9 @@ def compared(folder, pairs, **test):
             record(2 * number - 1, (0, 1), (first, 1 - first), round=number),
             record(2 * number, (1, 0), (1 - second, second), round=number),
         ]
-    return compute_comparison(load_results(stored(folder, ["new", "old"], records, sprt=Sprt(**test))))
+    return compute_comparison(
+        load_results(stored(folder, ["new", "old"], records, sprt=Sprt(**test))), Sprt(**test)
+    )
 
 
 WON, LOST, SPLIT = (1, 1), (0, 0), (1, 0)
@@ -70,7 +72,7 @@ def swept(folder, key, values, elos, rounds=150, **rating):
     records = round_robin(len(elos), rounds, by_strength(elos))
     sweep = Sweep(name="bot", key=key, values=tuple(map(str, values)))
     results = load_results(stored(folder, names, records, sweep=sweep))
-    return compute_curve(results, compute_standings(results, **rating))
+    return compute_curve(results, compute_standings(results, **rating), sweep)
 
 
 @pytest.mark.parametrize(

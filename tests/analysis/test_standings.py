@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from arena.analysis.standings import compute_standings
 from arena.errors import InputError
-from arena.report.summary import summary
+from arena.report.formats import summary
 from arena.report.terminal import standings_lines
 from arena.store.results import load_results
 from stored_runs import by_strength, record, round_robin, stored

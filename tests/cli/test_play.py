@@ -7,7 +7,7 @@ import re
 import pytest
 
 from arena.cli.board import draw
-from arena.cli.prompt import typed_moves
+from arena.cli.play import typed_moves
 from arena.games import IllegalMoveError, load_game, replay
 from support import ARENA, arena, started
 

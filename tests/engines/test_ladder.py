@@ -6,16 +6,18 @@ from itertools import count, pairwise
 import pytest
 from msgspec import structs
 
-from arena.analysis.placement import placement
 from arena.analysis.standings import compute_standings
+from arena.bots.finding import find_bots
+from arena.bots.ladder import RUNGS
+from arena.competitions import competition_of
+from arena.competitions.round_robin import RoundRobin
 from arena.games import load_game, replay
 from arena.model import Conditions, Limit
-from arena.plan.finding.entrants import enter
-from arena.plan.ladder import ladder_notes, with_ladder
-from arena.plan.limits import limit_values
-from arena.plan.rungs import RUNGS
-from arena.plan.settings import load_settings
+from arena.runner.tournament import plan
+from arena.settings.options import load_settings
+from arena.settings.values import limit_values
 from arena.store.results import load_results
+from entering import as_engine, found
 from stored_runs import record, stored
 from support import ROOT, arena, exported
 from thinking import think
@@ -24,9 +26,8 @@ NAMES = list(RUNGS)
 
 
 def field(*engines, game="connect4", **options):
-    settings = with_ladder(load_settings(None, {"engines": engines, **options}), load_game(game))
-    found = enter(settings.engines, Conditions(game=game), settings.limit).engines
-    return [engine.name for engine in found], settings.schedule
+    settings = RoundRobin.prepared(load_settings(None, {"engines": engines, "game": game, **options}))
+    return [bot.name for bot in find_bots(settings).bots], settings.schedule
 
 
 def test_who_plays():
@@ -53,21 +54,21 @@ def test_a_folder_of_bots_plays_without_the_ladder(tmp_path):
 
 def test_a_rung_keeps_its_limit_unless_it_is_given_its_own():
     entries = ["mcts-300", "strong=alphabeta-5k", "mcts-3:nodes=7"]
-    engines = enter(entries, Conditions(), Limit(movetime=5)).engines
+    engines = found(entries, Limit(movetime=5)).bots
     assert [(engine.name, engine.program, engine.limit.nodes) for engine in engines] == [
         ("mcts-300", "mcts", 300),
         ("strong", "alphabeta", 5000),
         ("mcts", "mcts", 7),
     ]
-    assert "movetime=5" in ladder_notes(load_settings(None, {"movetime": 5}))[0]
-    assert not ladder_notes(load_settings(None, {"movetime": 5, "engines": ["mcts"]}))
+    assert "movetime=5" in plan(load_settings(None, {"movetime": 5, "game": "popout"})).notes[0]
+    assert not plan(load_settings(None, {"movetime": 5, "engines": ["random"], "game": "popout"})).notes
 
 
 def placed(folder, wins, game="connect4", schedule="gauntlet"):
     """After a gauntlet in which `bot` won so many of 20 games against each rung, from the lowest."""
     conditions = Conditions(game=game)
-    bot, *rungs = with_ladder(load_settings(None, {"engines": ["bot=mcts"]}), load_game(game)).engines
-    engines = enter([structs.replace(bot, limit=Limit(depth=3)), *rungs], conditions, None).engines
+    bot, *rungs = RoundRobin.prepared(load_settings(None, {"engines": ["bot=mcts"], "game": game})).engines
+    engines = tuple(map(as_engine, found([structs.replace(bot, limit=Limit(depth=3)), *rungs]).bots))
     ids = count(1)
     records = [
         record(next(ids), (0, rung)[::side], (number < won, number >= won)[::side], round=number // 2 + 1)
@@ -79,7 +80,7 @@ def placed(folder, wins, game="connect4", schedule="gauntlet"):
     results = load_results(
         stored(folder, [], records, engines=engines, conditions=conditions, schedule=schedule)
     )
-    return placement(results.tournament, compute_standings(results))
+    return competition_of(results.tournament).answer(results, compute_standings(results))
 
 
 @pytest.mark.parametrize(

@@ -5,8 +5,8 @@ from random import Random
 
 import pytest
 
+from arena.competitions.schedule import seatings
 from arena.games import load_game, replay
-from arena.plan.seating import seatings
 from arena.sdk import Turn
 from arena_engines.heuristics import heuristic_for
 

@@ -22,7 +22,7 @@ class Bench:
         self.folder = folder
         self.out = folder / "run"
         self.bot = folder / "faulty.py"
-        shutil.copy(ROOT / "tests/bots/faulty.py", self.bot)
+        shutil.copy(ROOT / "tests/programs/faulty.py", self.bot)
         self.environment = {**os.environ, "ARENA_TEST_MARK": uuid.uuid4().hex}
         self._started = []
 

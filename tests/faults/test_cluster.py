@@ -98,7 +98,7 @@ def test_bots_reach_a_worker_that_shares_no_disk_once(bench, cluster):
     (team / "main.py").write_text(WHERE)
     (team / "helper.py").write_text("def column(state):\n    return state.legal_moves()[-1]\n")
     (team / "data.txt").write_text("mine")
-    shutil.copy(ROOT / "tests/bots/first_fit.c", bench.folder)
+    shutil.copy(ROOT / "tests/programs/first_fit.c", bench.folder)
     engines = ["team=team", "first_fit.c", bench.engine("crash")]
     bench.arena(
         "run", *engines, "--games", 2, "--depth", 1, "--no-report", "--out", "run", "--cluster", cluster.file

@@ -6,10 +6,10 @@ from itertools import islice
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from arena.competitions.openings import generate_openings, resolve_openings
 from arena.errors import InputError
 from arena.games import load_game, replay
-from arena.plan.openings import generate_openings, resolve_openings
-from arena.process.faults import EngineFaultError
+from arena.process.child import EngineFaultError
 from arena.protocols import RefusalError
 from arena.protocols.options import declared_options, option_commands
 from arena.protocols.search_output import LONGEST_TALK, best_move, evaluation, plain_report, table_talk

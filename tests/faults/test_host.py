@@ -12,13 +12,12 @@ import pytest
 
 from arena.games import load_game
 from arena.model import Conditions, Engine, Limit
-from arena.play.lineup import MOST_LIVE_ENGINES
-from arena.play.player import Player
 from arena.process.child import Child
-from arena.process.load import Meter
-from arena.process.machine import usable_threads
-from arena.process.shared_core import SharedCore
+from arena.process.load import LoadMeter
+from arena.process.machine import SharedCore, usable_threads
 from arena.protocols.readiness import Activity
+from arena.referee.engine import RunningEngine
+from arena.referee.lineup import MOST_LIVE_ENGINES
 from support import ROOT, exported, started, wait_until
 
 ENDLESS = ("--games", 10_000_000)
@@ -115,7 +114,7 @@ def test_a_waiting_bot_is_seen_to_be_idle_where_the_system_gives_no_states(monke
     monkeypatch.setattr(psutil.Process, "status", lambda _: psutil.STATUS_RUNNING)
     child = Child(["cat"])
     try:
-        activity = Activity(Meter(child.guard_pid))
+        activity = Activity(LoadMeter(child.guard_pid))
         wait_until(lambda: activity.idle_seconds() > 0.1, 30)
     finally:
         child.end()
@@ -213,7 +212,7 @@ def test_a_thousand_restarts_with_high_descriptors_leak_nothing():
     before = us.num_fds(), us.children()
     try:
         for _ in range(1000):
-            player = Player(engine, load_game("connect4"), Conditions())
+            player = RunningEngine(engine, load_game("connect4"), Conditions())
             assert player.child.stdout > 1024
             player.handshake()
             player.quit()

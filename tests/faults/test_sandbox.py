@@ -39,7 +39,7 @@ def contest(bench):
         }
         write = {"beside": bot.parent, "run": out, "elsewhere": bench.folder / "scratch"}
         doors = {"read": read, "write": write, "port": server.getsockname()[1], "pid": os.getpid()}
-        source = (ROOT / "tests/bots/prying.py").read_text()
+        source = (ROOT / "tests/programs/prying.py").read_text()
         bot.write_text(source.replace("DOORS = {}", f"DOORS = {json.dumps(doors, default=str)}"))
         return bots
 

@@ -9,10 +9,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from arena.competitions.openings import generate_openings
 from arena.errors import InputError
 from arena.games import GAMES, IllegalMoveError, State, load_game, parse_moves, replay
 from arena.games.options import Flag, Number, Subset
-from arena.plan.openings import generate_openings
 from support import arena
 
 SMALL = {"width": 8, "height": 6, "connect": 5, "max_moves": 150, "target": 4, "chips": 12}

@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 
 from arena.analysis.anonymity import alias
 from arena.analysis.history import rating_history
-from arena.analysis.move_times import MoveTimes
 from arena.analysis.selection import select_games
 from arena.analysis.standings import compute_standings
+from arena.analysis.survey import MoveTimes
 from arena.model import Sprt, Stage, Sweep
 from arena.report.charts import draw_charts
 from arena.report.contents import gather

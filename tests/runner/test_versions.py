@@ -8,9 +8,8 @@ import pytest
 
 import arena as package
 import arena_engines
-from arena.plan.settings import load_settings
-from arena.runner.progress import Progress
-from arena.runner.tournament import resume
+from arena.runner.resuming import resume
+from arena.settings.options import load_settings
 from entering import admitted, write
 from support import ROOT, arena, exported
 
@@ -110,7 +109,7 @@ def test_a_bundled_engine_of_format_1_is_the_one_of_today():
 def test_a_bundled_engine_whose_play_has_changed_gets_a_successor(monkeypatch):
     arena("run", "random", "greedy", "mcts", *QUICK, "--out", "run")
     monkeypatch.setitem(arena_engines.PLAY_VERSIONS, "greedy", 2)
-    resume(Path("run"), load_settings(None, {"games": 4, "jobs": 1}), Progress())
+    resume(Path("run"), load_settings(None, {"games": 4, "jobs": 1}))
     standings = package.load("run").standings.set_index("name")
     assert standings["games"].to_dict() == {"random": 10, "mcts": 10, "greedy": 4, "greedy-v2": 8}
     assert standings["version"]["greedy"] != standings["version"]["greedy-v2"]

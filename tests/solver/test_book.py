@@ -4,8 +4,8 @@ import subprocess
 import sys
 from itertools import islice
 
+from arena.competitions.openings import book_openings
 from arena.games import load_game, parse_moves, replay
-from arena.plan.book_openings import book_openings
 from arena.solver import book, make_book
 from arena.solver.book import Outlook
 from arena.solver.searcher import Searcher, new_table
@@ -82,8 +82,17 @@ def test_the_default_openings_are_drawn_and_then_won_and_follow_from_the_seed():
 
 def test_the_default_openings_need_no_heavy_library():
     script = (
-        "import sys; from arena.games import load_game; from arena.plan.openings import *\n"
-        "game = load_game('connect4'); next(generate_openings(resolve_openings('auto', game), game, 1))\n"
+        "import sys; from arena.games import load_game; "
+        "from arena.competitions.openings import generate_openings, resolve_openings; "
+        "game = load_game('connect4'); "
+        ""
+        ""
+        ""
+        ""
+        ""
+        ""
+        ""
+        "next(generate_openings(resolve_openings('auto', game), game, 1))\n"
         "print(sorted({'numpy', 'numba'} & set(sys.modules)))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "[]\n"

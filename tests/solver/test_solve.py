@@ -5,10 +5,11 @@ from random import Random
 
 import pytest
 
-from arena.cli.solving import LONGEST_LINE, Request, read_lines, solve_lines
+from arena.cli.solve import Request, read_lines, solve_lines
+from arena.competitions.openings import generate_openings
 from arena.errors import InputError
 from arena.games import load_game, parse_moves
-from arena.plan.openings import generate_openings
+from arena.games.sequences import LONGEST_LINE
 from support import arena
 
 USUAL = dict.fromkeys(("weak", "columns", "no_book", "cold", "stats", "budget"), False) | {"table": 16}

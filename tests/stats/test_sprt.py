@@ -7,8 +7,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from arena.model import Sprt
-from arena.stats.sprt import bounds, estimate, log_likelihood_ratio, samples_to_go
-from arena.stats.sprt_pairs import REPLAYS_TO_GIVE_UP, PairedTest
+from arena.stats.sprt import (
+    REPLAYS_TO_GIVE_UP,
+    PairedTest,
+    bounds,
+    estimate,
+    log_likelihood_ratio,
+    samples_to_go,
+)
 from support import reference_data
 
 COUNTS = st.lists(st.sampled_from([0, 0, 1, 2, 7, 100, 10**6]), min_size=5, max_size=5)

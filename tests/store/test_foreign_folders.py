@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 import arena as api
 from arena.analysis.standings import compute_standings
-from arena.cli.stored_game import show_game
+from arena.cli.stored import show_game
 from arena.errors import InputError
 from arena.model import Evaluation, Talk
 from arena.report.contents import gather

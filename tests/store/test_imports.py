@@ -7,9 +7,9 @@ import pytest
 
 from arena.analysis.standings import compute_standings
 from arena.errors import InputError
-from arena.report.summary import summary
+from arena.report.formats import summary
 from arena.store import schema
-from arena.store.imports import lines, loading
+from arena.store.imports import loading, reading
 from arena.store.records import all_games
 from arena.store.sources import load_sources
 from support import arena, reference_data
@@ -211,7 +211,7 @@ def test_a_pipe_is_read():
 
 
 def test_a_large_file_is_read_from_disk_alike(read, monkeypatch):
-    monkeypatch.setattr(lines, "LARGEST_IN_MEMORY", 10)
+    monkeypatch.setattr(reading, "LARGEST_IN_MEMORY", 10)
     for text in (CSV, JSONL, PGN):
         for encoding in ("utf-8-sig", "cp1252"):
             assert games_in(read(text.replace("\n", "\r\n").encode(encoding))) == GAMES
@@ -221,11 +221,11 @@ def test_a_large_file_is_read_from_disk_alike(read, monkeypatch):
 
 def test_limits_are_stated(read, tmp_path, monkeypatch):
     with (tmp_path / "sparse.pgn").open("wb") as file:
-        file.truncate(lines.LARGEST_FILE + 1)
+        file.truncate(reading.LARGEST_FILE + 1)
     with pytest.raises(InputError, match="16 GB"):
         load_sources([tmp_path / "sparse.pgn"])
     with pytest.raises(InputError, match="line 5: it is over the limit of 16 MB"):
-        read(CSV + "x" * (lines.LONGEST_LINE + 1))
+        read(CSV + "x" * (reading.LONGEST_LINE + 1))
     with pytest.raises(InputError, match="line 5: a cell is over the limit of 16 MB"):
         read(CSV + '"' + ("x" * 2**20 + "\n") * 17)
     with pytest.raises(InputError, match="2,000 engines"):

@@ -9,7 +9,7 @@ from arena.analysis.standings import compute_standings
 from arena.errors import InputError
 from arena.games import load_game
 from arena.model import FORFEITS, Conditions, Limit
-from arena.report.summary import summary
+from arena.report.formats import summary
 from arena.store.export import export_run
 from arena.store.records import all_games, games_at
 from arena.store.sources import load_sources

@@ -1,20 +1,20 @@
 """The back end for `--cluster`."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from queue import Empty
 from time import monotonic
 
-from msgspec import msgpack, structs
+from msgspec import structs
 
-from arena.backends.base import Backend
+from arena.backends.base import Backend, Dealer, Slot
 from arena.backends.cluster.link import Link
-from arena.backends.cluster.outpost import Arrived, Event, Lost, Outpost, Ready, Refused
-from arena.backends.slots import Dealer, Slot
+from arena.backends.cluster.remote_worker import Arrived, Event, Lost, Ready, Refused, RemoteWorker
 from arena.backends.worker import decode_delivery
 from arena.errors import ArenaError
-from arena.model import Block, Delivery, Setup
+from arena.model import Block, Conditions, Delivery, Engine
+from arena.model.game import Order
 from arena.process.machine import usable_cores
 from arena.text import counted
 
@@ -23,26 +23,36 @@ _log = logging.getLogger(__name__)
 
 
 class _RemoteSlot(Slot):
-    def __init__(self, outpost: Outpost, number: int) -> None:
+    def __init__(self, remote: RemoteWorker, number: int) -> None:
         super().__init__()
-        self._outpost = outpost
+        self._outpost = remote
         self._number = number
 
-    def start(self, block: Block) -> None:
-        self._outpost.play(self._number, msgpack.encode(block))
+    def start(self, order: Order) -> None:
+        self._outpost.play(self._number, order)
 
 
 class ClusterBackend(Backend):
-    """A game for each thread of each worker, and at most `jobs` in all."""
+    """A game for each thread of each worker, and at most `jobs` in all.
 
-    def __init__(self, setup: Setup, address: str, jobs: int | None, say: Callable[[str], None]) -> None:
+    A worker is used once it has shown that it can play `engines`. It is sent any others as they are needed.
+    """
+
+    def __init__(
+        self,
+        conditions: Conditions,
+        engines: Sequence[Engine],
+        address: str,
+        jobs: int | None,
+        say: Callable[[str], None],
+    ) -> None:
         self._jobs = jobs
         self._say = say
-        self._slots: dict[Outpost, list[_RemoteSlot]] = {}
+        self._slots: dict[RemoteWorker, list[_RemoteSlot]] = {}
         self._dealer = Dealer()
         self._refusal = ""
         self._idle_since: float | None = monotonic()
-        self._link = Link(address, jobs or usable_cores(), setup)
+        self._link = Link(address, jobs or usable_cores(), conditions, engines)
         try:
             self._link.wait_until_connected()
         except BaseException:
@@ -58,12 +68,12 @@ class ClusterBackend(Backend):
     def busy(self) -> bool:
         return any(slot.owed for slots in self._slots.values() for slot in slots)
 
-    def take(self, blocks: list[Block]) -> None:
+    def take(self, blocks: list[Block], engines: Sequence[Engine]) -> None:
         every = [slot for slots in self._slots.values() for slot in slots]
         idle = [slot for slot in every if not slot.owed]
         room = self.slots - (len(every) - len(idle))
         for slot in idle[: max(min(room, len(blocks)), 0)]:
-            self._dealer.deal(slot, blocks)
+            self._dealer.deal(slot, blocks, engines)
 
     def collect(self, timeout: float) -> Delivery:
         delivery = Delivery()
@@ -83,30 +93,30 @@ class ClusterBackend(Backend):
 
     def _handle(self, event: Event, delivery: Delivery) -> None:
         match event:
-            case Ready(outpost):
-                _log.info("%s joined, with %s", outpost, counted(outpost.threads, "thread"))
-                self._slots[outpost] = [_RemoteSlot(outpost, number) for number in range(outpost.threads)]
+            case Ready(remote):
+                _log.info("%s joined, with %s", remote, counted(remote.threads, "thread"))
+                self._slots[remote] = [_RemoteSlot(remote, number) for number in range(remote.threads)]
                 self._refusal = ""
-            case Arrived(outpost, mail) if outpost in self._slots:
+            case Arrived(remote, mail) if remote in self._slots:
                 for number, message in mail:
-                    delivery.extend(self._read(outpost, self._slots[outpost][number], message))
-            case Lost(outpost, reason) if outpost in self._slots:
-                self._say(f"Going on without {outpost}, which {reason}.")
-                for slot in self._slots.pop(outpost):
-                    delivery.extend(slot.lose(f"{outpost} {reason}"))
-            case Refused(outpost, reason):
-                self._refusal = f"{outpost} cannot play this run: {reason}"
+                    delivery.extend(self._read(remote, self._slots[remote][number], message))
+            case Lost(remote, reason) if remote in self._slots:
+                self._say(f"Going on without {remote}, which {reason}.")
+                for slot in self._slots.pop(remote):
+                    delivery.extend(slot.lose(f"{remote} {reason}"))
+            case Refused(remote, reason):
+                self._refusal = f"{remote} cannot play this run: {reason}"
                 if self._slots or self._link.hopeful > 1:
                     self._say(f"Not used: {self._refusal}")
 
     @staticmethod
-    def _read(outpost: Outpost, slot: Slot, message: bytes) -> Delivery:
+    def _read(remote: RemoteWorker, slot: Slot, message: bytes) -> Delivery:
         if not message:
-            return slot.lose(f"a referee of {outpost} died")
+            return slot.lose(f"a referee of {remote} died")
         delivery = slot.settled(decode_delivery(message))
-        delivery.records = [structs.replace(record, host=outpost.host) for record in delivery.records]
+        delivery.records = [structs.replace(record, host=remote.host) for record in delivery.records]
         for line in delivery.log:
-            _log.log(line.level, "%s: %s", outpost.host, line.text)
+            _log.log(line.level, "%s: %s", remote.host, line.text)
         return delivery
 
     def _mind_the_lack_of_workers(self) -> None:

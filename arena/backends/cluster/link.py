@@ -4,17 +4,19 @@ import asyncio
 import logging
 import threading
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from contextlib import suppress
 from queue import SimpleQueue
 
 from distributed import Client
 
-from arena.backends.cluster.connecting import connected, promptly, quiet_dask
-from arena.backends.cluster.outpost import Event, Lost, Outpost, Refused
-from arena.backends.cluster.parcels import Parcels
+from arena.backends.cluster.connection import connected, promptly, quiet_dask
+from arena.backends.cluster.remote_worker import Event, Lost, Refused, RemoteWorker
 from arena.backends.worker import SECONDS_TO_QUIT
-from arena.errors import ArenaError
-from arena.model import Setup
+from arena.bots.programs import UnfitError
+from arena.bots.snapshots import as_snapshot
+from arena.errors import ArenaError, InputError
+from arena.model import Conditions, Engine
 from arena.text import printable
 
 _SECONDS_BETWEEN_ROLL_CALLS = 0.5
@@ -26,14 +28,17 @@ _log = logging.getLogger(__name__)
 class Link:
     """Reports on `events`. An exception there is the last of them."""
 
-    def __init__(self, address: str, local_jobs: int, setup: Setup) -> None:
+    def __init__(
+        self, address: str, local_jobs: int, conditions: Conditions, engines: Sequence[Engine]
+    ) -> None:
         self.events: SimpleQueue[Event | Exception] = SimpleQueue()
         self.hopeful = 0
         """How many workers are playing, or getting ready to."""
         self._address = address
-        self._setup = setup
-        self._parcels = Parcels(setup.engines)
-        self._outposts: dict[str, tuple[Outpost, asyncio.Task[None]]] = {}
+        self._conditions = conditions
+        self._as_snapshot = {engine.name: _as_snapshot(engine) for engine in engines}
+        """Taken once, so that a worker that joins late gets the same bots as the first."""
+        self._remotes: dict[str, tuple[RemoteWorker, asyncio.Task[None]]] = {}
         self._failures: Counter[str] = Counter()
         self._disks: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._connected = threading.Event()
@@ -51,7 +56,6 @@ class Link:
         with suppress(RuntimeError):  # The loop has ended.
             self._loop.call_soon_threadsafe(self._closing.set)
         self._thread.join(SECONDS_TO_QUIT + 0.3)
-        self._parcels.close()
 
     def _run(self, local_jobs: int) -> None:
         # What Dask leaves pending when a connection breaks is no news to the user.
@@ -68,8 +72,8 @@ class Link:
             following = asyncio.create_task(self._follow_workers(client))
             await self._closing.wait()
             following.cancel()
-            await asyncio.gather(*(outpost.close() for outpost, _ in self._outposts.values()))
-            for _, task in self._outposts.values():
+            await asyncio.gather(*(remote.close() for remote, _ in self._remotes.values()))
+            for _, task in self._remotes.values():
                 task.cancel()
 
     async def _follow_workers(self, client: Client) -> None:
@@ -83,11 +87,11 @@ class Link:
                     raise ConnectionError("it was restarted")
                 self._dismiss_absent(set(identity["workers"]))
                 for address, worker in identity["workers"].items():
-                    if address not in self._outposts and self._failures[address] < _MOST_TRIES:
+                    if address not in self._remotes and self._failures[address] < _MOST_TRIES:
                         self._enlist(
-                            Outpost(client, address, worker["nthreads"], self.events.put), worker["host"]
+                            RemoteWorker(client, address, worker["nthreads"], self.events.put), worker["host"]
                         )
-                self.hopeful = len(self._outposts)
+                self.hopeful = len(self._remotes)
                 await asyncio.sleep(_SECONDS_BETWEEN_ROLL_CALLS)
         except Exception as error:
             cause = str(error) if type(error) in (ConnectionError, TimeoutError) else "the connection closed"
@@ -95,20 +99,27 @@ class Link:
                 ArenaError(f"the Dask scheduler at {printable(self._address)} was lost: {cause}.")
             )
 
-    def _enlist(self, outpost: Outpost, host: str) -> None:
-        serving = outpost.serve(self._setup, self._parcels, self._disks[host])
-        self._outposts[outpost.address] = outpost, asyncio.create_task(serving)
+    def _enlist(self, remote: RemoteWorker, host: str) -> None:
+        serving = remote.serve(self._conditions, self._as_snapshot, self._disks[host])
+        self._remotes[remote.address] = remote, asyncio.create_task(serving)
 
     def _dismiss_absent(self, present: set[str]) -> None:
-        for address, (outpost, task) in list(self._outposts.items()):
+        for address, (remote, task) in list(self._remotes.items()):
             if address in present and not task.done():
                 continue
-            del self._outposts[address]
+            del self._remotes[address]
             error = None if task.cancel() or task.cancelled() else task.exception()
-            _log.info("lost %s: %r", outpost, error)
-            if outpost.was_ready:
-                self.events.put(Lost(outpost, "stopped answering" if address in present else "left"))
+            _log.info("lost %s: %r", remote, error)
+            if remote.was_ready:
+                self.events.put(Lost(remote, "stopped answering" if address in present else "left"))
             elif address in present and not isinstance(error, TimeoutError):
                 self._failures[address] += _MOST_TRIES if isinstance(error, ArenaError) else 1
                 if self._failures[address] >= _MOST_TRIES:
-                    self.events.put(Refused(outpost, printable(str(error), 2000)))
+                    self.events.put(Refused(remote, printable(str(error), 2000)))
+
+
+def _as_snapshot(engine: Engine) -> Engine:
+    try:
+        return as_snapshot(engine)
+    except UnfitError as error:
+        raise InputError(f"{printable(engine.name)} cannot be sent to a cluster: {error}") from None

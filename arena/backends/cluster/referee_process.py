@@ -11,13 +11,13 @@ from multiprocessing.connection import Connection
 from msgspec import msgpack
 
 from arena.backends.worker import SECONDS_TO_QUIT, Outbox, play_blocks
-from arena.model import LogLine, Setup
+from arena.model import Conditions, LogLine
 
 
 class RefereeProcess:
     """The Dask worker's end. The referee ends when its stdin closes, however the worker dies."""
 
-    def __init__(self, setup: Setup) -> None:
+    def __init__(self, conditions: Conditions) -> None:
         self.connection, far_end = Pipe()
         with far_end:
             self._process = subprocess.Popen(
@@ -26,7 +26,7 @@ class RefereeProcess:
                 pass_fds=[far_end.fileno()],
                 start_new_session=True,
             )
-        self.connection.send_bytes(msgpack.encode(setup))
+        self.connection.send_bytes(msgpack.encode(conditions))
 
     def ask_to_end(self) -> None:
         with suppress(OSError):
@@ -49,9 +49,9 @@ class _LogToOutbox(logging.Handler):
 
 
 def _main(connection: Connection) -> None:
-    setup = msgpack.decode(connection.recv_bytes(), type=Setup)
+    conditions = msgpack.decode(connection.recv_bytes(), type=Conditions)
     outbox = Outbox(connection, sys.stdin.fileno())
-    play_blocks(connection, outbox, setup, _LogToOutbox(outbox))
+    play_blocks(connection, outbox, conditions, _LogToOutbox(outbox))
 
 
 if __name__ == "__main__":

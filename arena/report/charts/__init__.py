@@ -6,7 +6,7 @@ from arena.analysis.history import rating_history
 from arena.report import wording
 from arena.report.charts.pictures import Picture, picture_of
 from arena.report.charts.play import accuracy_chart, endings_chart, lengths_chart, seats_chart, times_chart
-from arena.report.charts.questions import llr_chart, sweep_chart
+from arena.report.charts.questions import plot_chart
 from arena.report.charts.ratings import head_to_head_chart, history_chart, ratings_chart
 from arena.report.charts.style import Chart, chart_style
 from arena.report.contents import Contents
@@ -31,9 +31,9 @@ def draw_charts(contents: Contents) -> list[Picture]:
     pictures: list[Picture] = []
     if not contents.standings.pools:
         return pictures
-    standings, curve = contents.standings, contents.curve
+    standings = contents.standings
     words = [*contents.results.names, standings.game, standings.openings, *standings.limits]
-    words += [curve.key, *(point.value for point in curve.points)] if curve else []
+    words += [str(plot._replace(series=())) for plot in contents.finding.plots]
     with chart_style(only_ascii="".join(words).isascii()):
         for chart, games in _charts(contents):
             if chart:
@@ -45,10 +45,8 @@ def draw_charts(contents: Contents) -> list[Picture]:
 def _charts(contents: Contents) -> Iterator[tuple[Chart | None, int]]:
     """Each with the number of games behind it."""
     breakdown, survey = contents.breakdown, contents.survey
-    if contents.comparison:
-        yield llr_chart(contents.comparison), breakdown.games
-    if contents.curve:
-        yield sweep_chart(contents.curve), breakdown.games
+    for plot in contents.finding.plots:
+        yield plot_chart(plot), breakdown.games
     for number, pool in enumerate(contents.standings.pools[:_MOST_POOLS_DRAWN], 1):
         history = rating_history(contents.results, pool)
         for chart in (ratings_chart(pool), head_to_head_chart(pool), history_chart(pool, history)):

@@ -8,12 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from arena.analysis.accuracy import EngineAccuracy, Mistake
-from arena.analysis.move_times import TimeUsed
 from arena.analysis.selection import Selection
 from arena.analysis.standings import Player
+from arena.analysis.survey import TimeUsed
 from arena.report.contents import Contents
 from arena.report.page.replays import Replay
-from arena.stats.outcomes import shares
+from arena.stats.games import shares
 
 MOST_SECTIONS = 200
 _MISTAKES_SHOWN = 3

@@ -7,7 +7,7 @@ from msgspec import Struct, json
 from arena.analysis.anonymity import anonymous_record
 from arena.games import Game, GridGame, IllegalMoveError, RoundFour, State
 from arena.model import Evaluation, Limit, Record
-from arena.play.clock import Clock
+from arena.referee.clock import Clock
 from arena.report.contents import Contents
 from arena.stats.games import Flags
 from arena.store.records import Played, games_at

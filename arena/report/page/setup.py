@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from pathlib import PurePath
 from typing import NamedTuple
 
+from arena.competitions import competition_of
+from arena.competitions.repeat import repeat_command
 from arena.model import Engine, Tournament
-from arena.plan.repeat import repeat_command
 from arena.report import wording
 from arena.report.contents import Contents
 from arena.text import counted
@@ -19,7 +20,6 @@ _GAME_TITLES = {
     "powerup": "Power Up",
     "roundfour": "Round Four",
 }
-_SCHEDULES = {"roundrobin": "Round robin", "gauntlet": "Gauntlet", "adaptive": "Adaptive schedule"}
 
 
 class Origin(NamedTuple):
@@ -44,7 +44,7 @@ def title(contents: Contents) -> list[str]:
     game, colon, options = contents.results.game.partition(":")
     parts = [_GAME_TITLES.get(game, game) + (f" ({options})" if colon and len(options) < 30 else "")]
     if run := contents.results.tournament:
-        parts += [_kind(run), run.created[:10]]
+        parts += [competition_of(run).title, run.created[:10]]
     return [part for part in parts if part] or ["Results"]
 
 
@@ -65,9 +65,7 @@ def origins(contents: Contents) -> list[Origin]:
         Origin(
             name=f"Source {number}" if contents.anonymous else source.path.absolute().name,
             games=len(source.rows),
-            settings=list(_settings(source.tournament, contents.results.games.seats))
-            if source.tournament
-            else [],
+            settings=list(_settings(source.tournament)) if source.tournament else [],
             command=repeat_command(source.tournament) if source.tournament and not contents.anonymous else "",
         )
         for number, source in enumerate(contents.results.sources, 1)
@@ -90,19 +88,11 @@ def entrants(contents: Contents) -> list[Entrant]:
     return rows if any(row.engine or row.version for row in rows) else []
 
 
-def _kind(run: Tournament) -> str:
-    return "Comparison" if run.sprt else "Sweep" if run.sweep else _SCHEDULES.get(run.schedule, run.schedule)
-
-
-def _settings(run: Tournament, seats: int) -> Iterator[tuple[str, str]]:
+def _settings(run: Tournament) -> Iterator[tuple[str, str]]:
     conditions, limits = run.conditions, {str(engine.limit) for engine in run.engines}
     yield "Game", conditions.game
-    yield "Schedule", _kind(run)
-    if test := run.sprt:
-        yield "Test", f"elo0={test.elo0:g}, elo1={test.elo1:g}, alpha={test.alpha:g}, beta={test.beta:g}"
-        yield "Games", f"at most {run.games:,}"
-    else:
-        yield "Games", f"{run.games:,} for each {'pairing' if seats == 2 else 'table'}"
+    yield "Schedule", competition_of(run).title
+    yield from competition_of(run).terms()
     yield "Limit", limits.pop() if len(limits) == 1 else "differs by engine"
     yield "Openings", PurePath(run.openings).name
     yield "Seed", str(conditions.seed)

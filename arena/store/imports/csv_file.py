@@ -7,8 +7,7 @@ from itertools import islice
 
 from arena.store.escaping import from_cell
 from arena.store.export import SEAT_COLUMNS
-from arena.store.imports.entry import Entry, UnreadableError, parse_result, plain
-from arena.store.imports.lines import LONGEST_LINE
+from arena.store.imports.reading import LONGEST_LINE, ImportedGame, UnreadableError, parse_result, plain
 from arena.text import quoted
 
 _DELIMITERS = ",;\t|"
@@ -66,7 +65,7 @@ class _Header:
         used = (self.headings[place] for place in self.places.values())
         return next((heading for heading in used if self.headings.count(heading) > 1), None)
 
-    def entry(self, line: int, cells: Sequence[str]) -> Entry:
+    def entry(self, line: int, cells: Sequence[str]) -> ImportedGame:
         if any(cells[len(self.headings) :]):
             raise ValueError(
                 "it has more cells than the header. Put quotes round a cell with a separator in it"
@@ -83,7 +82,7 @@ class _Header:
         culprit = row.get("culprit", "")
         if culprit and not versions and culprit in players:
             culprit = str(players.index(culprit) + 1)
-        return Entry(
+        return ImportedGame(
             line=line,
             players=tuple(players),
             scores=self._scores(row, players),
@@ -150,7 +149,7 @@ def _find_header(lines: Iterator[str]) -> tuple[int, str, _Header]:
     )
 
 
-def read_csv(lines: Iterable[str]) -> Iterator[Entry]:
+def read_csv(lines: Iterable[str]) -> Iterator[ImportedGame]:
     # The moves of a very long game would not fit the default.
     csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))
     remaining = iter(lines)

@@ -8,7 +8,7 @@ import msgspec
 
 from arena.model import Evaluation, Talk
 from arena.store import schema
-from arena.store.imports.entry import Entry, UnreadableError, shares
+from arena.store.imports.reading import ImportedGame, UnreadableError, shares
 from arena.store.reader import Grades
 
 _Moves = list[str | int] | str | int | None
@@ -63,10 +63,10 @@ def _grades(line: _Line) -> Grades | None:
     ]
 
 
-def _entry(number: int, text: str) -> Entry:
+def _entry(number: int, text: str) -> ImportedGame:
     line = _parsed(text)
     versions = tuple(version or "" for version in line.versions or ())
-    return Entry(
+    return ImportedGame(
         line=number,
         # Only a run's own names, which come with versions, can be trusted to mean their spaces.
         players=tuple(str(name) if versions else str(name).strip() for name in line.players),
@@ -87,7 +87,7 @@ def _entry(number: int, text: str) -> Entry:
     )
 
 
-def read_jsonl(lines: Iterable[str]) -> Iterator[Entry]:
+def read_jsonl(lines: Iterable[str]) -> Iterator[ImportedGame]:
     for number, line in enumerate(lines, 1):
         # An array with one object a line is as good.
         text = line.strip().removeprefix("[").removesuffix("]").removesuffix(",")

@@ -14,13 +14,13 @@ import numpy as np
 
 from arena.errors import InputError
 from arena.games import load_game
+from arena.model.tournament import MOST_ENGINES
 from arena.stats.games import NO_OPENING, UNKNOWN, Games, classify
 from arena.store import schema
 from arena.store.imports.csv_file import read_csv
-from arena.store.imports.entry import Entry, UnreadableError, ending, plain
 from arena.store.imports.jsonl_file import read_jsonl
-from arena.store.imports.lines import Lines
 from arena.store.imports.pgn_file import TAG_START, read_pgn
+from arena.store.imports.reading import ImportedGame, Lines, UnreadableError, ending, plain
 from arena.store.results import Results, Source
 from arena.text import counted, listed, printable, quoted
 
@@ -28,7 +28,7 @@ MOST_GAMES = 20_000_000
 LONGEST_NAME = 1000
 """Of a player, a version or a game, in characters."""
 
-_Reader = Callable[[Iterable[str]], Iterator[Entry]]
+_Reader = Callable[[Iterable[str]], Iterator[ImportedGame]]
 _JSON_START = re.compile(r'\s*+\[?\s*+\{\s*+"')
 _WHOLE_NUMBER = re.compile(r"0*+([1-9][0-9]{0,17})(?:\.0)?")
 _COLOUR = re.compile(r"\x1b\[[0-9;]*+m")
@@ -78,7 +78,7 @@ def _in_our_notation(game: str, moves: str) -> str:
     return " ".join(moves.split())
 
 
-def _normalise(entry: Entry) -> None:
+def _normalise(entry: ImportedGame) -> None:
     """Full-width digits and letters, and odd spaces, as plain ones."""
     for field in ("id", "round", "opening", "moves"):
         if text := getattr(entry, field):
@@ -89,7 +89,7 @@ def _too_long(what: str) -> str:
     return f"{what} is over the limit of {LONGEST_NAME:,} characters"
 
 
-def _entries(read: _Reader, lines: Lines, left_out: dict[str, list[int]]) -> Iterator[Entry]:
+def _entries(read: _Reader, lines: Lines, left_out: dict[str, list[int]]) -> Iterator[ImportedGame]:
     """The games that can be rated. The lines of the others are added to `left_out`."""
     for entry in read(lines):
         if entry.scores is None:
@@ -128,7 +128,7 @@ class _Columns:
         """For each game: its id, round, opening, hash of the moves, and distinct result."""
         self._results: dict[tuple[object, ...], int] = {}
 
-    def add(self, entry: Entry) -> None:
+    def add(self, entry: ImportedGame) -> None:
         if entry.game and entry.game != self.game:
             self._name_game(entry)
         key = (entry.players, entry.versions, entry.scores, entry.end, entry.culprit)
@@ -145,7 +145,7 @@ class _Columns:
         if len(self.rows) > 5 * MOST_GAMES:
             raise ValueError(f"a file may hold up to {MOST_GAMES:,} games")
 
-    def _name_game(self, entry: Entry) -> None:
+    def _name_game(self, entry: ImportedGame) -> None:
         if self.game:
             raise ValueError(
                 f"this game is {quoted(entry.game)}, and that on line {self._game_line} is "
@@ -153,7 +153,7 @@ class _Columns:
             )
         self.game, self._game_line = entry.game, entry.line
 
-    def _add_result(self, entry: Entry) -> int:
+    def _add_result(self, entry: ImportedGame) -> int:
         seats, scores = len(entry.players), entry.scores or ()
         if not 2 <= seats <= schema.MOST_SEATS:
             raise ValueError(f"a game needs 2 to {schema.MOST_SEATS} players")
@@ -171,8 +171,8 @@ class _Columns:
         for name, version in zip(entry.players, entry.versions or [""] * seats, strict=True):
             identity = (name if version else _as_typed(name), version)
             self.players.append(self.engines.setdefault(identity, len(self.engines)))
-        if len(self.engines) > schema.MOST_ENGINES:
-            raise ValueError(f"there are more than the {schema.MOST_ENGINES:,} engines that can be rated")
+        if len(self.engines) > MOST_ENGINES:
+            raise ValueError(f"there are more than the {MOST_ENGINES:,} engines that can be rated")
         self.scores.extend(scores)
         self.culprits.append(culprit)
         self.ends.append(schema.ENDINGS.index(end))

@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from arena.store.escaping import from_tag
-from arena.store.imports.entry import Entry, UnreadableError, parse_result
-from arena.store.imports.lines import LONGEST_LINE
+from arena.store.imports.reading import LONGEST_LINE, ImportedGame, UnreadableError, parse_result
 from arena.text import quoted
 
 TAG_START = re.compile(r'\s*+\[\s*+\w++\s*+"')
@@ -67,7 +66,7 @@ class _Game:
                 self.moves.append(move)
         return token.startswith("{") and not token.endswith("}")
 
-    def entry(self) -> Entry:
+    def entry(self) -> ImportedGame:
         # These stand for "unknown", unless a version shows that an engine really has that name.
         unknown = () if "whiteversion" in self.tags else ("?", "-")
         tags = {name: from_tag(value.strip()) for name, value in self.tags.items() if value not in unknown}
@@ -77,7 +76,7 @@ class _Game:
             raise UnreadableError(self.line, error) from None
         moves = " ".join(self.moves)
         versions = (tags.get("whiteversion", ""), tags.get("blackversion", ""))
-        return Entry(
+        return ImportedGame(
             line=self.line,
             players=(tags.get("white", ""), tags.get("black", "")),
             scores=scores,
@@ -149,7 +148,7 @@ def _tags(text: str, line: int) -> tuple[list[tuple[str, str]], str]:
     return tags, rest
 
 
-def read_pgn(lines: Iterable[str]) -> Iterator[Entry]:
+def read_pgn(lines: Iterable[str]) -> Iterator[ImportedGame]:
     game, comment = _Game(1), None
     for line, text in enumerate(lines, 1):
         game.count(text)

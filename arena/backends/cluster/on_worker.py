@@ -1,0 +1,160 @@
+"""What runs inside a Dask worker: the referees of each run that uses it."""
+
+import asyncio
+import socket
+import threading
+import time
+from collections import defaultdict, deque
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cache
+from hashlib import sha256
+from importlib import import_module
+from pathlib import Path
+
+from distributed import Worker, get_worker
+from distributed.core import Status
+from msgspec import msgpack
+
+from arena.backends.cluster.referee_process import RefereeProcess
+from arena.backends.worker import ends_block
+from arena.bots.programs import UnfitError
+from arena.bots.ready import ready_here
+from arena.bots.runtimes import warm_up
+from arena.bots.snapshots import snapshot_folder, unpack, with_options_moved
+from arena.errors import ArenaError
+from arena.model import Conditions, Engine
+from arena.model.game import Order
+from arena.process.machine import require_descriptors
+from arena.process.sandbox import require_sandbox
+from arena.referee.lineup import MOST_LIVE_ENGINES
+
+Mail = list[tuple[int, bytes]]
+"""Messages from referees, each with its slot's number. An empty one says that the referee has died."""
+
+_WORKING = (Status.running, Status.paused, Status.closing_gracefully)
+_runs: dict[str, "_Referees"] = {}
+
+
+class _Referees:
+    def __init__(self, conditions: Conditions) -> None:
+        if conditions.sandbox:
+            require_sandbox()
+        self._conditions = conditions
+        self._engines: dict[str, Engine] = {}
+        self._referees: dict[int, RefereeProcess] = {}
+        self._playing: defaultdict[int, threading.Lock] = defaultdict(threading.Lock)
+        self._mail: deque[tuple[int, bytes]] = deque()
+        self._changing = threading.Lock()
+        self._closed = False
+
+    def meet(self, engines: Sequence[Engine]) -> None:
+        for engine in engines:
+            try:
+                here = ready_here(engine, self._conditions)
+            except UnfitError as error:
+                raise ArenaError(f"{engine.name} {error}") from None
+            self._engines[engine.name] = with_options_moved(here)
+        warm_up(engines, self._conditions.game)
+
+    def play(self, slot: int, block: bytes) -> None:
+        order = msgpack.decode(block, type=Order)
+        engines = {index: self._engines[engine.name] for index, engine in order.engines.items()}
+        with self._playing[slot]:
+            try:
+                connection = self._referee(slot).connection
+                connection.send_bytes(msgpack.encode(Order(order.jobs, engines)))
+                while True:
+                    self._mail.append((slot, message := connection.recv_bytes()))
+                    if ends_block(message):
+                        return
+            except (EOFError, OSError):
+                with self._changing:
+                    if referee := self._referees.pop(slot, None):
+                        referee.end(at_once=True)
+                self._mail.append((slot, b""))
+
+    def mail(self) -> Mail:
+        mail = []
+        with suppress(IndexError):
+            while True:
+                mail.append(self._mail.popleft())
+        return mail
+
+    def close(self) -> None:
+        with self._changing:
+            self._closed = True
+            for referee in self._referees.values():
+                referee.ask_to_end()
+            while self._referees:
+                slot, referee = self._referees.popitem()
+                referee.end(at_once=self._playing[slot].locked())
+
+    def _referee(self, slot: int) -> RefereeProcess:
+        with self._changing:
+            if self._closed:
+                raise EOFError
+            if slot not in self._referees:
+                self._referees[slot] = RefereeProcess(self._conditions)
+            return self._referees[slot]
+
+
+@cache
+def code_hash() -> str:
+    """Stricter than a version number: the rules and the bundled engines must be the same everywhere."""
+    digest = sha256()
+    for package in ("arena", "arena_engines"):
+        for path in sorted(Path(import_module(package).__path__[0]).rglob("*.py")):
+            digest.update(path.read_bytes())
+    return digest.hexdigest()
+
+
+def introduce() -> tuple[str, str]:
+    """This machine's name, and the hash of its arena."""
+    return socket.gethostname(), code_hash()
+
+
+def lacking(snapshots: Sequence[str]) -> list[str]:
+    return sorted({name for name in snapshots if name and not snapshot_folder(name).is_dir()})
+
+
+async def receive(snapshot: str, data: bytes) -> None:
+    await asyncio.to_thread(unpack, snapshot, data)
+
+
+async def meet(run: str, engines: bytes) -> None:
+    await asyncio.to_thread(_runs[run].meet, msgpack.decode(engines, type=list[Engine]))
+
+
+def task_key(run: str) -> str:
+    """Not the run's name itself: Dask takes an argument that is a key for that task's result."""
+    return f"arena-run-{run}"
+
+
+def open_run(run: str, conditions: bytes) -> None:
+    """The run is open as long as the client holds this task's future, so a client that dies closes it."""
+    worker = get_worker()
+    require_descriptors(100 + 4 * MOST_LIVE_ENGINES + 4 * worker.state.nthreads)
+    _runs[run] = _Referees(msgpack.decode(conditions, type=Conditions))
+    threading.Thread(target=_close_once_released, args=(worker, run), daemon=True).start()
+
+
+def play(run: str, slot: int, block: bytes) -> Mail:
+    """A task that holds one of the worker's threads while the block is played."""
+    _runs[run].play(slot, block)
+    return mail(run)
+
+
+def mail(run: str) -> Mail:
+    """What has come from the referees, so that finished games need not wait for the end of their block."""
+    return _runs[run].mail()
+
+
+async def close_run(run: str) -> None:
+    await asyncio.to_thread(_runs[run].close)
+
+
+def _close_once_released(worker: Worker, run: str) -> None:
+    while worker.status in _WORKING and task_key(run) in worker.state.tasks:
+        time.sleep(0.2)
+    _runs.pop(run).close()

@@ -1,0 +1,237 @@
+"""Trying a bot out in named steps, as `arena check` does."""
+
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from itertools import islice
+from typing import NamedTuple
+
+from msgspec import Struct, structs
+
+from arena.bots.detection import WAYS
+from arena.bots.ready import ready
+from arena.bots.sparring import Sparring, advice_on
+from arena.errors import ArenaError, InputError
+from arena.games import State
+from arena.model import Conditions, Engine, Evidence, Limit
+from arena.process.child import HostFaultError
+from arena.protocols import NATIVE, PROTOCOLS, RefusalError
+from arena.protocols.positions import forced_positions, positions_where
+from arena.referee.engine import Failure
+from arena.settings.options import Settings
+from arena.text import counted, printable, printable_lines, quoted
+
+STARTS = "starts"
+_USUAL_LIMIT = Limit(movetime=100)
+_RUNNING_CLOCK = Limit(bank=1000, increment=50)
+_TIMED_MOVES = 5
+_POSITIONS = 3
+_TRIES = 3
+_SECONDS_TO_QUIT = 5.0
+
+
+class StepResult(Struct, frozen=True):
+    """What came of one step."""
+
+    verdict: str
+    """`ok`, `remark`, `skipped` or `failed`."""
+    detail: str = ""
+    advice: str = ""
+    evidence: Evidence = Evidence()
+
+
+class Checkup(NamedTuple):
+    name: str
+    game: str
+    steps: Iterator[tuple[str, StepResult]]
+    """Each is done as it is asked for, up to the first that fails."""
+
+
+def checkups(settings: Settings) -> tuple[tuple[str, ...], list[Checkup]]:
+    """Notes on the entrants, and a checkup of each."""
+    if not settings.engines:
+        raise InputError("name a bot to check. For example: arena check mybot.py")
+    entrants, usual = ready(settings, try_out=False), settings.conditions()
+    found = []
+    for engine in entrants.engines:
+        game = (not settings.game and PROTOCOLS[engine.protocol].own_game) or usual.game
+        found.append(Checkup(engine.name, game, _steps(engine, structs.replace(usual, game=game))))
+    for bot in entrants.unranked:
+        found.append(Checkup(bot.name, usual.game, iter([(STARTS, StepResult("failed", bot.reason))])))
+    return entrants.notes, found
+
+
+def _steps(engine: Engine, conditions: Conditions) -> Iterator[tuple[str, StepResult]]:
+    with closing(Sparring(engine, conditions)) as sparring:
+        for name, step in _STEPS.items():
+            try:
+                result = _attempt(step, sparring)
+            except RefusalError as refusal:
+                result = StepResult("failed", str(refusal))
+            except Failure as failure:
+                advice = advice_on(engine, failure, conditions)
+                result = StepResult("failed", failure.detail, advice, failure.evidence)
+            except HostFaultError as fault:
+                raise ArenaError(f"{printable(engine.name)} could not be checked: {fault}.") from None
+            yield name, result
+            if result.verdict == "failed":
+                return
+
+
+def _attempt(step: Callable[[Sparring], StepResult], sparring: Sparring) -> StepResult:
+    """Every move is timed as in a run. A late one is kept for the step that is about the clock."""
+    steps, limit = list(_STEPS.values()), sparring.engine.limit
+    if step is _keeps_to_the_clock or not limit.timed:
+        sparring.patient = False
+        return _on_a_fair_machine(step, sparring)
+    if not sparring.patient:
+        try:
+            return step(sparring)
+        except HostFaultError:
+            sparring.close()
+        except Failure as failure:
+            if failure.end != "time" or not sparring.awaits_move:
+                raise
+            if steps.index(step) > steps.index(_keeps_to_the_clock):
+                return _late(failure, limit, sparring)
+            sparring.late = failure
+    sparring.patient = True
+    return _on_a_fair_machine(step, sparring)
+
+
+def _late(failure: Failure, limit: Limit, sparring: Sparring) -> StepResult:
+    advice = "Watch the clock while searching, and leave time to answer. Or play with a longer limit."
+    if sparring.engine.protocol == NATIVE:
+        advice += (
+            " If only a first move is slow, load before answering `isready`, which is off the clock: "
+            "in Python, with `serve(choose, load=...)`."
+        )
+    return StepResult("failed", f"under {limit} it {failure.detail}", advice, failure.evidence)
+
+
+def _on_a_fair_machine(step: Callable[[Sparring], StepResult], sparring: Sparring) -> StepResult:
+    for _ in range(_TRIES):
+        try:
+            return step(sparring)
+        except HostFaultError as fault:
+            sparring.close()
+            cause = fault
+    if step is _keeps_to_the_clock:
+        return StepResult("skipped", f"this machine is too busy to tell: {cause}")
+    raise cause
+
+
+def _starts(sparring: Sparring) -> StepResult:
+    engine = sparring.engine
+    PROTOCOLS[engine.protocol].require_playable(engine, sparring.game)
+    way = f", detected {WAYS[engine.detected]}" if engine.detected else ""
+    return StepResult("ok", f"{sparring.player.protocol.title}{way}")
+
+
+def _handshake(sparring: Sparring) -> StepResult:
+    state = sparring.game.start()
+    sparring.play(state, state.to_move, most_moves=0)
+    return StepResult("ok")
+
+
+def _from_the_start(sparring: Sparring) -> StepResult:
+    state = _first_position(sparring)
+    late = f", from move {len(state.moves) + 1}, as a solver is slow before that" if state.moves else ""
+    return StepResult("ok", counted(len(sparring.play(state, state.to_move)), "move") + late)
+
+
+def _from_an_opening(sparring: Sparring) -> StepResult:
+    if not sparring.player.protocol.takes_openings:
+        return StepResult("skipped", "on its platform every game starts from the empty board")
+    game, discs = sparring.game, len(_first_position(sparring).moves)
+    openings = positions_where(game, lambda state: len(state.moves) >= max(discs, game.opening_plies))
+    # Where there is one legal move, only an engine that has followed the game finds it.
+    positions = [*islice(openings, 2), *forced_positions(game, _POSITIONS)]
+    sparring.close()  # In a run, a process may never see the empty board.
+    for state in positions:
+        sparring.ask(state)
+    return StepResult("ok", counted(len(positions), "position"))
+
+
+def _keeps_to_the_clock(sparring: Sparring) -> StepResult:
+    protocol, limit = sparring.player.protocol, sparring.engine.limit
+    if not (limit.timed or protocol.told_the_time):
+        return StepResult("skipped", "it has no clock")
+    limit = limit if limit.timed else _USUAL_LIMIT
+    if sparring.late:
+        return _late(sparring.late, limit, sparring)
+    try:
+        longest = _longest_move(sparring, limit)
+    except Failure as failure:
+        if failure.end != "time":
+            raise
+        return _late(failure, limit, sparring)
+    if protocol.platform_limit is None and not limit.bank:
+        try:
+            _longest_move(sparring, _RUNNING_CLOCK)
+        except Failure as failure:
+            return StepResult(
+                "remark", f"it keeps to {limit}, but under {_RUNNING_CLOCK} it {failure.detail}"
+            )
+    return StepResult("ok", f"at most {longest:,.0f} ms a move, under {limit}")
+
+
+def _takes_a_win(sparring: Sparring) -> StepResult:
+    game = sparring.game
+    if sparring.player.protocol.takes_openings:
+        for state in islice(positions_where(game, lambda state: state.winning_moves()), _POSITIONS):
+            sparring.ask(state)
+    else:
+        for _ in range(_TRIES):
+            if not (sparring.wins_taken or sparring.wins_missed):
+                sparring.play(game.start(), 1)
+    chances = sparring.wins_taken + len(sparring.wins_missed)
+    if sparring.wins_missed:
+        return StepResult(
+            "remark", f"missed {len(sparring.wins_missed)} of {chances}: {sparring.wins_missed[0]}"
+        )
+    return (
+        StepResult("ok", f"{chances} of {chances}") if chances else StepResult("skipped", "it never had one")
+    )
+
+
+def _second_game(sparring: Sparring) -> StepResult:
+    state = _first_position(sparring)
+    seat = state.to_move % sparring.game.seats + 1
+    moves = len(sparring.play(state, seat))
+    if sparring.stray:
+        line = quoted(sparring.stray.decode(errors="replace"))
+        return StepResult("remark", f"it wrote {line} off its turn, which is discarded; debug on stderr")
+    return StepResult("ok", f"{counted(moves, 'move')} in seat {seat}")
+
+
+def _quits(sparring: Sparring) -> StepResult:
+    player = sparring.player
+    if not player.protocol.farewell:
+        return StepResult("skipped", "its protocol has no word for that, so the arena ends it")
+    player.ask_to_quit()
+    if player.child.has_ended(_SECONDS_TO_QUIT):
+        return StepResult("ok")
+    evidence = Evidence(player.channel.transcript(), printable_lines(player.child.end().stderr))
+    detail = f"still running {_SECONDS_TO_QUIT:g} s after `quit`"
+    return StepResult("failed", detail, "Exit on `quit`, and at the end of input.", evidence)
+
+
+def _first_position(sparring: Sparring) -> State:
+    return sparring.player.protocol.trial_position()
+
+
+def _longest_move(sparring: Sparring, limit: Limit) -> float:
+    state = _first_position(sparring)
+    return max(sparring.play(state, state.to_move, most_moves=_TIMED_MOVES, limit=limit), default=0.0)
+
+
+_STEPS: dict[str, Callable[[Sparring], StepResult]] = {
+    STARTS: _starts,
+    "handshake": _handshake,
+    "legal moves from the start": _from_the_start,
+    "legal moves from an opening": _from_an_opening,
+    "keeps to the clock": _keeps_to_the_clock,
+    "takes a win in one": _takes_a_win,
+    "a second game": _second_game,
+    "quits": _quits,
+}

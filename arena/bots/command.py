@@ -1,0 +1,146 @@
+"""From a bot's recipe to the command, environment and files with which it runs on this machine."""
+
+import os
+import shutil
+from functools import cache
+from glob import glob
+from typing import NamedTuple
+
+import arena.sdk
+from arena.bots.languages import language_of
+from arena.bots.programs import Bot, UnfitError
+from arena.bots.runtimes import RUNTIMES, find_tool, is_python, reads_typescript, runtime_of
+from arena.files import head_of, is_within
+from arena.model import PYTHON, Conditions, Engine, Recipe
+from arena.protocols import PROTOCOLS
+from arena.protocols.base import Protocol
+
+_SDK = os.path.dirname(os.path.abspath(arena.sdk.__file__))
+_NODE_FLAGS = ("--require", os.path.join(_SDK, "launch_node.cjs"))
+_JAVA_FLAGS = ("-XX:+UseSerialGC", "-XX:-UsePerfData")
+_THREAD_COUNTS = (
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "VECLIB_MAXIMUM_THREADS",
+    "NUMEXPR_NUM_THREADS",
+    "NUMBA_NUM_THREADS",
+    "TF_NUM_INTRAOP_THREADS",
+    "TF_NUM_INTEROP_THREADS",
+)
+
+
+class Launch(NamedTuple):
+    command: tuple[str, ...] = ()
+    environment: dict[str, str] = {}  # noqa: RUF012 (never changed)
+    visible: tuple[str, ...] = ()
+
+
+def launch_of(bot: Bot | Engine, protocol: str, conditions: Conditions) -> Launch:
+    """Its sources are compiled if need be. Raises `UnfitError`."""
+    if bot.bundled:
+        return Launch((PYTHON, "-P", "-m", f"arena_engines.{bot.program}"))
+    recipe = bot.recipe
+    own = (recipe.root, *recipe.shown) if conditions.sandbox else ()
+    command, needs = _command(bot, PROTOCOLS.get(protocol), conditions, own)
+    environment = dict.fromkeys(_THREAD_COUNTS, "1") | {"PYTHONUNBUFFERED": "1"}
+    if recipe.language in ("", "shell"):
+        environment |= _line_buffering()
+    return Launch(
+        (*command, *recipe.arguments), environment | recipe.environment, (*own, *needs) if own else ()
+    )
+
+
+def _command(
+    bot: Bot | Engine, protocol: type[Protocol] | None, conditions: Conditions, own: tuple[str, ...]
+) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The command, and what it needs to see besides its `own` files."""
+    words, language = bot.recipe.words, bot.recipe.language
+    if language == "python" or (protocol and protocol.launcher_flags):
+        return _python_command(bot.recipe, protocol)
+    if not language:
+        return _plain_command(words, bot)
+    if language == "shell":
+        shell = find_tool("zsh") if b"zsh" in _first_line(words[0]) else find_tool("bash", "sh")
+        return (shell, *words), runtime_of(shell)
+    if language == "jar":
+        return _java_command("-jar", *words)
+    if language == "javascript" or (language == "typescript" and _node_runs_typescript()):
+        return _node_command(*words)
+
+    from arena.bots.compilers import compiled, jars_of, java_main_class
+
+    built = compiled(bot, conditions, own)
+    if language == "java":
+        class_path = os.pathsep.join([built, *jars_of(bot)])
+        command, needs = _java_command("-cp", class_path, java_main_class(words[0]))
+    elif language == "typescript":
+        command, needs = _node_command(os.path.join(built, "bot.cjs"))
+    else:
+        command, needs = (os.path.join(built, "bot"),), ()
+    return (*command, *words[1:]), (*needs, built)
+
+
+def _python_command(
+    recipe: Recipe, protocol: type[Protocol] | None
+) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    python, words = recipe.python, recipe.words
+    if recipe.language != "python":
+        scripts = [word for word in words if language_of(word) == "python"]
+        if not (scripts and is_python(words[0])):
+            raise UnfitError(f"is no Python file, so it cannot be a {protocol and protocol.title} agent.")
+        python, words = words[0], words[words.index(scripts[0]) :]
+    words = (*protocol.launcher_flags, *words) if protocol else words
+    if not python:
+        return (PYTHON, "-P", "-u", "-m", "arena.sdk.launch", *words), ()
+    if not os.access(python, os.X_OK):
+        raise UnfitError(f"needs the Python {python}, which is not there.")
+    return (python, "-u", os.path.join(_SDK, "launch.py"), *words), () if is_within(
+        python, recipe.root or "-"
+    ) else runtime_of(python)
+
+
+def _plain_command(words: tuple[str, ...], bot: Bot | Engine) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    executable = words[0]
+    if os.path.basename(executable) in ("node", "nodejs"):
+        words = (executable, *_NODE_FLAGS, *words[1:])
+    if executable not in bot.files:
+        return words, runtime_of(executable)
+    # A #! line is the bot's own word, so it can call up only a runtime that its language would.
+    line = _first_line(executable)
+    runtime = os.path.basename(os.fsdecode(line.split()[-1])) if line.startswith(b"#!") else ""
+    found = shutil.which(runtime) if runtime in RUNTIMES else None
+    return words, runtime_of(found) if found else ()
+
+
+def _java_command(*arguments: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    java = os.path.realpath(find_tool("java"))
+    return (java, *_JAVA_FLAGS, *arguments), runtime_of(java)
+
+
+def _node_command(*arguments: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    node = find_tool("node", "nodejs")
+    return (node, *_NODE_FLAGS, *arguments), runtime_of(node)
+
+
+def _node_runs_typescript() -> bool:
+    if shutil.which("esbuild"):
+        return False
+    if not reads_typescript(find_tool("node", "nodejs")):
+        raise UnfitError("is TypeScript, which needs esbuild on PATH, or Node 22.18 or newer.")
+    return True
+
+
+def _first_line(path: str) -> bytes:
+    return head_of(path, 256).partition(b"\n")[0]
+
+
+@cache
+def _line_buffering() -> dict[str, str]:
+    """What `stdbuf -oL` would set. Running it would hide why a program cannot be started."""
+    libraries = glob("/usr/lib*/coreutils/libstdbuf.so") + glob("/usr/lib/*-linux-*/coreutils/libstdbuf.so")
+    if not libraries or "LD_PRELOAD" in os.environ:
+        return {}
+    # A program built with AddressSanitizer refuses to start unless that library is loaded first.
+    sanitizer = ":".join(filter(None, ["verify_asan_link_order=0", os.environ.get("ASAN_OPTIONS")]))
+    return {"LD_PRELOAD": libraries[0], "_STDBUF_O": "L", "ASAN_OPTIONS": sanitizer}

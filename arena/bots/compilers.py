@@ -1,0 +1,203 @@
+"""Compiling a bot's sources, once, into the cache."""
+
+import os
+import re
+import subprocess
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+from hashlib import sha256
+
+from arena.bots.languages import HEADER_SUFFIXES, language_of, suffix_of
+from arena.bots.programs import Bot, UnfitError
+from arena.bots.runtimes import find_tool, runtime_of
+from arena.bots.sources import code_of, has_main, included_by, java_package, sources_of, text_of
+from arena.bots.trial import sandbox_hint, with_cause
+from arena.bots.versions import digest_of
+from arena.files import cache_folder, drafted
+from arena.model import Conditions, Engine
+from arena.process.child import Child, EngineFaultError, Listener
+from arena.process.sandbox import Sandbox
+from arena.terminal import notice
+from arena.text import printable_lines
+
+FLAGS_VERSION = 1
+"""Raise it when a compiler's flags change, so that what is in the cache is not reused."""
+
+_FLUSH_EACH_LINE = """
+#include <stdio.h>
+__attribute__((constructor)) static void flush_each_line(void) { setvbuf(stdout, NULL, _IOLBF, BUFSIZ); }
+"""
+_FLUSH_UNSYNCED_STREAM = """
+#include <iostream>
+static std::ostream &flushed = std::cout << std::unitbuf;
+"""
+_JAVA_STRUCTURE = re.compile(
+    r"[{}]|\b(?P<public>public\s+(?:[a-z]+\s+)?)?(?:class|interface|enum|record)\s+(?P<type>\w+)|\bvoid\s+main\s*\("
+)
+
+_Attempts = Callable[[Bot | Engine, str, Callable[[], str]], Iterator[list[str]]]
+"""From a bot, the folder to compile into and the last failure's message, to the arguments to try."""
+LONGEST_SECONDS = 300
+MOST_MEGABYTES = 4096
+_MESSAGE_LINES = 20
+
+
+def java_main_class(main: str) -> str:
+    package = java_package(main)[0]
+    return f"{package}{'.' if package else ''}{_java_types(main)[0]}"
+
+
+def jars_of(bot: Bot | Engine) -> list[str]:
+    return [path for path in bot.files if language_of(path) == "jar"]
+
+
+def _c_attempts(bot: Bot | Engine, out: str, last_message: Callable[[], str]) -> Iterator[list[str]]:
+    main, *others = bot.files
+    is_cpp = bot.recipe.language == "cpp"
+    unsynced = is_cpp and any("sync_with_stdio" in text_of(path) for path in bot.files)
+    flush = os.path.join(out, "flush.cpp" if is_cpp else "flush.c")
+    with open(flush, "w", encoding="ascii") as file:
+        file.write(_FLUSH_EACH_LINE + _FLUSH_UNSYNCED_STREAM * unsynced)
+
+    included = {path for source in bot.files for path in included_by(source)}
+    units = [
+        path
+        for path in others
+        if language_of(path) in ("c", bot.recipe.language) and path not in included and not has_main(path)
+    ]
+    # A folder may hold sources that were never meant to be linked, so those that headers lead to go first.
+    reached = sources_of(main)
+    needed = [path for path in units if path in reached]
+    headers = sorted({os.path.dirname(path) for path in others if suffix_of(path) in HEADER_SUFFIXES})
+    places = [word for folder in headers for word in ("-idirafter", folder)] if bot.recipe.home else []
+
+    for standard in ("gnu++20", "gnu++14") if is_cpp else ("gnu17",):
+        flags = [f"-std={standard}", "-O2", "-w", "-pthread", *places, "-o", os.path.join(out, "bot")]
+        yield [*flags, main, *needed, flush, "-lm"]
+        if re.search("undefined (reference|symbol)", last_message(), re.IGNORECASE):
+            if units != needed:
+                yield [*flags, main, *units, flush, "-lm"]
+            return
+
+
+def _java_attempts(bot: Bot | Engine, out: str, last_message: Callable[[], str]) -> Iterator[list[str]]:
+    main = bot.files[0]
+    sources = [path for path in sources_of(main) if path in bot.files]
+    public = _java_types(main)[1]
+    if public and f"{public}.java" != os.path.basename(main):
+        # javac wants a public class in a file of that name. A link shows it nothing that a sandbox hides.
+        sources[0] = os.path.join(out, f"{public}.java")
+        os.symlink(main, sources[0])
+    flags = ["-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-proc:none", "-nowarn", "-d", out]
+    flags += ["-cp", os.pathsep.join([out, *jars_of(bot)])]
+    flags += ["-sourcepath", java_package(main)[1] if bot.recipe.home else out]
+    yield [*flags, "-encoding", "UTF-8", *sources]
+    if "unmappable" in last_message():
+        yield [*flags, "-encoding", "ISO-8859-1", *sources]
+
+
+def _java_types(main: str) -> tuple[str, str]:
+    """The class that has the `main` method, and the file's public type if it has one."""
+    enclosing: list[str] = []
+    declared = with_main = public = ""
+    for found in _JAVA_STRUCTURE.finditer(code_of(main)):
+        if found["type"]:
+            declared = found["type"]
+            public = declared if found["public"] and not enclosing else public
+        elif found[0] == "{":
+            enclosing.append(declared)
+            declared = ""
+        elif found[0] == "}":
+            del enclosing[-1:]
+        else:
+            with_main = with_main or "$".join(filter(None, enclosing))
+    return with_main or os.path.splitext(os.path.basename(main))[0], public
+
+
+def _rust_attempts(bot: Bot | Engine, out: str, _: Callable[[], str]) -> Iterator[list[str]]:
+    flags = ["-O", "--cap-lints=allow", "--crate-name=bot", "-o", os.path.join(out, "bot"), bot.files[0]]
+    yield ["--edition=2021", *flags]
+    yield ["--edition=2024", *flags]
+
+
+def _typescript_attempts(bot: Bot | Engine, out: str, _: Callable[[], str]) -> Iterator[list[str]]:
+    yield [bot.files[0], "--bundle", "--platform=node", "--color=false", f"--outfile={out}/bot.cjs"]
+
+
+COMPILERS: dict[str, tuple[tuple[str, ...], _Attempts]] = {
+    "c": (("gcc", "cc", "clang"), _c_attempts),
+    "cpp": (("g++", "c++", "clang++"), _c_attempts),
+    "java": (("javac",), _java_attempts),
+    "rust": (("rustc",), _rust_attempts),
+    "typescript": (("esbuild",), _typescript_attempts),
+}
+
+
+def compiled(bot: Bot | Engine, conditions: Conditions, own: Sequence[str]) -> str:
+    """The folder with what was compiled: `bot`, `bot.cjs` or Java's classes. `own` is what it may read."""
+    tools, attempts = COMPILERS[bot.recipe.language]
+    compiler = _compiler(tools)
+    folder = cache_folder("bots") / _key(bot, compiler, conditions.sandbox)
+    if folder.is_dir():
+        return str(folder)
+    notice(f"Compiling {bot.name}.")
+    with drafted(folder) as path:
+        path.mkdir()
+        draft, messages = str(path), list[str]()
+        sandbox = Sandbox((*own, *runtime_of(compiler)), (draft,)) if conditions.sandbox else None
+        for arguments in attempts(bot, draft, lambda: messages[-1]):
+            if (message := _run([compiler, *arguments], draft, sandbox)) is None:
+                return str(folder)
+            messages.append(message)
+        raise _does_not_compile(bot, compiler, messages[0].replace(draft + os.sep, ""), conditions)
+
+
+def _does_not_compile(bot: Bot | Engine, compiler: str, message: str, conditions: Conditions) -> UnfitError:
+    lines = message.splitlines()[:_MESSAGE_LINES]
+    shown = "".join(f"\n    {printable_lines(line[:300])}" for line in lines)
+    is_missing = re.search("No such file|not found|cannot find|Could not resolve", message)
+    hint = f" {sandbox_hint(bot.recipe)}" if conditions.sandbox and is_missing else ""
+    return UnfitError(
+        f"{with_cause('does not compile', lines[::-1])}{hint}\n  {os.path.basename(compiler)} says:{shown}"
+    )
+
+
+def _compiler(tools: tuple[str, ...]) -> str:
+    compiler = find_tool(*tools)
+    return _past_rustup(compiler) if tools == ("rustc",) else compiler
+
+
+@cache
+def _past_rustup(rustc: str) -> str:
+    """The real compiler, since rustup needs the user's home, and obeys files in the bot's folder."""
+    sysroot = subprocess.run([rustc, "--print", "sysroot"], cwd="/", capture_output=True, text=True).stdout
+    real = os.path.join(sysroot.strip() or "/", "bin", "rustc")
+    return real if os.path.isfile(real) else rustc
+
+
+def _key(bot: Bot | Engine, compiler: str, sandbox: bool) -> str:
+    folder = os.path.dirname(bot.files[0])
+    sources = [(os.path.relpath(path, folder), digest_of(path)) for path in bot.files]
+    tool = os.path.realpath(compiler), os.stat(compiler).st_mtime
+    identity = FLAGS_VERSION, tool, sandbox, bool(bot.recipe.home), sources
+    return sha256(ascii(identity).encode()).hexdigest()[:32]
+
+
+def _run(command: Sequence[str], folder: str, sandbox: Sandbox | None) -> str | None:
+    """None if the compiler succeeds, and otherwise its message."""
+    merged = ["/bin/sh", "-c", 'exec "$@" 2>&1', "sh", *command]
+    try:
+        child = Child(merged, folder, {"LC_ALL": "C.UTF-8"}, MOST_MEGABYTES, sandbox)
+    except EngineFaultError as fault:
+        return fault.detail
+    try:
+        child.close_input()
+        listener = Listener(child)
+        finished = listener.until_closed(LONGEST_SECONDS) and child.has_ended(LONGEST_SECONDS)
+    finally:
+        ending = child.end()
+    if not finished or ending.cause == "memory":
+        raise UnfitError(f"takes more than {LONGEST_SECONDS} s or {MOST_MEGABYTES:,} MB to compile.")
+    if ending.status == 0:
+        return None
+    return (listener.head.decode(errors="replace") + ending.stderr).strip() or str(ending)

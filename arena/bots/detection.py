@@ -1,0 +1,216 @@
+"""Finding a bot's protocol: from signs in its files, or by speaking each one to a new process of it.
+
+The next probe starts as soon as the bot has read the last and gone idle, so silence costs no fixed wait.
+Earlier probes stay open, in case the bot was only slow.
+"""
+
+import os
+import re
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import ExitStack, suppress
+from itertools import groupby
+from time import monotonic
+
+from arena.bots.programs import Bot, UnfitError
+from arena.bots.sources import sources_of
+from arena.bots.trial import account_of, hints_for
+from arena.model import Conditions, Engine, Evidence
+from arena.process.child import Listener
+from arena.process.load import LoadMeter
+from arena.protocols import PROTOCOLS
+from arena.protocols.base import Code, Question
+from arena.protocols.readiness import Activity, has_unread_input
+from arena.referee.engine import Failure, start_child
+from arena.text import listed, printable, printable_lines
+
+_GLANCE = 0.01
+_IDLE_ENOUGH = 0.05
+_BUSY_ENOUGH = 3.0
+"""Seconds after which a bot that neither answers nor rests no longer holds up the next probe."""
+_FLOOD = 1 << 20
+_READS_INPUT = re.compile(rb"\binput\s*\(|\bstdin\b|\bopen\(0\b|\bfileinput\b")
+WAYS = {"source": "from the source", "probe": "by probing"}
+
+
+def signs_in(files: Sequence[str]) -> list[str]:
+    """The protocols of which the files show signs. The main file comes first."""
+    code = Code(files)
+    return [name for name, protocol in PROTOCOLS.items() if protocol.has_signs(code)]
+
+
+def certain_protocol(files: Sequence[str]) -> str:
+    """The protocol, if the files leave no doubt; otherwise empty."""
+    if len(signs := signs_in(files)) != 1:
+        return ""
+    # A bot that is called as a function has no need to read its input, so one that does may speak anything.
+    return "" if PROTOCOLS[signs[0]].launcher_flags and _READS_INPUT.search(Code(files).text) else signs[0]
+
+
+def detect(bot: Bot, as_it_is: Callable[[], Engine], conditions: Conditions) -> tuple[str, str]:
+    """The protocol, and which of `WAYS` showed it. Raises `UnfitError`."""
+    files = bot.files
+    if bot.recipe.home:  # Its folder may hold tests and tools that speak something else.
+        named = [word for word in bot.recipe.words if word in bot.files]
+        files = tuple(path for main in named for path in sources_of(main) if path in bot.files)
+    if protocol := certain_protocol(files):
+        return protocol, "source"
+    called = [name for name in signs_in(files) if PROTOCOLS[name].launcher_flags]
+    try:
+        return probe(as_it_is(), conditions, patient=not called), "probe"
+    except UnrecognisedError as error:
+        if called:
+            return called[0], "source"
+        raise UnfitError(str(error)) from None
+
+
+def detection_report(engines: Sequence[Engine]) -> list[str]:
+    """A line for each protocol that was detected."""
+    names: dict[tuple[str, str], list[str]] = {}
+    for engine in engines:
+        if engine.detected:
+            names.setdefault((engine.protocol, engine.detected), []).append(engine.name)
+    return [f"Detected {protocol} {WAYS[way]}: {listed(bots)}." for (protocol, way), bots in names.items()]
+
+
+class UnrecognisedError(Exception):
+    """The text follows the bot's name."""
+
+
+class _Probe:
+    """One process, one request, and the answer that would show the protocol."""
+
+    def __init__(self, probing: "_Probing", protocol: str, question: Question) -> None:
+        self.protocol, self.question = protocol, question
+        self.child = start_child(probing.engine, probing.conditions)
+        probing.cleanup.callback(self.child.end)
+        self.output = Listener(self.child)
+        self.matches = False
+        self._answer = re.compile(question.answer)
+        self._activity: Activity | None = None
+        self._started = self._last_news = monotonic()
+        self._startup = probing.conditions.startup
+        self._delivered = False
+        with suppress(OSError):
+            os.write(self.child.stdin, question.request.encode())
+            self._delivered = True
+
+    @property
+    def over(self) -> bool:
+        return self.output.closed or self.output.size > _FLOOD
+
+    @property
+    def overdue(self) -> bool:
+        return monotonic() - self._started > self._startup
+
+    def listen(self, seconds: float) -> None:
+        if not self.over and self.output.listen(seconds):
+            self.matches = bool(self._answer.search(self.output.tail))
+            self._activity, self._last_news = None, monotonic()
+        elif self.output.size > _FLOOD:
+            self.child.end()
+
+    def has_read(self) -> bool:
+        # The pipe is also empty if the bot had gone before it was asked.
+        return self._delivered and (self.child.stdin < 0 or not has_unread_input(self.child))
+
+    def has_settled(self) -> bool:
+        """Whether it seems to have said all that it will."""
+        if self.over or self.overdue:
+            return True
+        if not self.has_read():
+            self._last_news = monotonic()
+            return False
+        self._activity = self._activity or Activity(LoadMeter(self.child.guard_pid))
+        return self._activity.idle_seconds() > _IDLE_ENOUGH or monotonic() - self._last_news > _BUSY_ENOUGH
+
+
+class _Probing:
+    def __init__(self, engine: Engine, conditions: Conditions, cleanup: ExitStack) -> None:
+        self.engine, self.conditions, self.cleanup = engine, conditions, cleanup
+        self.probes: list[_Probe] = []
+
+    def ask(self, protocol: str, question: Question) -> _Probe:
+        """Start a probe, and wait until it has settled or one has a conclusive answer."""
+        self.probes.append(probe := _Probe(self, protocol, question))
+        while True:
+            self.listen(probe)
+            if self._conclusive() or probe.has_settled():
+                return probe
+
+    def listen(self, latest: _Probe) -> None:
+        for probe in self.probes:
+            probe.listen(_GLANCE if probe is latest else 0)
+
+    def verdict(self) -> str:
+        if protocol := self._conclusive():
+            return protocol
+        answered = [probe.protocol for probe in self.probes if probe.matches and probe.has_settled()]
+        harder = {name: question for name in answered if (question := PROTOCOLS[name].harder_question())}
+        if len(harder) < 2:
+            return answered[0] if answered else ""
+        for name, question in harder.items():
+            if self.ask(name, question).matches:
+                return name
+        raise UnrecognisedError(
+            f"answers in {len(harder)} protocols, and which dialect it reads cannot be told. Write "
+            f"{_prefixes(harder)} before it."
+        )
+
+    def _conclusive(self) -> str:
+        return next((each.protocol for each in self.probes if each.matches and each.question.conclusive), "")
+
+
+def probe(engine: Engine, conditions: Conditions, *, patient: bool = True) -> str:
+    """The protocol that the engine answers in. If `patient`, a silent one has the whole time to start up."""
+    questions = [(name, question) for name, kind in PROTOCOLS.items() if (question := kind.question())]
+    questions.sort(key=lambda pair: pair[1].order)
+    with ExitStack() as cleanup:
+        probing = _Probing(engine, conditions, cleanup)
+        try:
+            for _, together in groupby(questions, lambda pair: pair[1].order):
+                for name, question in together:
+                    probing.ask(name, question)
+                if protocol := probing.verdict():
+                    return protocol
+                # One that never read a line has not told the protocols apart.
+                if not probing.probes[0].has_read():
+                    patient = False
+                    break
+            while patient and (
+                waiting := [each for each in probing.probes if not (each.over or each.overdue)]
+            ):
+                probing.listen(waiting[0])
+                if protocol := probing.verdict():
+                    return protocol
+        except Failure as failure:
+            raise UnrecognisedError(account_of(engine, failure)) from None
+        raise UnrecognisedError(_why_not(engine, conditions, probing.probes[0]))
+
+
+def _prefixes(names: Iterable[str]) -> str:
+    *others, last = (f"{name}:" for name in names)
+    return f"{', '.join(others)} or {last}" if others else last
+
+
+def _why_not(engine: Engine, conditions: Conditions, first: _Probe) -> str:
+    had_read, crashed = first.has_read(), first.output.closed
+    ending = first.child.end(1 if crashed else 0)
+    said = first.output.tail.decode(errors="replace").splitlines()[-8:]
+    evidence = Evidence(
+        (f"> {first.question.request.strip()}", *(f"< {printable(line, 200)}" for line in said)),
+        printable_lines(ending.stderr),
+    )
+    if ending.cause == "memory":
+        return account_of(engine, Failure("memory", f"used more than {conditions.memory} MB", evidence))
+    detail = str(ending) if crashed else f"sent no answer within {conditions.startup:g} s"
+    if had_read:
+        detail = f"answers in none of the protocols. Asked for {PROTOCOLS[first.protocol].title}, it {detail}"
+    elif crashed:
+        detail += " before it read a line"
+        if ending.status == 0 and engine.recipe.language == "python":
+            name, kind = next(pair for pair in PROTOCOLS.items() if pair[1].launcher_flags)
+            detail += f". If it is a {kind.title} agent, write {name}: before it"
+    failure = Failure("crash" if crashed else "time", detail, evidence)
+    hints = hints_for(engine, failure, conditions)
+    hints += [f"To try it as one kind of bot, write {_prefixes(PROTOCOLS)} before it."] * had_read
+    return account_of(engine, failure, " ".join(hints))

@@ -1,0 +1,82 @@
+"""Giving each entrant a name of its own."""
+
+import os
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import count
+
+from arena.bots.programs import Bot
+from arena.bots.versions import arguments
+from arena.errors import InputError
+from arena.model import Engine, Limit
+from arena.settings.entry import mark_of, nameable
+from arena.settings.values import limit_values
+from arena.text import quoted
+
+_LONGEST_SUFFIX = 40
+_Named = Bot | Engine
+
+
+def distinct_names(
+    engines: Sequence[Bot], given: Sequence[str], taken: Sequence[Engine], usual: Limit
+) -> list[str]:
+    """For each engine the name in `given`, or else its own plus whatever tells it from its namesakes.
+
+    A limit goes into a name only if it is not the `usual` one.
+    """
+    used = {engine.name for engine in taken}
+    for name in filter(None, given):
+        if name in used:
+            raise InputError(
+                f"two engines are named {quoted(name)}. Give each its own name, as NAME=PROGRAM."
+            )
+        used.add(name)
+    namesakes: dict[str, list[_Named]] = defaultdict(list)
+    unnamed = [engine for engine, name in zip(engines, given, strict=True) if not name]
+    for each in list[_Named]([*taken, *unnamed]):
+        namesakes[each.name].append(each)
+    names = []
+    for engine, name in zip(engines, given, strict=True):
+        if not name:
+            name = _numbered(engine.name + _suffix(engine, namesakes[engine.name], usual), used)
+            used.add(name)
+        names.append(name)
+    return names
+
+
+def _suffix(engine: _Named, namesakes: list[_Named], usual: Limit) -> str:
+    keys = partial(_keys, usual=usual)
+    marks = _differences(engine, namesakes, keys)
+    twins = [other for other in namesakes if keys(other) == keys(engine)]
+    marks += _differences(engine, twins, _arguments) or _place(engine, twins)
+    return "".join("-" + nameable(mark).strip("-") for mark in marks)[:_LONGEST_SUFFIX]
+
+
+def _differences(engine: _Named, others: list[_Named], marks: Callable[[_Named], list[str]]) -> list[str]:
+    return [mark for mark in marks(engine) if any(mark not in marks(other) for other in others)]
+
+
+def _keys(engine: _Named, usual: Limit) -> list[str]:
+    limit = limit_values(None if engine.limit == usual else engine.limit)
+    pairs = [*limit.items(), *engine.options.items(), *engine.settings.items()]
+    return [mark_of(key, str(value)) for key, value in pairs]
+
+
+def _arguments(engine: _Named) -> list[str]:
+    return [] if engine.bundled else arguments(engine.files, engine.recipe)
+
+
+def _place(engine: _Named, others: list[_Named]) -> list[str]:
+    """The extension, or else the innermost folder, that its file does not share with the others'."""
+
+    def parts(engine: _Named) -> list[str]:
+        stem, suffix = os.path.splitext(engine.recipe.original(engine.files[0]) if engine.files else "")
+        return [part for part in (suffix[1:], *reversed(stem.split("/")[:-1])) if part]
+
+    return _differences(engine, others, parts)[:1]
+
+
+def _numbered(name: str, used: set[str]) -> str:
+    candidates = (name if number == 1 else f"{name}-{number}" for number in count(1))
+    return next(candidate for candidate in candidates if candidate not in used)

@@ -1,0 +1,217 @@
+"""Making engines ready to play: found, built, identified and tried out."""
+
+import queue
+import threading
+from collections.abc import Callable, Collection, Sequence
+from functools import partial
+from typing import NamedTuple, TypeVar
+
+from msgspec import structs
+
+from arena.bots.command import Launch, launch_of
+from arena.bots.data_files import data_files
+from arena.bots.detection import detect
+from arena.bots.finding import find_bots
+from arena.bots.ladder import rung_of, rungs_for
+from arena.bots.limits import limit_notes, limit_under
+from arena.bots.programs import Bot, UnfitError
+from arena.bots.runtimes import warm_up
+from arena.bots.snapshots import as_snapshot, placed_here
+from arena.bots.trial import why_unfit
+from arena.bots.versions import fingerprint, is_same_player, stamps, versioned
+from arena.errors import ArenaError, InputError
+from arena.games import load_game
+from arena.model import Conditions, Engine, Tournament, Unranked
+from arena.model.tournament import MOST_ENGINES
+from arena.process.child import HostFaultError
+from arena.process.machine import require_descriptors, usable_cores
+from arena.process.sandbox import require_sandbox, sandbox_notes
+from arena.protocols import NATIVE, PROTOCOLS
+from arena.settings.options import Settings
+from arena.terminal import notice
+from arena.text import listed, printable, quoted
+
+_DESCRIPTORS_A_THREAD = 40
+"""Probing keeps several processes of a bot at once."""
+_SECONDS_OF_QUIET_WAITING = 5
+_Entrant = TypeVar("_Entrant", Bot, Engine)
+
+
+class Entrants(NamedTuple):
+    """Who plays, who cannot, and what a reader of the results should know about them."""
+
+    conditions: Conditions
+    engines: tuple[Engine, ...]
+    unranked: tuple[Unranked, ...]
+    notes: tuple[str, ...]
+
+    @property
+    def reasons(self) -> str:
+        """A line for each that cannot play, to end a message with."""
+        return "".join(f"\n{printable(bot.name)} {bot.reason}" for bot in self.unranked)
+
+
+def ready(settings: Settings, run: Tournament | None = None, *, try_out: bool = True) -> Entrants:
+    """The engines of `settings`, in order. One that cannot play is refused, or if from a folder unranked.
+
+    Those that are already playing in `run` are left out. Without `try_out` no engine is asked for a move, and
+    none that exists is refused.
+    """
+    conditions = settings.conditions()
+    if conditions.sandbox:
+        require_sandbox()
+    bots, unranked, notes = find_bots(settings, run.engines if run else (), lenient=not try_out)
+    if len(bots) > MOST_ENGINES:
+        raise InputError(f"a run takes at most {MOST_ENGINES:,} engines, not {len(bots):,}.")
+    if run:
+        named = {entry.name for entry in settings.engines}
+        bots = [bot for bot in bots if bot.name in named or not _plays_in(run, bot)]
+    by_name = {bot.name: bot for bot in bots}
+    optional = {bot.name for bot in bots if bot.optional}
+    engines = _each(bots, partial(_identified, conditions=conditions), optional, unranked)
+    notes += sandbox_notes() if conditions.sandbox else []
+    for engine in engines:
+        if engine.settings != (given := by_name[engine.name].settings):
+            notes.append(
+                f"{printable(engine.name)} "
+                f"{PROTOCOLS[engine.protocol].settings_for(engine.files[0], given)[1]}"
+            )
+    kinds = {PROTOCOLS[engine.protocol] for engine in engines if not by_name[engine.name].added}
+    if try_out and not settings.game and len(kinds) == 1 and (kind := kinds.pop()).own_game:
+        conditions, rungs = (
+            structs.replace(conditions, game=kind.own_game),
+            rungs_for(load_game(kind.own_game)),
+        )
+        engines = [engine for engine in engines if not engine.bundled or rung_of(engine) in rungs]
+        notes.append(f"Only {kind.title} bots were entered, so the game is {kind.title}'s: {kind.own_game}.")
+    warm_up(engines, conditions.game)
+    if try_out:
+        engines = _each(engines, partial(_tried, conditions=conditions), optional, unranked)
+        notes += limit_notes(engines, {bot.name: bot.limit for bot in bots if bot.limit}, conditions)
+    unranked.sort(key=lambda bot: bot.name.casefold())
+    return Entrants(conditions, tuple(engines), tuple(unranked), tuple(notes))
+
+
+def ready_here(engine: Engine, conditions: Conditions) -> Engine:
+    """For an engine that was entered earlier or elsewhere: the cache or a runtime may have moved."""
+    if engine.bundled or not engine.recipe.words:
+        return engine
+    engine = placed_here(as_snapshot(engine) if conditions.sandbox else engine, confined=conditions.sandbox)
+    return structs.replace(engine, **launch_of(engine, engine.protocol, conditions)._asdict())
+
+
+def ready_again(run: Tournament) -> Tournament:
+    """A stored run with each of its engines ready here."""
+    if run.conditions.sandbox:
+        require_sandbox()
+    playing = [engine for index, engine in enumerate(run.engines) if index not in run.retired]
+    remade = {
+        each.name: each for each in _each(playing, partial(ready_here, conditions=run.conditions), (), [])
+    }
+    warm_up(playing, run.conditions.game)
+    return structs.replace(run, engines=tuple(remade.get(engine.name, engine) for engine in run.engines))
+
+
+def _engine(bot: Bot, protocol: str, detected: str, launch: Launch) -> Engine:
+    settings = (
+        PROTOCOLS[protocol].settings_for(bot.files[0], bot.settings)[0] if protocol and bot.files else {}
+    )
+    return Engine(
+        name=bot.name,
+        program=bot.program,
+        protocol=protocol,
+        detected=detected,
+        folder=bot.folder,
+        limit=limit_under(protocol or NATIVE, bot.limit),
+        options=bot.options,
+        settings=bot.settings | settings,
+        bundled=bot.bundled,
+        files=bot.files,
+        fingerprint=fingerprint(bot.files, bot.recipe),
+        recipe=bot.recipe,
+        **launch._asdict(),
+    )
+
+
+def _identified(bot: Bot, conditions: Conditions) -> Engine:
+    protocol, way = bot.protocol, ""
+    if not protocol:
+        protocol, way = detect(bot, lambda: _engine(bot, "", "", launch_of(bot, "", conditions)), conditions)
+    kind = PROTOCOLS[protocol]
+    for key in bot.settings.keys() - kind.setting_keys:
+        raise UnfitError(f"is a {kind.title} bot, to which the setting {key} does not apply.")
+    if bot.options and kind.platform_limit:
+        raise UnfitError(f"is a {kind.title} bot, which has no options, so not {quoted(min(bot.options))}.")
+    return _engine(bot, protocol, way, launch_of(bot, protocol, conditions))
+
+
+def _tried(engine: Engine, conditions: Conditions) -> Engine:
+    before = stamps(engine, data_files(engine))
+    if reason := why_unfit(engine, conditions):
+        raise UnfitError(reason)
+    return versioned(engine, before)
+
+
+def _plays_in(run: Tournament, bot: Bot) -> bool:
+    """Typing the command again, or giving a folder that has gained a bot, must not enter anyone twice."""
+    return any(
+        is_same_player(old, _engine(bot, bot.protocol or old.protocol, "", Launch()))
+        for index, old in enumerate(run.engines)
+        if old.program == bot.program and index not in run.retired
+    )
+
+
+def _each(
+    entrants: Sequence[_Entrant],
+    step: Callable[[_Entrant], Engine],
+    optional: Collection[str],
+    unranked: list[Unranked],
+) -> list[Engine]:
+    """What `step` makes of each. An `optional` one for which it raises `UnfitError` joins `unranked`."""
+    engines = []
+    for entrant, result in zip(entrants, _side_by_side(entrants, step), strict=True):
+        if isinstance(result, Engine):
+            engines.append(result)
+        elif entrant.name in optional:
+            unranked.append(Unranked(entrant.name, str(result)))
+        else:
+            raise InputError(f"{printable(entrant.name)} {result}")
+    return engines
+
+
+def _side_by_side(
+    entrants: Sequence[_Entrant], step: Callable[[_Entrant], Engine]
+) -> list[Engine | UnfitError]:
+    # Not an executor, whose threads would keep Ctrl-C waiting for a silent engine.
+    waiting = iter(list(enumerate(entrants)))
+    finished: queue.SimpleQueue[tuple[int, Engine | Exception]] = queue.SimpleQueue()
+
+    def work() -> None:
+        for position, entrant in waiting:
+            try:
+                finished.put((position, step(entrant)))
+            except Exception as error:
+                finished.put((position, error))
+
+    threads = [threading.Thread(target=work, daemon=True) for _ in entrants[: max(usable_cores(), 2)]]
+    undetected = sum(not entrant.protocol for entrant in entrants)
+    require_descriptors(32 + 12 * len(threads) + _DESCRIPTORS_A_THREAD * min(len(threads), undetected))
+    for thread in threads:
+        thread.start()
+    results: dict[int, Engine | UnfitError] = {}
+    for _ in entrants:
+        try:
+            position, result = finished.get(timeout=_SECONDS_OF_QUIET_WAITING)
+        except queue.Empty:
+            # They are taken in order, so the first that are unfinished are those under way.
+            slow = [each.name for place, each in enumerate(entrants) if place not in results][: len(threads)]
+            notice(f"Still trying out {listed(slow)}.")
+            position, result = finished.get()
+        if isinstance(result, HostFaultError):
+            raise ArenaError(f"{printable(entrants[position].name)} could not be tried out: {result}.")
+        if not isinstance(result, Engine | UnfitError):
+            raise result
+        results[position] = result
+    for thread in threads:
+        thread.join()
+    return [results[position] for position in range(len(entrants))]

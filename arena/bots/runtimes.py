@@ -1,0 +1,63 @@
+"""The interpreters and compilers of this machine, and the compiled searches of the bundled engines."""
+
+import os
+import re
+import shutil
+import subprocess
+from collections.abc import Sequence
+from functools import cache
+
+from arena.bots.programs import UnfitError
+from arena.games import load_game
+from arena.model import Engine
+from arena.process.sandbox import is_system, python_runtime
+from arena.solver import solvable
+from arena_engines import COMPILED_GAMES, KERNELS
+
+_PYTHON = re.compile(r"(python|pypy)[\d.]*t?")
+RUNTIMES = ("node", "nodejs", "java", "bash", "sh", "zsh")
+"""Those that a submission may name, wherever they are installed."""
+
+
+def find_tool(*names: str) -> str:
+    """The path of the first of these programs that is on PATH."""
+    for name in names:
+        if path := shutil.which(name):
+            return os.path.abspath(path)
+    raise UnfitError(f"needs {names[0]}, which is not on PATH. Install it.")
+
+
+def is_python(executable: str) -> bool:
+    return bool(_PYTHON.fullmatch(os.path.basename(executable)))
+
+
+def runtime_of(executable: str) -> tuple[str, ...]:
+    """What a sandbox must show for an interpreter or compiler to work, wherever it is installed."""
+    real = os.path.realpath(executable)
+    if is_python(executable) and not is_system(executable):
+        return python_runtime(executable) if is_python(real) and os.path.isfile(real) else ()
+    if is_system(executable):
+        return ()
+    if os.path.basename(os.path.dirname(real)) != "bin":
+        return (executable,)
+    jdk_settings = os.path.join(os.path.dirname(os.path.dirname(real)), "conf")
+    return (executable, *python_runtime(real), *([jdk_settings] if "java" in os.path.basename(real) else []))
+
+
+@cache
+def reads_typescript(node: str) -> bool:
+    question = [node, "-e", "process.exit(process.features.typescript ? 0 : 1)"]
+    return subprocess.run(question, cwd="/", capture_output=True).returncode == 0
+
+
+def warm_up(engines: Sequence[Engine], game_spec: str) -> None:
+    """Compile what `engines` would otherwise compile as they start."""
+    game, programs = load_game(game_spec), {engine.program for engine in engines if engine.bundled}
+    if "perfect" in programs:
+        solvable(game, "perfect cannot play")
+        programs.add("alphabeta")
+    kernels = [kernel for program, kernel in KERNELS.items() if program in programs]
+    if kernels and game.name in COMPILED_GAMES:
+        from arena.solver.compiling import precompile
+
+        precompile(kernels)

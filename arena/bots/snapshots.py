@@ -1,0 +1,159 @@
+"""Copies of bots' files under their hash: what a sandbox shows, a worker is sent and a run folder keeps."""
+
+import os
+import shutil
+from collections.abc import Collection, Iterable
+from hashlib import sha256
+from pathlib import Path
+from typing import TypeVar
+
+from msgspec import msgpack, structs
+
+from arena.bots.data_files import data_files, named_files
+from arena.bots.programs import Bot, UnfitError, named_paths
+from arena.bots.runtimes import find_tool
+from arena.bots.sources import files_in
+from arena.bots.versions import digest_of
+from arena.files import cache_folder, drafted, is_within
+from arena.model import Engine
+from arena.settings.values import absolute
+
+LARGEST_MB = 1000
+_KEPT_IN = "snapshots"
+_Movable = TypeVar("_Movable", Bot, Engine)
+
+
+def snapshot_folder(snapshot: str) -> Path:
+    """Where this machine's cache has it, if it does."""
+    return cache_folder(_KEPT_IN) / snapshot
+
+
+def files_of_folder(home: str, leaving_out: Collection[str] = ()) -> list[str]:
+    """Less the links that lead out of it, and whatever lies in `leaving_out`."""
+    os.listdir(home)  # A walk would pass silently over a folder that it may not read.
+    real = os.path.realpath(home)
+    inside = [path for path in leaving_out if path != home and is_within(path, home)]
+    return [
+        path
+        for path in files_in(home, node_modules=True)
+        if is_within(os.path.realpath(path), real) and not any(is_within(path, other) for other in inside)
+    ]
+
+
+def take_snapshot(origin: str, paths: Iterable[str]) -> str:
+    """Copies these files of the folder `origin` into the cache, and returns their hash."""
+    files = {os.path.relpath(path, origin): path for path in sorted(paths)}
+    if sum(map(os.path.getsize, files.values())) > LARGEST_MB * 10**6:
+        raise UnfitError(f"its files come to more than {LARGEST_MB:,} MB, which is the most that is copied.")
+    identity = [(name, _mode(path), digest_of(path)) for name, path in files.items()]
+    snapshot = sha256(ascii(identity).encode()).hexdigest()[:32]
+    _write(snapshot, ((name, _mode(path), Path(path).read_bytes()) for name, path in files.items()))
+    return snapshot
+
+
+def _mode(path: str) -> int:
+    return 0o755 if os.stat(path).st_mode & 0o100 else 0o644
+
+
+def _write(snapshot: str, files: Iterable[tuple[str, int, bytes]]) -> None:
+    if (folder := snapshot_folder(snapshot)).is_dir():
+        return
+    with drafted(folder) as draft:
+        draft.mkdir()
+        for name, mode, content in files:
+            (draft / name).parent.mkdir(parents=True, exist_ok=True)
+            (draft / name).write_bytes(content)
+            (draft / name).chmod(mode)
+
+
+def packed(snapshot: str) -> bytes:
+    folder = snapshot_folder(snapshot)
+    files = filter(Path.is_file, sorted(folder.rglob("*")))
+    return msgpack.encode(
+        [(os.fsencode(path.relative_to(folder)), _mode(str(path)), path.read_bytes()) for path in files]
+    )
+
+
+def unpack(snapshot: str, data: bytes) -> None:
+    files = msgpack.decode(data, type=list[tuple[bytes, int, bytes]])
+    _write(snapshot, ((os.fsdecode(name), mode, content) for name, mode, content in files))
+
+
+def keep_snapshots(engines: Iterable[Engine], run: Path) -> None:
+    """The run's folder gets each snapshot that only the cache has, and the cache each that it has lost."""
+    for snapshot in {engine.recipe.snapshot for engine in engines} - {""}:
+        kept, cached = run / _KEPT_IN / snapshot, snapshot_folder(snapshot)
+        for source, target in ((cached, kept), (kept, cached)):
+            if source.is_dir() and not target.is_dir():
+                _copy(source, target)
+
+
+def _copy(source: Path, target: Path) -> None:
+    target.parent.mkdir(exist_ok=True)
+    with drafted(target) as draft:
+        shutil.copytree(source, draft)
+
+
+def belongings(bot: Bot | Engine, *, with_data: bool = True) -> tuple[str, list[str]]:
+    """A folder, and the bot's files in it: all of its own folder, or else its sources and what they name."""
+    home, data = bot.recipe.home, data_files(bot) if with_data else named_files(bot)
+    others = files_of_folder(home) if home else filter(os.path.isfile, named_paths(bot.recipe))
+    paths = sorted({*bot.files, *others, *(absolute(path, bot.folder) for path in data)})
+    return os.path.commonpath([*filter(None, [home]), *map(os.path.dirname, paths)] or ["/"]), paths
+
+
+def as_snapshot(bot: _Movable, *, with_data: bool = True) -> _Movable:
+    """The bot as it runs from a copy of its belongings, if it does not already."""
+    if bot.bundled or bot.recipe.snapshot:
+        return bot
+    origin, paths = belongings(bot, with_data=with_data)
+    snapshot = take_snapshot(origin, paths)
+    recipe = structs.replace(bot.recipe, snapshot=snapshot, root=origin, origin=origin)
+    return _moved(structs.replace(bot, recipe=recipe), str(snapshot_folder(snapshot)))
+
+
+def placed_here(engine: Engine, *, confined: bool) -> Engine:
+    """With its paths leading to this machine's copy. One that could write there gets a copy of the copy."""
+    if not (snapshot := engine.recipe.snapshot):
+        return engine
+    if not (folder := snapshot_folder(snapshot)).is_dir():
+        raise UnfitError(f"has lost its snapshot, {_KEPT_IN}/{snapshot} in the run's folder.")
+    if not confined and not (folder := cache_folder("copies") / snapshot).is_dir():
+        _copy(snapshot_folder(snapshot), folder)
+    return _moved(engine, str(folder))
+
+
+def with_options_moved(engine: Engine) -> Engine:
+    """For a machine that has only the copy of a file that an option names by its full path."""
+    recipe, options = engine.recipe, dict(engine.options)
+    for key, value in options.items():
+        if recipe.origin and os.path.isabs(value) and is_within(value, recipe.origin):
+            there = os.path.join(recipe.root, os.path.relpath(value, recipe.origin))
+            options[key] = there if os.path.exists(there) else value
+    return structs.replace(engine, options=options)
+
+
+def _moved(bot: _Movable, root: str) -> _Movable:
+    old = bot.recipe.root
+
+    def moved(word: str) -> str:
+        if not (os.path.isabs(word) and is_within(word, old)):
+            return word
+        there = os.path.normpath(os.path.join(root, os.path.relpath(word, old)))
+        return there if os.path.exists(there) else word
+
+    first, *rest = map(moved, bot.recipe.words)
+    recipe = structs.replace(
+        bot.recipe,
+        words=(first if os.path.exists(first) else find_tool(os.path.basename(first)), *rest),
+        home=moved(bot.recipe.home),
+        arguments=tuple(map(moved, bot.recipe.arguments)),
+        root=root,
+    )
+    folder = moved(bot.folder)
+    return structs.replace(
+        bot,
+        recipe=recipe,
+        files=tuple(map(moved, bot.files)),
+        folder=folder if is_within(folder, root) else root,
+    )

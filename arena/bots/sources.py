@@ -1,0 +1,206 @@
+"""The files that make up a bot, found without running or compiling it."""
+
+import ast
+import os
+import re
+import sys
+from collections.abc import Callable, Iterator
+from importlib.machinery import PathFinder
+from pathlib import Path
+
+from arena.bots.languages import HEADER_SUFFIXES, is_program, language_of, suffix_of, suffixes_of
+from arena.errors import InputError
+from arena.files import head_of
+from arena.protocols.base import LARGEST_READ_BYTES, parsed
+
+MOST_FILES = 20_000
+"""In one bot's folder."""
+
+_NOT_ITS_OWN = ("__pycache__", "__MACOSX", "node_modules")
+_MARKS_OF_OTHER_FOLDERS = ("pyvenv.cfg", "conda-meta", "games.sqlite", "CACHEDIR.TAG")
+_CODE_SUFFIXES = (*HEADER_SUFFIXES, ".class", ".so", ".pl", ".rb", ".lua", ".php", ".pyz")
+
+_COMMENT_OR_STRING = re.compile(r"""//.*|/\*(?s:.*?)(?:\*/|\Z)|"(?:[^"\\\n]|\\.)*"?|'\\?.'""")
+_MAIN = re.compile(r"\bmain\s*\(")
+_INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*"([^"\n]+)"', re.MULTILINE)
+_RELATIVE_IMPORT = re.compile(r"""\b(?:require|from|import)[ (]{0,3}["'](\.\.?/[^"'\n]{1,500})["']""")
+_RUST_MODULE = re.compile(r"\bmod\s+(\w+)\s*;")
+_RUST_INCLUDE = re.compile(r'\binclude(?:_str|_bytes)?!\s*\(\s*"([^"\n]{1,500})"')
+_JAVA_PACKAGE = re.compile(r"\bpackage\s+([\w.]+)\s*;")
+_JAVA_IMPORT = re.compile(r"\bimport\s+(?:static\s+)?((?:[a-z_]\w*\.)+)")
+_JAVA_TYPE = re.compile(r"\b(?:class|interface|enum|record)\s+(\w+)")
+_LARGEST_PARSED_BYTES = 1_000_000
+"""A larger source is mostly data, and slow to parse. It is hashed, but its imports are not followed."""
+
+
+def sources_of(main: str) -> list[str]:
+    """`main`, then the files near it that it imports, includes or starts, directly or not."""
+    found = {main}
+    waiting = [(main, main)]
+    while waiting and len(found) < MOST_FILES:
+        source, start = waiting.pop()
+        follow = _REFERENCES.get(language_of(start), _started)
+        for path in map(os.path.normpath, follow(source, start)):
+            if path not in found and os.path.isfile(path):
+                found.add(path)
+                # What a wrapper starts is a program in its own language.
+                waiting.append((path, path if follow is _started else start))
+    return [main, *sorted(found - {main})]
+
+
+def files_in(folder: str, *, node_modules: bool = False) -> list[str]:
+    """Every file of a bot's folder, but for hidden ones, installed packages, caches and run folders."""
+    found = []
+    for place, folders, names in os.walk(folder):
+        folders[:] = sorted(
+            name
+            for name in folders
+            if is_ordinary_folder(os.path.join(place, name)) or (node_modules and name == "node_modules")
+        )
+        found += [os.path.join(place, name) for name in sorted(names) if not name.startswith(".")]
+        if len(found) > MOST_FILES:
+            raise InputError(f"{folder} holds more than the limit of {MOST_FILES:,} files.")
+    return list(filter(os.path.isfile, found))
+
+
+def is_ordinary_folder(path: str) -> bool:
+    name = os.path.basename(path)
+    if name.startswith(".") or name in _NOT_ITS_OWN:
+        return False
+    return not any(os.path.exists(os.path.join(path, mark)) for mark in _MARKS_OF_OTHER_FOLDERS)
+
+
+def is_source(path: str) -> bool:
+    """Whether its name shows it to be code, as against data that a bot may write."""
+    return bool(language_of(path)) or suffix_of(path) in _CODE_SUFFIXES
+
+
+def text_of(path: str) -> str:
+    return head_of(path, LARGEST_READ_BYTES).decode("utf-8-sig", errors="replace")
+
+
+def code_of(path: str) -> str:
+    """The text of a C, C++, Java or Rust file, less its comments and strings."""
+    return _COMMENT_OR_STRING.sub(" ", text_of(path))
+
+
+def has_main(path: str) -> bool:
+    """Whether a program could start here. A script always could."""
+    return language_of(path) not in ("c", "cpp", "java", "rust") or bool(_MAIN.search(code_of(path)))
+
+
+def included_by(source: str) -> Iterator[str]:
+    for name in _INCLUDE.findall(text_of(source)):
+        yield os.path.normpath(os.path.join(os.path.dirname(source), name))
+
+
+def java_package(source: str) -> tuple[str, str]:
+    """The package of a Java file, and the folder from which packages start."""
+    found = _JAVA_PACKAGE.search(code_of(source))
+    package, folder = found[1] if found else "", os.path.dirname(source)
+    return package, folder.removesuffix("/" + package.replace(".", "/")) or "/"
+
+
+def _python_references(source: str, main: str) -> Iterator[str]:
+    if source == main:
+        yield from python_sources(main)
+
+
+def _c_references(source: str, main: str) -> Iterator[str]:
+    for header in included_by(source):
+        yield header
+        for suffix in suffixes_of(language_of(main)) + suffixes_of("c"):
+            if not has_main(implementation := os.path.splitext(header)[0] + suffix):
+                yield implementation
+
+
+def _java_references(source: str, main: str) -> Iterator[str]:
+    code, root = code_of(source), java_package(main)[1]
+    packages = [os.path.join(root, *package.split(".")) for package in set(_JAVA_IMPORT.findall(code))]
+    folders = [os.path.dirname(source), *filter(os.path.isdir, packages)]
+    for name in set(re.findall(r"\b[A-Z]\w*", code)) - set(_JAVA_TYPE.findall(code)):
+        yield from (os.path.join(folder, f"{name}.java") for folder in folders)
+
+
+def _rust_references(source: str, main: str) -> Iterator[str]:
+    folder = os.path.dirname(source)
+    is_root = source == main or os.path.basename(source) == "mod.rs"
+    for name in _RUST_MODULE.findall(code_of(source)):
+        module = os.path.join(folder if is_root else source.removesuffix(".rs"), name)
+        yield from (f"{module}.rs", f"{module}/mod.rs")
+    yield from (os.path.join(folder, name) for name in _RUST_INCLUDE.findall(text_of(source)))
+
+
+def _script_references(source: str, main: str) -> Iterator[str]:
+    for name in _RELATIVE_IMPORT.findall(text_of(source)):
+        module = os.path.join(os.path.dirname(source), name)
+        endings = ("", ".js", ".ts", "/index.js", "/index.ts")
+        yield from [
+            path for ending in endings if is_source(path := module + ending) and os.path.isfile(path)
+        ][:1]
+
+
+def _started(source: str, main: str) -> Iterator[str]:
+    """The programs beside a wrapper script that it names."""
+    if b"\0" in head_of(source, 512):
+        return
+    text = re.sub(r"(?m)(^|\s)#.*", "", text_of(source))
+    for word in set(re.findall(r"[\w./-]+", text)):
+        # A leading slash may follow something like $(dirname "$0").
+        path = os.path.join(os.path.dirname(main), word.lstrip("/"))
+        if ("." in word or "/" in word) and os.path.dirname(main) != "/" and is_program(path):
+            yield path
+
+
+_REFERENCES: dict[str, Callable[[str, str], Iterator[str]]] = {
+    "python": _python_references,
+    "c": _c_references,
+    "cpp": _c_references,
+    "java": _java_references,
+    "rust": _rust_references,
+    "javascript": _script_references,
+    "typescript": _script_references,
+}
+
+
+def python_sources(script: str) -> list[str]:
+    """`script`, then the modules in and below its folder that it imports, directly or not."""
+    root = Path(script).resolve().parent
+    found = [Path(script).resolve()]
+    for source in found:
+        for folder, module in _imports(source, root):
+            found += [path for path in _module_files(folder, module) if path not in found]
+    return [script, *sorted(map(str, found[1:]))]
+
+
+def _imports(source: Path, root: Path) -> Iterator[tuple[Path, list[str]]]:
+    """Each dotted name that `source` may import, with the folder that it starts from."""
+    for node in ast.walk(parsed(source, _LARGEST_PARSED_BYTES)):
+        if isinstance(node, ast.Import):
+            modules, level = [alias.name.split(".") for alias in node.names], 0
+        elif isinstance(node, ast.ImportFrom):
+            package = node.module.split(".") if node.module else []
+            modules, level = [[*package, alias.name] for alias in node.names], node.level
+        else:
+            continue
+        for module in modules:
+            if 0 < level <= len(source.parents):
+                yield source.parents[level - 1], module
+            elif any(_module_files(root, module)) and not _installed(module[0], root):
+                yield root, module
+
+
+def _installed(name: str, root: Path) -> bool:
+    """Whether a module of this name hides the bot's neighbour, whose folder is searched last."""
+    if name == "arena" or name in sys.stdlib_module_names:
+        return True
+    spec = PathFinder.find_spec(
+        name, [folder for folder in sys.path if os.path.realpath(folder) != str(root)]
+    )
+    return spec is not None and spec.origin is not None
+
+
+def _module_files(folder: Path, module: list[str]) -> Iterator[Path]:
+    for part in module:
+        folder /= part
+        yield from filter(os.path.isfile, (folder / "__init__.py", folder.parent / f"{part}.py"))

@@ -1,0 +1,163 @@
+"""Practice games and positions for one engine, and what to mend in one that fails them."""
+
+from contextlib import closing
+from random import Random
+
+from msgspec import structs
+
+from arena.bots.trial import hints_for
+from arena.games import State, load_game
+from arena.model import Conditions, Engine, Evidence, Job, Limit
+from arena.process.child import EngineFaultError
+from arena.protocols import PROTOCOLS, RefusalError
+from arena.protocols.positions import forced_positions
+from arena.referee.clock import Clock
+from arena.referee.engine import Failure, Reply, RunningEngine
+from arena.referee.game import Seat, play_game
+from arena.text import printable
+
+_MOST_MOVES = 40
+_PATIENCE = 5.0
+"""Seconds for each try with other settings."""
+
+
+class _Partner:
+    """Tries not to win, and resigns once the engine has made `most_moves`."""
+
+    def __init__(self, rng: Random, times: list[float], most_moves: int) -> None:
+        self._rng, self._times, self._most_moves = rng, times, most_moves
+
+    def play(self, state: State, clock: Clock) -> Reply:
+        if len(self._times) >= self._most_moves:
+            raise Failure("draw", "")
+        legal, winning = state.legal_moves(), state.winning_moves()
+        state.play(move := self._rng.choice([move for move in legal if move not in winning] or legal))
+        return Reply(move)
+
+    def hear(self, seat: int, text: str) -> None:
+        """It is deaf."""
+
+
+class Sparring:
+    """Keeps the engine's process between games, as a run would. Its faults are raised as `Failure`."""
+
+    def __init__(self, engine: Engine, conditions: Conditions) -> None:
+        self.engine, self.conditions = engine, conditions
+        self.game = load_game(conditions.game)
+        self.wins_taken = 0
+        self.wins_missed: list[str] = []
+        self.stray = b""
+        self.patient = False
+        """Whether a move may take the time to start up, on top of its limit."""
+        self.late: Failure | None = None
+        """The first move that would have lost a game on time."""
+        self.awaits_move = False
+        """Whether it was last asked for a move, and not to get ready."""
+        self._rng = Random(1)
+        self._player: RunningEngine | None = None
+
+    @property
+    def player(self) -> RunningEngine:
+        """A new process if there is none."""
+        self._player = self._player or RunningEngine(self.engine, self.game, self.conditions)
+        return self._player
+
+    def close(self) -> None:
+        if self._player:
+            self._player.child.end()
+            self._player = None
+
+    def play(
+        self, state: State, seat: int, *, most_moves: int = _MOST_MOVES, limit: Limit | None = None
+    ) -> list[float]:
+        """The milliseconds that each of its moves took."""
+        limits, times = [limit or self.engine.limit] * self.game.seats, list[float]()
+        if self.player.protocol.one_game_only and self.player.games:
+            self.close()
+        player, self._player, self.awaits_move = self.player, None, False
+        try:
+            player.new_game(seat, limits, lambda: self._rng.getrandbits(31))
+            if player.child.has_ended():
+                raise player.fail(EngineFaultError("crash", "ended"))
+            self.awaits_move = True
+            if most_moves:
+                self._play_out(player, state, seat, _Partner(self._rng, times, most_moves), limits, times)
+        except BaseException:
+            player.child.end()
+            raise
+        self._player, self.stray = player, self.stray or player.channel.stray
+        return times
+
+    def ask(self, state: State) -> None:
+        """Have it make a move in a position that it has not played up to."""
+        self.play(state.copy(), state.to_move, most_moves=1)
+
+    def _play_out(
+        self,
+        player: RunningEngine,
+        state: State,
+        seat: int,
+        partner: Seat,
+        limits: list[Limit],
+        times: list[float],
+    ) -> None:
+        winning = state.winning_moves()
+
+        def watch(after: State, mover: int, reply: Reply) -> None:
+            nonlocal winning
+            if mover == seat:
+                times.append(reply.time_ms or 0)
+                self.wins_taken += reply.move in winning
+                if winning and reply.move not in winning:
+                    line = printable(" ".join(after.moves[:-1]), 200)
+                    self.wins_missed.append(f"after {line} it played {reply.move}, where {winning[0]} wins")
+            winning = after.winning_moves()
+
+        seats = [player if number == seat else partner for number in range(1, len(limits) + 1)]
+        clock = Clock(limits, self.conditions, self.conditions.startup * self.patient)
+        record = play_game(Job(0, 0, (), ()), state, seats, clock, watch)
+        if record.culprit == seat:
+            raise Failure(record.end, record.detail, record.evidence or Evidence())
+
+
+def advice_on(engine: Engine, failure: Failure, conditions: Conditions) -> str:
+    protocol = PROTOCOLS[engine.protocol]
+    has_moved = any(line.startswith("> go") for line in failure.evidence.lines)
+    if has_moved and (keys := _better_settings(engine, conditions)):
+        return f"It follows the game with other settings. Write this after its program: {keys}"
+    advice = {
+        "crash": "Its stderr shows where it stopped."
+        if failure.evidence.stderr.strip()
+        else "It must keep running.",
+        "memory": "Use less memory, or raise --memory.",
+        "time": "Return sooner."
+        if protocol.launcher_flags
+        else f"{protocol.answers} Flush the output after each line.",
+    }.get(failure.end, protocol.answers)
+    hints = [hint for hint in hints_for(engine, failure, conditions) if "`arena check`" not in hint]
+    return " ".join([advice, *hints])
+
+
+def _better_settings(engine: Engine, conditions: Conditions) -> str:
+    """The settings, if others are needed, with which it finds the only legal move."""
+    game = load_game(conditions.game)
+    if not (positions := forced_positions(game, 3)):
+        return ""
+    brief = structs.replace(conditions, startup=min(conditions.startup, _PATIENCE), hang=_PATIENCE)
+    for change in PROTOCOLS[engine.protocol].other_settings(engine, game):
+        variant = structs.replace(engine, settings=engine.settings | change)
+        with closing(Sparring(variant, brief)) as sparring:
+            sparring.patient = True
+            try:
+                for state in [game.start(), *positions]:
+                    sparring.ask(state)
+            except Failure as failure:
+                if failure.end == "time" and not change:
+                    return ""  # Waiting for every other spelling would take minutes, and seldom help.
+                continue
+            except RefusalError:
+                return ""
+        pairs = [f"{key}={value}" for key, value in variant.settings.items()]
+        keys = ":" + ",".join(pairs)
+        return (f"'{keys}'" if " " in keys else keys) if change else ""
+    return ""

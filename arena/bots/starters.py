@@ -1,0 +1,47 @@
+"""The starter bots that `arena new` copies."""
+
+import os
+from pathlib import Path
+
+import arena_engines
+from arena.bots.languages import language_of, suffix_of
+from arena.errors import InputError
+from arena.settings import values
+
+STARTERS = {"python": "main.py", "cpp": "main.cpp", "js": "main.js", "java": "Main.java", "rust": "main.rs"}
+
+
+def copy_starter(path: str, language: str | None) -> str:
+    """Write the starter at `path`, or in it if it is a folder, and return the file's path."""
+    path = values.text("PATH", path)
+    is_folder = path.endswith(os.sep) or os.path.isdir(path)
+    if not is_folder and language_of(path):
+        language = _language_for(path, language)
+    starter = STARTERS[language or "python"]
+    if is_folder:
+        path = os.path.join(path, starter)
+    elif not language_of(path):
+        path += suffix_of(starter)
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    source = (_folder() / starter).read_bytes()
+    try:
+        with open(path, "xb") as file:
+            file.write(source)
+    except FileExistsError:
+        raise InputError(f"{path} exists already, and was left as it is. Choose another name.") from None
+    return path
+
+
+def _language_for(path: str, asked: str | None) -> str:
+    implied = next((name for name, file in STARTERS.items() if language_of(file) == language_of(path)), None)
+    if implied is None:
+        raise InputError(f"there is no starter for {suffix_of(path)} files, only for {', '.join(STARTERS)}.")
+    if asked not in (None, implied):
+        raise InputError(f"{path} is named as a {implied} file, but --lang is {asked}.")
+    return implied
+
+
+def _folder() -> Path:
+    """Inside the package in a wheel, and beside it in a checkout."""
+    package = Path(arena_engines.__file__).parent
+    return next(folder for parent in (package, package.parent) if (folder := parent / "starters").is_dir())

@@ -1,0 +1,142 @@
+"""What goes into an engine's version, and whether it is still what was entered."""
+
+import hashlib
+import os
+import time
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from functools import lru_cache
+
+from msgspec import structs
+
+from arena.bots.data_files import data_files, looks_like_weights, named_files
+from arena.model import Engine, Recipe
+from arena_engines import LIMITS_IGNORED, PLAY_VERSIONS
+
+_SETTLED_SECONDS = 3
+"""A file that changed more lately than this could change again and keep its time stamps."""
+
+
+def fingerprint(files: Sequence[str], recipe: Recipe) -> str:
+    """A hash of the contents of `files` and of the command's arguments, wherever the files are."""
+    if not files:
+        return ""
+    digest = hashlib.sha256()
+    for path in files:
+        digest.update(digest_of(path))
+    # `bot --level 1` and `bot --level 2` are different players.
+    for word in arguments(files, recipe):
+        digest.update(os.fsencode(word) + b"\0")
+    return digest.hexdigest()
+
+
+def digest_of(path: str) -> bytes:
+    status = os.stat(path)
+    if time.time() - status.st_ctime < _SETTLED_SECONDS:
+        return _read_digest(path)
+    return _remembered_digest(path, (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+
+
+def arguments(files: Sequence[str], recipe: Recipe) -> list[str]:
+    """The words of a command that the user added to the program, without the folders of paths."""
+    words = [word for word in (*recipe.words[1:], *recipe.arguments) if word not in files]
+    return [os.path.basename(word) if os.path.isabs(word) else word for word in words]
+
+
+def stamps(engine: Engine, paths: Iterable[str]) -> dict[str, tuple[int, int]]:
+    """Enough of each file of data to see that it has been written, even with what it held before."""
+    found = {}
+    for path in paths:
+        with suppress(OSError):
+            status = os.stat(os.path.join(engine.folder, path))
+            found[path] = status.st_size, status.st_mtime_ns
+    return found
+
+
+def versioned(engine: Engine, before_trial: dict[str, tuple[int, int]]) -> Engine:
+    """The engine with the rest of its version, once its trial has shown which files it writes."""
+    if engine.bundled:
+        program = engine.program
+        return structs.replace(engine, play_version=PLAY_VERSIONS[program], ignores=LIMITS_IGNORED[program])
+    now = stamps(engine, data_files(engine))
+    written = tuple(path for path, stamp in now.items() if stamp != before_trial.get(path))
+    data = {path: digest for path in now if path not in written and (digest := _data_digest(engine, path))}
+    return structs.replace(engine, data=data, written=written)
+
+
+def with_written_files(engine: Engine) -> Engine:
+    """The engine less the data that has changed while it played, which it is taken to write."""
+    changed = _changed_data(engine, engine)
+    replaced = replaced_data(engine) if changed else []
+    if not (written := [path for path in changed if path not in replaced]):
+        return engine
+    data = {path: digest for path, digest in (engine.data or {}).items() if path not in written}
+    return structs.replace(engine, data=data, written=(*engine.written, *written))
+
+
+def changed_in_play(engine: Engine) -> bool:
+    """Whether its code, or data that the user named, is no longer what was entered."""
+    try:
+        return fingerprint(engine.files, engine.recipe) != engine.fingerprint or bool(replaced_data(engine))
+    except OSError:
+        return True
+
+
+def changed_files(engine: Engine) -> bool:
+    """Whether any of its code or data has changed or gone since it was entered."""
+    return changed_in_play(engine) or bool(_changed_data(engine, engine))
+
+
+def has_new_play(engine: Engine) -> bool:
+    """Whether it is a bundled engine that this version of the arena plays otherwise."""
+    return engine.bundled and engine.play_version != PLAY_VERSIONS.get(engine.program)
+
+
+def is_same_player(stored: Engine, entered: Engine) -> bool:
+    """Goes by what the stored run knows of it, which may be less than is known today."""
+    alike = structs.replace(entered, data=stored.data, play_version=stored.play_version)
+    same_settings = alike.version_ignoring(stored.ignores) == stored.version
+    return same_settings and not _changed_data(stored, entered)
+
+
+def _changed_data(stored: Engine, now: Engine) -> list[str]:
+    """A new file counts only if it looks like weights: most are what the bot has left behind."""
+    if stored.data is None:
+        return []
+    new = set(filter(looks_like_weights, data_files(now))) - {*stored.data, *stored.written}
+    return [path for path, digest in stored.data.items() if _data_digest(now, path) != digest] + sorted(new)
+
+
+def replaced_data(engine: Engine) -> list[str]:
+    """The files that the user named and that have changed, other than by growing as a log does."""
+    named = set(named_files(engine)) if engine.data else set()
+    return [
+        path
+        for path, digest in (engine.data or {}).items()
+        if path in named and _data_digest(engine, path) != digest and not _has_grown(engine, path, digest)
+    ]
+
+
+def _data_digest(engine: Engine, path: str) -> str:
+    """Empty for a file that cannot be read."""
+    path = os.path.join(engine.folder, path)
+    with suppress(OSError):
+        return f"{os.path.getsize(path)}:{digest_of(path).hex()}"
+    return ""
+
+
+def _has_grown(engine: Engine, path: str, digest: str) -> bool:
+    size, _, start = digest.partition(":")
+    with suppress(OSError), open(os.path.join(engine.folder, path), "rb") as file:
+        return hashlib.sha256(file.read(int(size))).hexdigest() == start
+    return False
+
+
+def _read_digest(path: str) -> bytes:
+    with open(path, "rb") as file:
+        return hashlib.file_digest(file, "sha256").digest()
+
+
+@lru_cache(maxsize=1 << 15)
+def _remembered_digest(path: str, _stamps: tuple[int, ...]) -> bytes:
+    return _read_digest(path)

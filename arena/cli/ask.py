@@ -1,0 +1,88 @@
+"""`arena ask`: one engine, one position."""
+
+from contextlib import closing, suppress
+from typing import Any
+
+import click
+
+from arena.analysis.accuracy import VALUE_NAMES
+from arena.bots.ready import ready
+from arena.cli.board import Narrator, draw, search_summary, time_taken
+from arena.cli.options import ONE_ENGINE, settings_from, settings_options
+from arena.errors import ArenaError, InputError
+from arena.games import Connect4, IllegalMoveError, State, load_game, parse_moves, replay
+from arena.model import Conditions, Engine
+from arena.process.child import HostFaultError
+from arena.protocols import RefusalError
+from arena.referee.clock import Clock
+from arena.referee.engine import Failure, Reply, RunningEngine
+from arena.settings.options import Settings
+from arena.solver import is_solvable
+from arena.terminal import show
+from arena.text import listed, printable
+
+_SECONDS_TO_JUDGE = 10
+_TABLE_MEGABYTES = 64
+
+
+def ask(settings: Settings, moves: str) -> None:
+    entrants = ready(settings)
+    if len(entrants.engines) != 1:
+        raise InputError(f"give exactly one engine that can play.{entrants.reasons}")
+    [engine], conditions, game = entrants.engines, entrants.conditions, load_game(entrants.conditions.game)
+    try:
+        state = replay(game, parse_moves(game, moves))
+    except IllegalMoveError as error:
+        raise InputError(str(error)) from None
+    if state.scores:
+        raise InputError("the game is over after these moves.")
+    narrator = Narrator([engine.name] * game.seats)
+    reply = _reply(engine, state, conditions)
+    show(draw(state.after(reply.move)), "\n")
+    remarks = time_taken(reply.time_ms), search_summary(reply.evaluation)
+    show(narrator.move(len(state.moves) + 1, state.to_move, reply.move, *remarks))
+    if isinstance(game, Connect4) and is_solvable(game):
+        show(_judgement(game, state, reply.move))
+
+
+def _reply(engine: Engine, state: State, conditions: Conditions) -> Reply:
+    limits = [engine.limit] * state.game.seats
+    try:
+        with closing(RunningEngine(engine, state.game, conditions)) as player:
+            player.new_game(state.to_move, limits, lambda: conditions.seed)
+            return player.play(state.copy(), Clock(limits, conditions))
+    except Failure as failure:
+        raise ArenaError(f"{printable(engine.name)} {failure.explained()}") from None
+    except (HostFaultError, RefusalError) as fault:
+        raise ArenaError(f"{printable(engine.name)} could not be asked: {fault}") from None
+
+
+def _judgement(game: Connect4, state: State, move: str) -> str:
+    from arena.solver.searcher import StoppedError, after_cpu_seconds, new_table
+    from arena.solver.solving import Solver
+
+    solver = Solver(game, new_table(_TABLE_MEGABYTES))
+    solver.searcher.allow(after_cpu_seconds(_SECONDS_TO_JUDGE))
+    with suppress(StoppedError):
+        before, after = solver.score(state, weak=True), solver.move_score(state, move, weak=True)
+        if before == after:
+            return (
+                f"That keeps {VALUE_NAMES[before]}." if before >= 0 else "Every move loses to perfect play."
+            )
+        held = [other for other in state.legal_moves() if solver.move_bound(state, other, before) >= before]
+        return f"That turns {VALUE_NAMES[before]} into {VALUE_NAMES[after]}; {listed(held)} would hold."
+    return f"The position was not solved in {_SECONDS_TO_JUDGE} s, so the move is not judged."
+
+
+@click.command("ask")
+@click.argument("engine")
+@click.argument("moves", metavar="[MOVE]...", nargs=-1)
+@settings_options(*ONE_ENGINE, seed=("The seed that the engine is given.", 0))
+def ask_command(engine: str, moves: tuple[str, ...], **options: Any) -> None:
+    """Set an engine one position, and show its move.
+
+    The position is the one after the MOVEs. Where it can be solved, the move is judged too. `arena show`
+    prints this command for the move that decided a graded game.
+    """
+
+    ask(settings_from([engine], options), " ".join(moves))

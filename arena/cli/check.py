@@ -1,0 +1,80 @@
+"""`arena check` and `arena new`."""
+
+import shlex
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from arena.bots.starters import STARTERS, copy_starter
+from arena.cli.options import ONE_ENGINE, settings_from, settings_options
+from arena.terminal import say
+from arena.text import counted, listed, printable, printable_lines
+
+if TYPE_CHECKING:
+    from arena.bots.check import StepResult
+
+_COLOURS = {"ok": "green", "remark": "yellow", "failed": "red"}
+_LINES_SHOWN = 16
+_INDENT = " " * 11
+
+
+@click.command("check")
+@click.argument("engines", nargs=-1, metavar="ENGINE...")
+@settings_options(*ONE_ENGINE)
+def check_command(engines: tuple[str, ...], **options: Any) -> None:
+    """Try a bot out, and say what to mend.
+
+    An ENGINE is a file, a folder or a command, as for `arena run`. Exits 1 if a step fails; weak play is
+    only a remark.
+    """
+    from arena.bots.check import checkups
+
+    notes, found = checkups(settings_from(engines, options))
+    for note in notes:
+        say(note)
+    failed = []
+    for checkup in found:
+        click.secho(f"{printable(checkup.name)}, playing {checkup.game}", bold=True)
+        for step, result in checkup.steps:
+            _show(step, result)
+            if result.verdict == "failed":
+                failed.append(checkup.name)
+        click.echo()
+    if failed:
+        passed = len(found) - len(failed)
+        click.echo(f"{listed(failed)} failed." + (f" {counted(passed, 'other')} passed." if passed else ""))
+        raise SystemExit(1)
+    click.echo(f"{printable(found[0].name) if len(found) == 1 else 'Every bot'} passed.")
+
+
+def _show(step: str, result: "StepResult") -> None:
+    verdict = click.style(f"{result.verdict:<7}", fg=_COLOURS.get(result.verdict))
+    summary, *details = printable_lines(result.detail).split("\n")
+    click.echo(f"  {verdict}  {step}{': ' if summary else ''}{summary}")
+    lines = [line.removeprefix("  ") for line in details]
+    for title, shown in (
+        ("Last lines", result.evidence.lines),
+        ("stderr", result.evidence.stderr.splitlines()),
+    ):
+        if shown:
+            lines += [f"{title}:", *(f"  {printable(line, 300)}" for line in shown[-_LINES_SHOWN:])]
+    lines += [f"To mend: {printable(result.advice)}"] if result.advice else []
+    for line in lines:
+        click.echo(_INDENT + line)
+
+
+@click.command("new")
+@click.argument("path")
+@click.option(
+    "--lang",
+    type=click.Choice(list(STARTERS), case_sensitive=False),
+    help="The language.  [default: by PATH's extension, else python]",
+)
+def new_command(path: str, lang: str | None) -> None:
+    """Write a starter bot that already plays.
+
+    PATH is a new file, or a folder to put a main file in.
+    """
+    written = copy_starter(path, lang)
+    word = printable(shlex.quote(f"./{written}" if written.startswith("-") else written))
+    click.echo(f"Wrote {printable(written)}. Next:\n  arena check {word}\n  arena run {word} greedy")

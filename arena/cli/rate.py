@@ -1,0 +1,176 @@
+"""`arena rate` and `arena report`."""
+
+import math
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from arena.errors import InputError
+from arena.store.schema import DATABASE
+from arena.terminal import say
+from arena.text import printable, quoted
+
+if TYPE_CHECKING:
+    from arena.analysis.standings import Standings
+    from arena.store.results import Results
+
+
+def rating_options(command: Callable[..., None]) -> Callable[..., None]:
+    decorators = [
+        click.argument(
+            "sources", metavar="SOURCE...", nargs=-1, required=True, type=click.Path(path_type=Path)
+        ),
+        click.option("--json", "as_json", is_flag=True, help="Print the standings as JSON."),
+        click.option(
+            "--anchor",
+            metavar="NAME=ELO",
+            multiple=True,
+            help="Fix this engine's rating; may be repeated. By default the mean is 0.",
+        ),
+        click.option(
+            "--exclude",
+            metavar="NAME",
+            multiple=True,
+            help="Leave out an engine and its games; may be repeated.",
+        ),
+        click.option("--no-prior", is_flag=True, help="Plain maximum likelihood, as in Ordo; no intervals."),
+    ]
+    for decorate in reversed(decorators):
+        command = decorate(command)
+    return command
+
+
+def _parse_anchors(texts: tuple[str, ...]) -> dict[str, float]:
+    anchors: dict[str, float] = {}
+    for text in texts:
+        name, _, number = text.rpartition("=")
+        try:
+            elo = float(number)
+        except ValueError:
+            elo = math.nan
+        if not (name and math.isfinite(elo)):
+            raise InputError(f"--anchor {quoted(text)}: expected NAME=ELO, such as random=0.")
+        if anchors.setdefault(name, elo) != elo:
+            raise InputError(f"--anchor gives {quoted(name)} two ratings, {anchors[name]:g} and {elo:g}.")
+    return anchors
+
+
+def rated(
+    sources: tuple[Path, ...], anchor: tuple[str, ...], exclude: tuple[str, ...], no_prior: bool
+) -> tuple["Results", "Standings"]:
+    # The matrices are small, and BLAS threads that wait for a busy core cost more than they save.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+    from arena.analysis.standings import compute_standings
+    from arena.store.sources import load_sources
+
+    anchors = _parse_anchors(anchor)
+    results = load_sources(sources)
+    return results, compute_standings(results, anchors=anchors, exclude=exclude, prior=not no_prior)
+
+
+def show_standings(standings: "Standings", as_json: bool) -> None:
+    import json
+
+    from arena.report.formats import summary
+    from arena.report.terminal import print_standings
+
+    if as_json:
+        click.echo(json.dumps(summary(standings), indent=2, allow_nan=False))
+    else:
+        print_standings(standings)
+
+
+@click.command("rate")
+@rating_options
+@click.option(
+    "--format",
+    "layout",
+    type=click.Choice(["text", "markdown", "csv", "json"], case_sensitive=False),
+    help="How to print the standings; text by default.",
+)
+def rate_command(
+    sources: tuple[Path, ...],
+    as_json: bool,
+    anchor: tuple[str, ...],
+    exclude: tuple[str, ...],
+    no_prior: bool,
+    layout: str | None,
+) -> None:
+    """Print the ratings of runs, or of results from other tools.
+
+    A SOURCE is a run folder, whose run may still be going, or a PGN, CSV or JSONL file. Several are rated
+    together.
+    """
+    if as_json and layout not in (None, "json"):
+        raise InputError(f"--json and --format {layout} ask for different things. Give one of them.")
+    _, standings = rated(sources, anchor, exclude, no_prior)
+
+    from arena.report.formats import as_csv, as_markdown
+
+    if layout == "markdown":
+        click.echo(as_markdown(standings).encode(), nl=False)
+    elif layout == "csv":
+        click.echo(as_csv(standings).encode(), nl=False)
+        for note in standings.notes:
+            say(printable(note))
+    else:
+        show_standings(standings, as_json or layout == "json")
+
+
+@click.command("report")
+@rating_options
+@click.option(
+    "--out",
+    metavar="DIR",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="By default the run folder, or for other sources results/NAME-report.",
+)
+@click.option(
+    "--anonymise",
+    "--anonymize",
+    "anonymous",
+    is_flag=True,
+    help="Replace the names, and leave out paths, table talk and the engines' own output.",
+)
+def report_command(
+    sources: tuple[Path, ...],
+    as_json: bool,
+    anchor: tuple[str, ...],
+    exclude: tuple[str, ...],
+    no_prior: bool,
+    out: Path | None,
+    anonymous: bool,
+) -> None:
+    """Write report.html, the standings and the charts.
+
+    A SOURCE is a run folder, whose run may still be going, or a PGN, CSV or JSONL file. Several are reported
+    together. The ratings are printed too, as by `arena rate`.
+    """
+    results, standings = rated(sources, anchor, exclude, no_prior)
+
+    from arena.analysis.anonymity import aliases_of, anonymised
+    from arena.report.publish import PAGE, publish
+
+    key = aliases_of(results, standings) if anonymous else {}
+    if anonymous:
+        results, standings = anonymised(results, standings, exclude=exclude, prior=not no_prior)
+    out = out or _default_folder(sources)
+    publish(results, standings, out, anonymous=anonymous)
+    show_standings(standings, as_json)
+    for name, alias in key.items():
+        say(printable(f"{alias} is {name}"))
+    say(printable(f"The report is {out / PAGE}"))
+
+
+def _default_folder(sources: tuple[Path, ...]) -> Path:
+    """Never a run's own folder, unless the report is of that run alone."""
+    first, *others = sources
+    if others:
+        return Path("results", "combined-report")
+    if first.name == DATABASE:
+        return first.parent
+    return first if first.is_dir() else Path("results", f"{first.stem}-report")

@@ -1,0 +1,78 @@
+"""The commands that offer the rules and the bundled engines."""
+
+import runpy
+from importlib import import_module
+from math import inf
+
+import click
+
+from arena.bots.ladder import RATED_GAME, RUNGS
+from arena.errors import InputError, unknown
+from arena.games import IllegalMoveError, load_game, parse_moves, replay
+from arena.games.sequences import perft
+from arena.games.specs import GAMES
+from arena.sdk import State, Turn, serve
+from arena_engines import ENGINES
+
+
+@click.command("list")
+@click.argument("kind", metavar="games|engines")
+def list_command(kind: str) -> None:
+    """List the games with their options, or the bundled engines."""
+
+    if kind == "engines":
+        for name, summary in ENGINES.items():
+            click.echo(f"{name:<11}{summary}")
+        click.echo(f"\nThe ladder, with each rung's Elo at {RATED_GAME}. A rung's name is an ENGINE too.")
+        for name, rung in RUNGS.items():
+            click.echo(f"{name:<15}{rung.elo:>5}  {rung.engine}:{rung.limit}")
+    elif kind == "games":
+        for name, rules in GAMES.items():
+            click.echo(f"{name:<11}{rules.summary}")
+            for key, option in rules.options.items():
+                setting = f"{key}={option.write(option.default)}"
+                click.echo(f"{'':<13}{setting:<15} {option.valid}")
+    else:
+        raise InputError(unknown("list", kind, ["games", "engines"]))
+
+
+@click.command("engine")
+@click.argument("name")
+def engine_command(name: str) -> None:
+    """Run a bundled engine for another program.
+
+    The engine speaks UGI on standard input and output. `arena list engines` gives the names. A rung of the
+    ladder, such as mcts-300, keeps its own limit whatever it is told.
+    """
+
+    if name in ENGINES:
+        runpy.run_module(f"arena_engines.{name}", run_name="__main__")
+        return
+    if name not in RUNGS:
+        raise InputError(unknown("engine", name, {**ENGINES, **RUNGS}))
+    engine, limit = import_module(f"arena_engines.{RUNGS[name].engine}"), RUNGS[name].limit
+
+    def choose(state: State, turn: Turn) -> str:
+        turn.depth, turn.nodes = limit.depth or None, limit.nodes or None
+        turn.seconds, turn.deadline = None, inf
+        return str(engine.choose(state, turn))
+
+    serve(choose, name=name, author="connect4-arena", new_game=engine.new_game)
+
+
+@click.command("perft")
+@click.argument("spec")
+@click.argument("depth", type=click.IntRange(min=0))
+@click.argument("moves", metavar="[MOVE]...", nargs=-1)
+def perft_command(spec: str, depth: int, moves: tuple[str, ...]) -> None:
+    """Count move sequences, to check a bot's rules.
+
+    Prints how many sequences of exactly DEPTH moves follow the given moves in the game SPEC.
+    """
+
+    game = load_game(spec)
+    try:
+        state = replay(game, parse_moves(game, " ".join(moves)))
+    except IllegalMoveError as error:
+        raise InputError(str(error)) from None
+    click.echo(perft(state, depth))

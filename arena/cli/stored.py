@@ -1,0 +1,148 @@
+"""The commands that show, export and grade stored games."""
+
+import io
+import sys
+from pathlib import Path
+
+import click
+
+from arena.analysis.accuracy import VALUE_NAMES, deciding_move
+from arena.cli.board import Narrator, draw, legend, search_summary, time_taken
+from arena.cli.options import SECONDS
+from arena.competitions.repeat import ask_command
+from arena.errors import InputError
+from arena.games import Game, IllegalMoveError, load_game, replay
+from arena.model import Record, Tournament
+from arena.referee.lineup import game_seed
+from arena.store.reader import Grade, Grades, RunReader
+from arena.terminal import show
+from arena.text import listed, printable
+
+
+def show_game(folder: Path, game_id: int, *, every_board: bool) -> None:
+    with RunReader(folder) as run:
+        record, grades, tournament = run.game(game_id), run.grades(game_id), run.tournament
+    game = load_game(tournament.conditions.game)
+    try:
+        replay(game, record.moves)
+    except IllegalMoveError as error:
+        raise InputError(f"{folder}: game {game_id} is damaged: {error}") from None
+    narrator = Narrator([tournament.engines[index].name for index in record.job.players])
+    host = f", played on {printable(record.host)}" if record.host else ""
+    show((f"Game {game_id}", "bold"), f" of {game.spec}, round {record.job.round}{host}")
+    show(narrator.seating())
+    show((legend(game), "dim"), "\n")
+    _show_moves(narrator, game, record, grades or [], every_board)
+    if record.culprit:
+        show(narrator.forfeit(record.culprit, record.end, record.detail, record.evidence))
+    else:
+        show(narrator.result(record.scores, len(record.moves)))
+    if grades:
+        _show_deciding_move(narrator, tournament, record, grades)
+
+
+def _show_deciding_move(narrator: Narrator, tournament: Tournament, record: Record, grades: Grades) -> None:
+    mistake = deciding_move(record, grades)
+    if mistake is None:
+        if all(grade and grade.after == grade.before for grade in grades[len(record.job.opening) :]):
+            show("No move after the opening gave away a win or a draw.")
+        return
+    held = f"; {listed([*mistake.held])} would have held" if mistake.held else ""
+    move = f": {printable(mistake.move)} {mistake.cost}{held}."
+    show("\n", (f"The deciding move is {mistake.ply}", "bold"), ", by ", narrator.seat(mistake.seat), move)
+    engines = [tournament.engines[index] for index in record.job.players]
+    seed = game_seed(
+        tournament.conditions.seed, record.job, [engine.name for engine in engines], mistake.seat
+    )
+    command = ask_command(tournament, engines[mistake.seat - 1], record.moves[: mistake.ply - 1], seed)
+    show(f"To set it that position again:\n  {printable(command)}")
+
+
+def _show_moves(narrator: Narrator, game: Game, record: Record, grades: Grades, every_board: bool) -> None:
+    state, opening = game.start(), len(record.job.opening)
+    times, evals, judged = iter(record.times_ms), iter(record.evals or ()), iter(grades)
+    for ply, move in enumerate(record.moves, 1):
+        remarks = [time_taken(next(times, None)), search_summary(next(evals, None))]
+        grade = next(judged, None)
+        # Nobody chose an opening move, so none is marked as a mistake.
+        remarks += (
+            [_verdict(grade)] if ply > opening else ["opening", _value(grade) if ply == opening else ""]
+        )
+        show(narrator.move(ply, state.to_move, move, *remarks))
+        for talk in record.talk:
+            if talk.ply == ply:
+                show(narrator.talk(state.to_move, talk.text))
+        state.play(move)
+        if every_board and opening <= ply < len(record.moves):
+            show("\n", draw(state), "\n")
+    show("\n", draw(state), "\n")
+
+
+def _verdict(grade: Grade | None) -> str:
+    if grade and grade.after < grade.before:
+        return f"?? turns {VALUE_NAMES[grade.before]} into {VALUE_NAMES[grade.after]}"
+    return _value(grade)
+
+
+def _value(grade: Grade | None) -> str:
+    return f"({VALUE_NAMES[grade.after]} with perfect play)" if grade else ""
+
+
+@click.command("show")
+@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+@click.argument("game_id", type=int)
+@click.option("--brief", is_flag=True, help="Draw only the last position.")
+def show_command(folder: Path, game_id: int, brief: bool) -> None:
+    """Show a stored game, move by move.
+
+    Each move comes with its time, the engine's evaluation and any table talk. A forfeit comes with its
+    evidence. GAME_ID is the id that `arena export` gives.
+    """
+
+    show_game(folder, game_id, every_board=not brief)
+
+
+@click.command("export")
+@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+@click.option(
+    "--format",
+    "file_format",
+    type=click.Choice(["jsonl", "csv", "pgn"], case_sensitive=False),
+    default="jsonl",
+    show_default=True,
+    help="PGN is for games of two seats.",
+)
+def export_command(folder: Path, file_format: str) -> None:
+    """Write a run's games to stdout."""
+    from arena.store.export import export_run
+
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    export_run(folder, file_format, sys.stdout)
+    sys.stdout.flush()
+
+
+@click.command("grade")
+@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+@click.option(
+    "--jobs", type=click.IntRange(1, 4096), metavar="N", help="Games at once; by default one a core."
+)
+@click.option(
+    "--budget",
+    type=SECONDS,
+    metavar="SECONDS",
+    help="CPU time for one position; 5 by default. If given, moves left unknown are tried again.",
+)
+@click.option("--no-report", is_flag=True, help="Leave the run's report as it is.")
+@click.option("--quiet", is_flag=True, help="Show no progress.")
+def grade_command(folder: Path, jobs: int | None, budget: float | None, no_report: bool, quiet: bool) -> None:
+    """Judge every move of a run against perfect play.
+
+    Prints each engine's accuracy, and adds it to the report. `arena show` then gives the move that decided a
+    game. The same command carries on after an interruption.
+    """
+    from arena.api import grade_and_report
+    from arena.report.terminal import print_accuracy
+
+    grade_and_report(folder, jobs=jobs, budget=budget, report=not no_report, quiet=quiet)
+    print_accuracy(folder)

@@ -1,0 +1,155 @@
+"""What a competition is: which games are owed, given those that are stored, and what the answer is."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, ClassVar
+
+from msgspec import structs
+
+from arena.competitions.open_run import OpenRun
+from arena.competitions.schedule import Schedule, rounds_for
+from arena.games import load_game
+from arena.model import Block, Engine, Record, Stage, Tournament
+from arena.settings.entry import Entry
+from arena.settings.options import Settings
+
+if TYPE_CHECKING:
+    from arena.analysis.answer import Answer
+    from arena.analysis.standings import Standings
+    from arena.store.results import Results
+
+
+class Competition:
+    """It keeps nothing that the run's database does not hold. As it stands, all play all in whole rounds."""
+
+    schedule: ClassVar[str] = "roundrobin"
+    title: ClassVar[str] = "Round robin"
+    command: ClassVar[str] = "run"
+    usual_games: ClassVar[int] = 20
+    first_plays_all: ClassVar[bool] = False
+    two_seats_only: ClassVar[str] = ""
+    """If so, what to do instead."""
+    stops_early: ClassVar[bool] = False
+    shows_standings: ClassVar[bool] = True
+    """Otherwise its answer stands alone, and is given even where there is no report."""
+
+    def __init__(self, run: Tournament) -> None:
+        self.run = run
+        self.over = False
+        """It wants no more games, not even those under way."""
+        self.status = ""
+        """A few words on where it stands."""
+
+    # Setting up
+
+    @classmethod
+    def fits(cls, run: Settings | Tournament) -> bool:
+        return (run.schedule or "roundrobin") == cls.schedule
+
+    @classmethod
+    def prepared(cls, settings: Settings) -> Settings:
+        """The settings with every entry that is to play. Raises `InputError` before anything is started."""
+        return settings
+
+    def begun(self) -> Tournament:
+        """A new run with its first stage."""
+        return self._with_rounds(1, rounds_for(self.run.games, self.seats))
+
+    def lengthened(self, games: int) -> Tournament:
+        planned, wanted = rounds_for(self.run.games, self.seats), rounds_for(games, self.seats)
+        return structs.replace(self._with_rounds(planned + 1, wanted), games=games)
+
+    def joined_by(self, newcomers: Sequence[Engine]) -> Tournament:
+        """The run with late entries, who catch up."""
+        old = len(self.run.engines)
+        stage = Stage(
+            first_round=1,
+            last_round=self._rounds_to_catch_up(),
+            engines=old + len(newcomers),
+            newcomers_from=old,
+        )
+        stages = (*self.run.stages, stage) if newcomers else self.run.stages
+        return structs.replace(self.run, engines=(*self.run.engines, *newcomers), stages=stages)
+
+    def needs(self, engine: int) -> bool:
+        """Whether that engine plays in every game, so that no other can take its place."""
+        return self.first_plays_all and engine == 0
+
+    def ended(self) -> str:
+        """Why there is nothing more to play, however it is resumed; empty if there may be."""
+        return ""
+
+    # Playing
+
+    def start(self, run: OpenRun) -> int:
+        """Takes in what is stored, and returns how many games are owed at most."""
+        return self.unplayed(run)
+
+    def blocks(self, run: OpenRun) -> Iterator[Block | None]:
+        """The games that are owed. None means that there are no more until some have come back."""
+        first_stage = 0
+        while True:
+            self.run = run.tournament
+            yield from self.games().blocks(
+                run.openings.of_round, run.is_stored, run.rounds_at_once, first_stage
+            )
+            first_stage = len(self.run.stages)
+            # A stage is chosen only once every earlier game is in, so the order in which they end cannot
+            # matter.
+            yield None
+            while run.in_play:
+                yield None
+            if self.unplayed(run) or not (stage := self.next_stage(run)):
+                return
+            run.update(stages=(*run.tournament.stages, stage))
+
+    def next_stage(self, run: OpenRun) -> Stage | None:
+        return None
+
+    def add(self, records: Iterable[Record]) -> None:
+        """These games have just been stored."""
+
+    def stop(self, run: OpenRun) -> None:
+        """Play has run its course."""
+
+    def unplayed(self, run: OpenRun) -> int:
+        self.run = run.tournament
+        if self.run.retired:
+            return sum(map(len, self.games().blocks(is_stored=run.is_stored)))
+        return self.games().last_id - run.stored
+
+    # Reporting
+
+    def answer(self, results: "Results", standings: "Standings") -> "Answer | None":
+        """None if the standings say it all."""
+        return None
+
+    def terms(self) -> Iterator[tuple[str, str]]:
+        """Rows for the report's table of settings."""
+        yield "Games", f"{self.run.games:,} for each {'pairing' if self.seats == 2 else 'table'}"
+
+    def own_settings(self) -> dict[str, object]:
+        """The keys that make a run this one, besides those that all have."""
+        return {}
+
+    def as_entered(self, entries: list[tuple[Engine, Entry]]) -> list[tuple[Engine, Entry]]:
+        """The entries that `prepared` would turn into these."""
+        return entries
+
+    @property
+    def planned(self) -> int:
+        """The games of the whole run; 0 if that is not known."""
+        return 0 if self.run.retired or self.stops_early else self.games().last_id
+
+    @property
+    def seats(self) -> int:
+        return load_game(self.run.conditions.game).seats
+
+    def games(self) -> Schedule:
+        return Schedule(self.run, self.seats, gauntlet=self.first_plays_all)
+
+    def _rounds_to_catch_up(self) -> int:
+        return self.games().rounds
+
+    def _with_rounds(self, first: int, last: int) -> Tournament:
+        stage = Stage(first_round=first, last_round=last, engines=len(self.run.engines))
+        return structs.replace(self.run, stages=(*self.run.stages, stage)) if last >= first else self.run

@@ -1,0 +1,142 @@
+"""A run that is being played: what a competition may ask of it, and add to it."""
+
+import logging
+import os
+import shlex
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+
+from msgspec import structs
+
+from arena.competitions.openings import CHECKED_BEFORE_PLAY, generate_openings, is_file
+from arena.games import Game, load_game
+from arena.model import Record, Tournament
+from arena.store.reader import RunReader
+from arena.store.writer import RunWriter
+from arena.text import counted
+
+MOST_GENERATED = 100_000
+_LARGEST_BATCH = 256
+_MOST_NOTES = 100
+_log = logging.getLogger(__name__)
+
+
+class OpenRun:
+    def __init__(self, writer: RunWriter, say: Callable[[str], None]) -> None:
+        self.writer = writer
+        self.folder = writer.path.parent
+        self.game = load_game(self.tournament.conditions.game)
+        self.in_play = False
+        """Whether any game that has been handed out has yet to be stored or given up."""
+        self.slots = 1
+        self.rounds_at_once: Callable[[int, int], int] = lambda *_: 1
+        """From the number of tables and the rounds left, how many rounds make a block."""
+        self.stored = 0
+        self._say = say
+        self._bits = bytearray()
+        """One for each id."""
+        self._count(writer.stored_ids())
+        self.openings = Openings(writer, self.game, self.note)
+
+    @property
+    def tournament(self) -> Tournament:
+        return self.writer.tournament
+
+    def update(self, **fields: object) -> None:
+        self.writer.update(structs.replace(self.tournament, **fields))
+
+    def is_stored(self, game_id: int) -> bool:
+        return game_id >> 3 < len(self._bits) and self._bits[game_id >> 3] >> (game_id & 7) & 1 == 1
+
+    def store(self, records: Sequence[Record]) -> None:
+        self.writer.add(records)
+        self._count(record.job.id for record in records)
+
+    def records(self) -> Iterator[Record]:
+        with RunReader(self.folder, check=False) as reader:
+            yield from reader.games(evals=False)
+
+    def say(self, message: str) -> None:
+        _log.warning("%s", message)
+        self._say(message)
+
+    def note(self, message: str) -> None:
+        """Say something once, and keep it for whoever reads the results."""
+        notes = self.tournament.notes
+        if message not in notes and len(notes) < _MOST_NOTES:
+            self.say(message)
+            self.update(notes=(*notes, message))
+
+    def _count(self, ids: Iterable[int]) -> None:
+        for game_id in ids:
+            if game_id >> 3 >= len(self._bits):
+                self._bits += bytes((game_id >> 3) + 4096 - len(self._bits))
+            self._bits[game_id >> 3] |= 1 << (game_id & 7)
+            self.stored += 1
+
+
+class Openings:
+    """The opening of each round, stored before it is played.
+
+    They are generated a few at a time, so that the first game of a long run starts at once.
+    """
+
+    def __init__(self, writer: RunWriter, game: Game, note: Callable[[str], None]) -> None:
+        self._writer = writer
+        self._note = note
+        self._stored = writer.openings()
+        self._source = writer.tournament.openings
+        self._noted = self._source == "none"
+        self._more: Iterator[tuple[str, ...]] | None = None
+        seed, self._most = writer.tournament.conditions.seed, MOST_GENERATED
+        if not is_file(self._source):
+            known = set(self._stored)
+            self._more = (each for each in generate_openings(self._source, game, seed) if each not in known)
+            return
+        self._most = sys.maxsize
+        if not self._stored:
+            self._more = generate_openings(self._source, game, seed)
+            self._keep(list(islice(self._more, CHECKED_BEFORE_PLAY)), CHECKED_BEFORE_PLAY)
+        elif len(self._stored) >= CHECKED_BEFORE_PLAY:
+            self._more = _rest_of_file(self._source, game, self._stored[:])
+
+    def has_new(self, round_number: int) -> bool:
+        """Whether the round has an opening that no earlier one had."""
+        while round_number > len(self._stored) and self._more:
+            wanted = min(len(self._stored) + 1, _LARGEST_BATCH, self._most - len(self._stored))
+            self._keep(list(islice(self._more, wanted)), wanted)
+        return round_number <= len(self._stored)
+
+    def of_round(self, round_number: int) -> tuple[str, ...]:
+        if not self.has_new(round_number) and not self._noted:
+            self._noted = True
+            self._note(self._shortage())
+        return self._stored[(round_number - 1) % len(self._stored)] if self._stored else ()
+
+    def _keep(self, openings: list[tuple[str, ...]], wanted: int) -> None:
+        self._writer.add_openings(openings)
+        self._stored += openings
+        if not openings or len(openings) != wanted:
+            self._more = None
+
+    def _shortage(self) -> str:
+        if not self._stored:
+            return f"This game has no undecided openings of the kind {self._source}, so none are used."
+        return (
+            f"There are fewer openings than rounds, so the {counted(len(self._stored), 'opening')} "
+            "repeat in order. --openings can give others."
+        )
+
+
+def _rest_of_file(path: str, game: Game, stored: list[tuple[str, ...]]) -> Iterator[tuple[str, ...]]:
+    """What a long file has after the stored openings, if it is still there and starts with them."""
+    if os.path.isfile(path):
+        openings = generate_openings(path, game, 0)
+        if list(islice(openings, len(stored))) == stored:
+            yield from openings
+
+
+def resume_command(folder: Path, *options: str) -> str:
+    return shlex.join(["arena", "resume", str(folder), *options])

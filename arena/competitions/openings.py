@@ -1,0 +1,190 @@
+"""The positions that games start from."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Hashable, Iterator
+from functools import lru_cache
+from itertools import chain, islice
+from random import Random
+
+from arena.errors import InputError, unknown
+from arena.files import read_text
+from arena.games import Game, IllegalMoveError, State, parse_moves, position_in, replay
+from arena.solver import book
+from arena.solver.book import Outlook
+from arena.text import printable, quoted
+
+MOST_PLIES = 400
+LARGEST_FILE = 16 * 1024 * 1024
+CHECKED_BEFORE_PLAY = 100_000
+"""Of a file's openings. Few runs need more, so the rest are read as their rounds come."""
+UNDECIDED_PLIES = 6
+"""Nobody can force a win within this many moves of a random opening."""
+_WIDE = 40
+"""With more legal moves than this, the search for such a win is two moves shorter."""
+
+BOOK = f"drawn:{book.PLIES}"
+"""What `auto` stands for in the standard game."""
+
+_PATIENCE = 100_000
+"""Positions to look at in vain before concluding that no opening is left."""
+_RANDOM = "random:"
+_MIRROR = dict(zip(book.COLUMNS, reversed(book.COLUMNS), strict=True))
+_EVENEST_FIRST = (
+    (Outlook.DRAW,),
+    (Outlook.SLOW_WIN, Outlook.SLOW_LOSS),
+    (Outlook.QUICK_WIN, Outlook.QUICK_LOSS),
+)
+_FILLED_LINE = re.compile(r'^(?:[^\S\n]|[",;])*+[^#\n].*', re.MULTILINE)
+
+
+def resolve_openings(choice: str, game: Game) -> str:
+    """Check `auto|none|random:PLIES|FILE`, and return `none`, `BOOK`, `random:PLIES` or an absolute path."""
+    if choice == "none":
+        return choice
+    if choice in ("auto", BOOK) and game.spec == book.GAME:
+        return BOOK
+    if choice == BOOK:
+        raise InputError(
+            f"the openings {BOOK} are for {book.GAME} only. `arena book` makes them for other boards."
+        )
+    if choice == "auto" or choice.startswith(_RANDOM):
+        plies = game.opening_plies if choice == "auto" else _plies(choice)
+        return f"{_RANDOM}{plies}" if plies else "none"
+    path = os.path.abspath(os.path.expanduser(choice))
+    if not choice or not os.path.exists(path):
+        missing = f"the openings file {printable(path)} does not exist"
+        if "." in (word := os.path.basename(choice)):
+            raise InputError(missing)
+        raise InputError(f"{unknown('openings', word, ['auto', 'none', 'random:PLIES'])} And {missing}.")
+    if next(_read_openings(path, game), None) is None:
+        raise InputError(f"{printable(path)}: there are no openings in this file")
+    return path
+
+
+def is_file(resolved: str) -> bool:
+    return os.path.isabs(resolved)
+
+
+def generate_openings(resolved: str, game: Game, seed: int) -> Iterator[tuple[str, ...]]:
+    """The openings in order. There may be few, or on a tiny board none."""
+    if is_file(resolved):
+        return _read_openings(resolved, game)
+    if resolved == "none":
+        return iter([()])
+    if resolved == BOOK:
+        return book_openings(book.PLIES, seed)
+    return _RandomOpenings(game, _plies(resolved), seed).generate()
+
+
+def book_openings(plies: int, seed: int, value: int | None = None) -> Iterator[tuple[str, ...]]:
+    """Each position once: the drawn ones, then those won slowly, then those won quickly but not at once.
+
+    With a `value`, only those that have it for the player to move.
+    """
+    rng = Random(f"openings {seed}")
+    for outlooks in _EVENEST_FIRST:
+        left = [
+            sequence
+            for outlook in outlooks
+            if value is None or outlook.result == value
+            for sequence in book.sequences(plies, outlook)
+        ]
+        while left:
+            # Of a generator's methods, only `random` is promised to stay the same across Python versions.
+            index = int(rng.random() * len(left))
+            left[index], left[-1] = left[-1], left[index]
+            moves = book.moves_of(left.pop(), plies)
+            # The book holds whichever of two mirror images leans left, which would favour some bots.
+            yield tuple(_MIRROR[move] for move in moves) if rng.random() < 0.5 else moves
+
+
+def _plies(choice: str) -> int:
+    digits = choice.removeprefix(_RANDOM)
+    if not re.fullmatch("[0-9]{1,9}", digits) or int(digits) > MOST_PLIES:
+        raise InputError(f"openings {quoted(choice)}: PLIES must be a whole number from 0 to {MOST_PLIES}")
+    return int(digits)
+
+
+def _read_openings(path: str, game: Game) -> Iterator[tuple[str, ...]]:
+    text = read_text(path, LARGEST_FILE) if os.path.isfile(path) else _read_pipe(path)
+    first, end = _first_openings(path, text, game)
+    return chain(first, (moves for moves, _ in _openings_in(path, text, game, end)))
+
+
+@lru_cache(maxsize=1)
+def _first_openings(path: str, text: str, game: Game) -> tuple[list[tuple[str, ...]], int]:
+    """Those that are checked before play, and where in the text they end."""
+    found = list(islice(_openings_in(path, text, game, 0), CHECKED_BEFORE_PLAY))
+    return [moves for moves, _ in found], found[-1][1] if found else len(text)
+
+
+def _openings_in(path: str, text: str, game: Game, start: int) -> Iterator[tuple[tuple[str, ...], int]]:
+    for line in _FILLED_LINE.finditer(text, start):
+        try:
+            position = position_in(game, line[0])
+            moves = parse_moves(game, position or "")
+            problem = "the game is over after these moves" if replay(game, moves).scores else ""
+        except IllegalMoveError as error:
+            problem = str(error)
+        if problem:
+            number = text.count("\n", 0, line.start()) + 1
+            raise InputError(f"{printable(path)}, line {number}: {problem}")
+        if position is not None:
+            yield tuple(moves), line.end()
+
+
+@lru_cache(maxsize=1)
+def _read_pipe(path: str) -> str:
+    """A pipe can be read only once, and openings are read to check them and again to play them."""
+    return read_text(path, LARGEST_FILE)
+
+
+class _RandomOpenings:
+    def __init__(self, game: Game, plies: int, seed: int) -> None:
+        self.game, self.plies = game, plies
+        self.rng = Random(f"openings {seed}")
+        self.effort = 0
+        """Positions looked at since the last opening was found."""
+        self.successes: dict[bool, Counter[str]] = {True: Counter(), False: Counter()}
+        """How well each move has served to attack, and to defend. The best are tried first."""
+
+    def generate(self) -> Iterator[tuple[str, ...]]:
+        seen: set[Hashable] = set()
+        seats = range(1, self.game.seats + 1)
+        while self.effort < _PATIENCE:
+            state = self._wander()
+            if state.scores or (key := state.symmetric_key()) in seen:
+                continue
+            seen.add(key)
+            plies = UNDECIDED_PLIES - (2 if len(state.legal_moves()) > _WIDE else 0)
+            if not any(self._forces_win(state, seat, plies) for seat in seats):
+                self.effort = 0
+                yield tuple(state.moves)
+
+    def _wander(self) -> State:
+        state = self.game.start()
+        while not state.scores and (len(state.moves) < self.plies or state.mid_turn):
+            moves = state.opening_moves()
+            # Of a generator's methods, only `random` is promised to stay the same across Python versions.
+            state.play(moves[int(self.rng.random() * len(moves))])
+        self.effort += len(state.moves) + 10
+        return state
+
+    def _forces_win(self, state: State, seat: int, plies: int) -> bool:
+        self.effort += 1
+        if state.scores:
+            return state.scores[seat - 1] == 1
+        if state.winning_moves():
+            return state.to_move == seat
+        # A last move by a rival hardly ever wins the game for `seat`, and looking would triple the work.
+        if plies <= (2 if state.to_move == seat else 1):
+            return False
+        wanted = state.to_move == seat
+        successes = self.successes[wanted]
+        for move in sorted(state.legal_moves(), key=successes.__getitem__, reverse=True):
+            if self._forces_win(state.after(move), seat, plies - 1) == wanted:
+                successes[move] += plies * plies
+                return wanted
+        return not wanted

@@ -1,0 +1,135 @@
+"""How to play a run again: as a TOML file, and as a shell command."""
+
+import os
+import shlex
+from collections.abc import Mapping, Sequence
+
+import tomli_w
+from msgspec import structs
+
+from arena.bots.limits import limit_under
+from arena.competitions import competition_of
+from arena.model import Conditions, Engine, Limit, Tournament
+from arena.settings.entry import Entry, format_engine
+from arena.settings.values import DEFAULT_LIMIT, limit_values
+
+_HEADING = "# To repeat this run: arena run -c tournament.toml\n"
+
+
+def tournament_toml(tournament: Tournament) -> str:
+    """A file for `arena run -c`, with every default spelled out."""
+    sections = [_HEADING + tomli_w.dumps(_options(tournament))]
+    for engine, entry in _entries(tournament):
+        table = {"name": entry.name, "program": entry.program, "protocol": entry.protocol}
+        table |= {"folder": engine.folder} if engine.folder and not engine.recipe.snapshot else {}
+        table |= {"python": entry.python} if entry.python else {}
+        # Written one by one, since short tables would otherwise be run together on long lines.
+        section = "[[engines]]\n" + tomli_w.dumps(table | limit_values(entry.limit) | entry.settings)
+        if entry.arguments:
+            section += tomli_w.dumps({"arguments": entry.arguments})
+        if entry.environment:
+            section += "[engines.environment]\n" + tomli_w.dumps(entry.environment)
+        if entry.options:
+            section += "[engines.options]\n" + tomli_w.dumps(entry.options)
+        sections.append(section)
+    return "\n".join(sections)
+
+
+def repeat_command(tournament: Tournament) -> str:
+    """The command for a POSIX shell, without the options that are at their defaults."""
+    if any(_needs_toml(engine, entry) for engine, entry in _entries(tournament)):
+        return "arena run -c tournament.toml"
+    command, given = competition_of(tournament).command, _options(tournament)
+    engines = [_argument(engine, entry) for engine, entry in _entries(tournament)]
+    if command in given:  # A command takes the setting of its own name after its first engine.
+        engines.insert(1, str(given.pop(command)))
+    return _in_its_folder(_command(command, engines, _flags(given, ("seed", "openings"))), tournament.engines)
+
+
+def ask_command(tournament: Tournament, engine: Engine, moves: Sequence[str], seed: int) -> str:
+    """The command that sets one of the run's engines the position after `moves`."""
+    given = _options(tournament) | {"seed": seed}
+    options = _flags(
+        {key: given[key] for key in ("game", *limit_values(tournament.limit), "seed", "sandbox")}
+    )
+    words = [_argument(engine, _entry(engine, tournament)), *moves]
+    return _in_its_folder(_command("ask", words, options), [engine])
+
+
+def _flags(options: Mapping[str, object], always: Sequence[str] = ()) -> list[str]:
+    """Those that are at their defaults are left out, unless they are `always` wanted."""
+    usual = _options(Tournament(conditions=Conditions(), engines=(), games=0))
+    words = []
+    for key, value in options.items():
+        if key in always or value != usual.get(key):
+            flag = "--" + key.replace("_", "-")
+            words += [flag] if value is True else [flag, str(value)]
+    return words
+
+
+def _command(verb: str, arguments: list[str], options: list[str]) -> str:
+    dashed = any(argument.startswith("-") for argument in arguments)
+    return shlex.join(["arena", verb, *([*options, "--", *arguments] if dashed else arguments + options)])
+
+
+def _in_its_folder(command: str, engines: Sequence[Engine]) -> str:
+    """A command such as `java Bot` means something only in the folder where it was given."""
+    for engine in engines:
+        if (
+            not engine.recipe.snapshot
+            and engine.folder not in ("", engine.recipe.home)
+            and not any(os.path.dirname(path) == engine.folder for path in engine.files)
+        ):
+            return f"cd {shlex.quote(engine.folder)} && {command}"
+    return command
+
+
+def _options(tournament: Tournament) -> dict[str, object]:
+    conditions = tournament.conditions
+    openings = tournament.openings
+    if not (openings == "none" or openings.startswith("random:") or os.path.isabs(openings)):
+        openings = "auto"
+    return {
+        "game": conditions.game,
+        "games": tournament.games,
+        **limit_values(tournament.limit),
+        "openings": openings,
+        "schedule": tournament.schedule,
+        **{key: getattr(conditions, key) for key in Conditions.__struct_fields__},
+        **competition_of(tournament).own_settings(),
+    }
+
+
+def _entries(tournament: Tournament) -> list[tuple[Engine, Entry]]:
+    entries = [(engine, _entry(engine, tournament)) for engine in tournament.engines]
+    return competition_of(tournament).as_entered(entries)
+
+
+def _entry(engine: Engine, tournament: Tournament) -> Entry:
+    limit = None if engine.limit == limit_under(engine.protocol, tournament.limit) else engine.limit
+    if limit and limit == limit_under(engine.protocol, None) != DEFAULT_LIMIT:
+        # No key spells a platform's clock, but a limit that it cannot take means that.
+        limit = Limit(depth=1)
+    return Entry(
+        name=engine.name,
+        program=engine.program,
+        protocol=engine.protocol,
+        limit=limit,
+        settings=engine.settings,
+        options=engine.options,
+        arguments=tuple(map(engine.recipe.original, engine.recipe.arguments)),
+        environment=engine.recipe.environment,
+        python=engine.recipe.python,
+    )
+
+
+def _needs_toml(engine: Engine, entry: Entry) -> bool:
+    """Whether an ENGINE argument cannot say it all. Without its name, a bot's folder is a folder of bots."""
+    loses_name = bool(engine.recipe.home) and not format_engine(entry).startswith(f"{entry.name}=")
+    return loses_name or bool(entry.arguments or entry.environment or entry.python)
+
+
+def _argument(engine: Engine, entry: Entry) -> str:
+    if engine.bundled:
+        entry = structs.replace(entry, protocol="", name="" if entry.name == entry.program else entry.name)
+    return format_engine(entry)

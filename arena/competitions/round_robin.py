@@ -1,0 +1,48 @@
+"""All against all, or the first against all. The ladder fills a field of one or none."""
+
+import os
+from typing import TYPE_CHECKING
+
+from msgspec import structs
+
+from arena.bots.finding import find_bots
+from arena.bots.ladder import rung_entry, rungs_for
+from arena.competitions.base import Competition
+from arena.settings.options import Settings
+from arena.settings.values import absolute
+
+if TYPE_CHECKING:
+    from arena.analysis.answer import Answer
+    from arena.analysis.standings import Standings
+    from arena.store.results import Results
+
+
+class RoundRobin(Competition):
+    @classmethod
+    def prepared(cls, settings: Settings) -> Settings:
+        """With no engines the rungs play each other, and with one it plays them."""
+        rungs = rungs_for(settings.load_game())
+        if not settings.engines:
+            return structs.replace(settings, engines=tuple(map(rung_entry, rungs)))
+        own, *others = settings.engines
+        if others or (os.path.isdir(absolute(own.program, own.base)) and not find_bots(settings).is_one_bot):
+            return settings
+        opponents = [
+            rung_entry(name, f"{name}-rung" * (name == own.name))
+            for name in rungs
+            if own.name or own.program != name
+        ]
+        return structs.replace(
+            settings, engines=(own, *opponents), schedule=settings.schedule or Gauntlet.schedule
+        )
+
+
+class Gauntlet(RoundRobin):
+    schedule = "gauntlet"
+    title = "Gauntlet"
+    first_plays_all = True
+
+    def answer(self, results: "Results", standings: "Standings") -> "Answer | None":
+        from arena.analysis.placement import placement
+
+        return placement(self.run, standings)

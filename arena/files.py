@@ -1,0 +1,118 @@
+"""Reading users' text, writing a file whole, and the cache."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from hashlib import sha256
+from pathlib import Path
+
+from arena.errors import ArenaError, InputError
+
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_NOT_TEXT = re.compile(r"[\x00-\x06\x0e-\x19]")
+_CHUNK_BYTES = 1 << 20
+
+
+def encoding_of(data: bytes) -> str | None:
+    from charset_normalizer import from_bytes
+
+    match = from_bytes(data, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
+    return match.encoding if match else None
+
+
+def read_text(path: str | os.PathLike[str], limit_bytes: int) -> str:
+    """The text of a file or pipe, with `\\n` line ends and no byte order mark.
+
+    Raises `InputError` for what is missing, unreadable, binary or longer than `limit_bytes`.
+    """
+    data = _read_bytes(path, limit_bytes)
+    if not (encoding := encoding_of(data)) or _NOT_TEXT.search(text := data.decode(encoding, "replace")):
+        raise InputError(f"{path}: this is not a text file, or it is damaged. Save it as plain UTF-8 text.")
+    text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    # Joined files keep a mark at each seam, and DOS tools end a file with Ctrl-Z.
+    return text.lstrip("\ufeff").replace("\n\ufeff", "\n").removesuffix("\x1a")
+
+
+def _read_bytes(path: str | os.PathLike[str], limit_bytes: int) -> bytes:
+    data = bytearray()
+    try:
+        with open(path, "rb") as file:
+            size = os.fstat(file.fileno()).st_size
+            while size <= limit_bytes and (chunk := file.read(_CHUNK_BYTES)):
+                data += chunk
+                size = len(data)
+    except FileNotFoundError:
+        raise InputError(f"{path}: no such file.") from None
+    except IsADirectoryError:
+        raise InputError(f"{path}: this is a folder, not a file.") from None
+    except (OSError, ValueError) as error:
+        raise InputError(f"{path}: cannot be read: {getattr(error, 'strerror', error)}.") from None
+    if size > limit_bytes:
+        raise InputError(f"{path}: too large. The limit for such a file is {limit_bytes:,} bytes.")
+    return bytes(data)
+
+
+def head_of(path: str, size: int) -> bytes:
+    """The first bytes of an ordinary file; none if it is anything else, or cannot be read."""
+    with suppress(OSError):
+        if os.path.isfile(path):
+            with open(path, "rb") as file:
+                return file.read(size)
+    return b""
+
+
+def is_within(path: str, folder: str) -> bool:
+    """Going by their names alone."""
+    return os.path.join(path, "").startswith(os.path.join(folder, ""))
+
+
+@contextmanager
+def drafted(path: Path) -> Iterator[Path]:
+    """A place for a file or folder, which becomes `path` once it is whole. No link is written through."""
+    draft = path.with_name(f".{path.name}.{os.urandom(6).hex()}")
+    try:
+        yield draft
+        try:
+            draft.replace(path)
+        except OSError:
+            if not (draft.is_dir() and path.is_dir()):  # Otherwise another run has just made the same.
+                raise
+    finally:
+        if draft.is_dir():
+            from shutil import rmtree
+
+            rmtree(draft, ignore_errors=True)
+        else:
+            draft.unlink(missing_ok=True)
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    with drafted(path) as draft:
+        draft.write_bytes(content)
+
+
+def cache_folder(part: str) -> Path:
+    """An existing folder for what can be made again: in the user's cache, or else a private temporary one."""
+    from tempfile import gettempdir
+
+    from platformdirs import user_cache_path
+
+    usual = user_cache_path("connect4-arena").absolute()
+    for home, too_open in ((usual, 0), (Path(gettempdir(), f"connect4-arena-{os.getuid()}"), 0o077)):
+        with suppress(OSError):
+            home.mkdir(mode=0o700, parents=True, exist_ok=True)
+            # What is cached gets executed, and another user could have made the folder first.
+            if (status := home.lstat()).st_uid == os.getuid() and not status.st_mode & too_open:
+                (home / part).mkdir(exist_ok=True)
+                if os.access(home / part, os.W_OK):
+                    return home / part
+    raise ArenaError(f"cannot write to the cache {usual}. Set XDG_CACHE_HOME to a folder of your own.")
+
+
+def cached_text(name: str, text: str) -> str:
+    """The path of a file that holds `text`, and whose name ends with `name`."""
+    path = cache_folder("files") / f"{sha256(text.encode()).hexdigest()[:16]}-{name}"
+    if not path.exists():
+        write_whole(path, text.encode())
+    return str(path)

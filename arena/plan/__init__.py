@@ -1,1 +1,0 @@
-"""What to play: settings, entrants, openings and schedules."""

@@ -1,1 +1,0 @@
-"""Finding bots and their files, and naming them. Nothing here runs a bot."""

@@ -1,1 +1,0 @@
-"""Making a bot that was found ready to start: its protocol, its compiled form and its command."""

@@ -1,1 +1,0 @@
-"""Refereeing: one job in, one record out."""

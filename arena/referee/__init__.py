@@ -1,0 +1,108 @@
+"""Refereeing: a job in, a record out."""
+
+import logging
+from collections.abc import Callable, Iterator
+from functools import lru_cache, partial
+from time import perf_counter
+
+from arena.games import State, load_game, replay
+from arena.model import Conditions, Engine, Job, Limit, Record, Void
+from arena.model.game import Order
+from arena.process.child import Child, HostFaultError
+from arena.process.machine import SharedCore
+from arena.referee.clock import Clock
+from arena.referee.engine import Reply, RunningEngine
+from arena.referee.fast_path import FastPath
+from arena.referee.game import play_game
+from arena.referee.lineup import Lineup, UnstartableError
+from arena.referee.warnings import Warnings
+
+_log = logging.getLogger(__name__)
+
+
+class Referee:
+    """Plays games one after another, and keeps engines running between them until it is closed.
+
+    `warn` gets each warning about an engine once. `changed` says whether an engine's files differ from those
+    that were entered.
+    """
+
+    def __init__(
+        self, conditions: Conditions, warn: Callable[[str], None], changed: Callable[[Engine], bool]
+    ) -> None:
+        self._conditions = conditions
+        game = load_game(conditions.game)
+        self._lineup = Lineup(conditions, changed)
+        self._shared_core = SharedCore()
+        self._lineup.before_start = self._shared_core.release
+        self._lineup.on_start = self._started
+        self._warnings = Warnings(game, warn)
+        self._players: list[RunningEngine] = []
+        self._seatings: dict[tuple[int, ...], tuple[Clock, FastPath]] = {}
+        """What the games of one seating share, until an engine is started."""
+        self._position_after = lru_cache(maxsize=256)(partial(replay, game))
+        self._limits_of = lru_cache(maxsize=256)(self._look_up_limits)
+
+    def play_block(self, order: Order) -> Iterator[Record | Void | Job]:
+        """What comes of each job, in order. Those after a void game are given back unplayed."""
+        self._lineup.engines |= order.engines
+        for position, job in enumerate(order.jobs):
+            started = perf_counter()
+            outcome = self._play(job, check_files=position == 0)
+            yield outcome
+            if isinstance(outcome, Void):
+                yield from order.jobs[position + 1 :]
+                break
+            if self._shared_core.is_due(perf_counter() - started, len(outcome.moves) - len(job.opening)):
+                self._shared_core.hold(each.child.pid for each in self._players if not each.child.has_ended())
+        self._shared_core.release()
+
+    def close(self) -> None:
+        self._lineup.close()
+
+    def _play(self, job: Job, *, check_files: bool) -> Record | Void:
+        lineup, limits = self._lineup, self._limits_of(job.players)
+        try:
+            for index in job.players if check_files else ():
+                lineup.require_unchanged(index)
+            self._players = []
+            players = self._players = lineup.seated(job, limits)
+            if job.players not in self._seatings:
+                clock = Clock(limits, self._conditions)
+                self._seatings[job.players] = clock, FastPath(players, clock)
+            clock, fast_path = self._seatings[job.players]
+            clock.reset()
+            state = self._position_after(job.opening).copy()
+            record = play_game(job, state, players, clock, self._moved, fast_path)
+        except UnstartableError as error:
+            return Void(job, f"{lineup.engines[error.index].name} {error}", error.index, error.changed)
+        except HostFaultError as error:
+            for index in job.players:
+                lineup.drop(index)
+            return Void(job, str(error))
+        self._warnings.game_ended(record, players)
+        for seat, player in enumerate(players, 1):
+            if seat == record.culprit:
+                _log.warning(
+                    "game %d: %s forfeits (%s): %s", job.id, player.engine.name, record.end, record.detail
+                )
+            if seat == record.culprit or player.protocol.one_game_only:
+                self._shared_core.release()
+                lineup.drop(job.players[seat - 1])
+        return record
+
+    def _moved(self, state: State, seat: int, reply: Reply) -> None:
+        self._warnings.move_ended()
+
+    def _started(self, player: RunningEngine) -> None:
+        _log.info("started %s", player.engine.name)
+        self._seatings.clear()
+        # Naming the player would make a cycle, which keeps an ended engine's output until a rare collection.
+        player.channel.on_long_wait = partial(self._on_long_wait, player.child)
+
+    def _on_long_wait(self, mover: Child) -> None:
+        self._shared_core.release()
+        self._warnings.long_move_began(rival for rival in self._players if rival.child is not mover)
+
+    def _look_up_limits(self, players: tuple[int, ...]) -> tuple[Limit, ...]:
+        return tuple(self._lineup.engines[index].limit for index in players)

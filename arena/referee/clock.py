@@ -1,0 +1,49 @@
+"""How long each seat may take."""
+
+from collections.abc import Sequence
+
+from arena.model import Conditions, Limit
+
+
+class Clock:
+    """A game's clocks. The referee reads `allowed`, and calls `charge` for seats that are `running`."""
+
+    __slots__ = ("_conditions", "_free", "_grace", "_limits", "allowed", "banks", "running")
+
+    def __init__(self, limits: Sequence[Limit], conditions: Conditions, grace: float = 0) -> None:
+        """Each move gets `grace` seconds more than the engine is told."""
+        self._limits, self._grace = limits, grace
+        self._conditions = conditions
+        self.running = [bool(limit.bank or limit.first_movetime) for limit in limits]
+        """Whether a seat's allowance changes from move to move."""
+        self._wind_up()
+
+    def reset(self) -> None:
+        """For another game."""
+        if True in self.running:
+            self._wind_up()
+
+    def _wind_up(self) -> None:
+        self._free = [limit.first_movetime or limit.movetime for limit in self._limits]
+        self.banks = [float(limit.bank) for limit in self._limits]
+        """Milliseconds left, by seat."""
+        self.allowed = [self._allowance(index) for index in range(len(self._limits))]
+        """Seconds after which a seat's next move is late, the margin included."""
+
+    def charge(self, index: int, used_ms: float) -> None:
+        limit = self._limits[index]
+        if limit.bank:
+            # An overrun within the margin empties the bank, and is not carried over as a debt.
+            left = max(self.banks[index] - max(used_ms - self._free[index], 0), 0) + limit.increment
+            self.banks[index] = min(left, limit.bank_cap or left)
+        self._free[index] = limit.movetime
+        self.allowed[index] = self._allowance(index)
+
+    def least_allowed(self, index: int) -> float:
+        """Seconds within which any move of this seat is in time."""
+        return self._conditions.margin / 1000 if self.running[index] else self.allowed[index]
+
+    def _allowance(self, index: int) -> float:
+        if not self._limits[index].timed:
+            return self._conditions.hang + self._grace
+        return (self._free[index] + self.banks[index] + self._conditions.margin) / 1000 + self._grace

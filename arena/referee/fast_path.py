@@ -1,0 +1,84 @@
+"""The short path for engines that answer at once.
+
+Such a game costs little but the runner's own work, and each Python call would add several percent to that. So
+this loop calls only the system and the rules. At the first thing out of the ordinary it leaves the rest of
+the game to the referee.
+"""
+
+import select
+from collections.abc import Sequence
+from os import read, write
+from time import perf_counter
+
+from arena.games import IllegalMoveError, State
+from arena.model import Evaluation
+from arena.process.channel import SMALL_READ
+from arena.process.deadline import SLICE_MS
+from arena.protocols.search_output import plain_report
+from arena.protocols.ugi import START, Ugi
+from arena.referee.clock import Clock
+from arena.referee.engine import RunningEngine
+
+_START = START.encode()
+
+
+class FastPath:
+    """For one seating of running engines, under limits that `clock` has."""
+
+    def __init__(self, players: Sequence[RunningEngine], clock: Clock) -> None:
+        self._players = players
+        self._engines = [player.protocol for player in players if isinstance(player.protocol, Ugi)]
+        self._possible = len(self._engines) == len(players) and all(each.plain for each in self._engines)
+        outputs = select.poll()
+        self._poll = outputs.poll
+        self._seats = {}
+        for index, engine in enumerate(self._engines):
+            stdin, stdout, note = engine.channel.wires
+            outputs.register(stdout, select.POLLIN)
+            answered = [(stdout, select.POLLIN)]
+            go, quick = engine.fixed_go, min(clock.least_allowed(index), SLICE_MS / 1000)
+            self._seats[index + 1] = index, stdin, stdout, answered, note, go, engine.usual_answers, quick
+
+    def play(
+        self, state: State, clock: Clock, times: list[float | None], evals: dict[int, Evaluation | None]
+    ) -> None:
+        """Play moves and keep their figures. The engine to move may be left asked and not yet heard."""
+        seats, poll, play = self._seats, self._poll, state.play
+        if not (self._possible and all(map(Ugi.is_settled, self._engines))) or poll(0):
+            return
+        with_moves = " ".join([START, "moves", *state.moves]).encode()
+        position = with_moves if state.moves else _START
+        seconds: list[float] = []
+        while state.scores is None:
+            index, stdin, stdout, answered, note, go, usual_answers, quick = seats[state.to_move]
+            request = position + (go or self._engines[index].go_with_clocks(clock.banks))
+            written, answer = 0, b""
+            started = perf_counter()
+            try:
+                written = write(stdin, request)
+                # Every seat is polled, so output off an engine's turn is seen before it is next asked.
+                if poll(SLICE_MS) == answered:
+                    answer = read(stdout, SMALL_READ)
+                used = perf_counter() - started
+                if used > quick:
+                    break
+                if answer in usual_answers:
+                    move, word = usual_answers[answer]
+                    play(move)
+                else:
+                    evaluation, line = plain_report(answer)
+                    move, word = usual_answers[line]
+                    play(move)
+                    evals[len(times) + len(seconds)] = evaluation
+            except (OSError, KeyError, IllegalMoveError):
+                break
+            note((request, answer))
+            seconds.append(used)
+            if not go:
+                clock.charge(index, used * 1000)
+            position = with_moves = with_moves + word
+        times += [used * 1e6 // 1 / 1000 for used in seconds]
+        if state.scores is None:
+            asked = self._players[index]
+            asked.channel.take_over(started, clock.allowed[index], request, written, answer)
+            asked.awaited_move = self._engines[index].awaited_move

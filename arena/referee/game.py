@@ -1,0 +1,67 @@
+"""The game loop, for engines, people and practice partners alike."""
+
+import typing
+from collections.abc import Callable, Sequence
+
+from arena.games import State
+from arena.model import Evaluation, Job, Record, Talk
+from arena.referee.clock import Clock
+from arena.referee.engine import Failure, Reply
+from arena.referee.fast_path import FastPath
+
+Watcher = Callable[[State, int, Reply], object]
+"""Gets each move once it is made, after the position that it led to and the seat that made it."""
+
+
+class Seat(typing.Protocol):
+    def play(self, state: State, clock: Clock) -> Reply:
+        """Make a move, or raise `Failure` and so lose the game."""
+
+    def hear(self, seat: int, text: str) -> None:
+        """Take in what another seat said."""
+
+
+def play_game(
+    job: Job,
+    state: State,
+    seats: Sequence[Seat],
+    clock: Clock,
+    watch: Watcher | None = None,
+    fast_path: FastPath | None = None,
+) -> Record:
+    """Plays on from `state`. Raises `HostFaultError` if the machine spoils the game."""
+    times: list[float | None] = [None] * len(state.moves)
+    evals: dict[int, Evaluation | None] = {}
+    talk: tuple[Talk, ...] = ()
+    try:
+        if fast_path:
+            fast_path.play(state, clock, times, evals)
+        while state.scores is None:
+            seat = state.to_move
+            reply = seats[seat - 1].play(state, clock)
+            evals[len(times)] = reply.evaluation
+            times.append(reply.time_ms)
+            if reply.talk:
+                talk += (Talk(len(times), seat, reply.talk),)
+                tell_the_others(seats, seat, reply.talk)
+            if watch:
+                watch(state, seat, reply)
+    except Failure as failure:
+        culprit = state.to_move
+        scores = tuple(0.0 if seat == culprit else 1 / (len(seats) - 1) for seat in range(1, len(seats) + 1))
+        ending = culprit, failure.detail, failure.evidence
+        return Record(job, state.moves, times, scores, failure.end, _by_move(evals, times), talk, *ending)
+    end = "win" if 1 in state.scores else "draw"
+    return Record(job, state.moves, times, state.scores, end, _by_move(evals, times), talk)
+
+
+def tell_the_others(seats: Sequence[Seat], speaker: int, text: str) -> None:
+    for number, seat in enumerate(seats, 1):
+        if number != speaker:
+            seat.hear(speaker, text)
+
+
+def _by_move(
+    evals: dict[int, Evaluation | None], times: list[float | None]
+) -> list[Evaluation | None] | None:
+    return list(map(evals.get, range(len(times)))) if any(evals.values()) else None

@@ -1,0 +1,94 @@
+"""What an engine is warned of: working or writing off its turn, and searching past its limit."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from time import perf_counter
+
+from arena.games import Game, replay
+from arena.model import Evaluation, Limit, Record
+from arena.process.load import Sample, demand, spent_between
+from arena.referee.engine import RunningEngine
+from arena.text import printable, quoted
+
+_ENOUGH_WATCHING = 0.5
+"""Seconds off its turn that a judgement rests on."""
+_BUSY_SHARE = 0.6
+_SPARE_NODES = 100
+"""Even under a limit of one node, an engine may look at each legal move."""
+_RUNNING_SHARE = 0.05
+"""On a busy machine even the way back from an answer to the next read can mean a long wait for a core."""
+
+
+class Warnings:
+    """Gives `warn` each kind once for each engine. Instant moves cost nothing."""
+
+    def __init__(self, game: Game, warn: Callable[[str], None]) -> None:
+        self._game, self._warn = game, warn
+        self._warned: set[tuple[str, str]] = set()
+        self._waiting: list[tuple[RunningEngine, Sample]] = []
+        self._since = 0.0
+        self._totals: dict[str, tuple[float, float, float]] = {}
+
+    def long_move_began(self, waiting: Iterable[RunningEngine]) -> None:
+        self._waiting = [(player, player.channel.meter.sample()) for player in waiting]
+        self._since = perf_counter()
+
+    def move_ended(self) -> None:
+        elapsed = perf_counter() - self._since
+        while self._waiting:
+            player, before = self._waiting.pop()
+            name = player.engine.name
+            watched, demanded, ran = self._totals.pop(name, (0.0, 0.0, 0.0))
+            spent = spent_between(before, player.channel.meter.sample())
+            watched += elapsed
+            demanded += demand(spent)
+            ran += sum(usage.running for usage in spent.values())
+            if watched < _ENOUGH_WATCHING:
+                self._totals[name] = (watched, demanded, ran)
+            elif demanded > _BUSY_SHARE * watched and ran > _RUNNING_SHARE * watched:
+                self._once(name, "cpu", "uses the processor off its turn, which takes time from its rivals.")
+
+    def game_ended(self, record: Record, players: Sequence[RunningEngine]) -> None:
+        self._waiting.clear()
+        for seat, player in enumerate(players, 1):
+            engine = player.engine
+            if stray := player.channel.stray:
+                line = quoted(stray.decode(errors="replace"))
+                self._once(engine.name, "stray", f"wrote {line} off its turn. It was discarded.")
+            # Only a clock can be enforced. For depth and nodes there is the engine's own word.
+            if (
+                not record.evals
+                or engine.bundled
+                or engine.limit.timed
+                or (engine.name, "limit") in self._warned
+            ):
+                continue
+            if any(self._mover(record, ply) == seat for ply in _past_limit(record.evals, engine.limit)):
+                self._once(
+                    engine.name,
+                    "limit",
+                    f"reports searching well past its limit, {engine.limit}, which flatters its results. "
+                    "A clock, such as --movetime, holds every engine.",
+                )
+
+    def _mover(self, record: Record, ply: int) -> int:
+        if self._game.alternates:
+            return ply % self._game.seats + 1
+        return replay(self._game, record.moves[:ply]).to_move
+
+    def _once(self, name: str, kind: str, remark: str) -> None:
+        if (name, kind) not in self._warned:
+            self._warned.add((name, kind))
+            self._warn(f"{printable(name)} {remark}")
+
+
+def _past_limit(evals: list[Evaluation | None], limit: Limit) -> list[int]:
+    """The moves whose search went further than a sound engine's may."""
+    if limit.depth:
+        # Engines differ by one in how they count, and some give a huge depth for a proven result.
+        deepest = limit.depth + 1
+        return [
+            ply for ply, said in enumerate(evals) if said and (said.depth or 0) > deepest and not said.mate
+        ]
+    most = 2 * limit.nodes + _SPARE_NODES if limit.nodes else math.inf
+    return [ply for ply, said in enumerate(evals) if said and (said.nodes or 0) > most]

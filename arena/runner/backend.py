@@ -1,0 +1,71 @@
+"""Where games are played, and how many a worker gets at once. None of it is part of a run."""
+
+from collections.abc import Callable, Sequence
+from importlib.util import find_spec
+from time import monotonic
+
+from arena.backends.base import Backend
+from arena.backends.cluster import LOCAL_CLUSTER
+from arena.backends.local import LocalBackend
+from arena.errors import InputError
+from arena.model import Conditions, Engine
+from arena.process.machine import usable_cores
+from arena.referee.lineup import MOST_LIVE_ENGINES
+from arena.settings.options import Settings
+from arena.text import counted
+
+_SECONDS_A_BLOCK = 0.4
+"""Long enough that handing it out costs nothing, short enough that a stopped run is balanced."""
+_MOST_GAMES = 2000
+_GAMES_TO_REPAY_A_START = 10
+
+
+class BlockSize:
+    """Follows the measured pace of the games."""
+
+    def __init__(self, engines: int, games_per_round: int) -> None:
+        self._games_per_round = games_per_round
+        self.engines_come_and_go = engines > MOST_LIVE_ENGINES
+        self._fewest_games = _GAMES_TO_REPAY_A_START if self.engines_come_and_go else 1
+        self._since = monotonic()
+        self._finished = 0
+        self._games_a_second = 0.0
+
+    def count(self, finished: int) -> None:
+        self._finished += finished
+        elapsed = monotonic() - self._since
+        if self._finished and elapsed > _SECONDS_A_BLOCK / 4:
+            self._games_a_second = (self._games_a_second + self._finished / elapsed) / 2
+            self._since, self._finished = monotonic(), 0
+
+    def rounds(self, slots: int, tables: int, rounds_left: int) -> int:
+        games = min(max(self._games_a_second * _SECONDS_A_BLOCK / slots, self._fewest_games), _MOST_GAMES)
+        # Near the end, blocks shrink so that no worker is left to finish alone.
+        fair_share = tables * rounds_left // (2 * slots)
+        return max(min(int(-(-games // self._games_per_round)), fair_share), 1)
+
+
+def require_backend(settings: Settings) -> None:
+    if settings.cluster and not find_spec("distributed"):
+        raise InputError('--cluster needs Dask. In the arena\'s checkout, run: pip install ".[cluster]"')
+
+
+def open_backend(
+    settings: Settings, conditions: Conditions, engines: Sequence[Engine], say: Callable[[str], None]
+) -> Backend:
+    if not settings.cluster:
+        return LocalBackend(conditions, settings.jobs or usable_cores())
+    from arena.backends.cluster.backend import ClusterBackend
+
+    return ClusterBackend(conditions, engines, settings.cluster, settings.jobs, say)
+
+
+def crowding(settings: Settings, engines: Sequence[Engine]) -> str:
+    """What is unfair about playing here, if anything."""
+    cores, local = usable_cores(), settings.cluster in (None, LOCAL_CLUSTER)
+    if not local or (settings.jobs or 0) <= cores or not any(engine.limit.timed for engine in engines):
+        return ""
+    return (
+        f"{settings.jobs} games at once on {counted(cores, 'core')} leave the engines less time than their "
+        "clocks say, and games may be void. Lower --jobs, or use --depth or --nodes."
+    )

@@ -1,0 +1,82 @@
+"""What to do about games that could not be played."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path
+
+from arena.competitions.base import Competition
+from arena.competitions.open_run import OpenRun, resume_command
+from arena.model import Block, Delivery, Engine, Job, Void
+from arena.text import printable
+
+MOST_TRIES = 3
+_log = logging.getLogger(__name__)
+
+
+def changed_message(engine: Engine, folder: Path) -> str:
+    again = resume_command(folder, f"NEWNAME={engine.program}")
+    return printable(
+        f"The files of {engine.name} have changed since it was entered, and two versions never share a name. "
+        f"Put the old files back, or enter the new ones: {again}"
+    )
+
+
+class Retries:
+    """Plays a void game again, up to three times, and sets aside an engine that no longer starts."""
+
+    def __init__(self, run: OpenRun) -> None:
+        self._run = run
+        self._voids: Counter[int] = Counter()
+        self._failed_starts: Counter[int] = Counter()
+        self._set_aside: set[int] = set()
+        self._gave_up = False
+
+    def playable(self, block: Block) -> bool:
+        return self._set_aside.isdisjoint(block[0].players)
+
+    def leave_no_table(self, competition: Competition) -> bool:
+        """Whether every table has an engine that was set aside."""
+        too_few = len(self._run.tournament.engines) - len(self._set_aside) < competition.seats
+        return too_few or any(map(competition.needs, self._set_aside))
+
+    def to_play_again(self, delivery: Delivery) -> list[Block]:
+        if self._failed_starts:
+            for record in delivery.records:
+                for index in record.job.players:
+                    del self._failed_starts[index]
+        return _by_table([void.job for void in delivery.voids if self._may_retry(void)] + delivery.returned)
+
+    def _may_retry(self, void: Void) -> bool:
+        _log.warning("game %d is void: %s", void.job.id, void.reason)
+        if void.unstartable is not None:
+            self._failed_to_start(void.unstartable, void)
+            return True
+        self._voids[void.job.id] += 1
+        if self._voids[void.job.id] < MOST_TRIES:
+            return True
+        if not self._gave_up:
+            self._gave_up = True
+            self._run.say(
+                f"Game {void.job.id} was void {MOST_TRIES} times and stays unplayed: {void.reason}."
+            )
+        return False
+
+    def _failed_to_start(self, index: int, void: Void) -> None:
+        self._failed_starts[index] += 1
+        if index in self._set_aside or not (void.changed or self._failed_starts[index] >= MOST_TRIES):
+            return
+        self._set_aside.add(index)
+        engine = self._run.tournament.engines[index]
+        if void.changed:
+            self._run.say(changed_message(engine, self._run.folder))
+        else:
+            self._run.say(f"{engine.name} no longer starts, so it is set aside and its games stay unplayed.")
+            self._run.say(void.reason)
+
+
+def _by_table(jobs: Iterable[Job]) -> list[Block]:
+    blocks: dict[frozenset[int], Block] = {}
+    for job in jobs:
+        blocks.setdefault(frozenset(job.players), []).append(job)
+    return list(blocks.values())

@@ -1,0 +1,249 @@
+"""An engine as the user asked for it: a TOML table, or `[NAME=][PROTOCOL:]PROGRAM[:key=value,...]`."""
+
+import os
+import re
+import shlex
+from collections.abc import Mapping
+from numbers import Real
+
+from msgspec import Struct
+
+from arena.errors import InputError, unknown
+from arena.games import load_game
+from arena.model import Limit
+from arena.protocols import NOTATIONS, PROTOCOLS
+from arena.settings import values
+from arena.settings.values import LIMIT_KEYS, BadValueError, limit_values, parse_limit
+from arena.text import quoted
+
+SETTING_KEYS = ("notation", "fen", "sync", "plays", "function")
+ARENA_KEYS = (*LIMIT_KEYS, *SETTING_KEYS)
+"""The keys of an ENGINE that the arena reads itself. Any other is one of the engine's options."""
+
+_LAUNCH_KEYS = ("program", "command", "arguments", "folder", "environment", "python")
+_TABLE_KEYS = ("name", "protocol", *_LAUNCH_KEYS, *ARENA_KEYS, "settings", "options")
+_LONGEST_NAME = 255
+_LONGEST_ARGUMENT = 10_000
+_OPTION_PREFIX = "option."
+
+_NAME = re.compile(r"([^=:/ ]*)=")
+_KEY = r"[^\W\d][\w. -]*"
+_KEYS_START = re.compile(rf":{_KEY}=")
+_QUOTED_OR_KEYS_START = re.compile(rf"""'[^']*'|"(?:[^"\\]|\\.)*"|\\.|(?P<keys>:{_KEY}=)""")
+_PAIR = re.compile(
+    rf"""\s*(?P<key>{_KEY})=\s*+
+    (?: "(?P<double>(?:[^"]|"")*)"\s* | '(?P<single>(?:[^']|'')*)'\s* | (?!["'])(?P<bare>[^,]*) )
+    (?:,\s*|\Z)""",
+    re.VERBOSE,
+)
+
+
+class Entry(Struct, frozen=True, kw_only=True):
+    """What an ENGINE argument or a TOML table says. Empty text means not given."""
+
+    program: str
+    name: str = ""
+    protocol: str = ""
+    limit: Limit | None = None
+    settings: dict[str, str] = {}
+    options: dict[str, str] = {}
+    folder: str = ""
+    """Where it runs, in place of its own folder."""
+    arguments: tuple[str, ...] = ()
+    environment: dict[str, str] = {}
+    python: str = ""
+    """An absolute path, or a word to look for on PATH."""
+    base: str = ""
+    """The folder that relative paths start from; empty for the current one."""
+    added: bool = False
+    """By the arena, as an opponent."""
+
+
+def entry_from_table(table: Mapping[str, object], base: str = "") -> Entry:
+    """The entry with these keys, each one checked."""
+    fields = {**table, **_subtable(table, "settings")}
+    for key in fields:
+        if key not in _TABLE_KEYS:
+            hint = "The engine's own options go in its `options` table."
+            raise BadValueError(key, f"{unknown('engine key', key, _TABLE_KEYS)} {hint}")
+    if "command" in fields:
+        if "program" in fields:
+            raise BadValueError("command", "`command` is another word for `program`. Give one of them.")
+        fields["program"] = fields["command"]
+    if "program" not in fields:
+        raise BadValueError("", "an engine needs a `program`.")
+    return Entry(
+        program=_program(fields["program"]),
+        name=_name(fields["name"]) if "name" in fields else "",
+        protocol=values.choice("protocol", fields["protocol"], PROTOCOLS) if "protocol" in fields else "",
+        limit=parse_limit(fields),
+        settings={key: _setting(key, fields[key]) for key in SETTING_KEYS if key in fields},
+        options={
+            _one_line(key, key): _one_line(key, value) for key, value in _subtable(table, "options").items()
+        },
+        folder=values.absolute(values.text("folder", fields["folder"]), base) if "folder" in fields else "",
+        arguments=_arguments(fields.get("arguments", ())),
+        environment=_environment(_subtable(table, "environment")),
+        python=_python(fields["python"], base) if "python" in fields else "",
+        base=base,
+    )
+
+
+def _program(value: object) -> str:
+    is_words = isinstance(value, list | tuple)
+    return values.text("program", shlex.join(_words("program", value)) if is_words else value)
+
+
+def _arguments(value: object) -> tuple[str, ...]:
+    try:
+        return _words("arguments", shlex.split(value) if isinstance(value, str) else value)
+    except ValueError:
+        raise BadValueError("arguments", "the arguments leave a quote open.") from None
+
+
+def _words(key: str, value: object) -> tuple[str, ...]:
+    if not isinstance(value, list | tuple):
+        raise values.refusal(key, value, 'a list such as ["--level", "3"]')
+    return tuple(_one_line(key, os.fspath(word) if isinstance(word, os.PathLike) else word) for word in value)
+
+
+def _environment(table: Mapping[str, object]) -> dict[str, str]:
+    for name in table:
+        if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", name):
+            raise BadValueError("environment", f"{quoted(name)} cannot be the name of a variable.")
+    return {name: _one_line(name, value) for name, value in table.items()}
+
+
+def _python(value: object, base: str) -> str:
+    word = values.text("python", value)
+    path = values.absolute(word, base)
+    return path if "/" in word or os.path.exists(path) else word
+
+
+def _subtable(table: Mapping[str, object], key: str) -> Mapping[str, object]:
+    found = table.get(key, {})
+    if not isinstance(found, Mapping):
+        raise values.refusal(key, found, "a table")
+    return found
+
+
+def _name(value: object) -> str:
+    name = values.text("name", values.written(value) if type(value) is int else value)
+    if len(name) > _LONGEST_NAME:
+        raise values.refusal("name", name, f"at most {_LONGEST_NAME} characters long")
+    return name
+
+
+def _setting(key: str, value: object) -> str:
+    if key == "notation":
+        return values.choice(key, value, NOTATIONS)
+    if key == "sync":
+        return str(values.truth(key, value)).lower()
+    text = values.text(key, _one_line(key, value))
+    if key == "plays" and text != "any":
+        try:
+            load_game(text)
+        except InputError as error:
+            raise BadValueError(key, f"plays must be any or a game: {error}") from None
+    return text
+
+
+def _one_line(key: str, value: object) -> str:
+    """The value as it goes to an engine, where a line break would start another command."""
+    if not isinstance(value, str | Real) or not values.written(value).isprintable():
+        raise values.refusal(key, value, "a number, true, false or one line of text")
+    return values.written(value)
+
+
+def parse_engine(argument: str, base: str = "") -> Entry:
+    """The entry that `argument` describes, with relative paths starting from the folder `base`."""
+    try:
+        if len(argument) > _LONGEST_ARGUMENT:
+            raise InputError(f"longer than the limit of {_LONGEST_ARGUMENT:,} characters.")
+        return entry_from_table(_table(values.text("an engine", argument), base), base)
+    except InputError as error:
+        raise InputError(f"engine {quoted(argument)}: {error}") from None
+
+
+def format_engine(entry: Entry) -> str:
+    """The argument that `parse_engine` reads as `entry`. A name that the syntax cannot hold is left out."""
+    name = f"{entry.name}=" if entry.name and _NAME.fullmatch(f"{entry.name}=") else ""
+    protocol = f"{entry.protocol}:" if entry.protocol else ""
+    program = entry.program
+    if _KEYS_START.search(program) and os.path.exists(program):
+        program = "'" + program.replace("'", r"'\''") + "'"
+    options = {_OPTION_PREFIX * _needs_prefix(key) + key: value for key, value in entry.options.items()}
+    pairs = {**limit_values(entry.limit), **entry.settings, **options}
+    keys = ",".join(f"{key}={_quote(str(value))}" for key, value in pairs.items())
+    return name + protocol + program + (f":{keys}" if keys else "")
+
+
+def _table(rest: str, base: str) -> dict[str, object]:
+    def is_path(text: str) -> bool:
+        return bool(text) and os.path.exists(values.absolute(text, base))
+
+    table: dict[str, object] = {}
+    if not is_path(rest) and (name := _NAME.match(rest)):
+        table["name"], rest = name[1], rest[name.end() :]
+    prefix, colon, after = rest.partition(":")
+    # In `pons:depth=3` the first word is the program.
+    program_follows = colon and (is_path(after) or not _KEYS_START.match(colon + after))
+    if prefix.lower() in PROTOCOLS and program_follows and not is_path(rest):
+        table["protocol"], rest = prefix, after
+    if is_path(rest):
+        return table | {"program": rest}
+    # A path comes first, since an apostrophe in it is no quote.
+    starts = [match.start() for match in _KEYS_START.finditer(rest) if is_path(rest[: match.start()])]
+    starts += [match.start() for match in _QUOTED_OR_KEYS_START.finditer(rest) if match["keys"]]
+    if not starts:
+        return table | {"program": rest}
+    return table | {"program": rest[: starts[0]]} | _keys(rest[starts[0] + 1 :])
+
+
+def _keys(text: str) -> dict[str, object]:
+    table: dict[str, object] = {}
+    options: dict[str, object] = {}
+    position = 0
+    while position < len(text):
+        if not (pair := _PAIR.match(text, position)):
+            raise InputError(
+                f"expected key=value at {quoted(text[position:])}. Close each quote, and quote a value "
+                "that holds a comma."
+            )
+        key = pair["key"].strip()
+        target = table if key in ARENA_KEYS else options
+        key = key.removeprefix(_OPTION_PREFIX)
+        if not key:
+            raise InputError(f"an option's name must follow '{_OPTION_PREFIX}'.")
+        if key in target:
+            raise InputError(f"the key {quoted(key)} is given twice.")
+        target[key] = _value(pair)
+        position = pair.end()
+    return table | {"options": options}
+
+
+def _value(pair: re.Match[str]) -> str:
+    for group, quote in (("double", '"'), ("single", "'")):
+        if pair[group] is not None:
+            return pair[group].replace(quote * 2, quote)
+    return pair["bare"].strip()
+
+
+def _needs_prefix(key: str) -> bool:
+    return key in ARENA_KEYS or key.startswith(_OPTION_PREFIX) or not re.fullmatch(_KEY, key)
+
+
+def _quote(value: str) -> str:
+    if re.search(r"""[,"']|^\s|\s$""", value):
+        return '"' + value.replace('"', '""') + '"'
+    return value
+
+
+def mark_of(key: str, value: str) -> str:
+    """A setting as a part of a name: `nodes100`, `style-bold`."""
+    return f"{key}{'' if value[:1].isdigit() else '-'}{value}"
+
+
+def nameable(text: str) -> str:
+    """Without the characters that would keep a name from being written as NAME= again."""
+    return re.sub(r"[=:/ ]+", "-", text)

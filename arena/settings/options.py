@@ -1,0 +1,233 @@
+"""The options of a run. Each is declared once: its flag, TOML key and keyword of `arena.run` follow."""
+
+import os
+import re
+import secrets
+from collections.abc import Callable, Collection, Mapping
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Any, NamedTuple, get_type_hints
+
+from msgspec import Struct, structs
+
+from arena.errors import InputError, unknown
+from arena.games import Game, load_game
+from arena.model import Conditions, Limit, Sprt, Sweep, Tournament
+from arena.settings import values
+from arena.settings.entry import Entry, entry_from_table, parse_engine
+from arena.settings.sweep import parse_sweep
+from arena.settings.values import LIMIT_KEYS, LONGEST_SECONDS, BadValueError, limit_values, parse_limit
+
+SCHEDULES = ("roundrobin", "gauntlet", "adaptive")
+SPRT_KEYS = ("elo0", "elo1", "alpha", "beta", "model")
+_WIDEST_BOUND = {"logistic": 1000, "normalized": 200}
+"""Past the second, a distribution of that strength need not be found."""
+_NAMED_OPENINGS = re.compile(r"auto|none|drawn:8|random(:[^/]*)?", re.IGNORECASE)
+
+
+class Setting(NamedTuple):
+    metavar: str
+    """Empty for a switch."""
+    help: str
+    default: object = None
+    """As the help shows it."""
+    check: Callable[[str, object], object] = values.text
+
+
+def _whole(metavar: str, text: str, default: object, low: int, high: int) -> Setting:
+    return Setting(metavar, text, default, partial(values.whole, low=low, high=high))
+
+
+def _bound(text: str, default: float) -> Setting:
+    return Setting("E", text, default, partial(values.number, low=-1000, high=1000))
+
+
+def _risk(text: str) -> Setting:
+    return Setting("P", text, 0.05, partial(values.number, low=0.0001, high=0.49))
+
+
+def _choice(text: str, choices: Collection[str]) -> Setting:
+    return Setting("KIND", text, next(iter(choices)), partial(values.choice, choices=choices))
+
+
+def _switch(text: str) -> Setting:
+    return Setting("", text, check=values.truth)
+
+
+_Text = str | None
+_Whole = int | None
+_Real = float | None
+
+
+class Settings(Struct, frozen=True, kw_only=True):
+    """What the user asked for. A value that was left out is None, and a switch is off."""
+
+    engines: tuple[Entry, ...] = ()
+    elo0: Annotated[_Real, _bound("A lead this small should end as not stronger.", 0)] = None
+    elo1: Annotated[_Real, _bound("A lead this large should end as stronger.", 30)] = None
+    alpha: Annotated[_Real, _risk("The risk of `stronger` when the lead is elo0.")] = None
+    beta: Annotated[_Real, _risk("The risk of `not stronger` when the lead is elo1.")] = None
+    model: Annotated[_Text, _choice("The Elo of the bounds: logistic or normalized.", _WIDEST_BOUND)] = None
+    sweep: Annotated[Sweep | None, Setting("KEY=V1,V2,...", "Of the first engine.", None, parse_sweep)] = None
+    game: Annotated[_Text, Setting("SPEC", "The game; see `arena list games`.", "connect4")] = None
+    games: Annotated[_Whole, _whole("N", "Games per pairing, rounded up to whole rounds.", 20, 1, 10**12)] = (
+        None
+    )
+    tc: Annotated[_Text, Setting("BASE+INC", "Limit: a clock in seconds, such as 10+0.1.")] = None
+    movetime: Annotated[_Whole, Setting("MS", "Limit: milliseconds a move.", 100)] = None
+    depth: Annotated[_Whole, Setting("N", "Limit: search depth.")] = None
+    nodes: Annotated[_Whole, Setting("N", "Limit: nodes a move.")] = None
+    margin: Annotated[_Whole, _whole("MS", "Grace on the clock.", 100, 0, LONGEST_SECONDS * 1000)] = None
+    startup: Annotated[_Real, Setting("SECONDS", "Time for an engine to get ready.", 30, values.seconds)] = (
+        None
+    )
+    hang: Annotated[_Real, Setting("SECONDS", "Time for a move that has no clock.", 60, values.seconds)] = (
+        None
+    )
+    memory: Annotated[_Whole, _whole("MB", "Resident memory per engine.", "no limit", 0, 10**9)] = None
+    processes: Annotated[_Whole, _whole("N", "Processes per engine in the sandbox.", 64, 1, 10**5)] = None
+    openings: Annotated[
+        _Text, Setting("SOURCE", "auto, none, random:PLIES, or a file with one a line.", "auto")
+    ] = None
+    schedule: Annotated[_Text, _choice(f"One of {', '.join(SCHEDULES)}.", SCHEDULES)] = None
+    jobs: Annotated[_Whole, _whole("N", "Games at once.", "one per physical core", 1, 4096)] = None
+    cluster: Annotated[_Text, Setting("ADDRESS", "Play on the workers of this Dask scheduler.")] = None
+    seed: Annotated[_Whole, _whole("N", "Seeds the openings and the engines.", "a new one", 0, 2**63 - 1)] = (
+        None
+    )
+    out: Annotated[Path | None, Setting("DIR", "The run folder.", "a new dated folder under results/")] = None
+    no_report: Annotated[bool, _switch("Store the games, and skip ratings and charts.")] = False
+    grade: Annotated[bool, _switch("Judge every move against perfect play afterwards.")] = False
+    sandbox: Annotated[bool, _switch("Keep bots from the network and from your files.")] = False
+    log_lines: Annotated[bool, _switch("Write every line exchanged with the engines to arena.log.")] = False
+    quiet: Annotated[bool, _switch("Show no progress.")] = False
+
+    @property
+    def sprt(self) -> Sprt | None:
+        """The test that its keys describe, if any of them was given."""
+        return sprt_from({key: getattr(self, key) for key in SPRT_KEYS})
+
+    @property
+    def limit(self) -> Limit | None:
+        """The limit for the whole run, if one was given."""
+        return parse_limit({key: getattr(self, key) for key in LIMIT_KEYS})
+
+    def load_game(self) -> Game:
+        """The game that was asked for, or else the standard one."""
+        return load_game(self.game or Conditions().game)
+
+    def conditions(self) -> Conditions:
+        """What the referee applies, with defaults for whatever was left out."""
+        given = {key: getattr(self, key) for key in Conditions.__struct_fields__}
+        given["game"] = self.load_game().spec
+        return Conditions(**{key: value for key, value in given.items() if value is not None})
+
+    def within(self, run: Tournament) -> "Settings":
+        """Those of late entries to `run`."""
+        limit = dict.fromkeys(LIMIT_KEYS) | limit_values(run.limit)
+        return structs.replace(self, **structs.asdict(run.conditions), **limit)
+
+    def seeded(self) -> "Settings":
+        return self if self.seed is not None else structs.replace(self, seed=secrets.randbelow(10**9))
+
+
+SETTINGS: dict[str, Setting] = {
+    key: hint.__metadata__[0]
+    for key, hint in get_type_hints(Settings, include_extras=True).items()
+    if key != "engines"
+}
+
+
+def sprt_from(keys: Mapping[str, Any]) -> Sprt | None:
+    """The test that these keys describe, with defaults for those that are None; None if all are."""
+    given: dict[str, Any] = {
+        key: SETTINGS[key].check(key, value) for key, value in keys.items() if value is not None
+    }
+    if not given:
+        return None
+    test = Sprt(**given)
+    if test.elo0 >= test.elo1:
+        raise InputError(f"elo0 must be below elo1, but they are {test.elo0:g} and {test.elo1:g}.")
+    if max(-test.elo0, test.elo1) > (widest := _WIDEST_BOUND[test.model]):
+        raise InputError(f"in the {test.model} model, elo0 and elo1 must be from {-widest} to {widest}.")
+    return test
+
+
+def sprt_values(test: Sprt | None) -> dict[str, object]:
+    """The keys and values that `sprt_from` reads as `test`, which leaves out how it ended."""
+    return {} if test is None else {key: getattr(test, key) for key in SPRT_KEYS}
+
+
+def load_settings(config: Path | None, given: Mapping[str, object]) -> Settings:
+    """The settings of the file `config`, overridden by those of `given` that are not None.
+
+    Given engines replace all of the file's, and a given limit replaces the file's of any kind.
+    """
+    from_file = _read(config) if config else {}
+    overrides = _checked({key: value for key, value in given.items() if value is not None}, base="")
+    if overrides.keys() & LIMIT_KEYS:
+        from_file = {key: value for key, value in from_file.items() if key not in LIMIT_KEYS}
+    return Settings(**from_file | overrides)
+
+
+class _BadEngineError(InputError):
+    def __init__(self, index: int, cause: InputError) -> None:
+        super().__init__(str(cause))
+        self.index = index
+        self.key = cause.key if isinstance(cause, BadValueError) else ""
+
+
+def _read(config: Path) -> dict[str, Any]:
+    from arena.settings.toml_file import TomlFile
+
+    file = TomlFile(config)
+    try:
+        return _checked(file.table, base=file.folder)
+    except BadValueError as error:
+        raise InputError(f"{file.place_of_key(error.key)}: {error}") from None
+    except _BadEngineError as error:
+        raise InputError(f"{file.place_of_engine(error.index, error.key)}: {error}") from None
+
+
+def _checked(table: Mapping[str, object], base: str) -> dict[str, Any]:
+    checked: dict[str, Any] = dict(limit_values(parse_limit(table)))
+    for key, value in table.items():
+        if key == "out":
+            checked[key] = Path(base, os.path.expanduser(values.text(key, value)))
+        elif key == "openings":
+            source = values.text(key, value)
+            named = _NAMED_OPENINGS.fullmatch(source)
+            checked[key] = source.lower() if named else values.absolute(source, base)
+        elif key == "engines":
+            if entries := _entries(value, base):
+                checked[key] = entries
+        elif key not in SETTINGS:
+            raise BadValueError(key, unknown("key", key, Settings.__struct_fields__))
+        elif key not in LIMIT_KEYS:
+            checked[key] = SETTINGS[key].check(key, value)
+    return checked
+
+
+def _entries(engines: object, base: str) -> tuple[Entry, ...]:
+    if not isinstance(engines, list | tuple):
+        raise values.refusal("engines", engines, 'a list such as ["mcts", "bot.py"], or [[engines]] tables')
+    entries = []
+    for index, engine in enumerate(engines):
+        try:
+            entries.append(_entry(engine, base))
+        except InputError as error:
+            raise _BadEngineError(index, error) from None
+    return tuple(entries)
+
+
+def _entry(engine: object, base: str) -> Entry:
+    if isinstance(engine, Entry):
+        return engine
+    if isinstance(engine, Mapping):
+        for key in engine:
+            if key in Settings.__struct_fields__ and key not in LIMIT_KEYS:
+                raise BadValueError(key, f"{key} is for the whole run. Put it above the first [[engines]].")
+        return entry_from_table(engine, base)
+    if callable(engine):
+        raise InputError("an engine must be a program, not a function. Save it in a file, and give the path.")
+    return parse_engine(values.text("an engine", engine), base)

@@ -1,0 +1,76 @@
+"""One engine at several values of a limit or an option: `KEY=V1,V2,...`."""
+
+import csv
+import io
+
+from msgspec import structs
+
+from arena.model import Sweep
+from arena.settings import values
+from arena.settings.entry import ARENA_KEYS, Entry, entry_from_table, mark_of, nameable
+from arena.settings.values import LIMIT_KEYS, BadValueError
+from arena.text import quoted
+
+MOST_VALUES = 200
+_LONGEST = 10_000
+
+
+def parse_sweep(key: str, value: object) -> Sweep:
+    """The sweep that the setting `key` describes, with no name yet."""
+    text = values.text(key, value)
+    swept, equals, listed = (part.strip() for part in text.partition("="))
+    if not (equals and swept.removeprefix("option.") and text.isprintable()) or len(text) > _LONGEST:
+        raise values.refusal(key, value, "KEY=V1,V2,... on one short line, such as nodes=100,200,400")
+    words = [word.strip() for word in next(csv.reader([listed], skipinitialspace=True))]
+    sweep = Sweep(name="", key=swept, values=tuple(filter(None, words)))
+    if not 2 <= len(sweep.values) <= MOST_VALUES:
+        raise values.refusal(key, value, f"a key with 2 to {MOST_VALUES} values, such as nodes=100,200,400")
+    seen: list[Entry] = []
+    for word in sweep.values:
+        try:
+            entry = _at(Entry(program=key), swept, word)
+        except BadValueError as error:
+            raise BadValueError(key, f"{key}: {error}") from None
+        if entry in seen:
+            raise BadValueError(key, f"{key}: the value {quoted(word)} is given twice.")
+        seen.append(entry)
+    return sweep
+
+
+def format_sweep(sweep: Sweep) -> str:
+    """The text that `parse_sweep` reads as `sweep`."""
+    line = io.StringIO()
+    csv.writer(line, lineterminator="").writerow(sweep.values)
+    return f"{sweep.key}={line.getvalue()}"
+
+
+def swept_entries(entry: Entry, sweep: Sweep) -> tuple[Entry, ...]:
+    """`entry` at each value, under names such as `mcts-nodes100`."""
+    entries = []
+    for value in sweep.values:
+        name = f"{sweep.name}-{nameable(mark_of(sweep.key.removeprefix('option.'), value))}"
+        entries.append(structs.replace(_at(entry, sweep.key, value), name=name))
+    return tuple(entries)
+
+
+def unswept(entry: Entry, sweep: Sweep) -> Entry:
+    """The entry that one of `swept_entries` came from."""
+    option = "" if sweep.key in ARENA_KEYS else sweep.key.removeprefix("option.")
+    return structs.replace(
+        entry,
+        name=sweep.name,
+        limit=None if sweep.key in LIMIT_KEYS else entry.limit,
+        settings={key: value for key, value in entry.settings.items() if key != sweep.key},
+        options={key: value for key, value in entry.options.items() if key != option},
+    )
+
+
+def _at(entry: Entry, key: str, value: str) -> Entry:
+    table = {key: value} if key in ARENA_KEYS else {"options": {key.removeprefix("option."): value}}
+    change = entry_from_table({"program": entry.program, **table})
+    return structs.replace(
+        entry,
+        limit=change.limit or entry.limit,
+        settings=entry.settings | change.settings,
+        options=entry.options | change.options,
+    )

@@ -1,0 +1,147 @@
+"""What the readers of results share: lines, and a game as a file gives it."""
+
+import io
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import lru_cache, partial
+from pathlib import Path
+
+from msgspec import Struct
+
+from arena.errors import InputError
+from arena.files import encoding_of, read_text
+from arena.model import FORFEITS, Evaluation, Talk
+from arena.store.reader import Grades
+from arena.text import quoted
+
+_ROUNDING = 0.011
+"""Lets 0.33 stand for a third."""
+_FORFEIT = re.compile(
+    r"\b(?:(?P<time>^time|time ?(?:forfeit|out|loss)|(?:on|out of) time)"
+    r"|(?P<illegal>^illegal|illegal move(?:\W.{0,40})?|rules infraction)"
+    r"|(?P<crash>crash(?:e[ds])?|abandoned|disconnect(?:s|ed|ion)?|stalled connection|connection stalls)"
+    r"|(?P<memory>^memory|out of memory)|(?P<protocol>^protocol))\.?$"
+)
+"""At the end of the text only, since a player's name may come first."""
+# A spreadsheet takes 1-0 for January 2000.
+_WORDS = {
+    **dict.fromkeys(["win", "won", "white", "first", "+/-", "+-", "+:-", "jan-00"], "1-0"),
+    **dict.fromkeys(["loss", "lost", "black", "second", "-/+", "-+", "-:+"], "0-1"),
+    **dict.fromkeys(["draw", "drawn", "tie", "=", "=-="], "1/2-1/2"),
+}
+_SPELLINGS = str.maketrans(
+    {"\u2044": "/", ",": ".", " ": ""} | dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", "-")
+)
+_SHARE = re.compile(
+    r"((?:[0-9]{1,2}(?:\.[0-9]{0,20})?|\.[0-9]{1,20})(?:e[+-]?[0-9]{1,2})?)(?:/([1-9][0-9]{0,3}))?"
+)
+_BETWEEN_SHARES = re.compile(r"(?<!e)-|:")
+LARGEST_FILE = 16 * 2**30
+LARGEST_IN_MEMORY = 128 * 2**20
+"""Also the limit for a pipe and for UTF-16."""
+LONGEST_LINE = 16 * 2**20
+
+
+class ImportedGame(Struct, kw_only=True, gc=False):
+    """What the file does not say is empty."""
+
+    line: int
+    players: tuple[str, ...]
+    scores: tuple[float, ...] | None
+    """None for an unfinished game."""
+    id: str = ""
+    game: str = ""
+    round: str = ""
+    opening: str = ""
+    """Its moves with spaces between, or any other text that is equal for equal openings."""
+    moves: str | None = None
+    """With spaces between."""
+    end: str = ""
+    culprit: str = ""
+    detail: str = ""
+    versions: tuple[str, ...] = ()
+    times_ms: list[float | None] | None = None
+    evals: list[Evaluation | None] | None = None
+    talk: tuple[Talk, ...] = ()
+    grades: Grades | None = None
+
+
+class UnreadableError(Exception):
+    """A part of a file that makes no sense."""
+
+    def __init__(self, line: int, cause: object) -> None:
+        super().__init__(f"line {line}: {cause}")
+
+
+def plain(text: str) -> str:
+    """In lower case, with full-width letters as plain ones and a sign such as ½ as two numbers."""
+    return unicodedata.normalize("NFKC", text).casefold().strip()
+
+
+def shares(scores: Sequence[float]) -> tuple[float, ...]:
+    """Scores that add up to 1. Raises ValueError."""
+    total = sum(scores)
+    if not abs(total - 1) <= _ROUNDING or min(scores) < 0:
+        raise ValueError("the scores must share one point, as 1 and 0 or 0.5 and 0.5 do")
+    return tuple(scores) if abs(total - 1) < 1e-9 else tuple(score / total for score in scores)
+
+
+@lru_cache(maxsize=256)
+def parse_result(text: str) -> tuple[float, ...] | None:
+    """By seat; None if unfinished. One number is the first seat's score. Raises ValueError."""
+    word = plain(text).translate(_SPELLINGS)
+    if word in ("", "*", "?"):
+        return None
+    parts = [_SHARE.fullmatch(part) for part in _BETWEEN_SHARES.split(_WORDS.get(word, word), 4)]
+    scores = [float(part[1]) / int(part[2] or 1) for part in parts if part]
+    if len(scores) == len(parts):
+        try:
+            return shares([scores[0], 1 - scores[0]] if len(scores) == 1 else scores)
+        except ValueError:
+            pass
+    raise ValueError(f"{quoted(text)} is not a result. Write 1-0, 0-1 or 1/2-1/2")
+
+
+def ending(scores: tuple[float, ...], end: str, culprit: str) -> tuple[str, int]:
+    """One of our endings, and the seat that forfeited or 0. Raises ValueError."""
+    match = _FORFEIT.search(plain(end[-200:]).replace("_", " "))
+    forfeit = match and match.lastgroup
+    losers = [str(seat) for seat, score in enumerate(scores, 1) if score == 0]
+    culprit = plain(culprit).removesuffix(".0")
+    if culprit not in ("", "0"):
+        if culprit not in losers:
+            raise ValueError(f"the culprit must be a seat, from 1, that scored 0, not {quoted(culprit)}")
+        if not forfeit:
+            raise ValueError(f"a game with a culprit must end in one of: {', '.join(FORFEITS)}")
+        return forfeit, int(culprit)
+    if forfeit and len(losers) == 1:
+        return forfeit, int(losers[0])
+    return "win" if 1 in scores else "draw", 0
+
+
+class Lines:
+    """A small file or a pipe is kept in memory. A large one is read from disk each time."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        size = 0
+        with suppress(OSError, ValueError):
+            size = path.stat().st_size
+        if size > LARGEST_FILE:
+            raise InputError(f"{path}: too large. The limit for such a file is {LARGEST_FILE >> 30} GB.")
+        self._content = read_text(path, LARGEST_IN_MEMORY).encode() if size <= LARGEST_IN_MEMORY else None
+
+    def __iter__(self) -> Iterator[str]:
+        with open(self._path, "rb") if self._content is None else io.BytesIO(self._content) as file:
+            encoding = (
+                "utf-8" if self._content is not None else encoding_of(file.read(1 << 20).rpartition(b"\n")[0])
+            )
+            file.seek(0)
+            for number, line in enumerate(iter(partial(file.readline, LONGEST_LINE + 1), b""), 1):
+                if b"\0" in line or not encoding:
+                    raise UnreadableError(number, "this is not UTF-8 text, which a file of this size must be")
+                if len(line) > LONGEST_LINE:
+                    raise UnreadableError(number, f"it is over the limit of {LONGEST_LINE >> 20} MB")
+                yield line.decode(encoding, "replace").removeprefix("\ufeff")

@@ -1,0 +1,58 @@
+import os
+
+import pytest
+
+from arena.errors import InputError
+from arena.files import read_text
+
+TEXT = "# Zoë\u2019s openings, 5 €\nd c\n\nd d\n"
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r", "\r\r\n"])
+@pytest.mark.parametrize(
+    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+)
+def test_every_way_of_saving_reads_alike(tmp_path, encoding, line_end):
+    (tmp_path / "f").write_bytes(TEXT.replace("\n", line_end).encode(encoding))
+    assert read_text(tmp_path / "f", 1000) == TEXT
+
+
+@pytest.mark.parametrize(
+    ("data", "text"),
+    [(b"", ""), (b"d\0", "d"), (b"\xef\xbb\xbfa\n\xef\xbb\xbfb\n", "a\nb\n"), (b"a\r\n\x1a", "a\n")],
+)
+def test_edges(tmp_path, data, text):
+    (tmp_path / "f").write_bytes(data)
+    assert read_text(tmp_path / "f", 100) == text
+
+
+@pytest.mark.parametrize(
+    "data", [b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", b"PK\3\4", bytes(100), bytes(range(256)), b"\xff\xfea\0b"]
+)
+def test_binary_is_refused(tmp_path, data):
+    (tmp_path / "f").write_bytes(data)
+    with pytest.raises(InputError, match="f: this is not a text file"):
+        read_text(tmp_path / "f", 1000)
+
+
+def test_missing_file_and_folder(tmp_path):
+    with pytest.raises(InputError, match="gone: no such file"):
+        read_text(tmp_path / "gone", 10)
+    with pytest.raises(InputError, match="is a folder"):
+        read_text(tmp_path, 10)
+
+
+def test_the_limit_is_exact_and_holds_for_an_endless_stream(tmp_path):
+    (tmp_path / "f").write_text("12345")
+    assert read_text(tmp_path / "f", 5) == "12345"
+    for path in (tmp_path / "f", "/dev/zero"):
+        with pytest.raises(InputError, match=r"too large.* 4 bytes"):
+            read_text(path, 4)
+
+
+def test_pipe():
+    read_end, write_end = os.pipe()
+    os.write(write_end, TEXT.encode("utf-16"))
+    os.close(write_end)
+    with open(read_end):
+        assert read_text(f"/dev/fd/{read_end}", 1000) == TEXT
