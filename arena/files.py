@@ -9,7 +9,8 @@ from pathlib import Path
 
 from arena.errors import ArenaError, InputError
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_ENCODINGS = {"utf_32": 0, "utf_16": 0, "utf_8": 1, "cp1252": 2, "utf_16_le": 3, "utf_16_be": 3}
+"""Each with its rank, where several fit: the library would take some short UTF-8 for Windows-1252."""
 _NOT_TEXT = re.compile(r"[\x00-\x06\x0e-\x19]")
 _CHUNK_BYTES = 1 << 20
 
@@ -17,8 +18,9 @@ _CHUNK_BYTES = 1 << 20
 def encoding_of(data: bytes) -> str | None:
     from charset_normalizer import from_bytes
 
-    match = from_bytes(data, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
-    return match.encoding if match else None
+    fits = from_bytes(data, cp_isolation=list(_ENCODINGS), threshold=3, preemptive_behaviour=False)
+    names = [name for match in fits for name in match.could_be_from_charset]
+    return min(names, key=_ENCODINGS.__getitem__, default=None)
 
 
 def read_text(path: str | os.PathLike[str], limit_bytes: int) -> str:

@@ -19,9 +19,8 @@ from statistics_games import World, draw_chance, joined
 from arena.competitions.comparison import SequentialTest
 from arena.model import Sprt, Stage
 from arena.stats.adaptive import next_step
-from arena.stats.contests import contests_of
 from arena.stats.games import Flags, Floats, Games
-from arena.stats.model import ELO, Model
+from arena.stats.model import ELO, Model, contests_of
 from arena.stats.ratings import PoolFit, fit_pool
 from arena.stats.sprt import STRONGER, PairedTest, estimate
 

@@ -60,6 +60,7 @@ def stored(folder, names, records, **settings):
 def alter(folder, statement, *values):
     """Changes a run as a program would that knows the format, so that the checksums still hold."""
     with closing(connect(folder / "games.sqlite", "rw")) as connection:
+        connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, 10**9)
         connection.execute(statement, values) if values else connection.executescript(statement)
         for table, checksum in CHECKSUMS.items():
             with suppress(sqlite3.Error):

@@ -19,7 +19,7 @@ def test_every_way_of_saving_reads_alike(tmp_path, encoding, line_end):
 
 @pytest.mark.parametrize(
     ("data", "text"),
-    [(b"", ""), (b"d\0", "d"), (b"\xef\xbb\xbfa\n\xef\xbb\xbfb\n", "a\nb\n"), (b"a\r\n\x1a", "a\n")],
+    [(b"", ""), (b"d\0 \0c\0", "d c"), (b"\xef\xbb\xbfa\n\xef\xbb\xbfb\n", "a\nb\n"), (b"a\r\n\x1a", "a\n")],
 )
 def test_edges(tmp_path, data, text):
     (tmp_path / "f").write_bytes(data)
@@ -27,7 +27,14 @@ def test_edges(tmp_path, data, text):
 
 
 @pytest.mark.parametrize(
-    "data", [b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", b"PK\3\4", bytes(100), bytes(range(256)), b"\xff\xfea\0b"]
+    "data",
+    [
+        b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR",
+        b"PK\3\4\x14\0\0\0\x08\0\1\2\3\4",
+        bytes(100),
+        bytes(range(256)),
+        b"\xff\xfea\0b",
+    ],
 )
 def test_binary_is_refused(tmp_path, data):
     (tmp_path / "f").write_bytes(data)
@@ -56,3 +63,9 @@ def test_pipe():
     os.close(write_end)
     with open(read_end):
         assert read_text(f"/dev/fd/{read_end}", 1000) == TEXT
+
+
+@pytest.mark.parametrize("text", ["name,id\n😀,6762\nMüller,2176\n€uro,7829\n", "é,é,1-0\n" * 30, "44\n"])
+def test_short_utf_8_is_never_taken_for_something_else(tmp_path, text):
+    (tmp_path / "f").write_text(text, "utf-8")
+    assert read_text(tmp_path / "f", 1000) == text

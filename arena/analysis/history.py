@@ -7,9 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from arena.analysis.standings import Pool
-from arena.stats.contests import contests_of
 from arena.stats.games import Floats, Games, Ints, find_replays
-from arena.stats.model import ELO, Model, NoFitError
+from arena.stats.model import ELO, Model, NoFitError, contests_of
 from arena.stats.ratings import find_pools
 from arena.store.results import Results
 

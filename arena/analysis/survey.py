@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -10,7 +9,8 @@ import numpy as np
 
 from arena.analysis.accuracy import Accuracy
 from arena.analysis.breakdown import Breakdown
-from arena.games import Game, GridGame, IllegalMoveError
+from arena.games import Game, GridGame
+from arena.games.sequences import movers
 from arena.model import Record
 from arena.stats.games import Ints, totals
 from arena.store.records import all_games, rules_of
@@ -119,10 +119,4 @@ def _movers(rules: Game | None, record: Record, seated: list[int]) -> list[int]:
     """Who made each move, as far as the moves are legal."""
     if rules is None or rules.alternates or rules.seats != len(seated):
         return (seated * (len(record.moves) // len(seated) + 1))[: len(record.moves)]
-    state, movers = rules.start(), []
-    with suppress(IllegalMoveError):
-        for move in record.moves:
-            seat = state.to_move
-            state.play(move)
-            movers.append(seated[seat - 1])
-    return movers
+    return [seated[seat - 1] for seat in movers(rules, record.moves)]

@@ -15,7 +15,7 @@ from arena.games import State
 from arena.model import Conditions, Engine, Evidence, Limit
 from arena.process.child import HostFaultError
 from arena.protocols import NATIVE, PROTOCOLS, RefusalError
-from arena.protocols.positions import forced_positions, positions_where
+from arena.protocols.readiness import forced_positions, positions_where
 from arena.referee.engine import Failure
 from arena.settings.options import Settings
 from arena.text import counted, printable, printable_lines, quoted

@@ -7,9 +7,9 @@ from glob import glob
 from typing import NamedTuple
 
 import arena.sdk
-from arena.bots.languages import language_of
 from arena.bots.programs import Bot, UnfitError
 from arena.bots.runtimes import RUNTIMES, find_tool, is_python, reads_typescript, runtime_of
+from arena.bots.sources import language_of
 from arena.files import head_of, is_within
 from arena.model import PYTHON, Conditions, Engine, Recipe
 from arena.protocols import PROTOCOLS

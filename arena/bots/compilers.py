@@ -7,10 +7,19 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from hashlib import sha256
 
-from arena.bots.languages import HEADER_SUFFIXES, language_of, suffix_of
 from arena.bots.programs import Bot, UnfitError
 from arena.bots.runtimes import find_tool, runtime_of
-from arena.bots.sources import code_of, has_main, included_by, java_package, sources_of, text_of
+from arena.bots.sources import (
+    HEADER_SUFFIXES,
+    code_of,
+    has_main,
+    included_by,
+    java_package,
+    language_of,
+    sources_of,
+    suffix_of,
+    text_of,
+)
 from arena.bots.trial import sandbox_hint, with_cause
 from arena.bots.versions import digest_of
 from arena.files import cache_folder, drafted

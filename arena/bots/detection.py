@@ -202,7 +202,7 @@ def _why_not(engine: Engine, conditions: Conditions, first: _Probe) -> str:
     )
     if ending.cause == "memory":
         return account_of(engine, Failure("memory", f"used more than {conditions.memory} MB", evidence))
-    detail = str(ending) if crashed else f"sent no answer within {conditions.startup:g} s"
+    detail = str(ending) if crashed else f"sent no `{first.protocol}ok` within {conditions.startup:g} s"
     if had_read:
         detail = f"answers in none of the protocols. Asked for {PROTOCOLS[first.protocol].title}, it {detail}"
     elif crashed:

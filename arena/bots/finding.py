@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from msgspec import structs
 
-from arena.bots.data_files import data_files, named_files
 from arena.bots.folders import bot_in, bots_in, has_bot_file
 from arena.bots.ladder import as_rung
 from arena.bots.names import distinct_names
 from arena.bots.programs import Bot, UnfitError, find_folder, find_program, named_paths, stem_of
 from arena.bots.snapshots import as_snapshot, files_of_folder, snapshot_folder, take_snapshot
+from arena.bots.versions import data_files, named_files
 from arena.errors import InputError
 from arena.model import Engine, Recipe, Unranked
 from arena.settings.entry import Entry

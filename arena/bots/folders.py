@@ -10,10 +10,17 @@ from pathlib import Path
 from msgspec import structs
 
 from arena.bots.detection import signs_in
-from arena.bots.languages import is_program, language_of
 from arena.bots.programs import Bot, find_program, on_path
 from arena.bots.runtimes import RUNTIMES, is_python
-from arena.bots.sources import files_in, has_main, is_ordinary_folder, is_source, sources_of
+from arena.bots.sources import (
+    files_in,
+    has_main,
+    is_ordinary_folder,
+    is_program,
+    is_source,
+    language_of,
+    sources_of,
+)
 from arena.errors import InputError
 from arena.files import is_within
 from arena.process.sandbox import is_system

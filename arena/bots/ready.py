@@ -1,33 +1,32 @@
-"""Making engines ready to play: found, built, identified and tried out."""
+"""Making engines ready to play: found, built, identified, given their limits and tried out."""
 
 import queue
 import threading
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple, TypeVar
 
 from msgspec import structs
 
 from arena.bots.command import Launch, launch_of
-from arena.bots.data_files import data_files
 from arena.bots.detection import detect
 from arena.bots.finding import find_bots
 from arena.bots.ladder import rung_of, rungs_for
-from arena.bots.limits import limit_notes, limit_under
 from arena.bots.programs import Bot, UnfitError
 from arena.bots.runtimes import warm_up
 from arena.bots.snapshots import as_snapshot, placed_here
 from arena.bots.trial import why_unfit
-from arena.bots.versions import fingerprint, is_same_player, stamps, versioned
+from arena.bots.versions import data_files, fingerprint, is_same_player, stamps, versioned
 from arena.errors import ArenaError, InputError
 from arena.games import load_game
-from arena.model import Conditions, Engine, Tournament, Unranked
+from arena.model import Conditions, Engine, Limit, Tournament, Unranked
 from arena.model.tournament import MOST_ENGINES
 from arena.process.child import HostFaultError
 from arena.process.machine import require_descriptors, usable_cores
 from arena.process.sandbox import require_sandbox, sandbox_notes
 from arena.protocols import NATIVE, PROTOCOLS
 from arena.settings.options import Settings
+from arena.settings.values import DEFAULT_LIMIT
 from arena.terminal import notice
 from arena.text import listed, printable, quoted
 
@@ -35,6 +34,46 @@ _DESCRIPTORS_A_THREAD = 40
 """Probing keeps several processes of a bot at once."""
 _SECONDS_OF_QUIET_WAITING = 5
 _Entrant = TypeVar("_Entrant", Bot, Engine)
+
+
+def limit_under(protocol: str, asked: Limit | None) -> Limit:
+    """The limit that a bot of this protocol plays under. A time limit binds all."""
+    platform = PROTOCOLS[protocol].platform_limit
+    if platform is None:
+        return asked or DEFAULT_LIMIT
+    return asked if asked and asked.timed else platform
+
+
+def limit_notes(
+    engines: Sequence[Engine], asked: Mapping[str, Limit], conditions: Conditions
+) -> Iterator[str]:
+    """What a reader should know of the limits. `asked` has, by name, those that were given."""
+    names: dict[str, list[str]] = {}
+    for engine in engines:
+        if remark := _remark(engine, asked.get(engine.name), conditions):
+            names.setdefault(remark, []).append(engine.name)
+    return (f"{listed(bots)}: {remark}" for remark, bots in names.items())
+
+
+def _remark(engine: Engine, asked: Limit | None, conditions: Conditions) -> str:
+    protocol = PROTOCOLS[engine.protocol]
+    if protocol.platform_limit is None:
+        return ""
+    kind = f"a {protocol.title} bot"
+    if asked and asked.timed:
+        return "" if protocol.told_the_time else f"{kind} cannot be told the time, but is held to {asked}."
+    clock = f"its platform's clock: {_in_words(engine.limit)}"
+    if not engine.limit.timed:
+        clock = f"no limit but --hang, {conditions.hang:g} s a move"
+    return f"{kind} {f'cannot be told {asked}, so it ' if asked else ''}plays under {clock}."
+
+
+def _in_words(clock: Limit) -> str:
+    if clock.first_movetime:
+        return f"{clock.first_movetime:,} ms for its first move, then {clock.movetime:,} ms a move"
+    if clock.movetime:
+        return f"{clock.movetime / 1000:g} s a move, and a reserve of {clock.bank / 1000:g} s"
+    return f"{clock.bank / 1000:g} s, and {clock.increment / 1000:g} s more for each move"
 
 
 class Entrants(NamedTuple):

@@ -9,11 +9,10 @@ from typing import TypeVar
 
 from msgspec import msgpack, structs
 
-from arena.bots.data_files import data_files, named_files
 from arena.bots.programs import Bot, UnfitError, named_paths
 from arena.bots.runtimes import find_tool
 from arena.bots.sources import files_in
-from arena.bots.versions import digest_of
+from arena.bots.versions import data_files, digest_of, named_files
 from arena.files import cache_folder, drafted, is_within
 from arena.model import Engine
 from arena.settings.values import absolute

@@ -1,4 +1,4 @@
-"""The files that make up a bot, found without running or compiling it."""
+"""The languages that bots are written in, and the files that make one up, found without running it."""
 
 import ast
 import os
@@ -8,11 +8,25 @@ from collections.abc import Callable, Iterator
 from importlib.machinery import PathFinder
 from pathlib import Path
 
-from arena.bots.languages import HEADER_SUFFIXES, is_program, language_of, suffix_of, suffixes_of
 from arena.errors import InputError
 from arena.files import head_of
 from arena.protocols.base import LARGEST_READ_BYTES, parsed
 
+_SUFFIXES = {
+    "python": (".py",),
+    "javascript": (".js", ".mjs", ".cjs"),
+    "typescript": (".ts",),
+    "shell": (".sh", ".bash"),
+    "jar": (".jar",),
+    "c": (".c",),
+    "cpp": (".cpp", ".cc", ".cxx", ".c++"),
+    "java": (".java",),
+    "rust": (".rs",),
+}
+_LANGUAGES = {suffix: language for language, suffixes in _SUFFIXES.items() for suffix in suffixes}
+HEADER_SUFFIXES = (".h", ".hh", ".hpp", ".hxx")
+_EXECUTABLE_HEADS = (b"#!", b"\xef\xbb\xbf#!", b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
+_BINARY_PARTS = (".o", ".so", ".dylib", ".class")
 MOST_FILES = 20_000
 """In one bot's folder."""
 
@@ -31,6 +45,28 @@ _JAVA_IMPORT = re.compile(r"\bimport\s+(?:static\s+)?((?:[a-z_]\w*\.)+)")
 _JAVA_TYPE = re.compile(r"\b(?:class|interface|enum|record)\s+(\w+)")
 _LARGEST_PARSED_BYTES = 1_000_000
 """A larger source is mostly data, and slow to parse. It is hashed, but its imports are not followed."""
+
+
+def suffix_of(path: str) -> str:
+    return os.path.splitext(path)[1].lower()
+
+
+def language_of(path: str) -> str:
+    """Empty for a file that is in none of them."""
+    return _LANGUAGES.get(suffix_of(path), "")
+
+
+def suffixes_of(language: str) -> tuple[str, ...]:
+    return _SUFFIXES[language]
+
+
+def is_program(path: str) -> bool:
+    """Whether it is a source file, or was meant to be run, even if it has lost its run bit."""
+    if language_of(path):
+        return True
+    if suffix_of(path) in _BINARY_PARTS or ".so." in os.path.basename(path):
+        return False
+    return head_of(path, 8).startswith(_EXECUTABLE_HEADS)
 
 
 def sources_of(main: str) -> list[str]:

@@ -10,7 +10,7 @@ from arena.games import State, load_game
 from arena.model import Conditions, Engine, Evidence, Job, Limit
 from arena.process.child import EngineFaultError
 from arena.protocols import PROTOCOLS, RefusalError
-from arena.protocols.positions import forced_positions
+from arena.protocols.readiness import forced_positions
 from arena.referee.clock import Clock
 from arena.referee.engine import Failure, Reply, RunningEngine
 from arena.referee.game import Seat, play_game

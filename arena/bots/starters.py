@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 import arena_engines
-from arena.bots.languages import language_of, suffix_of
+from arena.bots.sources import language_of, suffix_of
 from arena.errors import InputError
 from arena.settings import values
 

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 import tomli_w
 from msgspec import structs
 
-from arena.bots.limits import limit_under
+from arena.bots.ready import limit_under
 from arena.competitions import competition_of
 from arena.model import Conditions, Engine, Limit, Tournament
 from arena.settings.entry import Entry, format_engine

@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Hashable, Mapping
 from typing import ClassVar
 
-from arena.games.discs import DRAW, DiscState
+from arena.games.discs import DRAW, DiscState, max_moves_option, note_position
 from arena.games.grid import GRID_OPTIONS, GridGame, fall
-from arena.games.looping import max_moves_option, note_position
 from arena.games.options import Option
 
 CLAIM_DRAW = "draw"

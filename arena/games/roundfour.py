@@ -14,7 +14,7 @@ from math import gcd
 from typing import ClassVar
 
 from arena.games.base import Game, State
-from arena.games.looping import max_moves_option, note_position
+from arena.games.discs import max_moves_option, note_position
 from arena.games.options import Number, Option
 from arena.text import counted
 

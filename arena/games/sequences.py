@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 
 from arena.games.base import Game, IllegalMoveError, State
 from arena.games.grid import GridGame
@@ -72,3 +73,16 @@ def perft(state: State, depth: int) -> int:
         else:
             pending += [(state.after(move), depth - 1) for move in state.legal_moves()]
     return count
+
+
+def movers(game: Game, moves: Sequence[str]) -> list[int]:
+    """The seat that made each move. Where seats need not alternate, only as far as the moves are legal."""
+    if game.alternates:
+        return [ply % game.seats + 1 for ply in range(len(moves))]
+    state, seats = game.start(), []
+    with suppress(IllegalMoveError):
+        for move in moves:
+            seat = state.to_move
+            state.play(move)
+            seats.append(seat)
+    return seats

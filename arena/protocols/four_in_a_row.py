@@ -7,8 +7,7 @@ from typing import ClassVar
 from arena.games import Connect4, Game, State, load_game
 from arena.model import Engine, Limit
 from arena.protocols.base import LINE_START, Code, Protocol, Question, column_named, plain_board
-from arena.protocols.positions import forced_positions
-from arena.protocols.readiness import introduce
+from arena.protocols.readiness import forced_positions, introduce
 
 PLATFORM_LIMIT = Limit(bank=10_000, increment=500, bank_cap=10_000)
 _ATTEMPTS = 3

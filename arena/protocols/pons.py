@@ -8,7 +8,7 @@ from arena.games import Connect4, Game, State, load_game
 from arena.model import Engine, Limit
 from arena.process.child import EngineFaultError
 from arena.protocols.base import LINE_START, Protocol, Question, plain_board
-from arena.protocols.positions import positions_where
+from arena.protocols.readiness import positions_where
 
 BOOK = "7x6.book"
 _WIDEST = 9

@@ -1,20 +1,51 @@
-"""Telling when a bot has started, although its protocol has no handshake."""
+"""Trying a bot out: positions that are the same every time, and telling when one with no handshake has
+started."""
 
 import fcntl
 import sys
 import termios
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from random import Random
 from time import perf_counter
 
+from arena.games import Game, State
 from arena.process.channel import Channel
 from arena.process.child import Child, EngineFaultError, HostFaultError
 from arena.process.load import LoadMeter, demand, spent_between
 
+_GAMES_SEARCHED = 100
+_LONGEST_GAME = 600
 _GLANCE = 0.005
 _IDLE_SHARE = 0.1
 _IDLE_ENOUGH = 0.015
 _LONGEST_WARM_UP = 0.5
 """Seconds that a bot may stay busy, off the clock, once it has read its first lines."""
+
+
+def positions_where(game: Game, wanted: Callable[[State], object]) -> Iterator[State]:
+    """The first `wanted` position of each of a number of random games, which go on as long as they can."""
+    for seed in range(_GAMES_SEARCHED):
+        rng = Random(seed)
+        state = game.start()
+        while len(state.moves) < _LONGEST_GAME:
+            if not state.mid_turn and wanted(state):
+                yield state
+                break
+            following = [state.after(move) for move in state.legal_moves()]
+            if not (unfinished := [each for each in following if not each.scores]):
+                break
+            state = rng.choice(unfinished)
+
+
+def forced_positions(game: Game, count: int) -> list[State]:
+    """Up to `count` positions with one legal move, each a different one. Only a bot that follows finds it."""
+    found: dict[str, State] = {}
+    for state in positions_where(game, lambda state: len(state.legal_moves()) == 1):
+        found.setdefault(state.legal_moves()[0], state)
+        if len(found) == count:
+            break
+    return list(found.values())
 
 
 def has_unread_input(child: Child) -> bool:

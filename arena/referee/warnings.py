@@ -4,7 +4,8 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from time import perf_counter
 
-from arena.games import Game, replay
+from arena.games import Game
+from arena.games.sequences import movers
 from arena.model import Evaluation, Limit, Record
 from arena.process.load import Sample, demand, spent_between
 from arena.referee.engine import RunningEngine
@@ -63,18 +64,16 @@ class Warnings:
                 or (engine.name, "limit") in self._warned
             ):
                 continue
-            if any(self._mover(record, ply) == seat for ply in _past_limit(record.evals, engine.limit)):
+            if any(
+                movers(self._game, record.moves)[ply] == seat
+                for ply in _past_limit(record.evals, engine.limit)
+            ):
                 self._once(
                     engine.name,
                     "limit",
                     f"reports searching well past its limit, {engine.limit}, which flatters its results. "
                     "A clock, such as --movetime, holds every engine.",
                 )
-
-    def _mover(self, record: Record, ply: int) -> int:
-        if self._game.alternates:
-            return ply % self._game.seats + 1
-        return replay(self._game, record.moves[:ply]).to_move
 
     def _once(self, name: str, kind: str, remark: str) -> None:
         if (name, kind) not in self._warned:

@@ -1,5 +1,6 @@
 """Everything that a report says, gathered before any of it is drawn."""
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -7,15 +8,94 @@ import numpy as np
 from arena.analysis.anonymity import anonymous_numbers
 from arena.analysis.answer import Answer
 from arena.analysis.breakdown import Breakdown, break_down
-from arena.analysis.standings import Standings
+from arena.analysis.standings import Player, Pool, Standings
 from arena.analysis.survey import Survey, survey_games
 from arena.competitions import competition_of
 from arena.competitions.base import Competition
 from arena.games import Game
-from arena.report.leaders import leaders, warnings
+from arena.report import wording
 from arena.stats.games import Ints
 from arena.store.records import rules_of
 from arena.store.results import Results
+from arena.text import counted, listed, printable
+
+_SURE = 0.975
+"""The likelihood at which a gap's 95% interval leaves out 0."""
+
+
+def leaders(standings: Standings) -> Answer:
+    """Names a strongest engine only where the intervals bear that out."""
+    if not standings.pools:
+        return Answer("There are no games to rate yet.")
+    answer = _of_pool(standings.pools[0])
+    headline, support = answer.headline, answer.support
+    if len(standings.pools) > 1:
+        support += f" That is in the largest of {len(standings.pools)} pools, which no game links."
+    return Answer(headline, support.strip())
+
+
+def warnings(standings: Standings) -> str:
+    """What was not decided on the board."""
+    players = [player for pool in standings.pools for player in pool.players]
+    parts = []
+    if forfeits := sum(player.forfeits for player in players):
+        games = sum(pool.games for pool in standings.pools)
+        worst = max(players, key=lambda player: player.forfeits)
+        share = "" if forfeits == 1 else "all " if worst.forfeits == forfeits else f"{worst.forfeits:,} "
+        verb = "was" if forfeits == 1 else "were"
+        parts.append(f"Of {counted(games, 'game')}, {forfeits:,} {verb} forfeited, {share}by {_name(worst)}.")
+    if standings.unranked:
+        parts.append(f"{counted(len(standings.unranked), 'bot')} could not take part.")
+    return " ".join(parts)
+
+
+def _name(player: Player) -> str:
+    return printable(player.name, 60)
+
+
+def _of_pool(pool: Pool) -> Answer:
+    if 1 in pool.seat_scores:
+        seat = wording.SEATS[pool.seat_scores.index(1)]
+        return Answer("The games do not tell the engines apart.", f"The {seat} seat won every one.")
+    if len(pool.players) == 1:
+        return Answer(f"{_name(pool.players[0])} has only played itself.")
+    first, second, *_ = pool.players
+    leader, score = _name(first), wording.percent(first.score)
+    lead = f"It is {wording.elo(first.elo - second.elo)} Elo ahead of {_name(second)}"
+    if first.score == 1:
+        games = "its only game" if first.games == 1 else f"all {first.games:,} of its games"
+        return Answer(
+            f"{leader} won {games}.", f"{_name(second)} comes next." if len(pool.players) > 2 else ""
+        )
+    if len(level := [player.name for player in pool.players if player.rank == 1]) > 1:
+        return Answer(f"{listed(level)} are level{' at the top' if len(level) < len(pool.players) else ''}.")
+    if first.stronger_than_next is None:
+        return Answer(
+            f"{leader} leads, with a score of {score}.",
+            "The games give no interval to show how sure that is.",
+        )
+    rivals = [second] * (first.stronger_than_next < _SURE)
+    rivals += [player for player in pool.players[2:] if _within_reach(first, player)]
+    if rivals:
+        names = [first.name, *(rival.name for rival in rivals)]
+        who = listed(names) if len(names) <= 3 else f"{leader} and {len(rivals)} others"
+        return Answer(
+            f"{who} are too close to call.",
+            f"{leader} leads {_name(second)} by {wording.elo(first.elo - second.elo)} Elo, and the "
+            f"likelihood that it is the stronger is {wording.likelihood(first.stronger_than_next)}.",
+        )
+    field = (
+        f"stronger than {_name(second)}"
+        if len(pool.players) == 2
+        else f"the strongest of {len(pool.players)} engines"
+    )
+    return Answer(f"{leader} is {field}.", f"{lead}, and scored {score} over {counted(first.games, 'game')}.")
+
+
+def _within_reach(leader: Player, other: Player) -> bool:
+    if leader.low is None or other.high is None:
+        return False
+    return leader.elo - other.elo < math.hypot(leader.elo - leader.low, other.high - other.elo)
 
 
 @dataclass(frozen=True, kw_only=True)

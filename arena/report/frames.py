@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -13,8 +12,8 @@ from typing import TYPE_CHECKING
 
 from arena.analysis.standings import Standings, compute_standings
 from arena.errors import InputError
-from arena.games import Game, IllegalMoveError
-from arena.model import Evaluation, Record
+from arena.games.sequences import movers
+from arena.model import Evaluation
 from arena.report.formats import as_frame
 from arena.store.export import SEAT_COLUMNS
 from arena.store.records import all_games, rules_of
@@ -136,7 +135,9 @@ class Run:
             talk = defaultdict(list)
             for remark in record.talk:
                 talk[remark.ply].append(remark.text)
-            for ply, seat in enumerate(_movers(rules, record)):
+            seats = movers(rules, record.moves) if rules and rules.seats == len(record.scores) else []
+            for ply in range(len(record.moves)):
+                seat = seats[ply] if ply < len(seats) else None
                 said = (record.evals and record.evals[ply]) or _NO_EVALUATION
                 grade = grades[ply] if grades else None
                 yield (
@@ -156,19 +157,6 @@ class Run:
                     grade.before if grade else None,
                     grade.after if grade else None,
                 )
-
-
-def _movers(rules: Game | None, record: Record) -> list[int | None]:
-    """The seat that made each move. Only the rules can tell, since players need not alternate."""
-    seats: list[int | None] = [None] * len(record.moves)
-    if rules and rules.seats == len(record.scores):
-        state = rules.start()
-        with suppress(IllegalMoveError):
-            for ply, move in enumerate(record.moves):
-                seat = state.to_move
-                state.play(move)
-                seats[ply] = seat
-    return seats
 
 
 def load(

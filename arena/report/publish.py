@@ -7,7 +7,7 @@ from arena.analysis.standings import Standings, compute_standings
 from arena.errors import ArenaError
 from arena.files import write_whole
 from arena.report.charts import NAMES, draw_charts
-from arena.report.charts.pictures import FORMATS, Picture
+from arena.report.charts.style import FORMATS, Picture
 from arena.report.contents import gather
 from arena.report.formats import as_csv
 from arena.report.page import render_page

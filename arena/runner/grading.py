@@ -35,9 +35,9 @@ def grade_run(folder: Path, *, jobs: int | None, budget: float | None, quiet: bo
         return 0
     with on_stop_signal(), RunWriter.open(folder) as writer, RunReader(folder) as run:
         meter, tell = Meter(len(owed), "graded"), (lambda _: None) if quiet else say
-        tell(f"Grading {counted(len(owed), 'game')}.")
-        graders = _Graders(run, game, jobs or usable_cores(), budget or DEFAULT_BUDGET)
         try:
+            tell(f"Grading {counted(len(owed), 'game')}.")
+            graders = _Graders(run, game, jobs or usable_cores(), budget or DEFAULT_BUDGET)
             with nullcontext() if quiet else meter.shown(), closing(graders):
                 for graded in graders.batches(owed):
                     writer.add_grades(graded)

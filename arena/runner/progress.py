@@ -48,7 +48,7 @@ def progress(
 class _Scoreboard(Meter):
     def __init__(self, run: OpenRun, competition: Competition, owed: int) -> None:
         super().__init__(owed, "games" if is_watched() else "played", may_stop_early=competition.stops_early)
-        self._run, self._competition = run, competition
+        self._run, self._competition, self.status = run, competition, competition.status
         self._results: Counter[tuple[Sequence[int], Sequence[float], int | None]] = Counter()
         if is_watched():
             self._results.update((game.players, game.scores, game.culprit) for game in run.writer.outcomes())

@@ -13,7 +13,7 @@ from arena.solver import book, book_index
 from arena.solver.searcher import Searcher, Words
 
 
-class Choice(NamedTuple):
+class BestMove(NamedTuple):
     """A move that scores at least `low`, in a position where none scores more than `high`."""
 
     move: str
@@ -74,13 +74,13 @@ class Solver:
         child = state.after(move)
         return self._final_score(child) if child.scores else -self.bound(child, 1 - target)
 
-    def choices(self, state: State, preferred: Sequence[str]) -> Iterator[Choice]:
+    def choices(self, state: State, preferred: Sequence[str]) -> Iterator[BestMove]:
         """Ever better moves, up to the best. The value is secured first, and then the length of the game.
 
         `preferred` has every legal move, and breaks ties.
         """
         least, high = self._range(state)
-        best = Choice(preferred[0], -(self.empties(state) // 2), high)
+        best = BestMove(preferred[0], -(self.empties(state) // 2), high)
         yield best
         while best.low < best.high:
             at_stake = [value for value in (0, 1) if max(best.low, _sign(least) - 1) < value <= best.high]
@@ -92,7 +92,7 @@ class Solver:
                     yield best._replace(move=move)
                 found = self.move_bound(state, move, target)
                 if found >= target:
-                    best = Choice(move, min(found, best.high), best.high)
+                    best = BestMove(move, min(found, best.high), best.high)
                     break
                 ceiling = max(ceiling, found)
             else:

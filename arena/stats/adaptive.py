@@ -8,9 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import log_ndtr
 
-from arena.stats.contests import contests_of
 from arena.stats.games import Floats, Games, find_replays, totals
-from arena.stats.model import Model
+from arena.stats.model import Model, contests_of
 from arena.stats.ratings import find_pools
 
 _GROWTH = 0.05

@@ -8,10 +8,9 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from arena.stats.contests import contests_of
 from arena.stats.games import Flags, Floats, Games, Ints, find_clusters, find_replays, totals
 from arena.stats.intervals import clustered_spread
-from arena.stats.model import ELO, Model
+from arena.stats.model import ELO, Model, contests_of
 
 
 class SplitPoolError(Exception):

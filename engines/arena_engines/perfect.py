@@ -11,7 +11,7 @@ from arena.solver.compiling import precompile
 from arena_engines import alphabeta
 
 if TYPE_CHECKING:
-    from arena.solver.solving import Choice, Solver
+    from arena.solver.solving import BestMove, Solver
 
 _TABLE_MEGABYTES = 64
 _HINT_SHARE = 0.1
@@ -76,7 +76,7 @@ def _preferred(state: State, turn: Turn) -> list[str]:
     return sorted(centre_first(state), key=lambda move: move != hint)
 
 
-def _report(solver: "Solver", state: State, turn: Turn, best: "Choice", nodes: int) -> None:
+def _report(solver: "Solver", state: State, turn: Turn, best: "BestMove", nodes: int) -> None:
     score = mate = None
     if best.low == best.high != 0 and not (solver.game.swap and len(state.moves) < 2):
         mate = solver.plies_to_end(state, best.low)

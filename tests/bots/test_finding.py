@@ -176,7 +176,7 @@ def test_a_run_repeats_from_its_toml_and_its_command(tmp_path, monkeypatch):
         "ugi:sh bin/bot.sh 'a b':option.depth='1,2',sync=true",
         limit=limit,
     )
-    conditions = Conditions(game="connect4:cols=8", seed=3, hang=1.5, log_lines=True)
+    conditions = Conditions(game="connect4:width=8", seed=3, hang=1.5, log_lines=True)
     tournament = Tournament(conditions=conditions, engines=entered, games=6, limit=limit, openings="random:4")
     write("run/tournament.toml", tournament_toml(tournament))
     monkeypatch.chdir("run")
@@ -190,5 +190,5 @@ def test_a_run_repeats_from_its_toml_and_its_command(tmp_path, monkeypatch):
     from_command = run(shlex.split(repeat_command(tournament))[2:], standalone_mode=False)
     for settings in (load_settings(Path("tournament.toml"), {}), from_command):
         assert engines(*settings.engines, limit=settings.limit) == entered
-        assert settings.conditions(settings.game, settings.seed) == conditions
+        assert settings.conditions() == conditions
         assert (settings.games, settings.limit, settings.openings) == (6, limit, "random:4")

@@ -40,8 +40,8 @@ def test_what_in_a_folder_is_a_bot():
     entrants = found(["bots"])
     names = ["alice", "bob", "Carol", "dave smith", "Player", "random", "wrapper"]
     assert [engine.name for engine in entrants.bots] == names
-    assert entrants.optional == set(names)
-    assert entrants.unranked == ()
+    assert all(bot.optional for bot in entrants.bots)
+    assert entrants.unranked == []
     assert "README.md" in entrants.notes[0]
 
 

@@ -9,7 +9,8 @@ from pathlib import Path
 import pytest
 from msgspec import structs
 
-from arena.bots.ready import ready_here
+from arena.bots.command import Launch
+from arena.bots.ready import _engine, ready_here
 from arena.bots.snapshots import as_snapshot, belongings, packed, unpack
 from arena.bots.versions import changed_files
 from arena.competitions.repeat import repeat_command, tournament_toml
@@ -195,7 +196,7 @@ def test_a_wrong_table_is_refused(table, cause):
 def test_a_change_to_any_source_is_noticed_and_to_data_is_not(entry, files):
     for name, text in {**files, "log.txt": "", "x/log.txt": ""}.items():
         write(name, text)
-    [engine] = found([entry]).bots
+    [engine] = [_engine(bot, "ugi", "", Launch()) for bot in found([entry]).bots]
     write("log.txt", "d")
     write("x/log.txt", "d")
     assert not changed_files(engine)

@@ -6,6 +6,7 @@ from itertools import count, pairwise
 import pytest
 from msgspec import structs
 
+from arena.analysis.answer import Answer
 from arena.analysis.standings import compute_standings
 from arena.bots.finding import find_bots
 from arena.bots.ladder import RUNGS
@@ -108,7 +109,7 @@ def test_the_evidence_admits_doubt(tmp_path):
 
 
 def test_in_another_game_the_scores_order_the_rungs_and_no_rating_is_quoted(tmp_path):
-    assert placed(tmp_path, [20, 19, 2, 1, 16], game="popout") == (
+    assert placed(tmp_path, [20, 19, 2, 1, 16], game="popout") == Answer(
         "bot stands between alphabeta-300 and greedy.",
         "It scored 80% against alphabeta-300 and 10% against greedy.",
     )

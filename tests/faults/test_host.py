@@ -214,8 +214,8 @@ def test_a_thousand_restarts_with_high_descriptors_leak_nothing():
         for _ in range(1000):
             player = RunningEngine(engine, load_game("connect4"), Conditions())
             assert player.child.stdout > 1024
-            player.handshake()
-            player.quit()
+            player.new_game(1, [engine.limit] * 2, int)
+            player.close()
         assert (us.num_fds(), us.children()) == before
     finally:
         for descriptor in padding:

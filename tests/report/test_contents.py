@@ -10,8 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from arena.analysis.anonymity import alias
+from arena.analysis.breakdown import select_games
 from arena.analysis.history import rating_history
-from arena.analysis.selection import select_games
 from arena.analysis.standings import compute_standings
 from arena.analysis.survey import MoveTimes
 from arena.model import Sprt, Stage, Sweep

@@ -104,4 +104,4 @@ PIECES = [*"=:,'\"\\ /~\0\n\udc80", "ugi", "mcts", "sh", "depth", "tc", "option.
 @given(st.lists(st.sampled_from(PIECES), max_size=8).map("".join))
 def test_any_text_gives_a_program_or_a_message(argument):
     with suppress(InputError):
-        assert find_program(parse_engine(argument), alone=False).recipe.words
+        assert find_program(parse_engine(argument), alone=False).program

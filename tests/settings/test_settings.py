@@ -4,6 +4,7 @@ import tomli_w
 from click.testing import CliRunner
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec import structs
 
 from arena.cli.options import PLAY, settings_from, settings_options
 from arena.cli.run import compare_command, run_command
@@ -36,7 +37,7 @@ def test_nothing_given_is_nothing_set():
 def test_every_setting_is_an_option():
     commands = [run_command, compare_command]
     options = {option.name for command in commands for option in command.params}
-    assert options ^ set(Settings.__struct_fields__) == {"config", "engines", "sweep"}
+    assert options ^ set(Settings.__struct_fields__) == {"config", "sweep"}
 
 
 def test_the_command_line_overrides_the_file(tmp_path):
@@ -104,7 +105,7 @@ VALUES = st.recursive(
 def test_any_table_gives_settings_or_names_the_file(tmp_path_factory, table):
     folder = tmp_path_factory.getbasetemp()
     try:
-        outcome = load(folder, tomli_w.dumps(table)).conditions("connect4", 0)
+        outcome = structs.replace(load(folder, tomli_w.dumps(table)), game=None).conditions()
     except InputError as error:
         outcome = str(error)
     if isinstance(outcome, str):

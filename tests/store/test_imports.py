@@ -7,8 +7,8 @@ import pytest
 
 from arena.analysis.standings import compute_standings
 from arena.errors import InputError
+from arena.model.tournament import MOST_ENGINES
 from arena.report.formats import summary
-from arena.store import schema
 from arena.store.imports import loading, reading
 from arena.store.records import all_games
 from arena.store.sources import load_sources
@@ -229,7 +229,7 @@ def test_limits_are_stated(read, tmp_path, monkeypatch):
     with pytest.raises(InputError, match="line 5: a cell is over the limit of 16 MB"):
         read(CSV + '"' + ("x" * 2**20 + "\n") * 17)
     with pytest.raises(InputError, match="2,000 engines"):
-        read(CSV + "".join(f"a,{number},1-0\n" for number in range(schema.MOST_ENGINES)))
+        read(CSV + "".join(f"a,{number},1-0\n" for number in range(MOST_ENGINES)))
     monkeypatch.setattr(loading, "MOST_GAMES", 2)
     with pytest.raises(InputError, match="line 4: a file may hold up to 2 games"):
         read(CSV)

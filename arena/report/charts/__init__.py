@@ -4,11 +4,10 @@ from collections.abc import Iterator
 
 from arena.analysis.history import rating_history
 from arena.report import wording
-from arena.report.charts.pictures import Picture, picture_of
 from arena.report.charts.play import accuracy_chart, endings_chart, lengths_chart, seats_chart, times_chart
 from arena.report.charts.questions import plot_chart
 from arena.report.charts.ratings import head_to_head_chart, history_chart, ratings_chart
-from arena.report.charts.style import Chart, chart_style
+from arena.report.charts.style import Chart, Picture, chart_style, picture_of
 from arena.report.contents import Contents
 
 NAMES = (

@@ -10,8 +10,7 @@ from arena.analysis.breakdown import Breakdown
 from arena.analysis.survey import Survey
 from arena.model import FORFEITS
 from arena.report import wording
-from arena.report.charts.lines import LineChart
-from arena.report.charts.ratings import MOST_ROWS, top_rows
+from arena.report.charts.ratings import MOST_ROWS, LineChart, top_rows
 from arena.report.charts.style import (
     BLUE,
     GREY,

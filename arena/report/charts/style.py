@@ -1,11 +1,15 @@
-"""The one look of every chart."""
+"""How charts look, and turning one into files."""
 
+import io
+import re
 import textwrap
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
+from xml.etree import ElementTree
 
 import matplotlib.style
 from matplotlib import font_manager
@@ -54,6 +58,10 @@ _WIDE_COVERAGE_FONTS = (
     "Arial Unicode MS",
     "Unifont",
 )
+FORMATS = ("png", "svg")
+_COLOUR = re.compile("|".join(PAGE_COLOURS))
+_FONT_FAMILY = re.compile(r"font-family:[^;]*;? ?")
+_BACKGROUND = "patch_1"
 
 
 @contextmanager
@@ -210,3 +218,68 @@ class RowChart(Chart):
         )
         for row, text in enumerate(labels):
             self.beside(row, text, 0, -0.12, ha="right", size=self.text_size)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Picture:
+    name: str
+    """The stem of its files."""
+    title: str
+    caption: str
+    wide: bool
+    files: dict[str, bytes]
+    """By format."""
+    inline: str
+    """SVG markup in the page's own font and colours, without the title."""
+
+
+def picture_of(chart: Chart) -> Picture:
+    files = {}
+    for file_format in FORMATS:
+        content = io.BytesIO()
+        metadata = {"Date": None, "Creator": None} if file_format == "svg" else {"Software": None}
+        chart.figure.savefig(content, format=file_format, metadata=metadata)
+        files[file_format] = content.getvalue()
+    return Picture(
+        name=chart.name,
+        title=chart.title,
+        caption=chart.caption,
+        wide=chart.width > WIDTH,
+        files=files,
+        inline=_inline(chart, files["svg"]),
+    )
+
+
+def _inline(chart: Chart, svg: bytes) -> str:
+    """Works on the tree, so that nothing in an engine's name is taken for markup or for a colour."""
+    root = ElementTree.fromstring(svg)
+    for element in root.iter():
+        element.tag = _local(element.tag)
+        element.attrib = {_local(key): value for key, value in element.attrib.items()}
+    for element in root.iter():
+        element[:] = [child for child in element if not _only_for_files(child)]
+        for child in element:
+            child.tail = None
+            if child.tag == "g":
+                child.attrib.pop("id", None)
+        for key, value in element.attrib.items():
+            if key == "style":
+                value = _COLOUR.sub(
+                    lambda colour: f"var(--{PAGE_COLOURS[colour[0]]})", _FONT_FAMILY.sub("", value)
+                )
+            elif key == "id":
+                value = f"{chart.name}-{value}"
+            elif key in ("href", "clip-path"):
+                value = value.replace("#", f"#{chart.name}-")
+            element.set(key, value)
+    root.attrib = {"viewBox": chart.view_box, "role": "img", "aria-label": f"{chart.title}. {chart.caption}"}
+    return ElementTree.tostring(root, encoding="unicode")
+
+
+def _local(name: str) -> str:
+    return name.rpartition("}")[2]
+
+
+def _only_for_files(element: ElementTree.Element) -> bool:
+    name = element.get("id", "")
+    return element.tag in ("metadata", "style") or name == _BACKGROUND or name.startswith(FRAMING)

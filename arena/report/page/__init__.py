@@ -7,17 +7,16 @@ from importlib.resources import files
 
 import jinja2
 
-from arena.analysis.selection import UPSET_ELO, select_games
+from arena.analysis.breakdown import UPSET_ELO, select_games
 from arena.report import wording
-from arena.report.charts.pictures import Picture
+from arena.report.charts.style import Picture
 from arena.report.contents import Contents
 from arena.report.page import setup
-from arena.report.page.engines import MOST_SECTIONS, engine_sections, mistaken_games
 from arena.report.page.replays import MOST_GAMES, board_of, build_replays, page_json
-from arena.report.page.tables import pool_tables
+from arena.report.page.tables import MOST_SECTIONS, engine_sections, mistaken_games, pool_tables
 from arena.text import counted, printable, printable_lines
 
-_STYLES = ("base", "opening", "tables", "engines", "board", "games", "print")
+_STYLES = ("base", "opening", "tables", "games", "print")
 _SCRIPTS = ("elements", "replays", "board", "rings", "notation", "viewer", "list", "tables", "page")
 _FORFEITS_CITED = 3
 _LONGEST_NAME = 200
