@@ -30,3 +30,7 @@ def unknown(kind: str, word: str, choices: Iterable[str]) -> str:
     if by_folded and (len(by_folded) <= _MOST_CHOICES_LISTED or not nearest):
         message += f" Choose from: {printable(', '.join(by_folded.values()), 600)}."
     return message
+
+
+def missing_extra(feature: str, package: str, extra: str) -> str:
+    return f'{feature} needs {package}. In the arena\'s checkout, run: pip install ".[{extra}]"'

@@ -2,8 +2,10 @@
 
 import os
 import re
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from hashlib import sha256
 from pathlib import Path
 
@@ -12,6 +14,7 @@ from arena.errors import ArenaError, InputError
 _ENCODINGS = {"utf_32": 0, "utf_16": 0, "utf_8": 1, "cp1252": 2, "utf_16_le": 3, "utf_16_be": 3}
 """Each with its rank, where several fit: the library would take some short UTF-8 for Windows-1252."""
 _NOT_TEXT = re.compile(r"[\x00-\x06\x0e-\x19]")
+KEPT_DAYS = 30
 _CHUNK_BYTES = 1 << 20
 
 
@@ -112,9 +115,29 @@ def cache_folder(part: str) -> Path:
     raise ArenaError(f"cannot write to the cache {usual}. Set XDG_CACHE_HOME to a folder of your own.")
 
 
+def cache_entry(part: str, key: str) -> Path:
+    """A place in the cache, marked as used. If it is yet to be made, what has long lain unused goes."""
+    path = cache_folder(part) / key
+    try:
+        os.utime(path)
+    except FileNotFoundError:
+        _prune(path.parent)
+    return path
+
+
+@cache
+def _prune(folder: Path) -> None:
+    from shutil import rmtree
+
+    for path in folder.iterdir():
+        with suppress(OSError):
+            if time.time() - path.lstat().st_mtime > KEPT_DAYS * 24 * 3600:
+                rmtree(path) if path.is_dir() else path.unlink()
+
+
 def cached_text(name: str, text: str) -> str:
     """The path of a file that holds `text`, and whose name ends with `name`."""
-    path = cache_folder("files") / f"{sha256(text.encode()).hexdigest()[:16]}-{name}"
+    path = cache_entry("files", f"{sha256(text.encode()).hexdigest()[:16]}-{name}")
     if not path.exists():
         write_whole(path, text.encode())
     return str(path)

@@ -19,7 +19,12 @@ def test_every_way_of_saving_reads_alike(tmp_path, encoding, line_end):
 
 @pytest.mark.parametrize(
     ("data", "text"),
-    [(b"", ""), (b"d\0 \0c\0", "d c"), (b"\xef\xbb\xbfa\n\xef\xbb\xbfb\n", "a\nb\n"), (b"a\r\n\x1a", "a\n")],
+    [
+        (b"", ""),
+        (b"4\x004\0\n\0", "44\n"),
+        (b"\xef\xbb\xbfa\n\xef\xbb\xbfb\n", "a\nb\n"),
+        (b"a\r\n\x1a", "a\n"),
+    ],
 )
 def test_edges(tmp_path, data, text):
     (tmp_path / "f").write_bytes(data)

@@ -1,7 +1,7 @@
 """Trying a bot out in named steps, as `arena check` does."""
 
 from collections.abc import Callable, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from itertools import islice
 from typing import NamedTuple
 
@@ -15,6 +15,7 @@ from arena.games import State
 from arena.model import Conditions, Engine, Evidence, Limit
 from arena.process.child import HostFaultError
 from arena.protocols import NATIVE, PROTOCOLS, RefusalError
+from arena.protocols.adapted import Adapted
 from arena.protocols.readiness import forced_positions, positions_where
 from arena.referee.engine import Failure
 from arena.settings.options import Settings
@@ -73,6 +74,12 @@ def _steps(engine: Engine, conditions: Conditions) -> Iterator[tuple[str, StepRe
             except HostFaultError as fault:
                 raise ArenaError(f"{printable(engine.name)} could not be checked: {fault}.") from None
             yield name, result
+            if (
+                step is _handshake
+                and result.verdict == "ok"
+                and isinstance(sparring.player.protocol, Adapted)
+            ):
+                yield from _board_as_given(sparring)
             if result.verdict == "failed":
                 return
 
@@ -124,13 +131,29 @@ def _starts(sparring: Sparring) -> StepResult:
     engine = sparring.engine
     PROTOCOLS[engine.protocol].require_playable(engine, sparring.game)
     way = f", detected {WAYS[engine.detected]}" if engine.detected else ""
-    return StepResult("ok", f"{sparring.player.protocol.title}{way}")
+    adapter = f", through the adapter {engine.recipe.adapter}" if engine.recipe.adapter else ""
+    return StepResult("ok", f"{sparring.player.protocol.title}{way}{adapter}")
 
 
 def _handshake(sparring: Sparring) -> StepResult:
     state = sparring.game.start()
     sparring.play(state, state.to_move, most_moves=0)
     return StepResult("ok")
+
+
+def _board_as_given(sparring: Sparring) -> Iterator[tuple[str, StepResult]]:
+    """One that is upside down still gives legal moves, so only a person can tell."""
+    state, protocol = sparring.game.start(), sparring.player.protocol
+    for index in (0, 0, 1):
+        state.play(state.legal_moves()[index])
+    sparring.options, sparring.patient = {"ShowBoard": "true"}, True
+    with suppress(Failure, HostFaultError):  # The steps that follow judge it.
+        sparring.ask(state)
+    sparring.options, sparring.patient = {}, False
+    sparring.close()
+    if isinstance(protocol, Adapted) and (lines := protocol.board_as_given()):
+        heading = f"after {' '.join(state.moves)} it is given this. Is that the way up that it expects?"
+        yield "sees the board", StepResult("ok", "\n  ".join([heading, *lines]))
 
 
 def _from_the_start(sparring: Sparring) -> StepResult:

@@ -4,13 +4,16 @@ import os
 import shutil
 from functools import cache
 from glob import glob
+from importlib.util import find_spec
 from typing import NamedTuple
 
 import arena.sdk
+from arena.bots.packages import installed
 from arena.bots.programs import Bot, UnfitError
 from arena.bots.runtimes import RUNTIMES, find_tool, is_python, reads_typescript, runtime_of
 from arena.bots.sources import language_of
-from arena.files import head_of, is_within
+from arena.errors import missing_extra
+from arena.files import cached_text, head_of, is_within
 from arena.model import PYTHON, Conditions, Engine, Recipe
 from arena.protocols import PROTOCOLS
 from arena.protocols.base import Protocol
@@ -44,6 +47,10 @@ def launch_of(bot: Bot | Engine, protocol: str, conditions: Conditions) -> Launc
     own = (recipe.root, *recipe.shown) if conditions.sandbox else ()
     command, needs = _command(bot, PROTOCOLS.get(protocol), conditions, own)
     environment = dict.fromkeys(_THREAD_COUNTS, "1") | {"PYTHONUNBUFFERED": "1"}
+    if recipe.requirements:
+        packages = installed(recipe.requirements, recipe.python, confined=conditions.sandbox)
+        environment["PYTHONPATH"] = os.pathsep.join(filter(None, [packages, os.environ.get("PYTHONPATH")]))
+        needs += (packages,)
     if recipe.language in ("", "shell"):
         environment |= _line_buffering()
     return Launch(
@@ -58,6 +65,10 @@ def _command(
     words, language = bot.recipe.words, bot.recipe.language
     if language == "python" or (protocol and protocol.launcher_flags):
         return _python_command(bot.recipe, protocol)
+    if language == "onnx":
+        if not find_spec("onnxruntime"):
+            raise UnfitError(missing_extra("is a model, which", "ONNX Runtime", "onnx"))
+        return (PYTHON, "-P", "-m", "arena.sdk.policy", *words), ()
     if not language:
         return _plain_command(words, bot)
     if language == "shell":
@@ -90,14 +101,14 @@ def _python_command(
         if not (scripts and is_python(words[0])):
             raise UnfitError(f"is no Python file, so it cannot be a {protocol and protocol.title} agent.")
         python, words = words[0], words[words.index(scripts[0]) :]
-    words = (*protocol.launcher_flags, *words) if protocol else words
+    adapter = (cached_text("adapter.py", recipe.adapter_code),) if recipe.adapter_code else ()
+    words = (*protocol.launcher_flags, *adapter, *words) if protocol else words
     if not python:
-        return (PYTHON, "-P", "-u", "-m", "arena.sdk.launch", *words), ()
+        return (PYTHON, "-P", "-u", "-m", "arena.sdk.launch", *words), adapter
     if not os.access(python, os.X_OK):
         raise UnfitError(f"needs the Python {python}, which is not there.")
-    return (python, "-u", os.path.join(_SDK, "launch.py"), *words), () if is_within(
-        python, recipe.root or "-"
-    ) else runtime_of(python)
+    runtime = () if is_within(python, recipe.root or "-") else runtime_of(python)
+    return (python, "-u", os.path.join(_SDK, "launch.py"), *words), (*adapter, *runtime)
 
 
 def _plain_command(words: tuple[str, ...], bot: Bot | Engine) -> tuple[tuple[str, ...], tuple[str, ...]]:

@@ -20,16 +20,16 @@ from arena.bots.sources import (
     suffix_of,
     text_of,
 )
-from arena.bots.trial import sandbox_hint, with_cause
+from arena.bots.trial import is_hidden, sandbox_hint, with_cause
 from arena.bots.versions import digest_of
-from arena.files import cache_folder, drafted
+from arena.files import cache_entry, drafted
 from arena.model import Conditions, Engine
 from arena.process.child import Child, EngineFaultError, Listener
 from arena.process.sandbox import Sandbox
 from arena.terminal import notice
 from arena.text import printable_lines
 
-FLAGS_VERSION = 1
+FLAGS_VERSION = 2
 """Raise it when a compiler's flags change, so that what is in the cache is not reused."""
 
 _FLUSH_EACH_LINE = """
@@ -81,7 +81,16 @@ def _c_attempts(bot: Bot | Engine, out: str, last_message: Callable[[], str]) ->
     places = [word for folder in headers for word in ("-idirafter", folder)] if bot.recipe.home else []
 
     for standard in ("gnu++20", "gnu++14") if is_cpp else ("gnu17",):
-        flags = [f"-std={standard}", "-O2", "-w", "-pthread", *places, "-o", os.path.join(out, "bot")]
+        flags = [
+            f"-std={standard}",
+            "-O2",
+            "-w",
+            "-pthread",
+            "-fcommon",
+            *places,
+            "-o",
+            os.path.join(out, "bot"),
+        ]
         yield [*flags, main, *needed, flush, "-lm"]
         if re.search("undefined (reference|symbol)", last_message(), re.IGNORECASE):
             if units != needed:
@@ -146,7 +155,7 @@ def compiled(bot: Bot | Engine, conditions: Conditions, own: Sequence[str]) -> s
     """The folder with what was compiled: `bot`, `bot.cjs` or Java's classes. `own` is what it may read."""
     tools, attempts = COMPILERS[bot.recipe.language]
     compiler = _compiler(tools)
-    folder = cache_folder("bots") / _key(bot, compiler, conditions.sandbox)
+    folder = cache_entry("bots", _key(bot, compiler, conditions.sandbox))
     if folder.is_dir():
         return str(folder)
     notice(f"Compiling {bot.name}.")
@@ -155,7 +164,7 @@ def compiled(bot: Bot | Engine, conditions: Conditions, own: Sequence[str]) -> s
         draft, messages = str(path), list[str]()
         sandbox = Sandbox((*own, *runtime_of(compiler)), (draft,)) if conditions.sandbox else None
         for arguments in attempts(bot, draft, lambda: messages[-1]):
-            if (message := _run([compiler, *arguments], draft, sandbox)) is None:
+            if (message := run_tool([compiler, *arguments], draft, sandbox)) is None:
                 return str(folder)
             messages.append(message)
         raise _does_not_compile(bot, compiler, messages[0].replace(draft + os.sep, ""), conditions)
@@ -164,8 +173,11 @@ def compiled(bot: Bot | Engine, conditions: Conditions, own: Sequence[str]) -> s
 def _does_not_compile(bot: Bot | Engine, compiler: str, message: str, conditions: Conditions) -> UnfitError:
     lines = message.splitlines()[:_MESSAGE_LINES]
     shown = "".join(f"\n    {printable_lines(line[:300])}" for line in lines)
-    is_missing = re.search("No such file|not found|cannot find|Could not resolve", message)
-    hint = f" {sandbox_hint(bot.recipe)}" if conditions.sandbox and is_missing else ""
+    missing = re.search(
+        r"([\w./-]+): No such file|Could not resolve \"([^\"]+)|symbol: +class (\w+)", message
+    )
+    names = [missing[1] or missing[2] or f"{missing[3]}.java"] if missing and conditions.sandbox else []
+    hint = f" {sandbox_hint(bot.recipe)}" if is_hidden(bot, names) else ""
     return UnfitError(
         f"{with_cause('does not compile', lines[::-1])}{hint}\n  {os.path.basename(compiler)} says:{shown}"
     )
@@ -173,11 +185,11 @@ def _does_not_compile(bot: Bot | Engine, compiler: str, message: str, conditions
 
 def _compiler(tools: tuple[str, ...]) -> str:
     compiler = find_tool(*tools)
-    return _past_rustup(compiler) if tools == ("rustc",) else compiler
+    return past_rustup(compiler) if tools == ("rustc",) else compiler
 
 
 @cache
-def _past_rustup(rustc: str) -> str:
+def past_rustup(rustc: str) -> str:
     """The real compiler, since rustup needs the user's home, and obeys files in the bot's folder."""
     sysroot = subprocess.run([rustc, "--print", "sysroot"], cwd="/", capture_output=True, text=True).stdout
     real = os.path.join(sysroot.strip() or "/", "bin", "rustc")
@@ -192,11 +204,11 @@ def _key(bot: Bot | Engine, compiler: str, sandbox: bool) -> str:
     return sha256(ascii(identity).encode()).hexdigest()[:32]
 
 
-def _run(command: Sequence[str], folder: str, sandbox: Sandbox | None) -> str | None:
+def run_tool(command: Sequence[str], folder: str, sandbox: Sandbox | None, **environment: str) -> str | None:
     """None if the compiler succeeds, and otherwise its message."""
     merged = ["/bin/sh", "-c", 'exec "$@" 2>&1', "sh", *command]
     try:
-        child = Child(merged, folder, {"LC_ALL": "C.UTF-8"}, MOST_MEGABYTES, sandbox)
+        child = Child(merged, folder, {"LC_ALL": "C.UTF-8"} | environment, MOST_MEGABYTES, sandbox)
     except EngineFaultError as fault:
         return fault.detail
     try:

@@ -4,6 +4,7 @@ The next probe starts as soon as the bot has read the last and gone idle, so sil
 Earlier probes stay open, in case the bot was only slow.
 """
 
+import ast
 import os
 import re
 from collections.abc import Callable, Iterable, Sequence
@@ -17,8 +18,9 @@ from arena.bots.trial import account_of, hints_for
 from arena.model import Conditions, Engine, Evidence
 from arena.process.child import Listener
 from arena.process.load import LoadMeter
-from arena.protocols import PROTOCOLS
-from arena.protocols.base import Code, Question
+from arena.protocols import ADAPTED, PROTOCOLS
+from arena.protocols.adapted import WRITE_ADAPTER
+from arena.protocols.base import Code, Question, parsed
 from arena.protocols.readiness import Activity, has_unread_input
 from arena.referee.engine import Failure, start_child
 from arena.text import listed, printable, printable_lines
@@ -40,7 +42,15 @@ def signs_in(files: Sequence[str]) -> list[str]:
 
 def certain_protocol(files: Sequence[str]) -> str:
     """The protocol, if the files leave no doubt; otherwise empty."""
-    if len(signs := signs_in(files)) != 1:
+    signs = signs_in(files)
+    if ADAPTED in signs and all(PROTOCOLS[name].launcher_flags for name in signs):
+        # A helper of a Kaggle agent may be called minimax. A course's game reads the keyboard.
+        is_agent = len(signs) > 1 and re.search(
+            rb"\.(mark|inarow)\b|[\"'](mark|inarow)[\"']", Code(files).text
+        )
+        if not is_agent:
+            return ADAPTED
+    if len(signs := [name for name in signs if name != ADAPTED]) != 1:
         return ""
     # A bot that is called as a function has no need to read its input, so one that does may speak anything.
     return "" if PROTOCOLS[signs[0]].launcher_flags and _READS_INPUT.search(Code(files).text) else signs[0]
@@ -54,13 +64,35 @@ def detect(bot: Bot, as_it_is: Callable[[], Engine], conditions: Conditions) -> 
         files = tuple(path for main in named for path in sources_of(main) if path in bot.files)
     if protocol := certain_protocol(files):
         return protocol, "source"
-    called = [name for name in signs_in(files) if PROTOCOLS[name].launcher_flags]
+    called = [name for name in signs_in(files) if PROTOCOLS[name].launcher_flags and name != ADAPTED]
     try:
         return probe(as_it_is(), conditions, patient=not called), "probe"
     except UnrecognisedError as error:
         if called:
             return called[0], "source"
-        raise UnfitError(str(error)) from None
+        raise UnfitError(_with_its_shape(str(error), bot)) from None
+
+
+def _with_its_shape(reason: str, bot: Bot) -> str:
+    """A Python file that has not failed by itself may be a function or a class, of a shape that we do not
+    know."""
+    found = []
+    for each in parsed(bot.files[0]).body if bot.recipe.language == "python" else ():
+        methods = each.body if isinstance(each, ast.ClassDef) else [each]
+        owner = f"{each.name}." if isinstance(each, ast.ClassDef) else ""
+        found += [
+            f"{owner}{method.name}({', '.join(arg.arg for arg in method.args.args if arg.arg != 'self')})"
+            for method in methods
+            if isinstance(method, ast.FunctionDef) and not method.name.startswith("_")
+        ]
+    if not found or re.search(r"SyntaxError|IndentationError|No module named '(?!pygame|_?tkinter)", reason):
+        return reason
+    found.sort(key=lambda name: not re.search("move|minimax|choose|action|best|pick", name, re.IGNORECASE))
+    return (
+        f"speaks no protocol, and has no shape that we know: it defines {listed(found)}. To say how to call "
+        f"it, "
+        f"{WRITE_ADAPTER}\n  Run as a program, it {reason}"
+    )
 
 
 def detection_report(engines: Sequence[Engine]) -> list[str]:
@@ -68,7 +100,8 @@ def detection_report(engines: Sequence[Engine]) -> list[str]:
     names: dict[tuple[str, str], list[str]] = {}
     for engine in engines:
         if engine.detected:
-            names.setdefault((engine.protocol, engine.detected), []).append(engine.name)
+            kind = f"the adapter {engine.recipe.adapter}" if engine.recipe.adapter else engine.protocol
+            names.setdefault((kind, engine.detected), []).append(engine.name)
     return [f"Detected {protocol} {WAYS[way]}: {listed(bots)}." for (protocol, way), bots in names.items()]
 
 
@@ -212,5 +245,8 @@ def _why_not(engine: Engine, conditions: Conditions, first: _Probe) -> str:
             detail += f". If it is a {kind.title} agent, write {name}: before it"
     failure = Failure("crash" if crashed else "time", detail, evidence)
     hints = hints_for(engine, failure, conditions)
-    hints += [f"To try it as one kind of bot, write {_prefixes(PROTOCOLS)} before it."] * had_read
+    hints += [
+        f"To try it as one kind of bot, write {_prefixes(name for name in PROTOCOLS if name != ADAPTED)} "
+        f"before it."
+    ] * had_read
     return account_of(engine, failure, " ".join(hints))

@@ -1,19 +1,21 @@
-"""Turning what the user entered into named bots, without running any of them."""
+"""Turning what the user entered into named bots, without starting any of them."""
 
 import os
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from msgspec import structs
 
-from arena.bots.folders import bot_in, bots_in, has_bot_file
+from arena.bots.assembly import assembled
+from arena.bots.downloads import download_in
+from arena.bots.folders import bots_in, folder_of_bots
 from arena.bots.ladder import as_rung
 from arena.bots.names import distinct_names
-from arena.bots.programs import Bot, UnfitError, find_folder, find_program, named_paths, stem_of
-from arena.bots.snapshots import as_snapshot, files_of_folder, snapshot_folder, take_snapshot
-from arena.bots.versions import data_files, named_files
+from arena.bots.programs import Bot, UnfitError, stem_of
+from arena.bots.unpacking import is_packed, packed_name
 from arena.errors import InputError
 from arena.model import Engine, Recipe, Unranked
+from arena.protocols.adapted import load_adapter
 from arena.settings.entry import Entry
 from arena.settings.options import Settings
 from arena.settings.values import DEFAULT_LIMIT, absolute
@@ -31,44 +33,82 @@ class Found(NamedTuple):
         return len(self.bots) == 1 and not (self.bots[0].optional or self.unranked)
 
 
-def find_bots(settings: Settings, taken: Sequence[Engine] = (), *, lenient: bool = False) -> Found:
-    """Finds and names each entry's program, or each one in a folder of bots.
+class _Single(NamedTuple):
+    """An entry that is one bot."""
 
-    The names of `taken` may not be used again. With `lenient`, a program that exists but could never start is
-    unranked even if it was entered by itself.
+    entry: Entry
+    from_folder: bool = False
+    problem: str = ""
+
+
+def find_bots(settings: Settings, taken: Sequence[Engine] = (), *, lenient: bool = False) -> Found:
+    """Finds and names each entry's program, or each one in a folder of bots or a download.
+
+    The names of `taken` may not be used again, unless by the same person. With `lenient`, a program that
+    exists but could never start is unranked even if it was entered by itself.
     """
+    if settings.adapter:
+        load_adapter(settings.adapter)
+    if settings.with_ and not os.path.isdir(settings.with_):
+        raise InputError(f"--with: there is no folder {settings.with_}.")
     notes: list[str] = []
-    entries = [pair for entry in settings.engines for pair in _one_by_one(as_rung(entry), settings, notes)]
-    rivals = {absolute(entry.program, entry.base) for entry, _ in entries}
-    bots, problems = [], {}
-    for index, (entry, from_folder) in enumerate(entries):
+    singles = [each for entry in settings.engines for each in _one_by_one(as_rung(entry), settings, notes)]
+    rivals = {absolute(each.entry.program, each.entry.base) for each in singles}
+    bots, problems, remarks = [], {}, [list[str]() for _ in singles]
+    for index, (entry, from_folder, problem) in enumerate(singles):
         entry = structs.replace(entry, limit=entry.limit or settings.limit)
         try:
+            if problem:
+                raise UnfitError(problem)
             if from_folder and settings.sandbox and os.path.islink(entry.program):
                 raise UnfitError("in a sandbox it cannot be a link to somewhere else.")
-            bot = _confined(entry, rivals, notes) if settings.sandbox else _find(entry)
-            bots.append(structs.replace(bot, optional=from_folder or lenient))
+            bot = assembled(entry, settings, rivals, remarks[index])
+            bots.append(structs.replace(bot, optional=from_folder or lenient, person=entry.person))
         except (InputError, OSError) as error:
             if not (from_folder or (lenient and isinstance(error, UnfitError))):
                 raise InputError(f"engine {quoted(entry.program)}: {_cause(error)}") from None
             path = printable(entry.program)
-            name = os.path.basename(path) if os.path.isdir(entry.program) else stem_of(path)
+            name = os.path.basename(path) if os.path.isdir(entry.program) else stem_of(packed_name(path))
             bots.append(Bot(name=name, program=path, recipe=Recipe(), files=(path,), limit=entry.limit))
-            problems[index] = f"cannot be started: {_cause(error)}".encode(errors="replace").decode()
-    names = distinct_names(bots, [entry.name for entry, _ in entries], taken, settings.limit or DEFAULT_LIMIT)
+            problems[index] = (
+                problem or f"cannot be started: {_cause(error)}".encode(errors="replace").decode()
+            )
+    people = {each.entry.person for each in singles} - {""}
+    taken = [engine for engine in taken if engine.person not in people]
+    names = distinct_names(
+        bots, [each.entry.name for each in singles], taken, settings.limit or DEFAULT_LIMIT
+    )
     return Found(
         [structs.replace(bot, name=names[index]) for index, bot in enumerate(bots) if index not in problems],
         [Unranked(names[index], problem) for index, problem in problems.items()],
-        notes,
+        notes
+        + [printable(f"{name} {remark}") for name, own in zip(names, remarks, strict=True) for remark in own],
     )
 
 
-def _one_by_one(entry: Entry, settings: Settings, notes: list[str]) -> list[tuple[Entry, bool]]:
-    """The entry, or those of its folder of bots, each with whether it comes from such a folder."""
+def holds_several(entry: Entry, settings: Settings) -> bool:
+    return any(each.from_folder for each in _one_by_one(as_rung(entry), settings, []))
+
+
+def _one_by_one(entry: Entry, settings: Settings, notes: list[str]) -> list[_Single]:
+    """The entry, or those of its download or its folder of bots."""
+    if entry.name or entry.person:
+        return [_Single(entry, bool(entry.person))]
     try:
-        folder = find_folder(entry.program, entry.base)
-        if not folder or entry.name or has_bot_file(folder):
-            return [(entry, False)]
+        if download := download_in(entry, settings):
+            notes += download.notes
+            return [
+                _Single(
+                    structs.replace(entry, name=each.name, person=each.name, files=each.files),
+                    True,
+                    each.problem,
+                )
+                for each in download.people
+            ]
+        if not (folder := folder_of_bots(entry)) or (
+            (entry.build or settings.build) and not _each_has_own(folder)
+        ):
+            return [_Single(entry)]
         paths, passed_over = bots_in(folder, sandbox=settings.sandbox)
         if not paths:
             raise InputError(
@@ -79,46 +119,13 @@ def _one_by_one(entry: Entry, settings: Settings, notes: list[str]) -> list[tupl
     if passed_over:
         names = listed([os.path.basename(path) for path in passed_over])
         notes.append(f"Passed over in {printable(os.path.basename(folder))} (not a bot by itself): {names}.")
-    return [(structs.replace(entry, program=path), True) for path in paths]
+    return [_Single(structs.replace(entry, program=path), True) for path in paths]
 
 
-def _find(entry: Entry) -> Bot:
-    if not (home := find_folder(entry.program, entry.base)):
-        return find_program(entry, alone=False)
-    try:
-        return bot_in(home, entry, confined=False)
-    except InputError as error:
-        raise UnfitError(str(error)) from None
-
-
-def _confined(entry: Entry, rivals: Collection[str], notes: list[str]) -> Bot:
-    """The bot as a snapshot. Of a folder, nothing is read but the copy."""
-    if home := find_folder(entry.program, entry.base):
-        snapshot = take_snapshot(home, files_of_folder(home, leaving_out=rivals))
-        root = str(snapshot_folder(snapshot))
-        try:
-            bot = bot_in(root, entry, confined=True)
-        except InputError as error:
-            raise UnfitError(str(error).replace(root, home)) from None
-        recipe = structs.replace(bot.recipe, snapshot=snapshot, root=root, origin=home, shown=_named(entry))
-        return structs.replace(bot, name=os.path.basename(home), program=home, recipe=recipe)
-    bot = find_program(entry, alone=True)
-    beside = [path for path in data_files(bot) if path not in named_files(bot) and not path.startswith("..")]
-    if beside:
-        notes.append(
-            f"The sandbox hides {listed(beside)} from {printable(entry.name or bot.name)}, whose code names "
-            f"it, "
-            "so it may play otherwise. Give it a folder of its own, and enter that."
-        )
-    bot = as_snapshot(bot, with_data=False)
-    classes = filter(os.path.isdir, named_paths(bot.recipe))
-    return structs.replace(bot, recipe=structs.replace(bot.recipe, shown=(*_named(entry), *classes)))
-
-
-def _named(entry: Entry) -> tuple[str, ...]:
-    """The files that the organiser gives a bot by their full paths."""
-    words = (*entry.arguments, *entry.options.values())
-    return tuple(word for word in words if os.path.isabs(word) and os.path.isfile(word))
+def _each_has_own(folder: str) -> bool:
+    """Whether a build is meant for each of the folders inside, and not for the whole."""
+    paths, _ = bots_in(folder, sandbox=False)
+    return len(paths) > 1 and all(os.path.isdir(path) or is_packed(path) for path in paths)
 
 
 def _cause(error: Exception) -> str:

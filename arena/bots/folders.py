@@ -5,12 +5,14 @@ import re
 import shlex
 import shutil
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 from msgspec import structs
 
-from arena.bots.detection import signs_in
-from arena.bots.programs import Bot, find_program, on_path
+from arena.bots.detection import certain_protocol, signs_in
+from arena.bots.programs import Bot, find_folder, find_program, findable, on_path
+from arena.bots.projects import BUILDS
 from arena.bots.runtimes import RUNTIMES, is_python
 from arena.bots.sources import (
     files_in,
@@ -20,16 +22,29 @@ from arena.bots.sources import (
     is_source,
     language_of,
     sources_of,
+    suffix_of,
 )
+from arena.bots.unpacking import innermost, is_packed, unpacked
 from arena.errors import InputError
 from arena.files import is_within
 from arena.process.sandbox import is_system
+from arena.protocols import ADAPTED
+from arena.protocols.adapted import adapters_for, usual_files
 from arena.settings.entry import Entry, entry_from_table
 from arena.settings.values import LIMIT_KEYS, BadValueError, absolute
 from arena.text import listed, quoted
 
 BOT_FILE = "arena.toml"
 MOST_ENTRIES = 10_000
+_MARKS_OF_A_PROJECT = (
+    "pom.xml",
+    "build.gradle",
+    "build.gradle.kts",
+    "package.json",
+    "pyproject.toml",
+    "setup.py",
+)
+_NO_BOT = re.compile(r"(^|[/_.-])(tests?|bench\w*|examples?|perft|generator)([/_.-]|$)", re.IGNORECASE)
 
 
 def has_bot_file(folder: str) -> bool:
@@ -43,8 +58,10 @@ def bots_in(folder: str, *, sandbox: bool) -> tuple[list[str], list[str]]:
         raise InputError(f"{folder} holds more than the limit of {MOST_ENTRIES:,} files and folders.")
     paths = [os.path.join(folder, name) for name in names]
     paths = [path for path in paths if not os.path.isdir(path) or is_ordinary_folder(path)]
-    programs = [path for path in paths if not os.path.isdir(path) and is_program(path)]
-    parts = _parts_of_others([path for path in programs if os.path.isfile(path)])
+    programs = [path for path in paths if not os.path.isdir(path) and (is_program(path) or is_packed(path))]
+    programs = programs or [path for path in paths if suffix_of(path) == ".onnx"]
+    parts = _parts_of_others([path for path in programs if os.path.isfile(path) and not is_packed(path)])
+    parts -= {os.path.realpath(path) for path in programs if adapters_for(path)}
     if sandbox and parts:
         # There nobody can import a rival, so trying to must not take the rival out of the run.
         parts -= {os.path.realpath(path) for path in programs if signs_in([path])}
@@ -62,10 +79,53 @@ def bots_in(folder: str, *, sandbox: bool) -> tuple[list[str], list[str]]:
     return bots, sorted(set(paths) - set(bots))
 
 
+def folder_of_bots(entry: Entry) -> str:
+    """The folder that the entry names, or that its archive holds, if that has several bots and not one."""
+    path, folder = absolute(entry.program, entry.base), find_folder(entry.program, entry.base)
+    if not folder and is_packed(path) and not path.lower().endswith(".ipynb") and os.path.isfile(path):
+        inside = innermost(unpacked(path))
+        paths, _ = bots_in(inside, sandbox=False)
+        folder = (
+            inside
+            if sum(os.path.isdir(each) or is_packed(each) or bool(signs_in([each])) for each in paths) > 1
+            else ""
+        )
+        folder = "" if any(_named_main([each]) or _is_called_submission(each) for each in paths) else folder
+    return "" if not folder or has_bot_file(folder) or is_project(folder) else folder
+
+
+def is_project(folder: str) -> bool:
+    """Whether the folder is plainly one bot, as against several."""
+    bots, _ = bots_in(folder, sandbox=False)
+    programs = {path: _programs_in(path) if os.path.isdir(path) else [path] for path in bots}
+    signed = [
+        path
+        for path, own in programs.items()
+        if is_packed(path) or any(signs_in([each]) for each in own[:200])
+    ]
+    if len(signed) > 1 or any(
+        os.path.exists(os.path.join(path, mark)) for path in bots for mark in (".git", BOT_FILE)
+    ):
+        return False
+    if any(os.path.exists(os.path.join(folder, mark)) for mark in (*BUILDS, *_MARKS_OF_A_PROJECT)):
+        return True
+    if signed and os.path.exists(os.path.join(folder, ".git")) and len(_programs_in(folder)) > 1:
+        return True
+    # Or else one program must use all the rest.
+    for path, own in programs.items():
+        used = {part for main in filter(has_main, own[:200]) for part in sources_of(main)[1:]}
+        outside = [part for part in used if is_within(part, folder) and not is_within(part, path)]
+        if outside and all(
+            other == path or any(is_within(part, other) for part in outside) for other in bots
+        ):
+            return True
+    return False
+
+
 def own_entry(home: str) -> Entry:
-    """What the `arena.toml` in a bot's folder says, with its main file if it names no program."""
+    """What the `arena.toml` in a bot's folder says. Its program is `home` itself if it names none."""
     if not has_bot_file(home):
-        return Entry(program=_main_file(home), base=home)
+        return Entry(program=home, base=home)
     from arena.settings.toml_file import TomlFile
 
     path = Path(home, BOT_FILE)
@@ -75,15 +135,26 @@ def own_entry(home: str) -> Entry:
     try:
         for key in file.table.keys() & LIMIT_KEYS:
             raise BadValueError(key, "a bot cannot choose its own limit. Give it with the run.")
-        main = {} if file.table.keys() & {"program", "command"} else {"program": _main_file(home)}
+        main = {} if file.table.keys() & {"program", "command"} else {"program": home}
         return entry_from_table(file.table | main, home)
     except BadValueError as error:
         raise InputError(f"{file.place_of_key(error.key)}: {error}") from None
 
 
-def bot_in(home: str, entry: Entry, *, confined: bool) -> Bot:
-    """The bot that is the whole folder `home`. What `entry` says of it overrides what the folder says."""
+def bot_in(home: str, entry: Entry, *, confined: bool, likely: Sequence[str] = (), notes: list[str]) -> Bot:
+    """The bot that is the whole folder `home`. What `entry` says of it overrides what the folder says.
+
+    Unless the folder names its program, that is looked for first among the `likely` files.
+    """
     own = own_entry(home)
+    if own.program == home:
+        main, others = _main_file(home, [os.path.join(home, name) for name in likely])
+        own = structs.replace(own, program=main)
+        if others:
+            names = listed([os.path.relpath(path, home) for path in others])
+            notes.append(
+                f"plays {os.path.relpath(main, home)}, and not {names}. An {BOT_FILE} can name another."
+            )
     if confined:
         own = _as_data(own, home)
     merged = structs.replace(
@@ -91,11 +162,14 @@ def bot_in(home: str, entry: Entry, *, confined: bool) -> Bot:
         protocol=entry.protocol or own.protocol,
         limit=entry.limit,
         settings=own.settings | entry.settings,
-        options=own.options | entry.options,
+        options=own.options
+        | {key: findable(value, entry.base, home) for key, value in entry.options.items()},
+        added=entry.added,
         folder=entry.folder or own.folder or home,
         arguments=entry.arguments or own.arguments,
         environment=own.environment | entry.environment,
         python=entry.python or own.python,
+        adapter=entry.adapter or own.adapter,
     )
     bot = find_program(merged, alone=confined)
     if bot.bundled:
@@ -105,7 +179,7 @@ def bot_in(home: str, entry: Entry, *, confined: bool) -> Bot:
         bot,
         name=own.name or os.path.basename(home),
         program=home,
-        recipe=structs.replace(bot.recipe, home=home),
+        recipe=structs.replace(bot.recipe, home=home, adapter=merged.adapter),
         files=tuple(dict.fromkeys([*named, *filter(is_source, files_in(home))])),
     )
 
@@ -118,7 +192,7 @@ def _as_data(own: Entry, home: str) -> Entry:
         )
     except ValueError:
         first, rest = own.program, []
-    for word in (first, *rest, *own.arguments, *own.options.values(), own.folder, own.python):
+    for word in (first, *rest, *own.arguments, *own.options.values(), own.folder, own.python, own.adapter):
         for path in (absolute(part, home) for part in [word, *re.split("[=:]", word)]):
             if not (is_within(path, home) or is_system(path)):
                 raise InputError(
@@ -141,23 +215,40 @@ def _programs_in(home: str) -> list[str]:
 
 def _holds_program(folder: str) -> bool:
     try:
-        return not os.access(folder, os.R_OK | os.X_OK) or bool(_programs_in(folder))
+        return not os.access(folder, os.R_OK | os.X_OK) or any(
+            is_program(path) or is_packed(path) for path in files_in(folder)
+        )
     except InputError:
         return True  # Entering it gives the reason.
 
 
-def _main_file(home: str) -> str:
+def _main_file(home: str, likely: list[str]) -> tuple[str, list[str]]:
+    """The program to start, and any others that look as much like a bot."""
     os.listdir(home)  # A walk would pass silently over a folder that it may not read.
-    programs = _programs_in(home)
-    candidates = _named_main(programs) or _with_a_main(programs)
+    programs = likely or _programs_in(home) or [path for path in files_in(home) if suffix_of(path) == ".onnx"]
+    signed = [path for path in programs[:500] if signs_in([path])] if len(programs) > 1 else []
+    called = [path for path in signed if certain_protocol([path]) == ADAPTED]
+    candidates = _named_main(programs)
+    if called and not any(signs_in(sources_of(path)) for path in candidates):
+        usual = [path for path in called if os.path.basename(path) in usual_files()]
+        candidates = usual or called
+    candidates = candidates or _with_a_main(programs)
+    for is_likelier in (lambda path: not _NO_BOT.search(os.path.relpath(path, home)), _is_called_submission):
+        candidates = list(filter(is_likelier, candidates)) or candidates
     if len(candidates) == 1:
-        return candidates[0]
+        used = sources_of(candidates[0]) if signed else []
+        return candidates[0], [path for path in signed if path not in used and has_main(path)]
     names = [os.path.relpath(path, home) for path in candidates]
     found = f"any of {listed(names)} could be its main file" if names else "it holds no program with a main"
     raise InputError(
-        f"in {home}, {found}. Call the right one main, or name it in an {BOT_FILE} there, as "
-        'program = "bot.py".'
+        f"in {home}, {found}. Name the right one in an {BOT_FILE} there, "
+        f'as program = "{(names or ["bot.py"])[0]}", '
+        "or call it main."
     )
+
+
+def _is_called_submission(path: str) -> bool:
+    return Path(path).stem.lower() == "submission"
 
 
 def _named_main(programs: list[str]) -> list[str]:

@@ -24,7 +24,8 @@ _INTERPRETER = re.compile(
 _CLASS_PATH_FLAGS = ("-cp", "-classpath", "--class-path")
 _DEBIAN_GAMES = "/usr/games"
 """Where Debian installs engines; it is not on every PATH."""
-_ARCHIVES = (".zip", ".tar", ".gz", ".tgz", ".7z", ".rar")
+_ARCHIVES = (".gz", ".7z", ".rar")
+_MODELS = (".pt", ".pth", ".h5", ".keras", ".pkl", ".npz", ".safetensors")
 
 
 class Bot(Struct, frozen=True, kw_only=True):
@@ -45,6 +46,7 @@ class Bot(Struct, frozen=True, kw_only=True):
     settings: dict[str, str] = {}
     optional: bool = False
     """It is left unranked, and not refused, if it cannot play."""
+    person: str = ""
     added: bool = False
     """By the arena, as an opponent."""
 
@@ -73,12 +75,26 @@ def find_program(entry: Entry, *, alone: bool) -> Bot:
         ),
         folder=entry.folder or bot.folder,
         files=tuple(dict.fromkeys(files)),
-        protocol=entry.protocol or bot.protocol,
+        protocol=entry.protocol or (NATIVE if bot.recipe.language == "onnx" else bot.protocol),
         limit=entry.limit,
-        options=entry.options,
+        options={
+            key: findable(value, entry.base, entry.folder or bot.folder)
+            for key, value in entry.options.items()
+        },
         settings=entry.settings,
         added=entry.added,
     )
+
+
+def findable(value: str, base: str, folder: str) -> str:
+    """A path that leads to a file from where it was typed, but not from where the bot runs, in full."""
+    is_lost = (
+        folder
+        and _names_path(value, base)
+        and value.strip("./")
+        and not os.path.exists(absolute(value, folder))
+    )
+    return absolute(value, base) if is_lost else value
 
 
 def named_paths(recipe: Recipe) -> list[str]:
@@ -112,6 +128,8 @@ def _find(program: str, base: str) -> Bot:
 
 
 def _recipe(first: str, arguments: list[str]) -> Recipe:
+    if suffix_of(first) == ".onnx" and os.path.isfile(first):
+        return Recipe(words=(first,), language="onnx")
     require_startable(first)
     return Recipe(words=(first, *arguments), language=language_of(first))
 
@@ -279,7 +297,11 @@ def _require_executable(path: str) -> None:
         if not os.path.isfile(os.path.join(os.path.dirname(path), interpreter)):
             raise UnfitError(f"the #! line of {path} names {quoted(interpreter)}, which does not exist.")
     elif suffix_of(path) in _ARCHIVES:
-        raise UnfitError(f"{path} is an archive. Unpack it, and enter the file or folder that it holds.")
+        raise UnfitError(f"{path} is an archive of a kind that is not read. Pack it as a .zip.")
+    elif suffix_of(path) in _MODELS:
+        raise UnfitError(
+            f"{path} holds only weights. Export the model as .onnx, or enter a bot that loads it."
+        )
     elif b"\0" not in head:
         raise UnfitError(
             f"{path} is not a program, and has no #! line. Give the command that runs it in quotes, "

@@ -1,5 +1,6 @@
 """Making engines ready to play: found, built, identified, given their limits and tried out."""
 
+import os
 import queue
 import threading
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
@@ -24,7 +25,7 @@ from arena.model.tournament import MOST_ENGINES
 from arena.process.child import HostFaultError
 from arena.process.machine import require_descriptors, usable_cores
 from arena.process.sandbox import require_sandbox, sandbox_notes
-from arena.protocols import NATIVE, PROTOCOLS
+from arena.protocols import ADAPTED, NATIVE, PROTOCOLS
 from arena.settings.options import Settings
 from arena.settings.values import DEFAULT_LIMIT
 from arena.terminal import notice
@@ -41,7 +42,7 @@ def limit_under(protocol: str, asked: Limit | None) -> Limit:
     platform = PROTOCOLS[protocol].platform_limit
     if platform is None:
         return asked or DEFAULT_LIMIT
-    return asked if asked and asked.timed else platform
+    return asked if asked and (asked.timed or PROTOCOLS[protocol].takes_any_limit) else platform
 
 
 def limit_notes(
@@ -62,6 +63,8 @@ def _remark(engine: Engine, asked: Limit | None, conditions: Conditions) -> str:
     kind = f"a {protocol.title} bot"
     if asked and asked.timed:
         return "" if protocol.told_the_time else f"{kind} cannot be told the time, but is held to {asked}."
+    if asked and protocol.takes_any_limit:
+        return f"{kind} is told {asked} only if its adapter passes that on."
     clock = f"its platform's clock: {_in_words(engine.limit)}"
     if not engine.limit.timed:
         clock = f"no limit but --hang, {conditions.hang:g} s a move"
@@ -104,7 +107,7 @@ def ready(settings: Settings, run: Tournament | None = None, *, try_out: bool = 
         raise InputError(f"a run takes at most {MOST_ENGINES:,} engines, not {len(bots):,}.")
     if run:
         named = {entry.name for entry in settings.engines}
-        bots = [bot for bot in bots if bot.name in named or not _plays_in(run, bot)]
+        bots = [bot for bot in bots if (bot.name in named and not bot.person) or not _plays_in(run, bot)]
     by_name = {bot.name: bot for bot in bots}
     optional = {bot.name for bot in bots if bot.optional}
     engines = _each(bots, partial(_identified, conditions=conditions), optional, unranked)
@@ -168,18 +171,22 @@ def _engine(bot: Bot, protocol: str, detected: str, launch: Launch) -> Engine:
         files=bot.files,
         fingerprint=fingerprint(bot.files, bot.recipe),
         recipe=bot.recipe,
+        person=bot.person,
         **launch._asdict(),
     )
 
 
 def _identified(bot: Bot, conditions: Conditions) -> Engine:
-    protocol, way = bot.protocol, ""
+    protocol, way = (
+        bot.protocol,
+        "source" * (bot.protocol == ADAPTED and not os.path.isabs(bot.recipe.adapter)),
+    )
     if not protocol:
         protocol, way = detect(bot, lambda: _engine(bot, "", "", launch_of(bot, "", conditions)), conditions)
     kind = PROTOCOLS[protocol]
     for key in bot.settings.keys() - kind.setting_keys:
         raise UnfitError(f"is a {kind.title} bot, to which the setting {key} does not apply.")
-    if bot.options and kind.platform_limit:
+    if bot.options and kind.platform_limit and not kind.takes_any_limit:
         raise UnfitError(f"is a {kind.title} bot, which has no options, so not {quoted(min(bot.options))}.")
     return _engine(bot, protocol, way, launch_of(bot, protocol, conditions))
 
@@ -196,7 +203,7 @@ def _plays_in(run: Tournament, bot: Bot) -> bool:
     return any(
         is_same_player(old, _engine(bot, bot.protocol or old.protocol, "", Launch()))
         for index, old in enumerate(run.engines)
-        if old.program == bot.program and index not in run.retired
+        if (old.person or old.program) == (bot.person or bot.program) and index not in run.retired
     )
 
 

@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from hashlib import sha256
 from pathlib import Path
 from typing import TypeVar
@@ -13,18 +13,18 @@ from arena.bots.programs import Bot, UnfitError, named_paths
 from arena.bots.runtimes import find_tool
 from arena.bots.sources import files_in
 from arena.bots.versions import data_files, digest_of, named_files
-from arena.files import cache_folder, drafted, is_within
+from arena.files import cache_entry, drafted, is_within
 from arena.model import Engine
 from arena.settings.values import absolute
 
 LARGEST_MB = 1000
-_KEPT_IN = "snapshots"
+KEPT_IN = "snapshots"
 _Movable = TypeVar("_Movable", Bot, Engine)
 
 
 def snapshot_folder(snapshot: str) -> Path:
     """Where this machine's cache has it, if it does."""
-    return cache_folder(_KEPT_IN) / snapshot
+    return cache_entry(KEPT_IN, snapshot)
 
 
 def files_of_folder(home: str, leaving_out: Collection[str] = ()) -> list[str]:
@@ -34,14 +34,18 @@ def files_of_folder(home: str, leaving_out: Collection[str] = ()) -> list[str]:
     inside = [path for path in leaving_out if path != home and is_within(path, home)]
     return [
         path
-        for path in files_in(home, node_modules=True)
+        for path in files_in(home, whole=True)
         if is_within(os.path.realpath(path), real) and not any(is_within(path, other) for other in inside)
     ]
 
 
-def take_snapshot(origin: str, paths: Iterable[str]) -> str:
-    """Copies these files of the folder `origin` into the cache, and returns their hash."""
-    files = {os.path.relpath(path, origin): path for path in sorted(paths)}
+def named_from(origin: str, paths: Iterable[str]) -> dict[str, str]:
+    return {os.path.relpath(path, origin): path for path in paths}
+
+
+def take_snapshot(files: Mapping[str, str]) -> str:
+    """Copies files, each given by its name in the copy and its path, into the cache. Returns their hash."""
+    files = dict(sorted(files.items()))
     if sum(map(os.path.getsize, files.values())) > LARGEST_MB * 10**6:
         raise UnfitError(f"its files come to more than {LARGEST_MB:,} MB, which is the most that is copied.")
     identity = [(name, _mode(path), digest_of(path)) for name, path in files.items()]
@@ -81,7 +85,7 @@ def unpack(snapshot: str, data: bytes) -> None:
 def keep_snapshots(engines: Iterable[Engine], run: Path) -> None:
     """The run's folder gets each snapshot that only the cache has, and the cache each that it has lost."""
     for snapshot in {engine.recipe.snapshot for engine in engines} - {""}:
-        kept, cached = run / _KEPT_IN / snapshot, snapshot_folder(snapshot)
+        kept, cached = run / KEPT_IN / snapshot, snapshot_folder(snapshot)
         for source, target in ((cached, kept), (kept, cached)):
             if source.is_dir() and not target.is_dir():
                 _copy(source, target)
@@ -106,18 +110,18 @@ def as_snapshot(bot: _Movable, *, with_data: bool = True) -> _Movable:
     if bot.bundled or bot.recipe.snapshot:
         return bot
     origin, paths = belongings(bot, with_data=with_data)
-    snapshot = take_snapshot(origin, paths)
+    snapshot = take_snapshot(named_from(origin, paths))
     recipe = structs.replace(bot.recipe, snapshot=snapshot, root=origin, origin=origin)
     return _moved(structs.replace(bot, recipe=recipe), str(snapshot_folder(snapshot)))
 
 
-def placed_here(engine: Engine, *, confined: bool) -> Engine:
+def placed_here(engine: _Movable, *, confined: bool) -> _Movable:
     """With its paths leading to this machine's copy. One that could write there gets a copy of the copy."""
     if not (snapshot := engine.recipe.snapshot):
         return engine
     if not (folder := snapshot_folder(snapshot)).is_dir():
-        raise UnfitError(f"has lost its snapshot, {_KEPT_IN}/{snapshot} in the run's folder.")
-    if not confined and not (folder := cache_folder("copies") / snapshot).is_dir():
+        raise UnfitError(f"has lost its snapshot, {KEPT_IN}/{snapshot} in the run's folder.")
+    if not confined and not (folder := cache_entry("copies", snapshot)).is_dir():
         _copy(snapshot_folder(snapshot), folder)
     return _moved(engine, str(folder))
 

@@ -30,6 +30,7 @@ _BINARY_PARTS = (".o", ".so", ".dylib", ".class")
 MOST_FILES = 20_000
 """In one bot's folder."""
 
+_KEEPERS = (".gitkeep", ".keep", ".gitignore")
 _NOT_ITS_OWN = ("__pycache__", "__MACOSX", "node_modules")
 _MARKS_OF_OTHER_FOLDERS = ("pyvenv.cfg", "conda-meta", "games.sqlite", "CACHEDIR.TAG")
 _CODE_SUFFIXES = (*HEADER_SUFFIXES, ".class", ".so", ".pl", ".rb", ".lua", ".php", ".pyz")
@@ -84,16 +85,23 @@ def sources_of(main: str) -> list[str]:
     return [main, *sorted(found - {main})]
 
 
-def files_in(folder: str, *, node_modules: bool = False) -> list[str]:
-    """Every file of a bot's folder, but for hidden ones, installed packages, caches and run folders."""
+def files_in(folder: str, *, whole: bool = False) -> list[str]:
+    """Every file of a bot's folder, but for hidden ones, installed packages, caches and run folders.
+
+    The `whole` folder has its `node_modules` too, and the files with which git keeps an empty folder.
+    """
     found = []
     for place, folders, names in os.walk(folder):
         folders[:] = sorted(
             name
             for name in folders
-            if is_ordinary_folder(os.path.join(place, name)) or (node_modules and name == "node_modules")
+            if is_ordinary_folder(os.path.join(place, name)) or (whole and name == "node_modules")
         )
-        found += [os.path.join(place, name) for name in sorted(names) if not name.startswith(".")]
+        found += [
+            os.path.join(place, name)
+            for name in sorted(names)
+            if name[0] != "." or (whole and name in _KEEPERS)
+        ]
         if len(found) > MOST_FILES:
             raise InputError(f"{folder} holds more than the limit of {MOST_FILES:,} files.")
     return list(filter(os.path.isfile, found))

@@ -47,6 +47,8 @@ class Sparring:
         self.wins_taken = 0
         self.wins_missed: list[str] = []
         self.stray = b""
+        self.options: dict[str, str] = {}
+        """Set before each game."""
         self.patient = False
         """Whether a move may take the time to start up, on top of its limit."""
         self.late: Failure | None = None
@@ -76,7 +78,7 @@ class Sparring:
             self.close()
         player, self._player, self.awaits_move = self.player, None, False
         try:
-            player.new_game(seat, limits, lambda: self._rng.getrandbits(31))
+            player.new_game(seat, limits, lambda: self._rng.getrandbits(31), self.options, state.moves)
             if player.child.has_ended():
                 raise player.fail(EngineFaultError("crash", "ended"))
             self.awaits_move = True

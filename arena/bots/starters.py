@@ -1,11 +1,13 @@
 """The starter bots that `arena new` copies."""
 
 import os
+import re
 from pathlib import Path
 
 import arena_engines
 from arena.bots.sources import language_of, suffix_of
 from arena.errors import InputError
+from arena.protocols.adapted import load_adapter
 from arena.settings import values
 
 STARTERS = {"python": "main.py", "cpp": "main.cpp", "js": "main.js", "java": "Main.java", "rust": "main.rs"}
@@ -22,14 +24,23 @@ def copy_starter(path: str, language: str | None) -> str:
         path = os.path.join(path, starter)
     elif not language_of(path):
         path += suffix_of(starter)
+    return _write_new(path, (_folder() / starter).read_bytes())
+
+
+def _write_new(path: str, source: bytes) -> str:
     Path(path).parent.mkdir(parents=True, exist_ok=True)
-    source = (_folder() / starter).read_bytes()
     try:
         with open(path, "xb") as file:
             file.write(source)
     except FileExistsError:
         raise InputError(f"{path} exists already, and was left as it is. Choose another name.") from None
     return path
+
+
+def copy_adapter(path: str, name: str) -> str:
+    """Write a bundled adapter at `path`, to be edited."""
+    code = re.sub(r"SIGNS = .*\n", "", load_adapter(name).code)
+    return _write_new(path if path.endswith(".py") else f"{path}.py", code.encode())
 
 
 def _language_for(path: str, asked: str | None) -> str:

@@ -1,21 +1,26 @@
 """The one thing asked of an engine before a run, a legal first move, and the likely causes of failure."""
 
+import os
 import re
 import shlex
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from msgspec import structs
 
+from arena.bots.packages import declared_packages
+from arena.bots.programs import Bot
+from arena.files import is_within
 from arena.games import load_game
 from arena.model import PYTHON, Conditions, Engine, Limit, Recipe
 from arena.protocols import PROTOCOLS, RefusalError
 from arena.referee.clock import Clock
 from arena.referee.engine import Failure, RunningEngine
+from arena.settings.values import absolute
 from arena.text import printable
 
-_MISSING_MODULE = re.compile(r"No module named|Cannot find module")
-_MISSING_FILE = re.compile(r"No module named|Cannot find module|No such file|Read-only file system")
+_MISSING_MODULE = re.compile(r"(?:No module named|Cannot find module) '((?:\.+/)*[^'.]+)")
+_MISSING_FILE = re.compile(r"([^\s:']+): No such file|No such file[^'\n]*'([^']+)'")
 _ERROR = re.compile(r"\b(?:\w{0,60}(?:Error|Exception)|error(?:\[\w+\])?):.+")
 _RUNTIME_NOISE = re.compile(r"^(?: +at .*(?:node:|java\.base/).*)?\n", re.MULTILINE)
 """Blank lines and a runtime's own stack frames, which would push the cause out of a short excerpt."""
@@ -25,18 +30,46 @@ def with_cause(summary: str, lines: Sequence[str]) -> str:
     """`summary` as a sentence, with the last error among `lines`, for tables that show only one line."""
     for line in reversed(lines):
         if error := _ERROR.search(line):
-            return f"{summary} ({printable(error[0].strip(), 120)})."
+            return f"{summary} ({printable(error[0].strip(), 240)})."
     return f"{summary}."
 
 
 def hints_for(engine: Engine, failure: Failure, conditions: Conditions) -> list[str]:
     stderr = failure.evidence.stderr
-    hints = []
-    if conditions.sandbox and _MISSING_FILE.search(stderr):
+    hints, modules = [], _MISSING_MODULE.findall(stderr)[-1:]
+    names = [
+        *map("".join, _MISSING_FILE.findall(stderr)[-1:]),
+        *(f"{name}{suffix}" for name in modules for suffix in ("", ".py", ".js")),
+    ]
+    if conditions.sandbox and ("Read-only file system" in stderr or is_hidden(engine, names)):
         hints.append(sandbox_hint(engine.recipe))
-    if engine.recipe.language == "python" and _MISSING_MODULE.search(stderr):
-        hints.append("To use a Python that has its packages, set `python` in a TOML file.")
+    elif modules and engine.recipe.language == "python":
+        hints.append(_about_package(engine, modules[0]))
     return hints + (PROTOCOLS[engine.protocol].hints(engine, failure.end, stderr) if engine.protocol else [])
+
+
+def is_hidden(bot: Bot | Engine, names: Iterable[str]) -> bool:
+    """Whether a file that it misses would be there, but for the sandbox."""
+    recipe = bot.recipe
+    places = {
+        recipe.original(bot.folder),
+        *(os.path.dirname(recipe.original(path)) for path in bot.files[:1]),
+    }
+    paths = (absolute(recipe.original(name), place) for name in names for place in places)
+    # Only near its own files, since a bot could otherwise learn what else exists.
+    near = os.path.dirname(recipe.origin)
+    return bool(recipe.origin) and any(is_within(path, near) and os.path.exists(path) for path in paths)
+
+
+def _about_package(engine: Engine, module: str) -> str:
+    if not engine.recipe.requirements and declared_packages(engine):
+        return "Add --install, to install the packages that it declares."
+    own = "If it is the course's own code, give its folder with --with. " * bool(engine.recipe.adapter)
+    return (
+        f"{own}If {printable(module, 80)} is a package, list it in a requirements.txt beside the bot and add "
+        f"--install, "
+        "or name a Python that has it with :python=PATH."
+    )
 
 
 def sandbox_hint(recipe: Recipe) -> str:

@@ -116,6 +116,7 @@ def fingerprint(files: Sequence[str], recipe: Recipe) -> str:
     # `bot --level 1` and `bot --level 2` are different players.
     for word in arguments(files, recipe):
         digest.update(os.fsencode(word) + b"\0")
+    digest.update("\0".join(filter(None, [recipe.adapter_code, *recipe.requirements])).encode())
     return digest.hexdigest()
 
 

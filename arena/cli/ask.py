@@ -49,7 +49,7 @@ def _reply(engine: Engine, state: State, conditions: Conditions) -> Reply:
     limits = [engine.limit] * state.game.seats
     try:
         with closing(RunningEngine(engine, state.game, conditions)) as player:
-            player.new_game(state.to_move, limits, lambda: conditions.seed)
+            player.new_game(state.to_move, limits, lambda: conditions.seed, opening=state.moves)
             return player.play(state.copy(), Clock(limits, conditions))
     except Failure as failure:
         raise ArenaError(f"{printable(engine.name)} {failure.explained()}") from None

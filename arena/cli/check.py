@@ -5,8 +5,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from arena.bots.starters import STARTERS, copy_starter
+from arena.bots.starters import STARTERS, copy_adapter, copy_starter
 from arena.cli.options import ONE_ENGINE, settings_from, settings_options
+from arena.errors import InputError
+from arena.protocols.adapted import bundled_adapters
 from arena.terminal import say
 from arena.text import counted, listed, printable, printable_lines
 
@@ -64,17 +66,32 @@ def _show(step: str, result: "StepResult") -> None:
 
 
 @click.command("new")
-@click.argument("path")
+@click.argument("path", required=False)
+@click.option(
+    "--adapter",
+    metavar="[NAME]",
+    is_flag=False,
+    flag_value="ai_player",
+    help=f"Write an adapter instead, copied from one of: {', '.join(bundled_adapters())}.",
+)
 @click.option(
     "--lang",
     type=click.Choice(list(STARTERS), case_sensitive=False),
     help="The language.  [default: by PATH's extension, else python]",
 )
-def new_command(path: str, lang: str | None) -> None:
+def new_command(path: str | None, lang: str | None, adapter: str | None) -> None:
     """Write a starter bot that already plays.
 
     PATH is a new file, or a folder to put a main file in.
     """
+    if adapter:
+        if not path and adapter not in bundled_adapters():  # The word after a bare --adapter is the path.
+            path, adapter = adapter, "ai_player"
+        written = printable(copy_adapter(path or "adapter.py", adapter))
+        click.echo(f"Wrote {written}. Edit it, then:\n  arena check BOT --adapter {shlex.quote(written)}")
+        return
+    if not path:
+        raise InputError("name the file to write. For example: arena new mybot.py")
     written = copy_starter(path, lang)
     word = printable(shlex.quote(f"./{written}" if written.startswith("-") else written))
     click.echo(f"Wrote {printable(written)}. Next:\n  arena check {word}\n  arena run {word} greedy")

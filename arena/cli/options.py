@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import click
 
-from arena.settings.options import SETTINGS, SPRT_KEYS, Settings, load_settings
+from arena.settings.options import ENTRY_KEYS, SETTINGS, SPRT_KEYS, Settings, load_settings
 from arena.settings.values import LIMIT_KEYS
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
@@ -28,7 +28,7 @@ game_option = click.option(
     "--game", "spec", metavar="SPEC", default="connect4", help="The game.  [default: connect4]"
 )
 
-ONE_ENGINE = ("game", *LIMIT_KEYS, "margin", "startup", "hang", "memory", "processes", "sandbox")
+ONE_ENGINE = ("game", *LIMIT_KEYS, "margin", "startup", "hang", "memory", "processes", "sandbox", *ENTRY_KEYS)
 PLAY = tuple(key for key in SETTINGS if key not in (*SPRT_KEYS, "sweep"))
 
 
@@ -44,7 +44,7 @@ def settings_options(
             text = f"{text}  [default: {default}]" if default is not None else text
             # Values stay text here, so that they are checked in one place with those of the TOML file.
             kind: dict[str, Any] = {"metavar": metavar} if metavar else {"is_flag": True, "default": None}
-            command = click.option(f"--{key.replace('_', '-')}", help=text, **kind)(command)
+            command = click.option(f"--{key.rstrip('_').replace('_', '-')}", key, help=text, **kind)(command)
         text = "A TOML file with engines and any of these options; the command line overrides it."
         return click.option("-c", "--config", metavar="FILE", help=text)(command) if config else command
 

@@ -163,7 +163,7 @@ def _play_one(
                         closing(RunningEngine(member.engine, state.game, conditions))
                     )
                 )
-                player.new_game(seat, limits, lambda: rng.getrandbits(63))
+                player.new_game(seat, limits, lambda: rng.getrandbits(63), opening=state.moves)
             else:
                 seats.append(people)
         record = play_game(Job(number, number, (), ()), state, seats, Clock(limits, conditions), watch)

@@ -13,7 +13,7 @@ from arena.model import Sprt
 from arena.runner.resuming import resume
 from arena.runner.session import Outcome
 from arena.runner.tournament import run
-from arena.settings.options import SPRT_KEYS, Settings
+from arena.settings.options import ENTRY_KEYS, SPRT_KEYS, Settings
 from arena.terminal import say
 from arena.text import printable
 
@@ -69,6 +69,7 @@ def sweep_command(arguments: tuple[str, ...], **options: Any) -> None:
 @click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
 @click.argument("engines", nargs=-1, metavar="[ENGINE]...")
 @settings_options(
+    *ENTRY_KEYS,
     "jobs",
     "cluster",
     "no_report",

@@ -8,9 +8,10 @@ import tomli_w
 from msgspec import structs
 
 from arena.bots.ready import limit_under
+from arena.bots.snapshots import KEPT_IN
 from arena.competitions import competition_of
 from arena.model import Conditions, Engine, Limit, Tournament
-from arena.settings.entry import Entry, format_engine
+from arena.settings.entry import LAUNCH_KEYS, Entry, format_engine
 from arena.settings.values import DEFAULT_LIMIT, limit_values
 
 _HEADING = "# To repeat this run: arena run -c tournament.toml\n"
@@ -22,7 +23,9 @@ def tournament_toml(tournament: Tournament) -> str:
     for engine, entry in _entries(tournament):
         table = {"name": entry.name, "program": entry.program, "protocol": entry.protocol}
         table |= {"folder": engine.folder} if engine.folder and not engine.recipe.snapshot else {}
-        table |= {"python": entry.python} if entry.python else {}
+        table |= {key: value for key in LAUNCH_KEYS if (value := getattr(entry, key))}
+        if _is_assembled(engine):
+            table["program"] = f"{KEPT_IN}/{engine.recipe.snapshot}"
         # Written one by one, since short tables would otherwise be run together on long lines.
         section = "[[engines]]\n" + tomli_w.dumps(table | limit_values(entry.limit) | entry.settings)
         if entry.arguments:
@@ -96,6 +99,7 @@ def _options(tournament: Tournament) -> dict[str, object]:
         "openings": openings,
         "schedule": tournament.schedule,
         **{key: getattr(conditions, key) for key in Conditions.__struct_fields__},
+        **({"install": True} if any(engine.recipe.requirements for engine in tournament.engines) else {}),
         **competition_of(tournament).own_settings(),
     }
 
@@ -120,13 +124,18 @@ def _entry(engine: Engine, tournament: Tournament) -> Entry:
         arguments=tuple(map(engine.recipe.original, engine.recipe.arguments)),
         environment=engine.recipe.environment,
         python=engine.recipe.python,
+        adapter=engine.recipe.adapter,
     )
+
+
+def _is_assembled(engine: Engine) -> bool:
+    return bool(engine.recipe.snapshot and not engine.recipe.origin)
 
 
 def _needs_toml(engine: Engine, entry: Entry) -> bool:
     """Whether an ENGINE argument cannot say it all. Without its name, a bot's folder is a folder of bots."""
     loses_name = bool(engine.recipe.home) and not format_engine(entry).startswith(f"{entry.name}=")
-    return loses_name or bool(entry.arguments or entry.environment or entry.python)
+    return loses_name or _is_assembled(engine) or bool(entry.arguments or entry.environment)
 
 
 def _argument(engine: Engine, entry: Entry) -> str:

@@ -1,15 +1,13 @@
 """All against all, or the first against all. The ladder fills a field of one or none."""
 
-import os
 from typing import TYPE_CHECKING
 
 from msgspec import structs
 
-from arena.bots.finding import find_bots
+from arena.bots.finding import holds_several
 from arena.bots.ladder import rung_entry, rungs_for
 from arena.competitions.base import Competition
 from arena.settings.options import Settings
-from arena.settings.values import absolute
 
 if TYPE_CHECKING:
     from arena.analysis.answer import Answer
@@ -25,7 +23,7 @@ class RoundRobin(Competition):
         if not settings.engines:
             return structs.replace(settings, engines=tuple(map(rung_entry, rungs)))
         own, *others = settings.engines
-        if others or (os.path.isdir(absolute(own.program, own.base)) and not find_bots(settings).is_one_bot):
+        if others or holds_several(own, settings):
             return settings
         opponents = [
             rung_entry(name, f"{name}-rung" * (name == own.name))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Mapping
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from arena.games.options import Option
 from arena.text import quoted
@@ -62,6 +62,31 @@ class State(ABC):
         child = self.copy()
         child.play(move)
         return child
+
+    def rows(self) -> list[list[int]]:
+        """The rows of `board_text`, top one first, with each cell's seat or 0."""
+        return [[int(cell) if cell.isdigit() else 0 for cell in row] for row in self.board_text().split("/")]
+
+    def to_array(self) -> Any:
+        """A NumPy array of int8: (rows, columns, planes), top row first.
+
+        There is a plane for each seat, the mover's first, then one filled with each of `counters`.
+        """
+        import numpy as np
+
+        rows, seats, counters = self.board_text().split("/"), self.game.seats, self.counters()
+        width = max(map(len, rows))
+        cells = np.frombuffer("".join([row.ljust(width) for row in rows]).encode(), np.uint8)
+        order = np.frombuffer((b"1234"[:seats] * 2)[self.to_move - 1 :][:seats], np.uint8)
+        planes = (cells.reshape(len(rows), width, 1) == order).view(np.int8)
+        if not counters:
+            return planes
+        filled = np.broadcast_to(np.minimum(counters, 127).astype(np.int8), (len(rows), width, len(counters)))
+        return np.concatenate([planes, filled], axis=2)
+
+    def counters(self) -> list[int]:
+        """What a player must know besides the board, from the mover's point of view."""
+        return []
 
     def winning_moves(self) -> list[str]:
         """The moves with which the player to move wins at once."""
@@ -122,6 +147,11 @@ class Game(ABC):
     @abstractmethod
     def start(self) -> State:
         """The starting position."""
+
+    @property
+    def actions(self) -> tuple[str, ...]:
+        """Every move that can ever be legal, in a fixed order."""
+        raise NotImplementedError
 
     def from_fen(self, fen: str) -> State:
         """The position that UGI's `position fen` describes, with no history. Raises ValueError."""

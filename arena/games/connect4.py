@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import ClassVar
 
 from arena.games.discs import DRAW, WIN_FOR, DiscState
@@ -22,6 +22,9 @@ class Connect4(GridGame):
     def __init__(self, spec: str, width: int, height: int, connect: int, swap: bool) -> None:
         super().__init__(spec, width, height, connect)
         self.swap = swap
+
+    def other_moves(self) -> Iterable[str]:
+        return [SWAP] * self.swap
 
     def start(self) -> Connect4State:
         return Connect4State(self)

@@ -10,7 +10,7 @@ counters start so that a full line sets its top bit: a move is one addition, and
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 from typing import ClassVar
 
@@ -76,6 +76,13 @@ class GridGame(Game):
     @property
     def opening_plies(self) -> int:
         return max(1, min(self.width * self.height // 7, 6))
+
+    @property
+    def actions(self) -> tuple[str, ...]:
+        return (*self.columns, *self.other_moves())
+
+    def other_moves(self) -> Iterable[str]:
+        return ()
 
     def moves_in(self, word: str) -> list[str]:
         kind, colon, target = word.rpartition(":")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from typing import ClassVar
 
 from arena.games.discs import WIN_FOR, DiscState, max_moves_option, note_position
@@ -38,6 +38,9 @@ class Pop10(GridGame):
     def opening_plies(self) -> int:
         # One row can be filled in too few ways.
         return min(2 * self.width, (self.cells + 1) // 2)
+
+    def other_moves(self) -> Iterable[str]:
+        return [*self.pops, PASS]
 
     def start(self) -> Pop10State:
         state = Pop10State(self)
@@ -129,6 +132,14 @@ class Pop10State(DiscState):
 
     def winning_cells(self) -> list[tuple[int, int]]:
         return []
+
+    def counters(self) -> list[int]:
+        own = self.to_move - 1
+        return [
+            self.kept[own],
+            self.kept[1 - own],
+            self.game.columns.index(self.in_hand) + 1 if self.in_hand else 0,
+        ]
 
     def holdings(self) -> list[str]:
         return [f"{count} of {self.game.target} kept" for count in self.kept]

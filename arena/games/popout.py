@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from typing import ClassVar
 
 from arena.games.discs import DRAW, DiscState, max_moves_option, note_position
@@ -22,6 +22,9 @@ class PopOut(GridGame):
     def __init__(self, spec: str, width: int, height: int, connect: int, max_moves: int) -> None:
         super().__init__(spec, width, height, connect)
         self.max_moves = max_moves
+
+    def other_moves(self) -> Iterable[str]:
+        return [*self.pops, CLAIM_DRAW]
 
     def start(self) -> PopOutState:
         state = PopOutState(self)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from typing import ClassVar
 
 from arena.games.discs import DRAW, DiscState
@@ -26,6 +26,9 @@ class PowerUp(GridGame):
         super().__init__(spec, width, height, connect)
         self.powers = powers
         self.special_moves = {power: {move: f"{power}:{move}" for move in self.columns} for power in powers}
+
+    def other_moves(self) -> Iterable[str]:
+        return [*(move for moves in self.special_moves.values() for move in moves.values()), *self.pops]
 
     def start(self) -> PowerUpState:
         state = PowerUpState(self)
@@ -150,6 +153,13 @@ class PowerUpState(DiscState):
             return False
         tally = self.mover - game.tally_of(self.mover & column) + game.tally_of(bottom)
         return bool(tally & game.full_lines)
+
+    def counters(self) -> list[int]:
+        held = (self.powers[self.to_move - 1], self.powers[2 - self.to_move])
+        return [
+            *(power in own for own in held for power in POWERS),
+            *(self.step == step for step in _SECOND_STEPS),
+        ]
 
     def holdings(self) -> list[str]:
         return [", ".join(held) or "no powers" for held in self.powers]

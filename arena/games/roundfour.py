@@ -92,6 +92,10 @@ class RoundFour(Game):
         _, b, c, d = self.offsets
         return shown & shown >> b & shown >> c & shown >> d & self.first_ring_spokes * self.every_seat
 
+    @property
+    def actions(self) -> tuple[str, ...]:
+        return (*self.holes, *self.turns)
+
     def start(self) -> RoundFourState:
         state = RoundFourState()
         state.game, state.moves, state.to_move, state.scores = self, [], 1, None
@@ -233,6 +237,9 @@ class RoundFourState(State):
         if (ring := game.turns.get(self.moves[-1])) is None:
             return [game.place_of[self.moves[-1]]]
         return [(ring, hole) for hole in range(len(game.depths[ring]))]
+
+    def counters(self) -> list[int]:
+        return [*self.chips[self.to_move - 1 :], *self.chips[: self.to_move - 1]]
 
     def holdings(self) -> list[str]:
         return [counted(count, "chip") for count in self.chips]

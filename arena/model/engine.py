@@ -66,12 +66,17 @@ class Recipe(Struct, frozen=True, omit_defaults=True, kw_only=True):
     """Its own Python, if it has one."""
     environment: dict[str, str] = {}
     """The variables that the user set."""
+    adapter: str = ""
+    """The name or path of the adapter that calls it."""
+    adapter_code: str = ""
+    requirements: tuple[str, ...] = ()
+    """The packages that are installed for it."""
     snapshot: str = ""
     """The hash of the copy of its files that it plays from; empty if it runs where it lies."""
     root: str = ""
     """The folder of that copy, to which its other paths lead."""
     origin: str = ""
-    """The folder that was copied."""
+    """The folder that was copied; empty if the copy was unpacked or put together."""
     shown: tuple[str, ...] = ()
     """What the organiser named outside the copy, which it may read in a sandbox."""
 
@@ -115,6 +120,8 @@ class Engine(Struct, frozen=True, omit_defaults=True, kw_only=True):
     """The files that it was seen to write, which are no part of its version."""
     play_version: int = 1
     """Of a bundled engine: which way of playing it had."""
+    person: str = ""
+    """Whose submission it is, if it is one. Their next one takes its place."""
     ignores: tuple[str, ...] = ()
     """The kinds of limit that it takes no notice of."""
 

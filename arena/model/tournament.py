@@ -1,5 +1,7 @@
 """What a run is, as its database holds it."""
 
+from typing import Any
+
 from msgspec import Struct
 
 from arena.model.engine import Engine, Limit
@@ -92,5 +94,9 @@ class Tournament(Struct, frozen=True, kw_only=True):
     unranked: tuple[Unranked, ...] = ()
     notes: tuple[str, ...] = ()
     """What a reader of the results should know about how they were played."""
+    for_entries: dict[str, str | bool] = {}
+    """The settings, such as `adapter`, that late entries get too."""
+    details: dict[str, Any] = {}
+    """What only its own kind of competition reads."""
     created: str = ""
     """In ISO 8601."""

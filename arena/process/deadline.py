@@ -4,7 +4,7 @@ import os
 from contextlib import suppress
 from time import perf_counter, thread_time
 
-from arena.process.load import LoadMeter, Sample, Usage, spent_between, stolen_times, threads_of
+from arena.process.load import LoadMeter, Sample, Usage, is_crowded, spent_between, stolen_times, threads_of
 from arena.process.machine import usable_threads
 
 SLICE_MS = 25
@@ -130,4 +130,5 @@ def _cores_open_to(threads: Sample) -> int:
 def _lost_a_queued_thread(before: Sample, after: Sample) -> bool:
     """A thread that ends takes its last figures with it."""
     gone = (before[thread] for thread in before.keys() - after.keys())
-    return any(usage.state == b"R" and usage.queued >= usage.running / 10 for usage in gone)
+    ready = [usage for usage in gone if usage.state == b"R"]
+    return bool(ready) and (any(usage.queued >= usage.running / 10 for usage in ready) or is_crowded())

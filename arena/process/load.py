@@ -92,3 +92,10 @@ def _descendants(ancestor: int) -> list[int]:
 def _read(path: str) -> bytes:
     with open(path, "rb", buffering=0) as file:
         return file.read()
+
+
+def is_crowded() -> bool:
+    """Whether more threads want a core at this moment than there are cores."""
+    with suppress(OSError, ValueError, IndexError):
+        return int(_read("/proc/loadavg").split()[3].partition(b"/")[0]) > (os.cpu_count() or 1)
+    return False

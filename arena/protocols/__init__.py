@@ -1,5 +1,6 @@
 """The protocols that engines speak: one file each, behind `Protocol`."""
 
+from arena.protocols.adapted import Adapted
 from arena.protocols.base import Protocol, RefusalError
 from arena.protocols.codingame import CodinGame
 from arena.protocols.four_in_a_row import Riddles, TheAIGames
@@ -16,8 +17,10 @@ PROTOCOLS: dict[str, type[Protocol]] = {
     "theaigames": TheAIGames,
     "riddles": Riddles,
     "pons": Pons,
+    "adapter": Adapted,
 }
+ADAPTED = "adapter"
 NATIVE = "ugi"
 """What the bundled engines speak."""
 
-__all__ = ["NATIVE", "NOTATIONS", "PROTOCOLS", "Protocol", "RefusalError"]
+__all__ = ["ADAPTED", "NATIVE", "NOTATIONS", "PROTOCOLS", "Protocol", "RefusalError"]

@@ -87,6 +87,10 @@ class Protocol(ABC):
     """The keys of `Engine.settings` that mean something to it."""
     platform_limit: ClassVar[Limit | None] = None
     """The clock that its bots were written for. They take no options, and no depth or node limit."""
+    takes_any_limit: ClassVar[bool] = False
+    """Even so, it takes options and is told any limit."""
+    usual_startup: ClassVar[float] = 0.0
+    """The seconds that its platform gives a bot to load, if that is more than we do."""
     told_the_time: ClassVar[bool] = True
     takes_openings: ClassVar[bool] = True
     """False if its bots may count on starting from the empty board."""
@@ -159,6 +163,9 @@ class Protocol(ABC):
     @abstractmethod
     def move(self, state: State, banks: Sequence[float]) -> str:
         """The engine's move in our notation, unchecked. `banks` are the milliseconds left, by seat."""
+
+    def catch_up(self, seat: int, opening: Sequence[str]) -> None:  # noqa: B027
+        """Off the clock, for a game that starts after these moves."""
 
     def hear(self, seat: int, text: str) -> None:  # noqa: B027 (most protocols have no table talk)
         """Pass on what another seat said."""

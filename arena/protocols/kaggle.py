@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from arena.files import head_of
-from arena.games import Connect4, Game, State
+from arena.games import Connect4, Game, State, replay
 from arena.model import Engine, Limit
 from arena.process.channel import Channel
 from arena.protocols.base import (
@@ -34,6 +34,7 @@ class Kaggle(Protocol):
     launcher_flags = ("--kaggle",)
     setting_keys = ("function",)
     platform_limit = Limit(movetime=2000, bank=60_000)
+    usual_startup = 60.0
     farewell = b"quit\n"
 
     def __init__(self, engine: Engine, game: Game, channel: Channel) -> None:
@@ -73,6 +74,11 @@ class Kaggle(Protocol):
         if problem := output.partition(b"loaded no agent: ")[2]:
             raise RefusalError(printable(problem.decode(errors="replace").strip(), 500))
 
+    def catch_up(self, seat: int, opening: Sequence[str]) -> None:
+        if len(opening) >= seat:
+            first = replay(self.game, opening[: seat - 1]).board_text().translate(_CELLS)
+            self.channel.ask(f"recall {seat} {self._limit.movetime or 100} 0 {first}\n".encode(), b"recalled")
+
     def move(self, state: State, banks: Sequence[float]) -> str:
         limit, reserve = self._limit, int(banks[state.to_move - 1])
         allowance = limit.movetime
@@ -103,11 +109,26 @@ def overlooked_agent(path: str) -> str:
         return ""
     functions = [each for each in definitions.values() if isinstance(each, ast.FunctionDef)]
     callable_by_kaggle = [each for each in functions if len(each.args.args) - len(each.args.defaults) <= 2]
-    if list(definitions.values())[-1] in callable_by_kaggle:
-        return ""
+    last = list(definitions.values())[-1]
+    if isinstance(last, ast.FunctionDef) and last in callable_by_kaggle:
+        is_helper = any(last.name in _names_in(each) for each in functions if each is not last)
+        if not is_helper or _AGENT_NAME.fullmatch(last.name) or _takes_observation(last):
+            return ""
     named = [each.name for each in callable_by_kaggle if _AGENT_NAME.fullmatch(each.name)]
     agents = named or [each.name for each in callable_by_kaggle if _takes_observation(each)]
     return agents[0] if len(agents) == 1 else ""
+
+
+def _names_in(function: ast.FunctionDef) -> set[str]:
+    return {node.id for node in ast.walk(function) if isinstance(node, ast.Name)}
+
+
+def last_agent(path: str) -> str:
+    """The last function of a notebook that is written as an agent."""
+    functions = [each for each in parsed(path).body if isinstance(each, ast.FunctionDef)]
+    called = {name for each in functions for name in _names_in(each) - {each.name}}
+    agents = [each.name for each in functions if _takes_observation(each)]
+    return ([name for name in agents if name not in called] or agents or [""])[-1]
 
 
 def _has_agent(path: str) -> bool:
@@ -122,7 +143,7 @@ def _has_agent(path: str) -> bool:
 
 def _takes_observation(function: _Function) -> bool:
     parameters = [each.arg for each in function.args.args if each.arg != "self"]
-    if not 1 <= len(parameters) <= 2:
+    if not parameters or len(parameters) - len(function.args.defaults) > 2:
         return False
     if parameters[0].lstrip("_") in _OBSERVATIONS:
         return True

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from string import ascii_lowercase
+from typing import ClassVar
 
 from arena.games import Connect4, Game, State, load_game
 from arena.model import Engine, Limit
@@ -30,7 +31,9 @@ def fixed_go(limit: Limit) -> str:
         return ""
     if limit.movetime:
         return f"go movetime {limit.movetime}\n"
-    return f"go depth {limit.depth}\n" if limit.depth else f"go nodes {limit.nodes}\n"
+    return (
+        f"go depth {limit.depth}\n" if limit.depth else f"go nodes {limit.nodes}\n" if limit.nodes else "go\n"
+    )
 
 
 @lru_cache(maxsize=256)
@@ -51,7 +54,7 @@ class Ugi(Protocol):
         "Answer `ugi` with `ugiok`, `isready` with `readyok`, and `go` with `bestmove` and a legal move."
     )
     farewell = b"quit\n"
-    setting_keys = ("notation", "fen", "sync", "plays")
+    setting_keys: ClassVar[tuple[str, ...]] = ("notation", "fen", "sync", "plays")
 
     def __init__(self, engine: Engine, game: Game, channel: Channel) -> None:
         super().__init__(engine, game, channel)
@@ -79,7 +82,7 @@ class Ugi(Protocol):
         return code.has(b"ugiok") or bool(_SDK_BOT.search(code.text) and re.search(rb"\bserve\b", code.text))
 
     @classmethod
-    def question(cls) -> Question:
+    def question(cls) -> Question | None:
         return Question("ugi\n", LINE_START + rb"ugiok\s", 0, conclusive=True)
 
     @classmethod

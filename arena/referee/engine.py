@@ -64,7 +64,8 @@ def start_child(engine: Engine, conditions: Conditions) -> Child:
 def _aliases(engine: Engine) -> dict[str, str]:
     """Its snapshot shows where the originals were too, since a bot may name its files by their full paths."""
     recipe = engine.recipe
-    return {recipe.original(path): path for path in ([recipe.home] if recipe.home else engine.files)}
+    paths = [recipe.home] if recipe.home else engine.files
+    return {recipe.original(path): path for path in paths if recipe.origin}
 
 
 class RunningEngine:
@@ -81,6 +82,8 @@ class RunningEngine:
         self.awaited_move: Callable[[], str] | None = None
         """Set if it has already been asked for its next move."""
         self._conditions = conditions
+        is_default = conditions.startup == Conditions().startup
+        self._startup = max(conditions.startup, self.protocol.usual_startup * is_default)
 
     def new_game(
         self,
@@ -88,9 +91,10 @@ class RunningEngine:
         limits: Sequence[Limit],
         seed: Callable[[], int],
         options: Mapping[str, str] | None = None,
+        opening: Sequence[str] = (),
     ) -> None:
         """Raises `RefusalError` too."""
-        channel, protocol, startup = self.channel, self.protocol, self._conditions.startup
+        channel, protocol, startup = self.channel, self.protocol, self._startup
         try:
             if not self.games:
                 channel.begin(startup)
@@ -102,6 +106,8 @@ class RunningEngine:
             if options:
                 protocol.set_options(options)
             protocol.new_game(seat, limits, seed() if protocol.takes_seed else 0)
+            if opening:
+                protocol.catch_up(seat, opening)
         except EngineFaultError as fault:
             raise self.fail(fault) from None
 

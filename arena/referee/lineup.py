@@ -98,4 +98,4 @@ class Lineup:
                 self._conditions.seed, job, [self.engines[index].name for index in job.players], seat
             )
 
-        player.new_game(seat, limits, seed, job.options[seat - 1] if job.options else None)
+        player.new_game(seat, limits, seed, job.options[seat - 1] if job.options else None, job.opening)

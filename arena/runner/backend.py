@@ -7,7 +7,7 @@ from time import monotonic
 from arena.backends.base import Backend
 from arena.backends.cluster import LOCAL_CLUSTER
 from arena.backends.local import LocalBackend
-from arena.errors import InputError
+from arena.errors import InputError, missing_extra
 from arena.model import Conditions, Engine
 from arena.process.machine import usable_cores
 from arena.referee.lineup import MOST_LIVE_ENGINES
@@ -47,7 +47,7 @@ class BlockSize:
 
 def require_backend(settings: Settings) -> None:
     if settings.cluster and not find_spec("distributed"):
-        raise InputError('--cluster needs Dask. In the arena\'s checkout, run: pip install ".[cluster]"')
+        raise InputError(missing_extra("--cluster", "Dask", "cluster"))
 
 
 def open_backend(

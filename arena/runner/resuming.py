@@ -1,5 +1,6 @@
 """Taking a run up again, with any late entries and more games."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -22,6 +23,7 @@ from arena.runner.retries import changed_message
 from arena.runner.session import Outcome, play
 from arena.runner.signals import on_stop_signal
 from arena.settings.options import Settings
+from arena.settings.values import absolute
 from arena.solver import gradable
 from arena.store.writer import RunWriter
 from arena.terminal import say
@@ -87,15 +89,30 @@ def _with_late_entries(run: Tournament, settings: Settings) -> Tournament:
     require_field(late, len(run.engines) + len(late.engines))
     if not late.engines:
         say("No engine here is new to the run. To enter a second copy, give it a NAME=.")
-    successors = {engine.program: engine for engine in late.engines}
-    retired = {
-        index: printable(
-            f"{old.name} plays no more, as its files have changed. The new version is {new.name}."
-        )
-        for index, old in enumerate(run.engines)
-        if index not in run.retired and (new := successors.get(old.program))
-        if (old.recipe.snapshot != new.recipe.snapshot if old.recipe.snapshot else changed_files(old))
-    }
+    successors = {engine.person or engine.program: engine for engine in late.engines}
+    engines, retired = list(run.engines), {}
+    for index, old in enumerate(run.engines):
+        if index in run.retired:
+            continue
+        if new := successors.get(old.person or old.program):
+            if old.person:
+                engines[index] = structs.replace(old, name=_earlier_name(old, engines))
+            if old.person or (
+                old.recipe.snapshot != new.recipe.snapshot if old.recipe.snapshot else changed_files(old)
+            ):
+                retired[index] = (
+                    f"{engines[index].name} plays no more, as its files have changed. The new version is "
+                    f"{new.name}."
+                )
+        elif (
+            _is_in(old, settings)
+            and not competition.needs(index)
+            and not old.recipe.snapshot
+            and changed_files(old)
+        ):
+            retired[index] = f"{old.name} plays no more, as its files have gone or no longer play."
+    retired = {index: printable(note) for index, note in retired.items()}
+    competition = competition_of(structs.replace(run, engines=tuple(engines)))
     names = {engine.name for engine in (*run.engines, *late.engines)} | {bot.name for bot in late.unranked}
     notes = (*run.notes, *late.notes, *warnings_of_openings(late.engines, run.openings), *retired.values())
     return structs.replace(
@@ -103,6 +120,19 @@ def _with_late_entries(run: Tournament, settings: Settings) -> Tournament:
         retired=tuple(sorted({*run.retired, *retired})),
         unranked=(*(bot for bot in run.unranked if bot.name not in names), *late.unranked),
         notes=tuple(dict.fromkeys(notes)),
+        for_entries=run.for_entries | settings.for_entries,
+    )
+
+
+def _earlier_name(old: Engine, engines: Sequence[Engine]) -> str:
+    """A person's name goes to their latest bot."""
+    return f"{old.name}@{sum(engine.person == old.person for engine in engines)}"
+
+
+def _is_in(engine: Engine, settings: Settings) -> bool:
+    """Whether it came from a folder of bots that has now been given again."""
+    return any(
+        os.path.dirname(engine.program) == absolute(entry.program, entry.base) for entry in settings.engines
     )
 
 

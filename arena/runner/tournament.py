@@ -82,6 +82,8 @@ def plan(asked: Settings) -> Tournament:
         sweep=settings.sweep,
         unranked=entrants.unranked,
         notes=tuple(notes),
+        for_entries=settings.for_entries,
+        details=settings.details,
         created=datetime.now().astimezone().isoformat(timespec="seconds"),
     )
     return competition_of(tournament).begun()

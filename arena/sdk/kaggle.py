@@ -2,6 +2,7 @@
 
 load SEED COLUMNS ROWS INAROW [FUNCTION]    answered by `loaded`, or `loaded no agent: REASON`
 act MARK TIMEOUT_MS RESERVE_MS CELLS        answered by `action RESULT`
+recall MARK TIMEOUT_MS RESERVE_MS CELLS     its first turn, which an opening skips; answered by `recalled`
 quit
 """
 
@@ -9,26 +10,20 @@ from __future__ import annotations
 
 import operator
 import random
+import re
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from importlib import import_module
-from types import CodeType
+from importlib.util import find_spec
 from typing import Any
 
 from arena.sdk.channel import Pipes
+from arena.sdk.kaggle_stand_in import Struct, install
+from arena.sdk.loading import Submission, with_old_names
 from arena.text import printable
 
-
-class _Fields(dict[str, Any]):
-    """Agents write both `observation.board` and `observation["board"]`."""
-
-    def __init__(self, /, *items: Any, **fields: Any) -> None:
-        super().__init__(*items, **fields)
-        self.__dict__ = self
-
-    def __reduce__(self) -> tuple[type[_Fields], tuple[dict[str, Any]]]:
-        return _Fields, (dict(self),)
+_KEEPS_STATE = re.compile(rb"""\b(global|nonlocal) \w|\.step\b|["']step["']|sum\([^()\n]*board""")
+"""Such an agent may set itself up on its first turn."""
 
 
 class _NoAgentError(Exception):
@@ -39,30 +34,36 @@ def host(path: str) -> None:
     channel = Pipes()
     with open(path, "rb") as file:
         source = file.read()
-    code = compile(source, path, "exec", dont_inherit=True)
-    if b"numpy" in source:
-        # Now, off the clock, and so that even the first game's seed is set before the file draws a number.
-        with suppress(ImportError):
-            import_module("numpy")
+    with_old_names(source)
+    if not find_spec("kaggle_environments"):
+        install()
+    submission = Submission(path, tolerant=False)
     while (words := channel.receive()) and words[0] != "quit":
         if words[0] == "load":
             seed, columns, rows, inarow = map(int, words[1:5])
             size = {"columns": columns, "rows": rows, "inarow": inarow}
             try:
-                agent = _load(code, seed, " ".join(words[5:]))
+                agent = _load(submission, seed, " ".join(words[5:]))
             except _NoAgentError as error:
                 channel.send(f"loaded no agent: {printable(str(error))}")
                 return
             channel.send("loaded")
+        elif words[0] == "recall":
+            if _KEEPS_STATE.search(source):
+                with suppress(Exception):
+                    _act(agent, path, size, *words[1:])
+                _seed(seed)
+            channel.send("recalled")
         elif words[0] == "act":
             channel.send(f"action {_written(_act(agent, path, size, *words[1:]))}")
 
 
-def _load(code: CodeType, seed: int, function: str) -> Callable[..., object]:
+def _load(submission: Submission, seed: int, function: str) -> Callable[..., object]:
     """Runs the file anew, in an empty namespace, so that a main guard does not fire."""
     namespace: dict[str, Any] = {}
     _seed(seed)
-    exec(code, namespace)
+    submission.forget()
+    submission.run(submission.path, namespace)
     _seed(seed)
     callables: dict[str, Callable[..., object]] = {
         name: value for name, value in namespace.items() if callable(value)
@@ -82,13 +83,13 @@ def _seed(seed: int) -> None:
 
 def _act(agent: Callable[..., object], path: str, size: dict[str, int], *request: str) -> object:
     mark, timeout, reserve, cells = request
-    observation = _Fields(
+    observation = Struct(
         remainingOverageTime=_seconds(reserve),
         step=len(cells) - cells.count("0"),
         board=[int(cell) for cell in cells],
         mark=int(mark),
     )
-    configuration = _Fields(
+    configuration = Struct(
         size,
         episodeSteps=1000,
         actTimeout=_seconds(timeout),

@@ -1,8 +1,9 @@
 """Runs a Python bot as a script, but with its folder last on the module path.
 
 Its neighbours can be imported, and one called `random.py` cannot replace the standard module.
-Usage: `python -P -m arena.sdk.launch [--kaggle] FILE [ARGUMENT]...`. A Python in which the arena is not
-installed runs this file by its path, and can then import `arena.sdk` and nothing else of ours.
+Usage: `python -P -m arena.sdk.launch [--kaggle | --adapter ADAPTER] FILE [ARGUMENT]...`. A Python in which
+the arena is not installed runs this file by its path, and can then import `arena.sdk` and nothing else of
+ours.
 """
 
 import os
@@ -12,13 +13,17 @@ from types import ModuleType
 _SDK = os.path.dirname(os.path.realpath(__file__))
 
 
-def launch(path: str, *, kaggle: bool) -> None:
+def launch(path: str, host: list[str]) -> None:
     sys.path.append(os.path.dirname(os.path.realpath(path)))
     try:
-        if kaggle:
-            from arena.sdk.kaggle import host
+        if host == ["--kaggle"]:
+            from arena.sdk import kaggle
 
-            host(path)
+            kaggle.host(path)
+        elif host:
+            from arena.sdk import adapting
+
+            adapting.host(host[1], path)
         else:
             _run_as_script(path)
     except Exception as error:
@@ -48,6 +53,6 @@ def _import_arena_by_path() -> None:
 if __name__ == "__main__":
     if not __package__:
         _import_arena_by_path()
-    is_kaggle = sys.argv[1] == "--kaggle"
-    del sys.argv[: 1 + is_kaggle]
-    launch(sys.argv[0], kaggle=is_kaggle)
+    flags = sys.argv[1 : 1 + {"--kaggle": 1, "--adapter": 2}.get(sys.argv[1], 0)]
+    del sys.argv[: 1 + len(flags)]
+    launch(sys.argv[0], flags)

@@ -17,11 +17,12 @@ from arena.settings.values import LIMIT_KEYS, BadValueError, limit_values, parse
 from arena.text import quoted
 
 SETTING_KEYS = ("notation", "fen", "sync", "plays", "function")
-ARENA_KEYS = (*LIMIT_KEYS, *SETTING_KEYS)
+LAUNCH_KEYS = ("python", "adapter", "build")
+ARENA_KEYS = (*LIMIT_KEYS, *SETTING_KEYS, *LAUNCH_KEYS)
 """The keys of an ENGINE that the arena reads itself. Any other is one of the engine's options."""
 
-_LAUNCH_KEYS = ("program", "command", "arguments", "folder", "environment", "python")
-_TABLE_KEYS = ("name", "protocol", *_LAUNCH_KEYS, *ARENA_KEYS, "settings", "options")
+_TOML_KEYS = ("program", "command", "arguments", "folder", "environment")
+_TABLE_KEYS = ("name", "protocol", *_TOML_KEYS, *ARENA_KEYS, "settings", "options")
 _LONGEST_NAME = 255
 _LONGEST_ARGUMENT = 10_000
 _OPTION_PREFIX = "option."
@@ -53,6 +54,11 @@ class Entry(Struct, frozen=True, kw_only=True):
     environment: dict[str, str] = {}
     python: str = ""
     """An absolute path, or a word to look for on PATH."""
+    adapter: str = ""
+    build: str = ""
+    person: str = ""
+    files: dict[str, str] = {}
+    """That person's, by name in the bot's folder, each with where it lies."""
     base: str = ""
     """The folder that relative paths start from; empty for the current one."""
     added: bool = False
@@ -84,7 +90,9 @@ def entry_from_table(table: Mapping[str, object], base: str = "") -> Entry:
         folder=values.absolute(values.text("folder", fields["folder"]), base) if "folder" in fields else "",
         arguments=_arguments(fields.get("arguments", ())),
         environment=_environment(_subtable(table, "environment")),
-        python=_python(fields["python"], base) if "python" in fields else "",
+        python=values.name_or_path("python", fields["python"], base) if "python" in fields else "",
+        adapter=values.name_or_path("adapter", fields["adapter"], base) if "adapter" in fields else "",
+        build=values.text("build", fields["build"]) if "build" in fields else "",
         base=base,
     )
 
@@ -112,12 +120,6 @@ def _environment(table: Mapping[str, object]) -> dict[str, str]:
         if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", name):
             raise BadValueError("environment", f"{quoted(name)} cannot be the name of a variable.")
     return {name: _one_line(name, value) for name, value in table.items()}
-
-
-def _python(value: object, base: str) -> str:
-    word = values.text("python", value)
-    path = values.absolute(word, base)
-    return path if "/" in word or os.path.exists(path) else word
 
 
 def _subtable(table: Mapping[str, object], key: str) -> Mapping[str, object]:
@@ -173,7 +175,8 @@ def format_engine(entry: Entry) -> str:
     if _KEYS_START.search(program) and os.path.exists(program):
         program = "'" + program.replace("'", r"'\''") + "'"
     options = {_OPTION_PREFIX * _needs_prefix(key) + key: value for key, value in entry.options.items()}
-    pairs = {**limit_values(entry.limit), **entry.settings, **options}
+    launch = {key: value for key in LAUNCH_KEYS if (value := getattr(entry, key))}
+    pairs = {**limit_values(entry.limit), **entry.settings, **launch, **options}
     keys = ",".join(f"{key}={_quote(str(value))}" for key, value in pairs.items())
     return name + protocol + program + (f":{keys}" if keys else "")
 

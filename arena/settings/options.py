@@ -14,11 +14,13 @@ from arena.errors import InputError, unknown
 from arena.games import Game, load_game
 from arena.model import Conditions, Limit, Sprt, Sweep, Tournament
 from arena.settings import values
-from arena.settings.entry import Entry, entry_from_table, parse_engine
+from arena.settings.entry import LAUNCH_KEYS, Entry, entry_from_table, parse_engine
 from arena.settings.sweep import parse_sweep
 from arena.settings.values import LIMIT_KEYS, LONGEST_SECONDS, BadValueError, limit_values, parse_limit
 
 SCHEDULES = ("roundrobin", "gauntlet", "adaptive")
+ENTRY_KEYS = ("adapter", "with_", "build", "roster", "install")
+"""Those that say how bots are entered."""
 SPRT_KEYS = ("elo0", "elo1", "alpha", "beta", "model")
 _WIDEST_BOUND = {"logistic": 1000, "normalized": 200}
 """Past the second, a distribution of that strength need not be found."""
@@ -96,11 +98,18 @@ class Settings(Struct, frozen=True, kw_only=True):
         None
     )
     out: Annotated[Path | None, Setting("DIR", "The run folder.", "a new dated folder under results/")] = None
+    adapter: Annotated[_Text, Setting("NAME|FILE", "How to call bots that are a function or a class.")] = None
+    with_: Annotated[_Text, Setting("DIR", "Files to lay over each bot: a course's starter code.")] = None
+    build: Annotated[_Text, Setting("COMMAND", "How to build a project.", "its Make, CMake or Cargo")] = None
+    roster: Annotated[_Text, Setting("FILE", "A CSV of people: name, and id or email.")] = None
+    install: Annotated[bool, _switch("Allow installing the packages that bots declare.")] = False
     no_report: Annotated[bool, _switch("Store the games, and skip ratings and charts.")] = False
     grade: Annotated[bool, _switch("Judge every move against perfect play afterwards.")] = False
     sandbox: Annotated[bool, _switch("Keep bots from the network and from your files.")] = False
     log_lines: Annotated[bool, _switch("Write every line exchanged with the engines to arena.log.")] = False
     quiet: Annotated[bool, _switch("Show no progress.")] = False
+    details: dict[str, Any] = {}
+    """What only one kind of competition reads."""
 
     @property
     def sprt(self) -> Sprt | None:
@@ -125,7 +134,12 @@ class Settings(Struct, frozen=True, kw_only=True):
     def within(self, run: Tournament) -> "Settings":
         """Those of late entries to `run`."""
         limit = dict.fromkeys(LIMIT_KEYS) | limit_values(run.limit)
-        return structs.replace(self, **structs.asdict(run.conditions), **limit)
+        stored = run.for_entries | self.for_entries
+        return structs.replace(self, **structs.asdict(run.conditions), **limit, **stored)
+
+    @property
+    def for_entries(self) -> dict[str, str | bool]:
+        return {key: value for key in ENTRY_KEYS if (value := getattr(self, key))}
 
     def seeded(self) -> "Settings":
         return self if self.seed is not None else structs.replace(self, seed=secrets.randbelow(10**9))
@@ -134,7 +148,7 @@ class Settings(Struct, frozen=True, kw_only=True):
 SETTINGS: dict[str, Setting] = {
     key: hint.__metadata__[0]
     for key, hint in get_type_hints(Settings, include_extras=True).items()
-    if key != "engines"
+    if key not in ("engines", "details")
 }
 
 
@@ -192,7 +206,11 @@ def _read(config: Path) -> dict[str, Any]:
 def _checked(table: Mapping[str, object], base: str) -> dict[str, Any]:
     checked: dict[str, Any] = dict(limit_values(parse_limit(table)))
     for key, value in table.items():
-        if key == "out":
+        if key in ("with", "with_", "roster"):
+            checked["roster" if key == "roster" else "with_"] = values.absolute(values.text(key, value), base)
+        elif key == "adapter":
+            checked[key] = values.name_or_path(key, value, base)
+        elif key == "out":
             checked[key] = Path(base, os.path.expanduser(values.text(key, value)))
         elif key == "openings":
             source = values.text(key, value)
@@ -202,7 +220,9 @@ def _checked(table: Mapping[str, object], base: str) -> dict[str, Any]:
             if entries := _entries(value, base):
                 checked[key] = entries
         elif key not in SETTINGS:
-            raise BadValueError(key, unknown("key", key, Settings.__struct_fields__))
+            raise BadValueError(
+                key, unknown("key", key, ["engines", *(each.rstrip("_") for each in SETTINGS)])
+            )
         elif key not in LIMIT_KEYS:
             checked[key] = SETTINGS[key].check(key, value)
     return checked
@@ -225,7 +245,7 @@ def _entry(engine: object, base: str) -> Entry:
         return engine
     if isinstance(engine, Mapping):
         for key in engine:
-            if key in Settings.__struct_fields__ and key not in LIMIT_KEYS:
+            if key in SETTINGS and key not in (*LIMIT_KEYS, *LAUNCH_KEYS):
                 raise BadValueError(key, f"{key} is for the whole run. Put it above the first [[engines]].")
         return entry_from_table(engine, base)
     if callable(engine):

@@ -123,3 +123,9 @@ def _time_control(value: object) -> Limit:
     raise refusal(
         "tc", value, f"BASE+INC in seconds, such as 10+0.1, with BASE from 0.001 to {LONGEST_SECONDS:,}"
     )
+
+
+def name_or_path(key: str, value: object, base: str) -> str:
+    word = text(key, value)
+    path = absolute(word, base)
+    return path if "/" in word or word.endswith(".py") or os.path.exists(path) else word

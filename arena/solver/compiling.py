@@ -10,12 +10,10 @@ import importlib
 import os
 import re
 import shlex
-import shutil
 import subprocess
 import sys
-import time
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -23,7 +21,7 @@ from types import ModuleType
 from typing import Any
 
 from arena.errors import ArenaError
-from arena.files import cache_folder
+from arena.files import cache_entry
 from arena.terminal import say
 from arena.text import printable
 
@@ -32,7 +30,6 @@ COMPILERS = ("numba>=0.61,<0.69", "llvmlite>=0.44,<0.51")
 """As in pyproject.toml."""
 _CANNOT_LOAD = "the compiled search cannot be loaded"
 _IMPORT = re.compile(r"^from ((?:arena\.solver|arena_engines)\.[\w.]+) import", re.MULTILINE)
-_KEEP_SECONDS = 30 * 24 * 3600
 
 
 def _cannot_load(cause: str) -> ArenaError:
@@ -65,7 +62,6 @@ def load_compiled(module: str) -> ModuleType:
     with FileLock(folder / "lock"):
         loaded = _import_with_cache(module, folder)
         (folder / "ready").touch()
-    _remove_old_builds(module)
     return loaded
 
 
@@ -122,7 +118,7 @@ def build_folder(module: str) -> Path:
     for path in [*_sources(module), _source("numba"), _source("llvmlite")]:
         status = path.stat()
         digest.update(os.fsencode(f"{path} {status.st_mtime_ns} {status.st_size}"))
-    return cache_folder("searches") / f"{module}-{digest.hexdigest()[:16]}"
+    return cache_entry("searches", f"{module}-{digest.hexdigest()[:16]}")
 
 
 def _import_with_cache(module: str, folder: Path) -> ModuleType:
@@ -133,13 +129,6 @@ def _import_with_cache(module: str, folder: Path) -> ModuleType:
             return importlib.import_module(module)
         finally:
             settings["CACHE_DIR"] = usual
-
-
-def _remove_old_builds(module: str) -> None:
-    for build in build_folder(module).parent.glob(f"{module}-*"):
-        with suppress(OSError):
-            if build.stat().st_mtime < time.time() - _KEEP_SECONDS:
-                shutil.rmtree(build)
 
 
 if __name__ == "__main__":

@@ -142,7 +142,7 @@ def test_it_has_the_sdk_and_the_rules_and_no_more(module):
 def test_hidden_weights_are_named():
     write("weights.txt", "3")
     bot = write("net.py", f"import os\nos.path.exists('weights.txt')\n{KAGGLE_AGENT}")
-    assert "The sandbox hides weights.txt from net" in admitted(bot, sandbox=True).notes[0]
+    assert "net names weights.txt, which the sandbox hides" in admitted(bot, sandbox=True).notes[0]
 
 
 def test_processes_are_capped():

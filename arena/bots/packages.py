@@ -1,0 +1,80 @@
+"""The packages that a Python bot declares, installed apart by uv."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tomllib
+from collections.abc import Sequence
+from hashlib import sha256
+from importlib.util import find_spec
+
+from arena.bots.programs import Bot, UnfitError
+from arena.bots.sources import text_of
+from arena.errors import ArenaError, missing_extra
+from arena.files import cache_entry, drafted, read_text
+from arena.model import Engine
+from arena.terminal import notice
+from arena.text import listed, printable, quoted
+
+LARGEST_LIST = 100_000
+_INLINE = re.compile(r"(?m)^# /// script\s*$\n((?:^#.*\n)+?)^# ///\s*$")
+_FROM_AN_INDEX = re.compile(
+    r"[A-Za-z0-9][\w.-]*\s*(\[[\w\s,.-]*\])?[\w\s<>=!~.,*+()-]*(;[\w\s<>=!~.,'\"()-]*)?"
+)
+_STOOD_IN_FOR = re.compile(r"(pygame|kaggle[-_]environments|connect4[-_]arena)\b", re.IGNORECASE)
+
+
+def declared_packages(bot: Bot | Engine) -> tuple[str, ...]:
+    """From the main file's inline metadata, or else from `requirements.txt`."""
+    if bot.recipe.language != "python":
+        return ()
+    main = bot.files[0]
+    if inline := _INLINE.search(text_of(main).replace("\r", "")):
+        try:
+            lines = [*map(str, tomllib.loads(re.sub(r"(?m)^# ?", "", inline[1])).get("dependencies", []))]
+        except (ValueError, TypeError) as error:
+            raise UnfitError(
+                f"the script metadata in {os.path.basename(main)} is not valid TOML: {error}."
+            ) from None
+    else:
+        places = (
+            os.path.join(folder, "requirements.txt")
+            for folder in (os.path.dirname(main), bot.recipe.home)
+            if folder
+        )
+        path = next(filter(os.path.isfile, places), None)
+        lines = read_text(path, LARGEST_LIST).replace("\\\n", " ").split("\n") if path else []
+    plain = (re.sub(r"(^|\s)#.*|\s--hash[= ]\S+", "", line).strip() for line in lines)
+    return tuple(line for line in plain if line and not _STOOD_IN_FOR.match(line))
+
+
+def installed(requirements: Sequence[str], python: str, *, confined: bool) -> str:
+    """The folder that holds them. A confined bot gets only wheels from the index, which run nothing here."""
+    for line in requirements if confined else ():
+        if not _FROM_AN_INDEX.fullmatch(line) or re.search(r"\.(whl|zip|tar|gz|tgz|bz2|xz|zst)\b", line):
+            raise UnfitError(f"may declare only packages from the index in a sandbox, so not {quoted(line)}.")
+    identity = ascii((python or sys.version, confined, requirements))
+    folder = cache_entry("packages", sha256(identity.encode()).hexdigest()[:32])
+    if folder.is_dir():
+        return str(folder)
+    uv = [sys.executable, "-I", "-m", "uv"] if find_spec("uv") else [shutil.which("uv") or ""]
+    if not uv[0]:
+        raise ArenaError(missing_extra("--install", "uv", "install"))
+    notice(f"Installing {listed(requirements)}.")
+    with drafted(folder) as draft:
+        options = [
+            "--quiet",
+            "--compile-bytecode",
+            "--python",
+            python or sys.executable,
+            "--target",
+            str(draft),
+        ]
+        command = [*uv, "pip", "install", *options, *["--only-binary", ":all:"] * confined, "-r", "-"]
+        done = subprocess.run(command, input="\n".join(requirements), capture_output=True, text=True, cwd="/")
+        if done.returncode:
+            cause = printable(" ".join(re.sub(r"[^ -~]", " ", done.stderr).split()), 600)
+            raise UnfitError(f"declares packages that cannot be installed. Mend its list of them: {cause}")
+    return str(folder)

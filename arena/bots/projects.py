@@ -1,0 +1,91 @@
+"""Building a project as its authors do, away from their files."""
+
+import json
+import os
+import re
+import shutil
+import stat
+from contextlib import suppress
+from hashlib import sha256
+from tempfile import TemporaryDirectory
+
+from arena.bots.compilers import past_rustup, run_tool
+from arena.bots.programs import UnfitError
+from arena.bots.runtimes import runtime_of
+from arena.bots.snapshots import snapshot_folder, take_snapshot
+from arena.bots.sources import files_in, is_program, language_of
+from arena.bots.trial import with_cause
+from arena.files import cache_entry, head_of, write_whole
+from arena.process.sandbox import Sandbox
+from arena.terminal import notice
+from arena.text import printable, printable_lines
+
+BUILDS = {
+    "Cargo.toml": "cargo build --release",
+    "Makefile": "make -B",
+    "makefile": "make -B",
+    "GNUmakefile": "make -B",
+    "CMakeLists.txt": "cmake -S . -B arena-build -DCMAKE_BUILD_TYPE=Release && cmake --build arena-build",
+}
+_BY_PRODUCT = re.compile(
+    r"(^|/)(CMakeFiles|_deps|incremental|deps|\.[^/]*)/|^target/release/build/|\.(o|d|a|rlib)$"
+)
+_MESSAGE_LINES = 20
+
+
+def usual_build(folder: str) -> str:
+    """The project's own build, if it has one and sources that need it."""
+    found = [name for name in BUILDS if os.path.isfile(os.path.join(folder, name))]
+    if "CMakeLists.txt" in found and b"CMAKE generated" in head_of(os.path.join(folder, found[0]), 100):
+        found = ["CMakeLists.txt"]
+    needed = found and any(language_of(path) in ("c", "cpp", "rust") for path in files_in(folder))
+    return BUILDS[found[0]] if needed else ""
+
+
+def built(snapshot: str, command: str, *, confined: bool) -> tuple[str, list[str]]:
+    """The snapshot that the command makes of this one, and the names of the programs that are new in it."""
+    key = sha256(f"{snapshot} {confined} {command}".encode()).hexdigest()[:32]
+    record = cache_entry("builds", key)
+    with suppress(OSError, ValueError):
+        result, programs = json.loads(record.read_bytes())
+        if snapshot_folder(result).is_dir():
+            return result, programs
+    notice(f"Building with: {command}")
+    with TemporaryDirectory(dir=record.parent, ignore_cleanup_errors=True) as scratch:
+        work = shutil.copytree(snapshot_folder(snapshot), os.path.join(scratch, "project"))
+        before = _stamps(work)
+        _run(command, work, confined)
+        now = _stamps(work)
+        made = [name for name in now if now[name] != before.get(name) and not _BY_PRODUCT.search(name)]
+        result = take_snapshot(
+            {name: os.path.join(work, name) for name in now if name in before or name in made}
+        )
+        programs = [
+            name for name in made if is_program(os.path.join(work, name)) and language_of(name) in ("", "jar")
+        ]
+    write_whole(record, json.dumps([result, programs]).encode())
+    return result, programs
+
+
+def _stamps(folder: str) -> dict[str, int]:
+    """Of ordinary files only: a build may leave a link to anywhere."""
+    found = {}
+    for place, _, names in os.walk(folder):
+        for path in (os.path.join(place, name) for name in names):
+            if stat.S_ISREG((status := os.lstat(path)).st_mode):
+                found[os.path.relpath(path, folder)] = status.st_ctime_ns
+    return found
+
+
+def _run(command: str, folder: str, confined: bool) -> None:
+    environment, readable = {}, tuple[str, ...]()
+    if confined and "cargo" in command and (rustc := shutil.which("rustc")):
+        rustc = past_rustup(rustc)
+        readable = runtime_of(rustc)
+        environment = {"PATH": f"{os.path.dirname(rustc)}:{os.environ['PATH']}", "CARGO_NET_OFFLINE": "true"}
+    sandbox = Sandbox(readable, (folder,), processes=256) if confined else None
+    if (message := run_tool(["/bin/sh", "-c", command], folder, sandbox, **environment)) is not None:
+        lines = message.replace(folder + os.sep, "").splitlines()[-_MESSAGE_LINES:]
+        shown = "".join(f"\n    {printable_lines(line[:300])}" for line in lines)
+        summary = with_cause(f"its build, `{printable(command, 100)}`, fails", lines[::-1])
+        raise UnfitError(f"{summary} Mend that, or give another with --build.\n  It says:{shown}")

@@ -1,0 +1,230 @@
+"""Loading a submission that was never meant to be imported, afresh for each game."""
+
+from __future__ import annotations
+
+import ast
+import os
+import signal
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from types import CodeType, ModuleType
+from typing import Any
+
+KAGGLE_FOLDER = b"/kaggle_simulations/agent"
+_SCREENS = ("pygame", "tkinter", "Tkinter", "turtle", "pyglet", "PyQt5", "PyQt6", "customtkinter", "graphics")
+"""Never loaded, since they would open a window."""
+_ORNAMENTS = (
+    "colorama",
+    "termcolor",
+    "pyfiglet",
+    "IPython",
+    "winsound",
+    "playsound",
+    "seaborn",
+    "PIL",
+    "cv2",
+)
+"""Stood in for if they are missing."""
+_LONGEST_DEMONSTRATION = 3.0
+"""CPU seconds for a loop or a bare call below the last definition."""
+_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+
+
+class _AnyAttribute(type):
+    def __getattr__(cls, name: str) -> Any:
+        if name.startswith("__"):
+            raise AttributeError(name)
+        return Inert
+
+
+class Inert(metaclass=_AnyAttribute):
+    """Takes any call, and does nothing."""
+
+    def __init__(self, *arguments: object, **options: object) -> None:
+        pass
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(Inert, name)
+
+    def __call__(self, *arguments: object, **options: object) -> Inert:
+        return self
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(())
+
+    def __getitem__(self, key: object) -> Inert:
+        return self
+
+
+class _InertLoader:
+    def create_module(self, spec: ModuleSpec) -> None:
+        return None
+
+    def exec_module(self, module: ModuleType) -> None:
+        vars(module).update(__getattr__=_AnyAttribute.__getattr__.__get__(Inert), __all__=[])
+
+
+class _OwnLoader(SourceFileLoader):
+    submission: Submission
+
+    def exec_module(self, module: ModuleType) -> None:
+        self.submission.run(self.path, vars(module))
+
+
+class _OverdueError(BaseException):
+    pass
+
+
+class Submission:
+    """A bot's main file and its own modules. If `tolerant`, what only plays with a person is skipped."""
+
+    def __init__(self, path: str, *, tolerant: bool) -> None:
+        self.path, self._tolerant = path, tolerant
+        self._own_modules: set[str] = set()
+        self._skipped: set[CodeType] = set()
+        self._home = os.path.dirname(os.path.realpath(path))
+        roots = [self._home]
+        while tolerant and len(roots) < 4 and self._is_imported_from(os.path.dirname(roots[-1]), roots[-1]):
+            roots.append(os.path.dirname(roots[-1]))
+        sys.path += roots[1:]
+        self._roots = tuple(os.path.join(root, "") for root in roots)
+        sys.meta_path.insert(sys.meta_path.index(PathFinder), self)
+
+    def forget(self) -> None:
+        """So that its own modules are loaded anew."""
+        for name in self._own_modules:
+            sys.modules.pop(name, None)
+
+    def module(self) -> ModuleType:
+        """Under its own name, so that a main guard does not fire."""
+        self.forget()
+        name = os.path.splitext(os.path.basename(self.path))[0]
+        module = ModuleType(name if name not in (*sys.modules, "__main__") else f"{name}_of_the_bot")
+        module.__file__, sys.modules[module.__name__] = self.path, module
+        if len(self._roots) > 1:
+            module.__package__ = os.path.relpath(self._home, self._roots[-1]).replace(os.sep, ".")
+        self._own_modules.add(module.__name__)
+        self.run(self.path, vars(module))
+        return module
+
+    def run(self, path: str, namespace: dict[str, Any]) -> None:
+        for code, is_last in _pieces(path, self._home, self._tolerant):
+            if code in self._skipped:
+                continue
+            try:
+                with _cpu_limit(_LONGEST_DEMONSTRATION * is_last):
+                    exec(code, namespace)
+            except (_OverdueError, EOFError, SystemExit, NameError) as error:
+                if not self._tolerant:
+                    raise
+                self._skipped.add(code)
+                print(f"Passed over a statement of {os.path.basename(path)}: {error!r}", file=sys.stderr)
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        spec, top = PathFinder.find_spec(name, path), name.partition(".")[0]
+        origin = os.path.realpath(spec.origin) if spec and spec.origin else ""
+        if spec and origin.endswith(".py") and self._owns(origin, top):
+            spec.loader = loader = _OwnLoader(name, origin)
+            loader.submission = self
+            self._own_modules.add(name)
+        elif self._tolerant and (top in _SCREENS or (top in _ORNAMENTS and not spec)):
+            return ModuleSpec(name, _InertLoader(), is_package=True)  # type: ignore[arg-type]
+        return spec
+
+    def _owns(self, origin: str, top: str) -> bool:
+        """Not a package that is merely installed below its folder."""
+        return top != "arena" and any(
+            origin.startswith((f"{root}{top}.py", f"{root}{top}/")) for root in self._roots
+        )
+
+    def _is_imported_from(self, parent: str, folder: str) -> bool:
+        """Whether the folder is a package, going by `__init__.py` or by the main file's imports."""
+        with open(self.path, "rb") as file:
+            source = file.read()
+        names = os.path.realpath(self._home).split(os.sep)[len(parent.rstrip(os.sep).split(os.sep)) :]
+        return parent != folder and (
+            os.path.exists(os.path.join(folder, "__init__.py"))
+            or any(os.fsencode(f"from {name}.") in source for name in (names[0], os.path.basename(parent)))
+        )
+
+
+@cache
+def _pieces(path: str, home: str, tolerant: bool) -> list[tuple[CodeType, bool]]:
+    """The file's code, each piece with whether it may be a demonstration."""
+    with open(path, "rb") as file:
+        source = file.read().replace(KAGGLE_FOLDER, os.fsencode(home))
+    if not tolerant:
+        return [(compile(source, path, "exec", dont_inherit=True), False)]
+    body = ast.parse(source, path).body
+    future = [each for each in body if isinstance(each, ast.ImportFrom) and each.module == "__future__"]
+    last_definition = max((each.lineno for each in body if isinstance(each, _DEFINITIONS)), default=0)
+    interactive, pieces = _interactive_names(body), []
+    for statement in body:
+        only_acts = isinstance(statement, (ast.Expr, ast.While, ast.For))
+        is_last = only_acts and statement.lineno > last_definition
+        is_played = (only_acts or isinstance(statement, (ast.If, ast.With))) and _names(
+            statement
+        ) & interactive
+        if not (is_played or (is_last and isinstance(statement, ast.While))):
+            pieces.append(
+                (compile(ast.Module([*future, statement], []), path, "exec", dont_inherit=True), is_last)
+            )
+    return pieces
+
+
+def _names(node: ast.AST) -> set[str]:
+    return {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}
+
+
+def _interactive_names(body: list[ast.stmt]) -> set[str]:
+    """Those that lead to the keyboard or the screen."""
+    found = {"input", "raw_input", "tk", "pg", *_SCREENS}
+    uses = {each.name: _names(each) for each in body if isinstance(each, _DEFINITIONS)}
+    for each in body:
+        if isinstance(each, ast.Assign) and isinstance(each.value, ast.Call):
+            uses.update(dict.fromkeys(_names(each.targets[0]), _names(each.value.func)))
+    while more := {name for name, names in uses.items() if names & found} - found:
+        found |= more
+    return found
+
+
+@contextmanager
+def _cpu_limit(seconds: float) -> Iterator[None]:
+    def overdue(*_: object) -> None:
+        raise _OverdueError
+
+    if not seconds:
+        yield
+        return
+    signal.signal(signal.SIGVTALRM, overdue)
+    signal.setitimer(signal.ITIMER_VIRTUAL, seconds, 0.01)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+
+
+def with_old_names(source: bytes) -> None:
+    """Brings back what Python and NumPy have dropped since the bot was written. NumPy loads now, off the
+    clock."""
+    import time
+
+    vars(time).setdefault("clock", time.perf_counter)
+    if b"numpy" in source and PathFinder.find_spec("numpy"):
+        import numpy
+
+        old = {
+            "int": int,
+            "float": float,
+            "bool": bool,
+            "object": object,
+            "NINF": -numpy.inf,
+            "NaN": numpy.nan,
+        }
+        for name, value in (old | dict.fromkeys(["Inf", "Infinity", "infty", "PINF"], numpy.inf)).items():
+            vars(numpy).setdefault(name, value)
