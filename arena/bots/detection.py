@@ -85,7 +85,9 @@ def _with_its_shape(reason: str, bot: Bot) -> str:
             for method in methods
             if isinstance(method, ast.FunctionDef) and not method.name.startswith("_")
         ]
-    if not found or re.search(r"SyntaxError|IndentationError|No module named '(?!pygame|_?tkinter)", reason):
+    if not found or re.search(
+        r"SyntaxError|IndentationError|No module named '(?!pygame|_?tkinter|\w+\.)", reason
+    ):
         return reason
     found.sort(key=lambda name: not re.search("move|minimax|choose|action|best|pick", name, re.IGNORECASE))
     return (

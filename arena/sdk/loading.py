@@ -163,13 +163,18 @@ def _pieces(path: str, home: str, tolerant: bool) -> list[tuple[CodeType, bool]]
     body = ast.parse(source, path).body
     future = [each for each in body if isinstance(each, ast.ImportFrom) and each.module == "__future__"]
     last_definition = max((each.lineno for each in body if isinstance(each, _DEFINITIONS)), default=0)
-    interactive, pieces = _interactive_names(body), []
+    interactive, used, pieces = _interactive_names(body), _names(ast.Module(body, [])), []
     for statement in body:
         only_acts = isinstance(statement, (ast.Expr, ast.While, ast.For))
         is_last = only_acts and statement.lineno > last_definition
         is_played = (only_acts or isinstance(statement, (ast.If, ast.With))) and _names(
             statement
         ) & interactive
+        if isinstance(statement, (ast.Import, ast.ImportFrom)) and statement not in future:
+            bound = {(each.asname or each.name).partition(".")[0] for each in statement.names}
+            if not bound & used and "*" not in bound:  # An editor's stray import need not exist.
+                guarded = ast.parse("try: pass\nexcept ImportError: pass").body[0]
+                vars(guarded)["body"], statement = [statement], guarded
         if not (is_played or (is_last and isinstance(statement, ast.While))):
             pieces.append(
                 (compile(ast.Module([*future, statement], []), path, "exec", dont_inherit=True), is_last)
