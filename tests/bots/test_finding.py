@@ -176,7 +176,7 @@ def test_a_run_repeats_from_its_toml_and_its_command(tmp_path, monkeypatch):
         "ugi:sh bin/bot.sh 'a b':option.depth='1,2',sync=true",
         limit=limit,
     )
-    conditions = Conditions(game="connect4:width=8", seed=3, hang=1.5, log_lines=True)
+    conditions = Conditions(game="connect4:8x6", seed=3, hang=1.5, log_lines=True)
     tournament = Tournament(conditions=conditions, engines=entered, games=6, limit=limit, openings="random:4")
     write("run/tournament.toml", tournament_toml(tournament))
     monkeypatch.chdir("run")

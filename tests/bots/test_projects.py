@@ -232,7 +232,8 @@ def test_an_ambiguous_model_is_told_the_key():
         },
         {"main.py": "open('/kaggle_simulations/agent/w.txt')\n" + KAGGLE_AGENT, "w.txt": ""},
         {
-            "main.py": "import brain\ndef agent(obs, config):\n    assert brain.seen.setdefault(0, obs.mark) "
+            "main.py": "import brain\n"
+            "def agent(obs, config):\n    assert brain.seen.setdefault(0, obs.mark) "
             "== obs.mark\n    return obs.board.index(0)",
             "brain.py": "seen = {}",
         },

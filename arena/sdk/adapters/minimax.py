@@ -10,7 +10,7 @@ import numpy as np
 
 from arena.sdk import State, Turn
 
-SIGNS = r"(?s)^def (minimax\(\s*board\s*,\s*depth|pick_best_move\(\s*board\s*,\s*piece)"
+SIGNS = r"^def ((minimax|alpha_?beta)\(\s*board\s*,\s*depth|pick_best_move\(\s*board\s*,\s*piece)"
 GAMES = ["connect4"]
 OPTIONS = {"Depth": 4}
 
@@ -22,7 +22,10 @@ def choose(bot: Any, state: State, turn: Turn) -> Any:
     # Most count rows from the bottom. The bot's own rules tell.
     if not hasattr(bot, "get_next_open_row") or not bot.get_next_open_row(np.full_like(board, pieces[0]), 0):
         board = np.flipud(board).copy()
-    if not hasattr(bot, "minimax"):
+    search = next(
+        (getattr(bot, name) for name in ("minimax", "alpha_beta", "alphabeta") if hasattr(bot, name)), None
+    )
+    if search is None:
         return bot.pick_best_move(board, own)
-    window = (-math.inf, math.inf) if bot.minimax.__code__.co_argcount > 3 else ()
-    return bot.minimax(board, turn.depth or turn.options["Depth"], *window, True)[0]
+    window = (-math.inf, math.inf) if search.__code__.co_argcount > 3 else ()
+    return search(board, turn.depth or turn.options["Depth"], *window, True)[0]
