@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Sequence
 
 _MOST_NAMES = 8
 
@@ -39,3 +40,38 @@ def listed(names: Sequence[str]) -> str:
     if len(words) > _MOST_NAMES:
         words[_MOST_NAMES - 1 :] = [f"{len(words) - _MOST_NAMES + 1} others"]
     return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
+
+
+def short_names(names: Sequence[str], room: int) -> list[str]:
+    """Each in at most `room` characters, and no two alike."""
+    return kept_apart(names, lambda name: elided(name, room))
+
+
+def elided(name: str, room: int) -> str:
+    """Versions of one bot tend to differ at the end, so the middle is what goes."""
+    return name if len(name) <= room else f"{name[: room - 1 - room // 3]}…{name[-(room // 3) :]}"
+
+
+def kept_apart(names: Sequence[str], shorten: Callable[[str], str]) -> list[str]:
+    """Names that `shorten` would make alike keep the part in which they differ."""
+    groups: dict[str, list[str]] = {}
+    for name in dict.fromkeys(names):
+        groups.setdefault(shorten(name), []).append(name)
+    labels: dict[str, str] = {}
+    for label, group in groups.items():
+        start = max(_shared(group) - 4, 0)
+        end = max(_shared([name[::-1] for name in group]) - 4, 0)
+        for name in group:
+            part = "…" * (start > 0) + name[start : len(name) - end] + "…" * (end > 0)
+            labels[name] = shorten(part) if len(group) > 1 else label
+    counts = Counter(labels.values())
+    for number, (name, label) in enumerate(labels.items(), 1):
+        if counts[label] > 1:
+            labels[name] = f"{label[: -len(str(number)) - 2]} #{number}"
+    return [labels[name] for name in names]
+
+
+def _shared(texts: Sequence[str]) -> int:
+    """How many characters all of them start with."""
+    first, last = min(texts), max(texts)
+    return next((at for at, each in enumerate(first) if each != last[at]), len(first))

@@ -2,46 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from arena.model import Record
-from arena.store.reader import Grade, Grades
+from arena.model.grade import Grade, Grades, Mistake, deciding_move
 
-VALUE_NAMES = {1: "a win", 0: "a draw", -1: "a loss"}
 STAGES = ("early", "middle", "late")
 """The thirds of the longest possible game."""
 _MISTAKES_KEPT = 3
-
-
-class Mistake(NamedTuple):
-    """A move that gave away a win or a draw."""
-
-    ply: int
-    """From 1, counting the opening."""
-    move: str
-    before: int
-    after: int
-    held: tuple[str, ...]
-    """The moves that would have kept the value; known only for a game's deciding move."""
-
-    @property
-    def seat(self) -> int:
-        return 2 - self.ply % 2
-
-    @property
-    def cost(self) -> str:
-        return f"turns {VALUE_NAMES[self.before]} into {VALUE_NAMES[self.after]}"
-
-
-def deciding_move(record: Record, grades: Grades | None) -> Mistake | None:
-    """The last mistake after the opening, if the game ended as that left it."""
-    if not grades or len(grades) != len(record.moves):
-        return None
-    for index in reversed(range(len(record.job.opening), len(grades))):
-        if (grade := grades[index]) and grade.after < grade.before:
-            mistake = Mistake(index + 1, record.moves[index], grade.before, grade.after, grade.held)
-            return mistake if 2 * record.scores[mistake.seat - 1] - 1 == mistake.after else None
-    return None
 
 
 @dataclass

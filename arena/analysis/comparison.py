@@ -51,6 +51,7 @@ class Comparison:
     def answer(self) -> Answer:
         named = self.evidence.startswith(f"{printable(self.new, 80)} ")  # A name keeps its case.
         support = f"{self.evidence[0] if named else self.evidence[0].upper()}{self.evidence[1:]}."
+        support += f" {printable(self.new, 80)} is the new bot, and {printable(self.old, 80)} the old."
         remarks = []
         if self.left_out:
             support += (
@@ -143,7 +144,9 @@ def _conclusion(games: Games, paired: PairedTest, fit: PoolFit | None, new: str,
             "so vary them with --openings auto",
         )
     if paired.verdict:
-        return f"{new} is {_claim(paired, fit, old)}", f"after {played}, {_gap(fit, 'it')}"
+        kept = paired.verdict == STRONGER and paired.test.elo0 < 0 and paired.test.elo1 <= 0
+        opening = "Nothing was lost, as far as the test can tell. " * kept
+        return f"{opening}{new} is {_claim(paired, fit, old)}", f"after {played}, {_gap(fit, 'it')}"
     outlook = f"at this rate a verdict needs about {paired.more_games:,} more games"
     if paired.test.out_of_openings:
         outlook += ", but the openings have run out, so give more with --openings random:PLIES or a file"
@@ -169,7 +172,7 @@ def _gap(fit: PoolFit, new: str) -> str:
         return f"seat {fit.winning_seat} won every game, whoever sat there"
     if not fit.main.all():
         bound = sweep_bound(len(np.unique(fit.cluster)))
-        size = "" if bound is None else f" (a gap of more than {bound:.0f} Elo)"
+        size = "" if bound is None or bound < abs(elo) / 3 else f" (a gap of more than {bound:.0f} Elo)"
         return f"{new} {'won' if elo > 0 else 'lost'} every game{size}"
     gap = f"{new} is at {round(elo):+d} Elo"
     if not margin <= WIDEST_MARGIN:

@@ -3,14 +3,11 @@
 from collections.abc import Callable
 from contextlib import suppress
 
-from msgspec import structs
-
-from arena.analysis.accuracy import deciding_move
 from arena.games import State
 from arena.model import Record
+from arena.model.grade import Grade, Grades
 from arena.solver.searcher import StoppedError, after_cpu_seconds
 from arena.solver.solving import Solver, centre_first
-from arena.store.reader import Grade, Grades
 
 _QUICK_LOSS_TURNS = 5
 _SHARE_AFTER_A_TIMEOUT = 1 / 4
@@ -37,10 +34,8 @@ class Grader:
             critical = None
             if index >= len(record.job.opening):
                 critical = -answer < before or self._had_worse(states[index], move, before)
-            grades.append(Grade(before, -answer, critical))
-        if (mistake := deciding_move(record, grades)) and (grade := grades[mistake.ply - 1]):
-            held = self._holding_moves(states[mistake.ply - 1], mistake.before)
-            grades[mistake.ply - 1] = structs.replace(grade, held=held)
+            held = self._holding_moves(states[index], before) if critical and -answer < before else ()
+            grades.append(Grade(before, -answer, critical, held))
         return grades
 
     def _values(self, states: list[State]) -> list[int | None]:

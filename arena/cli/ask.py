@@ -5,13 +5,13 @@ from typing import Any
 
 import click
 
-from arena.analysis.accuracy import VALUE_NAMES
 from arena.bots.ready import ready
 from arena.cli.board import Narrator, draw, search_summary, time_taken
 from arena.cli.options import ONE_ENGINE, settings_from, settings_options
 from arena.errors import ArenaError, InputError
 from arena.games import Connect4, IllegalMoveError, State, load_game, parse_moves, replay
 from arena.model import Conditions, Engine
+from arena.model.grade import VALUE_NAMES
 from arena.process.child import HostFaultError
 from arena.protocols import RefusalError
 from arena.referee.clock import Clock

@@ -10,6 +10,7 @@ from arena.api import finish, require_played
 from arena.cli.options import PLAY, settings_from, settings_options
 from arena.errors import InputError
 from arena.model import Sprt
+from arena.runner.progress import scores_in_brief
 from arena.runner.resuming import resume
 from arena.runner.session import Outcome
 from arena.runner.tournament import run
@@ -106,8 +107,11 @@ def conclude(outcome: Outcome, settings: Settings) -> None:
 
         click.echo()
         print_accuracy(outcome.folder)
+    if not (standings or answer or settings.quiet) and outcome.stored:
+        say(scores_in_brief(outcome.folder))
+    last_word = f"The report is {printable(str(outcome.folder / 'report.html'))}"
     if reported and not settings.quiet:
-        say(f"Tables and charts are in {printable(str(outcome.folder))}")
+        click.get_current_context().call_on_close(lambda: say(last_word))
     require_played(outcome)
     if answer and not standings:
         for remark in answer.remarks:

@@ -6,15 +6,15 @@ from pathlib import Path
 
 import click
 
-from arena.analysis.accuracy import VALUE_NAMES, deciding_move
 from arena.cli.board import Narrator, draw, legend, search_summary, time_taken
 from arena.cli.options import SECONDS
 from arena.competitions.repeat import ask_command
 from arena.errors import InputError
 from arena.games import Game, IllegalMoveError, load_game, replay
 from arena.model import Record, Tournament
+from arena.model.grade import VALUE_NAMES, Grade, Grades, deciding_move
 from arena.referee.lineup import game_seed
-from arena.store.reader import Grade, Grades, RunReader
+from arena.store.reader import RunReader
 from arena.terminal import show
 from arena.text import listed, printable
 

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Mapping
-from typing import TYPE_CHECKING, Any, ClassVar
+from collections.abc import Hashable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from arena.games.options import Option
 from arena.text import quoted
@@ -15,6 +15,18 @@ if TYPE_CHECKING:
 
 class IllegalMoveError(ValueError):
     """The move is not legal here. The state is as it was."""
+
+
+class Description(NamedTuple):
+    """What a move does, for a reader. Cells are as in `State.winning_cells`."""
+
+    sentence: str = ""
+    """Empty for a move that needs no explaining."""
+    removed: Sequence[tuple[int, int]] = ()
+    line: Sequence[tuple[int, int]] = ()
+    """The cells that earned it."""
+    places: bool = True
+    """False if it only takes a disc out."""
 
 
 class State(ABC):
@@ -104,6 +116,10 @@ class State(ABC):
         """Where the last move was made, in the form of `winning_cells`."""
         return []
 
+    def describe(self, move: str) -> Description:
+        """Of a legal move that is about to be made."""
+        return Description()
+
     def holdings(self) -> list[str]:
         """By seat, a few words on what it has besides the board; empty in a game with no such thing."""
         return []
@@ -134,6 +150,7 @@ class Game(ABC):
     """Rules with their options set. The constructor takes the spec, then each option by name."""
 
     name: ClassVar[str]
+    title: ClassVar[str] = ""
     summary: ClassVar[str]
     options: ClassVar[Mapping[str, Option]]
     spec: str
@@ -152,6 +169,14 @@ class Game(ABC):
     def actions(self) -> tuple[str, ...]:
         """Every move that can ever be legal, in a fixed order."""
         raise NotImplementedError
+
+    def rules(self) -> list[str]:
+        """A few sentences from which a newcomer can follow a game."""
+        return [self.summary]
+
+    def drawing(self) -> dict[str, object]:
+        """For a page: the `shape` that draws the board, its measures and any `key`. Empty if none can."""
+        return {}
 
     def from_fen(self, fen: str) -> State:
         """The position that UGI's `position fen` describes, with no history. Raises ValueError."""

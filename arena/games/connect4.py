@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import ClassVar
 
+from arena.games.base import Description
 from arena.games.discs import DRAW, WIN_FOR, DiscState
 from arena.games.grid import GRID_OPTIONS, GridGame
 from arena.games.options import Flag, Option
@@ -15,6 +16,7 @@ _blank = object.__new__
 
 class Connect4(GridGame):
     name = "connect4"
+    title = "Connect Four"
     summary = "Drop discs into columns; the first line wins"
     options: ClassVar[Mapping[str, Option]] = {**GRID_OPTIONS, "swap": Flag(False)}
     words = (SWAP,)
@@ -25,6 +27,10 @@ class Connect4(GridGame):
 
     def other_moves(self) -> Iterable[str]:
         return [SWAP] * self.swap
+
+    def rules(self) -> list[str]:
+        swap = ["Instead of a first move, the second player may swap, and own the first disc."] * self.swap
+        return [*super().rules(), *swap, "A full board is a draw."]
 
     def start(self) -> Connect4State:
         return Connect4State(self)
@@ -101,6 +107,9 @@ class Connect4State(DiscState):
 
     def symmetric_key(self) -> int:
         return self.symmetric_board_key()
+
+    def describe(self, move: str) -> Description:
+        return Description("Swaps: the first disc is now its own." * (move == SWAP))
 
     def last_cells(self) -> list[tuple[int, int]]:
         return self.game.places(self.filled) if self.moves[-1:] == [SWAP] else super().last_cells()

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable
 from typing import TYPE_CHECKING
 
-from arena.games.base import State
+from arena.games.base import Description, State
 from arena.games.grid import POP, GridGame, fall
 from arena.games.options import Number
 
@@ -87,6 +87,14 @@ class DiscState(State):
             return []
         bottom, column, _ = cells
         return self.game.places(bottom if move.startswith(POP) else ((self.filled & column) + bottom) >> 1)
+
+    def describe(self, move: str) -> Description:
+        if move not in self.game.pops:
+            return Description()
+        bottom = self.game.pops[move][0]
+        whose = "its own" if self.mover & bottom else "the rival's"
+        sentence = f"Pops {whose} disc from the bottom of column {move[-1]}; those above fall."
+        return Description(sentence, self.game.places(bottom), places=False)
 
     def _pops_of(self, tally: int) -> list[str]:
         """The moves that take a disc of `tally` from the bottom row."""

@@ -12,6 +12,7 @@ from arena.games.options import Option
 
 class Five(GridGame):
     name = "five"
+    title = "Five-in-a-Row"
     summary = "Five-in-a-Row: five in a line on 9x6, whose outer columns start full"
     options: ClassVar[Mapping[str, Option]] = {}
 
@@ -19,6 +20,10 @@ class Five(GridGame):
         super().__init__(spec, width=9, height=6, connect=5)
         odd_rows, even_rows, right = 0b010101, 0b101010, 8 * self.stride
         self._walls = (odd_rows | even_rows << right, even_rows | odd_rows << right)
+
+    def rules(self) -> list[str]:
+        walls = "The outer columns start full, and their discs count in lines. A full board is a draw."
+        return [*super().rules(), walls]
 
     def start(self) -> Connect4State:
         state = Connect4State(self)

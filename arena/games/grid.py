@@ -84,6 +84,15 @@ class GridGame(Game):
     def other_moves(self) -> Iterable[str]:
         return ()
 
+    def rules(self) -> list[str]:
+        return [
+            "Players take turns to drop a disc into a column, where it falls to the lowest free place.",
+            f"The first with {self.connect} in a line, across, up or slanting, wins.",
+        ]
+
+    def drawing(self) -> dict[str, object]:
+        return {"shape": "grid", "width": self.width, "height": self.height}
+
     def moves_in(self, word: str) -> list[str]:
         kind, colon, target = word.rpartition(":")
         if self.width <= 9 and target.isdigit():

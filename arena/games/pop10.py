@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable, Mapping
 from typing import ClassVar
 
+from arena.games.base import Description
 from arena.games.discs import WIN_FOR, DiscState, max_moves_option, note_position
 from arena.games.grid import GRID_OPTIONS, POP, GridGame
 from arena.games.options import Number, Option
@@ -14,6 +15,7 @@ PASS = "pass"
 
 class Pop10(GridGame):
     name = "pop10"
+    title = "Pop 10"
     summary = "Pop 10: fill the board, then pop discs from your lines until you have kept ten"
     options: ClassVar[Mapping[str, Option]] = {
         **GRID_OPTIONS,
@@ -41,6 +43,16 @@ class Pop10(GridGame):
 
     def other_moves(self) -> Iterable[str]:
         return [*self.pops, PASS]
+
+    def rules(self) -> list[str]:
+        return [
+            "First the players take turns to fill the board, row by row. Lines do not win.",
+            "Then a turn is to pop a disc of one's own from the bottom row (pop:c).",
+            f"If it was in a line of {self.connect}, the player keeps it and pops again. If not, it goes "
+            f"back in at the top.",
+            f"The first to keep {self.target} wins. A third repetition or {self.max_moves:,} moves is a "
+            f"draw.",
+        ]
 
     def start(self) -> Pop10State:
         state = Pop10State(self)
@@ -132,6 +144,17 @@ class Pop10State(DiscState):
 
     def winning_cells(self) -> list[tuple[int, int]]:
         return []
+
+    def describe(self, move: str) -> Description:
+        game = self.game
+        if move == PASS:
+            return Description("Passes, with no disc of its own in the bottom row.")
+        if move not in game.pops:
+            return Description(f"Puts the popped disc back, in column {move}." if self.in_hand else "")
+        line = game.places(game.cells_of(self.mover & game.lines_through[move]))
+        outcome = "in a line, so it is kept" if line else "in no line, so it must go back"
+        sentence = f"Pops its disc from column {move[-1]}. It was {outcome}."
+        return Description(sentence, super().describe(move).removed, line, places=False)
 
     def counters(self) -> list[int]:
         own = self.to_move - 1

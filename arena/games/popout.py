@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable, Mapping
 from typing import ClassVar
 
+from arena.games.base import Description
 from arena.games.discs import DRAW, DiscState, max_moves_option, note_position
 from arena.games.grid import GRID_OPTIONS, GridGame, fall
 from arena.games.options import Option
@@ -14,6 +15,7 @@ CLAIM_DRAW = "draw"
 
 class PopOut(GridGame):
     name = "popout"
+    title = "PopOut"
     summary = "PopOut: drop a disc, or pop one of your own from the bottom row"
     options: ClassVar[Mapping[str, Option]] = {**GRID_OPTIONS, "max_moves": max_moves_option(500)}
     words = (CLAIM_DRAW,)
@@ -25,6 +27,15 @@ class PopOut(GridGame):
 
     def other_moves(self) -> Iterable[str]:
         return [*self.pops, CLAIM_DRAW]
+
+    def rules(self) -> list[str]:
+        return [
+            *super().rules(),
+            "Instead, a player may pop a disc of their own from the bottom row (pop:c). If that gives both a "
+            "line, the popper wins.",
+            f"The game is drawn by a claim on a full board, by a third repetition, or after "
+            f"{self.max_moves:,} moves.",
+        ]
 
     def start(self) -> PopOutState:
         state = PopOutState(self)
@@ -63,6 +74,11 @@ class PopOutState(DiscState):
         self._judge_lines()
         self._end_turn()
         self.seen = note_position(self, self.seen, game.max_moves)
+
+    def describe(self, move: str) -> Description:
+        if move == CLAIM_DRAW:
+            return Description("Claims a draw, as the board is full.")
+        return super().describe(move)
 
     def copy(self) -> PopOutState:
         twin = super().copy()

@@ -5,16 +5,24 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable, Mapping
 from typing import ClassVar
 
+from arena.games.base import Description
 from arena.games.discs import DRAW, DiscState
 from arena.games.grid import GRID_OPTIONS, GridGame, fall
 from arena.games.options import Option, Subset
 
 ANVIL, WALL, DOUBLE, BOMB = POWERS = ("anvil", "wall", "double", "bomb")
+_EFFECTS = {
+    ANVIL: "knocks every disc out of its column",
+    WALL: "earns a second drop, but neither may make a line",
+    DOUBLE: "earns a second drop",
+    BOMB: "lets the player pop a rival disc from the bottom row",
+}
 _SECOND_STEPS = {WALL: "drop again, making no line", DOUBLE: "drop again", BOMB: "pop a rival disc"}
 
 
 class PowerUp(GridGame):
     name = "powerup"
+    title = "Power Up"
     summary = "Power Up: Connect Four with an anvil, a wall, a double and a bomb each"
     options: ClassVar[Mapping[str, Option]] = {**GRID_OPTIONS, "powers": Subset(*POWERS)}
     alternates = False
@@ -29,6 +37,13 @@ class PowerUp(GridGame):
 
     def other_moves(self) -> Iterable[str]:
         return [*(move for moves in self.special_moves.values() for move in moves.values()), *self.pops]
+
+    def rules(self) -> list[str]:
+        return [
+            *super().rules(),
+            "Each player has one of each of these special discs. A full board is a draw.",
+            *(f"The {power} ({power}:d) {_EFFECTS[power]}." for power in self.powers),
+        ]
 
     def start(self) -> PowerUpState:
         state = PowerUpState(self)
@@ -153,6 +168,13 @@ class PowerUpState(DiscState):
             return False
         tally = self.mover - game.tally_of(self.mover & column) + game.tally_of(bottom)
         return bool(tally & game.full_lines)
+
+    def describe(self, move: str) -> Description:
+        power, _, letter = move.rpartition(":")
+        if power not in POWERS:
+            return super().describe(move)
+        removed = self.game.places(self.filled & self.game.drops[letter][1]) if power == ANVIL else []
+        return Description(f"Drops the {power} into column {letter}. It {_EFFECTS[power]}.", removed)
 
     def counters(self) -> list[int]:
         held = (self.powers[self.to_move - 1], self.powers[2 - self.to_move])

@@ -13,7 +13,7 @@ from itertools import accumulate
 from math import gcd
 from typing import ClassVar
 
-from arena.games.base import Game, State
+from arena.games.base import Description, Game, State
 from arena.games.discs import max_moves_option, note_position
 from arena.games.options import Number, Option
 from arena.text import counted
@@ -36,6 +36,7 @@ class _Rings(Option):
 
 class RoundFour(Game):
     name = "roundfour"
+    title = "Round Four"
     summary = "Round Four: two to four players line up chips across four turning rings"
     options: ClassVar[Mapping[str, Option]] = {
         "players": Number(2, 2, 4),
@@ -95,6 +96,19 @@ class RoundFour(Game):
     @property
     def actions(self) -> tuple[str, ...]:
         return (*self.holes, *self.turns)
+
+    def rules(self) -> list[str]:
+        return [
+            f"Each of {self.seats} players has {self.chips} chips. A move puts one in a hole (b3), or turns "
+            f"a ring one hole clockwise (turn:b).",
+            "A chip over an empty pit sinks in, and stays there when the ring turns. Only the uppermost chip "
+            "of a hole counts.",
+            f"Four along a spoke wins. A third repetition or {self.max_moves:,} moves is a draw.",
+        ]
+
+    def drawing(self) -> dict[str, object]:
+        key = "Dark holes have a pit. A small chip lies in one; a dot is a covered chip."
+        return {"shape": "rings", "rings": self.depths, "spokes": len(self.spokes), "key": key}
 
     def start(self) -> RoundFourState:
         state = RoundFourState()
@@ -237,6 +251,11 @@ class RoundFourState(State):
         if (ring := game.turns.get(self.moves[-1])) is None:
             return [game.place_of[self.moves[-1]]]
         return [(ring, hole) for hole in range(len(game.depths[ring]))]
+
+    def describe(self, move: str) -> Description:
+        if move in self.game.turns:
+            return Description(f"Turns ring {move[-1]} one hole clockwise.")
+        return Description("The chip sinks into the pit." * bool(self.game.holes[move] & self.empty_pits))
 
     def counters(self) -> list[int]:
         return [*self.chips[self.to_move - 1 :], *self.chips[: self.to_move - 1]]

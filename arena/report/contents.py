@@ -64,9 +64,9 @@ def _of_pool(pool: Pool) -> Answer:
     lead = f"It is {wording.elo(first.elo - second.elo)} Elo ahead of {_name(second)}"
     if first.score == 1:
         games = "its only game" if first.games == 1 else f"all {first.games:,} of its games"
-        return Answer(
-            f"{leader} won {games}.", f"{_name(second)} comes next." if len(pool.players) > 2 else ""
-        )
+        after = [player.name for player in pool.players[1:] if player.rank == second.rank]
+        follows = f"{listed(after)} {'comes next' if len(after) == 1 else 'are level behind it'}."
+        return Answer(f"{leader} won {games}.", follows if len(pool.players) > 2 else "")
     if len(level := [player.name for player in pool.players if player.rank == 1]) > 1:
         return Answer(f"{listed(level)} are level{' at the top' if len(level) < len(pool.players) else ''}.")
     if first.stronger_than_next is None:
@@ -89,7 +89,9 @@ def _of_pool(pool: Pool) -> Answer:
         if len(pool.players) == 2
         else f"the strongest of {len(pool.players)} engines"
     )
-    return Answer(f"{leader} is {field}.", f"{lead}, and scored {score} over {counted(first.games, 'game')}.")
+    sure = f"The likelihood that it is the stronger is {wording.likelihood(first.stronger_than_next)}."
+    support = f"{lead}, and scored {score} over {counted(first.games, 'game')}. {sure}"
+    return Answer(f"{leader} is {field}.", support)
 
 
 def _within_reach(leader: Player, other: Player) -> bool:

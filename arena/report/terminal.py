@@ -17,7 +17,7 @@ from arena.games import Connect4, load_game
 from arena.report import wording
 from arena.report.columns import Column, figure_columns, rank_column, table_lines, table_width
 from arena.store.reader import RunReader
-from arena.text import counted, printable
+from arena.text import counted, kept_apart, printable, short_names
 
 _LARGEST_CROSSTABLE = 30
 _SHORTEST_NAME = 16
@@ -33,7 +33,7 @@ def _names(pool: Pool, room: int) -> Column:
     room = max(room, _SHORTEST_NAME)
     names = [printable(player.name) for player in pool.players]
     # Versions of one bot tend to differ at the end, so the middle is what goes.
-    return Column("Engine", [_shortened(name, room) for name in names], left=True)
+    return Column("Engine", kept_apart(names, lambda name: _shortened(name, room)), left=True)
 
 
 def _shortened(name: str, room: int) -> str:
@@ -118,7 +118,7 @@ def print_standings(standings: Standings) -> None:
 
 def print_accuracy(folder: Path) -> None:
     with RunReader(folder) as run:
-        names = [printable(engine.name, _LONGEST_NAME) for engine in run.tournament.engines]
+        names = short_names([printable(engine.name) for engine in run.tournament.engines], _LONGEST_NAME)
         game = load_game(run.tournament.conditions.game)
         assert isinstance(game, Connect4)
         accuracy = Accuracy(len(names), game.width * game.height)

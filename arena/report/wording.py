@@ -40,7 +40,9 @@ def interval(player: Player) -> str:
 def percent(share: float, decimals: int = 0) -> str:
     """Only everything is 100%, and only nothing 0%."""
     step = 0.01 / 10**decimals
-    return f"{min(max(share, step), 1 - step) if 0 < share < 1 else share:.{decimals}%}"
+    share = min(max(share, step), 1 - step) if 0 < share < 1 else share
+    # Exact halves go to the even digit, so that two scores still add up to 100.
+    return f"{round(round(share / step, 6)) / 10**decimals:.{decimals}f}%"
 
 
 def duration(ms: float) -> str:

@@ -11,10 +11,11 @@ from time import monotonic
 
 from arena.games import Connect4, IllegalMoveError, load_game
 from arena.model import Record
+from arena.model.grade import Grades
 from arena.process.machine import usable_cores
 from arena.runner.signals import on_stop_signal
 from arena.solver import gradable
-from arena.store.reader import Grades, RunReader
+from arena.store.reader import RunReader
 from arena.store.writer import RunWriter
 from arena.terminal import Meter, say
 from arena.text import counted, printable

@@ -1,16 +1,20 @@
 """What a person sees of a run while it is played."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING
+
+from msgspec import structs
 
 from arena.bots.detection import detection_report
 from arena.competitions.base import Competition
 from arena.competitions.open_run import OpenRun
-from arena.model import Record
+from arena.model import Record, Tournament
+from arena.store.reader import RunReader
 from arena.terminal import Meter, is_watched, say
-from arena.text import counted, printable
+from arena.text import counted, printable, short_names
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -28,9 +32,6 @@ def progress(
         yield lambda _: None
         return
     tournament = run.tournament
-    unranked = [f"Unranked: {printable(bot.name)} {bot.reason}" for bot in tournament.unranked]
-    for line in (*detection_report(tournament.engines), *unranked, *tournament.notes):
-        say(line)
     say(
         f"{'At most ' * competition.stops_early}{counted(owed, 'game')} of {tournament.conditions.game} "
         f"to play among {len(tournament.engines) - len(tournament.retired)} engines, "
@@ -43,6 +44,21 @@ def progress(
     finally:
         if meter.done:
             say(f"Played {counted(meter.done, 'game')} in {meter.elapsed}.")
+
+
+def say_news(run: Tournament, before: Tournament | None) -> None:
+    """Of the entrants, whatever was not already known `before`."""
+    before = before or structs.replace(run, engines=(), unranked=(), notes=())
+    for line in (
+        *detection_report(run.engines[len(before.engines) :]),
+        *(
+            f"Unranked: {printable(bot.name)} {bot.reason}"
+            for bot in run.unranked
+            if bot not in before.unranked
+        ),
+        *(note for note in run.notes if note not in before.notes),
+    ):
+        say(line)
 
 
 class _Scoreboard(Meter):
@@ -86,3 +102,24 @@ class _Scoreboard(Meter):
         if len(ranked) > shown:
             table.add_row("", f"and {len(ranked) - shown} more")
         return ["", table, ""]
+
+
+def scores_in_brief(folder: Path) -> str:
+    """A line or two for a run that gets no report."""
+    points, games, forfeits = defaultdict[int, float](float), Counter[int](), Counter[int]()
+    with RunReader(folder, check=False) as run:
+        names = short_names([printable(engine.name) for engine in run.tournament.engines], 40)
+        results = Counter((game.players, game.scores, game.culprit) for game in run.outcomes())
+    for (players, scores, culprit), times in results.items():
+        for seat, (index, score) in enumerate(zip(players, scores, strict=True), 1):
+            points[index] += score * times
+            games[index] += times
+            forfeits[index] += times * (seat == culprit)
+    ranked = sorted(games, key=lambda index: -points[index] / games[index])
+    shares = [f"{names[index]} {points[index] / games[index]:.1%}" for index in ranked]
+    failed = [f"{count:,} by {names[index]}" for index, count in forfeits.most_common() if count]
+    return "\n".join(
+        f"{label}: {', '.join(items[:8])}{f' and {len(items) - 8} more' * (len(items) > 8)}."
+        for label, items in (("Scores", shares), ("Forfeits", failed))
+        if items
+    )

@@ -19,6 +19,7 @@ from arena.model import Engine, Tournament
 from arena.model.tournament import MOST_ENGINES
 from arena.protocols import PROTOCOLS
 from arena.runner.backend import require_backend
+from arena.runner.progress import say_news
 from arena.runner.retries import changed_message
 from arena.runner.session import Outcome, play
 from arena.runner.signals import on_stop_signal
@@ -36,7 +37,7 @@ def resume(folder: Path, settings: Settings) -> Outcome:
     """Finish a run. Of `settings` it takes late entries, a greater number of games, and where to play."""
     require_backend(settings)
     with on_stop_signal(), RunWriter.open(folder) as writer:
-        run = writer.tournament
+        run = before = writer.tournament
         if settings.grade:
             gradable(load_game(run.conditions.game))
         keep_snapshots(run.engines, folder)
@@ -50,11 +51,13 @@ def resume(folder: Path, settings: Settings) -> Outcome:
         if settings.games is not None:
             run = _lengthened(run, settings.games)
         writer.update(run)
-        return play_stored(writer, settings)
+        return play_stored(writer, settings, before)
 
 
-def play_stored(writer: RunWriter, settings: Settings) -> Outcome:
+def play_stored(writer: RunWriter, settings: Settings, before: Tournament | None = None) -> Outcome:
     folder = writer.path.parent
+    if not settings.quiet:
+        say_news(writer.tournament, before)
     keep_snapshots(writer.tournament.engines, folder)
     write_whole(folder / SETTINGS_FILE, tournament_toml(writer.tournament).encode())
     return play(writer, settings)

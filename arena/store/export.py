@@ -11,6 +11,7 @@ from typing import TextIO
 
 from arena.errors import InputError
 from arena.model import Record
+from arena.model.grade import Grades, deciding_move
 from arena.store import schema
 from arena.store.escaping import escape, to_cell, to_tag
 from arena.store.reader import RunReader
@@ -61,10 +62,10 @@ def _write_jsonl(run: RunReader, out: TextIO) -> None:
         if record.job.options:
             fields["options"] = record.job.options
         if graded:
-            grades = run.grades(record.job.id) or blank
+            grades: Grades = run.grades(record.job.id) or [*blank]
             fields["grades"] = [grade and {"before": grade.before, "after": grade.after} for grade in grades]
             fields["critical"] = [grade and grade.critical for grade in grades]
-            fields["held"] = [move for grade in grades if grade for move in grade.held]
+            fields["held"] = mistake.held if (mistake := deciding_move(record, grades)) else []
         line = schema.encode(fields).decode()
         # JSON allows some characters that end a line for other readers, or that steer a terminal.
         out.write((line if line.isprintable() else _BEYOND_ASCII.sub(_visible, line)) + "\n")

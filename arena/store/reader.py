@@ -7,29 +7,15 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Annotated, Any, Self
+from typing import Any, Self
 
 import msgspec
 
 from arena.errors import InputError
 from arena.model import Record
+from arena.model.grade import Grades
 from arena.store import schema
 from arena.store.database import RunDatabase, connect, damaged, database_in, explained, primary_code
-
-
-class Grade(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
-    """The mover's value with perfect play (1, 0 or -1), before and after a move."""
-
-    before: Annotated[int, msgspec.Meta(ge=-1, le=1)]
-    after: Annotated[int, msgspec.Meta(ge=-1, le=1)]
-    critical: bool | None = None
-    """Whether some legal move would have lowered the value; None if that is not known."""
-    held: tuple[str, ...] = ()
-    """For a game's deciding move, the moves that were proven to keep the value."""
-
-
-Grades = list[Grade | None]
-"""One per move; None where the value is unknown."""
 
 _decode_grades = msgspec.json.Decoder(Grades).decode
 

@@ -9,8 +9,9 @@ from msgspec.structs import replace
 from arena.errors import ArenaError, InputError
 from arena.games import Game, load_game
 from arena.model import Job, Record
+from arena.model.grade import Grades
 from arena.store.imports.reading import ImportedGame
-from arena.store.reader import Grades, RunReader
+from arena.store.reader import RunReader
 from arena.store.results import Results, Source
 from arena.store.schema import ENDINGS
 

@@ -15,9 +15,10 @@ from msgspec import structs
 from arena.errors import ArenaError, InputError
 from arena.files import drafted
 from arena.model import Engine, Record, Tournament
+from arena.model.grade import Grades
 from arena.store import schema
 from arena.store.database import RunDatabase, connect, database_in, explained, primary_code
-from arena.store.reader import Grades, RunReader
+from arena.store.reader import RunReader
 
 _WAIT_FOR_READERS = 0.5
 """Seconds, on closing."""

@@ -80,7 +80,7 @@ def test_which_callable_plays_and_what_it_gets(rival, source, keys, move):
         ("def agent(obs): return -1", "played '-1'"),
         ("def agent(obs): return 1 / 0", "ZeroDivisionError"),
         ("def agent(obs):\nreturn 0", "IndentationError"),
-        ("import no_such_package\ndef agent(obs): return 0", "set `python`"),
+        ("import no_such_package\ndef agent(obs): return 0", "--install"),
         ("depth = 3", "defines no function"),
     ],
 )

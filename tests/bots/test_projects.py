@@ -254,7 +254,7 @@ def test_kaggles_habits(files):
 
 
 def test_an_option_may_name_a_file_from_where_it_was_typed():
-    bot = "from arena.sdk import serve\nserve(lambda s, turn: open(turn.options['W']).read(), options={'W': ''})"
+    bot = "from arena.sdk import serve\nserve(lambda s, t: open(t.options['W']).read(), options={'W': ''})"
     assert len(admitted(f"{write('src/net.py', bot)}:W={write('ckpt/1.txt', 'd')}").engines) == 1
 
 

@@ -15,10 +15,10 @@ from arena.analysis.history import rating_history
 from arena.analysis.standings import compute_standings
 from arena.analysis.survey import MoveTimes
 from arena.model import Sprt, Stage, Sweep
+from arena.model.grade import Grade
 from arena.report.charts import draw_charts
 from arena.report.contents import gather
 from arena.report.page import render_page, replays
-from arena.store.reader import Grade
 from arena.store.results import load_results
 from arena.store.writer import RunWriter
 from legal_games import played, random_games, stored_games

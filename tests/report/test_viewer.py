@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from arena.games import RoundFour, load_game
 from arena.model import Evaluation, Limit, Talk
-from arena.store.reader import Grade
+from arena.model.grade import Grade
 from arena.store.writer import RunWriter
 from legal_games import played, stored_games
 from stored_runs import tournament
@@ -40,12 +40,18 @@ def drawn(page, rules, selector):
 
 
 def assert_shows(page, state):
-    seats = {cell: kind.split("seat-")[1][0] for cell, kind in drawn(page, state.game, ".disc").items()}
+    seats = {
+        cell: kind.split("seat-")[1][0]
+        for cell, kind in drawn(page, state.game, ".disc:not(.leaving *, .gone + *)").items()
+    }
     rows = enumerate(state.board_text().split("/"))
     assert seats == {(row, at): seat for row, text in rows for at, seat in enumerate(text) if seat.isdigit()}
     assert set(drawn(page, state.game, ".winning")) == set(state.winning_cells())
     if state.moves and state.moves[-1].startswith("turn:"):
         assert page.locator("#board .band.last").count() == 1
+    elif state.moves and state.moves[-1].startswith("pop:"):
+        assert set(drawn(page, state.game, ".gone")) == set(state.last_cells())
+        assert not drawn(page, state.game, ".last")
     else:
         assert set(drawn(page, state.game, ".last")) == set(state.last_cells())
 

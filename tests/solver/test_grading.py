@@ -7,14 +7,15 @@ import subprocess
 import pytest
 
 from arena import grade, load
-from arena.analysis.accuracy import Accuracy, deciding_move
+from arena.analysis.accuracy import Accuracy
 from arena.analysis.grading import Grader
 from arena.games import load_game
 from arena.model import Conditions
+from arena.model.grade import Grade, deciding_move
 from arena.runner.grading import grade_run
 from arena.solver.searcher import new_table
 from arena.solver.solving import Solver
-from arena.store.reader import Grade, RunReader
+from arena.store.reader import RunReader
 from arena.store.records import all_games
 from arena.store.sources import load_sources
 from plain_search import plain_move_score, quiet_positions

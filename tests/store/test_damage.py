@@ -9,9 +9,10 @@ from contextlib import closing
 import pytest
 
 from arena.errors import InputError
+from arena.model.grade import Grade
 from arena.store import writer
 from arena.store.export import export_run
-from arena.store.reader import Grade, RunReader
+from arena.store.reader import RunReader
 from arena.store.results import load_results
 from arena.store.writer import RunWriter
 from stored_runs import by_strength, record, round_robin, stored, tournament

@@ -6,13 +6,23 @@ import numpy as np
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
 from arena.analysis.answer import Plot, Series
-from arena.report.charts.style import BLUE, GREY, MUTED, ORANGE, PAPER, Chart, label, text_width, widest
+from arena.report.charts.style import (
+    BLUE,
+    GREY,
+    MUTED,
+    ORANGE,
+    PAPER,
+    Chart,
+    labels,
+    text_width,
+    widest,
+)
 
 _MOST_POINTS = 2000
 
 
 def plot_chart(plot: Plot) -> Chart:
-    chart = Chart(plot.name, plot.title, plot.caption, height=2.8, right=0.2)
+    chart = Chart(plot.name, plot.title, plot.caption, height=2.8, left=0.7, right=0.2)
     axes = chart.axes
     for series in plot.series:
         _draw(chart, series)
@@ -54,8 +64,7 @@ def _label_ticks(chart: Chart, wanted: Sequence[tuple[float, str]]) -> None:
     """As many as there is room for."""
     left, right = chart.axes.get_xlim()
     ticks: dict[float, str] = {}
-    for at, value in wanted:
-        text = label(value, room=0.9)
+    for (at, _), text in zip(wanted, labels([value for _, value in wanted], room=0.9), strict=True):
         room = (
             (widest([text, *list(ticks.values())[-1:]]) + text_width("n")) / chart.plot_width * (right - left)
         )

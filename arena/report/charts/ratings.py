@@ -24,6 +24,7 @@ from arena.report.charts.style import (
     Chart,
     RowChart,
     label,
+    labels,
     widest,
 )
 from arena.stats.games import Floats
@@ -31,7 +32,8 @@ from arena.stats.games import Floats
 _NAME_SIZE = 9
 _NAME_PITCH = 0.165
 _LEADER = 0.24
-MOST_ROWS = 200
+MOST_ROWS = 50
+_MOST_COLUMNS = 4
 _MOST_CELLS_LABELLED = 12
 _MOST_NAMES_IN_HALF_WIDTH = 20
 _MOST_NAMES_ON_MAP = 70
@@ -42,11 +44,15 @@ class LineChart(Chart):
 
     def __init__(self, name: str, title: str, caption: str, names: Sequence[str]) -> None:
         named = np.unique(np.linspace(0, len(names) - 1, len(SERIES)).round()).astype(int).tolist()
-        self._labels = {index: label(names[index], _NAME_SIZE, 1.25) for index in named}
+        self._labels = dict(
+            zip(named, labels([names[index] for index in named], _NAME_SIZE, 1.25), strict=True)
+        )
         if len(named) < len(names):
             caption += f" Of the {len(names)} engines, {len(named)} are named."
         right = widest(list(self._labels.values()), _NAME_SIZE) + _LEADER + 0.14
-        super().__init__(name, title, caption, height=min(max(0.17 * len(names), 2.6), 8.5), right=right)
+        super().__init__(
+            name, title, caption, height=min(max(0.17 * len(names), 2.6), 5), left=0.65, right=right
+        )
         self.axes.grid(axis="y")
 
     def draw(self, x: Floats, lines: Floats, *, marked: bool = False) -> None:
@@ -98,8 +104,37 @@ def top_rows(count: int) -> str:
     return f" The top {MOST_ROWS} are shown." if count > MOST_ROWS else ""
 
 
+def _ratings_in_columns(pool: Pool) -> Chart:
+    """The ratings of a large field, in columns that share one scale."""
+    players = pool.players[: MOST_ROWS * _MOST_COLUMNS]
+    columns = -(-len(players) // MOST_ROWS)
+    rows = -(-len(players) // columns)
+    caption = f"Each dot is a rating ({wording.zero_point(pool)}), and its bar the 95% interval."
+    caption += f" The top {len(players)} are shown." * (len(players) < len(pool.players))
+    chart = Chart("ratings", "Ratings", caption, width=WIDE, height=0.15 * rows, left=0, right=0, below=0.3)
+    elo = np.array([(each.elo, *(each.interval or (each.elo, each.elo))) for each in players])
+    column, row = np.divmod(np.arange(len(players)), rows)
+    x = column[:, None] + 0.64 + 0.32 * (elo - elo.min()) / max(np.ptp(elo), 50)
+    axes, names = chart.axes, labels([each.name for each in players], 7.5, 0.4 * WIDE / columns)
+    axes.hlines(row, column + 0.64, column + 0.96, color=GREY, linewidth=0.3)
+    axes.hlines(row, x[:, 1], x[:, 2], color=BLUE, linewidth=4.5, alpha=0.28)
+    axes.plot(x[:, 0], row, "o", ms=3.5, color=BLUE)
+    for player, name, left, y in zip(players, names, column, row, strict=True):
+        cells = (
+            (0.07, str(player.rank), "right"),
+            (0.09, name, "left"),
+            (0.61, wording.signed(wording.rating(player)), "right"),
+        )
+        for offset, text, side in cells:
+            axes.text(left + offset, y, text, size=7.5, ha=side, va="center_baseline")
+    axes.set(xlim=(0, columns), ylim=(rows - 0.5, -0.5), yticks=[])
+    axes.set_xticks(np.arange(columns) + 0.58, ["Elo"] * columns)
+    return chart
+
+
 def ratings_chart(pool: Pool) -> Chart:
-    players = pool.players[:MOST_ROWS]
+    if len(players := pool.players) > MOST_ROWS:
+        return _ratings_in_columns(pool)
     bounded = [(row, *each.interval) for row, each in enumerate(players) if each.interval]
     caption = "Each dot is a rating, and its bar the 95% interval." if bounded else "Each dot is a rating."
     if any(player.rough for player in players):
@@ -109,7 +144,7 @@ def ratings_chart(pool: Pool) -> Chart:
         [wording.signed(wording.rating(each)) for each in players],
     )
     right = widest(figures) + 0.15
-    chart = RowChart("ratings", "Ratings", caption + top_rows(len(pool.players)), names, right=right)
+    chart = RowChart("ratings", "Ratings", caption, names, right=right)
     axes, size = chart.axes, chart.mark_size
     if bounded:
         rows, lows, highs = zip(*bounded, strict=True)
@@ -128,15 +163,14 @@ def ratings_chart(pool: Pool) -> Chart:
 
 
 def head_to_head_chart(pool: Pool) -> Chart:
-    count = len(pool.players)
-    named = count <= _MOST_NAMES_ON_MAP
+    count = min(len(pool.players), _MOST_NAMES_ON_MAP)
     width = WIDTH if count <= _MOST_NAMES_IN_HALF_WIDTH else WIDE
     size = TEXT_SIZE if count <= 16 else 8
-    places = list(range(count)) if named else [0, *range(19, count, 20 * (count // 500 + 1))]
-    names = [label(pool.players[place].name, size) if named else "" for place in places]
+    names = labels([player.name for player in pool.players[:count]], size)
     left = widest(names, size) + 0.42
     height = min(max(2.45, count * 0.15), count * 0.8, 9)
     caption = f"{wording.head_to_head(pool).capitalize()}, in percent. Columns go by place."
+    caption += f" These are the top {count} of {len(pool.players):,}." * (count < len(pool.players))
     chart = Chart(
         "head-to-head",
         "Head to head",
@@ -144,14 +178,14 @@ def head_to_head_chart(pool: Pool) -> Chart:
         width=width,
         height=height,
         left=left,
-        right=0 if named else 0.15,
+        right=0,
         above=0.25,
         below=0.45,
     )
     axes = chart.axes
-    axes.imshow(_shades(pool.head_to_head), aspect="auto", interpolation="none")
+    axes.imshow(_shades(pool.head_to_head[:count, :count]), aspect="auto", interpolation="none")
     axes.set_axis_off()
-    for place, name in zip(places, names, strict=True):
+    for place, name in enumerate(names):
         chart.beside(place, name, 0, -0.34, ha="right", size=size)
         chart.beside(place, str(place + 1), 0, -0.08, ha="right", size=size - 1, color=MUTED)
         top = 1 + 0.07 / height
@@ -164,10 +198,9 @@ def head_to_head_chart(pool: Pool) -> Chart:
             size=size - 1,
             color=MUTED,
         )
-    if named:
-        edges = np.arange(1, count) - 0.5
-        axes.hlines(edges, -0.5, count - 0.5, color=PAPER, linewidth=1.5)
-        axes.vlines(edges, -0.5, count - 0.5, color=PAPER, linewidth=1.5)
+    edges = np.arange(1, count) - 0.5
+    axes.hlines(edges, -0.5, count - 0.5, color=PAPER, linewidth=1.5)
+    axes.vlines(edges, -0.5, count - 0.5, color=PAPER, linewidth=1.5)
     if count <= _MOST_CELLS_LABELLED:
         for row, column in np.argwhere(~np.isnan(pool.head_to_head)):
             share = wording.percent(pool.head_to_head[row, column])
@@ -230,4 +263,5 @@ def history_chart(pool: Pool, history: History) -> Chart | None:
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
     axes.yaxis.set_major_locator(MaxNLocator(8, steps=[1, 2, 2.5, 5, 10]))
     axes.set_xlabel("Games played")
+    axes.set_ylabel("Elo")
     return chart

@@ -16,7 +16,7 @@ from matplotlib import font_manager
 from matplotlib.figure import Figure
 from matplotlib.textpath import text_to_path
 
-from arena.text import printable
+from arena.text import kept_apart, printable
 
 INK, MUTED, FAINT, PAPER = "#1b2030", "#626b7f", "#e3e6ec", "#ffffff"
 # After Okabe and Ito: these stay distinct under the common kinds of colour blindness.
@@ -116,8 +116,13 @@ def label(name: str, size: float = TEXT_SIZE, room: float = _LONGEST_NAME) -> st
     return shown
 
 
-def widest(labels: Sequence[str], size: float = TEXT_SIZE) -> float:
-    return max(text_width(text, size) for text in labels)
+def labels(names: Sequence[str], size: float = TEXT_SIZE, room: float = _LONGEST_NAME) -> list[str]:
+    """As `label`, and no two alike."""
+    return kept_apart(names, lambda name: label(name, size, room))
+
+
+def widest(texts: Sequence[str], size: float = TEXT_SIZE) -> float:
+    return max(text_width(text, size) for text in texts)
 
 
 class Chart:
@@ -150,7 +155,7 @@ class Chart:
         )
         # Left to itself, matplotlib measures every tick label on each save, to place these.
         self.axes.xaxis.set_label_coords(0.5, -0.26 / height)
-        self.axes.yaxis.set_label_coords(0, 0.5)
+        self.axes.yaxis.set_label_coords((0.14 - left) / self.plot_width, 0.5)
         self._frame(title, down - _EDGE - 0.15, 13.5, INK, "bold")
         for number, line in enumerate(lines):
             self._frame(line, down - _EDGE - 0.38 - 0.17 * number, 9, MUTED)
@@ -200,8 +205,8 @@ class RowChart(Chart):
         pitch = min(max(2.4 / count, 0.24 if count <= 20 else 0.17), 0.7)
         self.text_size = TEXT_SIZE if count <= 20 else 8.5
         self.mark_size = 7 if count <= 20 else 5.5
-        labels = [label(each, self.text_size) for each in names]
-        left = widest(labels, self.text_size) + 0.14
+        shown = labels(names, self.text_size)
+        left = widest(shown, self.text_size) + 0.14
         super().__init__(name, title, caption, height=pitch * count, left=left, right=right, above=above)
         self.axes.set_ylim(count - 0.5, -0.5)
         self.axes.set_yticks([])
@@ -216,7 +221,7 @@ class RowChart(Chart):
             transform=self.axes.get_yaxis_transform(),
             zorder=0,
         )
-        for row, text in enumerate(labels):
+        for row, text in enumerate(shown):
             self.beside(row, text, 0, -0.12, ha="right", size=self.text_size)
 
 

@@ -2,24 +2,30 @@
 
 from base64 import b64encode
 from collections.abc import Sequence
+from functools import cache
 from hashlib import sha256
 from importlib.resources import files
+from typing import Any
 
 import jinja2
 
-from arena.analysis.breakdown import UPSET_ELO, select_games
+from arena.analysis.breakdown import UPSET_ELO, Selection, select_games
+from arena.games import Game
 from arena.report import wording
 from arena.report.charts.style import Picture
 from arena.report.contents import Contents
 from arena.report.page import setup
-from arena.report.page.replays import MOST_GAMES, board_of, build_replays, page_json
+from arena.report.page.replays import MOST_GAMES, Replay, board_of, build_replays, page_json, smaller_by
 from arena.report.page.tables import MOST_SECTIONS, engine_sections, mistaken_games, pool_tables
-from arena.text import counted, printable, printable_lines
+from arena.text import counted, printable, printable_lines, short_names
 
 _STYLES = ("base", "opening", "tables", "games", "print")
 _SCRIPTS = ("elements", "replays", "board", "rings", "notation", "viewer", "list", "tables", "page")
 _FORFEITS_CITED = 3
 _LONGEST_NAME = 200
+_SHORT_NAME = 22
+LARGEST_PAGE = 4_900_000
+"""Bytes. Replays are left out to stay within it."""
 
 
 def render_page(contents: Contents, pictures: Sequence[Picture]) -> str:
@@ -29,37 +35,74 @@ def render_page(contents: Contents, pictures: Sequence[Picture]) -> str:
     cited = [game for games in selection.forfeits.values() for game in games]
     wanted = [*selection.games[:1], *cited, *mistaken_games(contents), *selection.games]
     replays = build_replays(contents, wanted, selection.upset)
+    page = _report(contents, pictures, selection, replays)
+    if (excess := len(page.encode()) - LARGEST_PAGE) > 0:
+        page = _report(contents, pictures, selection, smaller_by(excess, replays))
+    return page
+
+
+def _report(
+    contents: Contents, pictures: Sequence[Picture], selection: Selection, replays: dict[int, Replay]
+) -> str:
     showpiece = None if selection.showpiece is None else replays.get(selection.showpiece)
-    names = [printable(player.name, _LONGEST_NAME) for player in contents.breakdown.players]
-    data = {
-        "names": names,
-        "endings": wording.ENDINGS,
-        "board": board_of(contents.rules),
-        "complete": len(replays) == contents.breakdown.games,
-        "games": list(replays.values()),
+    forfeits = {
+        place: [replays[game].number for game in games if game in replays]
+        for place, games in selection.forfeits.items()
     }
-    script = f'(() => {{\n"use strict";\n{_joined("scripts", _SCRIPTS, "js")}}})();'
-    return _template().render(
+    return render(
+        "report.html",
+        [player.name for player in contents.breakdown.players],
+        contents.rules,
+        list(replays.values()),
+        total=contents.breakdown.games,
+        endings=[kind for kind, count in contents.breakdown.endings.items() if count],
         contents=contents,
         standings=contents.standings,
         finding=contents.finding,
-        names=names,
+        failures=setup.failures(contents, forfeits),
         tables=pool_tables(contents),
-        pictures=pictures,
+        # The crosstable shows the same.
+        pictures=[each for each in pictures if not each.name.startswith("head-to-head")],
+        heat_maps=[each for each in pictures if each.name.startswith("head-to-head")],
         sections=engine_sections(contents, selection, replays),
         most_sections=MOST_SECTIONS,
-        replays=list(replays.values()),
-        playable=any(replay.frames for replay in replays.values()),
         showpiece=showpiece if showpiece and showpiece.frames else None,
         upset_elo=UPSET_ELO,
         title=setup.title(contents),
         figures=setup.figures(contents),
         origins=setup.origins(contents),
         entrants=setup.entrants(contents),
-        style=_joined("styles", _STYLES, "css"),
-        script=script,
-        script_hash=b64encode(sha256(script.encode()).digest()).decode(),
-        data=page_json(data).decode(),
+    )
+
+
+def render(
+    template: str, names: Sequence[str], rules: Game | None, replays: Sequence[Replay], **values: Any
+) -> str:
+    """A page with the styles, the scripts and the viewer. `total` is the games that `replays` are from."""
+    names = [printable(name, _LONGEST_NAME) for name in names]
+    short = short_names(names, _SHORT_NAME)
+    values = {"total": len(replays), "endings": list(dict.fromkeys(each.end for each in replays))} | values
+    data = {
+        "names": names,
+        "short": short,
+        "endings": wording.ENDINGS,
+        "board": board_of(rules),
+        "complete": len(replays) == values["total"],
+        "games": replays,
+    }
+    return (
+        templates()
+        .get_template(template)
+        .render(
+            names=names,
+            short=short,
+            rules=rules,
+            replays=replays,
+            playable=any(replay.frames for replay in replays),
+            graded=any(frame.grade for replay in replays for frame in replay.frames),
+            data=page_json(data).decode(),
+            **values,
+        )
     )
 
 
@@ -67,7 +110,8 @@ def _joined(folder: str, names: Sequence[str], suffix: str) -> str:
     return "\n".join((files(__name__) / folder / f"{name}.{suffix}").read_text("utf-8") for name in names)
 
 
-def _template() -> jinja2.Template:
+@cache
+def templates() -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader(__name__),
         autoescape=True,
@@ -75,8 +119,15 @@ def _template() -> jinja2.Template:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals["wording"] = wording
+    script = f'(() => {{\n"use strict";\n{_joined("scripts", _SCRIPTS, "js")}}})();'
+    environment.globals |= {
+        "wording": wording,
+        "style": _joined("styles", _STYLES, "css"),
+        "script": script,
+        "script_hash": b64encode(sha256(script.encode()).digest()).decode(),
+    }
     environment.filters |= {
+        "base64": lambda content: b64encode(content).decode(),
         "counted": counted,
         "line": printable,
         "lines": printable_lines,
@@ -85,4 +136,4 @@ def _template() -> jinja2.Template:
         "duration": wording.duration,
         "signed": wording.signed,
     }
-    return environment.get_template("report.html")
+    return environment

@@ -5,17 +5,17 @@ from collections.abc import Iterable, Sequence
 from msgspec import Struct, json
 
 from arena.analysis.anonymity import anonymous_record
-from arena.games import Game, GridGame, IllegalMoveError, RoundFour, State
+from arena.games import Game, IllegalMoveError, State
 from arena.model import Evaluation, Limit, Record
+from arena.model.grade import Grades, deciding_move
 from arena.referee.clock import Clock
 from arena.report.contents import Contents
 from arena.stats.games import Flags
-from arena.store.records import Played, games_at
+from arena.store.records import games_at
 from arena.text import printable, printable_lines
 
 MOST_GAMES = 2500
 MOST_MOVES = 80_000
-MOST_BYTES = 5_000_000
 _LONGEST_REMARK = 300
 _MOST_LINES = 12
 _STDERR_KEPT = 2000
@@ -37,6 +37,13 @@ class Frame(Struct, array_like=True, omit_defaults=True, gc=False):
     holdings: list[str] | None = None
     """By seat; None if unchanged."""
     status: str | None = None
+    sentence: int | None = None
+    """What it does, as an index into the game's sentences."""
+    removed: list[int] | None = None
+    earned_by: list[int] | None = None
+    held: tuple[str, ...] | None = None
+    """For a mistake, the moves that would have kept the value."""
+    held_cells: list[int] | None = None
 
 
 class Replay(Struct, omit_defaults=True, kw_only=True):
@@ -55,6 +62,9 @@ class Replay(Struct, omit_defaults=True, kw_only=True):
     banks: list[float] = []
     line: list[int] = []
     """The cells that won."""
+    sentences: list[str] = []
+    deciding: int = 0
+    """The number of the move that lost the game or its win, if one did."""
     upset: bool = False
     talk: list[tuple[int, int, str]] = []
     detail: str = ""
@@ -65,12 +75,7 @@ class Replay(Struct, omit_defaults=True, kw_only=True):
 
 def board_of(rules: Game | None) -> dict[str, object] | None:
     """How to draw the game, and its start."""
-    shape: dict[str, object]
-    if isinstance(rules, RoundFour):
-        shape = {"rings": rules.depths, "spokes": len(rules.spokes)}
-    elif isinstance(rules, GridGame):
-        shape = {"width": rules.width, "height": rules.height}
-    else:
+    if rules is None or not (shape := rules.drawing()):
         return None
     start = rules.start()
     return shape | {"cells": start.board_text(), "holdings": start.holdings(), "status": start.status()}
@@ -82,12 +87,20 @@ def build_replays(contents: Contents, wanted: Sequence[int], upset: Flags) -> di
     short_list = _within(
         MOST_MOVES, ((game, int(lengths[game])) for game in list(dict.fromkeys(wanted))[:MOST_GAMES])
     )
-    built = {
-        played.index: _replay(contents, played, bool(upset[played.index]))
-        for played in games_at(contents.results, short_list)
-    }
-    sizes = ((game, len(page_json(built[game]))) for game in short_list)
-    return {game: built[game] for game in _within(MOST_BYTES, sizes)}
+    built = {}
+    for index, record, grades in games_at(contents.results, short_list):
+        places = contents.breakdown.places[list(record.job.players)].tolist()
+        shown = anonymous_record(record) if contents.anonymous else record
+        built[index] = replay = replay_of(shown, grades, contents.rules, places)
+        replay.number, replay.upset = int(contents.numbers[index]), bool(upset[index])
+        _run_clocks(replay, contents, index, record)
+    return {game: built[game] for game in short_list}
+
+
+def smaller_by(excess: int, replays: dict[int, Replay]) -> dict[int, Replay]:
+    """Without the last of them, which take up `excess` bytes."""
+    sizes = {game: len(page_json(replay)) for game, replay in replays.items()}
+    return {game: replays[game] for game in _within(sum(sizes.values()) - excess, sizes.items())}
 
 
 def page_json(value: object) -> bytes:
@@ -104,19 +117,19 @@ def _within(budget: int, costs: Iterable[tuple[int, int]]) -> list[int]:
     return kept
 
 
-def _replay(contents: Contents, played: Played, upset: bool) -> Replay:
-    record = anonymous_record(played.record) if contents.anonymous else played.record
+def replay_of(record: Record, grades: Grades | None, rules: Game | None, places: list[int]) -> Replay:
+    """`places` has, by seat, an index into the page's names."""
     replay = Replay(
-        number=int(contents.numbers[played.index]),
+        number=record.job.id,
         round=max(record.job.round, 0),
-        players=contents.breakdown.places[list(record.job.players)].tolist(),
+        players=places,
         scores=record.scores,
         end=record.end,
         culprit=record.culprit,
         length=len(record.moves),
         frames=[],
         opening=len(record.job.opening),
-        upset=upset,
+        deciding=mistake.ply if (mistake := deciding_move(record, grades)) else 0,
         talk=[
             (remark.ply, remark.seat, printable(remark.text, _LONGEST_REMARK))
             for remark in record.talk
@@ -129,39 +142,49 @@ def _replay(contents: Contents, played: Played, upset: bool) -> Replay:
             printable(line, _LONGEST_REMARK) for line in evidence.lines[-_MOST_LINES:]
         )
         replay.stderr = printable_lines(evidence.stderr[-_STDERR_KEPT:]).strip("\n")
-    if contents.rules:
-        _play_through(replay, contents.rules.start(), played)
-        _run_clocks(replay, contents, played.index, record)
+    if rules:
+        _play_through(replay, rules.start(), record, grades or [])
     return replay
 
 
-def _play_through(replay: Replay, state: State, played: Played) -> None:
-    record = played.record
-    times, evals, grades = iter(record.times_ms), iter(record.evals or ()), iter(played.grades or ())
+def _play_through(replay: Replay, state: State, record: Record, judged: Grades) -> None:
+    times, evals, grades = iter(record.times_ms), iter(record.evals or ()), iter(judged)
     cells, holdings = state.board_text(), state.holdings()
     row_starts = [0, *(offset + 1 for offset, cell in enumerate(cells) if cell == "/")]
+    sentences: dict[str, int] = {}
+
+    def offsets(places: Iterable[tuple[int, int]]) -> list[int]:
+        return [row_starts[row] + column for row, column in places]
+
     for move in record.moves:
-        seat, before, held = state.to_move, cells, holdings
+        earlier, before, held = state, cells, holdings
         try:
-            state.play(move)
+            state = state.after(move)
         except IllegalMoveError:
-            return
-        cells, holdings = state.board_text(), state.holdings()
+            break
+        cells, holdings, told = state.board_text(), state.holdings(), earlier.describe(move)
         time, grade = next(times, None), next(grades, None)
+        better = tuple(filter(earlier.legal_moves().__contains__, grade.held)) if grade and grade.held else ()
         replay.frames.append(
             Frame(
                 move,
-                seat,
+                earlier.to_move,
                 {offset: cell for offset, cell in enumerate(cells) if cell != before[offset]},
-                [row_starts[row] + column for row, column in state.last_cells()],
+                offsets(state.last_cells()) if told.places else [],
                 time=None if time is None else round(time, 2),
                 said=_evaluation(next(evals, None)),
                 grade=(grade.before, grade.after) if grade else None,
                 holdings=None if holdings == held else holdings,
                 status=state.status() or None,
+                sentence=sentences.setdefault(told.sentence, len(sentences)) if told.sentence else None,
+                removed=offsets(told.removed) or None,
+                earned_by=offsets(told.line) or None,
+                held=better or None,
+                held_cells=offsets(cell for each in better for cell in earlier.after(each).last_cells())
+                or None,
             )
         )
-    replay.line = [row_starts[row] + column for row, column in state.winning_cells()]
+    replay.line, replay.sentences = offsets(state.winning_cells()), list(sentences)
 
 
 def _evaluation(said: Evaluation | None) -> str | None:

@@ -1,25 +1,18 @@
 """How the games were played, in a reader's words."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import zip_longest
 from pathlib import PurePath
 from typing import NamedTuple
 
 from arena.competitions import competition_of
 from arena.competitions.repeat import repeat_command
+from arena.games.specs import GAMES
 from arena.model import Engine, Tournament
 from arena.report import wording
 from arena.report.contents import Contents
 from arena.text import counted
-
-_GAME_TITLES = {
-    "connect4": "Connect Four",
-    "popout": "PopOut",
-    "pop10": "Pop 10",
-    "five": "Five-in-a-Row",
-    "powerup": "Power Up",
-    "roundfour": "Round Four",
-}
 
 
 class Origin(NamedTuple):
@@ -29,6 +22,12 @@ class Origin(NamedTuple):
     games: int
     settings: list[tuple[str, str]]
     command: str
+
+
+class Failure(NamedTuple):
+    name: str
+    cause: str
+    link: str
 
 
 class Entrant(NamedTuple):
@@ -42,7 +41,10 @@ class Entrant(NamedTuple):
 def title(contents: Contents) -> list[str]:
     """The game, the kind of run and its date, as far as they are known."""
     game, colon, options = contents.results.game.partition(":")
-    parts = [_GAME_TITLES.get(game, game) + (f" ({options})" if colon and len(options) < 30 else "")]
+    parts = [
+        (GAMES[game].title if game in GAMES else game)
+        + (f" ({options})" if colon and len(options) < 30 else "")
+    ]
     if run := contents.results.tournament:
         parts += [competition_of(run).title, run.created[:10]]
     return [part for part in parts if part] or ["Results"]
@@ -58,6 +60,22 @@ def figures(contents: Contents) -> list[tuple[str, str]]:
         shown.append(("Moves", f"{moves:,}"))
     first_seat = sum(pool.seat_scores[0] * pool.games for pool in standings.pools) / breakdown.games
     return [*shown, ("First seat's score", wording.percent(first_seat))]
+
+
+def failures(contents: Contents, forfeits: Mapping[int, Sequence[int]]) -> list[Failure]:
+    """Who did not play or forfeited. `forfeits` has, by place, the numbers of such games in the page."""
+    found = []
+    for place, player in sorted(enumerate(contents.breakdown.players), key=lambda pair: -pair[1].forfeits):
+        if player.forfeits:
+            kinds = " and ".join(wording.ENDINGS[kind].lower() for kind in player.forfeit_kinds)
+            games = forfeits.get(place)
+            link = f"#engine={place}&result=forfeited" + (f"&game={games[0]}&show=evidence" if games else "")
+            found.append(Failure(player.name, f"forfeited {counted(player.forfeits, 'game')}: {kinds}", link))
+    unranked = [
+        Failure(bot.name, bot.reason.partition("\n")[0], f"#unranked-{number}")
+        for number, bot in enumerate(contents.standings.unranked)
+    ]
+    return [each for pair in zip_longest(found, unranked) for each in pair if each]
 
 
 def origins(contents: Contents) -> list[Origin]:

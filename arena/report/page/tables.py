@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arena.analysis.accuracy import EngineAccuracy, Mistake
+from arena.analysis.accuracy import EngineAccuracy
 from arena.analysis.breakdown import Selection
 from arena.analysis.standings import Player, Pool
 from arena.analysis.survey import TimeUsed
+from arena.model.grade import Mistake
 from arena.report.contents import Contents
 from arena.report.page.replays import Replay
 from arena.stats.games import shares
@@ -148,7 +149,7 @@ def engine_sections(contents: Contents, selection: Selection, replays: Mapping[i
 def _mistakes_by_place(replays: Iterable[Replay]) -> dict[int, list[tuple[Replay, Mistake]]]:
     """The costliest first. They fill in for an engine with few mistakes that decided a game."""
     mistakes = [
-        (replay, Mistake(ply, frame.move, *frame.grade, held=()))
+        (replay, Mistake(ply, frame.move, *frame.grade, held=frame.held or ()))
         for replay in replays
         for ply, frame in enumerate(replay.frames, 1)
         if frame.grade and frame.grade[1] < frame.grade[0] and ply > replay.opening

@@ -7,9 +7,9 @@ from typing import Any
 import msgspec
 
 from arena.model import Evaluation, Talk
+from arena.model.grade import Grades
 from arena.store import schema
 from arena.store.imports.reading import ImportedGame, UnreadableError, shares
-from arena.store.reader import Grades
 
 _Moves = list[str | int] | str | int | None
 

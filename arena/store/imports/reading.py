@@ -13,7 +13,7 @@ from msgspec import Struct
 from arena.errors import InputError
 from arena.files import encoding_of, read_text
 from arena.model import FORFEITS, Evaluation, Talk
-from arena.store.reader import Grades
+from arena.model.grade import Grades
 from arena.text import quoted
 
 _ROUNDING = 0.011

@@ -21,7 +21,9 @@ function disc(seat, x, y, radius = DISC) {
   return svg("g", { class: `disc seat-${seat}` }, face);
 }
 
-function drawGrid({ cells, marked, line }, fallen) {
+const holding = (x, y) => svg("g", { class: "held" }, circle(x, y, 0.3, ""), svg("path", { d: `M${x - 0.15} ${y}l.1 .12.2-.24` }));
+
+function drawGrid({ cells, marked, removed, earnedBy, held, line }, moving) {
   const { width, height } = report.board;
   const centre = (cell) => [(cell % (width + 1)) + 0.5, Math.floor(cell / (width + 1)) + 0.5];
   const holes = [...cells.keys()].filter((cell) => cells[cell] !== "/");
@@ -32,13 +34,21 @@ function drawGrid({ cells, marked, line }, fallen) {
   const [top, side] = [across - 2 * round, down - 2 * round];
   const outline = `M${round - edge} ${-edge}h${top}${arc(1, 1)}v${side}${arc(-1, 1)}h${-top}${arc(-1, -1)}v${-side}${arc(1, -1)}z`;
   const cutOut = holes.map((cell) => circlePath(...centre(cell), DISC - 0.01)).join("");
+  // A move that only takes a disc out lets the rest of that column fall.
+  const popped = marked.length || !removed.length ? null : removed[0][0];
   const discs = holes.map((cell) => {
     const piece = disc(cells[cell], ...centre(cell));
-    if (piece && cell === fallen) {
+    const rows = popped === null ? marked.includes(cell) && centre(cell)[1] + 0.5 : centre(cell)[0] === centre(popped)[0] && 1;
+    if (piece && moving && rows) {
       piece.classList.add("falling");
-      piece.style.setProperty("--height", centre(cell)[1] + 0.5);
+      piece.style.setProperty("--height", rows);
     }
     return piece;
+  });
+  const leaving = removed.map(([cell, seat]) => svg("g", { class: "leaving" }, disc(seat, ...centre(cell))));
+  const gone = removed.map(([cell, seat]) => {
+    const [x, y] = centre(cell);
+    return svg("g", { class: `seat-${seat}` }, circle(x, y, DISC + 0.03, "gone"), disc(seat, x + 0.33, y + 0.33, 0.17));
   });
   const letters = Array.from({ length: width }, (_, x) => caption(x + 0.5, height + 0.43 * foot, String.fromCharCode(97 + x)));
   return svg(
@@ -46,19 +56,21 @@ function drawGrid({ cells, marked, line }, fallen) {
     { viewBox: `${-edge} ${-edge} ${across} ${down}`, style: `--across:${across};--down:${down};--letters:${letterSize}px` },
     svg("rect", { width, height, class: "behind" }),
     discs,
+    moving && leaving,
     svg("path", { d: outline + cutOut, class: "frame" }),
     svg("path", { d: cutOut, class: "rims" }),
     letters,
     line.map((cell) => circle(...centre(cell), DISC + 0.01, "winning")),
-    marked.map((cell) => circle(...centre(cell), EMBLEMS[cells[cell]] ? 0.085 : 0.3, EMBLEMS[cells[cell]] ? "last" : "last gone")),
+    earnedBy.map((cell) => circle(...centre(cell), DISC - 0.1, "earned")),
+    gone,
+    marked.map((cell) => circle(...centre(cell), 0.085, "last")),
+    held.map((cell) => holding(...centre(cell))),
   );
 }
 
-/** The board after `ply` moves. With `moving`, a disc that has just appeared is seen to fall. */
+/** The board after `ply` moves, in the shape that its game asks for. With `moving`, the move is seen to happen. */
 function drawBoard(game, ply, moving = false) {
-  const position = positionAt(game, ply);
-  const changed = moving ? Object.keys(game.frames[ply - 1].changes).map(Number) : [];
-  const board = report.board.rings ? drawRings(position) : drawGrid(position, changed.length === 1 ? changed[0] : null);
+  const board = { grid: drawGrid, rings: drawRings }[report.board.shape](positionAt(game, ply), moving);
   const label = `Game ${game.number} after ${counted(ply, "move")}`;
   return filled(board, { class: "board", role: "img", "aria-label": label }, []);
 }

@@ -6,6 +6,7 @@ const ORDINALS = ["First", "Second", "Third", "Fourth"];
 const listing = { games: [], shown: 0 };
 
 const filter = (name) => byId("filters").elements[name];
+const chosenFilters = () => (byId("filters") ? FILTERS.map((name) => [name, filter(name).value]).filter(([, value]) => value) : []);
 
 /** By value, each with its label and its test. `seat` is that of the chosen engine. */
 function resultChoices(forEngine) {
@@ -30,13 +31,13 @@ function resultChoices(forEngine) {
 
 function gameRow(game) {
   const player = (seat) =>
-    html("span", { class: hasWon(game, seat) ? "player winner" : "player" }, chip(seat), html("bdi", {}, nameAt(game, seat)));
+    html("span", { class: hasWon(game, seat) ? "player winner" : "player" }, chip(seat), html("bdi", {}, shortAt(game, seat)));
   const outcome = game.culprit
     ? tag(report.endings[game.end].toLowerCase(), "bad")
     : game.upset ? tag("upset", "upset") : !game.winner && tag("draw");
   const link = html(
     "a",
-    { href: `#game=${game.number}`, "data-game": game.number, tabindex: -1, title: resultOf(game) },
+    { href: `#${new URLSearchParams([...chosenFilters(), ["game", game.number]])}`, "data-game": game.number, tabindex: -1, title: resultOf(game) },
     html("span", { class: "number" }, `${game.number}`),
     html("span", { class: "players" }, seatsOf(game).map(player)),
     html("span", { class: "outcome" }, game.length > 0 && html("span", {}, counted(game.length, "move")), outcome),
@@ -67,7 +68,7 @@ function applyFilters(values) {
     const met = opponent === "" || game.players.some((place, index) => place === Number(opponent) && index + 1 !== seat);
     return (engine === "" || seat) && met && (!ending || game.end === ending) && hasResult(game, seat);
   });
-  if (report.complete) listing.games.sort((one, other) => one.number - other.number);
+  listing.games.sort((one, other) => one.number - other.number);
   const [found, kept] = [listing.games.length, report.complete ? "" : " kept in this report"];
   const total = counted(report.games.length, "game") + kept;
   byId("count").textContent = found === report.games.length ? total : `${found ? found.toLocaleString("en") : "None"} of ${total}`;
@@ -80,6 +81,7 @@ function applyFilters(values) {
 function filterTo(values) {
   applyFilters(values);
   if (listing.games.length) openGame(listing.games[0]);
+  else showNoGame("No game", "None matches these filters.");
   markOpenGame();
 }
 
@@ -95,7 +97,7 @@ function markOpenGame() {
 
 function chooseGame(game) {
   openGame(game);
-  goTo(Infinity);
+  history.pushState(null, "", linkTo(game, viewing.ply));
   markOpenGame().focus({ preventScroll: true });
 }
 
@@ -104,9 +106,9 @@ function startList() {
     filled(filter(name), {}, report.names.map((text, value) => html("option", { value }, text)));
   }
   const onChange = () => {
-    const values = new URLSearchParams(FILTERS.map((name) => [name, filter(name).value]).filter(([, value]) => value));
+    const values = new URLSearchParams(chosenFilters());
     filterTo(values);
-    history.replaceState(null, "", `#${values.toString() || "games"}`);
+    history.pushState(null, "", `#${new URLSearchParams(chosenFilters()).toString() || "games"}`);
   };
   byId("filters").addEventListener("change", onChange);
   byId("clear").addEventListener("click", () => {
@@ -132,5 +134,6 @@ function startList() {
   const [first] = report.games;
   applyFilters(new URLSearchParams());
   if (first) openGame(first);
-  markOpenGame();
+  // In a large run its row may lie far down a list that is built as it is read.
+  if (listing.games.indexOf(first) < ROWS_AT_ONCE || report.complete) markOpenGame();
 }

@@ -4,6 +4,7 @@ const VALUES = { 1: "a win", 0: "a draw", "-1": "a loss" };
 const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
 
 const mistakeIn = ({ grade }) => `turns ${VALUES[grade[0]]} into ${VALUES[grade[1]]}`;
+const adviceOf = ({ held }) => held && `${new Intl.ListFormat("en-GB").format(held)} would have held`;
 // A remark made just before a forfeit has no move of its own, and goes with the last.
 const talkAt = (game, ply) => (game.talk ?? []).filter(([at]) => Math.min(at, game.frames.length) === ply);
 const scoreOf = (frame) => (frame.said ?? "").split("|")[0].replace("-", "−");
@@ -15,7 +16,7 @@ function searchOf(frame) {
     frame.time != null && duration(frame.time),
     score && `${/^(win|loss)/.test(score) ? "sees a" : "evaluation"} ${score}`,
     depth && `depth ${depth}`,
-    nodes && `${compact.format(Number(nodes))} nodes`,
+    nodes && `${compact.format(Number(nodes))} ${nodes === "1" ? "node" : "nodes"}`,
   ];
   return parts.filter(Boolean).join(" · ");
 }
@@ -30,10 +31,10 @@ function moveRow(game, frame, ply) {
     html("span", { class: "ply" }, `${ply}`),
     chip(frame.seat),
     html("b", {}, frame.move, mistake && html("abbr", { title: `It ${mistakeIn(frame)}` }, frame.grade[1] < 0 ? "??" : "?")),
-    html("span", { class: "said" }, ply <= game.opening ? "opening" : scoreOf(frame)),
+    html("span", { class: "said" }, ply === game.deciding ? "deciding" : ply <= game.opening ? "opening" : scoreOf(frame)),
     html("span", { class: "time" }, frame.time != null && duration(frame.time)),
   );
-  return html("li", { class: mistake ? "mistake" : "" }, button, talkAt(game, ply).map(remark));
+  return html("li", { class: mistake ? `mistake${ply === game.deciding ? " deciding" : ""}` : "" }, button, talkAt(game, ply).map(remark));
 }
 
 /** What has just happened, for the lines under the board. */
@@ -46,16 +47,29 @@ function commentary(game, ply, status) {
   const how = [frame && (ply <= game.opening ? "From the opening" : searchOf(frame)), status && `Next: ${status}`];
   return [
     html("span", { class: "what" }, what, talkAt(game, ply).slice(0, 1).map(remark)),
+    html("span", { class: "does" }, game.sentences?.[frame?.sentence], frame?.earnedBy && " White rings show that line.", frame?.held && ` ${adviceOf(frame)}.`),
     html("span", { class: "how" }, broken ? "The next recorded move is not legal, so the replay stops here." : how.filter(Boolean).join(" · ")),
   ];
 }
 
 /** A stripe a move, in the colour of the seat that wins from there with perfect play. */
 function outlookOf(game) {
-  return game.frames.map((frame) => {
+  return game.frames.map((frame, index) => {
     const value = frame.grade?.[1];
     const leader = value > 0 ? frame.seat : seatsOf(game).find((seat) => seat !== frame.seat);
     const kind = value === undefined ? "" : value === 0 ? "level" : `seat-${leader}`;
-    return html("i", { class: `${kind}${frame.mistake ? " mistake" : ""}` });
+    return html("i", { class: `${kind}${frame.mistake ? " mistake" : ""}`, "data-ply": index + 1 });
   });
+}
+
+/** The move that settled a graded game, as a button that goes there. */
+function decidingMove(game) {
+  const frame = game.frames[game.deciding - 1];
+  if (!frame) {
+    const clean = game.frames.slice(game.opening).every((each) => each.grade && !each.mistake);
+    return clean ? "No move after the opening gave away a win or a draw." : "No single move is known to have decided this game.";
+  }
+  const what = [`${frame.move} ${mistakeIn(frame)}`, adviceOf(frame)].filter(Boolean).join("; ");
+  const button = html("button", { class: "button", "data-ply": game.deciding }, `The deciding move is ${game.deciding}`);
+  return [button, " by ", html("bdi", {}, shortAt(game, frame.seat)), `: ${what}.`];
 }

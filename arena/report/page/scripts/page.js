@@ -10,16 +10,19 @@ function followAddress() {
     const number = Number.parseInt(values.get("game"), 10) || 0;
     const game = gamesByNumber.get(number);
     const ply = Number.parseInt(values.get("move"), 10);
+    applyFilters(values);
     if (!listing.games.includes(game)) applyFilters(new URLSearchParams());
     if (game) openGame(game, Number.isNaN(ply) ? undefined : ply);
-    else showAbsentGame(number);
+    else showNoGame(`Game ${number}`, report.complete ? "There is no such game." : "It is not among the games kept in this report.");
     markOpenGame();
-    byId("viewer").scrollIntoView();
+    byId(values.get("show") === "evidence" && byId("evidence").firstChild ? "evidence" : "viewer").scrollIntoView();
     byId("viewer").focus({ preventScroll: true });
   } else if (FILTERS.some((name) => values.has(name))) {
     filterTo(values);
     byId("filters").scrollIntoView();
     byId("list").querySelector("a")?.focus({ preventScroll: true });
+  } else if (["", "#games"].includes(location.hash) && chosenFilters().length) {
+    filterTo(values);
   }
 }
 
@@ -40,11 +43,23 @@ function fillPlaceholders() {
   for (const place of all("[data-evidence]")) refill(place, evidenceOf(gamesByNumber.get(Number(place.dataset.evidence))));
 }
 
+/** A browser may refuse storage to a page that was opened from a file. */
+function stored(use) {
+  try {
+    return use(localStorage);
+  } catch {
+    return null;
+  }
+}
+
 function startButtons() {
+  const theme = stored((storage) => storage.getItem("arena-theme"));
+  if (theme) document.documentElement.dataset.theme = theme;
   byId("theme").addEventListener("click", () => {
     const root = document.documentElement;
     const dark = root.dataset.theme ? root.dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
     root.dataset.theme = dark ? "light" : "dark";
+    stored((storage) => storage.setItem("arena-theme", root.dataset.theme));
   });
   for (const button of all("[data-copy]")) {
     button.addEventListener("click", () => copy(button.previousElementSibling.textContent, button));

@@ -3,15 +3,20 @@
 const report = JSON.parse(byId("data").textContent);
 const gamesByNumber = new Map(report.games.map((game) => [game.number, game]));
 
-for (const game of report.games) {
+const FRAME_FIELDS = ["move", "seat", "changes", "marked", "time", "said", "grade", "bank", "holdings", "status",
+  "sentence", "removed", "earnedBy", "held", "heldCells"];
+
+function unpack(game) {
   game.winner = game.scores.indexOf(1) + 1;
-  game.frames = game.frames.map(([move, seat, changes, marked, time, said, grade, bank, holdings, status]) => (
-    { move, seat, changes, marked, time, said, grade, bank, holdings, status }
-  ));
+  game.frames = game.frames.map((values) => Object.fromEntries(values.map((value, at) => [FRAME_FIELDS[at], value])));
   // The opening's moves were given, so they are nobody's mistakes.
   for (const frame of game.frames.slice(game.opening)) frame.mistake = Boolean(frame.grade) && frame.grade[1] < frame.grade[0];
+  return game;
 }
 
+report.games.forEach(unpack);
+
+const shortAt = (game, seat) => report.short[game.players[seat - 1]];
 const nameAt = (game, seat) => report.names[game.players[seat - 1]];
 /** A forfeit is a win for every other seat. */
 const hasWon = (game, seat) => (game.culprit ? game.culprit !== seat : game.winner === seat);
@@ -23,16 +28,19 @@ function positionAt(game, ply) {
   const banks = [...(game.banks ?? [])];
   const spent = game.players.map(() => null);
   let { holdings, status } = report.board;
+  let removed = [];
   for (const frame of game.frames.slice(0, ply)) {
+    removed = (frame.removed ?? []).map((cell) => [cell, cells[cell]]);
     Object.assign(cells, frame.changes);
     if (frame.bank != null) banks[frame.seat - 1] = frame.bank;
     if (frame.time != null) spent[frame.seat - 1] += frame.time;
     holdings = frame.holdings ?? holdings;
     status = frame.status;
   }
-  const marked = game.frames[ply - 1]?.marked ?? [];
+  const last = game.frames[ply - 1];
+  const [marked, earnedBy, held] = [last?.marked ?? [], last?.earnedBy ?? [], last?.heldCells ?? []];
   const line = ply === game.frames.length ? game.line ?? [] : [];
-  return { cells, marked, line, banks, spent, holdings, status };
+  return { cells, marked, removed, earnedBy, held, line, banks, spent, holdings, status };
 }
 
 function resultOf(game) {

@@ -26,17 +26,17 @@ function pointAt(distance, turns) {
   return [distance * Math.sin(2 * Math.PI * turns), -distance * Math.cos(2 * Math.PI * turns)];
 }
 
-function drawHole({ at: [x, y], name, top, pit, radius }, cells) {
+function drawHole({ at: [x, y], name, top, pit, radius }, cells, turning) {
   const upper = disc(cells[top], x, y, radius);
   const lower = upper
     ? disc(cells[pit], x + 0.72 * radius, y + 0.72 * radius, 0.36 * radius)
     : disc(cells[pit], x, y, 0.76 * radius);
   lower?.classList.add(upper ? "covered" : "sunk");
   const label = !upper && !lower && radius > 0.3 && caption(x, y, name, "label small");
-  return svg("g", {}, circle(x, y, radius, pit === null ? "dish" : "pit"), label, upper, lower);
+  return svg("g", {}, circle(x, y, radius, pit === null ? "dish" : "pit"), label, turning && upper ? svg("g", { class: "turning", style: turning }, upper) : upper, lower);
 }
 
-function drawRings({ cells, marked, line }) {
+function drawRings({ cells, marked, held, line }, moving) {
   const { rings, spokes } = report.board;
   const holes = holesOf(rings);
   const holesAt = (chosen) => holes.filter((hole) => chosen.includes(hole.top));
@@ -53,7 +53,11 @@ function drawRings({ cells, marked, line }) {
     bands,
     svg("path", { d: rays.join(""), class: "spokes" }),
     holesAt(line).map(({ at, radius }) => circle(...at, radius + 0.04, "winning")),
-    holes.map((hole) => drawHole(hole, cells)),
+    holes.map((hole) => {
+      const turning = moving && hole.ring === turned && `--turn:${-360 / rings[turned].length}deg`;
+      return drawHole(hole, cells, turning);
+    }),
+    holesAt(held).map(({ at }) => holding(...at)),
     turned !== null && [
       svg("path", { d: "M.56.2A.6.6 0 1 1 .42-.42M.46-.7V-.38H.14", class: "turn" }),
       caption(0, 0, String.fromCharCode(97 + turned), "label large"),

@@ -3,7 +3,7 @@
 const AUTOPLAY_MS = 650;
 const viewing = { game: null, ply: 0, timer: null };
 
-const linkTo = (game, ply) => `#game=${game.number}&move=${ply}`;
+const linkTo = (game, ply) => `#${new URLSearchParams([...chosenFilters(), ["game", game.number], ["move", ply]])}`;
 
 /** Without `ply`, at its end. */
 function openGame(game, ply = game.frames.length) {
@@ -17,19 +17,21 @@ function openGame(game, ply = game.frames.length) {
   refill(byId("moves"), game.frames.map((frame, index) => moveRow(game, frame, index + 1)));
   refill(byId("evidence"), evidenceOf(game));
   refill(byId("outlook"), outlookOf(game));
-  byId("outlook").hidden = !game.frames.some((frame) => frame.grade);
+  refill(byId("deciding"), decidingMove(game));
+  for (const id of ["outlook", "deciding", "grade-key"]) byId(id).hidden = !game.frames.some((frame) => frame.grade);
   byId("seats").classList.toggle("wordy", report.board?.holdings[0]?.length > 16);
-  byId("rings-key").hidden = !report.board?.rings;
+  const removes = game.frames.some((frame) => frame.removed);
+  refill(byId("board-key"), report.board?.key, removes && "A dashed ring with a small disc shows what has just left the board.");
   byId("slider").max = game.frames.length;
   showMove(ply);
 }
 
-function showAbsentGame(number) {
+function showNoGame(title, reason) {
   pause();
   viewing.game = null;
   byId("viewer").classList.add("absent");
-  refill(byId("game-title"), `Game ${number}`);
-  refill(byId("game-result"), report.complete ? "There is no such game." : "It is not among the games kept in this report.");
+  refill(byId("game-title"), title);
+  refill(byId("game-result"), reason);
 }
 
 function seatCard(game, seat, position, ply) {
@@ -40,8 +42,8 @@ function seatCard(game, seat, position, ply) {
   return html(
     "li",
     { class: (over ? score === 1 : game.frames[ply].seat === seat) ? "active" : "" },
-    chip(seat),
-    html("b", { dir: "auto", title: nameAt(game, seat) }, nameAt(game, seat)),
+    filled(chip(seat), { "data-seat": seat }, []),
+    html("b", { dir: "auto", title: nameAt(game, seat) }, shortAt(game, seat)),
     html("span", { class: "points" }, over && ({ 0.5: "½", 0.25: "¼" }[score] ?? `${Number(score.toFixed(2))}`)),
     html("small", {}, html("span", { class: "clock" }, clock), html("span", {}, position?.holdings[seat - 1])),
   );
@@ -102,7 +104,7 @@ function onViewerKey(event) {
   if (event.defaultPrevented || event.altKey || event.ctrlKey || event.metaKey || event.shiftKey) return;
   if (event.target.matches("select, input")) return;
   // Home and End belong to the page, unless the reader is working in the games.
-  const focused = byId("games").contains(event.target);
+  const focused = byId("viewer").closest("section").contains(event.target);
   const { top, bottom } = byId("board").getBoundingClientRect();
   const step = { ArrowLeft: "back", ArrowRight: "forward", ...(focused && { Home: "first", End: "last" }) }[event.key];
   if (step && (focused || (bottom > 0 && top < window.innerHeight))) {
@@ -115,7 +117,7 @@ function startViewer() {
   for (const [id, step] of Object.entries(STEPS)) byId(id).addEventListener("click", step);
   byId("play").addEventListener("click", playOrPause);
   byId("slider").addEventListener("input", (event) => goTo(event.target.valueAsNumber));
-  byId("moves").addEventListener("click", (event) => {
+  byId("viewer").addEventListener("click", (event) => {
     const row = event.target.closest("[data-ply]");
     if (row) goTo(Number(row.dataset.ply));
   });

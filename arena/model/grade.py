@@ -1,0 +1,55 @@
+"""A move as perfect play judges it."""
+
+from typing import Annotated, NamedTuple
+
+import msgspec
+
+from arena.model.game import Record
+
+VALUE_NAMES = {1: "a win", 0: "a draw", -1: "a loss"}
+
+
+class Grade(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
+    """The mover's value with perfect play (1, 0 or -1), before and after a move."""
+
+    before: Annotated[int, msgspec.Meta(ge=-1, le=1)]
+    after: Annotated[int, msgspec.Meta(ge=-1, le=1)]
+    critical: bool | None = None
+    """Whether some legal move would have lowered the value; None if that is not known."""
+    held: tuple[str, ...] = ()
+    """For a mistake, the moves that were proven to keep the value."""
+
+
+Grades = list[Grade | None]
+"""One per move; None where the value is unknown."""
+
+
+class Mistake(NamedTuple):
+    """A move that gave away a win or a draw."""
+
+    ply: int
+    """From 1, counting the opening."""
+    move: str
+    before: int
+    after: int
+    held: tuple[str, ...]
+    """The moves that would have kept the value."""
+
+    @property
+    def seat(self) -> int:
+        return 2 - self.ply % 2
+
+    @property
+    def cost(self) -> str:
+        return f"turns {VALUE_NAMES[self.before]} into {VALUE_NAMES[self.after]}"
+
+
+def deciding_move(record: Record, grades: Grades | None) -> Mistake | None:
+    """The last mistake after the opening, if the game ended as that left it."""
+    if not grades or len(grades) != len(record.moves):
+        return None
+    for index in reversed(range(len(record.job.opening), len(grades))):
+        if (grade := grades[index]) and grade.after < grade.before:
+            mistake = Mistake(index + 1, record.moves[index], grade.before, grade.after, grade.held)
+            return mistake if 2 * record.scores[mistake.seat - 1] - 1 == mistake.after else None
+    return None
