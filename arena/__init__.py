@@ -1,17 +1,18 @@
 """Engine-vs-engine tournaments for Connect Four and its relatives.
 
 `arena.run` plays a tournament, `arena.grade` judges its moves and `arena.load` opens one. Each gives a `Run`,
-which holds DataFrames.
+which holds DataFrames. `track`, `tune`, `solve` and `env` are for training and tuning.
 """
 
 # Every engine imports this package as it starts, some under an older Python, so it loads nothing itself.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from arena.api import grade, run
+    from arena.analysis.training import solve
+    from arena.api import env, grade, run, track, tune
     from arena.errors import ArenaError, InputError
     from arena.report.frames import Run, load
 
-__all__ = ["ArenaError", "InputError", "Run", "grade", "load", "run"]
+__all__ = ["ArenaError", "InputError", "Run", "env", "grade", "load", "run", "solve", "track", "tune"]
 
 _HOMES = {
     "ArenaError": "arena.errors",
@@ -20,6 +21,10 @@ _HOMES = {
     "grade": "arena.api",
     "load": "arena.report.frames",
     "run": "arena.api",
+    "env": "arena.api",
+    "solve": "arena.analysis.training",
+    "track": "arena.api",
+    "tune": "arena.api",
 }
 
 if not TYPE_CHECKING:

@@ -4,21 +4,23 @@ Free text is dropped, never filtered: a name or a path can hide in any of it.
 """
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import replace
+from itertools import count
 from string import ascii_uppercase
 
 import numpy as np
 from msgspec import structs
 
 from arena.analysis.standings import Standings, compute_standings
+from arena.bots.ladder import RUNGS
 from arena.model import Engine, Record, Sweep, Tournament, Unranked
 from arena.stats.games import Ints
 from arena.store.records import rules_of
 from arena.store.results import Results, Source
 from arena.text import counted
 
-_WITHHELD = "The reason is left out of an anonymous report."
+_WITHHELD = "The reason is left out of a published report."
 
 
 def alias(number: int) -> str:
@@ -30,18 +32,50 @@ def alias(number: int) -> str:
     return f"Bot {letters}"
 
 
-def aliases_of(results: Results, standings: Standings) -> dict[str, str]:
-    """By real name. They go down the standings, so they tell nothing that the report does not."""
+def public_names(results: Results, standings: Standings) -> dict[str, str]:
+    """By real name. A name made from a path, such as an option's value, loses the folders."""
+    names: dict[str, str] = {}
+    for name in _everyone(results, standings):
+        shown = without_folders(name)
+        while shown in names.values():
+            shown += "'"
+        names[name] = shown
+    return names
+
+
+def without_folders(name: str) -> str:
+    return re.sub(r"[^\s=,:]*[/\\]", "", name) or "bot"
+
+
+def aliases_of(results: Results, standings: Standings, earlier: Mapping[str, str]) -> dict[str, str]:
+    """By real name. New ones go down the standings, so they tell nothing that the report does not."""
+    aliases = {
+        engine.name: engine.name
+        for source in results.sources
+        for engine in (source.tournament.engines if source.tournament else ())
+        if engine.bundled and (engine.name == engine.program or engine.name in RUNGS)
+    } | dict(earlier)
+    free = (each for each in map(alias, count()) if each not in earlier.values())
+    for name in _everyone(results, standings):
+        if name not in aliases:
+            aliases[name] = next(free)
+    return aliases
+
+
+def _everyone(results: Results, standings: Standings) -> list[str]:
     ranked = [player.name for pool in standings.pools for player in pool.players]
-    everyone = dict.fromkeys([*ranked, *results.names, *(bot.name for bot in standings.unranked)])
-    return {name: alias(number) for number, name in enumerate(everyone)}
+    return list(dict.fromkeys([*ranked, *results.names, *(bot.name for bot in standings.unranked)]))
 
 
 def anonymised(
-    results: Results, standings: Standings, *, exclude: Collection[str] = (), prior: bool = True
+    results: Results,
+    standings: Standings,
+    aliases: Mapping[str, str],
+    *,
+    exclude: Collection[str] = (),
+    prior: bool = True,
 ) -> tuple[Results, Standings]:
-    """The options are those that `standings` was computed with."""
-    aliases = aliases_of(results, standings)
+    """Under these `aliases`. The options are those that `standings` was computed with."""
     names = tuple(aliases[name] for name in results.names)
     notes = len(results.notes) + sum(
         len(each.tournament.notes) for each in results.sources if each.tournament
@@ -52,7 +86,7 @@ def anonymised(
         names=names,
         versions=("",) * len(names),
         sources=tuple(_source(source, names, aliases) for source in results.sources),
-        notes=(f"Left out, for anonymity: {counted(notes, 'note')} on how the games were played.",)
+        notes=(f"Left out, for privacy: {counted(notes, 'note')} on how the games were played.",)
         * (notes > 0),
     )
     anchors = {aliases[name]: elo for pool in standings.pools for name, elo in pool.anchors.items()}
@@ -71,7 +105,7 @@ def anonymous_numbers(results: Results, places: Ints) -> Ints:
     return np.argsort(order) + 1
 
 
-def _source(source: Source, names: tuple[str, ...], aliases: dict[str, str]) -> Source:
+def _source(source: Source, names: tuple[str, ...], aliases: Mapping[str, str]) -> Source:
     if (run := source.tournament) is None:
         return source
     engines = tuple(
@@ -89,6 +123,7 @@ def _source(source: Source, names: tuple[str, ...], aliases: dict[str, str]) -> 
         sprt=run.sprt,
         sweep=run.sweep and _sweep(run.sweep),
         stages=run.stages,
+        anchors={aliases[name]: elo for name, elo in run.anchors.items()},
         retired=run.retired,
         unranked=tuple(Unranked(aliases[bot.name], _WITHHELD) for bot in run.unranked),
         created=run.created,

@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+BYE = "bye"
 
 
 class Series(NamedTuple):
@@ -28,6 +30,37 @@ class Plot(NamedTuple):
     """The heights below and above which a verdict falls, each with that verdict."""
 
 
+class Match(NamedTuple):
+    """In a bracket. A side that is not yet known, or a bye, has no name."""
+
+    names: tuple[str, str]
+    points: tuple[float, float] | None = None
+    winner: int | None = None
+    remark: str = ""
+
+
+class Feedback(NamedTuple):
+    """A page for one person, with nothing of anybody else's."""
+
+    name: str
+    headline: str
+    reason: str
+    """Why the bot did not play, with its own output."""
+    rows: Sequence[Sequence[str]]
+    """A table of results, headings first."""
+    names: dict[int, str]
+    """The engines of its games by index, their own first."""
+    games: Sequence[int]
+    """The ids of those to show."""
+    played: int
+
+
+class Handouts(NamedTuple):
+    files: dict[str, str]
+    """The text of each, by name."""
+    pages: Sequence[Feedback] = ()
+
+
 @dataclass(frozen=True)
 class Answer:
     headline: str
@@ -40,6 +73,12 @@ class Answer:
     """What to do next, and other messages that are no part of the result."""
     exit_status: int = 0
     plots: tuple[Plot, ...] = ()
+    fields: Any = None
+    """The same for programs, as `--json` prints it."""
+    table: Sequence[Sequence[str]] = ()
+    """Figures that go with it, headings first."""
+    bracket: Sequence[tuple[str, Sequence[Match]]] = ()
+    """Each round of a knockout, after its title."""
 
     def __str__(self) -> str:
         return self.sentence or f"{self.headline} {self.support}".rstrip()

@@ -114,10 +114,7 @@ class Caveats:
         fewest = min(
             len(np.unique(clusters[(groups == group).any(axis=1)])) for group in np.unique(fit.group[members])
         )
-        # Far below the gap in the table, a bound reads as an error.
-        if (bound := sweep_bound(fewest)) is None or bound < abs(
-            fit.elo[members].mean() - fit.elo[rivals].mean()
-        ) / 3:
+        if (bound := sweep_bound(fewest)) is None:
             return ""
         whom = f"the opponents {'it' if members.sum() == 1 else 'they'} met"
         if both_sides:

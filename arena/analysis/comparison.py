@@ -1,5 +1,6 @@
 """What a comparison has shown: the path of its test, the gap in Elo, and the verdict."""
 
+import math
 from collections import Counter
 from dataclasses import dataclass
 
@@ -38,6 +39,7 @@ class Comparison:
     """About how many a verdict needs. None if there is one, or if more games would not bring it."""
     left_out: int
     """Stored games that were played past the end of the test."""
+    fields: dict[str, object]
     claim: str
     evidence: str
     details: tuple[str, ...]
@@ -68,7 +70,9 @@ class Comparison:
             bounds=[(self.lower, "Not stronger"), (self.upper, "Stronger")],
         )
         status, plots = _EXIT_STATUS[self.verdict], (plot,) if self.path else ()
-        return Answer(f"{self.claim}.", support, self.sentence, self.details, tuple(remarks), status, plots)
+        return Answer(
+            f"{self.claim}.", support, self.sentence, self.details, tuple(remarks), status, plots, self.fields
+        )
 
 
 def compute_comparison(results: Results, test: Sprt) -> Comparison:
@@ -105,10 +109,18 @@ def compute_comparison(results: Results, test: Sprt) -> Comparison:
         counts=tuple(paired.counts),
         more_games=paired.more_games,
         left_out=int((results.games.round > paired.rounds[-1]).sum()) if paired.over else 0,
+        fields=_fields(paired, fit, len(games)),
         claim=claim,
         evidence=evidence,
         details=tuple(details),
     )
+
+
+def _fields(paired: PairedTest, fit: PoolFit | None, games: int) -> dict[str, object]:
+    elo, margin = (float(fit.elo[0]), float(fit.margin[0])) if fit else (math.nan, math.nan)
+    figures = {"elo": elo, "low": elo - margin, "high": elo + margin, "games": games, "llr": paired.llr}
+    known = {key: round(value, 3) if math.isfinite(value) else None for key, value in figures.items()}
+    return {"verdict": paired.verdict or UNDECIDED, **known}
 
 
 def _replayed_test(games: Games, test: Sprt) -> PairedTest:
@@ -172,7 +184,7 @@ def _gap(fit: PoolFit, new: str) -> str:
         return f"seat {fit.winning_seat} won every game, whoever sat there"
     if not fit.main.all():
         bound = sweep_bound(len(np.unique(fit.cluster)))
-        size = "" if bound is None or bound < abs(elo) / 3 else f" (a gap of more than {bound:.0f} Elo)"
+        size = "" if bound is None else f" (a gap of more than {bound:.0f} Elo)"
         return f"{new} {'won' if elo > 0 else 'lost'} every game{size}"
     gap = f"{new} is at {round(elo):+d} Elo"
     if not margin <= WIDEST_MARGIN:

@@ -6,9 +6,11 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from arena.analysis.answer import Answer
+from arena.analysis.scale import rating_of, scale_caveat
 from arena.analysis.standings import Standings
-from arena.bots.ladder import RATED_GAME, RUNGS, rung_of
+from arena.bots.ladder import RATED_GAME, RUNGS, ladder_anchors, rung_of
 from arena.model import Tournament
+from arena.store.results import Results
 from arena.text import printable
 
 _Z_95 = 1.96
@@ -30,7 +32,7 @@ class _Match(NamedTuple):
         return abs(self.share - 0.5) < _Z_95 * 0.5 / math.sqrt(self.games)
 
 
-def placement(run: Tournament, standings: Standings) -> Answer | None:
+def placement(run: Tournament, results: Results, standings: Standings) -> Answer | None:
     """None unless the first engine has met two rungs or more."""
     if len(matches := _matches(run, standings)) < 2:
         return None
@@ -39,11 +41,16 @@ def placement(run: Tournament, standings: Standings) -> Answer | None:
     # The ladder's order holds for one game. In any other, only this run tells the rungs apart.
     matches.sort(key=lambda match: (0 if rated else round(match.elo), order.index(match.rung)))
     # The cut that the scores contradict least, so that one upset far away does not move it.
-    support = [0.0, *accumulate(match.share - 0.5 for match in matches)]
-    cut = max(range(len(support)), key=lambda index: (round(support[index], 9), index))
+    totals = [0.0, *accumulate(match.share - 0.5 for match in matches)]
+    cut = max(range(len(totals)), key=lambda index: (round(totals[index], 9), index))
     neighbours = matches[max(cut - 1, 0) : cut + 1]
     headline = f"{printable(run.engines[0].name, 80)} stands {_place(neighbours)}."
-    return Answer(headline, " ".join(_evidence(neighbours, rated)))
+    support = list(_evidence(neighbours))
+    anchors = ladder_anchors(run.conditions.game, run.engines[1:])
+    fixed = {results.names.index(name): elo for name, elo in anchors.items()}
+    if rating := rating_of(results.games, 0, fixed):
+        support += filter(None, [scale_caveat(run), f"On the ladder's scale it is {rating}."])
+    return Answer(headline, " ".join(support))
 
 
 def _place(neighbours: list[_Match]) -> str:
@@ -55,14 +62,11 @@ def _place(neighbours: list[_Match]) -> str:
     return f"{'above' if last.share > 0.5 else 'level with'} {last.name}, the highest rung that it met"
 
 
-def _evidence(neighbours: list[_Match], rated: bool) -> Iterator[str]:
+def _evidence(neighbours: list[_Match]) -> Iterator[str]:
     scores = " and ".join(f"{match.share:.0%} against {match.name}" for match in neighbours)
     yield f"It scored {scores}."
     if close := [match.name for match in neighbours if match.could_be_even]:
         yield f"These games do not tell it from {' or '.join(close)} for sure."
-    if rated:
-        ratings = " and ".join(f"{match.name} is {RUNGS[match.rung].elo}" for match in neighbours)
-        yield f"On the ladder's own Elo scale, {ratings}."
 
 
 def _matches(run: Tournament, standings: Standings) -> list[_Match]:

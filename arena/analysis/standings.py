@@ -8,6 +8,7 @@ from numbers import Real
 import numpy as np
 
 from arena.analysis.caveats import Caveats
+from arena.analysis.scale import misfits, rungs_in
 from arena.errors import InputError, unknown
 from arena.model import FORFEITS, Unranked
 from arena.stats.games import DRAWN, LOST, WON, Flags, Floats, Games, Ints, outcomes, pairings, shares, totals
@@ -49,6 +50,11 @@ class Player:
         if self.low is None or self.high is None or self.high - self.elo > WIDEST_MARGIN:
             return None
         return self.low, self.high
+
+    @property
+    def estimate(self) -> tuple[float, float]:
+        """The rating, and half the width of its interval."""
+        return self.elo, math.inf if self.high is None else self.high - self.elo
 
     @property
     def forfeits(self) -> int:
@@ -96,10 +102,14 @@ def compute_standings(
     results: Results,
     *,
     anchors: Mapping[str, float] | None = None,
+    ladder: bool = False,
     exclude: Collection[str] = (),
     prior: bool = True,
 ) -> Standings:
-    """`anchors` fixes ratings by name. `exclude` leaves out those engines and every game that they played."""
+    """`anchors` fixes ratings by name. `exclude` leaves out those engines and every game that they played.
+
+    With `ladder`, the rungs are held at their published ratings too.
+    """
     names, anchors = results.names, anchors or {}
     for name in [*exclude, *anchors]:
         if name not in names:
@@ -115,6 +125,15 @@ def compute_standings(
         key=lambda members: (-len(members), names[members[0]]),
     )
     rated = {names[engine] for members in memberships for engine in members}
+    standing = (
+        rungs_in(results)
+        if ladder
+        else results.tournament.anchors
+        if results.tournament and not anchors
+        else {}
+    )
+    rungs = {name: elo for name, elo in standing.items() if name in rated}
+    anchors = rungs | dict(anchors)
     for name, elo in anchors.items():
         if name not in rated:
             raise InputError(f"--anchor: {quoted(name)} is excluded or has no games.")
@@ -136,7 +155,12 @@ def compute_standings(
         pools.append(pool)
         caveats += [f"Pool {number}: {note}" if len(memberships) > 1 else note for note in on_pool]
 
-    notes = []
+    index = {name: number for number, name in enumerate(names)}
+    ratings = {
+        index[each.name]: each.elo for pool in pools for each in pool.players if each.name not in anchors
+    }
+    fixed = {index[name]: elo for name, elo in rungs.items()}
+    notes = list(misfits(results.games.where(kept), ratings, fixed, names)) if rungs else []
     if len(pools) > 1:
         but = ", except through their anchors" if sum(bool(pool.anchors) for pool in pools) > 1 else ""
         notes.append(f"No game links the {len(pools)} pools, so their ratings cannot be compared{but}.")

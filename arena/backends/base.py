@@ -47,14 +47,14 @@ class Slot(ABC):
     def starts_needed(self, block: Block) -> int:
         return sum(index not in self._recent_engines for index in block[0].players)
 
-    def give(self, block: Block, engines: Sequence[Engine]) -> None:
+    def give(self, block: Block, engines: Sequence[Engine], pace: float | None = None) -> None:
         self.owed = {job.id: job for job in block}
         table = block[0].players
         others = [index for index in self._recent_engines if index not in table]
         self._recent_engines = [*table, *others][:MOST_LIVE_ENGINES]
         new = {index: engines[index] for index in table if index not in self._met}
         self._met.update(table)
-        self.start(Order(block, new))
+        self.start(Order(block, new, pace))
 
     @abstractmethod
     def start(self, order: Order) -> None:
@@ -77,11 +77,12 @@ class Slot(ABC):
 class Dealer:
     """Gives a slot the block that needs the fewest engines started, unless the first has waited too long."""
 
-    def __init__(self) -> None:
-        self._first_passed_over = 0
+    def __init__(self, pace: float | None = None) -> None:
+        """`pace` is as in an `Order`."""
+        self._first_passed_over, self._pace = 0, pace
 
     def deal(self, slot: Slot, blocks: list[Block], engines: Sequence[Engine]) -> None:
         costs = [slot.starts_needed(block) for block in blocks]
         choice = costs.index(min(costs)) if self._first_passed_over < _MOST_TIMES_PASSED_OVER else 0
         self._first_passed_over = self._first_passed_over + 1 if choice else 0
-        slot.give(blocks.pop(choice), engines)
+        slot.give(blocks.pop(choice), engines, self._pace)

@@ -68,7 +68,7 @@ def _safe_to_fork() -> bool:
 
 
 @contextmanager
-def _clean_start() -> Iterator[str | None]:
+def clean_start() -> Iterator[str | None]:
     """Keeps the caller's script and the current folder's modules from a process that is starting."""
     main, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
     safe_path = os.environ.get("PYTHONSAFEPATH")
@@ -96,7 +96,7 @@ class _Worker(Slot):
         super().__init__()
         self.alive = True
         context: Any = multiprocessing.get_context("fork" if fork else "spawn")
-        with _clean_start() as safe_path:
+        with clean_start() as safe_path:
             # This starts multiprocessing's resource tracker, which would die noisily of a hang-up.
             with _blocked(signal.SIGHUP):
                 self._log = WorkerLog(name, context)
@@ -140,13 +140,13 @@ class _Worker(Slot):
 class LocalBackend(Backend):
     """`jobs` long-lived workers, which are replaced if they die."""
 
-    def __init__(self, conditions: Conditions, jobs: int) -> None:
+    def __init__(self, conditions: Conditions, jobs: int, pace: float | None = None) -> None:
         require_descriptors(40 + 4 * MOST_LIVE_ENGINES + 6 * jobs)
         self._conditions = conditions
         self._jobs = jobs
         self._workers: list[_Worker] = []
         self._workers_started = 0
-        self._dealer = Dealer()
+        self._dealer = Dealer(pace)
         if _safe_to_fork():
             # Forking saves each worker its imports, and must be done before the display starts a thread.
             try:

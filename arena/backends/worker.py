@@ -15,7 +15,7 @@ from msgspec import msgpack
 
 from arena.bots.versions import changed_in_play
 from arena.model import Conditions, Delivery, Job, LogLine, Record, Void
-from arena.model.game import Order
+from arena.model.game import Order, Position
 from arena.referee import Referee
 
 SECONDS_TO_QUIT = 1.2
@@ -39,7 +39,7 @@ class Outbox:
 
     def __init__(self, connection: Connection, lifeline: int) -> None:
         self._connection = connection
-        self._waiting: deque[Record | Void | Job | LogLine | str] = deque()
+        self._waiting: deque[Record | Void | Job | LogLine | Position | str] = deque()
         self._lock = threading.Lock()
         self.add = self._waiting.append
         threading.Thread(target=self._send_while_parent_lives, args=(lifeline,), daemon=True).start()
@@ -59,6 +59,8 @@ class Outbox:
                         delivery.returned.append(item)
                     case LogLine():
                         delivery.log.append(item)
+                    case Position():
+                        delivery.positions.append(item)
                     case str():
                         delivery.warnings.append(item)
             self._connection.send_bytes((_LAST if last_of_block else _MORE) + msgpack.encode(delivery))
@@ -79,7 +81,7 @@ def play_blocks(
     log = logging.getLogger("arena")
     log.handlers, log.propagate = [log_handler], False
     log.setLevel(logging.INFO)
-    referee = Referee(conditions, outbox.add, changed_in_play)
+    referee = Referee(conditions, outbox.add, changed_in_play, outbox.add)
     # A collection would be charged to whichever engine is to move, so make them short and rare.
     gc.freeze()
     gc.set_threshold(10_000)

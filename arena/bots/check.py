@@ -55,13 +55,13 @@ def checkups(settings: Settings) -> tuple[tuple[str, ...], list[Checkup]]:
     found = []
     for engine in entrants.engines:
         game = (not settings.game and PROTOCOLS[engine.protocol].own_game) or usual.game
-        found.append(Checkup(engine.name, game, _steps(engine, structs.replace(usual, game=game))))
+        found.append(Checkup(engine.name, game, steps_of(engine, structs.replace(usual, game=game))))
     for bot in entrants.unranked:
         found.append(Checkup(bot.name, usual.game, iter([(STARTS, StepResult("failed", bot.reason))])))
     return entrants.notes, found
 
 
-def _steps(engine: Engine, conditions: Conditions) -> Iterator[tuple[str, StepResult]]:
+def steps_of(engine: Engine, conditions: Conditions) -> Iterator[tuple[str, StepResult]]:
     with closing(Sparring(engine, conditions)) as sparring:
         for name, step in _STEPS.items():
             try:

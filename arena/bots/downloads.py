@@ -39,7 +39,12 @@ def download_in(entry: Entry, settings: Settings) -> Download | None:
     people: list[Person] = []
     for place in (folder, *_wrapped(folder)):
         people = people or _gradescope(place) or _moodle(place) or _canvas(place) or _classroom(place)
-    if not people and settings.roster and not entry.added and (bots := folder_of_bots(entry)):
+    if (
+        not people
+        and (settings.roster or entry.by_person)
+        and not entry.added
+        and (bots := folder_of_bots(entry))
+    ):
         people = [
             Person(
                 stem_of(packed_name(each)) if os.path.isfile(each) else os.path.basename(each),

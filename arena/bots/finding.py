@@ -26,6 +26,7 @@ class Found(NamedTuple):
     bots: list[Bot]
     unranked: list[Unranked]
     notes: list[str]
+    people: dict[str, dict[str, str]]
 
     @property
     def is_one_bot(self) -> bool:
@@ -39,6 +40,7 @@ class _Single(NamedTuple):
     entry: Entry
     from_folder: bool = False
     problem: str = ""
+    ids: dict[str, str] | None = None
 
 
 def find_bots(settings: Settings, taken: Sequence[Engine] = (), *, lenient: bool = False) -> Found:
@@ -55,7 +57,7 @@ def find_bots(settings: Settings, taken: Sequence[Engine] = (), *, lenient: bool
     singles = [each for entry in settings.engines for each in _one_by_one(as_rung(entry), settings, notes)]
     rivals = {absolute(each.entry.program, each.entry.base) for each in singles}
     bots, problems, remarks = [], {}, [list[str]() for _ in singles]
-    for index, (entry, from_folder, problem) in enumerate(singles):
+    for index, (entry, from_folder, problem, _) in enumerate(singles):
         entry = structs.replace(entry, limit=entry.limit or settings.limit)
         try:
             if problem:
@@ -83,6 +85,7 @@ def find_bots(settings: Settings, taken: Sequence[Engine] = (), *, lenient: bool
         [Unranked(names[index], problem) for index, problem in problems.items()],
         notes
         + [printable(f"{name} {remark}") for name, own in zip(names, remarks, strict=True) for remark in own],
+        {name: each.ids for name, each in zip(names, singles, strict=True) if each.ids is not None},
     )
 
 
@@ -102,6 +105,7 @@ def _one_by_one(entry: Entry, settings: Settings, notes: list[str]) -> list[_Sin
                     structs.replace(entry, name=each.name, person=each.name, files=each.files),
                     True,
                     each.problem,
+                    each.columns or dict(zip(["id", "email"], each.ids, strict=False)),
                 )
                 for each in download.people
             ]

@@ -1,11 +1,13 @@
 """The reference ladder: bundled engines under limits that play alike on any machine."""
 
+from collections.abc import Iterable
 from math import inf
 from typing import NamedTuple
 
 from msgspec import structs
 
 from arena.bots.programs import Bot
+from arena.errors import InputError
 from arena.games import Game
 from arena.model import Engine, Limit
 from arena.settings.entry import Entry
@@ -31,6 +33,8 @@ RUNGS = {
     "perfect": Rung("perfect", Limit(depth=42), 1520),
 }
 """By name, weakest first."""
+RATINGS = {RATED_GAME: {name: rung.elo for name, rung in RUNGS.items()}}
+"""By game, then by rung."""
 _MOST_NODES_IN_PLAIN_PYTHON = 300
 
 
@@ -65,3 +69,18 @@ def rung_of(engine: Bot | Engine) -> str | None:
 def rung_entry(rung: str, name: str = "") -> Entry:
     """The rung as an opponent that the arena adds."""
     return Entry(name=name or rung, program=RUNGS[rung].engine, limit=RUNGS[rung].limit, added=True)
+
+
+def ladder_anchors(game: str, engines: Iterable[Engine]) -> dict[str, float]:
+    """By name, the published rating of each that plays as a rung."""
+    ratings = RATINGS.get(game, {})
+    return {
+        engine.name: ratings[rung]
+        for engine in engines
+        if (rung := rung_of(engine)) in ratings and rung and not engine.options
+    }
+
+
+def require_ladder(game: str) -> None:
+    if game not in RATINGS:
+        raise InputError(f"{game or 'this game'} has no rated ladder. These have one: {', '.join(RATINGS)}.")

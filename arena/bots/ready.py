@@ -86,6 +86,7 @@ class Entrants(NamedTuple):
     engines: tuple[Engine, ...]
     unranked: tuple[Unranked, ...]
     notes: tuple[str, ...]
+    people: dict[str, dict[str, str]]
 
     @property
     def reasons(self) -> str:
@@ -102,7 +103,7 @@ def ready(settings: Settings, run: Tournament | None = None, *, try_out: bool = 
     conditions = settings.conditions()
     if conditions.sandbox:
         require_sandbox()
-    bots, unranked, notes = find_bots(settings, run.engines if run else (), lenient=not try_out)
+    bots, unranked, notes, people = find_bots(settings, run.engines if run else (), lenient=not try_out)
     if len(bots) > MOST_ENGINES:
         raise InputError(f"a run takes at most {MOST_ENGINES:,} engines, not {len(bots):,}.")
     if run:
@@ -131,7 +132,7 @@ def ready(settings: Settings, run: Tournament | None = None, *, try_out: bool = 
         engines = _each(engines, partial(_tried, conditions=conditions), optional, unranked)
         notes += limit_notes(engines, {bot.name: bot.limit for bot in bots if bot.limit}, conditions)
     unranked.sort(key=lambda bot: bot.name.casefold())
-    return Entrants(conditions, tuple(engines), tuple(unranked), tuple(notes))
+    return Entrants(conditions, tuple(engines), tuple(unranked), tuple(notes), people)
 
 
 def ready_here(engine: Engine, conditions: Conditions) -> Engine:

@@ -17,7 +17,9 @@ if TYPE_CHECKING:
 
 INTERRUPTED = 130
 _MODULES = {
-    "run": ("run", "compare", "sweep", "resume"),
+    "run": ("run", "compare", "sweep", "mark", "track", "tune", "final", "resume"),
+    "suite": ("test",),
+    "contest": ("serve", "invite"),
     "rate": ("rate", "report"),
     "stored": ("show", "export", "grade"),
     "check": ("check", "new"),

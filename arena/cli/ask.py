@@ -1,6 +1,6 @@
 """`arena ask`: one engine, one position."""
 
-from contextlib import closing, suppress
+from contextlib import suppress
 from typing import Any
 
 import click
@@ -14,8 +14,8 @@ from arena.model import Conditions, Engine
 from arena.model.grade import VALUE_NAMES
 from arena.process.child import HostFaultError
 from arena.protocols import RefusalError
-from arena.referee.clock import Clock
-from arena.referee.engine import Failure, Reply, RunningEngine
+from arena.referee.asking import replies
+from arena.referee.engine import Failure, Reply
 from arena.settings.options import Settings
 from arena.solver import is_solvable
 from arena.terminal import show
@@ -46,15 +46,13 @@ def ask(settings: Settings, moves: str) -> None:
 
 
 def _reply(engine: Engine, state: State, conditions: Conditions) -> Reply:
-    limits = [engine.limit] * state.game.seats
     try:
-        with closing(RunningEngine(engine, state.game, conditions)) as player:
-            player.new_game(state.to_move, limits, lambda: conditions.seed, opening=state.moves)
-            return player.play(state.copy(), Clock(limits, conditions))
-    except Failure as failure:
-        raise ArenaError(f"{printable(engine.name)} {failure.explained()}") from None
+        [reply] = replies(engine, conditions, [state])
     except (HostFaultError, RefusalError) as fault:
         raise ArenaError(f"{printable(engine.name)} could not be asked: {fault}") from None
+    if isinstance(reply, Failure):
+        raise ArenaError(f"{printable(engine.name)} {reply.explained()}")
+    return reply
 
 
 def _judgement(game: Connect4, state: State, move: str) -> str:

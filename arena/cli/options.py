@@ -9,6 +9,7 @@ import click
 
 from arena.settings.options import ENTRY_KEYS, SETTINGS, SPRT_KEYS, Settings, load_settings
 from arena.settings.values import LIMIT_KEYS
+from arena.web.hosting import watched
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 
@@ -28,8 +29,11 @@ game_option = click.option(
     "--game", "spec", metavar="SPEC", default="connect4", help="The game.  [default: connect4]"
 )
 
+json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+
 ONE_ENGINE = ("game", *LIMIT_KEYS, "margin", "startup", "hang", "memory", "processes", "sandbox", *ENTRY_KEYS)
 PLAY = tuple(key for key in SETTINGS if key not in (*SPRT_KEYS, "sweep"))
+OWN_SCHEDULE = tuple(key for key in PLAY if key != "schedule")
 
 
 def settings_options(
@@ -55,4 +59,7 @@ def settings_from(engines: Sequence[str], options: Mapping[str, Any]) -> Setting
     """The settings that ENGINE arguments and the values of `settings_options` describe."""
     given = {**options, "engines": engines}
     config = given.pop("config", None)
-    return load_settings(None if config is None else Path(config), given)
+    settings = load_settings(None if config is None else Path(config), given)
+    if not settings.live:
+        return settings
+    return click.get_current_context().with_resource(watched(settings))

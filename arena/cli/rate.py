@@ -26,9 +26,9 @@ def rating_options(command: Callable[..., None]) -> Callable[..., None]:
         click.option("--json", "as_json", is_flag=True, help="Print the standings as JSON."),
         click.option(
             "--anchor",
-            metavar="NAME=ELO",
+            metavar="NAME=ELO|ladder",
             multiple=True,
-            help="Fix this engine's rating; may be repeated. By default the mean is 0.",
+            help="Fix this engine's rating, or every rung's; may be repeated. By default the mean is 0.",
         ),
         click.option(
             "--exclude",
@@ -52,7 +52,7 @@ def _parse_anchors(texts: tuple[str, ...]) -> dict[str, float]:
         except ValueError:
             elo = math.nan
         if not (name and math.isfinite(elo)):
-            raise InputError(f"--anchor {quoted(text)}: expected NAME=ELO, such as random=0.")
+            raise InputError(f"--anchor {quoted(text)}: expected NAME=ELO, such as random=0, or ladder.")
         if anchors.setdefault(name, elo) != elo:
             raise InputError(f"--anchor gives {quoted(name)} two ratings, {anchors[name]:g} and {elo:g}.")
     return anchors
@@ -67,9 +67,11 @@ def rated(
     from arena.analysis.standings import compute_standings
     from arena.store.sources import load_sources
 
-    anchors = _parse_anchors(anchor)
+    anchors = _parse_anchors(tuple(text for text in anchor if text != "ladder"))
     results = load_sources(sources)
-    return results, compute_standings(results, anchors=anchors, exclude=exclude, prior=not no_prior)
+    return results, compute_standings(
+        results, anchors=anchors, ladder="ladder" in anchor, exclude=exclude, prior=not no_prior
+    )
 
 
 def show_standings(standings: "Standings", as_json: bool) -> None:
@@ -136,6 +138,11 @@ def rate_command(
     is_flag=True,
     help="Replace the names, and leave out paths, table talk and the engines' own output.",
 )
+@click.option(
+    "--public",
+    is_flag=True,
+    help="Keep names and games, and leave out paths, ids and the engines' own output.",
+)
 def report_command(
     sources: tuple[Path, ...],
     as_json: bool,
@@ -144,6 +151,7 @@ def report_command(
     no_prior: bool,
     out: Path | None,
     anonymous: bool,
+    public: bool,
 ) -> None:
     """Write report.html, the standings and the charts.
 
@@ -152,17 +160,29 @@ def report_command(
     """
     results, standings = rated(sources, anchor, exclude, no_prior)
 
-    from arena.analysis.anonymity import aliases_of, anonymised
+    from arena.analysis.anonymity import aliases_of, anonymised, public_names
+    from arena.report.aliases import key_file, read_key, write_key
     from arena.report.publish import PAGE, publish
 
-    key = aliases_of(results, standings) if anonymous else {}
+    if public and out and (out / DATABASE).exists():
+        raise InputError(f"{out} holds a run, with all that --public leaves out. Give another --out.")
+    out = out or (
+        Path("results", f"{sources[0].resolve().stem}-public") if public else _default_folder(sources)
+    )
     if anonymous:
-        results, standings = anonymised(results, standings, exclude=exclude, prior=not no_prior)
-    out = out or _default_folder(sources)
-    publish(results, standings, out, anonymous=anonymous)
+        aliases = aliases_of(results, standings, read_key(key := key_file(sources[0], out)))
+        write_key(key, aliases)
+    elif public:
+        aliases = public_names(results, standings)
+    if anonymous or public:
+        results, standings = anonymised(results, standings, aliases, exclude=exclude, prior=not no_prior)
+    publish(results, standings, out, anonymous=anonymous or public)
     show_standings(standings, as_json)
-    for name, alias in key.items():
-        say(printable(f"{alias} is {name}"))
+    if anonymous:
+        for name, alias in aliases.items():
+            if alias != name:
+                say(printable(f"{alias} is {name}"))
+        say(printable(f"The key is {key}. Keep it to yourself."))
     say(printable(f"The report is {out / PAGE}"))
 
 

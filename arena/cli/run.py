@@ -1,5 +1,6 @@
 """The commands that play a competition."""
 
+import json
 from pathlib import Path
 from typing import Any
 
@@ -7,16 +8,22 @@ import click
 from msgspec import structs
 
 from arena.api import finish, require_played
-from arena.cli.options import PLAY, settings_from, settings_options
+from arena.cli.options import OWN_SCHEDULE, PLAY, json_option, settings_from, settings_options
+from arena.competitions.marking import Marking
+from arena.competitions.track import Track
+from arena.competitions.tuning import Tuning
 from arena.errors import InputError
 from arena.model import Sprt
+from arena.runner.final import play_final
 from arena.runner.progress import scores_in_brief
 from arena.runner.resuming import resume
 from arena.runner.session import Outcome
 from arena.runner.tournament import run
 from arena.settings.options import ENTRY_KEYS, SPRT_KEYS, Settings
-from arena.terminal import say
+from arena.terminal import is_watched, say
 from arena.text import printable
+
+_PACE_FOR_AN_AUDIENCE = 700
 
 
 @click.command("run")
@@ -35,10 +42,9 @@ def run_command(engines: tuple[str, ...], **options: Any) -> None:
 
 @click.command("compare")
 @click.argument("engines", nargs=-1, metavar="NEW OLD")
-@settings_options(
-    *SPRT_KEYS, *(key for key in PLAY if key != "schedule"), games=("The most games to play.", 4000)
-)
-def compare_command(engines: tuple[str, ...], **options: Any) -> None:
+@settings_options(*SPRT_KEYS, *OWN_SCHEDULE, games=("The most games to play.", 4000))
+@json_option
+def compare_command(engines: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Play NEW against OLD until it is clear whether NEW is stronger.
 
     Each is an ENGINE, as in `arena run`. This is a sequential test (SPRT) on pairs of games. It exits 0
@@ -46,7 +52,7 @@ def compare_command(engines: tuple[str, ...], **options: Any) -> None:
     """
 
     settings = settings_from(engines, options)
-    play_and_conclude(structs.replace(settings, model=settings.model or Sprt().model))
+    play_and_conclude(structs.replace(settings, model=settings.model or Sprt().model), as_json)
 
 
 @click.command("sweep")
@@ -66,6 +72,96 @@ def sweep_command(arguments: tuple[str, ...], **options: Any) -> None:
     play_and_conclude(settings)
 
 
+@click.command("mark")
+@click.argument("sources", nargs=-1, required=True, metavar="SOURCE...")
+@click.option(
+    "--against",
+    metavar="ENGINE=PERCENT,...",
+    multiple=True,
+    required=True,
+    help="The opponents, each with the score that passes, such as random=90,greedy=50.",
+)
+@settings_options(
+    *OWN_SCHEDULE,
+    config=False,
+    games=("The most games against each opponent.", Marking.usual_games),
+    seed=("Seeds the openings and the engines.", 0),
+)
+def mark_command(sources: tuple[str, ...], against: tuple[str, ...], **options: Any) -> None:
+    """Mark a class's bots against fixed opponents.
+
+    A SOURCE is a download from Canvas, Moodle or Gradescope, a folder of bots or of GitHub Classroom clones,
+    or one bot. It writes marks.csv, and a page for each person in feedback/. Given the same --out again, it
+    plays only what is new or changed.
+    """
+    play_and_conclude(Marking.asked(settings_from(sources, options), against))
+
+
+@click.command("track")
+@click.argument("folder", metavar="DIR")
+@click.argument("engines", nargs=-1, metavar="ENGINE...")
+@click.option(
+    "--step",
+    "steps",
+    type=click.IntRange(0, 10**15),
+    metavar="N",
+    multiple=True,
+    help="The training step: one for all, or one for each. By default the number in its name, or the next.",
+)
+@settings_options(
+    *(key for key in OWN_SCHEDULE if key != "out"), config=False, games=("Games for each.", Track.usual_games)
+)
+@json_option
+def track_command(
+    folder: str, engines: tuple[str, ...], steps: tuple[int, ...], as_json: bool, **options: Any
+) -> None:
+    """Rate checkpoints on the ladder's fixed scale, and draw Elo against step.
+
+    Each ENGINE plays the rungs nearest to it, and is added to DIR. No earlier rating moves.
+    """
+    play_and_conclude(Track.asked(settings_from(engines, options | {"out": folder}), steps), as_json)
+
+
+@click.command("tune")
+@click.argument("engine")
+@click.argument("keys", nargs=-1, metavar="[KEY[=LOW..HIGH]]...")
+@settings_options(
+    *SPRT_KEYS,
+    *OWN_SCHEDULE,
+    config=False,
+    games=("Games to tune with; the test comes on top.", Tuning.usual_games),
+)
+@json_option
+def tune_command(engine: str, keys: tuple[str, ...], as_json: bool, **options: Any) -> None:
+    """Find better values for an engine's options, then test them against its defaults.
+
+    With no KEY it tunes every number that the engine declares, apart from resources such as Hash. It exits as
+    `arena compare` does.
+    """
+    play_and_conclude(Tuning.asked(settings_from([engine], options), keys), as_json)
+
+
+@click.command("final")
+@click.argument("folder", metavar="RUN", type=click.Path(path_type=Path))
+@click.option(
+    "--top", type=click.IntRange(2), default=8, show_default=True, metavar="N", help="How many take part."
+)
+@settings_options(
+    *("games", "openings", "jobs", "cluster", "seed", "out", "live", "pace", "no_report", "grade", "quiet"),
+    config=False,
+    schedule=("knockout or roundrobin.", "knockout"),
+)
+def final_command(folder: Path, top: int, **options: Any) -> None:
+    """Play the best of a run or contest against each other, on fresh games.
+
+    They are seeded from its standings, and play under its limits.
+    """
+    settings = settings_from((), options)
+    if settings.live and is_watched() and settings.pace is None:
+        settings = structs.replace(settings, pace=_PACE_FOR_AN_AUDIENCE, jobs=settings.jobs or 1)
+    conclude(play_final(folder, top, settings), settings)
+
+
 @click.command("resume")
 @click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
 @click.argument("engines", nargs=-1, metavar="[ENGINE]...")
@@ -73,6 +169,8 @@ def sweep_command(arguments: tuple[str, ...], **options: Any) -> None:
     *ENTRY_KEYS,
     "jobs",
     "cluster",
+    "live",
+    "pace",
     "no_report",
     "grade",
     "quiet",
@@ -89,20 +187,20 @@ def resume_run_command(folder: Path, engines: tuple[str, ...], **options: Any) -
     conclude(resume(folder, settings), settings)
 
 
-def play_and_conclude(settings: Settings) -> None:
-    conclude(run(settings), settings)
+def play_and_conclude(settings: Settings, as_json: bool = False) -> None:
+    conclude(run(settings), settings, as_json)
 
 
-def conclude(outcome: Outcome, settings: Settings) -> None:
+def conclude(outcome: Outcome, settings: Settings, as_json: bool = False) -> None:
     """Report, print the run's answer, and fail if games are still owed."""
     standings, answer, reported = finish(outcome, settings)
-    if standings:
+    if standings and not as_json:
         from arena.report.terminal import print_standings
 
         print_standings(standings)
         if answer:
             click.echo(f"\n{answer}")
-    if settings.grade and outcome.stored:
+    if settings.grade and outcome.stored and not as_json:
         from arena.report.terminal import print_accuracy
 
         click.echo()
@@ -116,5 +214,10 @@ def conclude(outcome: Outcome, settings: Settings) -> None:
     if answer and not standings:
         for remark in answer.remarks:
             say(printable(remark))
-        click.echo("\n".join([*answer.details, str(answer)]))
+        if as_json:
+            click.echo(json.dumps(answer.fields, indent=2, allow_nan=False))
+        else:
+            from arena.report.terminal import answer_lines
+
+            click.echo("\n".join(answer_lines(answer)))
         click.get_current_context().exit(answer.exit_status)

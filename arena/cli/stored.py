@@ -51,9 +51,7 @@ def _show_deciding_move(narrator: Narrator, tournament: Tournament, record: Reco
     move = f": {printable(mistake.move)} {mistake.cost}{held}."
     show("\n", (f"The deciding move is {mistake.ply}", "bold"), ", by ", narrator.seat(mistake.seat), move)
     engines = [tournament.engines[index] for index in record.job.players]
-    seed = game_seed(
-        tournament.conditions.seed, record.job, [engine.name for engine in engines], mistake.seat
-    )
+    seed = game_seed(tournament.conditions.seed, record.job, engines, mistake.seat)
     command = ask_command(tournament, engines[mistake.seat - 1], record.moves[: mistake.ply - 1], seed)
     show(f"To set it that position again:\n  {printable(command)}")
 
@@ -107,18 +105,38 @@ def show_command(folder: Path, game_id: int, brief: bool) -> None:
 @click.option(
     "--format",
     "file_format",
-    type=click.Choice(["jsonl", "csv", "pgn"], case_sensitive=False),
+    type=click.Choice(["jsonl", "csv", "pgn", "npz"], case_sensitive=False),
     default="jsonl",
     show_default=True,
-    help="PGN is for games of two seats.",
+    help="PGN is for games of two seats, and npz holds NumPy arrays for training.",
 )
-def export_command(folder: Path, file_format: str) -> None:
+@click.option("--solve", is_flag=True, help="With npz, add the exact value of every move.")
+@click.option(
+    "--mistakes", metavar="ENGINE", help="Write a suite of what that engine got wrong, for `arena test`."
+)
+def export_command(folder: Path, file_format: str, solve: bool, mistakes: str | None) -> None:
     """Write a run's games to stdout."""
     from arena.store.export import export_run
 
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
-    export_run(folder, file_format, sys.stdout)
+    if solve and file_format != "npz":
+        raise InputError("--solve goes with --format npz.")
+    if mistakes is not None:
+        from arena.analysis.training import mistakes_of
+        from arena.runner.grading import grade_run
+
+        next(mistakes_of(folder, mistakes), None)  # A wrong name is refused before the wait for grades.
+        grade_run(folder, jobs=None, budget=None, quiet=False)
+        sys.stdout.writelines(f"{line}\n" for line in mistakes_of(folder, mistakes))
+    elif file_format == "npz":
+        from arena.analysis.training import write_npz
+
+        if sys.stdout.isatty():
+            raise InputError("npz is not text. Send it to a file: arena export DIR --format npz > data.npz")
+        write_npz(folder, sys.stdout.buffer, with_values=solve)
+    else:
+        export_run(folder, file_format, sys.stdout)
     sys.stdout.flush()
 
 

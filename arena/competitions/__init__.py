@@ -3,13 +3,23 @@
 from arena.competitions.adaptive import Adaptive
 from arena.competitions.base import Competition
 from arena.competitions.comparison import SequentialTest
+from arena.competitions.contest import Contest
+from arena.competitions.knockout import Knockout
+from arena.competitions.marking import Marking
 from arena.competitions.round_robin import Gauntlet, RoundRobin
 from arena.competitions.sweep import AdaptiveSweep, GauntletSweep, RoundRobinSweep
+from arena.competitions.track import Track
+from arena.competitions.tuning import Tuning
 from arena.model import Tournament
 from arena.settings.options import Settings
 
 KINDS: tuple[type[Competition], ...] = (
+    Tuning,
+    Marking,
+    Track,
+    Contest,
     SequentialTest,
+    Knockout,
     *(RoundRobinSweep, GauntletSweep, AdaptiveSweep),
     Adaptive,
     Gauntlet,

@@ -13,7 +13,7 @@ from arena.settings.entry import Entry
 from arena.settings.options import Settings
 
 if TYPE_CHECKING:
-    from arena.analysis.answer import Answer
+    from arena.analysis.answer import Answer, Handouts
     from arena.analysis.standings import Standings
     from arena.store.results import Results
 
@@ -31,6 +31,14 @@ class Competition:
     stops_early: ClassVar[bool] = False
     shows_standings: ClassVar[bool] = True
     """Otherwise its answer stands alone, and is given even where there is no report."""
+    has_bracket: ClassVar[bool] = False
+    usual_seed: ClassVar[int | None] = None
+    grows: ClassVar[bool] = False
+    """Its command, given a folder that holds such a run, adds to it."""
+    repeatable: ClassVar[bool] = True
+    """Whether a TOML file or a command can say it all."""
+    waits_for_unplayed: ClassVar[bool] = True
+    """Whether a game that cannot be played holds up later stages."""
 
     def __init__(self, run: Tournament) -> None:
         self.run = run
@@ -70,6 +78,11 @@ class Competition:
         stages = (*self.run.stages, stage) if newcomers else self.run.stages
         return structs.replace(self.run, engines=(*self.run.engines, *newcomers), stages=stages)
 
+    def amended(self, settings: Settings) -> tuple[Tournament, Settings]:
+        """For one that grows: the run as its command now describes it, and the settings with its late
+        entries."""
+        return self.run, settings
+
     def needs(self, engine: int) -> bool:
         """Whether that engine plays in every game, so that no other can take its place."""
         return self.first_plays_all and engine == 0
@@ -98,7 +111,7 @@ class Competition:
             yield None
             while run.in_play:
                 yield None
-            if self.unplayed(run) or not (stage := self.next_stage(run)):
+            if (self.unplayed(run) and self.waits_for_unplayed) or not (stage := self.next_stage(run)):
                 return
             run.update(stages=(*run.tournament.stages, stage))
 
@@ -123,6 +136,19 @@ class Competition:
         """None if the standings say it all."""
         return None
 
+    def contestants(self) -> list[Engine]:
+        """Those that may qualify for a final."""
+        retired = set(self.run.retired)
+        return [engine for index, engine in enumerate(self.run.engines) if index not in retired]
+
+    def to_grade(self, results: "Results") -> list[int]:
+        """The ids of the games that its handouts need graded."""
+        return []
+
+    def handouts(self, results: "Results") -> "Handouts | None":
+        """What it writes besides the report."""
+        return None
+
     def terms(self) -> Iterator[tuple[str, str]]:
         """Rows for the report's table of settings."""
         yield "Games", f"{self.run.games:,} for each {'pairing' if self.seats == 2 else 'table'}"
@@ -130,6 +156,10 @@ class Competition:
     def own_settings(self) -> dict[str, object]:
         """The keys that make a run this one, besides those that all have."""
         return {}
+
+    def entered(self) -> Sequence[Engine]:
+        """Its engines, less any that it adds as it goes."""
+        return self.run.engines
 
     def as_entered(self, entries: list[tuple[Engine, Entry]]) -> list[tuple[Engine, Entry]]:
         """The entries that `prepared` would turn into these."""

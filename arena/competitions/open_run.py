@@ -30,6 +30,8 @@ class OpenRun:
         self.game = load_game(self.tournament.conditions.game)
         self.in_play = False
         """Whether any game that has been handed out has yet to be stored or given up."""
+        self.stays_open = False
+        """Whether to wait for new entries when there is nothing to play."""
         self.slots = 1
         self.rounds_at_once: Callable[[int, int], int] = lambda *_: 1
         """From the number of tables and the rounds left, how many rounds make a block."""

@@ -5,14 +5,13 @@ import shlex
 from collections.abc import Mapping, Sequence
 
 import tomli_w
-from msgspec import structs
 
-from arena.bots.ready import limit_under
+from arena.bots.arguments import argument_of, entry_of
 from arena.bots.snapshots import KEPT_IN
 from arena.competitions import competition_of
-from arena.model import Conditions, Engine, Limit, Tournament
+from arena.model import Conditions, Engine, Tournament
 from arena.settings.entry import LAUNCH_KEYS, Entry, format_engine
-from arena.settings.values import DEFAULT_LIMIT, limit_values
+from arena.settings.values import limit_values
 
 _HEADING = "# To repeat this run: arena run -c tournament.toml\n"
 
@@ -43,7 +42,7 @@ def repeat_command(tournament: Tournament) -> str:
     if any(_needs_toml(engine, entry) for engine, entry in _entries(tournament)):
         return "arena run -c tournament.toml"
     command, given = competition_of(tournament).command, _options(tournament)
-    engines = [_argument(engine, entry) for engine, entry in _entries(tournament)]
+    engines = [argument_of(engine, entry) for engine, entry in _entries(tournament)]
     if command in given:  # A command takes the setting of its own name after its first engine.
         engines.insert(1, str(given.pop(command)))
     return _in_its_folder(_command(command, engines, _flags(given, ("seed", "openings"))), tournament.engines)
@@ -55,7 +54,7 @@ def ask_command(tournament: Tournament, engine: Engine, moves: Sequence[str], se
     options = _flags(
         {key: given[key] for key in ("game", *limit_values(tournament.limit), "seed", "sandbox")}
     )
-    words = [_argument(engine, _entry(engine, tournament)), *moves]
+    words = [argument_of(engine, entry_of(engine, tournament)), *moves]
     return _in_its_folder(_command("ask", words, options), [engine])
 
 
@@ -105,27 +104,8 @@ def _options(tournament: Tournament) -> dict[str, object]:
 
 
 def _entries(tournament: Tournament) -> list[tuple[Engine, Entry]]:
-    entries = [(engine, _entry(engine, tournament)) for engine in tournament.engines]
+    entries = [(engine, entry_of(engine, tournament)) for engine in tournament.engines]
     return competition_of(tournament).as_entered(entries)
-
-
-def _entry(engine: Engine, tournament: Tournament) -> Entry:
-    limit = None if engine.limit == limit_under(engine.protocol, tournament.limit) else engine.limit
-    if limit and limit == limit_under(engine.protocol, None) != DEFAULT_LIMIT:
-        # No key spells a platform's clock, but a limit that it cannot take means that.
-        limit = Limit(depth=1)
-    return Entry(
-        name=engine.name,
-        program=engine.program,
-        protocol=engine.protocol,
-        limit=limit,
-        settings=engine.settings,
-        options=engine.options,
-        arguments=tuple(map(engine.recipe.original, engine.recipe.arguments)),
-        environment=engine.recipe.environment,
-        python=engine.recipe.python,
-        adapter=engine.recipe.adapter,
-    )
 
 
 def _is_assembled(engine: Engine) -> bool:
@@ -136,9 +116,3 @@ def _needs_toml(engine: Engine, entry: Entry) -> bool:
     """Whether an ENGINE argument cannot say it all. Without its name, a bot's folder is a folder of bots."""
     loses_name = bool(engine.recipe.home) and not format_engine(entry).startswith(f"{entry.name}=")
     return loses_name or _is_assembled(engine) or bool(entry.arguments or entry.environment)
-
-
-def _argument(engine: Engine, entry: Entry) -> str:
-    if engine.bundled:
-        entry = structs.replace(entry, protocol="", name="" if entry.name == entry.program else entry.name)
-    return format_engine(entry)

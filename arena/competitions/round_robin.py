@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 from msgspec import structs
 
 from arena.bots.finding import holds_several
-from arena.bots.ladder import rung_entry, rungs_for
+from arena.bots.ladder import ladder_anchors, rung_entry, rungs_for
 from arena.competitions.base import Competition
+from arena.model import Tournament
 from arena.settings.options import Settings
 
 if TYPE_CHECKING:
@@ -40,7 +41,13 @@ class Gauntlet(RoundRobin):
     title = "Gauntlet"
     first_plays_all = True
 
+    def begun(self) -> Tournament:
+        """Against rungs and nobody else, its tables are on the ladder's scale."""
+        anchors = ladder_anchors(self.run.conditions.game, self.run.engines[1:])
+        on_ladder = len(anchors) == len(self.run.engines) - 1 > 1
+        return structs.replace(super().begun(), anchors=anchors if on_ladder else {})
+
     def answer(self, results: "Results", standings: "Standings") -> "Answer | None":
         from arena.analysis.placement import placement
 
-        return placement(self.run, standings)
+        return placement(self.run, results, standings)

@@ -129,6 +129,10 @@ class Schedule:
             self._stages.append((stage, tables, self.last_id + 1))
             self.last_id += (stage.last_round - stage.first_round + 1) * tables.count * self._per_table
 
+    def rounds_by_table(self) -> dict[Table, int]:
+        """The last round of each table that a stage has chosen."""
+        return {table: stage.last_round for stage, _, _ in self._stages for table in stage.tables or ()}
+
     def blocks(
         self,
         opening: Callable[[int], tuple[str, ...]] = lambda _: (),

@@ -79,17 +79,18 @@ class State(ABC):
         """The rows of `board_text`, top one first, with each cell's seat or 0."""
         return [[int(cell) if cell.isdigit() else 0 for cell in row] for row in self.board_text().split("/")]
 
-    def to_array(self) -> Any:
+    def to_array(self, seat: int | None = None) -> Any:
         """A NumPy array of int8: (rows, columns, planes), top row first.
 
-        There is a plane for each seat, the mover's first, then one filled with each of `counters`.
+        There is a plane for each seat, the mover's or else `seat`'s first, then one filled with each of
+        `counters`.
         """
         import numpy as np
 
         rows, seats, counters = self.board_text().split("/"), self.game.seats, self.counters()
         width = max(map(len, rows))
         cells = np.frombuffer("".join([row.ljust(width) for row in rows]).encode(), np.uint8)
-        order = np.frombuffer((b"1234"[:seats] * 2)[self.to_move - 1 :][:seats], np.uint8)
+        order = np.frombuffer((b"1234"[:seats] * 2)[(seat or self.to_move) - 1 :][:seats], np.uint8)
         planes = (cells.reshape(len(rows), width, 1) == order).view(np.int8)
         if not counters:
             return planes

@@ -122,6 +122,8 @@ class Engine(Struct, frozen=True, omit_defaults=True, kw_only=True):
     """Of a bundled engine: which way of playing it had."""
     person: str = ""
     """Whose submission it is, if it is one. Their next one takes its place."""
+    seed_name: str = ""
+    """Stands for its name in the seeds of its games, so that several bots can get the same."""
     ignores: tuple[str, ...] = ()
     """The kinds of limit that it takes no notice of."""
 

@@ -30,6 +30,15 @@ class Order(Struct, frozen=True, array_like=True):
     jobs: Block
     engines: dict[int, Engine]
     """By index, those of its engines that the worker has not met."""
+    pace: float | None = None
+    """If it is watched, the seconds to pause after each move."""
+
+
+class Position(Struct, frozen=True, array_like=True):
+    """How far a watched game has got."""
+
+    job: Job
+    moves: list[str]
 
 
 class Evaluation(Struct, frozen=True, omit_defaults=True, gc=False):
@@ -107,9 +116,11 @@ class Delivery(Struct, array_like=True):
     """Jobs that were not begun."""
     warnings: list[str] = []
     log: list[LogLine] = []
+    positions: list[Position] = []
 
     def extend(self, other: "Delivery") -> None:
         self.records += other.records
         self.voids += other.voids
         self.returned += other.returned
         self.warnings += other.warnings
+        self.positions += other.positions

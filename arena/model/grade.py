@@ -44,12 +44,20 @@ class Mistake(NamedTuple):
         return f"turns {VALUE_NAMES[self.before]} into {VALUE_NAMES[self.after]}"
 
 
-def deciding_move(record: Record, grades: Grades | None) -> Mistake | None:
-    """The last mistake after the opening, if the game ended as that left it."""
+def mistakes_in(record: Record, grades: Grades | None) -> list[Mistake]:
+    """The opening's moves are nobody's."""
     if not grades or len(grades) != len(record.moves):
-        return None
-    for index in reversed(range(len(record.job.opening), len(grades))):
-        if (grade := grades[index]) and grade.after < grade.before:
-            mistake = Mistake(index + 1, record.moves[index], grade.before, grade.after, grade.held)
-            return mistake if 2 * record.scores[mistake.seat - 1] - 1 == mistake.after else None
+        return []
+    return [
+        Mistake(ply, record.moves[ply - 1], grade.before, grade.after, grade.held)
+        for ply, grade in enumerate(grades, 1)
+        if ply > len(record.job.opening) and grade and grade.after < grade.before
+    ]
+
+
+def deciding_move(record: Record, grades: Grades | None) -> Mistake | None:
+    """The last mistake, if the game ended as that left it."""
+    for mistake in mistakes_in(record, grades)[-1:]:
+        if 2 * record.scores[mistake.seat - 1] - 1 == mistake.after:
+            return mistake
     return None

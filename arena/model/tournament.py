@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from arena.model.engine import Engine, Limit
 
-MOST_ENGINES = 2000
+MOST_ENGINES = 2500
 
 
 class Conditions(Struct, frozen=True, kw_only=True):
@@ -96,6 +96,10 @@ class Tournament(Struct, frozen=True, kw_only=True):
     """What a reader of the results should know about how they were played."""
     for_entries: dict[str, str | bool] = {}
     """The settings, such as `adapter`, that late entries get too."""
+    people: dict[str, dict[str, str]] = {}
+    """By name, the ids of each person in a download or on a roster, under their headings."""
+    anchors: dict[str, float] = {}
+    """The ratings that its tables hold fixed, unless they are given others."""
     details: dict[str, Any] = {}
     """What only its own kind of competition reads."""
     created: str = ""

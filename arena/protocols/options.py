@@ -12,6 +12,7 @@ from arena.text import printable, quoted
 _DECLARATION = re.compile(r"\s*option\s+name\s+(\S.{0,200}?)\s+type\s+(\w+)(.*)")
 _FIELD = re.compile(r"\s(default|min|max|var)(?=\s|$)")
 _INTEGER = re.compile(r"[-+]?[0-9]{1,20}")
+NUMBER = re.compile(r"[-+]?(?:[0-9]{1,20}(?:\.[0-9]{1,20})?|\.[0-9]{1,20})(?:[eE][-+]?[0-9]{1,2})?")
 
 
 class EngineOption(Struct, frozen=True):
@@ -20,6 +21,8 @@ class EngineOption(Struct, frozen=True):
     lowest: int | None = None
     highest: int | None = None
     choices: tuple[str, ...] = ()
+    numbers: dict[str, float] = {}
+    """Whichever of its `default`, `min` and `max` are numbers."""
 
     def checked(self, value: str) -> str:
         """`value` as the engine spells it, or `RefusalError` with the values that it takes."""
@@ -56,7 +59,10 @@ def declared_options(greeting: bytes) -> dict[str, EngineOption]:
             fields = list(zip(parts[1::2], parts[2::2], strict=True))
             bounds = {key: int(value) for key, value in fields if _INTEGER.fullmatch(value)}
             choices = tuple(value for key, value in fields if key == "var" and kind == "combo")
-            options[name.casefold()] = EngineOption(name, kind, bounds.get("min"), bounds.get("max"), choices)
+            numbers = {key: float(value) for key, value in fields if NUMBER.fullmatch(value)}
+            options[name.casefold()] = EngineOption(
+                name, kind, bounds.get("min"), bounds.get("max"), choices, numbers
+            )
     return options
 
 

@@ -3,20 +3,22 @@
 import logging
 from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
-from time import perf_counter
+from time import perf_counter, sleep
 
 from arena.games import State, load_game, replay
 from arena.model import Conditions, Engine, Job, Limit, Record, Void
-from arena.model.game import Order
+from arena.model.game import Order, Position
 from arena.process.child import Child, HostFaultError
 from arena.process.machine import SharedCore
 from arena.referee.clock import Clock
 from arena.referee.engine import Reply, RunningEngine
 from arena.referee.fast_path import FastPath
-from arena.referee.game import play_game
-from arena.referee.lineup import Lineup, UnstartableError
+from arena.referee.game import forfeit, play_game
+from arena.referee.lineup import BadOptionsError, Lineup, UnstartableError
 from arena.referee.warnings import Warnings
 
+_MOVES_AT_THE_END = 4
+"""How long the last position of a paced game stays."""
 _log = logging.getLogger(__name__)
 
 
@@ -24,13 +26,17 @@ class Referee:
     """Plays games one after another, and keeps engines running between them until it is closed.
 
     `warn` gets each warning about an engine once. `changed` says whether an engine's files differ from those
-    that were entered.
+    that were entered. `show` gets the positions of an order that is watched.
     """
 
     def __init__(
-        self, conditions: Conditions, warn: Callable[[str], None], changed: Callable[[Engine], bool]
+        self,
+        conditions: Conditions,
+        warn: Callable[[str], None],
+        changed: Callable[[Engine], bool],
+        show: Callable[[Position], None] = lambda _: None,
     ) -> None:
-        self._conditions = conditions
+        self._conditions, self._show = conditions, show
         game = load_game(conditions.game)
         self._lineup = Lineup(conditions, changed)
         self._shared_core = SharedCore()
@@ -48,7 +54,7 @@ class Referee:
         self._lineup.engines |= order.engines
         for position, job in enumerate(order.jobs):
             started = perf_counter()
-            outcome = self._play(job, check_files=position == 0)
+            outcome = self._play(job, order.pace, check_files=position == 0)
             yield outcome
             if isinstance(outcome, Void):
                 yield from order.jobs[position + 1 :]
@@ -60,7 +66,7 @@ class Referee:
     def close(self) -> None:
         self._lineup.close()
 
-    def _play(self, job: Job, *, check_files: bool) -> Record | Void:
+    def _play(self, job: Job, pace: float | None, *, check_files: bool) -> Record | Void:
         lineup, limits = self._lineup, self._limits_of(job.players)
         try:
             for index in job.players if check_files else ():
@@ -73,9 +79,12 @@ class Referee:
             clock, fast_path = self._seatings[job.players]
             clock.reset()
             state = self._position_after(job.opening).copy()
-            record = play_game(job, state, players, clock, self._moved, fast_path)
+            watch = self._moved if pace is None else partial(self._moved_in_view, job, pace)
+            record = play_game(job, state, players, clock, watch, None if pace else fast_path)
         except UnstartableError as error:
             return Void(job, f"{lineup.engines[error.index].name} {error}", error.index, error.changed)
+        except BadOptionsError as error:
+            return forfeit(job, error.seat, error.failure)
         except HostFaultError as error:
             for index in job.players:
                 lineup.drop(index)
@@ -93,6 +102,12 @@ class Referee:
 
     def _moved(self, state: State, seat: int, reply: Reply) -> None:
         self._warnings.move_ended()
+
+    def _moved_in_view(self, job: Job, pace: float, state: State, seat: int, reply: Reply) -> None:
+        self._moved(state, seat, reply)
+        self._show(Position(job, state.moves.copy()))
+        if pace:
+            sleep(pace * (_MOVES_AT_THE_END if state.scores else 1))
 
     def _started(self, player: RunningEngine) -> None:
         _log.info("started %s", player.engine.name)

@@ -3,6 +3,8 @@
 import typing
 from collections.abc import Callable, Sequence
 
+from msgspec.structs import replace
+
 from arena.games import State
 from arena.model import Evaluation, Job, Record, Talk
 from arena.referee.clock import Clock
@@ -47,12 +49,23 @@ def play_game(
             if watch:
                 watch(state, seat, reply)
     except Failure as failure:
-        culprit = state.to_move
-        scores = tuple(0.0 if seat == culprit else 1 / (len(seats) - 1) for seat in range(1, len(seats) + 1))
-        ending = culprit, failure.detail, failure.evidence
-        return Record(job, state.moves, times, scores, failure.end, _by_move(evals, times), talk, *ending)
+        return replace(
+            forfeit(job, state.to_move, failure),
+            moves=state.moves,
+            times_ms=times,
+            evals=_by_move(evals, times),
+            talk=talk,
+        )
     end = "win" if 1 in state.scores else "draw"
     return Record(job, state.moves, times, state.scores, end, _by_move(evals, times), talk)
+
+
+def forfeit(job: Job, culprit: int, failure: Failure) -> Record:
+    """Of a game that has got no further than its opening."""
+    seats = len(job.players)
+    scores = tuple(0.0 if seat == culprit else 1 / (seats - 1) for seat in range(1, seats + 1))
+    ending = culprit, failure.detail, failure.evidence
+    return Record(job, list(job.opening), [None] * len(job.opening), scores, failure.end, None, (), *ending)
 
 
 def tell_the_others(seats: Sequence[Seat], speaker: int, text: str) -> None:

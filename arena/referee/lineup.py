@@ -20,9 +20,18 @@ class UnstartableError(Exception):
         self.changed = changed
 
 
-def game_seed(run_seed: int, job: Job, names: Sequence[str], seat: int) -> int:
+class BadOptionsError(Exception):
+    """An engine that starts has failed at the options of one game, and so forfeits it."""
+
+    def __init__(self, seat: int, failure: Failure) -> None:
+        self.seat, self.failure = seat, failure
+
+
+def game_seed(run_seed: int, job: Job, engines: Sequence[Engine], seat: int) -> int:
     """Follows from what identifies the game, so it is the same wherever and whenever that is played."""
-    identity = "\0".join([f"{run_seed} {job.round} {seat}", *names])
+    identity = "\0".join(
+        [f"{run_seed} {job.round} {seat}", *(each.seed_name or each.name for each in engines)]
+    )
     return int.from_bytes(blake2b(identity.encode(), digest_size=8).digest()) >> 1
 
 
@@ -82,20 +91,21 @@ class Lineup:
     def _start(self, index: int, job: Job, seat: int, limits: Sequence[Limit]) -> RunningEngine:
         self.require_unchanged(index)
         self.before_start()
+        player = None
         try:
             player = self._live[index] = RunningEngine(self.engines[index], self._game, self._conditions)
             self.on_start(player)
             self._new_game(player, job, seat, limits)
         except (Failure, RefusalError) as failure:
             self.drop(index)
+            if job.options and isinstance(failure, Failure) and player and player.games:
+                raise BadOptionsError(seat, failure) from None
             reason = failure.explained() if isinstance(failure, Failure) else str(failure)
             raise UnstartableError(index, reason) from None
         return player
 
     def _new_game(self, player: RunningEngine, job: Job, seat: int, limits: Sequence[Limit]) -> None:
         def seed() -> int:
-            return game_seed(
-                self._conditions.seed, job, [self.engines[index].name for index in job.players], seat
-            )
+            return game_seed(self._conditions.seed, job, [self.engines[index] for index in job.players], seat)
 
         player.new_game(seat, limits, seed, job.options[seat - 1] if job.options else None, job.opening)

@@ -8,9 +8,12 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from arena.analysis.standings import Standings, compute_standings
+from arena.competitions import competition_of
 from arena.errors import InputError
 from arena.games.sequences import movers
 from arena.model import Evaluation
@@ -23,7 +26,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _Row = tuple[object, ...]
-_ROWS_AT_ONCE = 200_000
+_ROWS_AT_ONCE = 10_000
 _NO_EVALUATION = Evaluation()
 _MOVE_COLUMNS = {
     "id": "int64",
@@ -44,14 +47,45 @@ _MOVE_COLUMNS = {
 }
 
 
+class _Column:
+    """Grows in place, since joining a table's parts would need its memory twice."""
+
+    def __init__(self, kind: str) -> None:
+        self._kind, self._bytes, self._missing = kind, bytearray(), bytearray()
+        self._texts: dict[Any, int] = {None: 0}
+
+    def extend(self, values: tuple[Any, ...]) -> None:
+        if self._kind == "string":
+            values = tuple([self._texts.setdefault(value, len(self._texts)) for value in values])
+        elif self._kind.startswith("Int"):
+            self._missing += bytes([value is None for value in values])
+            values = tuple([value or 0 for value in values])
+        self._bytes += np.array(values, self._stored_as).tobytes()
+
+    def values(self) -> Any:
+        import pandas as pd
+
+        values = np.frombuffer(self._bytes, self._stored_as)
+        if self._kind == "string":
+            return pd.array(list(self._texts), dtype="string").take(values)
+        if self._kind.startswith("Int"):
+            return pd.arrays.IntegerArray(values, np.frombuffer(self._missing, bool))
+        return values
+
+    @property
+    def _stored_as(self) -> str:
+        return "int32" if self._kind == "string" else self._kind.lower()
+
+
 class Run:
     """The games that had been stored when it was loaded. Each table is made when it is first used."""
 
-    def __init__(self, paths: tuple[Path, ...], anchors: Mapping[str, float] | None = None) -> None:
+    def __init__(self, paths: tuple[Path, ...], anchors: Mapping[str, float] | str | None = None) -> None:
         self.paths = paths
         """The run folders and files, as absolute paths."""
         self._results = load_sources(paths)
-        self._anchors = dict(anchors or {})
+        self._ladder = anchors == "ladder"
+        self._anchors = dict(anchors) if isinstance(anchors, Mapping) else {}
 
     @property
     def path(self) -> Path:
@@ -62,6 +96,18 @@ class Run:
     def notes(self) -> tuple[str, ...]:
         """What to know before trusting the standings."""
         return self._standings.notes
+
+    @cached_property
+    def answer(self) -> Any:
+        """What `--json` prints for a comparison, a tuning or a track; None for other runs."""
+        run = self._results.tournament
+        answer = competition_of(run).answer(self._results, self._standings) if run else None
+        return answer.fields if answer else None
+
+    @property
+    def verdict(self) -> str | None:
+        """`stronger`, `not stronger` or `undecided`; None if the run is no comparison or tuning."""
+        return self.answer.get("verdict") if isinstance(self.answer, dict) else None
 
     @cached_property
     def standings(self) -> pd.DataFrame:
@@ -90,22 +136,20 @@ class Run:
 
     @cached_property
     def _standings(self) -> Standings:
-        return compute_standings(self._results, anchors=self._anchors)
+        return compute_standings(self._results, anchors=self._anchors, ladder=self._ladder)
 
     def _frame(self, rows: Iterator[_Row], columns: dict[str, str]) -> pd.DataFrame:
         """Each row starts with its game's index. With several sources that becomes the column `source`."""
         import pandas as pd
 
-        parts: list[pd.DataFrame] = []
-        while not parts or len(parts[-1]) == _ROWS_AT_ONCE:
-            part = pd.DataFrame(islice(rows, _ROWS_AT_ONCE), columns=["index", *columns], dtype=object)
-            parts.append(part.astype({"index": "int64"} | columns))
-        frame = pd.concat(parts, ignore_index=True)
-        index, sources = frame.pop("index"), self._results.sources
+        gathered = [_Column(kind) for kind in ("int32", *columns.values())]
+        while batch := list(islice(rows, _ROWS_AT_ONCE)):
+            for column, values in zip(gathered, zip(*batch, strict=True), strict=True):
+                column.extend(values)
+        index, sources = gathered.pop(0).values(), self._results.sources
+        frame = pd.DataFrame({name: gathered.pop(0).values() for name in columns}, copy=False)
         if len(sources) > 1:
-            numbers = pd.Index([source.rows.stop for source in sources]).searchsorted(
-                index.to_numpy(), "right"
-            )
+            numbers = pd.Index([source.rows.stop for source in sources]).searchsorted(index, "right")
             frame.insert(0, "source", pd.Index([str(source.path) for source in sources])[numbers])
         return frame
 
@@ -160,13 +204,15 @@ class Run:
 
 
 def load(
-    path: str | os.PathLike[str], *more: str | os.PathLike[str], anchor: Mapping[str, float] | None = None
+    path: str | os.PathLike[str],
+    *more: str | os.PathLike[str],
+    anchor: Mapping[str, float] | str | None = None,
 ) -> Run:
     """Opens run folders, or PGN, CSV or JSONL files, as `arena rate` does.
 
     With several, `games` and `moves` start with the column `source`, since an `id` is unique only in its own.
-    `anchor` fixes ratings by name, as in `{"random": 0}`.
+    `anchor` fixes ratings by name, as in `{"random": 0}`, or is `"ladder"` for every rung's.
     """
-    if not isinstance(anchor, Mapping | None):
-        raise InputError('anchor must map names to ratings, such as {"random": 0}.')
+    if not isinstance(anchor, Mapping | None) and anchor != "ladder":
+        raise InputError('anchor must map names to ratings, such as {"random": 0}, or be "ladder".')
     return Run(tuple(Path(each).expanduser().absolute() for each in (path, *more)), anchor)

@@ -12,6 +12,7 @@ import click
 from rich.cells import cell_len, set_cell_size
 
 from arena.analysis.accuracy import Accuracy, Tally
+from arena.analysis.answer import BYE, Answer
 from arena.analysis.standings import Pool, Standings
 from arena.games import Connect4, load_game
 from arena.report import wording
@@ -114,6 +115,29 @@ def print_standings(standings: Standings) -> None:
     text = "\n".join(standings_lines(standings, room)).rstrip("\n")
     encoding = sys.stdout.encoding or "utf-8"
     click.echo(text.encode(encoding, "backslashreplace").decode(encoding))
+
+
+def answer_lines(answer: Answer) -> Iterator[str]:
+    if answer.table:
+        columns = zip(*answer.table, strict=True)
+        yield from table_lines(
+            [
+                Column(printable(heading), [*map(printable, cells)], not at)
+                for at, (heading, *cells) in enumerate(columns)
+            ],
+            2,
+        )
+        yield ""
+    for title, matches in answer.bracket:
+        yield click.style(title, bold=True)
+        for match in matches:
+            first, second = (printable(name) or "?" for name in match.names)
+            score = "{:g} - {:g}".format(*match.points) if match.points else "v"
+            remark = f"  ({match.remark})" if match.remark else ""
+            yield f"  {first}{remark}" if match.remark == BYE else f"  {first}  {score}  {second}{remark}"
+        yield ""
+    yield from answer.details
+    yield str(answer)
 
 
 def print_accuracy(folder: Path) -> None:

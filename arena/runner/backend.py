@@ -53,11 +53,12 @@ def require_backend(settings: Settings) -> None:
 def open_backend(
     settings: Settings, conditions: Conditions, engines: Sequence[Engine], say: Callable[[str], None]
 ) -> Backend:
+    pace = (settings.pace or 0) / 1000 if settings.spectator else None
     if not settings.cluster:
-        return LocalBackend(conditions, settings.jobs or usable_cores())
+        return LocalBackend(conditions, settings.jobs or usable_cores(), pace)
     from arena.backends.cluster.backend import ClusterBackend
 
-    return ClusterBackend(conditions, engines, settings.cluster, settings.jobs, say)
+    return ClusterBackend(conditions, engines, settings.cluster, settings.jobs, say, pace)
 
 
 def crowding(settings: Settings, engines: Sequence[Engine]) -> str:

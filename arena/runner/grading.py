@@ -27,11 +27,14 @@ _GAMES_QUEUED_PER_JOB = 8
 _SECONDS_BETWEEN_WRITES = 0.25
 
 
-def grade_run(folder: Path, *, jobs: int | None, budget: float | None, quiet: bool) -> int:
+def grade_run(
+    folder: Path, *, jobs: int | None, budget: float | None, quiet: bool, only: Iterable[int] | None = None
+) -> int:
     """Grade the games that are not yet graded, and count them. A `budget` also retries unknown moves."""
     with RunReader(folder) as run:
         game = gradable(load_game(run.tournament.conditions.game))
-        owed = [game_id for game_id in run.stored_ids() if _is_owed(run.grades(game_id), budget)]
+        ids = run.stored_ids() if only is None else only
+        owed = [each for each in ids if _is_owed(run.grades(each), budget if only is None else None)]
     if not owed:
         return 0
     with on_stop_signal(), RunWriter.open(folder) as writer, RunReader(folder) as run:

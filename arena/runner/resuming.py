@@ -7,6 +7,7 @@ from pathlib import Path
 from msgspec import structs
 
 from arena.bots.ready import Entrants, ready, ready_again
+from arena.bots.roster import IN_DOUBT, NOTHING
 from arena.bots.snapshots import keep_snapshots
 from arena.bots.versions import changed_files, has_new_play, versioned
 from arena.competitions import competition_of
@@ -33,14 +34,19 @@ from arena.text import counted, listed, printable
 SETTINGS_FILE = "tournament.toml"
 
 
-def resume(folder: Path, settings: Settings) -> Outcome:
-    """Finish a run. Of `settings` it takes late entries, a greater number of games, and where to play."""
+def resume(folder: Path, settings: Settings, *, amend: bool = False) -> Outcome:
+    """Finish a run. Of `settings` it takes late entries, a greater number of games, and where to play.
+
+    With `amend`, they are those of the command that began the run, given again.
+    """
     require_backend(settings)
     with on_stop_signal(), RunWriter.open(folder) as writer:
         run = before = writer.tournament
         if settings.grade:
             gradable(load_game(run.conditions.game))
         keep_snapshots(run.engines, folder)
+        if amend:
+            run, settings = competition_of(run).amended(settings)
         if settings.engines:
             run = _with_late_entries(run, settings)
         if reason := competition_of(run).ended():
@@ -59,7 +65,8 @@ def play_stored(writer: RunWriter, settings: Settings, before: Tournament | None
     if not settings.quiet:
         say_news(writer.tournament, before)
     keep_snapshots(writer.tournament.engines, folder)
-    write_whole(folder / SETTINGS_FILE, tournament_toml(writer.tournament).encode())
+    if competition_of(writer.tournament).repeatable:
+        write_whole(folder / SETTINGS_FILE, tournament_toml(writer.tournament).encode())
     return play(writer, settings)
 
 
@@ -89,11 +96,18 @@ def _with_late_entries(run: Tournament, settings: Settings) -> Tournament:
     competition = competition_of(run)
     competition.joined_by(())  # It may refuse before anything is started.
     late = ready(settings.within(run), run)
-    require_field(late, len(run.engines) + len(late.engines))
-    if not late.engines:
+    require_field(late, max(len(run.engines) + len(late.engines), competition.seats))
+    if not (late.engines or competition.grows):
         say("No engine here is new to the run. To enter a second copy, give it a NAME=.")
     successors = {engine.person or engine.program: engine for engine in late.engines}
     engines, retired = list(run.engines), {}
+    # Whoever is missing from a later download keeps what they had.
+    known = {engine.person for engine in run.engines} | {bot.name for bot in run.unranked}
+    unranked = {
+        bot.name: bot
+        for bot in late.unranked
+        if not (bot.reason in (NOTHING, IN_DOUBT) and bot.name in known)
+    }
     for index, old in enumerate(run.engines):
         if index in run.retired:
             continue
@@ -107,6 +121,9 @@ def _with_late_entries(run: Tournament, settings: Settings) -> Tournament:
                     f"{engines[index].name} plays no more, as its files have changed. The new version is "
                     f"{new.name}."
                 )
+        elif old.person in unranked:
+            engines[index] = structs.replace(old, name=_earlier_name(old, engines))
+            retired[index] = f"{engines[index].name} plays no more, as a later submission has replaced it."
         elif (
             _is_in(old, settings)
             and not competition.needs(index)
@@ -116,12 +133,13 @@ def _with_late_entries(run: Tournament, settings: Settings) -> Tournament:
             retired[index] = f"{old.name} plays no more, as its files have gone or no longer play."
     retired = {index: printable(note) for index, note in retired.items()}
     competition = competition_of(structs.replace(run, engines=tuple(engines)))
-    names = {engine.name for engine in (*run.engines, *late.engines)} | {bot.name for bot in late.unranked}
+    names = {engine.name for engine in (*engines, *late.engines)} | unranked.keys()
     notes = (*run.notes, *late.notes, *warnings_of_openings(late.engines, run.openings), *retired.values())
     return structs.replace(
         competition.joined_by(late.engines),
         retired=tuple(sorted({*run.retired, *retired})),
-        unranked=(*(bot for bot in run.unranked if bot.name not in names), *late.unranked),
+        unranked=(*(bot for bot in run.unranked if bot.name not in names), *unranked.values()),
+        people=run.people | late.people,
         notes=tuple(dict.fromkeys(notes)),
         for_entries=run.for_entries | settings.for_entries,
     )

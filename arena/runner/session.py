@@ -14,7 +14,7 @@ from arena.competitions import competition_of
 from arena.competitions.open_run import OpenRun, resume_command
 from arena.competitions.schedule import games_per_round
 from arena.errors import ArenaError
-from arena.model import Block, Record
+from arena.model import Block, Delivery, Record
 from arena.runner.backend import BlockSize, crowding, open_backend
 from arena.runner.progress import progress
 from arena.runner.retries import Retries
@@ -44,7 +44,9 @@ def play(writer: RunWriter, settings: Settings) -> Outcome:
     try:
         return session.play()
     except BaseException as error:
-        if isinstance(error, KeyboardInterrupt) or session.run.stored:
+        if session.run.stays_open:
+            say("Stopped. Every upload and every finished game is kept. The same command goes on.")
+        elif isinstance(error, KeyboardInterrupt) or session.run.stored:
             say(
                 f"Stopped. Every finished game is kept. To go on: {resume_command(session.run.folder, *kept)}"
             )
@@ -54,6 +56,7 @@ def play(writer: RunWriter, settings: Settings) -> Outcome:
 class _Session:
     def __init__(self, writer: RunWriter, settings: Settings) -> None:
         self.run = OpenRun(writer, say)
+        self.run.stays_open = bool(settings.spectator and settings.spectator.stays_open)
         self._settings = settings
         self._competition = competition_of(writer.tournament)
         self._retries = Retries(self.run)
@@ -73,9 +76,13 @@ class _Session:
             backend = open_backend(self._settings, run.tournament.conditions, playing, run.say)
             resources.callback(backend.close)
             run.rounds_at_once = lambda tables, left: self._block_size.rounds(run.slots, tables, left)
+            if spectator := self._settings.spectator:
+                spectator.begin(run.folder, run.tournament)
             owed = competition.start(run)
             _log.info("%d games are stored and %d to play", run.stored, owed)
-            advance = resources.enter_context(progress(run, competition, owed, quiet=self._settings.quiet))
+            advance = resources.enter_context(
+                progress(run, competition, owed, quiet=self._settings.quiet or run.stays_open)
+            )
             if warning := crowding(self._settings, playing):
                 run.note(warning)
             # A signal only sets a flag, so that it cannot come between a game's arrival and its commit.
@@ -84,6 +91,8 @@ class _Session:
             if self._interrupted:
                 raise KeyboardInterrupt
             competition.stop(run)
+            if spectator:
+                spectator.see(run.tournament, Delivery(), run.stored)
             return Outcome(run.folder, run.stored, competition.unplayed(run))
         finally:
             with on_stop_signal(lambda: None):
@@ -92,7 +101,7 @@ class _Session:
                     self._notice_written_files()
 
     def _loop(self, backend: Backend, advance: Callable[[Sequence[Record]], None]) -> None:
-        run, upcoming = self.run, self._playable_blocks()
+        run, upcoming, spectator = self.run, self._playable_blocks(), self._settings.spectator
         waiting: list[Block] = []
         finished: list[Record] = []
         next_commit, self._exhausted = 0.0, False
@@ -106,6 +115,8 @@ class _Session:
                 if backend.busy or waiting:
                     delivery = backend.collect(COMMIT_INTERVAL)
                     finished += delivery.records
+                    if spectator:
+                        spectator.see(run.tournament, delivery, run.stored)
                     self._block_size.count(len(delivery.records))
                     for warning in delivery.warnings:
                         run.note(warning)
@@ -129,13 +140,17 @@ class _Session:
         for block in self._competition.blocks(self.run):
             if block is None or self._retries.playable(block):
                 yield block
-            elif self._interrupted or self._retries.leave_no_table(self._competition):
+            elif self._interrupted or (
+                not self.run.stays_open and self._retries.leave_no_table(self._competition)
+            ):
                 break
         self._exhausted = True
 
     def _commit(self, records: list[Record], advance: Callable[[Sequence[Record]], None]) -> None:
         self.run.store(records)
         self._competition.add(records)
+        if spectator := self._settings.spectator:
+            spectator.see(self.run.tournament, Delivery(), self.run.stored)
         advance(records)
         if self.run.stored >= self._games_at_next_look:
             self._games_at_next_look = 2 * self.run.stored

@@ -20,6 +20,7 @@ from arena.runner.session import Outcome
 from arena.runner.signals import on_stop_signal
 from arena.settings.options import Settings
 from arena.solver import gradable
+from arena.store.inbox import INBOX
 from arena.store.reader import RunReader
 from arena.store.schema import DATABASE
 from arena.store.writer import RunWriter
@@ -33,6 +34,9 @@ def run(settings: Settings) -> Outcome:
         if settings.out and holds_run(settings.out):
             with RunReader(settings.out) as reader:
                 stored = reader.tournament
+            if kind_of(settings).grows:
+                _require_alike(stored, settings, settings.out)
+                return resume(settings.out, settings, amend=True)
             if settings.seed is None:
                 settings = structs.replace(settings, seed=stored.conditions.seed)
         tournament = plan(settings)
@@ -58,9 +62,10 @@ def plan(asked: Settings) -> Tournament:
         raise InputError(
             f"the {name} needs two seats, and {game.spec} has {game.seats}. {kind.two_seats_only}"
         )
-    settings = kind.prepared(asked.seeded())
+    settings = kind.prepared(asked.seeded(kind.usual_seed))
     entrants = ready(settings)
-    require_field(entrants, len(entrants.engines))
+    if not kind.grows:
+        require_field(entrants, len(entrants.engines))
     game, choice, notes = load_game(entrants.conditions.game), settings.openings or "auto", [*entrants.notes]
     openings = resolve_openings(choice, game)
     if settings.grade:
@@ -83,6 +88,7 @@ def plan(asked: Settings) -> Tournament:
         unranked=entrants.unranked,
         notes=tuple(notes),
         for_entries=settings.for_entries,
+        people=entrants.people,
         details=settings.details,
         created=datetime.now().astimezone().isoformat(timespec="seconds"),
     )
@@ -109,7 +115,9 @@ def holds_run(folder: Path) -> bool:
         return True
     if folder.exists() and not folder.is_dir():
         raise InputError(f"--out names {folder}, which is not a folder.")
-    if folder.exists() and any(not path.name.lstrip(".").startswith(DATABASE) for path in folder.iterdir()):
+    if folder.exists() and any(
+        not path.name.lstrip(".").startswith((DATABASE, INBOX)) for path in folder.iterdir()
+    ):
         raise InputError(f"--out names {folder}, which holds other files. Choose a new or empty folder.")
     return False
 
@@ -126,8 +134,27 @@ def _difference(stored: Tournament, asked: Tournament) -> str | None:
     for key in (*before, *now):
         if before.get(key) != now.get(key):
             return key
-    if [engine.name for engine in stored.engines] != [engine.name for engine in asked.engines]:
+    old, new = (competition_of(each).entered() for each in (stored, asked))
+    if [engine.name for engine in old] != [engine.name for engine in new]:
         return "engines"
     if any(has_new_play(engine) for engine in stored.engines):
         return "engines"
-    return None if all(map(is_same_player, stored.engines, asked.engines)) else "engines"
+    return None if all(map(is_same_player, old, new)) else "engines"
+
+
+def _require_alike(stored: Tournament, asked: Settings, folder: Path) -> None:
+    """Whatever is left out is taken from the stored run, but nothing that is given may differ."""
+    game = asked.load_game()
+    given = {key: getattr(asked, key) or None for key in stored.conditions.__struct_fields__}
+    pairs = {key: (value, getattr(stored.conditions, key)) for key, value in given.items()} | {
+        "kind": (kind_of(asked), kind_of(stored)),
+        "game": (asked.game and game.spec, stored.conditions.game),
+        "limit": (asked.limit, stored.limit),
+        "openings": (
+            None if asked.openings in (None, "auto") else resolve_openings(asked.openings or "", game),
+            stored.openings,
+        ),
+    }
+    for key, (value, kept) in pairs.items():
+        if value is not None and value != kept and key != "log_lines":
+            raise InputError(f"{folder} holds another run: it differs in its {key}. Choose another folder.")

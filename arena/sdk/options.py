@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from math import isfinite
+from math import inf, isfinite
 
 from arena.games.options import Flag, Number, Option
 
@@ -25,14 +25,15 @@ class Choice(Option):
         return self.words[[word.lower() for word in self.words].index(text.lower())]
 
 
-class _Real(Option):
-    valid = "a number"
+class Real(Option):
+    """A number within a range: `Real(default, low, high)`."""
 
-    def __init__(self, default: float) -> None:
-        self.default = default
+    def __init__(self, default: float, low: float = -inf, high: float = inf) -> None:
+        self.default, self.low, self.high = float(default), low, high
+        self.valid = f"a number from {low:g} to {high:g}" if isfinite(high - low) else "a number"
 
     def read(self, text: str) -> float:
-        if not isfinite(float(text)):
+        if not (isfinite(float(text)) and self.low <= float(text) <= self.high):
             raise ValueError(text)
         return float(text)
 
@@ -56,10 +57,10 @@ def option_for(name: str, given: object) -> Option:
     if isinstance(given, int):
         return Spin(given, min(given, -LARGEST), max(given, LARGEST))
     if isinstance(given, float):
-        return _Real(given)
+        return Real(given)
     if isinstance(given, str):
         return _Text(given)
-    raise TypeError(f"option {name!r} must be a bool, int, float, str, Spin or Choice, not {given!r}")
+    raise TypeError(f"option {name!r} must be a bool, int, float, str, Spin, Real or Choice, not {given!r}")
 
 
 def declaration(name: str, option: Option) -> str:
@@ -68,6 +69,8 @@ def declaration(name: str, option: Option) -> str:
         details = f"check default {option.write(option.default)}"
     elif isinstance(option, Number):
         details = f"spin default {option.default} min {option.low} max {option.high}"
+    elif isinstance(option, Real) and isfinite(option.high - option.low):
+        details = f"string default {option.default} min {option.low} max {option.high}"
     elif isinstance(option, Choice):
         details = f"combo default {option.default} var {' var '.join(option.words)}"
     else:

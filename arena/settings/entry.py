@@ -61,6 +61,8 @@ class Entry(Struct, frozen=True, kw_only=True):
     """That person's, by name in the bot's folder, each with where it lies."""
     base: str = ""
     """The folder that relative paths start from; empty for the current one."""
+    by_person: bool = False
+    """If it is a folder of bots, each is somebody's submission."""
     added: bool = False
     """By the arena, as an opponent."""
 

@@ -6,19 +6,19 @@ import secrets
 from collections.abc import Callable, Collection, Mapping
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple, get_type_hints
+from typing import Annotated, Any, NamedTuple, Protocol, get_type_hints
 
 from msgspec import Struct, structs
 
 from arena.errors import InputError, unknown
 from arena.games import Game, load_game
-from arena.model import Conditions, Limit, Sprt, Sweep, Tournament
+from arena.model import Conditions, Delivery, Limit, Sprt, Sweep, Tournament
 from arena.settings import values
 from arena.settings.entry import LAUNCH_KEYS, Entry, entry_from_table, parse_engine
 from arena.settings.sweep import parse_sweep
 from arena.settings.values import LIMIT_KEYS, LONGEST_SECONDS, BadValueError, limit_values, parse_limit
 
-SCHEDULES = ("roundrobin", "gauntlet", "adaptive")
+SCHEDULES = ("roundrobin", "gauntlet", "adaptive", "knockout")
 ENTRY_KEYS = ("adapter", "with_", "build", "roster", "install")
 """Those that say how bots are entered."""
 SPRT_KEYS = ("elo0", "elo1", "alpha", "beta", "model")
@@ -59,6 +59,17 @@ def _switch(text: str) -> Setting:
 _Text = str | None
 _Whole = int | None
 _Real = float | None
+
+
+class Spectator(Protocol):
+    """Watches a run while it is played. It is called from the runner's loop, so it must be quick."""
+
+    stays_open: bool
+    """Whether it takes entries, so that the run waits for them."""
+
+    def begin(self, folder: Path, run: Tournament) -> None: ...
+
+    def see(self, run: Tournament, delivery: Delivery, stored: int) -> None: ...
 
 
 class Settings(Struct, frozen=True, kw_only=True):
@@ -103,11 +114,16 @@ class Settings(Struct, frozen=True, kw_only=True):
     build: Annotated[_Text, Setting("COMMAND", "How to build a project.", "its Make, CMake or Cargo")] = None
     roster: Annotated[_Text, Setting("FILE", "A CSV of people: name, and id or email.")] = None
     install: Annotated[bool, _switch("Allow installing the packages that bots declare.")] = False
+    live: Annotated[bool, _switch("Show the games in a browser as they are played.")] = False
+    pace: Annotated[
+        _Whole, _whole("MS", "With --live, a pause after each move, off the clocks.", 0, 0, 60_000)
+    ] = None
     no_report: Annotated[bool, _switch("Store the games, and skip ratings and charts.")] = False
     grade: Annotated[bool, _switch("Judge every move against perfect play afterwards.")] = False
     sandbox: Annotated[bool, _switch("Keep bots from the network and from your files.")] = False
     log_lines: Annotated[bool, _switch("Write every line exchanged with the engines to arena.log.")] = False
     quiet: Annotated[bool, _switch("Show no progress.")] = False
+    spectator: Spectator | None = None
     details: dict[str, Any] = {}
     """What only one kind of competition reads."""
 
@@ -141,14 +157,15 @@ class Settings(Struct, frozen=True, kw_only=True):
     def for_entries(self) -> dict[str, str | bool]:
         return {key: value for key in ENTRY_KEYS if (value := getattr(self, key))}
 
-    def seeded(self) -> "Settings":
-        return self if self.seed is not None else structs.replace(self, seed=secrets.randbelow(10**9))
+    def seeded(self, usual: int | None = None) -> "Settings":
+        seed = next(each for each in (self.seed, usual, secrets.randbelow(10**9)) if each is not None)
+        return structs.replace(self, seed=seed)
 
 
 SETTINGS: dict[str, Setting] = {
     key: hint.__metadata__[0]
     for key, hint in get_type_hints(Settings, include_extras=True).items()
-    if key not in ("engines", "details")
+    if key not in ("engines", "spectator", "details")
 }
 
 

@@ -79,4 +79,6 @@ def sweep_bound(clusters: int) -> float | None:
     if clusters < AMPLE_CLUSTERS:
         return None
     chance = 0.05 ** (1 / clusters)
-    return float(400 * np.log10(chance / (1 - chance)))
+    bound = float(400 * np.log10(chance / (1 - chance)))
+    # Beside the large gap that such a sweep is rated at, a small bound says nothing and reads as an error.
+    return bound if bound >= 100 else None

@@ -45,11 +45,12 @@ class ClusterBackend(Backend):
         address: str,
         jobs: int | None,
         say: Callable[[str], None],
+        pace: float | None = None,
     ) -> None:
         self._jobs = jobs
         self._say = say
         self._slots: dict[RemoteWorker, list[_RemoteSlot]] = {}
-        self._dealer = Dealer()
+        self._dealer = Dealer(pace)
         self._refusal = ""
         self._idle_since: float | None = monotonic()
         self._link = Link(address, jobs or usable_cores(), conditions, engines)

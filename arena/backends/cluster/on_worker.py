@@ -63,7 +63,7 @@ class _Referees:
         with self._playing[slot]:
             try:
                 connection = self._referee(slot).connection
-                connection.send_bytes(msgpack.encode(Order(order.jobs, engines)))
+                connection.send_bytes(msgpack.encode(Order(order.jobs, engines, order.pace)))
                 while True:
                     self._mail.append((slot, message := connection.recv_bytes()))
                     if ends_block(message):

@@ -13,6 +13,8 @@ from arena.report.contents import Contents
 NAMES = (
     "llr",
     "sweep",
+    "track",
+    r"option-\d+",
     "ratings",
     "head-to-head",
     "progress",

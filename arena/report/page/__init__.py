@@ -19,8 +19,8 @@ from arena.report.page.replays import MOST_GAMES, Replay, board_of, build_replay
 from arena.report.page.tables import MOST_SECTIONS, engine_sections, mistaken_games, pool_tables
 from arena.text import counted, printable, printable_lines, short_names
 
-_STYLES = ("base", "opening", "tables", "games", "print")
-_SCRIPTS = ("elements", "replays", "board", "rings", "notation", "viewer", "list", "tables", "page")
+_STYLES = ("base", "opening", "tables", "games", "site", "print")
+_SCRIPTS = ("elements", "replays", "board", "rings", "notation", "viewer", "list", "tables", "live", "page")
 _FORFEITS_CITED = 3
 _LONGEST_NAME = 200
 _SHORT_NAME = 22

@@ -84,7 +84,9 @@ def origins(contents: Contents) -> list[Origin]:
             name=f"Source {number}" if contents.anonymous else source.path.absolute().name,
             games=len(source.rows),
             settings=list(_settings(source.tournament)) if source.tournament else [],
-            command=repeat_command(source.tournament) if source.tournament and not contents.anonymous else "",
+            command=repeat_command(source.tournament)
+            if source.tournament and competition_of(source.tournament).repeatable and not contents.anonymous
+            else "",
         )
         for number, source in enumerate(contents.results.sources, 1)
     ]

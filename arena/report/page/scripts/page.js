@@ -84,5 +84,11 @@ fillPlaceholders();
 if (byId("games")) {
   startViewer();
   startList();
+} else if (byId("replay")) {
+  startViewer();
+  openGame(report.games[0], Number(new URLSearchParams(location.hash.slice(1)).get("move") ?? Infinity));
+} else if (byId("live")) {
+  followGames();
+  followScoreboard();
 }
 startLinks();

@@ -13,7 +13,6 @@ function openGame(game, ply = game.frames.length) {
   viewer.classList.remove("absent");
   viewer.classList.toggle("moveless", !game.frames.length && !(report.board && game.culprit));
   refill(byId("game-title"), `Game ${game.number}`, game.round > 0 && html("small", {}, ` round ${game.round}`));
-  refill(byId("game-result"), resultOf(game), game.upset && tag("upset", "upset"));
   refill(byId("moves"), game.frames.map((frame, index) => moveRow(game, frame, index + 1)));
   refill(byId("evidence"), evidenceOf(game));
   refill(byId("outlook"), outlookOf(game));
@@ -35,13 +34,13 @@ function showNoGame(title, reason) {
 }
 
 function seatCard(game, seat, position, ply) {
-  const over = ply === game.frames.length;
+  const over = ply === game.frames.length && Boolean(game.end);
   const [bank, spent] = [position?.banks[seat - 1], position?.spent[seat - 1]];
   const clock = game.banks?.[seat - 1] ? clockFace(bank) : spent != null && `${duration(spent)} used`;
   const score = game.scores[seat - 1];
   return html(
     "li",
-    { class: (over ? score === 1 : game.frames[ply].seat === seat) ? "active" : "" },
+    { class: (over ? score === 1 : game.frames[ply]?.seat === seat) ? "active" : "" },
     filled(chip(seat), { "data-seat": seat }, []),
     html("b", { dir: "auto", title: nameAt(game, seat) }, shortAt(game, seat)),
     html("span", { class: "points" }, over && ({ 0.5: "½", 0.25: "¼" }[score] ?? `${Number(score.toFixed(2))}`)),
@@ -53,6 +52,8 @@ function showMove(wanted, moving = false) {
   const { game } = viewing;
   const ply = (viewing.ply = Math.min(Math.max(wanted, 0), game.frames.length));
   const position = report.board && positionAt(game, ply);
+  const isUnderWay = !game.end || (byId("live") && ply < game.frames.length);
+  refill(byId("game-result"), isUnderWay ? "Under way" : resultOf(game), game.upset && tag("upset", "upset"));
   refill(byId("seats"), seatsOf(game).map((seat) => seatCard(game, seat, position, ply)));
   refill(byId("board"), position && drawBoard(game, ply, moving));
   refill(byId("now"), commentary(game, ply, position?.status));

@@ -1,0 +1,149 @@
+"""Positions and their values, for training: `arena.solve`, and a run's games as NumPy arrays."""
+
+import shutil
+import zipfile
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import TYPE_CHECKING, Any, BinaryIO
+
+import numpy as np
+
+from arena.errors import InputError, unknown
+from arena.games import Game, IllegalMoveError, State, load_game, parse_moves, replay
+from arena.model import Record
+from arena.model.grade import mistakes_in
+from arena.process.machine import usable_cores
+from arena.solver import solvable
+from arena.store.reader import RunReader
+from arena.terminal import Meter
+from arena.text import printable
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from arena.solver.solving import Solver
+
+_Arrays = dict[str, Any]
+
+
+def solve(
+    positions: str | Iterable[str | Sequence[str] | State], game: str = "connect4", *, weak: bool = False
+) -> "pd.DataFrame":
+    """A row a position: `position`, its `score` as `arena solve` gives it, and a column for each move.
+
+    A position is its moves, as text or a list, or a state. A move that is not legal has no score. With
+    `weak`, scores are only 1, 0 or -1.
+    """
+    import pandas as pd
+
+    from arena.solver.batch import solve_each
+
+    rules, texts, states = solvable(load_game(game), "no scores"), [], []
+    for number, each in enumerate([positions] if isinstance(positions, str) else positions, 1):
+        moves = each.moves if isinstance(each, State) else each
+        texts.append(" ".join(map(str, moves)) if isinstance(moves, list | tuple) else str(moves))
+        try:
+            states.append(replay(rules, parse_moves(rules, texts[-1])))
+        except IllegalMoveError as error:
+            raise InputError(f"position {number}: {error}") from None
+        if states[-1].scores:
+            raise InputError(f"position {number}: the game is over after these moves")
+
+    def scores(solver: "Solver", state: State) -> dict[str, int]:
+        by_move = {move: solver.move_score(state, move, weak=weak) for move in state.legal_moves()}
+        return {"score": max(by_move.values()), **by_move}
+
+    rows = solve_each(rules, states, scores, usable_cores())
+    frame = pd.DataFrame(list(rows), columns=["score", *rules.actions]).astype("Int64")
+    frame.insert(0, "position", pd.Series(texts, dtype="string"))
+    return frame
+
+
+def write_npz(folder: Path, out: BinaryIO, *, with_values: bool) -> None:
+    """A row for each move that an engine chose."""
+    with RunReader(folder, thorough=True) as run, ExitStack() as stack:
+        game = load_game(run.tournament.conditions.game)
+        games = (_positions(run, game, record) for record in run.games(evals=False))
+        kinds = _arrays(game, [], [])
+        if with_values:
+            from arena.solver.batch import solve_each
+
+            rules = solvable(game, "--solve needs perfect play")
+            parts = solve_each(rules, games, _with_values, usable_cores())
+            kinds["values"] = np.zeros((0, len(game.actions)), np.float32)
+        else:
+            parts = (arrays for _, arrays in games)
+        files, rows = {name: stack.enter_context(TemporaryFile()) for name in kinds}, 0
+        meter = Meter(sum(1 for _ in run.stored_ids()), "games")
+        with meter.shown():
+            for arrays in parts:
+                rows += len(arrays["played"])
+                meter.advance(1)
+                for name, file in files.items():
+                    file.write(arrays[name].tobytes())
+        archive = stack.enter_context(zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED, compresslevel=1))
+        for name, file in files.items():
+            header = np.lib.format.header_data_from_array_1_0(kinds[name]) | {
+                "shape": (rows, *kinds[name].shape[1:])
+            }
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as entry:
+                np.lib.format.write_array_header_1_0(entry, header)
+                file.seek(0)
+                shutil.copyfileobj(file, entry)
+
+
+def _positions(run: RunReader, game: Game, record: Record) -> tuple[list[State], _Arrays]:
+    states = [game.start()]
+    try:
+        for move in record.moves:
+            states.append(states[-1].after(move))
+    except IllegalMoveError as error:
+        raise run.invalid_game(record.job.id, error) from None
+    states = states[len(record.job.opening) : -1]
+    return states, _arrays(game, states, [record] * len(states))
+
+
+def _arrays(game: Game, states: Sequence[State], records: Sequence[Record]) -> _Arrays:
+    pairs, actions = list(zip(states, records, strict=True)), game.actions
+    results = [
+        0 if 0 not in record.scores else 1 if record.scores[state.to_move - 1] else -1
+        for state, record in pairs
+    ]
+    return {
+        "boards": np.array([state.to_array() for state in states], np.int8).reshape(
+            -1, *game.start().to_array().shape
+        ),
+        "played": np.array(
+            [actions.index(record.moves[len(state.moves)]) for state, record in pairs], np.int16
+        ),
+        "result": np.array(results, np.int8),
+        "game": np.array([record.job.id for record in records], np.int64),
+    }
+
+
+def _with_values(solver: "Solver", game: tuple[list[State], _Arrays]) -> _Arrays:
+    from arena.solver.batch import move_values
+
+    states, arrays = game
+    # From the end, so that the table knows what follows each position.
+    solved = [move_values(solver, state) for state in reversed(states)][::-1]
+    values = [[each.get(move, np.nan) for move in solver.game.actions] for each in solved]
+    return arrays | {"values": np.array(values, np.float32)}
+
+
+def mistakes_of(folder: Path, name: str) -> Iterator[str]:
+    """A suite of the positions in which that engine gave away a win or a draw."""
+    with RunReader(folder, thorough=True) as run:
+        names, seen = [engine.name for engine in run.tournament.engines], set()
+        if name not in names:
+            raise InputError(unknown("engine", name, names))
+        for record in run.games(evals=False):
+            for mistake in mistakes_in(record, run.grades(record.job.id)):
+                moves = " ".join(record.moves[: mistake.ply - 1])
+                if names[record.job.players[mistake.seat - 1]] == name and moves not in seen:
+                    seen.add(moves)
+                    yield printable(
+                        f"{moves} {mistake.before:+}  # game {record.job.id}: {mistake.move} {mistake.cost}"
+                    )

@@ -1,0 +1,137 @@
+"""A Gymnasium environment, in which the other seats are an ENGINE or a function."""
+
+import inspect
+import operator
+import weakref
+from collections.abc import Callable
+from random import Random
+from typing import Any
+
+import gymnasium
+import numpy as np
+
+from arena.bots.ready import ready
+from arena.errors import ArenaError, InputError
+from arena.games import Game, IllegalMoveError, State
+from arena.process.child import HostFaultError
+from arena.protocols import PROTOCOLS, RefusalError
+from arena.referee.clock import Clock
+from arena.referee.engine import Failure, RunningEngine
+from arena.settings.options import load_settings
+from arena.text import printable
+
+
+class EngineSeats:
+    """A process for each seat but the learner's, kept from game to game."""
+
+    def __init__(self, game: Game, entry: object, options: dict[str, object]) -> None:
+        entrants = ready(load_settings(None, {**options, "game": game.spec, "engines": [entry]}))
+        if len(entrants.engines) != 1:
+            raise InputError(f"the opponent must be one engine that can play.{entrants.reasons}")
+        self._game, self._conditions, [self._engine] = game, entrants.conditions, entrants.engines
+        self._idle: list[RunningEngine] = []
+        self._seated: dict[int, RunningEngine] = {}
+
+    def new_game(self, seed: int) -> None:
+        self._idle += self._seated.values()
+        self._seated, self._seed = {}, seed
+        if PROTOCOLS[self._engine.protocol].one_game_only:
+            self.close()
+        self._clock = Clock([self._engine.limit] * self._game.seats, self._conditions)
+
+    def play(self, state: State) -> None:
+        seat, name = state.to_move, printable(self._engine.name)
+        try:
+            if seat not in self._seated:
+                self._seated[seat] = (
+                    self._idle.pop()
+                    if self._idle
+                    else RunningEngine(self._engine, self._game, self._conditions)
+                )
+                self._seated[seat].new_game(
+                    seat, [self._engine.limit] * self._game.seats, lambda: self._seed + seat
+                )
+            self._seated[seat].play(state, self._clock)
+        except (Failure, HostFaultError, RefusalError) as fault:
+            self.close()
+            raise ArenaError(f"{name} {fault.explained() if isinstance(fault, Failure) else fault}") from None
+
+    def close(self) -> None:
+        while self._idle or self._seated:
+            (self._idle.pop() if self._idle else self._seated.popitem()[1]).close()
+
+
+class FunctionSeats:
+    def __init__(self, function: Callable[..., Any]) -> None:
+        needed = [
+            each for each in inspect.signature(function).parameters.values() if each.default is each.empty
+        ]
+        self._function, self._takes_rng = function, len(needed) > 1
+        self._rng = Random()
+
+    def new_game(self, seed: int) -> None:
+        if self._takes_rng:
+            self._rng.seed(seed)
+
+    def play(self, state: State) -> None:
+        move = self._function(state.copy(), *[self._rng] * self._takes_rng)
+        state.play(move if isinstance(move, str) else state.game.actions[operator.index(move)])
+
+    def close(self) -> None:
+        pass
+
+
+class Environment(gymnasium.Env[Any, Any]):
+    """An observation is `state.to_array()`, and an action an index into `game.actions`.
+
+    The reward is 1 for a win, -1 for a loss or an action that is not legal, and otherwise 0.
+    """
+
+    def __init__(self, game: Game, others: EngineSeats | FunctionSeats, seat: int | None) -> None:
+        self.game, self.state, self.seat = game, game.start(), seat or 1
+        self._others, self._fixed_seat, self._actions = others, seat, game.actions
+        shape = self.state.to_array().shape
+        highest = np.where(np.arange(shape[2]) < game.seats, 1, 127) * np.ones(shape)
+        self.observation_space = gymnasium.spaces.Box(0, highest.astype(np.int8), shape, np.int8)
+        self.action_space = gymnasium.spaces.Discrete(len(self._actions))
+        self._masks: dict[tuple[str, ...], Any] = {}
+        weakref.finalize(self, others.close)
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Any, dict[str, Any]]:
+        super().reset(seed=seed)
+        number, seat = divmod(int(self.np_random.random() * 2**50), self.game.seats)
+        self.state, self.seat = self.game.start(), self._fixed_seat or seat + 1
+        self._others.new_game(number)
+        return self._others_play()
+
+    def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        try:
+            self.state.play(self._actions[action] if 0 <= action < len(self._actions) else "")
+        except IllegalMoveError:
+            observation, info = self._others_play()
+            return observation, -1.0, True, False, info | {"illegal": True}
+        (observation, info), scores = self._others_play(), self.state.scores
+        reward = 0.0 if not scores or 0 not in scores else 1.0 if scores[self.seat - 1] else -1.0
+        return observation, reward, scores is not None, False, info
+
+    def action_masks(self) -> Any:
+        """By action, whether it is legal."""
+        return self._mask().astype(bool)
+
+    def close(self) -> None:
+        self._others.close()
+
+    def _others_play(self) -> tuple[Any, dict[str, Any]]:
+        state = self.state
+        while not state.scores and state.to_move != self.seat:
+            self._others.play(state)
+        return state.to_array(self.seat), {"action_mask": self._mask().copy()}
+
+    def _mask(self) -> Any:
+        if (legal := tuple(self.state.legal_moves())) not in self._masks:
+            if len(self._masks) > 4096:
+                self._masks.clear()
+            self._masks[legal] = np.array([move in legal for move in self._actions], np.int8)
+        return self._masks[legal]

@@ -1,0 +1,42 @@
+"""Writing what a competition hands out besides its report: marks, and a private page for each person."""
+
+import re
+from pathlib import Path
+
+from arena.analysis.anonymity import anonymous_record
+from arena.analysis.answer import Feedback, Handouts
+from arena.files import write_whole
+from arena.games import load_game
+from arena.model.grade import deciding_move
+from arena.report.page import render
+from arena.report.page.replays import replay_of
+from arena.store.reader import RunReader
+
+
+def write_handouts(handouts: Handouts, folder: Path) -> None:
+    for name, text in handouts.files.items():
+        write_whole(folder / name, text.encode())
+    pages, taken = folder / "feedback", set[str]()
+    pages.mkdir(exist_ok=True)
+    with RunReader(folder, check=False) as run:
+        for page in handouts.pages:
+            name = re.sub(r"[^\w() -]+", "_", page.name).strip()[:60] or "_"
+            while name.casefold() in taken:  # Some file systems ignore case.
+                name += "_"
+            taken.add(name.casefold())
+            write_whole(pages / f"{name}.html", _feedback(page, run).encode())
+
+
+def _feedback(page: Feedback, run: RunReader) -> str:
+    rules, engines = load_game(run.tournament.conditions.game), list(page.names)
+    replays, mistakes = [], []
+    for game_id in page.games:
+        record, grades = run.game(game_id), run.grades(game_id)
+        places = [engines.index(index) for index in record.job.players]
+        if record.culprit and places[record.culprit - 1]:
+            record = anonymous_record(record)  # The teacher's bot is no business of theirs.
+        replays.append(replay := replay_of(record, grades, rules, places))
+        if (mistake := deciding_move(record, grades)) and not places[mistake.seat - 1]:
+            mistakes.append((replay, mistake))
+    names = list(page.names.values())
+    return render("feedback.html", names, rules, replays, page=page, mistakes=mistakes, total=page.played)

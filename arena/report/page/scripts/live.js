@@ -1,0 +1,45 @@
+// The live view. It follows one game at a pace that people can watch, however fast that was played.
+
+const PAUSE_AT_THE_END_MS = 3000;
+const SCOREBOARD_MS = 2000;
+const wait = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+
+/** Null while the arena is away, as it is for a restart. */
+async function fetched(path, as) {
+  try {
+    const response = await fetch(path);
+    return response.ok ? await response[as]() : null;
+  } catch {
+    return null;
+  }
+}
+
+async function followGames() {
+  showNoGame("No game yet", "The next one will be shown here.");
+  for (;;) {
+    const { game, ply } = viewing;
+    if (game && ply < game.frames.length) {
+      showMove(ply + 1, true);
+      await wait(AUTOPLAY_MS * (game.end || game.frames.length - ply < 3 ? 1 : 0.6));
+      continue;
+    }
+    await wait(game?.end ? PAUSE_AT_THE_END_MS : 200);
+    const next = await fetched(`/api/live?${game?.end ? "after" : "game"}=${game?.number}`, "json");
+    const isSame = next?.game.number === game?.number;
+    // With nothing new to show, the last position stays.
+    if (!next || (!isSame && next.game.end && shownGames.has(next.game.number))) continue;
+    Object.assign(report, { names: next.names, short: next.short });
+    shownGames.add(next.game.number);
+    openGame(unpack(next.game), isSame ? ply : next.game.opening ?? 0);
+  }
+}
+
+const shownGames = new Set();
+
+async function followScoreboard() {
+  for (let shown = null; ; await wait(SCOREBOARD_MS)) {
+    // The server's templates have escaped it, and the page's policy would run no script in it.
+    const markup = await fetched("/api/scoreboard", "text");
+    if (markup !== null && markup !== shown) byId("scoreboard").innerHTML = shown = markup;
+  }
+}

@@ -1,0 +1,125 @@
+"""Tuning by simultaneous perturbation (SPSA), with steps that are found from the games.
+
+Most pairs of games are between two opposite nudges of the current values, and move those towards the winner.
+The rest are *probes*: some options are nudged, against the current values. They set each option's width so
+that nudging all at once costs about `_COST`. That fixes the curvature, and with it the right step.
+"""
+
+import math
+from collections.abc import Sequence
+from random import Random
+from statistics import fmean
+from typing import NamedTuple
+
+_COST = 100.0
+"""Elo. Less would drown the slope in noise; more would be misled by a lopsided hill."""
+_ELO_A_POINT = 1600 / math.log(10)
+"""For a small edge in the score of a game."""
+_FIRST_WIDTH, _WIDEST, _NARROWEST = 0.2, 0.3, 1e-6
+"""As shares of an option's range."""
+_NOISE = 0.12
+"""The Elo that noise moves the values by, as a share of what a nudge costs."""
+_SURE = 3.2
+"""Standard errors, at any of many looks."""
+_GAIN = 3.0
+"""Times the ideal step on a round hill, so that flatter directions are climbed too."""
+
+
+class Range(NamedTuple):
+    name: str
+    default: float
+    low: float
+    high: float
+    whole: bool = False
+
+    def text(self, value: float) -> str:
+        return str(round(value)) if self.whole else f"{value:.6g}"
+
+
+class Trial(NamedTuple):
+    """The values of two players."""
+
+    first: list[float]
+    second: list[float]
+
+
+class Tuner:
+    """Its state follows from the trials and scores that it is told, in order."""
+
+    def __init__(self, ranges: Sequence[Range]) -> None:
+        self.ranges = ranges
+        self.pairs = 0
+        self.values = [each.default for each in ranges]
+        self.widths = [_FIRST_WIDTH * (each.high - each.low) for each in ranges]
+        self._mean = self.values.copy()
+        self._probes = [0] * len(ranges)
+        self._leads, self._squares = [0.0] * len(ranges), [0.0] * len(ranges)
+        self.matters = [False] * len(ranges)
+        """Whether the games have ever pulled that option one way beyond what chance explains."""
+
+    def is_probe(self, number: int) -> bool:
+        """Of the pair with this number, from 0. They thin out as the widths settle."""
+        early = 60 + 25 * len(self.ranges)
+        return number % (2 if number < early else 4 if number < 4 * early else 10) == 0
+
+    def trial(self, number: int, rng: Random) -> Trial:
+        count = len(self.ranges)
+        probe = self.is_probe(number)
+        chosen = rng.sample(range(count), -(-count // 3) if probe else count)
+        scale = math.sqrt(count / len(chosen)) if probe else self._scale()
+        first, second = [], []
+        for index, (each, value) in enumerate(zip(self.ranges, self.values, strict=True)):
+            nudge = rng.choice((-1, 1)) * self._width(index, scale) * (index in chosen)
+            # Rounding at random lets a value that lies between two whole numbers feel both.
+            chance = rng.random()
+            first.append(_allowed(each, value + nudge, chance))
+            second.append(_allowed(each, value - nudge * (not probe), chance))
+        return Trial(first, second)
+
+    def add(self, trial: Trial, score: float) -> None:
+        """`score` is the first player's share of a pair of games."""
+        lead, probe, count = (score - 0.5) * _ELO_A_POINT, self.is_probe(self.pairs), len(self.ranges)
+        self.pairs += 1
+        scale = self._scale()
+        step = _GAIN / (self.pairs + 30 * count) * count / (4 * _COST * scale**2)
+        for index, (each, one, other) in enumerate(zip(self.ranges, *trial, strict=True)):
+            if one != other and probe:
+                self._resize(index, -lead)
+            elif one != other:
+                pull = lead if one > other else -lead
+                value = self.values[index] + self._width(index, scale) * step * pull
+                self.values[index] = min(max(value, each.low), each.high)
+                self._leads[index] += pull
+                self._squares[index] += pull**2
+                self.matters[index] |= self._leads[index] ** 2 > _SURE**2 * self._squares[index]
+            # Late values count most, since early ones were still on their way.
+            self._mean[index] += (self.values[index] - self._mean[index]) * 4 / (self.pairs + 3)
+
+    def best(self) -> list[float]:
+        """Drawn back to the defaults by as much of the way as noise alone would have gone."""
+        moves = [value - each.default for each, value in zip(self.ranges, self._mean, strict=True)]
+        gain = _COST * fmean((move / self._width(index, 1)) ** 2 for index, move in enumerate(moves))
+        kept = max(1 - _NOISE * _COST * self._scale() ** 2 / gain, 0) if gain else 0
+        values = (each.default + kept * move for each, move in zip(self.ranges, moves, strict=True))
+        return [
+            round(value) if each.whole else value for each, value in zip(self.ranges, values, strict=True)
+        ]
+
+    def _scale(self) -> float:
+        """Nudges narrow as games add up, so that the bias of a lopsided hill stays level with the noise."""
+        return math.sqrt(min(2.6 * len(self.ranges) / math.sqrt(self.pairs + 1), 1))
+
+    def _width(self, index: int, scale: float) -> float:
+        return max(self.widths[index] * scale, 0.5 * self.ranges[index].whole)
+
+    def _resize(self, index: int, cost: float) -> None:
+        span = self.ranges[index].high - self.ranges[index].low
+        self._probes[index] += 1
+        change = (_COST - cost) / _COST * 0.6 / (self._probes[index] + 10) ** 0.8
+        self.widths[index] = min(
+            max(self.widths[index] * math.exp(change), _NARROWEST * span), _WIDEST * span
+        )
+
+
+def _allowed(option: Range, value: float, chance: float) -> float:
+    return min(max(math.floor(value + chance) if option.whole else value, option.low), option.high)

@@ -1,0 +1,101 @@
+"""The routes that anybody may read. None gives out a path, or anything that a bot wrote."""
+
+import re
+import zlib
+from functools import lru_cache
+from typing import Any
+
+import msgspec
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, Response
+from starlette.routing import Route
+
+from arena.analysis.anonymity import anonymous_record, without_folders
+from arena.competitions import competition_of
+from arena.errors import InputError
+from arena.model import Record
+from arena.report.page import render
+from arena.report.page.replays import Replay, replay_of
+from arena.store.reader import RunReader
+from arena.text import printable, short_names
+from arena.web.view import View
+
+
+class Pages:
+    def __init__(self, view: View) -> None:
+        self._view = view
+        self._live_game = lru_cache(maxsize=64)(self._encoded_game)
+
+    def routes(self) -> list[Route]:
+        return [
+            Route("/", self.home),
+            Route("/people/{name}", self.person),
+            Route("/games/{game:int}", self.game),
+            Route("/api/standings", self.standings),
+            Route("/api/scoreboard", self.scoreboard),
+            Route("/api/live", self.live),
+        ]
+
+    def page(self, template: str, record: Record | None = None, status: int = 200, **values: Any) -> Response:
+        view = self._view
+        names, replays = ([], []) if record is None else (self._names(record), [self._replay(record)])
+        title = f"{view.rules.title} {competition_of(view.run).title.lower()}"
+        return HTMLResponse(render(template, names, view.rules, replays, title=title, **values), status)
+
+    def home(self, request: Request) -> Response:
+        return self.page("live.html", scoreboard=self._view.scoreboard.html, is_contest=self._view.stays_open)
+
+    def person(self, request: Request) -> Response:
+        name = request.path_params["name"]
+        if not (versions := self._view.scoreboard.versions.get(name)):
+            raise HTTPException(404, "Nobody of that name has played.")
+        return self.page("person.html", name=name, versions=versions, own=None)
+
+    def game(self, request: Request, owner: str | None = None) -> Response:
+        """Only the `owner` of the bot that forfeited sees the evidence."""
+        try:
+            with RunReader(self._view.folder, check=False) as run:
+                record, engines = run.game(request.path_params["game"]), run.tournament.engines
+        except InputError:
+            raise HTTPException(404, "There is no such game.") from None
+        is_theirs = (
+            record.culprit and owner and engines[record.job.players[record.culprit - 1]].person == owner
+        )
+        shown = msgspec.structs.replace(record, talk=()) if is_theirs else anonymous_record(record)
+        return self.page("game.html", shown)
+
+    async def standings(self, request: Request) -> Response:
+        return Response(self._view.scoreboard.json, media_type="application/json")
+
+    async def scoreboard(self, request: Request) -> Response:
+        html = self._view.scoreboard.html.encode()
+        headers = {"ETag": f'"{zlib.crc32(html)}"', "Cache-Control": "no-cache"}
+        if request.headers.get("If-None-Match") == headers["ETag"]:
+            return Response(status_code=304, headers=headers)
+        return HTMLResponse(html, headers=headers)
+
+    async def live(self, request: Request) -> Response:
+        wanted, after = (
+            int(text) if re.fullmatch("[0-9]{1,18}", text := request.query_params.get(key, "")) else None
+            for key in ("game", "after")
+        )
+        record = self._view.game(wanted, after)
+        content = self._live_game(msgspec.msgpack.encode(anonymous_record(record))) if record else b"null"
+        return Response(content, media_type="application/json")
+
+    def _encoded_game(self, packed: bytes) -> bytes:
+        record = msgspec.msgpack.decode(packed, type=Record)
+        names = self._names(record)
+        return msgspec.json.encode(
+            {"names": names, "short": short_names(names, 22), "game": self._replay(record)}
+        )
+
+    def _names(self, record: Record) -> list[str]:
+        return [
+            printable(without_folders(self._view.run.engines[index].name), 200)
+            for index in record.job.players
+        ]
+
+    def _replay(self, record: Record) -> Replay:
+        return replay_of(record, None, self._view.rules, list(range(len(record.job.players))))

@@ -1,0 +1,124 @@
+"""A run's standings as the public sees them, worked out in a process of their own."""
+
+import os
+import signal
+from dataclasses import replace
+from multiprocessing.connection import Connection
+from pathlib import Path
+from typing import Any, NamedTuple, cast
+
+import msgspec
+import numpy as np
+
+from arena.analysis.anonymity import public_names
+from arena.analysis.standings import Player, Pool, Standings, compute_standings
+from arena.competitions import competition_of
+from arena.errors import ArenaError
+from arena.report import wording
+from arena.report.formats import summary
+from arena.report.page import templates
+from arena.stats.pairing import rank_ranges
+from arena.store.results import Results, load_results
+from arena.text import listed
+
+_GAMES_LISTED = 20
+
+
+class Version(NamedTuple):
+    name: str
+    figures: list[str]
+    games: list[tuple[int, str]]
+    """The latest, each with its id and its result in words."""
+
+
+class Scoreboard(NamedTuple):
+    json: bytes = b'{"pools": [], "unranked": [], "notes": []}'
+    html: str = "<p>No games have been rated yet.</p>"
+    versions: dict[str, list[Version]] = {}  # noqa: RUF012 (never changed)
+    """By person, the latest first."""
+
+
+def keep_scoring(lifeline: Connection) -> None:
+    """It yields to the engines, and ends when the arena does."""
+    os.nice(10)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        while True:
+            folder = lifeline.recv()
+            try:
+                lifeline.send(scoreboard_of(folder))
+            except ArenaError:  # The run itself says what is wrong with it.
+                lifeline.send(None)
+    except (EOFError, OSError):
+        return
+
+
+def scoreboard_of(folder: Path) -> Scoreboard:
+    results = load_results(folder, check=False)
+    run, standings = results.tournament, compute_standings(results)
+    assert run
+    shown, retired = public_names(results, standings), {run.engines[index].name for index in run.retired}
+    pools = [pool for each in standings.pools if (pool := _current(each, retired, shown)).players]
+    fields = summary(replace(standings, pools=tuple(pools), unranked=(), notes=()))
+    ranges = [rank_ranges([player.estimate for player in pool.players]) for pool in pools]
+    for pool, its_ranges in zip(cast(list[Any], fields["pools"]), ranges, strict=True):
+        for player, (best, worst) in zip(pool["players"], its_ranges, strict=True):
+            player |= {"best_rank": best, "worst_rank": worst}
+    competition = competition_of(run)
+    answer = competition.answer(results, standings) if competition.has_bracket else None
+    people = {engine.name: engine.person for engine in run.engines if engine.person}
+    html = (
+        templates()
+        .get_template("scoreboard.html")
+        .render(
+            pools=list(zip(pools, ranges, strict=True)),
+            finding=answer,
+            people=people,
+            games=len(results.games),
+        )
+    )
+    return Scoreboard(msgspec.json.encode(fields), html, _versions(results, standings, shown))
+
+
+def _current(pool: Pool, retired: set[str], shown: dict[str, str]) -> Pool:
+    kept = [(place, player) for place, player in enumerate(pool.players) if player.name not in retired]
+    places = {place for place, _ in kept}
+    players = [
+        replace(
+            player,
+            name=shown[player.name],
+            rank=1 + sum(other.rank < player.rank for _, other in kept),
+            stronger_than_next=player.stronger_than_next if place + 1 in places else None,
+        )
+        for place, player in kept
+    ]
+    return replace(pool, players=tuple(players))
+
+
+def _versions(results: Results, standings: Standings, shown: dict[str, str]) -> dict[str, list[Version]]:
+    assert results.tournament
+    players: dict[str, Player] = {each.name: each for pool in standings.pools for each in pool.players}
+    seated, versions = results.games.players, dict[str, list[Version]]()
+    order = np.argsort(seated.ravel(), kind="stable")
+    ends = np.searchsorted(seated.ravel()[order], np.arange(len(results.names) + 1))
+    for index, engine in enumerate(results.tournament.engines):
+        if not engine.person:
+            continue
+        is_current, games = index not in results.tournament.retired, []
+        for place in order[ends[index] : ends[index + 1]][::-1][: _GAMES_LISTED * is_current]:
+            row, seat = divmod(int(place), results.games.seats)
+            result = {0: "lost", 1: "won"}.get(results.games.scores[row, seat], "drew")
+            result = "forfeited" if results.games.culprit[row] == seat + 1 else result
+            rivals = [shown[results.names[other]] for other in seated[row] if other != index]
+            games.append((int(results.ids[row]), f"{result} against {listed(rivals)}"))
+        figures = ["", "", "0", "0"]
+        if player := players.get(engine.name):
+            figures = [
+                wording.rating(player),
+                wording.interval(player),
+                f"{player.games:,}",
+                f"{player.forfeits:,}",
+            ]
+        own = versions.setdefault(engine.person, [])
+        own.insert(0, Version(f"Version {len(own) + 1}" + ", playing" * is_current, figures, games))
+    return versions

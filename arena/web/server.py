@@ -1,0 +1,76 @@
+"""The web server, which runs in a thread beside the runner's loop and never in a worker."""
+
+import asyncio
+import socket
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+import uvicorn
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import JSONResponse, PlainTextResponse, Response
+from starlette.routing import Route
+from starlette.types import Receive, Scope, Send
+
+from arena.errors import ArenaError
+from arena.text import printable
+from arena.web.view import View
+
+MOST_CONNECTIONS = 500
+_HEADERS = [
+    ("Referrer-Policy", "no-referrer"),
+    ("X-Content-Type-Options", "nosniff"),
+    ("Content-Security-Policy", "frame-ancestors 'none'"),
+]
+
+
+@contextmanager
+def serving(view: View, routes: Sequence[Route], host: str, port: int) -> Iterator[str]:
+    """Gives the site's address."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host, port), family=family)
+    except OSError as error:
+        raise ArenaError(f"cannot listen on {printable(host)}, port {port}: {error.strerror}.") from None
+    handlers = {HTTPException: _refusal, ArenaError: _failure, ClientDisconnect: _failure}
+    site = Starlette(routes=routes, exception_handlers=handlers)
+
+    async def once_begun(scope: Scope, receive: Receive, send: Send) -> None:
+        while not view.begun.is_set():
+            await asyncio.sleep(0.05)
+        await site(scope, receive, send)
+
+    config = uvicorn.Config(
+        once_begun,
+        lifespan="off",
+        ws="none",
+        log_config=None,
+        log_level="critical",
+        access_log=False,  # A person's link holds their token.
+        limit_concurrency=MOST_CONNECTIONS,
+        headers=_HEADERS,
+        server_header=False,
+        timeout_graceful_shutdown=1,
+    )
+    server = uvicorn.Server(config)
+    thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
+    thread.start()
+    try:
+        yield f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/"
+    finally:
+        server.should_exit = True
+        thread.join(3)
+
+
+def _refusal(request: Request, error: Exception) -> Response:
+    assert isinstance(error, HTTPException)
+    if request.url.path.startswith("/api/"):
+        return JSONResponse({"error": error.detail}, error.status_code)
+    return PlainTextResponse(error.detail, error.status_code)
+
+
+def _failure(request: Request, error: Exception) -> Response:
+    """Its own message may hold a path."""
+    return _refusal(request, HTTPException(503, "The site could not do that just now."))

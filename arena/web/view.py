@@ -1,0 +1,77 @@
+"""What a site knows of a run while it is played."""
+
+import multiprocessing
+import threading
+import time
+from collections import deque
+from contextlib import suppress
+from pathlib import Path
+
+from msgspec.structs import astuple
+
+from arena.backends.local import clean_start
+from arena.games import load_game
+from arena.model import Delivery, Record, Tournament
+from arena.model.game import Position
+from arena.web.scoreboard import Scoreboard, keep_scoring
+
+_RECENT_GAMES = 50
+_LEAST_REST = 0.5
+"""Seconds between two fits. A long fit is followed by as long a rest."""
+
+
+class View:
+    """A spectator. The runner's thread writes to it, and the server's threads read."""
+
+    def __init__(self, *, stays_open: bool) -> None:
+        self.stays_open = stays_open
+        self.begun = threading.Event()
+        self.scoreboard = Scoreboard()
+        self._under_way: dict[int, Position] = {}
+        self._recent = deque[Record](maxlen=_RECENT_GAMES)
+        self._changed, self._stored = threading.Event(), -1
+        context = multiprocessing.get_context("spawn")
+        self._scorer, far_end = context.Pipe()
+        self._process = context.Process(target=keep_scoring, args=(far_end,), daemon=True)
+        with clean_start():
+            self._process.start()
+        far_end.close()
+
+    def begin(self, folder: Path, run: Tournament) -> None:
+        self.folder, self.run, self.rules = folder.absolute(), run, load_game(run.conditions.game)
+        self._changed.set()
+        threading.Thread(target=self._keep_scoreboard, daemon=True).start()
+        self.begun.set()
+
+    def see(self, run: Tournament, delivery: Delivery, stored: int) -> None:
+        if run is not self.run or stored != self._stored:
+            self.run, self._stored = run, stored
+            self._changed.set()
+        under_way = self._under_way | {position.job.id: position for position in delivery.positions}
+        for job in [each.job for each in delivery.records] + [each.job for each in delivery.voids]:
+            under_way.pop(job.id, None)
+        self._recent += delivery.records[-_RECENT_GAMES:]
+        self._under_way = under_way
+
+    def game(self, wanted: int | None, after: int | None) -> Record | None:
+        """The `wanted` one if it is known, or else the latest but `after`. One under way has no scores."""
+        games = {record.job.id: record for record in list(self._recent)}
+        games |= {
+            job.id: Record(job, moves, [], (), "") for job, moves in map(astuple, self._under_way.values())
+        }
+        if wanted in games and wanted:
+            return games[wanted]
+        return next((record for record in reversed(games.values()) if record.job.id != after), None)
+
+    def close(self) -> None:
+        self._process.kill()
+        self._process.join()
+
+    def _keep_scoreboard(self) -> None:
+        with suppress(EOFError, OSError):
+            while self._changed.wait():
+                self._changed.clear()
+                started = time.monotonic()
+                self._scorer.send(self.folder)
+                self.scoreboard = self._scorer.recv() or self.scoreboard
+                time.sleep(max(time.monotonic() - started, _LEAST_REST))
