@@ -2,6 +2,7 @@
 
    instant script [MICROSECONDS]   plays its side of one game of 30 moves, thinking that long over each
    instant info [MICROSECONDS]     does so with an `info` line before each move, as it always does in chess
+   instant talk                    does so with eight `info` lines before each move, each flushed, in either game
    instant random SEED [FILE]      plays Connect Four at random, and notes in FILE when it was first in a game */
 #define _GNU_SOURCE
 #include <stdio.h>
@@ -48,8 +49,10 @@ int main(int count, char **arguments) {
     int scripted = strcmp(arguments[1], "random"), number = count > 2 ? atoi(arguments[2]) : 0;
     int chess = 0, black = 0, turns = 0;
     const char *info = "info depth 1 score cp 0\n", *remark = strcmp(arguments[1], "info") ? "" : info;
+    int talks = !strcmp(arguments[1], "talk");
+    if (talks) info = "";
     const char *bell = count > 3 ? arguments[3] : NULL;
-    char line[4096], moves[4096] = "", answer[64];
+    char line[4096], moves[4096] = "", answer[128];
     srand(number);
     while (fgets(line, sizeof line, stdin)) {
         if (!strncmp(line, "position", 8)) {
@@ -59,6 +62,11 @@ int main(int count, char **arguments) {
         } else if (!strncmp(line, "go", 2)) {
             if (bell && *moves) note_the_time(bell), bell = NULL;
             if (scripted && number) think(number / 1e6);
+            for (int depth = 1; talks && depth <= 8; depth++) {
+                sprintf(answer, "info depth %d score cp %d nodes %d time 0 pv %s\n", depth, rand() % 99,
+                        rand() % 9999, chess ? "a2a3" : "d");
+                say(answer);
+            }
             if (!scripted) sprintf(answer, "bestmove %c\n", 'a' + random_column(moves));
             else if (!chess) sprintf(answer, "%sbestmove %c\n", remark, CONNECT4[strlen(moves)]);
             else sprintf(answer, "%sbestmove %.4s\n", info, CHESS + 5 * (2 * turns++ + black));

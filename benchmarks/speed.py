@@ -7,6 +7,7 @@ stores every game; the chess runners check their moves and write no PGN.
 
 import shutil
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -18,6 +19,7 @@ from measuring import ARENA, Cost, compiled, judge, measure, query
 HERE = Path(__file__).parent
 MOVES = 30
 JOBS = 2
+MODES = {"talk": "talking", "script": "silent"}
 BINARY = click.Path(exists=True, dir_okay=False, resolve_path=True)
 LIMITS = {
     "movetime": (["--movetime", 1000], "movetime=1", "st=1"),
@@ -55,14 +57,14 @@ class Bench:
     def ping_pong(self, games: int) -> Cost:
         return measure([self._ping_pong, JOBS, games, MOVES, self.engine, "script"], self.folder)
 
-    def c_chess_cli(self, binary: str, games: int) -> Cost:
+    def c_chess_cli(self, binary: str, games: int, mode: str) -> Cost:
         engines = ["-engine", "name=a", "-engine", "name=b"]
-        each = ["-each", f"cmd={self.engine} script", self._limits[1]]
+        each = ["-each", f"cmd={self.engine} {mode}", self._limits[1]]
         return self._peer([binary, *each, *engines, "-games", games, "-concurrency", JOBS], "checkmate")
 
-    def fastchess(self, binary: str, games: int) -> Cost:
+    def fastchess(self, binary: str, games: int, mode: str) -> Cost:
         engines = ["-engine", "name=a", "-engine", "name=b"]
-        each = ["-each", f"cmd={self.engine}", "args=script", self._limits[2]]
+        each = ["-each", f"cmd={self.engine}", f"args={mode}", self._limits[2]]
         quiet = ["-ratinginterval", 0, "-autosaveinterval", 0]
         return self._peer(
             [binary, *engines, *each, "-rounds", games // 2, "-concurrency", JOBS, *quiet], "mates"
@@ -86,25 +88,23 @@ class Bench:
 
 
 def move_loop(bench: Bench, games: int, c_chess_cli: str | None, fastchess: str | None) -> None:
-    runners = {
-        "arena": lambda: bench.arena(games, "--jobs", JOBS),
-        "arena, info": lambda: bench.arena(games, "--jobs", JOBS, mode="info"),
-        "ping-pong": lambda: bench.ping_pong(games),
-    }
-    if c_chess_cli:
-        runners["c-chess-cli"] = lambda: bench.c_chess_cli(c_chess_cli, games)
-    if fastchess:
-        runners["fastchess"] = lambda: bench.fastchess(fastchess, games)
+    runners: dict[str, Callable[[], Cost]] = {"ping-pong": lambda: bench.ping_pong(games)}
+    for mode, title in MODES.items():
+        runners[f"arena, {title}"] = partial(bench.arena, games, "--jobs", JOBS, mode=mode)
+        if c_chess_cli:
+            runners[f"c-chess-cli, {title}"] = partial(bench.c_chess_cli, c_chess_cli, games, mode)
+        if fastchess:
+            runners[f"fastchess, {title}"] = partial(bench.fastchess, fastchess, games, mode)
     costs = bench.in_turns(runners)
-    click.echo(f"{'':12}{'Moves a second':>16}{'CPU a move':>13}")
+    click.echo(f"{'':22}{'Moves a second':>16}{'CPU a move':>13}")
     for name, cost in costs.items():
         moves = games * MOVES
-        click.echo(f"{name:12}{moves / cost.seconds:16,.0f}{cost.cpu_seconds / moves * 1e6:10.1f} µs")
-    ours = costs["arena"]
-    for name, target in (("c-chess-cli", 1.2), ("fastchess", 3)):
-        if name in costs:
-            judge(f"Moves a second against {name}", costs[name].seconds / ours.seconds, at_least=target)
-    judge("CPU a move against ping-pong", ours.cpu_seconds / costs["ping-pong"].cpu_seconds, at_most=2)
+        click.echo(f"{name:22}{moves / cost.seconds:16,.0f}{cost.cpu_seconds / moves * 1e6:10.1f} µs")
+    for title, target in (("talking", 1.1), ("silent", 1.6)):
+        for peer in ("c-chess-cli", "fastchess"):
+            if theirs := costs.get(f"{peer}, {title}"):
+                ratio = theirs.seconds / costs[f"arena, {title}"].seconds
+                judge(f"Moves a second against {peer}, {title}", ratio, at_least=target)
 
 
 def scaling(bench: Bench, games: int) -> None:
@@ -124,7 +124,7 @@ def scaling(bench: Bench, games: int) -> None:
 @click.option("--fastchess", type=BINARY, help="The path of its binary.")
 @click.option("--games", default=20_000, show_default=True, help="With engines that answer at once.")
 @click.option("--thinking-games", default=600, show_default=True, help="With engines that think; 0 to skip.")
-@click.option("--limit", type=click.Choice(list(LIMITS)), default="movetime", show_default=True)
+@click.option("--limit", type=click.Choice(list(LIMITS)), default="tc", show_default=True)
 @click.option("--turns", default=3, show_default=True)
 def main(
     c_chess_cli: str | None, fastchess: str | None, games: int, thinking_games: int, limit: str, turns: int

@@ -3,8 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from arena.games import Game
+from arena.games.sequences import movers
 from arena.model import Record
 from arena.model.grade import Grade, Grades, Mistake, deciding_move
+from arena.solver import is_solvable
 
 STAGES = ("early", "middle", "late")
 """The thirds of the longest possible game."""
@@ -30,11 +33,11 @@ class Tally:
         return 1 - self.mistakes / self.critical if self.critical else None
 
     def count(self, grade: Grade) -> None:
-        erred = grade.after < grade.before
+        erred = grade.loss > 0
         self.moves += 1
         self.critical += erred or bool(grade.critical)
         self.wins_thrown += erred and grade.before == 1
-        self.draws_thrown += erred and grade.before == 0
+        self.draws_thrown += erred and grade.before != 1
 
 
 @dataclass
@@ -50,8 +53,11 @@ class EngineAccuracy:
 class Accuracy:
     """Adds up graded games. The opening's moves are nobody's, and are left out."""
 
-    def __init__(self, engines: int, cells: int) -> None:
+    def __init__(self, engines: int, game: Game) -> None:
         self.engines = [EngineAccuracy() for _ in range(engines)]
+        self.is_exact = is_solvable(game)
+        """Otherwise only short forced results are known, which give no accuracy."""
+        self._game, cells = game, game.start().board_text().count(".")
         self._stage_plies = -(-cells // len(STAGES))
         starts = range(0, len(STAGES) * self._stage_plies, self._stage_plies)
         self.stage_labels = [f"{start + 1}-{min(start + self._stage_plies, cells)}" for start in starts]
@@ -59,10 +65,12 @@ class Accuracy:
 
     def add(self, game: int, seated: Sequence[int], record: Record, grades: Grades | None) -> None:
         """`seated` has an index into `engines` for each seat. `game` only labels the worst moves."""
-        if grades is None or len(seated) != 2:
+        if grades is None or len(seated) != self._game.seats:
             return
-        for index in range(len(record.job.opening), len(grades)):
-            engine = self.engines[seated[index % 2]]
+        for index, seat in list(enumerate(movers(self._game, record.moves)))[
+            len(record.job.opening) : len(grades)
+        ]:
+            engine = self.engines[seated[seat - 1]]
             if grade := grades[index]:
                 engine.total.count(grade)
                 engine.stages[min(index // self._stage_plies, len(STAGES) - 1)].count(grade)
@@ -71,5 +79,5 @@ class Accuracy:
         if mistake := deciding_move(record, grades):
             worst = self.engines[seated[mistake.seat - 1]].worst
             worst.append((game, mistake))
-            worst.sort(key=lambda entry: (entry[1].after - entry[1].before, -entry[1].ply))
+            worst.sort(key=lambda entry: entry[1].order)
             del worst[_MISTAKES_KEPT:]

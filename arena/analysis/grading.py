@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 
+from arena.analysis.proofs import PROOF_BUDGET, Prover, states_of
 from arena.games import State
 from arena.model import Record
 from arena.model.grade import Grade, Grades
@@ -18,18 +19,18 @@ class Grader:
 
     def __init__(self, solver: Solver, budget: float, abandon: Callable[[], bool]) -> None:
         self._solver, self._budget, self._abandon = solver, budget, abandon
+        self._prover = Prover(solver.game, min(budget, PROOF_BUDGET), abandon)
 
     def grade(self, record: Record) -> Grades:
         """Raises `IllegalMoveError` for a record that the rules do not allow."""
-        states: list[State] = [self._solver.game.start()]
-        for move in record.moves:
-            states.append(states[-1].after(move))
+        states = states_of(self._solver.game, record)
         values = self._values(states)
         grades: Grades = []
         for index, move in enumerate(record.moves):
             before, answer = values[index : index + 2]
             if before is None or answer is None:
-                grades.append(None)
+                # The move may have walked into a short loss from a position that is too hard to solve.
+                grades.append(self._prover.grade_move(states[index], move) if answer == 1 else None)
                 continue
             critical = None
             if index >= len(record.job.opening):

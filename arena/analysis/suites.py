@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from arena.errors import InputError
 from arena.files import read_text
-from arena.games import Connect4, IllegalMoveError, State, parse_moves, position_in, replay
+from arena.games import GridGame, IllegalMoveError, State, parse_moves, position_in, replay
 from arena.games.sequences import LONGEST_LINE
 from arena.solver import book
 from arena.text import printable
@@ -30,7 +30,7 @@ class Question(NamedTuple):
     """By move, if the file has them all."""
 
 
-def read_suite(path: str | None, game: Connect4) -> list[Question]:
+def read_suite(path: str | None, game: GridGame) -> list[Question]:
     """Lines as `arena solve` reads and writes them, or Kaggle's `refmoves`."""
     if path is None and game.spec != book.GAME:
         raise InputError(f"the bundled suite is for {book.GAME}. Give --suite FILE for {game.spec}.")
@@ -71,14 +71,14 @@ def holding_moves(solver: "Solver", task: tuple[Question, Sequence[str | None]])
     return [move for move in state.legal_moves() if solver.move_bound(state, move, value) >= value]
 
 
-def _from_moves(line: str, game: Connect4) -> tuple[State, dict[str, int]] | None:
+def _from_moves(line: str, game: GridGame) -> tuple[State, dict[str, int]] | None:
     if (moves := position_in(game, line)) is None:
         return None
     scores = {move: int(score) for move, score in _MOVE_SCORE.findall(line.partition("#")[0])}
     return replay(game, parse_moves(game, moves)), scores
 
 
-def _from_kaggle(line: str, game: Connect4) -> tuple[State, dict[str, int]]:
+def _from_kaggle(line: str, game: GridGame) -> tuple[State, dict[str, int]]:
     try:
         fields = json.loads(line[:LONGEST_LINE])
         cells, scores = (

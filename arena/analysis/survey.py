@@ -9,7 +9,7 @@ import numpy as np
 
 from arena.analysis.accuracy import Accuracy
 from arena.analysis.breakdown import Breakdown
-from arena.games import Game, GridGame
+from arena.games import Game
 from arena.games.sequences import movers
 from arena.model import Record
 from arena.stats.games import Ints, totals
@@ -100,8 +100,7 @@ def survey_games(results: Results, breakdown: Breakdown) -> Survey:
     rated, places = breakdown.rated.tolist(), breakdown.places.tolist()
     lengths = np.zeros(len(rated), np.int64)
     times = MoveTimes(len(breakdown.players))
-    cells = rules.width * rules.height if isinstance(rules, GridGame) else 0
-    accuracy = Accuracy(len(breakdown.players), cells) if cells else None
+    accuracy = Accuracy(len(breakdown.players), rules) if rules else None
     for index, record, grades in all_games(results, evals=False):
         if rated[index]:
             seated = [places[engine] for engine in record.job.players]

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 
 import numpy as np
 
+from arena.analysis.proofs import states_of
 from arena.errors import InputError, unknown
 from arena.games import Game, IllegalMoveError, State, load_game, parse_moves, replay
 from arena.model import Record
@@ -95,10 +96,8 @@ def write_npz(folder: Path, out: BinaryIO, *, with_values: bool) -> None:
 
 
 def _positions(run: RunReader, game: Game, record: Record) -> tuple[list[State], _Arrays]:
-    states = [game.start()]
     try:
-        for move in record.moves:
-            states.append(states[-1].after(move))
+        states = states_of(game, record)
     except IllegalMoveError as error:
         raise run.invalid_game(record.job.id, error) from None
     states = states[len(record.job.opening) : -1]
@@ -137,6 +136,7 @@ def mistakes_of(folder: Path, name: str) -> Iterator[str]:
     """A suite of the positions in which that engine gave away a win or a draw."""
     with RunReader(folder, thorough=True) as run:
         names, seen = [engine.name for engine in run.tournament.engines], set()
+        solvable(load_game(run.tournament.conditions.game), "a suite needs perfect play")
         if name not in names:
             raise InputError(unknown("engine", name, names))
         for record in run.games(evals=False):
@@ -145,5 +145,6 @@ def mistakes_of(folder: Path, name: str) -> Iterator[str]:
                 if names[record.job.players[mistake.seat - 1]] == name and moves not in seen:
                     seen.add(moves)
                     yield printable(
-                        f"{moves} {mistake.before:+}  # game {record.job.id}: {mistake.move} {mistake.cost}"
+                        f"{moves} {mistake.grade.before or 0:+}  # game {record.job.id}: {mistake.move} "
+                        f"{mistake.cost}"
                     )

@@ -11,7 +11,7 @@ from arena.errors import InputError
 from arena.games import Game
 from arena.model import Engine, Limit
 from arena.settings.entry import Entry
-from arena_engines import COMPILED_GAMES
+from arena_engines import COMPILED_GAMES, has_compiled_rules
 
 
 class Rung(NamedTuple):
@@ -24,13 +24,13 @@ class Rung(NamedTuple):
 RATED_GAME = "connect4"
 RUNGS = {
     "random": Rung("random", Limit(depth=1), 0),
-    "mcts-3": Rung("mcts", Limit(nodes=3), 286),
-    "greedy": Rung("greedy", Limit(depth=1), 647),
-    "mcts-300": Rung("mcts", Limit(nodes=300), 812),
-    "alphabeta-300": Rung("alphabeta", Limit(nodes=300), 1024),
-    "alphabeta-5k": Rung("alphabeta", Limit(nodes=5000), 1185),
-    "alphabeta-50k": Rung("alphabeta", Limit(nodes=50_000), 1336),
-    "perfect": Rung("perfect", Limit(depth=42), 1520),
+    "mcts-3": Rung("mcts", Limit(nodes=3), 412),
+    "greedy": Rung("greedy", Limit(depth=1), 800),
+    "mcts-300": Rung("mcts", Limit(nodes=300), 987),
+    "alphabeta-300": Rung("alphabeta", Limit(nodes=300), 1223),
+    "alphabeta-5k": Rung("alphabeta", Limit(nodes=5000), 1437),
+    "alphabeta-50k": Rung("alphabeta", Limit(nodes=50_000), 1620),
+    "perfect": Rung("perfect", Limit(depth=42), 1850),
 }
 """By name, weakest first."""
 RATINGS = {RATED_GAME: {name: rung.elo for name, rung in RUNGS.items()}}
@@ -42,7 +42,7 @@ def rungs_for(game: Game) -> list[str]:
     """Those that can play `game` at a bearable pace."""
     if game.spec == RATED_GAME:
         return list(RUNGS)
-    most = inf if game.name in COMPILED_GAMES else _MOST_NODES_IN_PLAIN_PYTHON
+    most = inf if game.name in COMPILED_GAMES or has_compiled_rules(game) else _MOST_NODES_IN_PLAIN_PYTHON
     return [name for name, rung in RUNGS.items() if rung.engine != "perfect" and rung.limit.nodes <= most]
 
 

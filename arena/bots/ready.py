@@ -196,7 +196,7 @@ def _tried(engine: Engine, conditions: Conditions) -> Engine:
     before = stamps(engine, data_files(engine))
     if reason := why_unfit(engine, conditions):
         raise UnfitError(reason)
-    return versioned(engine, before)
+    return versioned(engine, conditions.game, before)
 
 
 def _plays_in(run: Tournament, bot: Bot) -> bool:

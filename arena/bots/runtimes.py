@@ -12,7 +12,7 @@ from arena.games import load_game
 from arena.model import Engine
 from arena.process.sandbox import is_system, python_runtime
 from arena.solver import solvable
-from arena_engines import COMPILED_GAMES, KERNELS
+from arena_engines import COMPILED_GAMES, KERNELS, RULE_KERNELS, has_compiled_rules
 
 _PYTHON = re.compile(r"(python|pypy)[\d.]*t?")
 RUNTIMES = ("node", "nodejs", "java", "bash", "sh", "zsh")
@@ -56,8 +56,8 @@ def warm_up(engines: Sequence[Engine], game_spec: str) -> None:
     if "perfect" in programs:
         solvable(game, "perfect cannot play")
         programs.add("alphabeta")
-    kernels = [kernel for program, kernel in KERNELS.items() if program in programs]
-    if kernels and game.name in COMPILED_GAMES:
+    known = KERNELS if game.name in COMPILED_GAMES else RULE_KERNELS if has_compiled_rules(game) else {}
+    if kernels := [kernel for program, kernel in known.items() if program in programs]:
         from arena.solver.compiling import precompile
 
         precompile(kernels)

@@ -14,8 +14,9 @@ from arena.bots.programs import Bot
 from arena.bots.sources import files_in, is_ordinary_folder, is_source, text_of
 from arena.errors import InputError
 from arena.files import is_within
+from arena.games import load_game
 from arena.model import Engine, Recipe
-from arena_engines import LIMITS_IGNORED, PLAY_VERSIONS
+from arena_engines import LIMITS_IGNORED, play_version
 
 _NOT_DATA = re.compile(
     r"(^|[\W_])(logs?|logfile|debug|stderr|stdout)([\W_]|$)|(^|/)(readme|licen[sc]e|arena\.toml$)"
@@ -143,11 +144,13 @@ def stamps(engine: Engine, paths: Iterable[str]) -> dict[str, tuple[int, int]]:
     return found
 
 
-def versioned(engine: Engine, before_trial: dict[str, tuple[int, int]]) -> Engine:
+def versioned(engine: Engine, game: str, before_trial: dict[str, tuple[int, int]]) -> Engine:
     """The engine with the rest of its version, once its trial has shown which files it writes."""
     if engine.bundled:
         program = engine.program
-        return structs.replace(engine, play_version=PLAY_VERSIONS[program], ignores=LIMITS_IGNORED[program])
+        return structs.replace(
+            engine, play_version=play_version(program, load_game(game)), ignores=LIMITS_IGNORED[program]
+        )
     now = stamps(engine, data_files(engine))
     written = tuple(path for path, stamp in now.items() if stamp != before_trial.get(path))
     data = {path: digest for path in now if path not in written and (digest := _data_digest(engine, path))}
@@ -177,9 +180,9 @@ def changed_files(engine: Engine) -> bool:
     return changed_in_play(engine) or bool(_changed_data(engine, engine))
 
 
-def has_new_play(engine: Engine) -> bool:
+def has_new_play(engine: Engine, game: str) -> bool:
     """Whether it is a bundled engine that this version of the arena plays otherwise."""
-    return engine.bundled and engine.play_version != PLAY_VERSIONS.get(engine.program)
+    return engine.bundled and engine.play_version != play_version(engine.program, load_game(game))
 
 
 def is_same_player(stored: Engine, entered: Engine) -> bool:

@@ -9,7 +9,7 @@ from arena.bots.ready import ready
 from arena.cli.board import Narrator, draw, search_summary, time_taken
 from arena.cli.options import ONE_ENGINE, settings_from, settings_options
 from arena.errors import ArenaError, InputError
-from arena.games import Connect4, IllegalMoveError, State, load_game, parse_moves, replay
+from arena.games import GridGame, IllegalMoveError, State, load_game, parse_moves, replay
 from arena.model import Conditions, Engine
 from arena.model.grade import VALUE_NAMES
 from arena.process.child import HostFaultError
@@ -41,7 +41,7 @@ def ask(settings: Settings, moves: str) -> None:
     show(draw(state.after(reply.move)), "\n")
     remarks = time_taken(reply.time_ms), search_summary(reply.evaluation)
     show(narrator.move(len(state.moves) + 1, state.to_move, reply.move, *remarks))
-    if isinstance(game, Connect4) and is_solvable(game):
+    if is_solvable(game):
         show(_judgement(game, state, reply.move))
 
 
@@ -55,7 +55,7 @@ def _reply(engine: Engine, state: State, conditions: Conditions) -> Reply:
     return reply
 
 
-def _judgement(game: Connect4, state: State, move: str) -> str:
+def _judgement(game: GridGame, state: State, move: str) -> str:
     from arena.solver.searcher import StoppedError, after_cpu_seconds, new_table
     from arena.solver.solving import Solver
 

@@ -16,8 +16,9 @@ from arena.competitions.openings import generate_openings
 from arena.competitions.proven_openings import proven_openings, usual_plies
 from arena.errors import ArenaError, InputError
 from arena.files import encoding_of
-from arena.games import Connect4, IllegalMoveError, State, load_game, parse_moves, position_in, replay
+from arena.games import GridGame, IllegalMoveError, State, load_game, parse_moves, position_in, replay
 from arena.games.sequences import LONGEST_LINE
+from arena.process.machine import usable_cores
 from arena.solver import is_solvable, solvable
 from arena.terminal import say
 from arena.text import counted
@@ -40,6 +41,7 @@ class Request:
     stats: bool
     budget: float | None
     table: int
+    jobs: int | None
 
 
 def read_lines(stream: BinaryIO) -> Iterator[str]:
@@ -52,12 +54,14 @@ def read_lines(stream: BinaryIO) -> Iterator[str]:
             line = text.readline(LONGEST_LINE + 1)
 
 
-def solve_lines(game: Connect4, lines: Iterable[str], request: Request) -> int:
+def solve_lines(game: GridGame, lines: Iterable[str], request: Request) -> int:
     """Returns the exit status."""
     from arena.solver.searcher import new_table
     from arena.solver.solving import Solver
 
-    solver = Solver(game, new_table(request.table), use_book=not request.no_book)
+    solver = Solver(
+        game, new_table(request.table), use_book=not request.no_book, threads=request.jobs or usable_cores()
+    )
     status = bad_lines = 0
     for number, line in _positions(lines):
         try:
@@ -92,7 +96,7 @@ def _positions(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
             empty.append(number)
 
 
-def _position(game: Connect4, line: str) -> tuple[str, State]:
+def _position(game: GridGame, line: str) -> tuple[str, State]:
     try:
         text = position_in(game, line) or ""
         state = replay(game, parse_moves(game, text))
@@ -133,6 +137,9 @@ def _answer(solver: "Solver", state: State, request: Request) -> str:
 @click.option("--stats", is_flag=True, help="Add the nodes and microseconds.")
 @click.option("--budget", type=SECONDS, metavar="SECONDS", help="Give up on a position after this CPU time.")
 @click.option("--table", type=click.IntRange(16, 1 << 20), default=64, metavar="MB", help="The table's size.")
+@click.option(
+    "--jobs", type=click.IntRange(1, 256), metavar="N", help="Threads for a long search; one a core."
+)
 def solve_command(positions: tuple[str, ...], spec: str, **options: Any) -> None:
     """Print `POSITION SCORE` for each position, given as arguments or one a line on standard input.
 

@@ -12,7 +12,7 @@ from arena.competitions.repeat import ask_command
 from arena.errors import InputError
 from arena.games import Game, IllegalMoveError, load_game, replay
 from arena.model import Record, Tournament
-from arena.model.grade import VALUE_NAMES, Grade, Grades, deciding_move
+from arena.model.grade import VALUE_NAMES, Grade, Grades, cost_of, deciding_move
 from arena.referee.lineup import game_seed
 from arena.store.reader import RunReader
 from arena.terminal import show
@@ -44,7 +44,7 @@ def show_game(folder: Path, game_id: int, *, every_board: bool) -> None:
 def _show_deciding_move(narrator: Narrator, tournament: Tournament, record: Record, grades: Grades) -> None:
     mistake = deciding_move(record, grades)
     if mistake is None:
-        if all(grade and grade.after == grade.before for grade in grades[len(record.job.opening) :]):
+        if all(grade and not grade.loss for grade in grades[len(record.job.opening) :]):
             show("No move after the opening gave away a win or a draw.")
         return
     held = f"; {listed([*mistake.held])} would have held" if mistake.held else ""
@@ -77,13 +77,13 @@ def _show_moves(narrator: Narrator, game: Game, record: Record, grades: Grades, 
 
 
 def _verdict(grade: Grade | None) -> str:
-    if grade and grade.after < grade.before:
-        return f"?? turns {VALUE_NAMES[grade.before]} into {VALUE_NAMES[grade.after]}"
+    if grade and grade.loss > 0:
+        return f"?? {cost_of(grade)}"
     return _value(grade)
 
 
 def _value(grade: Grade | None) -> str:
-    return f"({VALUE_NAMES[grade.after]} with perfect play)" if grade else ""
+    return f"({VALUE_NAMES[grade.after]} with perfect play)" if grade and grade.after is not None else ""
 
 
 @click.command("show")
@@ -149,7 +149,8 @@ def export_command(folder: Path, file_format: str, solve: bool, mistakes: str | 
     "--budget",
     type=SECONDS,
     metavar="SECONDS",
-    help="CPU time for one position; 5 by default. If given, moves left unknown are tried again.",
+    help="CPU time for one position: 5, or 0.05 in a game that cannot be solved. "
+    "If given, moves left unknown are tried again.",
 )
 @click.option("--no-report", is_flag=True, help="Leave the run's report as it is.")
 @click.option("--quiet", is_flag=True, help="Show no progress.")

@@ -31,6 +31,7 @@ class Competition:
     stops_early: ClassVar[bool] = False
     shows_standings: ClassVar[bool] = True
     """Otherwise its answer stands alone, and is given even where there is no report."""
+    plays_itself: ClassVar[bool] = False
     has_bracket: ClassVar[bool] = False
     usual_seed: ClassVar[int | None] = None
     grows: ClassVar[bool] = False

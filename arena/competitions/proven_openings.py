@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from arena.competitions.openings import book_openings, generate_openings
 from arena.errors import ArenaError
-from arena.games import Connect4, replay
+from arena.games import GridGame, replay
 from arena.solver import book
 
 _EASY_EMPTIES = 34
@@ -16,12 +16,12 @@ _MOST_UNWANTED = 2000
 """Both in a row."""
 
 
-def usual_plies(game: Connect4) -> int:
-    return max(game.opening_plies, game.width * game.height - _EASY_EMPTIES)
+def usual_plies(game: GridGame) -> int:
+    return max(game.opening_plies, game.start().board_text().count(".") - _EASY_EMPTIES)
 
 
 def proven_openings(
-    game: Connect4, plies: int, value: int | None, seed: int, budget: float
+    game: GridGame, plies: int, value: int | None, seed: int, budget: float
 ) -> Iterator[tuple[str, ...]]:
     """Those with `value` for the player to move; with none, the drawn ones and then the others."""
     if game.spec == book.GAME and plies <= book.PLIES:
@@ -40,7 +40,7 @@ def proven_openings(
         yield from others
 
 
-def _solved(game: Connect4, plies: int, seed: int, budget: float) -> Iterator[tuple[tuple[str, ...], int]]:
+def _solved(game: GridGame, plies: int, seed: int, budget: float) -> Iterator[tuple[tuple[str, ...], int]]:
     from arena.solver.searcher import StoppedError, after_cpu_seconds, new_table
     from arena.solver.solving import Solver
 

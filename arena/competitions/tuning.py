@@ -59,7 +59,7 @@ class Tuning(Competition):
     title = "Tuning"
     usual_games = 5000
     two_seats_only = "Use `arena sweep`."
-    stops_early = True
+    stops_early = plays_itself = True
     shows_standings = repeatable = False
 
     def __init__(self, run: Tournament) -> None:

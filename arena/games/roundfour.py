@@ -68,7 +68,7 @@ class RoundFour(Game):
         """Multiplies a bitboard into a stack."""
         self.first_ring_spokes = (1 << count) - 1
         self.turns = {TURN + letter: ring for ring, letter in enumerate(RINGS)}
-        self._turn_masks = [self._masks(ring) for ring in range(len(RINGS))]
+        self.turn_masks = [self._masks(ring) for ring in range(len(RINGS))]
 
     def _masks(self, ring: int) -> tuple[int, ...]:
         bits = self.bits[ring]
@@ -79,7 +79,7 @@ class RoundFour(Game):
 
     def turned(self, stack: int, ring: int) -> int:
         """`stack` with all that is in `ring` moved on by one hole."""
-        between, before_spokes, last, size = self._turn_masks[ring]
+        between, before_spokes, last, size = self.turn_masks[ring]
         count = len(self.spokes)
         return (
             stack & ~(between | before_spokes | last)

@@ -51,6 +51,13 @@ def require_descriptors(needed: int) -> None:
     resource.setrlimit(resource.RLIMIT_NOFILE, (roomy, hard))
 
 
+def _wait_for_whole_answers(wanted: bool) -> None:
+    """A batch process does not cut in when it wakes, so an engine on its core writes all its lines first."""
+    with suppress(OSError, AttributeError):
+        if os.sched_getscheduler(0) == (os.SCHED_OTHER if wanted else os.SCHED_BATCH):
+            os.sched_setscheduler(0, os.SCHED_BATCH if wanted else os.SCHED_OTHER, os.sched_param(0))
+
+
 class SharedCore:
     """Keeps a referee and its engines on one core while the engines answer at once.
 
@@ -74,6 +81,7 @@ class SharedCore:
     def hold(self, pids: Iterable[int]) -> None:
         """The core is the one that the system has us on, so referees spread out with no plan of ours."""
         self._core = {psutil.Process().cpu_num()}
+        _wait_for_whole_answers(True)
         for pid in (os.getpid(), *pids):
             with suppress(OSError):
                 if self._core < (cores := os.sched_getaffinity(pid)):
@@ -81,6 +89,8 @@ class SharedCore:
                     self._former_cores[pid] = cores
 
     def release(self) -> None:
+        if self._instant_games >= _GAMES_TO_BE_SURE:
+            _wait_for_whole_answers(False)
         self._instant_games = 0
         while self._former_cores:
             pid, cores = self._former_cores.popitem()

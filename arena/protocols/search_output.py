@@ -51,6 +51,21 @@ def plain_report(output: bytes) -> tuple[Evaluation | None, bytes]:
     ), line
 
 
+def usual_report(output: bytes) -> tuple[Evaluation | None, bytes]:
+    """As `plain_report`, for any number of lines. Table talk, or more after `bestmove`, is not usual."""
+    end = output.find(b"bestmove")
+    start = output.rfind(b"\n", 0, max(end - 1, 0)) + 1
+    if not start or end <= 0:
+        return plain_report(output)
+    if b"say" in output or output[end - 1] != 10:
+        return None, b""
+    said = plain_report(output[start:])[0]
+    # Earlier lines only fill in what the last leaves out.
+    if said is None or said.depth is None or said.nodes is None or (said.score is None and said.mate is None):
+        said = evaluation(output)
+    return said, output[end:]
+
+
 def evaluation(output: bytes) -> Evaluation | None:
     """The last exact score of the best line in `output`, with its depth, and the latest node count."""
     if plain := plain_report(output)[0]:

@@ -12,14 +12,14 @@ from time import perf_counter
 
 from arena.games import IllegalMoveError, State
 from arena.model import Evaluation
-from arena.process.channel import SMALL_READ
 from arena.process.deadline import SLICE_MS
-from arena.protocols.search_output import plain_report
+from arena.protocols.search_output import usual_report
 from arena.protocols.ugi import START, Ugi
 from arena.referee.clock import Clock
 from arena.referee.engine import RunningEngine
 
 _START = START.encode()
+_READ = 8192
 
 
 class FastPath:
@@ -58,7 +58,17 @@ class FastPath:
                 written = write(stdin, request)
                 # Every seat is polled, so output off an engine's turn is seen before it is next asked.
                 if poll(SLICE_MS) == answered:
-                    answer = read(stdout, SMALL_READ)
+                    answer = read(stdout, _READ)
+                    while answer not in usual_answers and b"bestmove" not in answer:
+                        if (
+                            len(answer) > _READ
+                            or perf_counter() - started > quick
+                            or poll(SLICE_MS) != answered
+                        ):
+                            break
+                        if not (more := read(stdout, _READ)):
+                            break
+                        answer += more
                 used = perf_counter() - started
                 if used > quick:
                     break
@@ -66,7 +76,7 @@ class FastPath:
                     move, word = usual_answers[answer]
                     play(move)
                 else:
-                    evaluation, line = plain_report(answer)
+                    evaluation, line = usual_report(answer)
                     move, word = usual_answers[line]
                     play(move)
                     evals[len(times) + len(seconds)] = evaluation

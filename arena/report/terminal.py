@@ -14,7 +14,7 @@ from rich.cells import cell_len, set_cell_size
 from arena.analysis.accuracy import Accuracy, Tally
 from arena.analysis.answer import BYE, Answer
 from arena.analysis.standings import Pool, Standings
-from arena.games import Connect4, load_game
+from arena.games import load_game
 from arena.report import wording
 from arena.report.columns import Column, figure_columns, rank_column, table_lines, table_width
 from arena.store.reader import RunReader
@@ -28,6 +28,7 @@ _KEY = (
     "A move is critical if some legal move would have given away a win or a draw. Accuracy is the share of "
     "those that kept the value: in all, and by the number of the move. Opening moves do not count."
 )
+_KEY_TO_PROOFS = "This game cannot be solved, so only what a short search proves is counted."
 
 
 def _names(pool: Pool, room: int) -> Column:
@@ -143,9 +144,7 @@ def answer_lines(answer: Answer) -> Iterator[str]:
 def print_accuracy(folder: Path) -> None:
     with RunReader(folder) as run:
         names = short_names([printable(engine.name) for engine in run.tournament.engines], _LONGEST_NAME)
-        game = load_game(run.tournament.conditions.game)
-        assert isinstance(game, Connect4)
-        accuracy = Accuracy(len(names), game.width * game.height)
+        accuracy = Accuracy(len(names), load_game(run.tournament.conditions.game))
         for record in run.games():
             accuracy.add(record.job.id, record.job.players, record, run.grades(record.job.id))
     ranked = sorted(zip(names, accuracy.engines, strict=True), key=lambda row: -(row[1].total.accuracy or 0))
@@ -161,8 +160,19 @@ def print_accuracy(folder: Path) -> None:
             for stage, label in enumerate(accuracy.stage_labels)
         ),
     ]
-    room = min(shutil.get_terminal_size().columns, 100)
-    click.echo("\n".join([*table_lines(columns, 2), "", *textwrap.wrap(_KEY, room)]))
+    if not accuracy.is_exact:
+        counts = [engine.unknown + engine.total.moves for _, engine in ranked]
+        unknown_shares = [
+            engine.unknown / (count or 1) for (_, engine), count in zip(ranked, counts, strict=True)
+        ]
+        columns[1:] = [
+            Column("Moves", [f"{count:,}" for count in counts]),
+            columns[3]._replace(heading="Forced wins missed"),
+            columns[4]._replace(heading="Forced losses walked into"),
+            Column("Unknown", [wording.percent(share, 1) for share in unknown_shares]),
+        ]
+    room, key = min(shutil.get_terminal_size().columns, 100), _KEY if accuracy.is_exact else _KEY_TO_PROOFS
+    click.echo("\n".join([*table_lines(columns, 2), "", *textwrap.wrap(key, room)]))
     if unknown := sum(engine.unknown for engine in accuracy.engines):
         moves = counted(unknown + sum(total.moves for total in totals), "move")
         click.echo(

@@ -9,12 +9,13 @@ from itertools import islice
 from pathlib import Path
 from time import monotonic
 
-from arena.games import Connect4, IllegalMoveError, load_game
+from arena.analysis.proofs import PROOF_BUDGET, Prover
+from arena.games import Game, IllegalMoveError, load_game
 from arena.model import Record
 from arena.model.grade import Grades
 from arena.process.machine import usable_cores
 from arena.runner.signals import on_stop_signal
-from arena.solver import gradable
+from arena.solver import is_solvable
 from arena.store.reader import RunReader
 from arena.store.writer import RunWriter
 from arena.terminal import Meter, say
@@ -32,7 +33,7 @@ def grade_run(
 ) -> int:
     """Grade the games that are not yet graded, and count them. A `budget` also retries unknown moves."""
     with RunReader(folder) as run:
-        game = gradable(load_game(run.tournament.conditions.game))
+        game = load_game(run.tournament.conditions.game)
         ids = run.stored_ids() if only is None else only
         owed = [each for each in ids if _is_owed(run.grades(each), budget if only is None else None)]
     if not owed:
@@ -41,7 +42,7 @@ def grade_run(
         meter, tell = Meter(len(owed), "graded"), (lambda _: None) if quiet else say
         try:
             tell(f"Grading {counted(len(owed), 'game')}.")
-            graders = _Graders(run, game, jobs or usable_cores(), budget or DEFAULT_BUDGET)
+            graders = _Graders(run, game, jobs or usable_cores(), budget)
             with nullcontext() if quiet else meter.shown(), closing(graders):
                 for graded in graders.batches(owed):
                     writer.add_grades(graded)
@@ -58,17 +59,21 @@ def _is_owed(grades: Grades | None, budget: float | None) -> bool:
 
 
 class _Graders:
-    def __init__(self, run: RunReader, game: Connect4, jobs: int, budget: float) -> None:
-        from arena.analysis.grading import Grader
-        from arena.solver.searcher import new_table
-        from arena.solver.solving import Solver
-
+    def __init__(self, run: RunReader, game: Game, jobs: int, budget: float | None) -> None:
         self._run, self._jobs = run, jobs
         self._closing = threading.Event()
-        table = new_table(_TABLE_MEGABYTES)
-        self._new_grader: Callable[[], Grader] = lambda: Grader(
-            Solver(game, table), budget, self._closing.is_set
-        )
+        self._new_grader: Callable[[], Callable[[Record], Grades]]
+        if is_solvable(game):
+            from arena.analysis.grading import Grader
+            from arena.solver.searcher import new_table
+            from arena.solver.solving import Solver
+
+            table = new_table(_TABLE_MEGABYTES)
+            self._new_grader = lambda: (
+                Grader(Solver(game, table), budget or DEFAULT_BUDGET, self._closing.is_set).grade
+            )
+        else:
+            self._new_grader = lambda: Prover(game, budget or PROOF_BUDGET, self._closing.is_set).grade
         self._idle = [self._new_grader()]  # Compiles, if need be, where Ctrl-C can stop it.
         self._pool = ThreadPoolExecutor(jobs)
 
@@ -102,6 +107,6 @@ class _Graders:
             grader = self._idle.pop()
         except IndexError:
             grader = self._new_grader()
-        grades = grader.grade(record)
+        grades = grader(record)
         self._idle.append(grader)
         return grades

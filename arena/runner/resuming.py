@@ -26,7 +26,6 @@ from arena.runner.session import Outcome, play
 from arena.runner.signals import on_stop_signal
 from arena.settings.options import Settings
 from arena.settings.values import absolute
-from arena.solver import gradable
 from arena.store.writer import RunWriter
 from arena.terminal import say
 from arena.text import counted, listed, printable
@@ -42,8 +41,6 @@ def resume(folder: Path, settings: Settings, *, amend: bool = False) -> Outcome:
     require_backend(settings)
     with on_stop_signal(), RunWriter.open(folder) as writer:
         run = before = writer.tournament
-        if settings.grade:
-            gradable(load_game(run.conditions.game))
         keep_snapshots(run.engines, folder)
         if amend:
             run, settings = competition_of(run).amended(settings)
@@ -177,7 +174,7 @@ def _with_successors(run: Tournament) -> Tournament:
     outdated = {
         index: engine
         for index, engine in enumerate(run.engines)
-        if index not in run.retired and has_new_play(engine)
+        if index not in run.retired and has_new_play(engine, run.conditions.game)
     }
     if not outdated:
         return run
@@ -189,7 +186,7 @@ def _with_successors(run: Tournament) -> Tournament:
     successors: list[Engine] = []
     notes = []
     for engine in outdated.values():
-        new = versioned(engine, {})
+        new = versioned(engine, run.conditions.game, {})
         name = f"{engine.name.removesuffix(f'-v{engine.play_version}')}-v{new.play_version}"
         while any(name == other.name for other in (*run.engines, *successors)):
             name += "'"

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from arena.analysis.suites import Question, holding_moves
 from arena.bots.ready import Entrants
 from arena.errors import ArenaError, InputError
-from arena.games import Connect4
+from arena.games import GridGame
 from arena.process.child import HostFaultError
 from arena.protocols import PROTOCOLS, RefusalError
 from arena.referee.asking import replies
@@ -27,7 +27,7 @@ class Miss(NamedTuple):
 
 
 def misses_of(
-    entrants: Entrants, game: Connect4, suite: Sequence[Question], jobs: int, *, quiet: bool
+    entrants: Entrants, game: GridGame, suite: Sequence[Question], jobs: int, *, quiet: bool
 ) -> list[list[Miss]]:
     """By engine."""
     from arena.solver.batch import solve_each

@@ -19,7 +19,6 @@ from arena.runner.resuming import play_stored, require_field, resume, warnings_o
 from arena.runner.session import Outcome
 from arena.runner.signals import on_stop_signal
 from arena.settings.options import Settings
-from arena.solver import gradable
 from arena.store.inbox import INBOX
 from arena.store.reader import RunReader
 from arena.store.schema import DATABASE
@@ -64,12 +63,10 @@ def plan(asked: Settings) -> Tournament:
         )
     settings = kind.prepared(asked.seeded(kind.usual_seed))
     entrants = ready(settings)
-    if not kind.grows:
+    if not (kind.grows or kind.plays_itself):
         require_field(entrants, len(entrants.engines))
     game, choice, notes = load_game(entrants.conditions.game), settings.openings or "auto", [*entrants.notes]
     openings = resolve_openings(choice, game)
-    if settings.grade:
-        gradable(game)
     if choice == "auto" and openings != "none" and (bots := without_openings(entrants.engines)):
         openings = "none"
         notes.append(f"No openings are used, since {bots} may count on starting from the empty board.")
@@ -137,7 +134,7 @@ def _difference(stored: Tournament, asked: Tournament) -> str | None:
     old, new = (competition_of(each).entered() for each in (stored, asked))
     if [engine.name for engine in old] != [engine.name for engine in new]:
         return "engines"
-    if any(has_new_play(engine) for engine in stored.engines):
+    if any(has_new_play(engine, stored.conditions.game) for engine in stored.engines):
         return "engines"
     return None if all(map(is_same_player, old, new)) else "engines"
 

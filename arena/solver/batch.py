@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
-from arena.games import Connect4, State
+from arena.games import GridGame, State
 from arena.solver.searcher import new_table
 from arena.solver.solving import Solver
 
@@ -17,7 +17,7 @@ _Result = TypeVar("_Result")
 
 
 def solve_each(
-    game: Connect4, tasks: Iterable[_Task], solve: Callable[[Solver, _Task], _Result], threads: int
+    game: GridGame, tasks: Iterable[_Task], solve: Callable[[Solver, _Task], _Result], threads: int
 ) -> Iterator[_Result]:
     """In order, and in flat memory. The threads share one table."""
     table, closing = new_table(_TABLE_MEGABYTES), threading.Event()

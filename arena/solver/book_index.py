@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from arena.games import Connect4
+from arena.games import GridGame
 from arena.solver import book
 from arena.solver.book import Outlook
 from arena.solver.searcher import Searcher, Words
@@ -20,7 +20,7 @@ _WINS = {
 _SCORES = _WINS | {Outlook(-outlook): (-high, -low) for outlook, (low, high) in _WINS.items()}
 
 
-def has_book(game: Connect4) -> bool:
+def has_book(game: GridGame) -> bool:
     """The swap rule changes nothing once it has passed, and before that the solver looks after it."""
     return (game.width, game.height, game.connect) == (_WIDTH, _HEIGHT, 4)
 

@@ -20,7 +20,10 @@ MIRROR_EMPTIES = 11
 CENTRAL_ONES = 12
 CENTRAL_TWOS = 13
 """The cells of the columns whose centrality has that bit."""
+BUSY = 14
+"""The address of the positions that threads are searching now, by hash; 0 for a thread alone."""
 SIZE = 16
+BUSY_SLOTS = 1 << 14
 
 GAVE_UP = 1000
 """What the search returns in place of a score when it is stopped."""

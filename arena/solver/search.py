@@ -7,7 +7,7 @@ from typing import Any
 
 from numba import int64
 
-from arena.solver.context import CONNECT, GAVE_UP, NODE_LIMIT, NODES
+from arena.solver.context import BUSY, BUSY_SLOTS, CONNECT, GAVE_UP, NODE_LIMIT, NODES
 from arena.solver.lanes import (
     LANES,
     POINTER,
@@ -33,6 +33,8 @@ from arena.solver.table import NO_BOUND, bucket_of, hashed, look_up, store
 
 _EMPTIES_TO_LOOK_AHEAD = 24
 """Nearer the end, a search costs less than fetching every child's entry."""
+_EMPTIES_TO_SHARE = 22
+"""Nearer the end, it costs more to tell other threads than to risk searching twice."""
 _INDEX_MASK = 31
 """A move's rank holds, from the top, its merit, its centrality and its index."""
 
@@ -120,13 +122,27 @@ def _search(context: Pointer, mover: int, filled: int, moves: int, empties: int,
             if known >= target:
                 return known
 
-    while rank and best < target:
-        child, answer = children[rank & _INDEX_MASK], answers[rank & _INDEX_MASK]
-        prefetch(bucket_of(context, hashed(context, waiter, child, empties - 1)))
+    # After Weill's ABDADA (1996): a later move that another thread is searching is put off until the end.
+    shares, first, put_off = context[BUSY] != 0 and empties >= _EMPTIES_TO_SHARE, rank, 0
+    while (rank or put_off) and best < target:
+        may_wait = shares and rank != 0 and rank != first
+        index = rank & _INDEX_MASK if rank else bits_in((put_off & -put_off) - 1)
+        put_off &= ~(1 << index)
+        child, answer = children[index], answers[index]
+        child_code = hashed(context, waiter, child, empties - 1)
+        prefetch(bucket_of(context, child_code))
         rank = _next_rank(ranks, count, rank)
         if rank:
             prefetch(bucket_of(context, hashed(context, waiter, children[rank & _INDEX_MASK], empties - 1)))
+        busy = pointer(context[BUSY] + 8 * (child_code & BUSY_SLOTS - 1))
+        if may_wait and busy[0] == child_code:
+            put_off |= 1 << index
+            continue
+        if may_wait:
+            busy[0] = child_code
         score = _search(context, waiter, child, answer, empties - 1, 1 - target)
+        if may_wait:
+            busy[0] = 0
         if score == GAVE_UP:
             return GAVE_UP
         best = max(best, -score)

@@ -1,6 +1,7 @@
 """Bounds on the scores of bitboards: the compiled search, with its table and a way to stop it."""
 
 from collections.abc import Callable
+from threading import Thread
 from time import thread_time
 from typing import TypeAlias
 
@@ -8,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arena.errors import ArenaError
-from arena.games import Connect4
+from arena.games import GridGame
 from arena.solver import SEARCH_MODULE, context
 from arena.solver.compiling import load_compiled
 
@@ -18,6 +19,7 @@ _LEAST_BUCKETS = 1 << 20  # fewer could confuse two positions; see `table`
 _MIRRORED_PLIES = 12
 _SHORTEST_SLICE = 2000
 _LONGEST_SLICE = 1_000_000
+_NODES_ALONE = 100_000
 _NO_LIMIT = 1 << 62
 
 
@@ -47,12 +49,15 @@ class Searcher:
     the root, and the table leads it back to where it was.
     """
 
-    def __init__(self, game: Connect4, table: Words) -> None:
+    def __init__(self, game: GridGame, table: Words, threads: int = 1) -> None:
+        """With several `threads`, the others join in once a search proves long."""
         self.table = table
         self._search = load_compiled(SEARCH_MODULE)
         self._area = game.width * game.height
         self._context = _describe(game, table)
         self._address = self._context.ctypes.data
+        self._helpers = [self._context.copy() for _ in range(threads - 1)]
+        self._busy = np.zeros(context.BUSY_SLOTS, np.int64)
         self.allow()
 
     @property
@@ -68,23 +73,51 @@ class Searcher:
     def bound(self, mover: int, filled: int, target: int) -> int:
         """A lower bound on the score if that reaches `target`, else an upper bound below it."""
         empties = self._area - filled.bit_count()
-        while (found := self._search.bound(self._address, mover, filled, empties, target)) == context.GAVE_UP:
+        question = (mover, filled, empties, target)
+        while (found := self._slice(question)) == context.GAVE_UP:
             if self.nodes >= self._last_node or (self._stop and self._stop()):
                 raise StoppedError
             self._begin_slice()
-        return int(found)
+        return found
 
     def remember(self, movers: Words, boards: Words, plies: int, low: int, high: int) -> None:
         self._search.remember(self._address, movers, boards, self._area - plies, low, high)
 
+    def _slice(self, question: tuple[int, ...]) -> int:
+        own = self._context
+        if not self._helpers or self.nodes - self._first_node < _NODES_ALONE:
+            return int(self._search.bound(self._address, *question))
+        answers: list[int] = []
+
+        def search(words: Words) -> None:
+            answers.append(int(self._search.bound(words.ctypes.data, *question)))
+            for each in (own, *self._helpers):
+                each[context.NODE_LIMIT] = 0
+
+        limit, own[context.BUSY] = own[context.NODE_LIMIT], self._busy.ctypes.data
+        for words in self._helpers:
+            words[[context.NODES, context.NODE_LIMIT, context.BUSY]] = 0, _NO_LIMIT, own[context.BUSY]
+        threads = [Thread(target=search, args=(words,), daemon=True) for words in self._helpers]
+        for thread in threads:
+            thread.start()
+        search(own)
+        for thread in threads:
+            thread.join()
+        helped = sum(words[context.NODES] for words in self._helpers)
+        own[context.NODES] += helped
+        own[context.NODE_LIMIT] = limit + helped
+        return next((each for each in answers if each != context.GAVE_UP), context.GAVE_UP)
+
     def _begin_slice(self) -> None:
         length = _LONGEST_SLICE
+        if self._helpers and self.nodes - self._first_node < _NODES_ALONE:
+            length = _NODES_ALONE
         if self._stop:
             length = min(length, _SHORTEST_SLICE + (self.nodes - self._first_node) // 64)
         self._context[context.NODE_LIMIT] = min(self.nodes + length, self._last_node)
 
 
-def _describe(game: Connect4, table: Words) -> Words:
+def _describe(game: GridGame, table: Words) -> Words:
     words = np.zeros(context.SIZE, np.uint64)
     words[context.TABLE] = table.ctypes.data
     words[context.BUCKET_MASK] = len(table) // 2 - 1

@@ -7,7 +7,7 @@ has to spare; negative for a loss. A *value* is a score's sign.
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, cast
 
-from arena.games import Connect4, State
+from arena.games import GridGame, State
 from arena.games.connect4 import SWAP, Connect4State
 from arena.solver import book, book_index
 from arena.solver.searcher import Searcher, Words
@@ -24,9 +24,9 @@ class BestMove(NamedTuple):
 class Solver:
     """Solves unfinished positions of one game, for one thread. `searcher.allow` limits the effort."""
 
-    def __init__(self, game: Connect4, table: Words, *, use_book: bool = True) -> None:
+    def __init__(self, game: GridGame, table: Words, *, use_book: bool = True, threads: int = 1) -> None:
         self.game = game
-        self.searcher = Searcher(game, table)
+        self.searcher = Searcher(game, table, threads)
         self._book = book_index.score_ranges() if use_book and book_index.has_book(game) else {}
         self._add_book_to_table()
 
@@ -127,7 +127,7 @@ class Solver:
 
 
 def centre_first(state: State) -> list[str]:
-    game = cast(Connect4, state.game)
+    game = cast(GridGame, state.game)
     distances = {move: abs(2 * index + 1 - game.width) for index, move in enumerate(game.columns)}
     return sorted(state.legal_moves(), key=lambda move: distances.get(move, game.width))
 

@@ -1,11 +1,13 @@
 """The bundled engines. Each is a program: `python -P -m arena_engines.NAME`."""
 
+from typing import Any
+
 ENGINES = {
     "random": "Plays any legal move",
     "greedy": "Wins, blocks, makes double threats and prefers the centre",
     "alphabeta": "Iterative-deepening alpha-beta search with an evaluation of threats",
     "mcts": "Monte Carlo tree search that proves wins and losses",
-    "perfect": "Solves connect4, on boards up to 8x7 or 9x6",
+    "perfect": "Solves five, and connect4 on boards up to 8x7 or 9x6",
 }
 
 PLAY_VERSIONS: dict[str, int] = {"random": 1, "greedy": 1, "alphabeta": 1, "mcts": 1, "perfect": 1}
@@ -21,7 +23,7 @@ LIMITS_IGNORED: dict[str, tuple[str, ...]] = {
 """The kinds of limit that an engine takes no notice of: under any of them, of any size, it plays alike."""
 
 COMPILED_GAMES = ("connect4", "five")
-"""The games that have compiled searches. The rest are searched in plain Python."""
+"""The games of drops alone, which have searches of their own."""
 
 KERNELS = {
     "alphabeta": "arena_engines.kernels.alphabeta",
@@ -29,3 +31,20 @@ KERNELS = {
     "perfect": "arena.solver.search",
 }
 """By engine, the module of Numba functions that it needs for those games."""
+RULE_KERNELS = {
+    "alphabeta": "arena_engines.kernels.rules_alphabeta",
+    "mcts": "arena_engines.kernels.rules_mcts",
+}
+"""The same for the games that have compiled rules. The rest are searched in plain Python."""
+
+
+def has_compiled_rules(game: Any) -> bool:
+    if game.name == "roundfour":
+        return bool(game.size < 64)
+    is_known = game.name in ("popout", "pop10", "powerup")
+    return bool(is_known and game.connect == 4 and game.height <= 16 and game.width * (game.height + 1) < 63)
+
+
+def play_version(engine: str, game: Any) -> int:
+    """Where a game has compiled rules, the searches play otherwise than they did without."""
+    return PLAY_VERSIONS.get(engine, 0) + (engine in RULE_KERNELS and has_compiled_rules(game))

@@ -5,15 +5,20 @@ from typing import TYPE_CHECKING
 
 from arena.games.grid import GridGame
 from arena.sdk import Game, State, Turn, serve
-from arena_engines import COMPILED_GAMES, plain_alphabeta
+from arena_engines import COMPILED_GAMES, has_compiled_rules, plain_alphabeta
 from arena_engines.heuristics import heuristic_for
 
 if TYPE_CHECKING:
     from arena_engines.grid_alphabeta import GridAlphaBeta
+    from arena_engines.rules_alphabeta import RulesAlphaBeta
 
 
 @lru_cache(maxsize=1)
-def _compiled_search(game: Game) -> "GridAlphaBeta | None":
+def _compiled_search(game: Game) -> "GridAlphaBeta | RulesAlphaBeta | None":
+    if has_compiled_rules(game):
+        from arena_engines.rules_alphabeta import RulesAlphaBeta
+
+        return RulesAlphaBeta(game)
     if game.name not in COMPILED_GAMES or not isinstance(game, GridGame):
         return None
     from arena_engines.grid_alphabeta import GridAlphaBeta

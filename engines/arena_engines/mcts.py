@@ -6,14 +6,19 @@ from typing import TYPE_CHECKING
 
 from arena.games.grid import GridGame
 from arena.sdk import Game, State, Turn, serve
-from arena_engines import COMPILED_GAMES, plain_mcts
+from arena_engines import COMPILED_GAMES, has_compiled_rules, plain_mcts
 
 if TYPE_CHECKING:
     from arena_engines.grid_mcts import GridMcts
+    from arena_engines.rules_mcts import RulesMcts
 
 
 @lru_cache(maxsize=1)
-def _compiled_search(game: Game) -> "GridMcts | None":
+def _compiled_search(game: Game) -> "GridMcts | RulesMcts | None":
+    if has_compiled_rules(game):
+        from arena_engines.rules_mcts import RulesMcts
+
+        return RulesMcts(game)
     if game.name not in COMPILED_GAMES or not isinstance(game, GridGame):
         return None
     from arena_engines.grid_mcts import GridMcts

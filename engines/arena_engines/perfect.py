@@ -4,7 +4,6 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from arena.games import Connect4
 from arena.sdk import Game, State, Turn, serve
 from arena.solver import SEARCH_MODULE, is_solvable
 from arena.solver.compiling import precompile
@@ -26,7 +25,7 @@ _DECIDED = 10_000
 
 @lru_cache(maxsize=1)
 def _solver(game: Game) -> "Solver | None":
-    if not (isinstance(game, Connect4) and is_solvable(game)):
+    if not is_solvable(game):
         return None
     precompile([SEARCH_MODULE])  # in another process, or the compiler's memory would stay ours
     from arena.solver.searcher import new_table

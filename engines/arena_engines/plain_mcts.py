@@ -11,7 +11,7 @@ from operator import itemgetter
 from arena.sdk import State, Turn
 from arena_engines.heuristics import Heuristic, heuristic_for
 
-_SIMULATIONS_AT_DEPTH_0 = 100
+SIMULATIONS_AT_DEPTH_0 = 100
 _EXPLORATION_WITH_PLAYOUTS = 0.9
 _EXPLORATION_WITH_EVALUATION = 0.2
 _MINIMAX_SHARE = 0.7
@@ -141,7 +141,7 @@ class _Tree:
         return state.scores
 
 
-def _score(expectation: float, seats: int) -> float:
+def score_of(expectation: float, seats: int) -> float:
     """An expected share of the point on the Elo scale, with a fair share at 0."""
     share = min(max(expectation, 0.001), 0.999)
     return 400 * log10(share / (1 - share) * (seats - 1))
@@ -152,7 +152,7 @@ def choose(state: State, turn: Turn) -> str:
     if wins := heuristic.winning_turn(state):
         turn.report(depth=1, nodes=1, mate=len(wins), pv=wins)
         return wins[0]
-    most = None if turn.depth is None else _SIMULATIONS_AT_DEPTH_0 << min(turn.depth, 60)
+    most = None if turn.depth is None else SIMULATIONS_AT_DEPTH_0 << min(turn.depth, 60)
     tree = _Tree(state, turn, heuristic)
     root, forced = tree.root, turn.seconds is not None and len(state.legal_moves()) == 1
     while True:
@@ -162,6 +162,6 @@ def choose(state: State, turn: Turn) -> str:
     best = max(root.children, key=_Node.merit)
     # Cut short before every move was tried: an unknown move is better than a certain loss.
     move = root.untried[0] if root.untried and best.proven and not best.expectation() else best.move
-    score = _score(best.expectation(), state.game.seats)
+    score = score_of(best.expectation(), state.game.seats)
     turn.report(depth=tree.depth, nodes=root.visits, score=score, pv=[move])
     return move

@@ -129,7 +129,7 @@ def times_chart(breakdown: Breakdown, survey: Survey) -> Chart | None:
 
 
 def accuracy_chart(breakdown: Breakdown, survey: Survey) -> Chart | None:
-    if (accuracy := survey.accuracy) is None:
+    if (accuracy := survey.accuracy) is None or not accuracy.is_exact:
         return None
     judged = [place for place, engine in enumerate(accuracy.engines) if engine.total.critical]
     if not judged:

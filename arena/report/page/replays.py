@@ -31,7 +31,7 @@ class Frame(Struct, array_like=True, omit_defaults=True, gc=False):
     time: float | None = None
     said: str | None = None
     """The engine's evaluation, in words."""
-    grade: tuple[int, int] | None = None
+    grade: tuple[int | None, int | None] | None = None
     bank: float | None = None
     """What the mover has left on its clock."""
     holdings: list[str] | None = None

@@ -12,7 +12,7 @@ from arena.analysis.accuracy import EngineAccuracy
 from arena.analysis.breakdown import Selection
 from arena.analysis.standings import Player, Pool
 from arena.analysis.survey import TimeUsed
-from arena.model.grade import Mistake
+from arena.model.grade import Grade, Mistake
 from arena.report.contents import Contents
 from arena.report.page.replays import Replay
 from arena.stats.games import shares
@@ -149,12 +149,12 @@ def engine_sections(contents: Contents, selection: Selection, replays: Mapping[i
 def _mistakes_by_place(replays: Iterable[Replay]) -> dict[int, list[tuple[Replay, Mistake]]]:
     """The costliest first. They fill in for an engine with few mistakes that decided a game."""
     mistakes = [
-        (replay, Mistake(ply, frame.move, *frame.grade, held=frame.held or ()))
+        (replay, Mistake(ply, frame.move, Grade(*frame.grade, held=frame.held or (), seat=frame.seat)))
         for replay in replays
         for ply, frame in enumerate(replay.frames, 1)
-        if frame.grade and frame.grade[1] < frame.grade[0] and ply > replay.opening
+        if frame.grade and Grade(*frame.grade).loss > 0 and ply > replay.opening
     ]
-    mistakes.sort(key=lambda each: (each[1].after - each[1].before, -each[1].ply))
+    mistakes.sort(key=lambda each: each[1].order)
     by_place = defaultdict(list)
     for replay, mistake in mistakes:
         by_place[replay.players[mistake.seat - 1]].append((replay, mistake))

@@ -55,7 +55,7 @@ def _text(value: Sequence[str | int] | float | None) -> str:
 def _grades(line: _Line) -> Grades | None:
     if not line.grades or not line.critical or len(line.grades) != len(line.critical):
         return line.grades
-    mistakes = [index for index, grade in enumerate(line.grades) if grade and grade.after < grade.before]
+    mistakes = [index for index, grade in enumerate(line.grades) if grade and grade.loss > 0]
     held = dict.fromkeys(mistakes[-1:], line.held or ())
     return [
         grade and msgspec.structs.replace(grade, critical=critical, held=held.get(index, ()))

@@ -3,7 +3,9 @@
 const VALUES = { 1: "a win", 0: "a draw", "-1": "a loss" };
 const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
 
-const mistakeIn = ({ grade }) => `turns ${VALUES[grade[0]]} into ${VALUES[grade[1]]}`;
+const mistakeIn = ({ grade: [before, after] }) => (
+  before === null ? "walks into a forced loss" : after === null ? "misses a forced win" : `turns ${VALUES[before]} into ${VALUES[after]}`
+);
 const adviceOf = ({ held }) => held && `${new Intl.ListFormat("en-GB").format(held)} would have held`;
 // A remark made just before a forfeit has no move of its own, and goes with the last.
 const talkAt = (game, ply) => (game.talk ?? []).filter(([at]) => Math.min(at, game.frames.length) === ply);
@@ -57,7 +59,7 @@ function outlookOf(game) {
   return game.frames.map((frame, index) => {
     const value = frame.grade?.[1];
     const leader = value > 0 ? frame.seat : seatsOf(game).find((seat) => seat !== frame.seat);
-    const kind = value === undefined ? "" : value === 0 ? "level" : `seat-${leader}`;
+    const kind = value == null || (value < 0 && game.players.length > 2) ? "" : value === 0 ? "level" : `seat-${leader}`;
     return html("i", { class: `${kind}${frame.mistake ? " mistake" : ""}`, "data-ply": index + 1 });
   });
 }

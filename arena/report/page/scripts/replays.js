@@ -10,7 +10,7 @@ function unpack(game) {
   game.winner = game.scores.indexOf(1) + 1;
   game.frames = game.frames.map((values) => Object.fromEntries(values.map((value, at) => [FRAME_FIELDS[at], value])));
   // The opening's moves were given, so they are nobody's mistakes.
-  for (const frame of game.frames.slice(game.opening)) frame.mistake = Boolean(frame.grade) && frame.grade[1] < frame.grade[0];
+  for (const frame of game.frames.slice(game.opening)) frame.mistake = Boolean(frame.grade) && (frame.grade[1] ?? 0) < (frame.grade[0] ?? 0);
   return game;
 }
 

@@ -1,0 +1,96 @@
+"""What a short search proves of a move, in any game: a forced win missed, or a loss walked into."""
+
+from collections import Counter
+from collections.abc import Callable
+from contextlib import suppress
+from itertools import accumulate
+from time import thread_time
+
+from arena.games import Game, State
+from arena.model import Record
+from arena.model.grade import Grade, Grades
+
+PROOF_BUDGET = 0.05
+"""CPU seconds for a move, unless more are asked for."""
+_DEEPEST = 100
+
+
+class _StoppedError(Exception):
+    pass
+
+
+class Prover:
+    """For one thread. `budget` is the CPU seconds for a move, and `abandon` cuts every search short."""
+
+    def __init__(self, game: Game, budget: float, abandon: Callable[[], bool]) -> None:
+        self._game, self._budget, self._abandon = game, budget, abandon
+        self._successes = {True: Counter[str](), False: Counter[str]()}
+        """How well each move has served to attack, and to defend. The best are tried first."""
+        self._deadline = 0.0
+
+    def grade(self, record: Record) -> Grades:
+        states, opening = states_of(self._game, record), len(record.job.opening)
+        return [None] * opening + list(map(self.grade_move, states[opening:], record.moves[opening:]))
+
+    def grade_move(self, state: State, move: str) -> Grade | None:
+        """None if nothing was proven. A mistake may have one value unknown."""
+        self._deadline = thread_time() + self._budget
+        seat, child = state.to_move, state.after(move)
+        found, missed_at, is_sure = None, 0, False
+        with suppress(_StoppedError):
+            for plies in range(1, _DEEPEST):
+                before, after = self.value(state, seat, plies), self.value(child, seat, plies - 1)
+                if before is not None and after is not None:
+                    held = self._holding(state, plies, before) if after < before else ()
+                    return Grade(before, after, after < before or None, held, seat)
+                if before == 1 and found is None:
+                    found, missed_at = Grade(1, None, True, self._holding(state, plies, 1), seat), plies
+                elif after == -1 and found is None:
+                    found, missed_at = Grade(None, -1, True, self._holding(state, plies, None), seat), 0
+                # A move that wins a turn later has missed nothing.
+                is_sure = found is not None and (not missed_at or plies >= missed_at + state.game.seats)
+        return found if is_sure else None
+
+    def value(self, state: State, seat: int, plies: int) -> int | None:
+        """1 if `seat` forces a win within `plies`, -1 if a rival does, and 0 if the game is seen out."""
+        outcomes = []
+        for each in range(1, state.game.seats + 1):
+            outcomes.append(self._forces_win(state, each, plies))
+            if outcomes[-1]:
+                return 1 if each == seat else -1
+        is_drawn = None not in outcomes and (state.game.seats == 2 or state.scores)
+        return 0 if is_drawn else None
+
+    def _holding(self, state: State, plies: int, value: int | None) -> tuple[str, ...]:
+        """The moves that keep `value`; with none, those that are not seen to lose."""
+        values = {
+            move: self.value(state.after(move), state.to_move, plies - 1) for move in state.legal_moves()
+        }
+        return tuple(
+            move for move, found in values.items() if (found != -1 if value is None else found == value)
+        )
+
+    def _forces_win(self, state: State, seat: int, plies: int) -> bool | None:
+        """None if that lies beyond `plies`."""
+        if state.scores:
+            return state.scores[seat - 1] == 1
+        if plies and state.winning_moves():
+            return state.to_move == seat
+        if plies <= 0 or (plies == 1 and state.to_move == seat and len(state.legal_moves()) > 1):
+            return None
+        if thread_time() > self._deadline or self._abandon():
+            raise _StoppedError
+        wanted = state.to_move == seat
+        successes, is_known = self._successes[wanted], True
+        for move in sorted(state.legal_moves(), key=successes.__getitem__, reverse=True):
+            outcome = self._forces_win(state.after(move), seat, plies - 1)
+            if outcome == wanted or (outcome is None and not wanted):
+                successes[move] += plies * plies
+                return outcome
+            is_known &= outcome is not None
+        return not wanted if is_known else None
+
+
+def states_of(game: Game, record: Record) -> list[State]:
+    """Before each move, and at the end. Raises `IllegalMoveError`."""
+    return list(accumulate(record.moves, State.after, initial=game.start()))

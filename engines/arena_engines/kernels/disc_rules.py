@@ -1,0 +1,265 @@
+"""PopOut, Pop 10 and Power Up, with lines of four on a board that fits 63 bits."""
+
+from typing import Any
+
+from arena.solver.lanes import bits_in
+from arena_engines.kernels.export import inlined
+from arena_engines.rule_layouts import (
+    ANVIL,
+    BOMB,
+    DOUBLE,
+    DRAW,
+    DROP,
+    PASS,
+    POP,
+    UNFINISHED,
+    WALL,
+    Position,
+    Rules,
+)
+
+_POP_AGAIN = 1
+"""As a step of Pop 10. Any other is the column that the disc in hand came from, shifted up by one."""
+
+
+@inlined
+def _steps(rules: Rules) -> tuple[int, int, int, int]:
+    return 1, rules.height, rules.height + 1, rules.height + 2
+
+
+@inlined
+def _in_lines(rules: Rules, discs: int) -> int:
+    cells = 0
+    for step in _steps(rules):
+        pairs = discs & discs >> step
+        starts = pairs & pairs >> 2 * step
+        pairs = starts | starts << step
+        cells |= pairs | pairs << 2 * step
+    return cells
+
+
+@inlined
+def _gaps(rules: Rules, discs: int) -> int:
+    """The cells at which one more disc would make a line."""
+    gaps = 0
+    for step in _steps(rules):
+        before, after = discs << step, discs >> step
+        two_before, two_after = (before & discs) << step, (after & discs) >> step
+        gaps |= two_before & (two_before << step | after) | two_after & (two_after >> step | before)
+    return int(gaps & rules.cells & ~discs)
+
+
+@inlined
+def _landing(rules: Rules, filled: int) -> int:
+    return int((filled + rules.bottom) & rules.cells)
+
+
+@inlined
+def _drop(rules: Rules, position: Position, column: int) -> None:
+    disc = _landing(rules, position.filled) & column
+    position.filled |= disc
+    position.discs[position.seat] |= disc
+
+
+@inlined
+def _pop(position: Position, column: int) -> None:
+    for seat in range(2):
+        discs = position.discs[seat]
+        position.discs[seat] = discs & ~column | (discs & column) >> 1 & column
+    position.filled = position.discs[0] | position.discs[1]
+
+
+@inlined
+def _add(rules: Rules, moves: Any, count: int, kind: int, cells: int) -> int:
+    """Lists the move of that kind in each column that has one of `cells`."""
+    for place in range(rules.width if cells else 0):
+        moves[count] = move = rules.numbers[kind, place]
+        count += rules.targets[move] & cells != 0
+    return count
+
+
+@inlined
+def _judge_lines(rules: Rules, position: Position) -> None:
+    if _in_lines(rules, position.discs[position.seat]):
+        position.result = position.seat
+    elif _in_lines(rules, position.discs[1 - position.seat]):
+        position.result = 1 - position.seat
+
+
+@inlined
+def _prospects(rules: Rules, position: Position, seat: int) -> int:
+    """Lines that can still be completed, by the discs in them, and threats."""
+    own, free, value = position.discs[seat], rules.cells & ~position.discs[1 - seat], 0
+    for step in _steps(rules):
+        pairs = free & free >> step
+        lines = pairs & pairs >> 2 * step
+        either, both = own | own >> step, own & own >> step
+        value += bits_in(lines & (either | either >> 2 * step))
+        value += 4 * bits_in(lines & (either & either >> 2 * step | both | both >> 2 * step))
+    return int(value + 24 * bits_in(_gaps(rules, own) & ~position.filled))
+
+
+@inlined
+def drop_wins(rules: Rules, position: Position) -> bool:
+    return _gaps(rules, position.discs[position.seat]) & _landing(rules, position.filled) != 0
+
+
+# PopOut
+
+
+@inlined
+def popout_moves(rules: Rules, position: Position, moves: Any) -> tuple[int, int]:
+    landing = _landing(rules, position.filled)
+    count = _add(rules, moves, 0, DROP, landing)
+    count = _add(rules, moves, count, POP, position.discs[position.seat] & rules.bottom)
+    moves[count] = rules.numbers[PASS, 0]
+    count += landing == 0
+    return count, count
+
+
+@inlined
+def popout_play(rules: Rules, position: Position, move: int) -> None:
+    if rules.kinds[move] == DROP:
+        _drop(rules, position, rules.targets[move])
+    elif rules.kinds[move] == POP:
+        _pop(position, rules.targets[move])
+    else:
+        position.result = DRAW
+    _judge_lines(rules, position)
+    position.seat ^= 1
+
+
+@inlined
+def popout_worth(rules: Rules, position: Position, seat: int) -> int:
+    """Whoever owns a column's bottom disc decides when it falls."""
+    return int(_prospects(rules, position, seat) + 8 * bits_in(position.discs[seat] & rules.bottom))
+
+
+# Pop 10
+
+
+@inlined
+def pop10_moves(rules: Rules, position: Position, moves: Any) -> tuple[int, int]:
+    landing, own = _landing(rules, position.filled), position.discs[position.seat]
+    if position.step > _POP_AGAIN:
+        elsewhere = landing & ~(position.step >> 1)
+        count = _add(rules, moves, 0, DROP, elsewhere if elsewhere else landing)
+    elif position.plies < rules.area:
+        count = _add(rules, moves, 0, DROP, landing & rules.bottom << position.plies // rules.width)
+    else:
+        kept = _in_lines(rules, own)
+        count = _add(rules, moves, 0, POP, own & rules.bottom & kept)
+        count = _add(rules, moves, count, POP, own & rules.bottom & ~kept)
+        moves[count] = rules.numbers[PASS, 0]
+        count += count == 0
+    return count, count
+
+
+@inlined
+def pop10_play(rules: Rules, position: Position, move: int) -> None:
+    column, seat = rules.targets[move], position.seat
+    if rules.kinds[move] != POP:
+        _drop(rules, position, column)
+        position.step = 0
+        position.seat ^= 1
+    elif _in_lines(rules, position.discs[seat]) & column & rules.bottom:
+        _pop(position, column)
+        position.step = _POP_AGAIN
+        position.held[seat] += 1
+        if position.held[seat] == rules.target:
+            position.result = seat
+    else:
+        _pop(position, column)
+        position.step = column << 1
+    if position.step == _POP_AGAIN or position.plies <= rules.area:
+        position.since = position.plies
+
+
+@inlined
+def pop10_wins(rules: Rules, position: Position) -> bool:
+    may_pop = position.step <= _POP_AGAIN and position.plies >= rules.area
+    is_last = position.held[position.seat] == rules.target - 1
+    return bool(may_pop and is_last and _in_lines(rules, position.discs[position.seat]) & rules.bottom != 0)
+
+
+@inlined
+def pop10_worth(rules: Rules, position: Position, seat: int) -> int:
+    """Discs kept, then discs in lines, most of all at the bottom, then lines one disc short."""
+    lined = _in_lines(rules, position.discs[seat])
+    pops_next = (position.seat == seat) == (position.step <= _POP_AGAIN) and position.plies >= rules.area
+    ready = bits_in(lined & rules.bottom)
+    value = 60 * position.held[seat] + 3 * bits_in(lined) + 10 * ready + 35 * (pops_next and ready > 0)
+    return int(value + 4 * bits_in(_gaps(rules, position.discs[seat])))
+
+
+# Power Up
+
+
+@inlined
+def _second_steps(rules: Rules, position: Position) -> int:
+    """The cells of the drops, or after a bomb the pops, that the step allows."""
+    if position.step == BOMB:
+        return int(position.discs[1 - position.seat] & rules.bottom)
+    landing = _landing(rules, position.filled)
+    return landing & ~_gaps(rules, position.discs[position.seat]) if position.step == WALL else landing
+
+
+@inlined
+def powerup_moves(rules: Rules, position: Position, moves: Any) -> tuple[int, int]:
+    cells = _second_steps(rules, position)
+    count = promising = _add(rules, moves, 0, POP if position.step == BOMB else DROP, cells)
+    for power in (DOUBLE, BOMB, ANVIL, WALL):
+        if not position.step and position.held[position.seat] >> power & 1:
+            barred = _gaps(rules, position.discs[position.seat]) if power == WALL else 0
+            count = _add(rules, moves, count, power, cells & ~barred)
+    return count, promising
+
+
+@inlined
+def powerup_play(rules: Rules, position: Position, move: int) -> None:
+    kind, column = rules.kinds[move], rules.targets[move]
+    if kind == ANVIL:
+        position.discs[0] &= ~column
+        position.discs[1] &= ~column
+        position.filled &= ~column
+    if kind == POP:
+        _pop(position, column)
+    else:
+        _drop(rules, position, column)
+    position.held[position.seat] &= ~(1 << kind)
+    _judge_lines(rules, position)
+    position.step = kind if kind >= WALL else 0
+    if not position.step or position.result != UNFINISHED or not _second_steps(rules, position):
+        position.step = 0
+        position.seat ^= 1
+        if position.result == UNFINISHED and position.filled == rules.cells:
+            position.result = DRAW
+    position.since = position.plies
+
+
+@inlined
+def powerup_wins(rules: Rules, position: Position) -> bool:
+    """By a drop, or by the two drops of a double."""
+    if position.step in (WALL, BOMB):
+        return False
+    own, left = position.discs[position.seat], _landing(rules, position.filled)
+    if drop_wins(rules, position):
+        return True
+    while left and not position.step and position.held[position.seat] >> DOUBLE & 1:
+        disc = left & -left
+        if _gaps(rules, own | disc) & _landing(rules, position.filled | disc):
+            return True
+        left ^= disc
+    return False
+
+
+@inlined
+def powerup_worth(rules: Rules, position: Position, seat: int) -> int:
+    held = position.held[seat]
+    in_hand = (
+        35 * (held >> ANVIL & 1)
+        + 45 * (held >> WALL & 1)
+        + 90 * (held >> DOUBLE & 1)
+        + 45 * (held >> BOMB & 1)
+    )
+    return int(_prospects(rules, position, seat) + in_hand)

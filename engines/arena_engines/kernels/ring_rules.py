@@ -1,0 +1,110 @@
+"""Round Four, on rings that fit 63 bits."""
+
+from typing import Any
+
+from arena.solver.lanes import bits_in
+from arena_engines.kernels.export import inlined
+from arena_engines.rule_layouts import DROP, TURN, UNFINISHED, Position, Rules
+
+_PROMISING_HOLES = 8
+
+
+@inlined
+def _shown(position: Position, seat: int) -> int:
+    return int(position.discs[seat] | position.sunk[seat] & ~position.filled)
+
+
+@inlined
+def _at_least(rules: Rules, chips: int) -> tuple[int, int, int, int]:
+    """The spokes with one, two, three and four of `chips` or more."""
+    a, b = chips & rules.bottom, chips >> rules.offsets[1] & rules.bottom
+    c, d = chips >> rules.offsets[2] & rules.bottom, chips >> rules.offsets[3] & rules.bottom
+    inner, outer = a | b, c | d
+    return inner | outer, inner & outer | a & b | c & d, a & b & outer | c & d & inner, a & b & c & d
+
+
+@inlined
+def _along(rules: Rules, spokes: int) -> int:
+    return int(spokes | spokes << rules.offsets[1] | spokes << rules.offsets[2] | spokes << rules.offsets[3])
+
+
+@inlined
+def _turned(rules: Rules, chips: int, ring: int) -> int:
+    masks = rules.turn_masks[ring]
+    between, before_spokes, last, size = masks[0], masks[1], masks[2], masks[3]
+    moved = (chips & between) << rules.width | (chips & before_spokes) >> size - rules.width << 1
+    return int(chips & ~(between | before_spokes | last) | moved | (chips & last) >> size - 1)
+
+
+@inlined
+def roundfour_moves(rules: Rules, position: Position, moves: Any) -> tuple[int, int]:
+    """First the holes that stop or build the longest spokes, then the turns, then the other holes."""
+    own = _shown(position, position.seat)
+    ones, twos, _, _ = _at_least(rules, own)
+    build_one, build_two = _along(rules, ones) & ~own, _along(rules, twos) & ~own
+    stop_one = stop_two = stop_three = 0
+    for rival in range(rules.seats):
+        if rival != position.seat:
+            shown = _shown(position, rival)
+            _, twos, threes, _ = _at_least(rules, shown)
+            stop_one |= shown & rules.cells
+            stop_two |= _along(rules, twos) & shown
+            stop_three |= _along(rules, threes) & ~position.empty_pits
+    free, count = rules.holes & ~position.filled if position.held[position.seat] else 0, 0
+    for tier in (stop_three, build_two, stop_two & build_one, stop_two, build_one, stop_one, rules.cells):
+        holes = tier & free
+        while holes and count < _PROMISING_HOLES:
+            moves[count] = rules.numbers[DROP, bits_in((holes & -holes) - 1)]
+            free ^= holes & -holes
+            holes &= holes - 1
+            count += 1
+    for ring in range(4):
+        moves[count + ring] = rules.numbers[TURN, ring]
+    count = promising = count + 4
+    while free:
+        moves[count] = rules.numbers[DROP, bits_in((free & -free) - 1)]
+        free &= free - 1
+        count += 1
+    return count, promising
+
+
+@inlined
+def roundfour_play(rules: Rules, position: Position, move: int) -> None:
+    seat, target = position.seat, rules.targets[move]
+    if rules.kinds[move] == TURN:
+        position.filled = _turned(rules, position.filled, target)
+        for each in range(rules.seats):
+            position.discs[each] = _turned(rules, position.discs[each], target)
+    else:
+        position.filled |= target
+        position.discs[seat] |= target
+        position.held[seat] -= 1
+        position.since = position.plies
+    falling = position.filled & position.empty_pits
+    position.filled ^= falling
+    position.empty_pits ^= falling
+    for later in range(rules.seats):
+        each = seat + later - rules.seats * (seat + later >= rules.seats)
+        position.sunk[each] |= position.discs[each] & falling
+        position.discs[each] &= ~falling
+        if position.result == UNFINISHED and _at_least(rules, _shown(position, each))[3]:
+            position.result = each
+    position.seat = 0 if seat + 1 == rules.seats else seat + 1
+
+
+@inlined
+def roundfour_wins(rules: Rules, position: Position) -> bool:
+    own = _shown(position, position.seat)
+    gaps = _along(rules, _at_least(rules, own)[2]) & ~own & ~position.filled
+    return bool(position.held[position.seat] > 0 and gaps != 0)
+
+
+@inlined
+def roundfour_worth(rules: Rules, position: Position, seat: int) -> int:
+    """Chips on each spoke: those that show, whether a rival blocks, and those that a turn would uncover."""
+    one, two, three, _ = _at_least(rules, _shown(position, seat))
+    free = ~_at_least(rules, position.filled & ~position.discs[seat])[0]
+    value = 2 * bits_in(one) + 8 * bits_in(two) + 24 * bits_in(three)
+    value += bits_in(one & free) + 8 * bits_in(two & free) + 30 * bits_in(three & free)
+    one, two, three, _ = _at_least(rules, position.discs[seat] | position.sunk[seat])
+    return int(value + 2 * bits_in(one) + 6 * bits_in(two) + 16 * bits_in(three))
