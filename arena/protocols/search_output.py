@@ -21,6 +21,12 @@ _PLAIN_REPORT = re.compile(
     rb"info(?: (?:depth (\d{1,18})|nodes (\d{1,18})|score (?:cp (-?\d{1,18})|mate (-?\d{1,18}))"
     rb"|(?:seldepth|time|nps|hashfull|tbhits) \d+|multipv 1))+(?: pv(?: \S{1,4})*)? ?\r?\n(bestmove .*\n)"
 ).fullmatch
+_FULL_REPORT = re.compile(
+    rb"info depth (?P<depth>\d{1,18})(?: seldepth \d+)?(?: multipv 1)? score cp (?P<score>-?\d{1,18})"
+    rb"(?: time \d+)? nodes (?P<nodes>\d{1,18})(?: (?:time|nps|hashfull|tbhits) \d+)*+"
+    rb"(?: pv(?: \S{1,4})*+)? ?\r?\n"
+).fullmatch
+"""The order in which nearly every engine says these."""
 
 
 def last_line(output: bytes) -> bytes:
@@ -52,18 +58,15 @@ def plain_report(output: bytes) -> tuple[Evaluation | None, bytes]:
 
 
 def usual_report(output: bytes) -> tuple[Evaluation | None, bytes]:
-    """As `plain_report`, for any number of lines. Table talk, or more after `bestmove`, is not usual."""
+    """What `evaluation` gives, and the rest from `bestmove` on. That is empty if there is table talk."""
     end = output.find(b"bestmove")
-    start = output.rfind(b"\n", 0, max(end - 1, 0)) + 1
-    if not start or end <= 0:
-        return plain_report(output)
-    if b"say" in output or output[end - 1] != 10:
+    start = output.rfind(b"\n", 0, end - 1) + 1
+    if end <= 0 or output[end - 1] != 10 or b"say" in output:
         return None, b""
-    said = plain_report(output[start:])[0]
     # Earlier lines only fill in what the last leaves out.
-    if said is None or said.depth is None or said.nodes is None or (said.score is None and said.mate is None):
-        said = evaluation(output)
-    return said, output[end:]
+    if found := _FULL_REPORT(output, start, end):
+        return Evaluation(int(found["depth"]), int(found["nodes"]), int(found["score"])), output[end:]
+    return evaluation(output), output[end:]
 
 
 def evaluation(output: bytes) -> Evaluation | None:

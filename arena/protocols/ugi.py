@@ -21,6 +21,7 @@ _SDK_BOT = re.compile(rb"\barena(?:\.sdk\b| import sdk\b)")
 _ERROR = re.compile(rb"^\s*info\s+string\s+error\b[ :]*(.*)", re.MULTILINE)
 _READY = frozenset([b"readyok\n"])
 _FIRST_COLUMN = {"digits0": 0, "digits1": 1}
+_BOTH = [0, 1]
 _LARGEST_SEED = (1 << 31) - 1
 _MOST_USUAL_ANSWERS = 1000
 
@@ -146,6 +147,8 @@ class Ugi(Protocol):
         return self._read_answer(self.channel.read_through(b"bestmove"))
 
     def go_with_clocks(self, banks: Sequence[float]) -> bytes:
+        if self._banks_shown == _BOTH:  # The usual case, at half the cost.
+            return self._go_template % (banks[0] // 1 or 1, banks[1] // 1 or 1)
         return self._go_template % tuple([banks[index] // 1 or 1 for index in self._banks_shown])
 
     def hear(self, seat: int, text: str) -> None:

@@ -31,13 +31,16 @@ class Clock:
         """Seconds after which a seat's next move is late, the margin included."""
 
     def charge(self, index: int, used_ms: float) -> None:
-        limit = self._limits[index]
+        """It runs for every move, and a call to `min` or `max` would double its cost."""
+        limit, left = self._limits[index], self.banks[index]
         if limit.bank:
-            # An overrun within the margin empties the bank, and is not carried over as a debt.
-            left = max(self.banks[index] - max(used_ms - self._free[index], 0), 0) + limit.increment
-            self.banks[index] = min(left, limit.bank_cap or left)
-        self._free[index] = limit.movetime
-        self.allowed[index] = self._allowance(index)
+            if (over := used_ms - self._free[index]) > 0:
+                # An overrun within the margin empties the bank, and is not carried over as a debt.
+                left = left - over if over < left else 0
+            left += limit.increment
+            self.banks[index] = left = limit.bank_cap if 0 < limit.bank_cap < left else left
+        self._free[index] = free = limit.movetime
+        self.allowed[index] = (free + left + self._conditions.margin) / 1000 + self._grace
 
     def least_allowed(self, index: int) -> float:
         """Seconds within which any move of this seat is in time."""

@@ -20,6 +20,7 @@ from arena.referee.engine import RunningEngine
 
 _START = START.encode()
 _READ = 8192
+_LONGEST_USUAL = 100
 
 
 class FastPath:
@@ -59,7 +60,7 @@ class FastPath:
                 # Every seat is polled, so output off an engine's turn is seen before it is next asked.
                 if poll(SLICE_MS) == answered:
                     answer = read(stdout, _READ)
-                    while answer not in usual_answers and b"bestmove" not in answer:
+                    while answer.rfind(b"bestmove") < 0:
                         if (
                             len(answer) > _READ
                             or perf_counter() - started > quick
@@ -72,7 +73,7 @@ class FastPath:
                 used = perf_counter() - started
                 if used > quick:
                     break
-                if answer in usual_answers:
+                if len(answer) < _LONGEST_USUAL and answer in usual_answers:
                     move, word = usual_answers[answer]
                     play(move)
                 else:

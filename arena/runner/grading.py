@@ -74,7 +74,8 @@ class _Graders:
             )
         else:
             self._new_grader = lambda: Prover(game, budget or PROOF_BUDGET, self._closing.is_set).grade
-        self._idle = [self._new_grader()]  # Compiles, if need be, where Ctrl-C can stop it.
+        # Compiles, if need be, where Ctrl-C can stop it.
+        self._idle: list[Callable[[Record], Grades]] = [self._new_grader()]
         self._pool = ThreadPoolExecutor(jobs)
 
     def batches(self, ids: Iterable[int]) -> Iterator[list[tuple[int, Grades]]]:

@@ -21,7 +21,7 @@ _SPREAD = 130.0
 def _prove(tree: Tree, node: Node, result: int) -> None:
     node.proof = result
     for seat in range(4):
-        node.value[seat] = 1 / tree.rules.seats if result == DRAW else float(seat == result)
+        node.value[seat] = 1 / tree.rules.seats if result == DRAW else 1.0 * (seat == result)
 
 
 @inlined
