@@ -11,7 +11,7 @@ from arena.bots.programs import UnfitError
 from arena.games import load_game
 from arena.model import Engine
 from arena.process.sandbox import is_system, python_runtime
-from arena.solver import solvable
+from arena.solver import is_solvable, search_modules, solvable
 from arena_engines import COMPILED_GAMES, KERNELS, RULE_KERNELS, has_compiled_rules
 
 _PYTHON = re.compile(r"(python|pypy)[\d.]*t?")
@@ -57,7 +57,10 @@ def warm_up(engines: Sequence[Engine], game_spec: str) -> None:
         solvable(game, "perfect cannot play")
         programs.add("alphabeta")
     known = KERNELS if game.name in COMPILED_GAMES else RULE_KERNELS if has_compiled_rules(game) else {}
-    if kernels := [kernel for program, kernel in known.items() if program in programs]:
+    kernels = [kernel for program, kernel in known.items() if program in programs]
+    if "perfect" in programs and is_solvable(game):
+        kernels += search_modules(game)
+    if kernels:
         from arena.solver.compiling import precompile
 
         precompile(kernels)

@@ -7,11 +7,19 @@ from arena.games import Connect4, Game, GridGame
 from arena.games.five import Five
 
 SEARCH_MODULE = "arena.solver.search"
-"""What `arena.solver.compiling.precompile` must be given for anything that solves."""
 
 
 def is_solvable(game: Game) -> TypeGuard[GridGame]:
-    return isinstance(game, Connect4 | Five) and game.width * (game.height + 1) <= 64
+    return isinstance(game, Connect4 | Five) and game.width * (game.height + 1) <= 128
+
+
+def is_wide(game: GridGame) -> bool:
+    return game.width * (game.height + 1) > 64
+
+
+def search_modules(game: GridGame) -> list[str]:
+    """What `arena.solver.compiling.precompile` must be given for anything that solves `game`."""
+    return [SEARCH_MODULE, *["arena.solver.wide_search"] * is_wide(game)]
 
 
 def solvable(game: Game, need: str) -> GridGame:
@@ -19,6 +27,6 @@ def solvable(game: Game, need: str) -> GridGame:
     if not is_solvable(game):
         raise InputError(
             f"{need}: {game.spec} cannot be solved. The solver knows only five, and connect4 on boards where "
-            "width x (height + 1) is at most 64, such as 7x6, 8x7 and 9x6."
+            "width x (height + 1) is at most 128, such as 7x6, 9x7 and 10x10."
         )
     return game

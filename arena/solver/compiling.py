@@ -29,7 +29,7 @@ NOTE = "Compiling the search for this machine. This happens once, and takes some
 COMPILERS = ("numba>=0.61,<0.69", "llvmlite>=0.44,<0.51")
 """As in pyproject.toml."""
 _CANNOT_LOAD = "the compiled search cannot be loaded"
-_IMPORT = re.compile(r"^from ((?:arena\.solver|arena_engines)\.[\w.]+) import", re.MULTILINE)
+_IMPORT = re.compile(r"^ *from ((?:arena\.solver|arena_engines)\.[\w.]+) import", re.MULTILINE)
 
 
 def _cannot_load(cause: str) -> ArenaError:

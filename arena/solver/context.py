@@ -9,20 +9,21 @@ BUCKET_MASK = 3
 WIDTH = 4
 HEIGHT = 5
 CONNECT = 6
-BOTTOM = 7
-CELLS = 8
-GUARDS = 9
-"""The spare bit above each column."""
-TOP_PARITY = 10
-"""The top row, and every second row below it."""
-MIRROR_EMPTIES = 11
+MIRROR_EMPTIES = 7
 """With at least this many empty cells, a position shares its table entry with its mirror image."""
-CENTRAL_ONES = 12
-CENTRAL_TWOS = 13
-"""The cells of the columns whose centrality has that bit."""
-BUSY = 14
+BUSY = 8
 """The address of the positions that threads are searching now, by hash; 0 for a thread alone."""
-SIZE = 16
+# Each bitboard takes two words, the low one first.
+BOTTOM = 10
+CELLS = 12
+GUARDS = 14
+"""The spare bit above each column."""
+TOP_PARITY = 16
+"""The top row, and every second row below it."""
+CENTRAL_ONES = 18
+CENTRAL_TWOS = 20
+"""The cells of the columns whose centrality has that bit."""
+SIZE = 24
 BUSY_SLOTS = 1 << 14
 
 GAVE_UP = 1000

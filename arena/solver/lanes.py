@@ -2,10 +2,14 @@
 
 LLVM maps them to whatever vector registers the processor has. An integer operand stands for four copies of
 itself, `>>` shifts in zeros, and a comparison gives all ones in the lanes where it holds.
+
+A board past 64 bits is a *wide* word, and four of them are two vectors, of low halves and of high halves. The
+same operators apply, so the search is written once and compiled for each width.
 """
 
 import operator
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeAlias, TypeVar, cast
 
 from llvmlite import ir
@@ -25,6 +29,8 @@ POINTER = _types.CPointer(types.int64)
 _WORD = ir.IntType(64)
 _INDEX = ir.IntType(32)
 _VECTOR = ir.VectorType(_WORD, LANES)
+_WIDE_WORD = ir.IntType(128)
+_WIDE_VECTOR = ir.LiteralStructType([_VECTOR, _VECTOR])
 _AVX2_SHIFTS = {operator.lshift: "llvm.x86.avx2.psll.q", operator.rshift: "llvm.x86.avx2.psrl.q"}
 """Left to itself LLVM gives each lane its own count, which takes some processors twice as long."""
 
@@ -33,8 +39,11 @@ class _LanesType(types.Type):
     pass
 
 
-_LANES = _LanesType("Lanes")
-_numba.register_model(_LanesType)(lambda manager, kind: _numba.models.PrimitiveModel(manager, kind, _VECTOR))
+_LANES, WIDE, _WIDE_LANES = _LanesType("Lanes"), _LanesType("Wide"), _LanesType("WideLanes")
+_FORMS = {_LANES: _VECTOR, WIDE: _WIDE_WORD, _WIDE_LANES: _WIDE_VECTOR}
+_numba.register_model(_LanesType)(
+    lambda manager, kind: _numba.models.PrimitiveModel(manager, kind, _FORMS[kind])
+)
 
 
 def _widened(builder: Any, value: Any) -> Any:
@@ -49,59 +58,130 @@ def _call(builder: Any, name: str, result: Any, *values: Any) -> Any:
     return builder.call(_emitters.get_or_insert_function(builder.module, kind, name), values)
 
 
-def _operator(function: Any, emit: Callable[[Any, Any, Any], Any]) -> None:
-    def result_type(left: Any, right: Any) -> Any:
-        operands = (_types.unliteral(left), _types.unliteral(right))
-        return _LANES(*operands) if _LANES in operands else None
+def _split(builder: Any, word: Any) -> tuple[Any, Any]:
+    return builder.trunc(word, _WORD), builder.trunc(builder.lshr(word, _WIDE_WORD(64)), _WORD)
 
-    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        if (
-            function in _AVX2_SHIFTS
-            and values[1].type == _WORD
-            and "+avx2" in context.codegen().magic_tuple()[2]
-        ):
-            count = builder.insert_element(ir.VectorType(_WORD, 2)(None), values[1], _INDEX(0))
-            return _call(builder, _AVX2_SHIFTS[function], _VECTOR, values[0], count)
-        return emit(builder, *(_widened(builder, value) for value in values))
 
-    _numba.type_callable(function)(lambda context: result_type)
-    for operands in ((_LANES, _LANES), (_LANES, types.int64), (types.int64, _LANES)):
-        _numba.lower_builtin(function, *operands)(lower)
+def _joined(builder: Any, low: Any, high: Any) -> Any:
+    """Of two words or of two vectors."""
+    if low.type == _VECTOR:
+        return builder.insert_value(builder.insert_value(_WIDE_VECTOR(ir.Undefined), low, 0), high, 1)
+    return builder.or_(
+        builder.zext(low, _WIDE_WORD), builder.shl(builder.zext(high, _WIDE_WORD), _WIDE_WORD(64))
+    )
+
+
+def _halves(builder: Any, value: Any) -> tuple[Any, Any]:
+    """Narrow lanes are the result of a comparison, which holds for both halves."""
+    if value.type == _WIDE_VECTOR:
+        return builder.extract_value(value, 0), builder.extract_value(value, 1)
+    if value.type == _VECTOR:
+        return value, value
+    low, high = _split(builder, _as_wide(builder, value))
+    return _widened(builder, low), _widened(builder, high)
+
+
+def _as_wide(builder: Any, word: Any) -> Any:
+    return word if word.type == _WIDE_WORD else builder.sext(word, _WIDE_WORD)
 
 
 def _comparison(symbol: str) -> Callable[[Any, Any, Any], Any]:
     return lambda builder, left, right: builder.sext(builder.icmp_signed(symbol, left, right), _VECTOR)
 
 
-for _function, _emit in (
-    (operator.and_, ir.IRBuilder.and_),
-    (operator.or_, ir.IRBuilder.or_),
-    (operator.xor, ir.IRBuilder.xor),
-    (operator.add, ir.IRBuilder.add),
-    (operator.sub, ir.IRBuilder.sub),
-    (operator.lshift, ir.IRBuilder.shl),
-    (operator.rshift, ir.IRBuilder.lshr),
-    (operator.eq, _comparison("==")),
-    (operator.ne, _comparison("!=")),
-    (operator.lt, _comparison("<")),
-):
-    _operator(_function, _emit)
-
-_numba.type_callable(operator.invert)(lambda context: lambda value: _LANES if value == _LANES else None)
-_numba.lower_builtin(operator.invert, _LANES)(
-    lambda context, builder, signature, values: builder.xor(values[0], _VECTOR([-1] * LANES))
-)
+_EMIT: dict[Any, Callable[[Any, Any, Any], Any]] = {
+    operator.and_: ir.IRBuilder.and_,
+    operator.or_: ir.IRBuilder.or_,
+    operator.xor: ir.IRBuilder.xor,
+    operator.add: ir.IRBuilder.add,
+    operator.sub: ir.IRBuilder.sub,
+    operator.lshift: ir.IRBuilder.shl,
+    operator.rshift: ir.IRBuilder.lshr,
+    operator.eq: _comparison("=="),
+    operator.ne: _comparison("!="),
+    operator.lt: _comparison("<"),
+}
 
 
-def _primitive(signature: Any, emit: Callable[..., Any]) -> Any:
-    def lower(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        return emit(builder, *values)
+def _on_lanes(context: Any, builder: Any, function: Any, left: Any, right: Any) -> Any:
+    if function in _AVX2_SHIFTS and right.type == _WORD and "+avx2" in context.codegen().magic_tuple()[2]:
+        count = builder.insert_element(ir.VectorType(_WORD, 2)(None), right, _INDEX(0))
+        return _call(builder, _AVX2_SHIFTS[function], _VECTOR, left, count)
+    return _EMIT[function](builder, _widened(builder, left), _widened(builder, right))
+
+
+def _on_wide_lanes(context: Any, builder: Any, function: Any, left: Any, right: Any) -> Any:
+    """A shift is by 1 to 63 bits. There is no `+` and no `<`."""
+    apply, (low, high) = partial(_on_lanes, context, builder), _halves(builder, left)
+    if function is operator.lshift:
+        carried = apply(operator.rshift, low, builder.sub(_WORD(64), right))
+        return _joined(
+            builder, apply(function, low, right), builder.or_(apply(function, high, right), carried)
+        )
+    if function is operator.rshift:
+        carried = apply(operator.lshift, high, builder.sub(_WORD(64), right))
+        return _joined(
+            builder, builder.or_(apply(function, low, right), carried), apply(function, high, right)
+        )
+    other_low, other_high = _halves(builder, right)
+    if function in (operator.eq, operator.ne):
+        return apply(
+            function, builder.or_(builder.xor(low, other_low), builder.xor(high, other_high)), _WORD(0)
+        )
+    if function is operator.sub:
+        high = builder.add(high, builder.sext(builder.icmp_unsigned("<", low, other_low), _VECTOR))
+    return _joined(builder, apply(function, low, other_low), apply(function, high, other_high))
+
+
+def _result_type(function: Any, operands: tuple[Any, ...]) -> Any:
+    if _WIDE_LANES in operands:
+        return _LANES if function in (operator.eq, operator.ne) else _WIDE_LANES
+    return WIDE if WIDE in operands else _LANES if _LANES in operands else None
+
+
+def _operator(function: Any) -> None:
+    def signature(left: Any, right: Any) -> Any:
+        operands = (_types.unliteral(left), _types.unliteral(right))
+        return (result := _result_type(function, operands)) and result(*operands)
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        if _WIDE_LANES in signature.args:
+            return _on_wide_lanes(context, builder, function, *values)
+        if WIDE in signature.args:
+            return _EMIT[function](builder, *(_as_wide(builder, value) for value in values))
+        return _on_lanes(context, builder, function, *values)
+
+    _numba.type_callable(function)(lambda context: signature)
+    for operands in ((_LanesType, _LanesType), (_LanesType, types.int64), (types.int64, _LanesType)):
+        _numba.lower_builtin(function, *operands)(lower)
+
+
+def _inverted(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    if signature.args[0] == WIDE:
+        return builder.not_(values[0])
+    apply = _on_lanes if signature.args[0] == _LANES else _on_wide_lanes
+    return apply(context, builder, operator.xor, values[0], _WORD(-1))
+
+
+for _function in _EMIT:
+    _operator(_function)
+_numba.type_callable(operator.invert)(lambda context: lambda value: value if value in _FORMS else None)
+_numba.lower_builtin(operator.invert, _LanesType)(_inverted)
+
+
+def _primitive(signature: Any, emit: Callable[..., Any], wide: Any = None, emit_wide: Any = None) -> Any:
+    """`wide` is its signature for arguments that are wide."""
+
+    def typed(*given: Any) -> tuple[Any, Any]:
+        is_wide = WIDE in given or _WIDE_LANES in given
+        chosen = emit_wide if is_wide else emit
+        return wide if is_wide else signature, lambda context, builder, _, values: chosen(builder, *values)
 
     by_arguments = {
-        0: lambda context: (signature, lower),
-        1: lambda context, first: (signature, lower),
-        2: lambda context, first, second: (signature, lower),
-        3: lambda context, first, second, third: (signature, lower),
+        0: lambda context: typed(),
+        1: lambda context, first: typed(first),
+        2: lambda context, first, second: typed(first, second),
+        3: lambda context, first, second, third: typed(first, second, third),
     }
     return _numba.intrinsic(by_arguments[len(signature.args)])
 
@@ -115,13 +195,49 @@ def _save(builder: Any, words: Any, start: Any, lanes: Any) -> Any:
     return words
 
 
+def _save_wide(builder: Any, words: Any, start: Any, lanes: Any) -> Any:
+    low, high = _halves(builder, lanes)
+    _save(builder, words, builder.add(start, _WORD(_MOST_COLUMNS)), high)
+    return _save(builder, words, start, low)
+
+
+def _load(apart: int, builder: Any, words: Any, index: Any, like: Any) -> Any:
+    """A word as wide as `like`, whose high half lies `apart` from its low one."""
+    low, high = (builder.gep(words, [builder.add(index, _WORD(offset))]) for offset in (0, apart))
+    is_wide = like.type in (_WIDE_WORD, _WIDE_VECTOR)
+    return _joined(builder, builder.load(low), builder.load(high)) if is_wide else builder.load(low)
+
+
+def _loader(apart: int) -> Any:
+    def typed(context: Any, words: Any, index: Any, like: Any) -> Any:
+        result = WIDE if like in (WIDE, _WIDE_LANES) else types.int64
+        return result(POINTER, types.int64, like), lambda _, builder, __, values: _load(
+            builder, *values, apart=apart
+        )
+
+    return _numba.intrinsic(typed)
+
+
 def _lowest_bits(builder: Any, word: Any) -> Any:
     """The lowest set bits of a word, one to a lane."""
-    lanes = _VECTOR(None)
+    is_wide = word.type == _WIDE_WORD
+    vectors = [_VECTOR(None)] * (1 + is_wide)
     for index in range(LANES):
-        lanes = builder.insert_element(lanes, builder.and_(word, builder.neg(word)), _INDEX(index))
-        word = builder.and_(word, builder.sub(word, _WORD(1)))
-    return lanes
+        bit = builder.and_(word, builder.neg(word))
+        parts = zip(vectors, _split(builder, bit) if is_wide else [bit], strict=True)
+        vectors = [builder.insert_element(vector, part, _INDEX(index)) for vector, part in parts]
+        word = builder.and_(word, builder.sub(word, word.type(1)))
+    return _joined(builder, *vectors) if is_wide else vectors[0]
+
+
+def _count_bits(builder: Any, lanes: Any) -> Any:
+    return _call(builder, f"llvm.ctpop.v{LANES}i64", _VECTOR, lanes)
+
+
+def _folded(builder: Any, word: Any) -> Any:
+    low, high = _split(builder, word)
+    high = builder.mul(high, _WORD(0x4F1BBCDCBFA53E0B))
+    return builder.add(low, builder.xor(high, builder.lshr(high, _WORD(31))))
 
 
 def _any(builder: Any, lanes: Any) -> Any:
@@ -142,21 +258,57 @@ def _prefetch(builder: Any, words: Any) -> Any:
     return words
 
 
-spread = _primitive(_LANES(types.int64), _widened)
-lowest_bits = _primitive(_LANES(types.int64), _lowest_bits)
+spread = _primitive(
+    _LANES(types.int64),
+    _widened,
+    _WIDE_LANES(WIDE),
+    lambda builder, word: _joined(builder, *_halves(builder, word)),
+)
+lowest_bits = _primitive(_LANES(types.int64), _lowest_bits, _WIDE_LANES(WIDE), _lowest_bits)
+wide = _primitive(WIDE(types.int64, types.int64), _joined)
+folded: Callable[[Any], int] = _primitive(
+    types.int64(types.int64), lambda builder, word: word, types.int64(WIDE), _folded
+)
+mask, saved_board = _loader(1), _loader(_MOST_COLUMNS)
+"""From the context, and from what `save_lanes` stored: each takes words, an index and a board of the width.
+"""
 lane_numbers = _primitive(_LANES(), lambda builder: _VECTOR(list(range(LANES))))
 load_lanes = _primitive(
     _LANES(POINTER, types.int64), lambda builder, *place: builder.load(_address(builder, *place), align=8)
 )
-save_lanes = _primitive(POINTER(POINTER, types.int64, _LANES), _save)
-word_per_column = _primitive(POINTER(), lambda builder: _emitters.alloca_once(builder, _WORD, _MOST_COLUMNS))
-lane = _primitive(types.int64(_LANES, types.int64), ir.IRBuilder.extract_element)
-any_lane = _primitive(types.boolean(_LANES), _any)
+save_lanes = _primitive(
+    POINTER(POINTER, types.int64, _LANES), _save, POINTER(POINTER, types.int64, _WIDE_LANES), _save_wide
+)
+word_per_column = _primitive(
+    POINTER(), lambda builder: _emitters.alloca_once(builder, _WORD, 2 * _MOST_COLUMNS)
+)
+lane = _primitive(
+    types.int64(_LANES, types.int64),
+    ir.IRBuilder.extract_element,
+    WIDE(_WIDE_LANES, types.int64),
+    lambda builder, lanes, at: _joined(
+        builder, *(builder.extract_element(each, at) for each in _halves(builder, lanes))
+    ),
+)
+any_lane = _primitive(
+    types.boolean(_LANES),
+    _any,
+    types.boolean(_WIDE_LANES),
+    lambda builder, lanes: _any(builder, builder.or_(*_halves(builder, lanes))),
+)
 greatest: Callable[[Lanes], int] = _primitive(types.int64(_LANES), _greatest)
 count_bits = _primitive(
-    _LANES(_LANES), lambda builder, lanes: _call(builder, f"llvm.ctpop.v{LANES}i64", _VECTOR, lanes)
+    _LANES(_LANES),
+    _count_bits,
+    _LANES(_WIDE_LANES),
+    lambda builder, lanes: builder.add(*(_count_bits(builder, each) for each in _halves(builder, lanes))),
 )
-bits_in = _primitive(types.int64(types.int64), ir.IRBuilder.ctpop)
+bits_in = _primitive(
+    types.int64(types.int64),
+    ir.IRBuilder.ctpop,
+    types.int64(WIDE),
+    lambda builder, word: builder.trunc(builder.ctpop(word), _WORD),
+)
 leading_zeros = _primitive(
     types.int64(types.int64), lambda builder, word: builder.ctlz(word, cgutils.false_bit)
 )

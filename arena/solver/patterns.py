@@ -10,12 +10,12 @@ from arena.solver.context import (
     HEIGHT,
     TOP_PARITY,
 )
-from arena.solver.lanes import Lanes, Pointer, any_lane, count_bits, inlined, spread
+from arena.solver.lanes import Lanes, Pointer, any_lane, count_bits, inlined, mask, spread
 
 
 @inlined
 def playable(context: Pointer, filled: Lanes) -> Lanes:
-    return (filled << 1 | context[BOTTOM]) & ~filled & context[CELLS]
+    return (filled << 1 | mask(context, BOTTOM, filled)) & ~filled & mask(context, CELLS, filled)
 
 
 @inlined
@@ -33,16 +33,16 @@ def threats(context: Pointer, discs: Lanes, filled: Lanes) -> Lanes:
         gaps = discs << 1 & discs << 2 & discs << 3 | _gaps_in_fours(discs, stride)
         gaps = gaps | _gaps_in_fours(discs, stride - 1) | _gaps_in_fours(discs, stride + 1)
     else:
-        gaps = spread(0)
+        gaps = discs & 0
         for step in (1, stride - 1, stride, stride + 1):
-            run_before = spread(-1)
+            run_before = ~(discs & 0)
             for length_before in range(connect):
-                run_after = spread(-1)
+                run_after = ~(discs & 0)
                 for _ in range(connect - 1 - length_before):
                     run_after = (run_after & discs) >> step
                 gaps = gaps | run_before & run_after
                 run_before = (run_before & discs) << step
-    return gaps & ~filled & context[CELLS]
+    return gaps & ~filled & mask(context, CELLS, discs)
 
 
 @inlined
@@ -55,7 +55,7 @@ def safe_moves(drops: Lanes, danger: Lanes) -> Lanes:
 @inlined
 def _above(context: Pointer, cells: Lanes) -> Lanes:
     """In each column, everything above the lowest of `cells`."""
-    return (context[GUARDS] - cells ^ cells) & context[CELLS]
+    return (mask(context, GUARDS, cells) - cells ^ cells) & mask(context, CELLS, cells)
 
 
 @inlined
@@ -72,7 +72,9 @@ def useful_lines(context: Pointer, mover: int, waiter: int, drops: Lanes) -> Lan
     for step in (height, height + 1, height + 2):
         either, both = mover | mover >> step, mover & mover >> step
         two_or_more = either & either >> 2 * step | both | both >> 2 * step
-        lines = _fours(context[CELLS] ^ waiter, step) & ~two_or_more | _fours(context[CELLS] ^ mover, step)
+        lines = _fours(mask(context, CELLS, drops) ^ waiter, step) & ~two_or_more | _fours(
+            mask(context, CELLS, drops) ^ mover, step
+        )
         starts = drops | drops >> step
         count = count + count_bits((starts | starts >> 2 * step) & lines)
     return count
@@ -81,7 +83,9 @@ def useful_lines(context: Pointer, mover: int, waiter: int, drops: Lanes) -> Lan
 @inlined
 def centrality(context: Pointer, drops: Lanes) -> Lanes:
     """From 0 at the edges to 3 in the middle."""
-    return (drops & context[CENTRAL_TWOS] != 0) & 2 | (drops & context[CENTRAL_ONES] != 0) & 1
+    return (drops & mask(context, CENTRAL_TWOS, drops) != 0) & 2 | (
+        drops & mask(context, CENTRAL_ONES, drops) != 0
+    ) & 1
 
 
 @inlined
@@ -96,21 +100,21 @@ def follow_up(context: Pointer, own: Lanes, filled: Lanes, own_threats: Lanes, e
     That takes an even number of empty cells. With an odd number it takes a threat of the other parity: the
     odd number of cells above it are never played, and in its column the player claims that parity instead.
     """
-    empty = ~filled & context[CELLS]
+    empty = ~filled & mask(context, CELLS, own)
     later = empty & ~playable(context, filled)
-    claimed = later & context[TOP_PARITY]
+    claimed = later & mask(context, TOP_PARITY, own)
     applies = spread(-1)
     if empties & 1:
         candidates = own_threats & later & ~claimed
         if not any_lane(candidates):
             return spread(0)
         applies = candidates != 0
-        guard = ~(context[GUARDS] - (candidates & 0 - candidates)) & context[GUARDS]
+        guard = ~(mask(context, GUARDS, own) - (candidates & 0 - candidates)) & mask(context, GUARDS, own)
         claimed = claimed ^ later & guard - (guard >> context[HEIGHT])
     never_played = _above(context, own_threats & claimed)
     ours = own | claimed
-    theirs = (ours | never_played) ^ context[CELLS]
-    our_lines, their_lines = spread(0), _fours(theirs, 1)
+    theirs = (ours | never_played) ^ mask(context, CELLS, own)
+    our_lines, their_lines = own & 0, _fours(theirs, 1)
     height = context[HEIGHT]
     for step in (height, height + 1, height + 2):
         lines = _fours(ours, step)

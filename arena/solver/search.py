@@ -25,6 +25,7 @@ from arena.solver.lanes import (
     pointer,
     prefetch,
     save_lanes,
+    saved_board,
     spread,
     word_per_column,
 )
@@ -44,7 +45,7 @@ def _best_known(context: Pointer, waiter: int, children: Pointer, count: int, em
     """The best score that the table promises for a move to one of `children`."""
     codes = word_per_column()
     for index in range(count):
-        codes[index] = hashed(context, waiter, children[index], empties)
+        codes[index] = hashed(context, waiter, saved_board(children, index, waiter), empties)
         prefetch(bucket_of(context, codes[index]))
     best = -NO_BOUND
     for index in range(count):
@@ -64,7 +65,7 @@ def _next_rank(ranks: Pointer, count: int, last: int) -> int:
 
 
 @compiled(int64(POINTER, int64, int64, int64, int64, int64), no_cpython_wrapper=True)
-def _search(context: Pointer, mover: int, filled: int, moves: int, empties: int, target: int) -> int:
+def search(context: Pointer, mover: int, filled: int, moves: int, empties: int, target: int) -> int:
     """As `bound`, for a mover who cannot win at once and has the safe `moves`."""
     best = -(empties - 2 >> 1)
     if empties <= 2:
@@ -83,7 +84,7 @@ def _search(context: Pointer, mover: int, filled: int, moves: int, empties: int,
     rank = 0
     for start in range(0, count, LANES):
         drops = lowest_bits(moves)
-        moves &= -2 * lane(drops, LANES - 1)
+        moves = moves & 0 - (lane(drops, LANES - 1) << 1)
         legal = drops != 0
         own, after = drops | mover, drops | filled
         own_threats = threats(context, own, after)
@@ -128,19 +129,20 @@ def _search(context: Pointer, mover: int, filled: int, moves: int, empties: int,
         may_wait = shares and rank != 0 and rank != first
         index = rank & _INDEX_MASK if rank else bits_in((put_off & -put_off) - 1)
         put_off &= ~(1 << index)
-        child, answer = children[index], answers[index]
+        child, answer = saved_board(children, index, mover), saved_board(answers, index, mover)
         child_code = hashed(context, waiter, child, empties - 1)
         prefetch(bucket_of(context, child_code))
         rank = _next_rank(ranks, count, rank)
         if rank:
-            prefetch(bucket_of(context, hashed(context, waiter, children[rank & _INDEX_MASK], empties - 1)))
+            following = saved_board(children, rank & _INDEX_MASK, mover)
+            prefetch(bucket_of(context, hashed(context, waiter, following, empties - 1)))
         busy = pointer(context[BUSY] + 8 * (child_code & BUSY_SLOTS - 1))
         if may_wait and busy[0] == child_code:
             put_off |= 1 << index
             continue
         if may_wait:
             busy[0] = child_code
-        score = _search(context, waiter, child, answer, empties - 1, 1 - target)
+        score = search(context, waiter, child, answer, empties - 1, 1 - target)
         if may_wait:
             busy[0] = 0
         if score == GAVE_UP:
@@ -155,18 +157,22 @@ def _search(context: Pointer, mover: int, filled: int, moves: int, empties: int,
     return best
 
 
-@compiled(int64(int64, int64, int64, int64, int64))
-def bound(address: int, mover: int, filled: int, empties: int, target: int) -> int:
-    """A lower bound on the score if that reaches `target`, else an upper bound below it, or `GAVE_UP`."""
-    context = pointer(address)
+@inlined
+def from_root(context: Pointer, mover: int, filled: int, empties: int, target: int) -> int:
     board = spread(filled)
     drops = playable(context, board)
     if any_lane(threats(context, spread(mover), board) & drops):
         return empties + 1 >> 1
     moves = lane(safe_moves(drops, threats(context, board ^ mover, board)), 0)
-    if not moves:
+    if not bits_in(moves):
         return -(empties >> 1)
-    return _search(context, mover, filled, moves, empties, target)
+    return search(context, mover, filled, moves, empties, target)
+
+
+@compiled(int64(int64, int64, int64, int64, int64))
+def bound(address: int, mover: int, filled: int, empties: int, target: int) -> int:
+    """A lower bound on the score if that reaches `target`, else an upper bound below it, or `GAVE_UP`."""
+    return from_root(pointer(address), mover, filled, empties, target)
 
 
 @compiled("void(int64, int64[::1], int64[::1], int64, int64, int64)")

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from arena.errors import ArenaError
 from arena.games import GridGame
-from arena.solver import SEARCH_MODULE, context
+from arena.solver import context, is_wide, search_modules
 from arena.solver.compiling import load_compiled
 
 Words: TypeAlias = NDArray[np.int64]
@@ -52,7 +52,8 @@ class Searcher:
     def __init__(self, game: GridGame, table: Words, threads: int = 1) -> None:
         """With several `threads`, the others join in once a search proves long."""
         self.table = table
-        self._search = load_compiled(SEARCH_MODULE)
+        *_, self._search = map(load_compiled, search_modules(game))
+        self._is_wide = is_wide(game)
         self._area = game.width * game.height
         self._context = _describe(game, table)
         self._address = self._context.ctypes.data
@@ -73,7 +74,8 @@ class Searcher:
     def bound(self, mover: int, filled: int, target: int) -> int:
         """A lower bound on the score if that reaches `target`, else an upper bound below it."""
         empties = self._area - filled.bit_count()
-        question = (mover, filled, empties, target)
+        boards = (*_halves(mover), *_halves(filled)) if self._is_wide else (mover, filled)
+        question = (*boards, empties, target)
         while (found := self._slice(question)) == context.GAVE_UP:
             if self.nodes >= self._last_node or (self._stop and self._stop()):
                 raise StoppedError
@@ -117,20 +119,31 @@ class Searcher:
         self._context[context.NODE_LIMIT] = min(self.nodes + length, self._last_node)
 
 
+def _halves(board: int) -> tuple[int, int]:
+    """As signed words."""
+    low, high = board & (1 << 64) - 1, board >> 64
+    return low - (low >> 63 << 64), high - (high >> 63 << 64)
+
+
 def _describe(game: GridGame, table: Words) -> Words:
-    words = np.zeros(context.SIZE, np.uint64)
+    words = np.zeros(context.SIZE, np.int64)
     words[context.TABLE] = table.ctypes.data
     words[context.BUCKET_MASK] = len(table) // 2 - 1
     words[context.WIDTH] = game.width
     words[context.HEIGHT] = game.height
     words[context.CONNECT] = game.connect
-    words[context.BOTTOM] = game.bottom_row
-    words[context.CELLS] = game.all_cells
-    words[context.GUARDS] = game.bottom_row << game.height
-    words[context.TOP_PARITY] = sum(game.bottom_row << row for row in range(game.height - 1, -1, -2))
     words[context.MIRROR_EMPTIES] = max(0, game.width * game.height - _MIRRORED_PLIES)
-    for column, (_, cells, _) in enumerate(game.drops.values()):
-        centrality = max(0, 3 - abs(2 * column - game.width + 1) // 2)
-        words[context.CENTRAL_ONES] |= cells if centrality & 1 else 0
-        words[context.CENTRAL_TWOS] |= cells if centrality & 2 else 0
-    return words.view(np.int64)
+    centrality = {
+        cells: max(0, 3 - abs(2 * column - game.width + 1) // 2)
+        for column, (_, cells, _) in enumerate(game.drops.values())
+    }
+    for index, board in {
+        context.BOTTOM: game.bottom_row,
+        context.CELLS: game.all_cells,
+        context.GUARDS: game.bottom_row << game.height,
+        context.TOP_PARITY: sum(game.bottom_row << row for row in range(game.height - 1, -1, -2)),
+        context.CENTRAL_ONES: sum(cells for cells, level in centrality.items() if level & 1),
+        context.CENTRAL_TWOS: sum(cells for cells, level in centrality.items() if level & 2),
+    }.items():
+        words[index : index + 2] = _halves(board)
+    return words

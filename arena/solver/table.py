@@ -3,11 +3,11 @@
 A bucket has two entries: one keeps the position that took the most work, the other the latest. An entry is
 one word, so threads can share a table. From the top it holds 44 bits of the hash, the logarithm of the work,
 and both bounds. Hashing loses nothing and the other 20 bits choose the bucket, so no position is ever taken
-for another.
+for another. Past 64 bits, two positions share a hash with a chance of 1 in 2 ** 64.
 """
 
 from arena.solver.context import BOTTOM, BUCKET_MASK, HEIGHT, MIRROR_EMPTIES, TABLE, WIDTH
-from arena.solver.lanes import Pointer, inlined, leading_zeros, pointer
+from arena.solver.lanes import Pointer, folded, inlined, leading_zeros, mask, pointer
 
 NO_BOUND = 64
 _MIXER = 0x2545F4914F6CDD1D
@@ -17,13 +17,14 @@ _WORK = 63 << 14
 
 @inlined
 def hashed(context: Pointer, mover: int, filled: int, empties: int) -> int:
-    key: int = mover | (filled << 1 | context[BOTTOM]) & ~filled
+    board = mover | (filled << 1 | mask(context, BOTTOM, filled)) & ~filled
+    key = folded(board)
     if empties >= context[MIRROR_EMPTIES]:
         stride = context[HEIGHT] + 1
-        image = 0
+        image = board & 0
         for column in range(context[WIDTH]):
-            image = image << stride | key >> column * stride & (1 << stride) - 1
-        key = min(key, image)
+            image = image << stride | board >> column * stride & (1 << stride) - 1
+        key = min(key, folded(image))
     product = key * _MIXER
     return product ^ product >> 32 & 0xFFFFFFFF
 

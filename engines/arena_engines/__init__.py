@@ -7,7 +7,7 @@ ENGINES = {
     "greedy": "Wins, blocks, makes double threats and prefers the centre",
     "alphabeta": "Iterative-deepening alpha-beta search with an evaluation of threats",
     "mcts": "Monte Carlo tree search that proves wins and losses",
-    "perfect": "Solves five, and connect4 on boards up to 8x7 or 9x6",
+    "perfect": "Solves five, and connect4 on boards up to 128 bits",
 }
 
 PLAY_VERSIONS: dict[str, int] = {"random": 1, "greedy": 1, "alphabeta": 1, "mcts": 1, "perfect": 1}

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from arena.sdk import Game, State, Turn, serve
-from arena.solver import SEARCH_MODULE, is_solvable
+from arena.solver import is_solvable, search_modules
 from arena.solver.compiling import precompile
 from arena_engines import alphabeta
 
@@ -27,7 +27,7 @@ _DECIDED = 10_000
 def _solver(game: Game) -> "Solver | None":
     if not is_solvable(game):
         return None
-    precompile([SEARCH_MODULE])  # in another process, or the compiler's memory would stay ours
+    precompile(search_modules(game))  # in another process, or the compiler's memory would stay ours
     from arena.solver.searcher import new_table
     from arena.solver.solving import Solver
 
