@@ -212,7 +212,7 @@ def _loader(apart: int) -> Any:
     def typed(context: Any, words: Any, index: Any, like: Any) -> Any:
         result = WIDE if like in (WIDE, _WIDE_LANES) else types.int64
         return result(POINTER, types.int64, like), lambda _, builder, __, values: _load(
-            builder, *values, apart=apart
+            apart, builder, *values
         )
 
     return _numba.intrinsic(typed)

@@ -4,18 +4,6 @@ from arena.analysis.standings import compute_standings
 from arena.report.contents import gather
 from arena.report.page import render_page
 from arena.store.sources import load_sources
-from support import program
-
-
-@pytest.fixture(scope="module")
-def browser():
-    from playwright.sync_api import expect, sync_playwright
-
-    expect.set_options(timeout=90_000)
-    with sync_playwright() as playwright:
-        chromium = playwright.chromium.launch(executable_path=program("chromium"), args=["--disable-gpu"])
-        yield chromium
-        chromium.close()
 
 
 @pytest.fixture

@@ -1,0 +1,58 @@
+"""The fixed scale, and tracking checkpoints on it."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+import arena as api
+from arena.analysis.standings import compute_standings
+from arena.bots.ladder import RATINGS, RUNGS
+from arena.store.results import load_results
+from entering import as_engine, found
+from stored_runs import record, stored
+from support import arena
+
+BOT = "from arena.sdk import serve\nserve(lambda s, t: t.rng.choice({} s.legal_moves()))\n"
+
+
+def test_a_file_that_is_overwritten_is_tracked_and_no_earlier_rating_moves(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("net.py").write_text(BOT.format(""))
+    [first] = json.loads(
+        arena("track", "run", "net.py", "--step", 10, "--games", 60, "--json", "--no-report").stdout
+    )
+    assert (first["step"], first["games"]) == (10, 60)
+    assert first["low"] < RUNGS["random"].elo < first["high"]
+    Path("net.py").write_text(BOT.format("s.winning_moves() or"))
+    frame = api.track("run", "net.py", step=20, games=60, quiet=True)
+    assert frame.iloc[0].to_dict() == first
+    assert list(frame["games"]) == [60, 60]
+    assert Path("run/charts/track.png").exists()
+    assert "step 20 is already" in arena("track", "run", "net.py", "--step", 20, status=2).stderr
+    assert len(api.load("run").games) == 120
+    assert "no rated ladder" in arena("track", "other", "greedy", "--game", "connect4:5x5", status=2).stderr
+
+
+def against_rungs(folder, wins):
+    engines = tuple(map(as_engine, found(["bot=mcts:nodes=7", *wins]).bots))
+    games = [
+        record(
+            rung * 1000 + n, (0, rung)[::side], (float(n < won), float(n >= won))[::side], round=n // 2 + 1
+        )
+        for rung, won in enumerate(wins.values(), 1)
+        for n in range(100)
+        for side in [(-1) ** n]
+    ]
+    return stored(folder, [], games, engines=engines)
+
+
+def test_the_ladder_holds_every_rung_and_warns_of_a_misfit(tmp_path):
+    folder = against_rungs(tmp_path / "fits", {"mcts-300": 66, "alphabeta-300": 34})
+    run = api.load(folder, anchor="ladder")
+    elo = dict(zip(run.standings["name"], run.standings["elo"], strict=True))
+    low, high = RATINGS["connect4"]["mcts-300"], RATINGS["connect4"]["alphabeta-300"]
+    assert elo == {"mcts-300": low, "alphabeta-300": high, "bot": pytest.approx((low + high) / 2, abs=5)}
+    assert not any("one number" in note for note in run.notes)
+    odd = load_results(against_rungs(tmp_path / "odd", {"mcts-300": 30, "alphabeta-5k": 60}))
+    assert "one number does not describe bot" in compute_standings(odd, ladder=True).notes[0]

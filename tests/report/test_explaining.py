@@ -1,0 +1,106 @@
+"""What a reader with only the page can find out."""
+
+import subprocess
+
+import numpy as np
+import pytest
+from matplotlib.image import imread
+from playwright.sync_api import expect
+
+from arena.report.wording import percent
+from arena.text import short_names
+from legal_games import played, stored_games
+from support import arena, program
+
+
+@pytest.fixture(scope="module")
+def graded(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("graded")
+    (folder / "bad.py").write_text(
+        "from arena.sdk import serve\nserve(lambda s: s.legal_moves()[0] if len(s.moves) < 9 else oops)\n"
+    )
+    arena(
+        "run",
+        "alphabeta:depth=2",
+        "greedy",
+        "bad.py",
+        "--games",
+        4,
+        "--seed",
+        1,
+        "--grade",
+        "--out",
+        "run",
+        cwd=folder,
+    )
+    return folder / "run"
+
+
+def test_the_deciding_move_is_the_one_that_show_names(graded, visit):
+    shown = next(
+        (game, text.partition("The deciding move is ")[2].partition("\n")[0])
+        for game in range(1, 13)
+        if "deciding" in (text := arena("show", graded, game, "--brief").stdout)
+    )
+    ply, advice = shown[1].partition(",")[0], shown[1].partition(": ")[2]
+    page = visit(graded / "report.html", f"#game={shown[0]}")
+    expect(page.locator("#deciding")).to_contain_text(advice)
+    page.locator("#deciding button").click()
+    expect(page.locator("#slider")).to_have_value(ply)
+    assert page.locator("#board .held").count() >= 1
+    page.locator("#outlook i").nth(2).click()
+    expect(page.locator("#slider")).to_have_value("3")
+
+
+def test_the_first_screen_leads_to_the_evidence_and_back(graded, visit):
+    page = visit(graded / "report.html")
+    page.set_viewport_size({"width": 375, "height": 667})
+    expect(failure := page.locator(".failures a")).to_be_in_viewport()
+    assert page.locator("#standings .scroll").evaluate("box => box.scrollWidth <= box.clientWidth")
+    failure.click()
+    expect(page.locator("#evidence")).to_contain_text("oops")
+    page.locator("#list a").nth(1).click()
+    assert "result=forfeited" in page.url
+    page.locator("[name=ending]").select_option("win")
+    expect(page.locator("#board")).to_be_hidden()
+    page.go_back()
+    expect(page.locator("#board")).to_be_visible()
+    page.locator("#theme").click()
+    page.reload()
+    expect(page.locator("html")).to_have_attribute("data-theme", "dark")
+
+
+def test_a_chart_is_saved_as_its_file(graded, visit):
+    page = visit(graded / "report.html")
+    with page.expect_download() as saving:
+        page.locator("#chart-ratings a", has_text="PNG").click()
+    assert saving.value.path().read_bytes() == (graded / "charts/ratings.png").read_bytes()
+
+
+def test_a_pop_is_told_and_its_line_is_shown(tmp_path, page_of, visit):
+    game = played("pop10", 1, (0, 1))
+    page = visit(page_of(stored_games(tmp_path / "run", "pop10", "ab", [game])), "#game=1")
+    expect(page.locator("#rules")).to_contain_text("The first to keep 10 wins")
+    ply = next(
+        at for at in range(43, len(game.moves)) if all(":" in move for move in game.moves[at - 1 : at + 1])
+    )
+    page.locator(f"#moves [data-ply='{ply}']").click()
+    expect(page.locator("#now")).to_contain_text("It was in a line, so it is kept")
+    assert (page.locator("#board .gone").count(), page.locator("#board .earned").count() >= 4) == (1, True)
+
+
+def test_firefox_draws_the_board(graded, tmp_path):
+    command = [program("firefox-esr"), "--headless", "--profile", tmp_path, "--window-size=1280,700"]
+    subprocess.run(
+        [*command, "--screenshot", tmp_path / "shot.png", (graded / "report.html").as_uri()], check=True
+    )
+    # Only the script draws discs.
+    red = np.abs(imread(tmp_path / "shot.png")[..., :3] * 255 - (0xE5, 0x39, 0x4A)).sum(axis=2) < 12
+    assert red.sum() > 2000
+
+
+def test_long_names_stay_distinct_and_halves_add_up():
+    names = [f"{'folder/' * 9}{middle}{'/weights' * 9}" for middle in ("first", "second", "third")]
+    assert len(set(short := short_names(names, 20))) == 3
+    assert max(map(len, short)) <= 20
+    assert (percent(0.575), percent(0.425)) == ("58%", "42%")
