@@ -1,0 +1,40 @@
+"""What `arena mark` itself costs for each student, with small Python bots in the sandbox.
+
+The bots answer at once, so all the CPU time is the arena's but for their start, which is measured apart.
+"""
+
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from measuring import ARENA, judge, measure
+
+BOT = """from arena.sdk import serve
+def choose(state, turn):  # {}
+    return turn.rng.choice(state.winning_moves() or state.legal_moves())
+serve(choose)
+"""
+
+
+def cost(students):
+    with TemporaryDirectory() as name:
+        (bots := Path(name, "bots")).mkdir()
+        for number in range(students):
+            (bots / f"student_{1000 + number}_{5000 + number}_bot.py").write_text(
+                BOT.format(f"{name} {number}")
+            )
+        command = [*ARENA, "mark", "bots", "--against", "random=90,greedy=50", "--sandbox", "--out", "marks"]
+        whole = measure(command, Path(name))
+        starts = (Path(name, "marks/arena.log").read_text().count("started student") + students) / students
+        start = measure([sys.executable, "-c", "import arena.sdk"], Path(name)).cpu_seconds
+    print(
+        f"{students} students: {whole.seconds:.0f} s, {whole.cpu_seconds:.0f} s of CPU, {starts:.1f} starts "
+        f"each"
+    )
+    return whole.cpu_seconds, starts * start
+
+
+if __name__ == "__main__":
+    (small, _), (large, starting) = cost(30), cost(300)
+    judge("CPU a student, less its starts", large / 300 - starting, at_most=0.5, unit=" s")
+    judge("Ten times the class", large / small, at_most=12)
