@@ -1,4 +1,4 @@
-"""A contest: fairness in simulation, a large site under watchers, and kills. It needs httpx and the sandbox."""
+"""A contest: fairness in simulation, a large site under watchers, and kills. Needs httpx and a sandbox."""
 
 import re
 import subprocess
@@ -88,7 +88,7 @@ def wait_for_rating(client, name):
 
 
 def fill(folder):
-    """With 200 people of ten versions each, all copies of the one real upload, and a million made-up games."""
+    """With 200 people of ten versions each, all copies of one real upload, and a million made-up games."""
     rng, inbox = Random(1), Inbox(folder)
     engine, versions = inbox.engine(1), []
     for number in range(2000):

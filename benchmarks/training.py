@@ -1,4 +1,4 @@
-"""The intervals of `arena track` in simulation, and the environment beside PettingZoo's (if it is installed)."""
+"""The intervals of `arena track` in simulation, and the environment beside PettingZoo's, if installed."""
 
 from random import Random
 from time import process_time

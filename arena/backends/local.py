@@ -70,6 +70,7 @@ def _safe_to_fork() -> bool:
 @contextmanager
 def clean_start() -> Iterator[str | None]:
     """Keeps the caller's script and the current folder's modules from a process that is starting."""
+    _chosen_method()
     main, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
     safe_path = os.environ.get("PYTHONSAFEPATH")
     os.environ["PYTHONSAFEPATH"] = safe_path or "1"

@@ -166,7 +166,8 @@ def _play_one(
                 player.new_game(seat, limits, lambda: rng.getrandbits(63), opening=state.moves)
             else:
                 seats.append(people)
-        record = play_game(Job(number, number, (), ()), state, seats, Clock(limits, conditions), watch)
+        job = Job(number, number, tuple(range(len(table))), ())
+        record = play_game(job, state, seats, Clock(limits, conditions), watch)
     if not record.culprit:
         show("\n", draw(state), "\n\n", narrator.result(record.scores, len(state.moves)))
     elif record.end == _RESIGNED:

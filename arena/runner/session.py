@@ -112,11 +112,10 @@ class _Session:
                 on_offer = run.slots * (4 if self._block_size.engines_come_and_go else 1)
                 waiting += filter(None, islice(takewhile(bool, upcoming), max(on_offer - len(waiting), 0)))
                 backend.take(waiting, run.tournament.engines)
+                delivery = Delivery()
                 if backend.busy or waiting:
                     delivery = backend.collect(COMMIT_INTERVAL)
                     finished += delivery.records
-                    if spectator:
-                        spectator.see(run.tournament, delivery, run.stored)
                     self._block_size.count(len(delivery.records))
                     for warning in delivery.warnings:
                         run.note(warning)
@@ -129,6 +128,8 @@ class _Session:
                     next_commit = monotonic() + COMMIT_INTERVAL
                     records, finished = finished, []
                     self._commit(records, advance)
+                if spectator:
+                    spectator.see(run.tournament, delivery, run.stored)
         finally:
             if finished:
                 self._commit(finished, advance)

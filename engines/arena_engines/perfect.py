@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from arena.sdk import Game, State, Turn, serve
-from arena.solver import is_solvable, search_modules
+from arena.solver import is_solvable, is_wide, search_modules
 from arena.solver.compiling import precompile
 from arena_engines import alphabeta
 
@@ -19,6 +19,8 @@ _HINT_NODES = 4000
 _HINT_NODES_ON_A_CLOCK = 100_000
 _NODES_FOR_THE_LENGTH = 250_000
 """With only a depth for a limit, what may go on finding the quickest win or the slowest loss."""
+_NODES_OUT_OF_REACH = 5_000_000
+"""The same for the whole search, in games whose openings take hours or more."""
 _DECIDED = 10_000
 """The score that it reports for a win of unknown length."""
 
@@ -46,8 +48,9 @@ def choose(state: State, turn: Turn) -> str:
         return alphabeta.choose(state, turn)
     preferred = _preferred(state, turn)
     searcher, first_node = solver.searcher, solver.searcher.nodes
-    searcher.allow(turn.should_stop, turn.nodes)
     rationed = turn.seconds is not None or turn.nodes is not None or turn.infinite
+    is_far = not rationed and (is_wide(solver.game) or solver.game.name == "five")
+    searcher.allow(turn.should_stop, _NODES_OUT_OF_REACH if is_far else turn.nodes)
 
     from arena.solver.searcher import StoppedError
 

@@ -72,7 +72,7 @@ def test_a_class_is_marked_and_marked_again():
     assert (jane["random"], jane["greedy"]) == (rick["random"], rick["greedy"])
     copies = Path("marks/copies.txt").read_text()
     assert "identical files: Jane Doe; Rick Roe." in copies
-    assert re.search(r"same move in all \d+ positions that they shared: Left One; Left Two", copies)
+    assert re.search(r"same move in all \d+ positions that they shared: Ann Lee; Left One; Left Two", copies)
     pages = {path.stem: readable(path) for path in Path("marks/feedback").iterdir()}
     assert len(pages) == len(names)
     assert "secret_of_ed" in pages["Ed Poe"]

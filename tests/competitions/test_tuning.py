@@ -56,6 +56,7 @@ def test_games_that_a_kill_lost_are_played_again():
     api.tune("bot.py", "Care", games=200, seed=1, out="run", no_report=True, quiet=True)
     alter(Path("run"), "DELETE FROM games WHERE id > 150 OR id IN (101, 120)")
     alter(Path("run"), "UPDATE run SET tournament = json_set(tournament, '$.details.tests', json('[]'))")
+    alter(Path("run"), "DELETE FROM engines WHERE id = (SELECT max(id) FROM engines)")
     arena("resume", "run", "--no-report")
     games = exported("run")
     assert [game["id"] for game in games[:200]] == list(range(1, 201))

@@ -36,7 +36,7 @@ def test_a_read_only_install_with_no_home_compiles_once_before_play(tmp_path):
         return arena("run", "mcts", "random", *options, cwd=tmp_path, env=environment).stderr
 
     try:
-        assert NOTE not in play("popout", "plain")
+        assert NOTE not in play("popout:9x7", "plain")
         assert not list(scratch.rglob("*.o"))
         first = play("five", "first")
         assert first.index(NOTE) < first.index("2 games")

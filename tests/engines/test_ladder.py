@@ -37,7 +37,8 @@ def test_who_plays():
     assert field("mcts", schedule="roundrobin") == (["mcts", *NAMES], "roundrobin")
     assert field("mcts", "greedy") == (["mcts", "greedy"], None)
     assert field(game="connect4:9x7,swap=true")[0] == field(game="five")[0] == NAMES[:-1]
-    assert field(game="roundfour:players=4")[0] == NAMES[:5]
+    assert field(game="roundfour:players=4")[0] == NAMES[:-1]
+    assert field(game="popout:9x7")[0] == NAMES[:5]
 
 
 def test_an_engine_may_be_a_rung_or_share_a_name_with_one():
@@ -103,13 +104,13 @@ def test_the_evidence_admits_doubt(tmp_path):
     assert placed(tmp_path, [20, 19, 12, 4, 1]).support == (
         "It scored 60% against greedy and 20% against mcts-300. "
         "These games do not tell it from greedy for sure. "
-        f"On the ladder's own Elo scale, greedy is {RUNGS['greedy'].elo} "
-        f"and mcts-300 is {RUNGS['mcts-300'].elo}."
+        "The ladder was measured on the default openings, so with these the number may be off. "
+        "On the ladder's scale it is 818 Elo (95% interval 625 to 1011)."
     )
 
 
 def test_in_another_game_the_scores_order_the_rungs_and_no_rating_is_quoted(tmp_path):
-    assert placed(tmp_path, [20, 19, 2, 1, 16], game="popout") == Answer(
+    assert placed(tmp_path, [20, 19, 2, 1, 16], game="popout:9x7") == Answer(
         "bot stands between alphabeta-300 and greedy.",
         "It scored 80% against alphabeta-300 and 10% against greedy.",
     )

@@ -8,18 +8,26 @@ from random import Random
 import pytest
 
 from arena.games import load_game
-from arena_engines import ENGINES, LIMITS_IGNORED, PLAY_VERSIONS
+from arena_engines import ENGINES, LIMITS_IGNORED, play_version
 from thinking import think
 
-# Never change a digest. Raise the engine's number in PLAY_VERSIONS, and add a row.
+# Never change a digest. Raise the engine's version for those games, and add a row.
+# A rung's play must not change at all: one that has to gets a new name.
 DIGESTS = {
-    ("random", 1): "89d72b233751",
-    ("greedy", 1): "187c0f2be6a7",
-    ("alphabeta", 1): "0b9fcddaf8d9",
-    ("mcts", 1): "057f501b6afb",
-    ("perfect", 1): "8598010a560b",
+    ("random", "drops", 1): "202bb8a7f994",
+    ("random", "rules", 1): "044524d27071",
+    ("greedy", "drops", 1): "843f5771e060",
+    ("greedy", "rules", 1): "a95287b18d96",
+    ("alphabeta", "drops", 1): "c74b4a69c304",
+    ("alphabeta", "rules", 2): "51a6128b744c",
+    ("mcts", "drops", 1): "22fd5918c9ab",
+    ("mcts", "rules", 2): "fce22b3364c1",
+    ("perfect", "drops", 1): "9813bec1a41a",
 }
-GAMES = ["connect4", "connect4:9x7,swap=true", "five", "popout", "pop10", "powerup", "roundfour:players=3"]
+GAMES = {
+    "drops": ["connect4", "connect4:9x7,swap=true", "five"],
+    "rules": ["popout", "pop10", "powerup", "roundfour:players=3"],
+}
 
 
 def answers(name, spec, go):
@@ -36,11 +44,13 @@ def answers(name, spec, go):
     return found
 
 
-@pytest.mark.parametrize("name", ENGINES)
-def test_a_change_of_play_needs_a_new_version(name):
-    play = [answers(name, "connect4", go) for go in ("nodes 3", "nodes 5000", "depth 4")]
-    play += [answers(name, spec, "nodes 30") for spec in GAMES]
-    assert sha256(repr(play).encode()).hexdigest()[:12] == DIGESTS[name, PLAY_VERSIONS[name]]
+@pytest.mark.parametrize(("name", "kind"), [(name, kind) for name in ENGINES for kind in GAMES][:-1])
+def test_a_change_of_play_needs_a_new_version(name, kind):
+    specs = GAMES[kind][: 1 if name == "perfect" else None]
+    play = [answers(name, specs[0], go) for go in ("nodes 3", "nodes 5000", "depth 4")]
+    play += [answers(name, spec, "nodes 30") for spec in specs]
+    [version] = {play_version(name, load_game(spec)) for spec in specs}
+    assert sha256(repr(play).encode()).hexdigest()[:12] == DIGESTS[name, kind, version]
 
 
 @pytest.mark.parametrize("name", ENGINES)

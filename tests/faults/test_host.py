@@ -203,7 +203,7 @@ def test_a_low_limit_on_open_files_is_raised_or_named(bench):
 def test_a_thousand_restarts_with_high_descriptors_leak_nothing():
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, 2048), hard))
-    script = "read line; echo ugiok; read line; echo readyok"
+    script = "read line; echo ugiok; read line; echo readyok; read line; read line; echo readyok"
     engine = Engine(
         name="sh", program="sh", protocol="ugi", command=("sh", "-c", script), limit=Limit(depth=1)
     )

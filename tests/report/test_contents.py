@@ -18,7 +18,7 @@ from arena.model import Sprt, Stage, Sweep
 from arena.model.grade import Grade
 from arena.report.charts import draw_charts
 from arena.report.contents import gather
-from arena.report.page import render_page, replays
+from arena.report.page import render_page
 from arena.store.results import load_results
 from arena.store.writer import RunWriter
 from legal_games import played, random_games, stored_games
@@ -122,12 +122,13 @@ def test_a_selection_puts_forfeits_and_upsets_first_and_covers_every_pairing(tmp
 
 
 def test_replays_keep_to_their_budget_and_the_page_says_so(tmp_path, monkeypatch):
-    monkeypatch.setattr(replays, "MOST_BYTES", 10_000)
     run = stored_games(tmp_path, "connect4", "ab", random_games("connect4", 2, rounds=30))
+    largest = len(render_page(contents_of(run), []).encode()) - 10_000
+    monkeypatch.setattr("arena.report.page.LARGEST_PAGE", largest)
     page = render_page(contents_of(run), [])
     data = re.search(r'<script id="data"[^>]*>(.*?)</script>', page)[1]
     kept = len(json.loads(data)["games"])
-    assert 9_000 < len(data) < 10_500
+    assert largest - 3_000 < len(page.encode()) <= largest
     assert f"The statistics cover all 60 games. To keep this file small, {kept} of them are here" in page
 
 

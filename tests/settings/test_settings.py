@@ -37,7 +37,7 @@ def test_nothing_given_is_nothing_set():
 def test_every_setting_is_an_option():
     commands = [run_command, compare_command]
     options = {option.name for command in commands for option in command.params}
-    assert options ^ set(Settings.__struct_fields__) == {"config", "details", "sweep"}
+    assert options ^ set(Settings.__struct_fields__) == {"config", "as_json", "details", "spectator", "sweep"}
 
 
 def test_the_command_line_overrides_the_file(tmp_path):

@@ -4,8 +4,6 @@ import shlex
 import signal
 import subprocess
 
-import pytest
-
 from arena import grade, load
 from arena.analysis.accuracy import Accuracy
 from arena.analysis.grading import Grader
@@ -59,7 +57,7 @@ def test_grades_agree_with_plain_search():
 
 def test_accuracy_counts_critical_moves_after_the_opening():
     grades = [Grade(1, -1), Grade(1, 1, True), Grade(-1, -1, False), Grade(1, 0), Grade(0, -1), None]
-    played, accuracy = game_of("abcdef", (0, 1), opening=1), Accuracy(3, cells=9)
+    played, accuracy = game_of("abcabc", (0, 1), opening=1), Accuracy(3, load_game("connect4:3x3"))
     accuracy.add(7, (2, 0), played, grades)
     second, idle, first = accuracy.engines
     assert (second.total.accuracy, second.total.wins_thrown, second.unknown) == (0.5, 1, 1)
@@ -101,7 +99,7 @@ def test_unknown_moves_are_tried_again_only_with_a_budget(tmp_path):
     stored(tmp_path, "ab", [game_of("aaggddaaggdda", (1, 0), end="time", culprit=2)])
     assert grade_run(tmp_path, jobs=1, budget=1e-9, quiet=True) == 1
     [grades] = grades_in(tmp_path)
-    assert grades[0] == Grade(1, -1, True)
+    assert grades[0] == Grade(1, -1, True, held=("d",))
     assert None in grades
     assert grade_run(tmp_path, jobs=1, budget=None, quiet=True) == 0
     assert grade(tmp_path, budget=60, quiet=True).moves["before"].notna().all()
@@ -123,13 +121,3 @@ def test_an_interrupted_grading_keeps_what_it_has(tmp_path):
     assert grading.returncode == 130
     assert grades_in(tmp_path) == before
     assert before[0][-1] == Grade(1, 1, before[0][-1].critical)
-
-
-@pytest.mark.parametrize(
-    "command", ["grade {}", "resume {} --grade", "run greedy random --game five --grade"]
-)
-def test_a_game_that_cannot_be_solved_is_refused_before_play(tmp_path, command):
-    stored(tmp_path / "run", "ab", [], conditions=Conditions(game="five"))
-    done = arena(*command.format("run").split(), cwd=tmp_path, status=2)
-    assert "the moves cannot be graded: five cannot be solved" in done.stderr
-    assert not (tmp_path / "results").exists()

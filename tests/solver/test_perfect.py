@@ -56,5 +56,5 @@ def test_it_swaps_a_winning_first_move():
 
 
 def test_a_run_refuses_it_where_it_cannot_be_perfect(tmp_path):
-    done = arena("run", "perfect", "random", "--game", "connect4:9x7", "--out", tmp_path / "run", status=2)
-    assert "perfect cannot play: connect4:9x7 cannot be solved" in done.stderr
+    done = arena("run", "perfect", "random", "--game", "connect4:12x10", "--out", tmp_path / "run", status=2)
+    assert "perfect cannot play: connect4:12x10 cannot be solved" in done.stderr

@@ -94,7 +94,6 @@ def test_a_search_that_is_stopped_spoils_nothing():
 
 
 def test_which_games_can_be_solved():
-    assert all(is_solvable(load_game(f"connect4:{board}")) for board in ("8x7", "9x6", "7x8", "20x2"))
-    assert not any(
-        is_solvable(load_game(spec)) for spec in ("connect4:9x7", "connect4:8x8", "popout", "five")
-    )
+    assert all(is_solvable(load_game(f"connect4:{board}")) for board in ("8x7", "9x6", "7x8", "20x2", "9x7"))
+    assert is_solvable(load_game("five"))
+    assert not any(is_solvable(load_game(spec)) for spec in ("connect4:12x10", "popout"))

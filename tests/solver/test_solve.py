@@ -12,7 +12,10 @@ from arena.games import load_game, parse_moves
 from arena.games.sequences import LONGEST_LINE
 from support import arena
 
-USUAL = dict.fromkeys(("weak", "columns", "no_book", "cold", "stats", "budget"), False) | {"table": 16}
+USUAL = dict.fromkeys(("weak", "columns", "no_book", "cold", "stats", "budget"), False) | {
+    "table": 16,
+    "jobs": 1,
+}
 
 
 def solve(data, spec="connect4", **options):
@@ -31,7 +34,7 @@ def test_bad_lines_are_named_and_the_rest_go_on():
 
 
 def test_a_game_that_cannot_be_solved():
-    assert "connect4:9x7 cannot be solved" in arena("solve", "--game", "connect4:9x7", "44", status=2).stderr
+    assert "popout cannot be solved" in arena("solve", "--game", "popout", "44", status=2).stderr
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])

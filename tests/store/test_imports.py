@@ -228,7 +228,7 @@ def test_limits_are_stated(read, tmp_path, monkeypatch):
         read(CSV + "x" * (reading.LONGEST_LINE + 1))
     with pytest.raises(InputError, match="line 5: a cell is over the limit of 16 MB"):
         read(CSV + '"' + ("x" * 2**20 + "\n") * 17)
-    with pytest.raises(InputError, match="2,000 engines"):
+    with pytest.raises(InputError, match="2,500 engines"):
         read(CSV + "".join(f"a,{number},1-0\n" for number in range(MOST_ENGINES)))
     monkeypatch.setattr(loading, "MOST_GAMES", 2)
     with pytest.raises(InputError, match="line 4: a file may hold up to 2 games"):
