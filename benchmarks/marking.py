@@ -28,8 +28,8 @@ def cost(students):
         starts = (Path(name, "marks/arena.log").read_text().count("started student") + students) / students
         start = measure([sys.executable, "-c", "import arena.sdk"], Path(name)).cpu_seconds
     print(
-        f"{students} students: {whole.seconds:.0f} s, {whole.cpu_seconds:.0f} s of CPU, {starts:.1f} starts "
-        f"each"
+        f"{students} students: {whole.seconds:.0f} s, {whole.cpu_seconds:.0f} s of "
+        f"CPU, {starts:.1f} starts each"
     )
     return whole.cpu_seconds, starts * start
 

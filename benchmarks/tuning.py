@@ -9,6 +9,8 @@ from statistics import mean
 
 import numpy as np
 
+from arena.model import Sprt
+from arena.stats.sprt import STRONGER, PairedTest
 from arena.stats.tuning import Range, Tuner
 
 BUDGETS = {2: 2000, 6: 5000, 20: 20_000}
@@ -95,7 +97,22 @@ def left(method, count, shape, trials):
     return mean(land.loss(method(land, count, BUDGETS[count])) for land in lands)
 
 
+def false_gains(trials=1000):
+    """Where no option matters the tuned values are the defaults' equals, so only the final test can err."""
+    land, wrong = Landscape(2, "bowl", 1), 0
+    for _ in range(trials):
+        test = PairedTest(Sprt())
+        for number in range(1, 2001):
+            for seat in (0, 1):
+                test.add(number, seat, land.score(land.best, land.best, 1), number, number)
+            if test.over:
+                break
+        wrong += test.verdict == STRONGER
+    return wrong / trials
+
+
 if __name__ == "__main__":
+    print(f"Called stronger when no option matters: {false_gains():.1%}")
     print(f"Elo left ({', '.join(SHAPES)}) with {', '.join(map(str, BUDGETS))} options")
     for name, method in (METHODS | (PEERS if "--peers" in sys.argv else {})).items():
         cells = [

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from arena.analysis.answer import Answer
 from arena.analysis.scale import rating_of, scale_caveat
 from arena.analysis.standings import Standings
-from arena.bots.ladder import RATED_GAME, RUNGS, ladder_anchors, rung_of
+from arena.bots.ladder import RATINGS, RUNGS, ladder_anchors, rung_of
 from arena.model import Tournament
 from arena.store.results import Results
 from arena.text import printable
@@ -36,10 +36,10 @@ def placement(run: Tournament, results: Results, standings: Standings) -> Answer
     """None unless the first engine has met two rungs or more."""
     if len(matches := _matches(run, standings)) < 2:
         return None
-    rated = run.conditions.game == RATED_GAME
-    order = list(RUNGS)
-    # The ladder's order holds for one game. In any other, only this run tells the rungs apart.
-    matches.sort(key=lambda match: (0 if rated else round(match.elo), order.index(match.rung)))
+    rated, order = RATINGS.get(run.conditions.game, {}), list(RUNGS)
+    # Unless all have published ratings in this game, only this run tells the rungs apart.
+    elo = rated if all(match.rung in rated for match in matches) else {}
+    matches.sort(key=lambda match: (elo.get(match.rung, round(match.elo)), order.index(match.rung)))
     # The cut that the scores contradict least, so that one upset far away does not move it.
     totals = [0.0, *accumulate(match.share - 0.5 for match in matches)]
     cut = max(range(len(totals)), key=lambda index: (round(totals[index], 9), index))

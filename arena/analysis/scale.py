@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arena.bots.ladder import RATED_GAME, RATINGS, ladder_anchors, require_ladder
+from arena.bots.ladder import RATINGS, ladder_anchors, require_ladder
 from arena.errors import InputError
 from arena.games import load_game
 from arena.model import Tournament
@@ -90,21 +90,14 @@ def misfits(
             if abs(score - expected) > noise and not least <= score <= most:
                 yield printable(
                     f"Warning: one number does not describe {names[engine]} well. It scored {score:.0%} "
-                    f"against "
-                    f"{names[rung]}, where its rating predicts {expected:.0%}."
+                    f"against {names[rung]}, where its rating predicts {expected:.0%}."
                 )
                 break
 
 
 def scale_caveat(run: Tournament) -> str:
     """Empty if it was played as the ladder was measured."""
-    usual = (
-        run.openings.startswith("drawn:")
-        if run.conditions.game == RATED_GAME
-        else (run.openings == f"random:{load_game(run.conditions.game).opening_plies}")
-    )
-    return (
-        ""
-        if usual
-        else "The ladder was measured on the default openings, so with these the number may be off."
-    )
+    game = run.conditions.game
+    if run.openings == ("drawn:8" if game == "connect4" else f"random:{load_game(game).opening_plies}"):
+        return ""
+    return "The ladder was measured on the default openings, so with these the number may be off."

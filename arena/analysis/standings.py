@@ -52,11 +52,6 @@ class Player:
         return self.low, self.high
 
     @property
-    def estimate(self) -> tuple[float, float]:
-        """The rating, and half the width of its interval."""
-        return self.elo, math.inf if self.high is None else self.high - self.elo
-
-    @property
     def forfeits(self) -> int:
         return sum(self.forfeit_kinds.values())
 
@@ -82,6 +77,17 @@ class Pool:
     """At [i, j], the i-th player's score against the j-th; NaN if no game tells between them."""
     anchors: dict[str, float]
     """The ratings that were fixed, by name."""
+
+    @property
+    def estimates(self) -> dict[str, tuple[float, float]]:
+        """By name, the rating and half the width of its interval."""
+        return {
+            each.name: (
+                each.elo,
+                0 if each.name in self.anchors else math.inf if each.high is None else each.high - each.elo,
+            )
+            for each in self.players
+        }
 
 
 @dataclass(frozen=True, kw_only=True)

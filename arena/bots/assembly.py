@@ -214,8 +214,8 @@ def _confined_alone(bot: Bot, remarks: list[str]) -> Bot:
     beside = [path for path in data_files(bot) if path not in named_files(bot) and not path.startswith("..")]
     if beside:
         remarks.append(
-            f"names {listed(beside)}, which the sandbox hides, so it may play otherwise. Give it a folder of "
-            f"its own."
+            f"names {listed(beside)}, which the sandbox hides, so it may play "
+            "otherwise. Give it a folder of its own."
         )
     bot = as_snapshot(bot, with_data=False)
     classes = filter(os.path.isdir, named_paths(bot.recipe))

@@ -248,7 +248,7 @@ def _why_not(engine: Engine, conditions: Conditions, first: _Probe) -> str:
     failure = Failure("crash" if crashed else "time", detail, evidence)
     hints = hints_for(engine, failure, conditions)
     hints += [
-        f"To try it as one kind of bot, write {_prefixes(name for name in PROTOCOLS if name != ADAPTED)} "
-        f"before it."
+        "To try it as one kind of bot, write "
+        f"{_prefixes(name for name in PROTOCOLS if name != ADAPTED)} before it."
     ] * had_read
     return account_of(engine, failure, " ".join(hints))

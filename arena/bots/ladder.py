@@ -7,43 +7,49 @@ from typing import NamedTuple
 from msgspec import structs
 
 from arena.bots.programs import Bot
+from arena.bots.versions import has_new_play
 from arena.errors import InputError
 from arena.games import Game
 from arena.model import Engine, Limit
 from arena.settings.entry import Entry
-from arena_engines import COMPILED_GAMES, has_compiled_rules
+from arena_engines import COMPILED_GAMES, LIMITS_IGNORED, has_compiled_rules
 
 
 class Rung(NamedTuple):
     engine: str
     limit: Limit
-    elo: int
-    """On `RATED_GAME`, measured as docs/engines.md says."""
 
 
-RATED_GAME = "connect4"
 RUNGS = {
-    "random": Rung("random", Limit(depth=1), 0),
-    "mcts-3": Rung("mcts", Limit(nodes=3), 412),
-    "greedy": Rung("greedy", Limit(depth=1), 800),
-    "mcts-300": Rung("mcts", Limit(nodes=300), 987),
-    "alphabeta-300": Rung("alphabeta", Limit(nodes=300), 1223),
-    "alphabeta-5k": Rung("alphabeta", Limit(nodes=5000), 1437),
-    "alphabeta-50k": Rung("alphabeta", Limit(nodes=50_000), 1620),
-    "perfect": Rung("perfect", Limit(depth=42), 1850),
+    "random": Rung("random", Limit(depth=1)),
+    "halfgreedy": Rung("halfgreedy", Limit(depth=1)),
+    "mcts-3": Rung("mcts", Limit(nodes=3)),
+    "greedy": Rung("greedy", Limit(depth=1)),
+    "mcts-300": Rung("mcts", Limit(nodes=300)),
+    "alphabeta-300": Rung("alphabeta", Limit(nodes=300)),
+    "alphabeta-5k": Rung("alphabeta", Limit(nodes=5000)),
+    "alphabeta-50k": Rung("alphabeta", Limit(nodes=50_000)),
+    "perfect": Rung("perfect", Limit(depth=42)),
 }
-"""By name, weakest first."""
-RATINGS = {RATED_GAME: {name: rung.elo for name, rung in RUNGS.items()}}
+_MEASURED = {
+    "connect4": (0, None, 412, 800, 987, 1223, 1437, 1620, 1850),
+    "popout": (0, 475, 943, 961, 1196, 1267, 1450, 1550, None),
+}
+"""In the order of `RUNGS`, and found as docs/engines.md says."""
+RATINGS = {
+    game: {name: elo for name, elo in zip(RUNGS, ratings, strict=True) if elo is not None}
+    for game, ratings in _MEASURED.items()
+}
 """By game, then by rung."""
 _MOST_NODES_IN_PLAIN_PYTHON = 300
 
 
 def rungs_for(game: Game) -> list[str]:
-    """Those that can play `game` at a bearable pace."""
-    if game.spec == RATED_GAME:
-        return list(RUNGS)
+    """Those that are rated in `game`, or else those that can play it at a bearable pace."""
+    if game.spec in RATINGS:
+        return list(RATINGS[game.spec])
     most = inf if game.name in COMPILED_GAMES or has_compiled_rules(game) else _MOST_NODES_IN_PLAIN_PYTHON
-    return [name for name, rung in RUNGS.items() if rung.engine != "perfect" and rung.limit.nodes <= most]
+    return [name for name in RATINGS["connect4"] if name != "perfect" and RUNGS[name].limit.nodes <= most]
 
 
 def as_rung(entry: Entry) -> Entry:
@@ -60,10 +66,11 @@ def rung_of(engine: Bot | Engine) -> str | None:
     """The rung that an entrant plays as, whatever it is called."""
     if not engine.bundled:
         return None
-    alike = (
-        name for name, rung in RUNGS.items() if (rung.engine, rung.limit) == (engine.program, engine.limit)
-    )
-    return next(alike, None)
+    is_ignored = engine.limit.kind in LIMITS_IGNORED.get(engine.program, ())
+    for name, rung in RUNGS.items():
+        if rung.engine == engine.program and (is_ignored or rung.limit == engine.limit):
+            return name
+    return None
 
 
 def rung_entry(rung: str, name: str = "") -> Entry:
@@ -77,7 +84,7 @@ def ladder_anchors(game: str, engines: Iterable[Engine]) -> dict[str, float]:
     return {
         engine.name: ratings[rung]
         for engine in engines
-        if (rung := rung_of(engine)) in ratings and rung and not engine.options
+        if (rung := rung_of(engine) or "") in ratings and not (engine.options or has_new_play(engine, game))
     }
 
 

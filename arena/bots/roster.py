@@ -59,7 +59,7 @@ def _people(path: str, lines: list[str], start: int, delimiter: str, keys: dict[
             columns = {heading: cell for heading, cell in cells.items() if _IDS.fullmatch(keys[heading])}
             ids = tuple(re.sub(r"^Participant |(?<=\d)\.0$", "", cell) for cell in columns.values() if cell)
             name = whole or f"{first} {last}".strip() or next(iter(ids), "")
-            if name and name.casefold() != "points possible" and not row[0].startswith("#"):
+            if name and name.casefold() != "points possible" and not row[0].startswith(("#", "```")):
                 people.append(Person(name, ids, columns=columns))
     except csv.Error as error:
         raise InputError(f"{path}, line {start + rows.line_num}: {error}.") from None

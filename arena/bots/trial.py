@@ -66,9 +66,8 @@ def _about_package(engine: Engine, module: str) -> str:
         return "Add --install, to install the packages that it declares."
     own = "If it is the course's own code, give its folder with --with. " * bool(engine.recipe.adapter)
     return (
-        f"{own}If {printable(module, 80)} is a package, list it in a requirements.txt beside the bot and add "
-        f"--install, "
-        "or name a Python that has it with :python=PATH."
+        f"{own}If {printable(module, 80)} is a package, list it in a requirements.txt beside the bot and "
+        "add --install, or name a Python that has it with :python=PATH."
     )
 
 

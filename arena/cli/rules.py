@@ -6,7 +6,7 @@ from math import inf
 
 import click
 
-from arena.bots.ladder import RATED_GAME, RUNGS
+from arena.bots.ladder import RATINGS, RUNGS
 from arena.errors import InputError, unknown
 from arena.games import IllegalMoveError, load_game, parse_moves, replay
 from arena.games.sequences import perft
@@ -23,9 +23,9 @@ def list_command(kind: str) -> None:
     if kind == "engines":
         for name, summary in ENGINES.items():
             click.echo(f"{name:<11}{summary}")
-        click.echo(f"\nThe ladder, with each rung's Elo at {RATED_GAME}. A rung's name is an ENGINE too.")
-        for name, rung in RUNGS.items():
-            click.echo(f"{name:<15}{rung.elo:>5}  {rung.engine}:{rung.limit}")
+        click.echo("\nThe ladder, with each rung's Elo at connect4. A rung's name is an ENGINE too.")
+        for name, elo in RATINGS["connect4"].items():
+            click.echo(f"{name:<15}{elo:>5}  {RUNGS[name].engine}:{RUNGS[name].limit}")
     elif kind == "games":
         for name, rules in GAMES.items():
             click.echo(f"{name:<11}{rules.summary}")

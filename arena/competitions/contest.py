@@ -140,7 +140,7 @@ def _estimates(run: OpenRun) -> dict[int, Estimate]:
     index = {name: number for number, name in enumerate(results.names)}
     # Those that no game links to the largest pool count as unrated, and so get games that do.
     return {
-        index[each.name]: each.estimate
+        index[name]: estimate
         for pool in compute_standings(results).pools[:1]
-        for each in pool.players
+        for name, estimate in pool.estimates.items()
     }

@@ -48,10 +48,10 @@ class Pop10(GridGame):
         return [
             "First the players take turns to fill the board, row by row. Lines do not win.",
             "Then a turn is to pop a disc of one's own from the bottom row (pop:c).",
-            f"If it was in a line of {self.connect}, the player keeps it and pops again. If not, it goes "
-            f"back in at the top.",
-            f"The first to keep {self.target} wins. A third repetition or {self.max_moves:,} moves is a "
-            f"draw.",
+            f"If it was in a line of {self.connect}, the player keeps it and pops "
+            "again. If not, it goes back in at the top.",
+            f"The first to keep {self.target} wins. A third repetition or "
+            f"{self.max_moves:,} moves is a draw.",
         ]
 
     def start(self) -> Pop10State:

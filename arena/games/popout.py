@@ -33,7 +33,7 @@ class PopOut(GridGame):
             *super().rules(),
             "Instead, a player may pop a disc of their own from the bottom row (pop:c). If that gives both a "
             "line, the popper wins.",
-            f"The game is drawn by a claim on a full board, by a third repetition, or after "
+            "The game is drawn by a claim on a full board, by a third repetition, or after "
             f"{self.max_moves:,} moves.",
         ]
 

@@ -100,7 +100,7 @@ class RoundFour(Game):
     def rules(self) -> list[str]:
         return [
             f"Each of {self.seats} players has {self.chips} chips. A move puts one in a hole (b3), or turns "
-            f"a ring one hole clockwise (turn:b).",
+            "a ring one hole clockwise (turn:b).",
             "A chip over an empty pit sinks in, and stays there when the ring turns. Only the uppermost chip "
             "of a hole counts.",
             f"Four along a spoke wins. A third repetition or {self.max_moves:,} moves is a draw.",

@@ -73,9 +73,9 @@ def require_field(entrants: Entrants, engines: int) -> None:
         raise InputError(f"a run takes at most {MOST_ENGINES:,} engines, not {engines:,}.")
     if engines < game.seats:
         raise InputError(
-            f"{game.spec} needs at least {game.seats} engines, and this run has {counted(engines, 'engine')} "
-            f"that "
-            f"can play. Add another, such as the bundled greedy or mcts.{entrants.reasons}"
+            f"{game.spec} needs at least {game.seats} engines, and this run has "
+            f"{counted(engines, 'engine')} that can play. Add another, such as the "
+            f"bundled greedy or mcts.{entrants.reasons}"
         )
 
 
@@ -162,8 +162,7 @@ def _require_unchanged(run: Tournament, folder: Path) -> None:
         if competition.needs(index):
             raise InputError(
                 f"The files of {printable(engine.name)} have changed since it was entered, and it plays in "
-                f"every "
-                "game of this run. Put the old files back, or start a new run."
+                "every game of this run. Put the old files back, or start a new run."
             )
         if index not in run.retired:
             raise InputError(changed_message(engine, folder))

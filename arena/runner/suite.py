@@ -36,8 +36,7 @@ def misses_of(
         if not (kind := PROTOCOLS[engine.protocol]).takes_openings:
             raise InputError(
                 f"{printable(engine.name)} is a {kind.title} bot, which hears a game move by move from its "
-                f"start, "
-                "so it cannot be given a position. Rate it with `arena run`."
+                "start, so it cannot be given a position. Rate it with `arena run`."
             )
     meter = Meter((len(entrants.engines) + 1) * len(suite), "positions set and judged")
     with on_stop_signal(), nullcontext() if quiet else meter.shown():

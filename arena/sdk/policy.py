@@ -55,7 +55,7 @@ class _Policy:
             sys.exit(f"Error: export it with an input of one of these shapes, and not {wanted}: {known}")
         if len(fitting) > 1:
             sys.exit(
-                f"Error: its input could be read in two ways. Add "
+                "Error: its input could be read in two ways. Add "
                 f"{' or '.join(f':planes={each}' for each in fitting)}"
             )
         self._encode = PLANES[fitting[0]]

@@ -56,8 +56,7 @@ class Inbox:
             ):
                 raise InputError(
                     f"{quoted(name)} cannot be a name. It takes up to {LONGEST_NAME} printable characters, "
-                    f"with no "
-                    "slash, and no @NUMBER at the end."
+                    "with no slash, and no @NUMBER at the end."
                 )
         tokens = [secrets.token_hex(20) for _ in names]
         with self._connection() as connection:
@@ -75,9 +74,8 @@ class Inbox:
                     raise InputError(unknown("person", name, people))
                 connection.execute("UPDATE people SET token_hash = NULL WHERE name = ?", [name])
                 connection.execute(
-                    "UPDATE submissions SET status = 'refused', reason = 'The host withdrew it.', content = "
-                    "NULL"
-                    " WHERE person = ? AND status IN ('checking', 'playing') AND ?",
+                    "UPDATE submissions SET status = 'refused', reason = 'The host withdrew it.', content "
+                    "= NULL WHERE person = ? AND status IN ('checking', 'playing') AND ?",
                     [name, withdraw],
                 )
 

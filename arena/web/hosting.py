@@ -71,8 +71,8 @@ def serve(settings: Settings, host: str, port: int, largest_mb: int, most_an_hou
         routes = [*pages.routes(), *Submitting(view, pages, largest_mb, most_an_hour).routes()]
         with serving(view, routes, host, port) as address:
             say(
-                f"The contest is at {address} and a person's own page at {address}submit/TOKEN. Ctrl-C stops "
-                f"it."
+                f"The contest is at {address} and a person's own page at "
+                f"{address}submit/TOKEN. Ctrl-C stops it."
             )
             threading.Thread(target=keep_checking, args=(view,), daemon=True).start()
             tournament.run(

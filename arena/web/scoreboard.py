@@ -60,7 +60,7 @@ def scoreboard_of(folder: Path) -> Scoreboard:
     shown, retired = public_names(results, standings), {run.engines[index].name for index in run.retired}
     pools = [pool for each in standings.pools if (pool := _current(each, retired, shown)).players]
     fields = summary(replace(standings, pools=tuple(pools), unranked=(), notes=()))
-    ranges = [rank_ranges([player.estimate for player in pool.players]) for pool in pools]
+    ranges = [rank_ranges(list(pool.estimates.values())) for pool in pools]
     for pool, its_ranges in zip(cast(list[Any], fields["pools"]), ranges, strict=True):
         for player, (best, worst) in zip(pool["players"], its_ranges, strict=True):
             player |= {"best_rank": best, "worst_rank": worst}

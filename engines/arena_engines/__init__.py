@@ -4,17 +4,19 @@ from typing import Any
 
 ENGINES = {
     "random": "Plays any legal move",
+    "halfgreedy": "Plays as greedy on half of its moves, and otherwise at random",
     "greedy": "Wins, blocks, makes double threats and prefers the centre",
     "alphabeta": "Iterative-deepening alpha-beta search with an evaluation of threats",
     "mcts": "Monte Carlo tree search that proves wins and losses",
     "perfect": "Solves five, and connect4 on boards up to 128 bits",
 }
 
-PLAY_VERSIONS: dict[str, int] = {"random": 1, "greedy": 1, "alphabeta": 1, "mcts": 1, "perfect": 1}
+PLAY_VERSIONS: dict[str, int] = dict.fromkeys(ENGINES, 1)
 """Raised whenever an engine's play changes, so that its old and new games are rated apart."""
 
 LIMITS_IGNORED: dict[str, tuple[str, ...]] = {
     "random": ("time", "depth", "nodes"),
+    "halfgreedy": ("time", "depth", "nodes"),
     "greedy": ("time", "depth", "nodes"),
     "alphabeta": (),
     "mcts": (),

@@ -7,7 +7,7 @@ import pytest
 
 import arena as api
 from arena.analysis.standings import compute_standings
-from arena.bots.ladder import RATINGS, RUNGS
+from arena.bots.ladder import RATINGS
 from arena.store.results import load_results
 from entering import as_engine, found
 from stored_runs import record, stored
@@ -23,7 +23,7 @@ def test_a_file_that_is_overwritten_is_tracked_and_no_earlier_rating_moves(tmp_p
         arena("track", "run", "net.py", "--step", 10, "--games", 60, "--json", "--no-report").stdout
     )
     assert (first["step"], first["games"]) == (10, 60)
-    assert first["low"] < RUNGS["random"].elo < first["high"]
+    assert first["low"] < 0 < first["high"]
     Path("net.py").write_text(BOT.format("s.winning_moves() or"))
     frame = api.track("run", "net.py", step=20, games=60, quiet=True)
     assert frame.iloc[0].to_dict() == first

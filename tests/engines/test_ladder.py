@@ -9,7 +9,7 @@ from msgspec import structs
 from arena.analysis.answer import Answer
 from arena.analysis.standings import compute_standings
 from arena.bots.finding import find_bots
-from arena.bots.ladder import RUNGS
+from arena.bots.ladder import RATINGS, RUNGS
 from arena.competitions import competition_of
 from arena.competitions.round_robin import RoundRobin
 from arena.games import load_game, replay
@@ -23,7 +23,7 @@ from stored_runs import record, stored
 from support import ROOT, arena, exported
 from thinking import think
 
-NAMES = list(RUNGS)
+NAMES = list(RATINGS["connect4"])
 
 
 def field(*engines, game="connect4", **options):
@@ -36,7 +36,8 @@ def test_who_plays():
     assert field("mcts") == (["mcts", *NAMES], "gauntlet")
     assert field("mcts", schedule="roundrobin") == (["mcts", *NAMES], "roundrobin")
     assert field("mcts", "greedy") == (["mcts", "greedy"], None)
-    assert field(game="connect4:9x7,swap=true")[0] == field(game="five")[0] == NAMES[:-1]
+    assert field(game="connect4:9x7,swap=true")[0] == NAMES[:-1]
+    assert field(game="popout")[0] == list(RUNGS)[:-1]
     assert field(game="roundfour:players=4")[0] == NAMES[:-1]
     assert field(game="popout:9x7")[0] == NAMES[:5]
 
@@ -148,7 +149,8 @@ def test_a_rung_beats_the_one_below(weak, strong):
 def test_the_list_and_the_manual_give_the_same_ladder():
     listing = arena("list", "engines").stdout
     manual = (ROOT / "docs/engines.md").read_text(encoding="utf-8")
-    for name, (engine, limit, elo) in RUNGS.items():
-        assert re.search(rf"^{name} +{elo}  {engine}:{limit}$", listing, re.MULTILINE)
-        assert f"| `{name}` | `{engine}:{limit}` | {elo} |" in manual
-    assert all(low.elo < high.elo for low, high in pairwise(RUNGS.values()))
+    for name, (engine, limit) in RUNGS.items():
+        cells = " | ".join(str(ratings.get(name, "-")) for ratings in RATINGS.values())
+        assert f"| `{name}` | `{engine}:{limit}` | {cells} |" in manual
+        if name in NAMES:
+            assert re.search(rf"^{name} +{RATINGS['connect4'][name]}  {engine}:{limit}$", listing, re.M)

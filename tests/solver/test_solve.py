@@ -12,10 +12,8 @@ from arena.games import load_game, parse_moves
 from arena.games.sequences import LONGEST_LINE
 from support import arena
 
-USUAL = dict.fromkeys(("weak", "columns", "no_book", "cold", "stats", "budget"), False) | {
-    "table": 16,
-    "jobs": 1,
-}
+USUAL = dict.fromkeys(("weak", "columns", "no_book", "cold", "stats", "budget"), False)
+USUAL |= {"table": 16, "jobs": 1}
 
 
 def solve(data, spec="connect4", **options):

@@ -105,6 +105,7 @@ def test_a_contest_from_invitation_to_final():
         wait_until(lambda: games_of(client, "Bob") == games_of(client, "Ann") == 16)
         rows = standings(client)
         assert set(rows) == {"Ann", "Bob", "greedy"}
+        assert (rows["greedy"]["elo"], rows["greedy"]["best_rank"]) == (800, 1)
         assert rows["Ann"]["best_rank"] <= rows["Ann"]["rank"] <= rows["Ann"]["worst_rank"]
         [pool] = json.loads(arena("rate", "club", "--json").stdout)["pools"]
         assert {row["name"] for row in pool["players"]} == {"Ann", "Ann@1", "Bob", "greedy"}
