@@ -33,7 +33,11 @@ RUNGS = {
 }
 _MEASURED = {
     "connect4": (0, None, 412, 800, 987, 1223, 1437, 1620, 1850),
+    "five": (0, 316, 362, 635, 823, 1137, 1229, 1321, None),
     "popout": (0, 475, 943, 961, 1196, 1267, 1450, 1550, None),
+    "pop10": (0, 293, 426, 533, 643, 591, 847, 1024, None),
+    "powerup": (0, 440, 485, 814, 679, 758, 1043, 1176, None),
+    "roundfour": (0, 912, 1139, 1888, 1936, 2003, 2248, 2443, None),
 }
 """In the order of `RUNGS`, and found as docs/engines.md says."""
 RATINGS = {
@@ -66,7 +70,7 @@ def rung_of(engine: Bot | Engine) -> str | None:
     """The rung that an entrant plays as, whatever it is called."""
     if not engine.bundled:
         return None
-    is_ignored = engine.limit.kind in LIMITS_IGNORED.get(engine.program, ())
+    is_ignored = engine.limit is not None and engine.limit.kind in LIMITS_IGNORED.get(engine.program, ())
     for name, rung in RUNGS.items():
         if rung.engine == engine.program and (is_ignored or rung.limit == engine.limit):
             return name

@@ -6,7 +6,7 @@ from arena_engines.heuristics import heuristic_for
 
 
 def choose(state: State, turn: Turn) -> str:
-    return (greedy if turn.rng.random() < 0.5 else random).choose(state, turn)
+    return greedy.choose(state, turn) if turn.rng.random() < 0.5 else random.choose(state, turn)
 
 
 if __name__ == "__main__":

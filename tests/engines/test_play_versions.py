@@ -14,6 +14,8 @@ from thinking import think
 # Never change a digest. Raise the engine's version for those games, and add a row.
 # A rung's play must not change at all: one that has to gets a new name.
 DIGESTS = {
+    ("halfgreedy", "drops", 1): "7d81e8159a5c",
+    ("halfgreedy", "rules", 1): "eed845868f3c",
     ("random", "drops", 1): "202bb8a7f994",
     ("random", "rules", 1): "044524d27071",
     ("greedy", "drops", 1): "843f5771e060",
