@@ -23,7 +23,8 @@ if __name__ == "__main__":
         tuning = pace(folder, "tune", engine)
         again = [*ARENA, "tune", engine, *USUAL, "--games", str(GAMES), "--out", "tune", "--json"]
         tuned = json.loads(subprocess.check_output(again, cwd=folder))["engine"]
-        judge("Games a second, against a run", tuning / pace(folder, "run", tuned, tuned), at_least=0.85)
+        running = pace(folder, "run", tuned, f"twin={tuned.partition('=')[2]}")
+        judge("Games a second, against a run", tuning / running, at_least=0.85)
         print(tuned)
         subprocess.run([*ARENA, "run", tuned, engine, *USUAL, "--games", "4000", "--out", "gain"], cwd=folder)
         subprocess.run([*ARENA, "rate", "gain"], cwd=folder)

@@ -22,8 +22,8 @@ _PLAIN_REPORT = re.compile(
     rb"|(?:seldepth|time|nps|hashfull|tbhits) \d+|multipv 1))+(?: pv(?: \S{1,4})*)? ?\r?\n(bestmove .*\n)"
 ).fullmatch
 _FULL_REPORT = re.compile(
-    rb"info depth (?P<depth>\d{1,18})(?: seldepth \d+)?(?: multipv 1)? score cp (?P<score>-?\d{1,18})"
-    rb"(?: time \d+)? nodes (?P<nodes>\d{1,18})(?: (?:time|nps|hashfull|tbhits) \d+)*+"
+    rb"info depth (\d{1,18})(?: seldepth \d+)?(?: multipv 1)? score cp (-?\d{1,18})"
+    rb"(?: time \d+)? nodes (\d{1,18})(?: (?:time|nps|hashfull|tbhits) \d+)*+"
     rb"(?: pv(?: \S{1,4})*+)? ?\r?\n"
 ).fullmatch
 """The order in which nearly every engine says these."""
@@ -65,7 +65,8 @@ def usual_report(output: bytes) -> tuple[Evaluation | None, bytes]:
         return None, b""
     # Earlier lines only fill in what the last leaves out.
     if found := _FULL_REPORT(output, start, end):
-        return Evaluation(int(found["depth"]), int(found["nodes"]), int(found["score"])), output[end:]
+        depth, score, nodes = found.groups()
+        return Evaluation(int(depth), int(nodes), int(score)), output[end:]
     return evaluation(output), output[end:]
 
 
