@@ -37,7 +37,7 @@ def test_other_tools_suites_and_bad_ones(tmp_path):
     assert results("greedy", "--suite", suite, "--min", 100)[0]["right"] == 1
     suite.write_text("44\n4444444\n")
     assert "line 2" in arena("test", "greedy", "--suite", suite, status=2).stderr
-    suite.write_text("".join(reference_data("pons/Test_L3_R1").read_text().splitlines(True)[:50]))
+    suite.write_text("".join(reference_data("pons/L3_R1.txt").read_text().splitlines(True)[:50]))
     assert results("perfect", "--depth", 1, "--suite", suite)[0]["right"] == 50
 
 
