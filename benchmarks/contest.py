@@ -7,6 +7,7 @@ import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from itertools import count, product
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
@@ -88,7 +89,10 @@ def wait_for_rating(client, name):
 
 
 def fill(folder):
-    """With 200 people of ten versions each, all copies of one real upload, and a million made-up games."""
+    """With 200 people of ten versions each, all copies of one real upload, and a million made-up games.
+
+    Each version plays 20 games against each of 25 that were current when it came.
+    """
     rng, inbox = Random(1), Inbox(folder)
     engine, versions = inbox.engine(1), []
     for number in range(2000):
@@ -100,18 +104,17 @@ def fill(folder):
         inbox.settle(inbox.next_to_check()[0], versions[-1], "")
     with RunWriter.open(folder) as writer:
         run, first = writer.tournament, max(writer.stored_ids()) + 1
-        writer.update(structs.replace(run, engines=(*run.engines, *versions)))
-        for start in range(first, first + 1_000_000, 10_000):
+        writer.update(structs.replace(run, engines=(*run.engines, *versions), retired=tuple(range(3, 1803))))
+        ids, elo = count(first), [rng.gauss(0, 200) for _ in range(2003)]
+        openings = list(product("abcdefg", repeat=3))
+        for new in range(3, 2003):
+            rivals = rng.sample([each for each in range(max(new - 199, 0), max(new, 200)) if each != new], 25)
             writer.add(
-                Record(
-                    Job(game, game % 90 + 1, tuple(rng.sample(range(2003), 2)), ()),
-                    [],
-                    [],
-                    (won, 1 - won),
-                    "win",
-                )
-                for game in range(start, start + 10_000)
-                for won in [float(rng.random() < 0.5)]
+                Record(Job(next(ids), 1, (one, other), moves), [*moves], [None] * 3, (won, 1 - won), "win")
+                for rival in rivals
+                for moves in openings[(new + rival) % 64 :][:10]
+                for one, other in ((new, rival), (rival, new))
+                for won in [float(rng.random() < 1 / (1 + 10 ** ((elo[other] - elo[one]) / 400)))]
             )
 
 

@@ -1,7 +1,7 @@
 """From results to ranked tables, with notes on what the games cannot show."""
 
 import math
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from numbers import Real
 
@@ -102,6 +102,11 @@ class Standings:
     @property
     def limits(self) -> set[str]:
         return {player.limit for pool in self.pools for player in pool.players}
+
+    def estimates(self, names: Sequence[str]) -> dict[int, tuple[float, float]]:
+        """By index in `names`. Only of the largest pool, since no other can be compared with it."""
+        known = self.pools[0].estimates if self.pools else {}
+        return {index: known[name] for index, name in enumerate(names) if name in known}
 
 
 def compute_standings(

@@ -133,14 +133,10 @@ class Contest(Competition):
 
 
 def _estimates(run: OpenRun) -> dict[int, Estimate]:
+    if run.spectator and (estimates := run.spectator.estimates()) is not None:
+        return estimates
     from arena.analysis.standings import compute_standings
     from arena.store.results import load_results
 
     results = load_results(run.folder, check=False)
-    index = {name: number for number, name in enumerate(results.names)}
-    # Those that no game links to the largest pool count as unrated, and so get games that do.
-    return {
-        index[name]: estimate
-        for pool in compute_standings(results).pools[:1]
-        for name, estimate in pool.estimates.items()
-    }
+    return compute_standings(results).estimates(results.names)

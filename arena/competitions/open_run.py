@@ -13,6 +13,7 @@ from msgspec import structs
 from arena.competitions.openings import CHECKED_BEFORE_PLAY, generate_openings, is_file
 from arena.games import Game, load_game
 from arena.model import Record, Tournament
+from arena.settings.options import Spectator
 from arena.store.reader import RunReader
 from arena.store.writer import RunWriter
 from arena.text import counted
@@ -24,13 +25,15 @@ _log = logging.getLogger(__name__)
 
 
 class OpenRun:
-    def __init__(self, writer: RunWriter, say: Callable[[str], None]) -> None:
-        self.writer = writer
+    def __init__(
+        self, writer: RunWriter, say: Callable[[str], None], spectator: Spectator | None = None
+    ) -> None:
+        self.writer, self.spectator = writer, spectator
         self.folder = writer.path.parent
         self.game = load_game(self.tournament.conditions.game)
         self.in_play = False
         """Whether any game that has been handed out has yet to be stored or given up."""
-        self.stays_open = False
+        self.stays_open = bool(spectator and spectator.stays_open)
         """Whether to wait for new entries when there is nothing to play."""
         self.slots = 1
         self.rounds_at_once: Callable[[int, int], int] = lambda *_: 1

@@ -55,8 +55,7 @@ def play(writer: RunWriter, settings: Settings) -> Outcome:
 
 class _Session:
     def __init__(self, writer: RunWriter, settings: Settings) -> None:
-        self.run = OpenRun(writer, say)
-        self.run.stays_open = bool(settings.spectator and settings.spectator.stays_open)
+        self.run = OpenRun(writer, say, settings.spectator)
         self._settings = settings
         self._competition = competition_of(writer.tournament)
         self._retries = Retries(self.run)

@@ -62,7 +62,7 @@ _Real = float | None
 
 
 class Spectator(Protocol):
-    """Watches a run while it is played. It is called from the runner's loop, so it must be quick."""
+    """Watches a run while it is played. `see` is called from the runner's loop, so it must be quick."""
 
     stays_open: bool
     """Whether it takes entries, so that the run waits for them."""
@@ -70,6 +70,9 @@ class Spectator(Protocol):
     def begin(self, folder: Path, run: Tournament) -> None: ...
 
     def see(self, run: Tournament, delivery: Delivery, stored: int) -> None: ...
+
+    def estimates(self) -> dict[int, tuple[float, float]] | None:
+        """Waits for its own fit of every stored game, so that the run need not make a second."""
 
 
 class Settings(Struct, frozen=True, kw_only=True):

@@ -55,7 +55,7 @@ def clustered_spread(model: Model, parameters: Floats, directions: Floats, clust
     games_by_lineup = games.sum(axis=0)
     # Many small clusters are cheaper to square once, as a matrix, than for each contrast.
     overlap = games.T @ games if np.diff(games.indptr).max() <= 4 else None
-    by_cluster = games.toarray() if games.shape[0] * games.shape[1] <= 8 * games.nnz else games
+    by_cluster = games.toarray() if games.shape[0] * games.shape[1] <= 16 * games.nnz else games
 
     width = max(_CELLS_AT_ONCE // (max(games.shape) if overlap is None else len(expected)), 1)
     sums, squares = [], []

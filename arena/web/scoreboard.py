@@ -17,7 +17,7 @@ from arena.errors import ArenaError
 from arena.report import wording
 from arena.report.formats import summary
 from arena.report.page import templates
-from arena.stats.pairing import rank_ranges
+from arena.stats.pairing import Estimate, rank_ranges
 from arena.store.results import Results, load_results
 from arena.text import listed
 
@@ -36,6 +36,7 @@ class Scoreboard(NamedTuple):
     html: str = "<p>No games have been rated yet.</p>"
     versions: dict[str, list[Version]] = {}  # noqa: RUF012 (never changed)
     """By person, the latest first."""
+    estimates: dict[int, Estimate] | None = None
 
 
 def keep_scoring(lifeline: Connection) -> None:
@@ -77,7 +78,8 @@ def scoreboard_of(folder: Path) -> Scoreboard:
             games=len(results.games),
         )
     )
-    return Scoreboard(msgspec.json.encode(fields), html, _versions(results, standings, shown))
+    versions = _versions(results, standings, shown)
+    return Scoreboard(msgspec.json.encode(fields), html, versions, standings.estimates(results.names))
 
 
 def _current(pool: Pool, retired: set[str], shown: dict[str, str]) -> Pool:

@@ -13,11 +13,14 @@ from arena.backends.local import clean_start
 from arena.games import load_game
 from arena.model import Delivery, Record, Tournament
 from arena.model.game import Position
+from arena.stats.pairing import Estimate
 from arena.web.scoreboard import Scoreboard, keep_scoring
 
 _RECENT_GAMES = 50
 _LEAST_REST = 0.5
-"""Seconds between two fits. A long fit is followed by as long a rest."""
+"""Seconds between two fits."""
+_GAMES_A_SECOND_OF_REST = 5000
+"""A fit gets little of the processor during play, and a large run's standings move slowly."""
 
 
 class View:
@@ -27,9 +30,11 @@ class View:
         self.stays_open = stays_open
         self.begun = threading.Event()
         self.scoreboard = Scoreboard()
+        self._fresh: Scoreboard | None = None
         self._under_way: dict[int, Position] = {}
         self._recent = deque[Record](maxlen=_RECENT_GAMES)
         self._changed, self._stored = threading.Event(), -1
+        self._scoring, self._next_fit = threading.Lock(), 0.0
         context = multiprocessing.get_context("spawn")
         self._scorer, far_end = context.Pipe()
         self._process = context.Process(target=keep_scoring, args=(far_end,), daemon=True)
@@ -53,6 +58,9 @@ class View:
         self._recent += delivery.records[-_RECENT_GAMES:]
         self._under_way = under_way
 
+    def estimates(self) -> dict[int, Estimate] | None:
+        return board.estimates if (board := self._rescore()) else None
+
     def game(self, wanted: int | None, after: int | None) -> Record | None:
         """The `wanted` one if it is known, or else the latest but `after`. One under way has no scores."""
         games = {record.job.id: record for record in list(self._recent)}
@@ -68,10 +76,20 @@ class View:
         self._process.join()
 
     def _keep_scoreboard(self) -> None:
-        with suppress(EOFError, OSError):
-            while self._changed.wait():
+        while self._changed.wait():
+            if time.monotonic() >= self._next_fit:
+                self._rescore()
+            time.sleep(max(self._next_fit - time.monotonic(), 0))
+
+    def _rescore(self) -> Scoreboard | None:
+        """The scoreboard of all that has been seen, unless it cannot be had."""
+        with self._scoring:
+            if self._changed.is_set():
                 self._changed.clear()
-                started = time.monotonic()
-                self._scorer.send(self.folder)
-                self.scoreboard = self._scorer.recv() or self.scoreboard
-                time.sleep(max(time.monotonic() - started, _LEAST_REST))
+                self._fresh = None
+                with suppress(EOFError, OSError):
+                    self._scorer.send(self.folder)
+                    self._fresh = self._scorer.recv()
+                self.scoreboard = self._fresh or self.scoreboard
+                self._next_fit = time.monotonic() + max(self._stored / _GAMES_A_SECOND_OF_REST, _LEAST_REST)
+            return self._fresh
