@@ -3,7 +3,7 @@
 Growth shows only in a process that lives long, so the arena is spared after 40% of the games and its workers
 after 70%. Misbehaving engines are restarted throughout. A new worker takes some seconds to start all its
 engines, which looks like growth in a much shorter run.
-Exits 1 if a promise is broken.
+All but the two bundled engines are in the sandbox. Exits 1 if a promise is broken.
 """
 
 import json
@@ -45,13 +45,13 @@ class Soak:
         # A copy, because it writes into its own folder.
         faulty = shlex.join([sys.executable, "-I", "-S", str(shutil.copy(FAULTY, folder))])
         self._sound = {
-            "c": f"{instant} random 1",
+            "c": "instant random 1",
             "random": "arena_engines.random",
             "greedy": "arena_engines.greedy",
         }
         engines = [f'c="{instant} random 1"', "random", "greedy"]
         engines += [f'faulty=ugi:"{faulty} any 0.02"', f'stubborn=ugi:"{faulty} stubborn"']
-        limits = ["--movetime", "100", "--memory", "200", "--jobs", "2"]
+        limits = ["--movetime", "100", "--memory", "200", "--jobs", "2", "--sandbox"]
         # The same command starts the run if it was killed before it stored anything, and else resumes it.
         self._command = ["run", *engines, *limits, "--games", str(games // PAIRINGS), "--out", "run"]
         self._start()
