@@ -1,6 +1,7 @@
 """What a competition is: which games are owed, given those that are stored, and what the answer is."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, ClassVar
 
 from msgspec import structs
@@ -104,7 +105,7 @@ class Competition:
         while True:
             self.run = run.tournament
             yield from self.games().blocks(
-                run.openings.of_round, run.is_stored, run.rounds_at_once, first_stage
+                run.openings.of_round, run.is_stored, partial(self.rounds_at_once, run), first_stage
             )
             first_stage = len(self.run.stages)
             # A stage is chosen only once every earlier game is in, so the order in which they end cannot
@@ -115,6 +116,9 @@ class Competition:
             if (self.unplayed(run) and self.waits_for_unplayed) or not (stage := self.next_stage(run)):
                 return
             run.update(stages=(*run.tournament.stages, stage))
+
+    def rounds_at_once(self, run: OpenRun, tables: int, left: int) -> int:
+        return run.rounds_at_once(tables, left)
 
     def next_stage(self, run: OpenRun) -> Stage | None:
         return None

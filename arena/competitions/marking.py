@@ -97,6 +97,10 @@ class Marking(Competition):
         for record in records:
             self._count(record.job.players, record.scores)
 
+    def rounds_at_once(self, run: OpenRun, tables: int, left: int) -> int:
+        """A bot is started once for a stage, unless that would leave workers idle."""
+        return left if tables >= 2 * run.slots else super().rounds_at_once(run, tables, left)
+
     def next_stage(self, run: OpenRun) -> Stage | None:
         """For the tables that have played least. One with games that could not be played is left."""
         done, waiting = self.games().rounds_by_table(), defaultdict(list)

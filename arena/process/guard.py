@@ -20,7 +20,8 @@ else:
     import _signal as signal
 
 STDERR_KEPT = 8192
-_GAUGE_POLL_MS = 20
+_MEMORY_POLL_MS = 20
+_SEARCH_MS = 100
 _PR_SET_PDEATHSIG = 1
 _PR_SET_CHILD_SUBREAPER = 36
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
@@ -61,23 +62,36 @@ class _Gauge:
         import psutil
 
         self._limit, self._most_processes = memory, processes
-        self._all_pids: list[int] = []
+        self._is_ours = {0: False, os.getpid(): True}
         self._tree: list[psutil.Process] = []
         self._next_search = 0.0
+        self.poll_ms = _MEMORY_POLL_MS if memory else _SEARCH_MS
 
     def exceeded(self) -> str:
         """The limit that they have passed, if any."""
-        import psutil
-
-        # Finding the tree reads every process, so it is done only when one has come or gone.
         if time.monotonic() >= self._next_search:
-            self._next_search = time.monotonic() + 0.1
-            if (pids := psutil.pids()) != self._all_pids:
-                self._all_pids = pids
-                self._tree = psutil.Process().children(recursive=True)
+            self._next_search = time.monotonic() + _SEARCH_MS / 1000
+            self._search()
         if 0 < self._most_processes < len(self._tree):
             return "processes"
         return "memory" if self._limit and self._use_too_much_memory() else ""
+
+    def _search(self) -> None:
+        """Reads only new processes, since every guard sees those of all the others come and go."""
+        import psutil
+
+        pids = {0, *psutil.pids()}
+        self._is_ours = known = {pid: is_ours for pid, is_ours in self._is_ours.items() if pid in pids}
+        self._tree = [process for process in self._tree if process.pid in pids]
+        # One that comes before its parent waits for the next search.
+        for pid in sorted(pids - known.keys()):
+            try:
+                process = psutil.Process(pid)
+                known[pid] = known[process.ppid()]
+            except (psutil.Error, KeyError):
+                continue
+            if known[pid]:
+                self._tree.append(process)
 
     def _use_too_much_memory(self) -> bool:
         import psutil
@@ -92,7 +106,7 @@ class _Gauge:
         except psutil.AccessDenied:
             return True
         except psutil.Error:
-            self._all_pids, self._next_search = [], 0.0
+            self._next_search = 0.0
             return False
 
 
@@ -110,7 +124,7 @@ class _Guard:
             poll.register(descriptor, select.POLLIN)
         exited = False
         while True:
-            for descriptor, _ in poll.poll(_GAUGE_POLL_MS if gauge else None):
+            for descriptor, _ in poll.poll(gauge.poll_ms if gauge else None):
                 if descriptor == orders:
                     return "ended"
                 if descriptor == signals:
