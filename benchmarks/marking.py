@@ -1,13 +1,13 @@
 """What `arena mark` itself costs for each student, with small Python bots in the sandbox.
 
-The bots answer at once, so all the CPU time is the arena's but for their start, which is measured apart.
+That is the CPU time of every process, less the time on the engines' clocks and a bare start of each bot.
 """
 
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from measuring import ARENA, judge, measure
+from measuring import ARENA, judge, measure, query
 
 BOT = """from arena.sdk import serve
 def choose(state, turn):  # {}
@@ -26,15 +26,16 @@ def cost(students):
         command = [*ARENA, "mark", "bots", "--against", "random=90,greedy=50", "--sandbox", "--out", "marks"]
         whole = measure(command, Path(name))
         starts = (Path(name, "marks/arena.log").read_text().count("started student") + students) / students
+        [(thinking,)] = query(Path(name, "marks"), "SELECT sum(value) / 1000 FROM games, json_each(times_ms)")
         start = measure([sys.executable, "-c", "import arena.sdk"], Path(name)).cpu_seconds
     print(
         f"{students} students: {whole.seconds:.0f} s, {whole.cpu_seconds:.0f} s of "
         f"CPU, {starts:.1f} starts each"
     )
-    return whole.cpu_seconds, starts * start
+    return whole.cpu_seconds, starts * start + thinking / students
 
 
 if __name__ == "__main__":
-    (small, _), (large, starting) = cost(30), cost(300)
-    judge("CPU a student, less its starts", large / 300 - starting, at_most=0.5, unit=" s")
+    (small, _), (large, their_own) = cost(30), cost(300)
+    judge("CPU a student, less thinking and starts", large / 300 - their_own, at_most=0.5, unit=" s")
     judge("Ten times the class", large / small, at_most=12)
