@@ -61,5 +61,12 @@ def started(command, **options):
     """A process that ends with this one, even if pytest is killed."""
     if sys.platform == "linux":
         prctl = ctypes.CDLL(None).prctl
-        options["preexec_fn"] = lambda: prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
+
+        def prepare():
+            prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
+            # `nohup` and a shell's `&` would have it ignore these.
+            for number in (signal.SIGHUP, signal.SIGINT):
+                signal.signal(number, signal.SIG_DFL)
+
+        options["preexec_fn"] = prepare
     return subprocess.Popen(command, **options)

@@ -58,3 +58,14 @@ def test_talk_is_shown_and_the_run_goes_on(tmp_path):
     longer = exported(tmp_path)
     assert len(longer) == 12
     assert with_only_the_fields_of(games, longer[:6]) == games
+
+
+def test_a_knockout_keeps_its_winner(tmp_path):
+    copied("2/knockout", tmp_path)
+    assert "greedy wins the knockout" in arena("resume", tmp_path, "--no-report").stdout
+
+
+def test_a_track_keeps_its_checkpoint(tmp_path):
+    copied("2/track", tmp_path)
+    [checkpoint] = load(tmp_path).answer
+    assert (checkpoint["step"], round(checkpoint["elo"]), checkpoint["games"]) == (1000, 804, 12)
