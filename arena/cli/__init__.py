@@ -1,5 +1,7 @@
 """The `arena` command. A command's module is loaded when it is used."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -74,6 +76,8 @@ def guard_streams() -> Outlet:
 class _Commands(click.Group):
     def main(self, *args: Any, **options: Any) -> Any:
         self._output = guard_streams()
+        # Collecting the libraries' objects at exit would take a fifth of a short command's time.
+        atexit.register(gc.freeze)
         return super().main(*args, **options)
 
     def list_commands(self, ctx: click.Context) -> list[str]:

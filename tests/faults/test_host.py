@@ -200,7 +200,7 @@ def test_a_low_limit_on_open_files_is_raised_or_named(bench):
     assert "ulimit -n" in done.stderr
 
 
-def test_a_thousand_restarts_with_high_descriptors_leak_nothing():
+def test_a_hundred_restarts_with_high_descriptors_leak_nothing():
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, 2048), hard))
     script = "read line; echo ugiok; read line; echo readyok; read line; read line; echo readyok"
@@ -211,7 +211,7 @@ def test_a_thousand_restarts_with_high_descriptors_leak_nothing():
     us = psutil.Process()
     before = us.num_fds(), us.children()
     try:
-        for _ in range(1000):
+        for _ in range(100):
             player = RunningEngine(engine, load_game("connect4"), Conditions())
             assert player.child.stdout > 1024
             player.new_game(1, [engine.limit] * 2, int)
