@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from functools import cached_property
@@ -12,12 +13,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from arena.analysis.standings import Standings, compute_standings
-from arena.competitions import competition_of
 from arena.errors import InputError
 from arena.games.sequences import movers
 from arena.model import Evaluation
-from arena.report.formats import as_frame
 from arena.store.export import SEAT_COLUMNS
 from arena.store.records import all_games, rules_of
 from arena.store.sources import load_sources
@@ -25,8 +23,10 @@ from arena.store.sources import load_sources
 if TYPE_CHECKING:
     import pandas as pd
 
+    from arena.analysis.standings import Standings
+
 _Row = tuple[object, ...]
-_ROWS_AT_ONCE = 10_000
+_ROWS_AT_ONCE = 2_000
 _NO_EVALUATION = Evaluation()
 _MOVE_COLUMNS = {
     "id": "int64",
@@ -48,33 +48,33 @@ _MOVE_COLUMNS = {
 
 
 class _Column:
-    """Grows in place, since joining a table's parts would need its memory twice."""
+    """Filled in place, since joining a table's parts would need its memory twice."""
 
-    def __init__(self, kind: str) -> None:
-        self._kind, self._bytes, self._missing = kind, bytearray(), bytearray()
-        self._texts: dict[Any, int] = {None: 0}
+    def __init__(self, kind: str, length: int) -> None:
+        self._kind = kind
+        self._values = np.empty(length, object if kind == "string" else kind.lower())
+        self._missing = np.empty(length if kind.startswith("Int") else 0, bool)
 
-    def extend(self, values: tuple[Any, ...]) -> None:
+    def fill(self, start: int, values: tuple[Any, ...]) -> None:
+        from pandas import NA
+
+        rows = slice(start, start + len(values))
         if self._kind == "string":
-            values = tuple([self._texts.setdefault(value, len(self._texts)) for value in values])
+            self._values[rows] = [NA if value is None else sys.intern(value) for value in values]
         elif self._kind.startswith("Int"):
-            self._missing += bytes([value is None for value in values])
-            values = tuple([value or 0 for value in values])
-        self._bytes += np.array(values, self._stored_as).tobytes()
+            self._missing[rows] = [value is None for value in values]
+            self._values[rows] = [value or 0 for value in values]
+        else:
+            self._values[rows] = values
 
     def values(self) -> Any:
         import pandas as pd
 
-        values = np.frombuffer(self._bytes, self._stored_as)
         if self._kind == "string":
-            return pd.array(list(self._texts), dtype="string").take(values)
+            return pd.array(self._values, dtype="string", copy=False)
         if self._kind.startswith("Int"):
-            return pd.arrays.IntegerArray(values, np.frombuffer(self._missing, bool))
-        return values
-
-    @property
-    def _stored_as(self) -> str:
-        return "int32" if self._kind == "string" else self._kind.lower()
+            return pd.arrays.IntegerArray(self._values, self._missing)
+        return self._values
 
 
 class Run:
@@ -100,6 +100,8 @@ class Run:
     @cached_property
     def answer(self) -> Any:
         """What `--json` prints for a comparison, a tuning or a track; None for other runs."""
+        from arena.competitions import competition_of
+
         run = self._results.tournament
         answer = competition_of(run).answer(self._results, self._standings) if run else None
         return answer.fields if answer else None
@@ -112,6 +114,8 @@ class Run:
     @cached_property
     def standings(self) -> pd.DataFrame:
         """A row an engine, strongest first: the fields of `arena rate --json`, and `pool`."""
+        from arena.report.formats import as_frame
+
         return as_frame(self._standings)
 
     @cached_property
@@ -122,13 +126,15 @@ class Run:
         columns = {"id": "int64", "round": "Int64"} | dict.fromkeys(seats, "string")
         columns |= {f"{seat}_score": "float64" for seat in seats}
         columns |= dict.fromkeys(["winner", "end", "culprit", "opening", "moves"], "string")
-        return self._frame(self._game_rows(), columns | {"plies": "int64", "detail": "string"})
+        columns |= {"plies": "int64", "detail": "string"}
+        return self._frame(self._game_rows(), columns, [1] * len(self._results.games))
 
     @cached_property
     def moves(self) -> pd.DataFrame:
         """A row a move: the game's `id`, `ply` and `seat` (from 1), `engine`, `move`, `book`, `time_ms`, what
         the engine reported (`depth`, `nodes`, `score`, `mate`, `talk`), and its grade (`before`, `after`)."""
-        return self._frame(self._move_rows(), _MOVE_COLUMNS)
+        plies = [len(played.record.moves) for played in all_games(self._results, evals=False)]
+        return self._frame(self._move_rows(), _MOVE_COLUMNS, plies)
 
     def __repr__(self) -> str:
         sizes = f"{len(self._results.games):,} games of {len(self._results.names):,} engines"
@@ -136,21 +142,22 @@ class Run:
 
     @cached_property
     def _standings(self) -> Standings:
+        from arena.analysis.standings import compute_standings
+
         return compute_standings(self._results, anchors=self._anchors, ladder=self._ladder)
 
-    def _frame(self, rows: Iterator[_Row], columns: dict[str, str]) -> pd.DataFrame:
-        """Each row starts with its game's index. With several sources that becomes the column `source`."""
+    def _frame(self, rows: Iterator[_Row], columns: dict[str, str], sizes: list[int]) -> pd.DataFrame:
+        """`sizes` has the number of rows for each game. With several sources, `source` comes first."""
         import pandas as pd
 
-        gathered = [_Column(kind) for kind in ("int32", *columns.values())]
-        while batch := list(islice(rows, _ROWS_AT_ONCE)):
-            for column, values in zip(gathered, zip(*batch, strict=True), strict=True):
-                column.extend(values)
-        index, sources = gathered.pop(0).values(), self._results.sources
-        frame = pd.DataFrame({name: gathered.pop(0).values() for name in columns}, copy=False)
-        if len(sources) > 1:
-            numbers = pd.Index([source.rows.stop for source in sources]).searchsorted(index, "right")
-            frame.insert(0, "source", pd.Index([str(source.path) for source in sources])[numbers])
+        filled = [_Column(kind, sum(sizes)) for kind in columns.values()]
+        for start in range(0, sum(sizes), _ROWS_AT_ONCE):
+            for column, values in zip(filled, zip(*islice(rows, _ROWS_AT_ONCE), strict=True), strict=True):
+                column.fill(start, values)
+        frame = pd.DataFrame({name: filled.pop(0).values() for name in columns}, copy=False)
+        if len(sources := self._results.sources) > 1:
+            counts = [sum(sizes[source.rows.start : source.rows.stop]) for source in sources]
+            frame.insert(0, "source", pd.Index([str(source.path) for source in sources]).repeat(counts))
         return frame
 
     def _game_rows(self) -> Iterator[_Row]:
@@ -159,7 +166,6 @@ class Run:
             names = [results.names[engine] for engine in record.job.players]
             opening = results.games.opening[index]
             yield (
-                index,
                 record.job.id,
                 record.job.round or None,
                 *names,
@@ -175,7 +181,7 @@ class Run:
 
     def _move_rows(self) -> Iterator[_Row]:
         results, rules = self._results, rules_of(self._results)
-        for index, record, grades in all_games(results):
+        for _, record, grades in all_games(results):
             talk = defaultdict(list)
             for remark in record.talk:
                 talk[remark.ply].append(remark.text)
@@ -185,7 +191,6 @@ class Run:
                 said = (record.evals and record.evals[ply]) or _NO_EVALUATION
                 grade = grades[ply] if grades else None
                 yield (
-                    index,
                     record.job.id,
                     ply + 1,
                     seat,

@@ -140,11 +140,14 @@ class RunReader(RunDatabase):
     def rating_columns(self, first_id: int, count: int) -> tuple[int, list[str]]:
         """Unchecked, for up to `count` games from `first_id` on: their number, and a line for each in their
         ids, rounds, openings, moves and results. Joining them in SQL is far faster than fetching rows."""
-        result = "players || '|' || scores || '|' || ending || '|' || ifnull(culprit, '') AS result"
-        rows = f"SELECT id, round, opening, moves, {result} FROM games WHERE id >= ? ORDER BY id LIMIT ?"
-        joined = (f"group_concat({name}, '\n')" for name in ("id", "round", "opening", "moves", "result"))
+        result = "printf('%s|%s|%s|%s', players, scores, ending, culprit)"
+        joined = (f"group_concat({name}, '\n')" for name in ("id", "round", "opening", "moves", result))
+        last_id = "SELECT id FROM games WHERE id >= ?1 ORDER BY id LIMIT 1 OFFSET ?2 - 1"
         [(games, *columns)] = self._rows(
-            f"SELECT count(*), {', '.join(joined)} FROM ({rows})", first_id, count
+            f"SELECT count(*), {', '.join(joined)} FROM games"
+            f" WHERE id BETWEEN ?1 AND ifnull(({last_id}), {2**63 - 1})",
+            first_id,
+            count,
         )
         return games, [column or "" for column in columns]
 

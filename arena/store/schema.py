@@ -66,8 +66,8 @@ CHECKSUMS = {
         "run": "tournament",
         "engines": "id || engine",
         "openings": "id || ',' || moves",
-        "games": "printf('%d,%d%s%s%s%d,%s,%s,%d', id, round, players, scores, ending, culprit, opening,"
-        " moves, finished_ms) || (times_ms || ifnull(extras, '')) || ifnull(evals, '')",
+        "games": "printf('%d,%d%s%s%s%d,%s,%s,%d%s%s%s', id, round, players, scores, ending, culprit,"
+        " opening, moves, finished_ms, times_ms, extras, evals)",
         "grades": "id || grades",
     }.items()
 }
