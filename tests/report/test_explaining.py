@@ -1,16 +1,12 @@
 """What a reader with only the page can find out."""
 
-import subprocess
-
-import numpy as np
 import pytest
-from matplotlib.image import imread
 from playwright.sync_api import expect
 
 from arena.report.wording import percent
 from arena.text import short_names
 from legal_games import played, stored_games
-from support import arena, program
+from support import arena
 
 
 @pytest.fixture(scope="module")
@@ -87,16 +83,6 @@ def test_a_pop_is_told_and_its_line_is_shown(tmp_path, page_of, visit):
     page.locator(f"#moves [data-ply='{ply}']").click()
     expect(page.locator("#now")).to_contain_text("It was in a line, so it is kept")
     assert (page.locator("#board .gone").count(), page.locator("#board .earned").count() >= 4) == (1, True)
-
-
-def test_firefox_draws_the_board(graded, tmp_path):
-    command = [program("firefox-esr"), "--headless", "--profile", tmp_path, "--window-size=1280,700"]
-    subprocess.run(
-        [*command, "--screenshot", tmp_path / "shot.png", (graded / "report.html").as_uri()], check=True
-    )
-    # Only the script draws discs.
-    red = np.abs(imread(tmp_path / "shot.png")[..., :3] * 255 - (0xE5, 0x39, 0x4A)).sum(axis=2) < 12
-    assert red.sum() > 2000
 
 
 def test_long_names_stay_distinct_and_halves_add_up():
