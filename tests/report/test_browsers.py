@@ -67,6 +67,10 @@ def test_firefox_draws_the_board(address, tmp_path):
     assert shows_discs(tmp_path / "shot.png")
 
 
-def test_webkit_draws_the_board(address, webkit):
+def test_webkit_draws_the_board_with_its_letters(address, webkit):
     webkit("url", url=address)
     wait_until(lambda: shows_discs(io.BytesIO(base64.b64decode(webkit("screenshot")))))
+    widths = (
+        "return [...document.querySelectorAll('#board .label')].map((l) => l.getBoundingClientRect().width)"
+    )
+    assert [3 < width < 30 for width in webkit("execute/sync", script=widths, args=[])] == [True] * 7

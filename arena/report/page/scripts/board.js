@@ -11,7 +11,9 @@ const DISC = 0.41;
 
 const circle = (x, y, r, kind) => svg("circle", { cx: x, cy: y, r, class: kind });
 const circlePath = (x, y, r) => `M${x - r} ${y}a${r} ${r} 0 1 0 ${2 * r} 0a${r} ${r} 0 1 0 ${-2 * r} 0z`;
-const caption = (x, y, text, kind = "label") => svg("text", { x, y, dy: "0.33em", class: kind }, text);
+// Set large and then shrunk, because WebKit draws no font of less than a pixel.
+const caption = (x, y, size, text, kind = "label") =>
+  svg("text", { "font-size": 100, transform: `translate(${x} ${y}) scale(${size / 100})`, dy: "0.33em", class: kind }, text);
 
 /** Nothing, unless `seat` is one. */
 function disc(seat, x, y, radius = DISC) {
@@ -50,10 +52,10 @@ function drawGrid({ cells, marked, removed, earnedBy, held, line }, moving) {
     const [x, y] = centre(cell);
     return svg("g", { class: `seat-${seat}` }, circle(x, y, DISC + 0.03, "gone"), disc(seat, x + 0.33, y + 0.33, 0.17));
   });
-  const letters = Array.from({ length: width }, (_, x) => caption(x + 0.5, height + 0.43 * foot, String.fromCharCode(97 + x)));
+  const letters = Array.from({ length: width }, (_, x) => caption(x + 0.5, height + 0.43 * foot, letterSize, String.fromCharCode(97 + x)));
   return svg(
     "svg",
-    { viewBox: `${-edge} ${-edge} ${across} ${down}`, style: `--across:${across};--down:${down};--letters:${letterSize}px` },
+    { viewBox: `${-edge} ${-edge} ${across} ${down}`, style: `--across:${across};--down:${down}` },
     svg("rect", { width, height, class: "behind" }),
     discs,
     moving && leaving,

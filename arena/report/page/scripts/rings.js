@@ -32,7 +32,7 @@ function drawHole({ at: [x, y], name, top, pit, radius }, cells, turning) {
     ? disc(cells[pit], x + 0.72 * radius, y + 0.72 * radius, 0.36 * radius)
     : disc(cells[pit], x, y, 0.76 * radius);
   lower?.classList.add(upper ? "covered" : "sunk");
-  const label = !upper && !lower && radius > 0.3 && caption(x, y, name, "label small");
+  const label = !upper && !lower && radius > 0.3 && caption(x, y, 0.25, name, "label small");
   return svg("g", {}, circle(x, y, radius, pit === null ? "dish" : "pit"), label, turning && upper ? svg("g", { class: "turning", style: turning }, upper) : upper, lower);
 }
 
@@ -60,7 +60,7 @@ function drawRings({ cells, marked, held, line }, moving) {
     holesAt(held).map(({ at }) => holding(...at)),
     turned !== null && [
       svg("path", { d: "M.56.2A.6.6 0 1 1 .42-.42M.46-.7V-.38H.14", class: "turn" }),
-      caption(0, 0, String.fromCharCode(97 + turned), "label large"),
+      caption(0, 0, 0.5, String.fromCharCode(97 + turned), "label large"),
     ],
     turned === null && played.map(({ at, radius }) => circle(...at, 0.21 * radius, "last")),
   );
