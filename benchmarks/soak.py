@@ -28,6 +28,8 @@ HERE = Path(__file__).parent
 FAULTY = HERE.parent / "tests/programs/faulty.py"
 PAIRINGS = 10
 ROWS = "SELECT id, players, scores, ending, moves, times_ms FROM games"
+OVERLAP = 5_000
+"""Games are not stored in order, so this many are read again."""
 
 
 class Soak:
@@ -64,7 +66,10 @@ class Soak:
     def kill(self, victim: str) -> None:
         sleep(self._chance.uniform(0, 0.1))
         with suppress(sqlite3.Error):
-            self.committed.update(map(hash, query(self.run, ROWS)))
+            # Only the newest rows: reading them all takes so long that the run would end before its kills.
+            self.committed.update(
+                map(hash, query(self.run, f"{ROWS} WHERE id > {len(self.committed) - OVERLAP}"))
+            )
         if victim == "arena":
             self._arena.kill()
             self._ended()
@@ -156,6 +161,9 @@ def broken_promises(soak: Soak, status: int, scheduled: int) -> list[str]:
     killed = Counter(name for name, game in forfeits if "SIGKILL" in game["detail"])
     sound = Counter(name for name, _ in forfeits if name != "faulty")
     unjust = sum(count - min(killed[name], soak.kills[name]) for name, count in sound.items())
+    for name, game in forfeits:
+        if name != "faulty" and "SIGKILL" not in game["detail"]:
+            click.echo(f"Round {game['round']}, {name}: {game['detail']}")
     click.echo(
         f"Kills: {soak.kills.total()} {dict(soak.kills)}\n"
         f"Games: {scheduled:,} scheduled, {len(games):,} stored, {distinct:,} distinct\n"
