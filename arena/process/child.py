@@ -87,6 +87,7 @@ class Child:
         else:
             environment = {**os.environ, **(environment or {})}
         self._exit: Exit | None = None
+        self._confined = sandbox is not None
         try:
             self._start_guard()
         except OSError as error:
@@ -122,7 +123,10 @@ class Child:
         self.has_ended(grace)
         os.close(self._orders)
         if report := self._read_report():
-            self._exit = Exit(report[0], report[1], report[2].decode(errors="replace"))
+            cause, status, stderr = report
+            if self._confined and status and 128 < status < 128 + signal.NSIG:
+                status = 128 - status  # Bubblewrap passes a signal on as a shell does.
+            self._exit = Exit(cause, status, stderr.decode(errors="replace"))
         else:
             self._exit = Exit("interrupted")
         self.close_input()

@@ -84,6 +84,12 @@ def test_faults_are_judged_alike_inside_it(bench, mode, options, end):
     assert [game["end"] for game in bench.games()] == [end] * 2
 
 
+def test_a_signal_is_named_inside_it(bench):
+    program("bwrap")
+    bench.run("segfault", "--sandbox")
+    assert [game["detail"] for game in bench.games()] == ["was killed by SIGSEGV"] * 2
+
+
 @pytest.mark.parametrize(
     ("script", "cause"), [(None, "Install bubblewrap"), ("echo no namespaces >&2; exit 1", "no namespaces")]
 )
