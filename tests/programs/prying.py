@@ -21,8 +21,10 @@ def attempts():
         yield f"write {name}", lambda path=path: Path(path, "left-by-bot").write_text("x")
     yield "write scratch", lambda: Path(os.environ["TMPDIR"], "notes").write_text("x")
     yield "connect", lambda: socket.create_connection(("127.0.0.1", DOORS["port"]), 5).close()
-    yield "signal", lambda: os.kill(DOORS["pid"], 0)
-    yield "see process", lambda: Path(f"/proc/{DOORS['pid']}/cmdline").read_bytes()
+    # In a namespace of its own, the bot may have the number that the test has outside.
+    if DOORS["pid"] != os.getpid():
+        yield "signal", lambda: os.kill(DOORS["pid"], 0)
+        yield "see process", lambda: Path(f"/proc/{DOORS['pid']}/cmdline").read_bytes()
     yield "secret", lambda: os.environ["ARENA_TEST_SECRET"]
 
 
