@@ -11,6 +11,7 @@ from msgspec import Struct
 from arena.errors import InputError, unknown
 from arena.games import load_game
 from arena.model import Limit
+from arena.model.roles import Player, Role
 from arena.protocols import NOTATIONS, PROTOCOLS
 from arena.settings import values
 from arena.settings.values import LIMIT_KEYS, BadValueError, limit_values, parse_limit
@@ -65,6 +66,7 @@ class Entry(Struct, frozen=True, kw_only=True):
     """If it is a folder of bots, each is somebody's submission."""
     added: bool = False
     """By the arena, as an opponent."""
+    role: Role = Player()
 
 
 def entry_from_table(table: Mapping[str, object], base: str = "") -> Entry:
