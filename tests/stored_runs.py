@@ -6,6 +6,8 @@ import random
 import sqlite3
 from contextlib import closing, suppress
 
+from msgspec import structs
+
 from arena.model import Conditions, Engine, Job, Limit, Record, Tournament
 from arena.store.database import connect
 from arena.store.schema import CHECKSUMS
@@ -17,6 +19,7 @@ def tournament(names, **settings):
         Engine(name=name, program=name, protocol="ugi", command=(name,), limit=Limit(depth=2))
         for name in names
     )
+    engines = tuple(structs.replace(each, id=at) for at, each in enumerate(settings.pop("engines", engines)))
     return Tournament(**{"conditions": Conditions(), "engines": engines, "games": 2} | settings)
 
 

@@ -15,6 +15,7 @@ from msgspec import structs
 from arena.analysis.standings import Standings, compute_standings
 from arena.bots.ladder import RUNGS
 from arena.model import Engine, Record, Sweep, Tournament, Unranked
+from arena.model.roles import Opponent, Role, Swept
 from arena.stats.games import Ints
 from arena.store.records import rules_of
 from arena.store.results import Results, Source
@@ -109,7 +110,15 @@ def _source(source: Source, names: tuple[str, ...], aliases: Mapping[str, str]) 
     if (run := source.tournament) is None:
         return source
     engines = tuple(
-        Engine(name=names[index], program="", protocol="", command=(), limit=engine.limit)
+        Engine(
+            id=engine.id,
+            role=_role(engine.role, run.sweep),
+            name=names[index],
+            program="",
+            protocol="",
+            command=(),
+            limit=engine.limit,
+        )
         for index, engine in zip(source.engines, run.engines, strict=True)
     )
     known_openings = re.fullmatch(r"none|(random|drawn):\d+", run.openings)
@@ -123,12 +132,18 @@ def _source(source: Source, names: tuple[str, ...], aliases: Mapping[str, str]) 
         sprt=run.sprt,
         sweep=run.sweep and _sweep(run.sweep),
         stages=run.stages,
-        anchors={aliases[name]: elo for name, elo in run.anchors.items()},
         retired=run.retired,
         unranked=tuple(Unranked(aliases[bot.name], _WITHHELD) for bot in run.unranked),
         created=run.created,
     )
     return replace(source, tournament=masked)
+
+
+def _role(role: Role, sweep: Sweep | None) -> Role:
+    """A bar would give the marks away, and a swept value may be a path."""
+    if isinstance(role, Swept) and sweep:
+        return Swept(_sweep(sweep).values[sweep.values.index(role.value)])
+    return Opponent() if isinstance(role, Opponent) else role
 
 
 def _sweep(sweep: Sweep) -> Sweep:

@@ -5,14 +5,18 @@ import io
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, NamedTuple
 
 from arena.analysis.answer import Feedback
 from arena.bots.roster import IN_DOUBT, NOTHING
-from arena.model import Tournament
-from arena.stats.bars import is_clear
+from arena.model import Engine, Tournament
+from arena.model.roles import Opponent
+from arena.stats.bars import Scores, is_clear
 from arena.store.escaping import to_cell
-from arena.store.results import Results
 from arena.text import counted
+
+if TYPE_CHECKING:
+    from arena.store.results import Results
 
 _GAMES_SHOWN = 6
 """Against each opponent."""
@@ -23,8 +27,11 @@ class Bar:
     """One bot's games against one opponent."""
 
     opponent: str
+    opponent_id: int
     needed: float
     """In percent."""
+    is_final: bool
+    """Whether all the games that decide it have been played."""
     points: float = 0.0
     forfeits: list[int] = field(default_factory=list)
     losses: list[int] = field(default_factory=list)
@@ -32,8 +39,12 @@ class Bar:
     """Each of these three holds the ids of games."""
 
     @property
+    def ids(self) -> list[int]:
+        return [*self.forfeits, *self.losses, *self.others]
+
+    @property
     def games(self) -> int:
-        return len(self.forfeits) + len(self.losses) + len(self.others)
+        return len(self.ids)
 
     @property
     def passed(self) -> bool:
@@ -70,28 +81,56 @@ class Mark:
         return ", ".join(bar.opponent for bar in self.bars if bar.games and bar.close)
 
 
-def compute_marks(run: Tournament, results: Results, needed: Sequence[float], most_games: int) -> list[Mark]:
-    """By name. The run's first engines are the opponents."""
-    bars: defaultdict[int, list[Bar]] = defaultdict(
-        lambda: [Bar(engine.name, share) for engine, share in zip(run.engines, needed, strict=False)]
-    )
-    games = results.games
-    columns = (results.ids, games.players, games.scores, games.culprit)
-    for game_id, players, scores, culprit in zip(*(column.tolist() for column in columns), strict=True):
-        seat = players.index(max(players))
-        bar = bars[players[seat]][min(players)]
-        bar.points += scores[seat]
-        (bar.forfeits if culprit == seat + 1 else bar.others if scores[seat] else bar.losses).append(game_id)
-    marks = []
-    for index, engine in enumerate(run.engines):
-        if index >= len(needed) and index not in run.retired:
-            finished = all(not bar.close or bar.games >= most_games for bar in bars[index])
-            status = "marked" if finished else "unfinished"
-            marks.append(Mark(engine.name, status, run.people.get(engine.name, {}), index, bars[index]))
-    for bot in run.unranked:
-        status = {NOTHING: "missing", IN_DOUBT: "in doubt"}.get(bot.reason, "did not start")
-        marks.append(Mark(bot.name, status, run.people.get(bot.name, {}), reason=bot.reason))
+def bars_of(run: Tournament) -> list[tuple[Engine, float]]:
+    """The run's opponents in the order of their columns, each with the percentage that passes."""
+    found = [
+        (engine.role.column, engine, engine.role.bar)
+        for engine in run.playing
+        if isinstance(engine.role, Opponent) and engine.role.bar is not None
+    ]
+    return [(engine, bar) for _, engine, bar in sorted(found, key=lambda each: each[0])]
+
+
+def compute_marks(run: Tournament, bots: Sequence[Engine], results: "Results") -> list[Mark]:
+    """A mark for each of `bots` and for everybody who has none that plays, sorted by name."""
+    by_table, games = defaultdict[tuple[int, int], list[_Game]](list), results.games
+    columns = (results.ids, games.round, games.players, games.scores, games.culprit)
+    for game, number, players, scores, culprit in zip(*(column.tolist() for column in columns), strict=True):
+        for seat in (0, 1):
+            by_table[players[seat], players[1 - seat]].append(
+                _Game(number, game, scores[seat], culprit == seat + 1)
+            )
+    marks, opponents, most_rounds = [], bars_of(run), -(-run.games // 2)
+    for bot in bots:
+        bars = [_bar(each, needed, by_table[bot.id, each.id], most_rounds) for each, needed in opponents]
+        status = "marked" if all(bar.is_final for bar in bars) else "unfinished"
+        marks.append(Mark(bot.name, status, run.people.get(bot.name, {}), bot.id, bars))
+    for absent in run.unranked:
+        status = {NOTHING: "missing", IN_DOUBT: "in doubt"}.get(absent.reason, "did not start")
+        marks.append(Mark(absent.name, status, run.people.get(absent.name, {}), reason=absent.reason))
     return sorted(marks, key=lambda mark: mark.name.casefold())
+
+
+class _Game(NamedTuple):
+    """A game as one of its two players had it."""
+
+    round: int
+    id: int
+    points: float
+    forfeited: bool
+
+
+def _bar(opponent: Engine, needed: float, games: Sequence[_Game], most_rounds: int) -> Bar:
+    scores = Scores()
+    for game in games:
+        scores.add(game.round, game.points)
+    look = scores.last_look(needed / 100, most_rounds)
+    bar = Bar(opponent.name, opponent.id, needed, look.is_final)
+    for game in games:
+        if game.round <= look.rounds:
+            bar.points += game.points
+            (bar.forfeits if game.forfeited else bar.others if game.points else bar.losses).append(game.id)
+    return bar
 
 
 def marks_csv(marks: Sequence[Mark], opponents: Sequence[str]) -> str:
@@ -127,6 +166,6 @@ def feedback_for(mark: Mark) -> Feedback:
         return Feedback(mark.name, headline, f"{mark.name} {mark.reason}", rows, {}, [], 0)
     headline = f"The bot passed {mark.passed} of {counted(len(mark.bars), 'bar')}."
     headline += " Some of its games could not be played." * (mark.status != "marked")
-    names = {mark.engine: mark.name} | {index: bar.opponent for index, bar in enumerate(mark.bars)}
+    names = {mark.engine: mark.name} | {bar.opponent_id: bar.opponent for bar in mark.bars}
     shown = [game for bar in reversed(mark.bars) for game in bar.shown]
     return Feedback(mark.name, headline, "", rows, names, shown, sum(bar.games for bar in mark.bars))

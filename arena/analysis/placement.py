@@ -6,14 +6,13 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from arena.analysis.answer import Answer
-from arena.analysis.scale import rating_of, scale_caveat
+from arena.analysis.scale import Z_95, rating_of, scale_caveat
 from arena.analysis.standings import Standings
 from arena.bots.ladder import RATINGS, RUNGS, ladder_anchors, rung_of
-from arena.model import Tournament
+from arena.model import Engine, Tournament
+from arena.model.roles import Challenger
 from arena.store.results import Results
 from arena.text import printable
-
-_Z_95 = 1.96
 
 
 class _Match(NamedTuple):
@@ -29,12 +28,13 @@ class _Match(NamedTuple):
 
     @property
     def could_be_even(self) -> bool:
-        return abs(self.share - 0.5) < _Z_95 * 0.5 / math.sqrt(self.games)
+        return abs(self.share - 0.5) < Z_95 * 0.5 / math.sqrt(self.games)
 
 
 def placement(run: Tournament, results: Results, standings: Standings) -> Answer | None:
     """None unless the first engine has met two rungs or more."""
-    if len(matches := _matches(run, standings)) < 2:
+    challenger = next((engine for engine in run.engines if isinstance(engine.role, Challenger)), None)
+    if challenger is None or len(matches := _matches(run, challenger, standings)) < 2:
         return None
     rated, order = RATINGS.get(run.conditions.game, {}), list(RUNGS)
     # Unless all have published ratings in this game, only this run tells the rungs apart.
@@ -44,11 +44,10 @@ def placement(run: Tournament, results: Results, standings: Standings) -> Answer
     totals = [0.0, *accumulate(match.share - 0.5 for match in matches)]
     cut = max(range(len(totals)), key=lambda index: (round(totals[index], 9), index))
     neighbours = matches[max(cut - 1, 0) : cut + 1]
-    headline = f"{printable(run.engines[0].name, 80)} stands {_place(neighbours)}."
+    headline = f"{printable(challenger.name, 80)} stands {_place(neighbours)}."
     support = list(_evidence(neighbours))
-    anchors = ladder_anchors(run.conditions.game, run.engines[1:])
-    fixed = {results.names.index(name): elo for name, elo in anchors.items()}
-    if rating := rating_of(results.games, 0, fixed):
+    rungs = ladder_anchors(run.conditions.game, (each for each in run.engines if each.id != challenger.id))
+    if rating := rating_of(results.games, challenger.id, rungs):
         support += filter(None, [scale_caveat(run), f"On the ladder's scale it is {rating}."])
     return Answer(headline, " ".join(support))
 
@@ -69,11 +68,11 @@ def _evidence(neighbours: list[_Match]) -> Iterator[str]:
         yield f"These games do not tell it from {' or '.join(close)} for sure."
 
 
-def _matches(run: Tournament, standings: Standings) -> list[_Match]:
-    rungs = {engine.name: rung for engine in run.engines[1:] if (rung := rung_of(engine))}
+def _matches(run: Tournament, challenger: Engine, standings: Standings) -> list[_Match]:
+    rungs = {each.name: rung for each in run.engines if each.id != challenger.id and (rung := rung_of(each))}
     for pool in standings.pools:
         for player, shares in zip(pool.players, pool.head_to_head, strict=True):
-            if player.name == run.engines[0].name:
+            if player.name == challenger.name:
                 return [
                     _Match(rungs[rival.name], printable(rival.name, 80), rival.elo, float(share), rival.games)
                     for rival, share in zip(pool.players, shares, strict=True)

@@ -3,6 +3,8 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import pairwise
+from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
@@ -10,13 +12,15 @@ import numpy as np
 from arena.bots.ladder import RATINGS, ladder_anchors, require_ladder
 from arena.errors import InputError
 from arena.games import load_game
-from arena.model import Tournament
+from arena.model import Engine, Tournament
+from arena.model.roles import Challenger, Checkpoint, Rung
 from arena.stats.games import Games, find_replays, pairings, shares
 from arena.stats.intervals import WIDEST_MARGIN
-from arena.stats.ratings import fit_pool
+from arena.stats.ratings import PoolFit, fit_pool
 from arena.store.results import Results
 from arena.text import printable
 
+Z_95 = 1.96
 _LEAST_MISFIT = 100
 """Elo. No bot fits one number exactly, so enough games would show a smaller misfit for every one."""
 _SURE = 3
@@ -42,9 +46,9 @@ def rungs_in(results: Results) -> dict[str, float]:
     for source in results.sources:
         names = [results.names[index] for index in source.engines]
         if run := source.tournament:
-            found = ladder_anchors(results.game, run.engines)
-            pairs = zip(names, run.engines, strict=True)
-            anchors |= {name: found[engine.name] for name, engine in pairs if engine.name in found}
+            anchors |= {
+                names[entrant]: elo for entrant, elo in ladder_anchors(results.game, run.engines).items()
+            }
         else:
             anchors |= {name: elo for name, elo in RATINGS[results.game].items() if name in names}
     if not anchors:
@@ -68,6 +72,38 @@ def rating_of(games: Games, engine: int, anchors: Mapping[int, float]) -> Rating
     if not margin <= WIDEST_MARGIN:
         return Rating(elo, None, None, len(own))
     return Rating(elo, elo - margin, elo + margin, len(own))
+
+
+def with_own_ratings(
+    fit: PoolFit, games: Games, entrants: Sequence[Engine], anchors: Mapping[str, float]
+) -> PoolFit:
+    """The pool's fit, with the one rating that a checkpoint or a challenger has on the ladder's scale.
+
+    A joint fit would let every later entrant move it. `entrants` are the pool's, in the order of the fit. The
+    fit is left as it is unless the `anchors` are the run's own rungs.
+    """
+    rungs = {place: each.role.elo for place, each in enumerate(entrants) if isinstance(each.role, Rung)}
+    if not rungs or anchors != {entrants[place].name: elo for place, elo in rungs.items()}:
+        return fit
+    ratings = {
+        place: rating
+        for place, engine in enumerate(entrants)
+        if isinstance(engine.role, Checkpoint | Challenger) and (rating := rating_of(games, place, rungs))
+    }
+    if not ratings:
+        return fit
+    elo, margin = fit.elo.copy(), fit.margin.copy()
+    for place, rating in ratings.items():
+        elo[place], margin[place] = rating.elo, np.nan if rating.high is None else rating.high - rating.elo
+    order = np.argsort(-elo.round(5), kind="stable")
+    likelihood = np.full(len(elo), np.nan)
+    for one, other in pairwise(order):
+        # These ratings come from separate games, so their errors are independent.
+        if (error := math.hypot(margin[one], margin[other]) / Z_95) > 0:
+            likelihood[one] = NormalDist().cdf((elo[one] - elo[other]) / error)
+        elif error == 0:
+            likelihood[one] = 1
+    return replace(fit, elo=elo, margin=margin, order=order, stronger_than_next=likelihood)
 
 
 def misfits(

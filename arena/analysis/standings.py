@@ -1,19 +1,20 @@
 """From results to ranked tables, with notes on what the games cannot show."""
 
 import math
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from numbers import Real
 
 import numpy as np
 
 from arena.analysis.caveats import Caveats
-from arena.analysis.scale import misfits, rungs_in
+from arena.analysis.scale import misfits, rungs_in, with_own_ratings
 from arena.errors import InputError, unknown
-from arena.model import FORFEITS, Unranked
+from arena.model import FORFEITS, Engine, Unranked
 from arena.stats.games import DRAWN, LOST, WON, Flags, Floats, Games, Ints, outcomes, pairings, shares, totals
 from arena.stats.intervals import WIDEST_MARGIN
 from arena.stats.model import NoFitError
+from arena.stats.pairing import NO_ESTIMATES, Estimates
 from arena.stats.ratings import PoolFit, SplitPoolError, find_pools, fit_pool
 from arena.store.results import Results
 from arena.store.schema import ENDINGS
@@ -77,17 +78,18 @@ class Pool:
     """At [i, j], the i-th player's score against the j-th; NaN if no game tells between them."""
     anchors: dict[str, float]
     """The ratings that were fixed, by name."""
+    gap_margins: Floats | None = None
+    """At [i, j], half the width of the 95% interval of the gap between two players, if it was asked for."""
 
-    @property
-    def estimates(self) -> dict[str, tuple[float, float]]:
-        """By name, the rating and half the width of its interval."""
-        return {
-            each.name: (
-                each.elo,
-                0 if each.name in self.anchors else math.inf if each.high is None else each.high - each.elo,
-            )
-            for each in self.players
-        }
+    def estimates(self, entrants: Iterable[Engine]) -> Estimates:
+        """For those of a run's `entrants` that are in this pool, strongest first."""
+        assert self.gap_margins is not None
+        ids = {engine.name: engine.id for engine in entrants}
+        places = [place for place, player in enumerate(self.players) if player.name in ids]
+        return Estimates(
+            {ids[self.players[place].name]: self.players[place].elo for place in places},
+            self.gap_margins[np.ix_(places, places)].tolist(),
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -103,10 +105,9 @@ class Standings:
     def limits(self) -> set[str]:
         return {player.limit for pool in self.pools for player in pool.players}
 
-    def estimates(self, names: Sequence[str]) -> dict[int, tuple[float, float]]:
-        """By index in `names`. Only of the largest pool, since no other can be compared with it."""
-        known = self.pools[0].estimates if self.pools else {}
-        return {index: known[name] for index, name in enumerate(names) if name in known}
+    def estimates(self, entrants: Iterable[Engine]) -> Estimates:
+        """Only the largest pool counts, since no other can be compared with it."""
+        return self.pools[0].estimates(entrants) if self.pools else NO_ESTIMATES
 
 
 def compute_standings(
@@ -116,10 +117,12 @@ def compute_standings(
     ladder: bool = False,
     exclude: Collection[str] = (),
     prior: bool = True,
+    with_gaps: bool = False,
 ) -> Standings:
     """`anchors` fixes ratings by name. `exclude` leaves out those engines and every game that they played.
 
-    With `ladder`, the rungs are held at their published ratings too.
+    With `ladder`, the rungs are held at their published ratings too. `with_gaps` adds the margins of
+    the gaps to each pool.
     """
     names, anchors = results.names, anchors or {}
     for name in [*exclude, *anchors]:
@@ -136,13 +139,9 @@ def compute_standings(
         key=lambda members: (-len(members), names[members[0]]),
     )
     rated = {names[engine] for members in memberships for engine in members}
-    standing = (
-        rungs_in(results)
-        if ladder
-        else results.tournament.anchors
-        if results.tournament and not anchors
-        else {}
-    )
+    run = results.tournament
+    own_anchors = {names[entrant]: elo for entrant, elo in run.anchors.items()} if run else {}
+    standing = rungs_in(results) if ladder else {} if anchors else own_anchors
     rungs = {name: elo for name, elo in standing.items() if name in rated}
     anchors = rungs | dict(anchors)
     for name, elo in anchors.items():
@@ -162,7 +161,7 @@ def compute_standings(
     pools, caveats = [], []
     for number, members in enumerate(memberships, 1):
         chosen = kept & np.isin(results.games.players[:, 0], members)
-        pool, on_pool = _rate_pool(results, chosen, members, anchors, prior)
+        pool, on_pool = _rate_pool(results, chosen, members, anchors, prior, with_gaps)
         pools.append(pool)
         caveats += [f"Pool {number}: {note}" if len(memberships) > 1 else note for note in on_pool]
 
@@ -177,7 +176,7 @@ def compute_standings(
         notes.append(f"No game links the {len(pools)} pools, so their ratings cannot be compared{but}.")
     if not pools:
         notes.append("There are no games to rate yet.")
-    elif idle := [name for name in names if name not in rated and name not in exclude]:
+    elif idle := [name for name in names if not (name in rated or name in exclude or name in own_anchors)]:
         notes.append(f"Not rated, for want of games: {listed(idle)}.")
     if exclude:
         notes.append(f"Left out, with every game that they played: {listed(list(dict.fromkeys(exclude)))}.")
@@ -197,7 +196,7 @@ def compute_standings(
 
 
 def _rate_pool(
-    results: Results, chosen: Flags, members: Ints, anchors: Mapping[str, float], prior: bool
+    results: Results, chosen: Flags, members: Ints, anchors: Mapping[str, float], prior: bool, with_gaps: bool
 ) -> tuple[Pool, list[str]]:
     names = [results.names[engine] for engine in members]
     games = results.games.where(chosen)
@@ -205,7 +204,9 @@ def _rate_pool(
     place[members] = np.arange(len(members))
     games = replace(games, players=place[games.players])
     anchors = {name: float(elo) for name, elo in anchors.items() if name in names}
-    fit = _fit(games, names, anchors, prior)
+    fit = _fit(games, names, anchors, prior, with_gaps)
+    if prior and (run := results.tournament):
+        fit = with_own_ratings(fit, games, [run.engines[engine] for engine in members], anchors)
     pool = Pool(
         players=_players(results, members, games, results.ends[chosen], fit),
         games=len(games),
@@ -214,15 +215,18 @@ def _rate_pool(
         seat_scores=tuple(games.scores.mean(axis=0).tolist()),
         head_to_head=shares(pairings(games, len(names)))[np.ix_(fit.order, fit.order)],
         anchors=anchors,
+        gap_margins=None if fit.gap_margin is None else fit.gap_margin[np.ix_(fit.order, fit.order)],
     )
     our_own = any(source.tournament for source in results.sources)
     return pool, list(Caveats(fit, names, len(games), our_own=our_own))
 
 
-def _fit(games: Games, names: list[str], anchors: Mapping[str, float], prior: bool) -> PoolFit:
+def _fit(
+    games: Games, names: list[str], anchors: Mapping[str, float], prior: bool, with_gaps: bool = False
+) -> PoolFit:
     fixed = {names.index(name): elo for name, elo in anchors.items()}
     try:
-        return fit_pool(games, len(names), anchors=fixed, prior=prior)
+        return fit_pool(games, len(names), anchors=fixed, prior=prior, with_gaps=with_gaps)
     except SplitPoolError:
         outside = [names[engine] for engine in np.flatnonzero(~_fit(games, names, anchors, prior=True).main)]
         raise InputError(

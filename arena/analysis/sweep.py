@@ -10,6 +10,7 @@ import numpy as np
 from arena.analysis.answer import Answer, Plot, Series
 from arena.analysis.standings import Player, Pool, Standings
 from arena.model import Engine, Sweep
+from arena.model.roles import Swept
 from arena.stats.games import Floats
 from arena.stats.ratings import fit_trend
 from arena.store.results import Results
@@ -84,9 +85,9 @@ def compute_curve(results: Results, standings: Standings, sweep: Sweep) -> Curve
     key, pool = sweep.key, standings.pools[0]
     players = {player.name: player for player in pool.players}
     points = [
-        Point(value, _number(key, value, engine), players[name])
-        for value, engine, name in zip(sweep.values, run.engines, results.names, strict=False)
-        if name in players
+        Point(engine.role.value, _number(key, engine.role.value, engine), players[name])
+        for engine in run.engines
+        if isinstance(engine.role, Swept) and (name := results.names[engine.id]) in players
     ]
     if len(points) < 2:
         return None

@@ -68,10 +68,10 @@ class Slot(ABC):
         delivery.returned = [job for job in delivery.returned if settle(job.id, None)]
         return delivery
 
-    def lose(self, reason: str) -> Delivery:
+    def lose(self, reason: str, unstartable: int | None = None) -> Delivery:
         """The game under way is void, and the rest were not begun."""
         jobs, self.owed, self._met = list(self.owed.values()), {}, set()
-        return Delivery(voids=[Void(job, reason) for job in jobs[:1]], returned=jobs[1:])
+        return Delivery(voids=[Void(job, reason, unstartable) for job in jobs[:1]], returned=jobs[1:])
 
 
 class Dealer:

@@ -230,10 +230,10 @@ def _prefixes(names: Iterable[str]) -> str:
 def _why_not(engine: Engine, conditions: Conditions, first: _Probe) -> str:
     had_read, crashed = first.has_read(), first.output.closed
     ending = first.child.end(1 if crashed else 0)
-    said = first.output.tail.decode(errors="replace").splitlines()[-8:]
+    said = engine.conceal(first.output.tail.decode(errors="replace")).splitlines()[-8:]
     evidence = Evidence(
         (f"> {first.question.request.strip()}", *(f"< {printable(line, 200)}" for line in said)),
-        printable_lines(ending.stderr),
+        printable_lines(engine.conceal(ending.stderr)),
     )
     if ending.cause == "memory":
         return account_of(engine, Failure("memory", f"used more than {conditions.memory} MB", evidence))

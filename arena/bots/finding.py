@@ -18,6 +18,7 @@ from arena.model import Engine, Recipe, Unranked
 from arena.protocols.adapted import load_adapter
 from arena.settings.entry import Entry
 from arena.settings.options import Settings
+from arena.settings.secrets import Hider, variables_passed_on
 from arena.settings.values import DEFAULT_LIMIT, absolute
 from arena.text import listed, printable, quoted
 
@@ -27,6 +28,10 @@ class Found(NamedTuple):
     unranked: list[Unranked]
     notes: list[str]
     people: dict[str, dict[str, str]]
+    entries: dict[str, Entry]
+    """What was asked for each of the bots, under its name, which no other of them has."""
+    secrets: dict[str, str]
+    """The value of each reference that stands for a key in those entries."""
 
     @property
     def is_one_bot(self) -> bool:
@@ -46,15 +51,17 @@ class _Single(NamedTuple):
 def find_bots(settings: Settings, taken: Sequence[Engine] = (), *, lenient: bool = False) -> Found:
     """Finds and names each entry's program, or each one in a folder of bots or a download.
 
-    The names of `taken` may not be used again, unless by the same person. With `lenient`, a program that
-    exists but could never start is unranked even if it was entered by itself.
+    A name that is made up for a bot is none of those of `taken`. With `lenient`, a program that exists but
+    could never start is unranked even if it was entered by itself.
     """
     if settings.adapter:
         load_adapter(settings.adapter)
     if settings.with_ and not os.path.isdir(settings.with_):
         raise InputError(f"--with: there is no folder {settings.with_}.")
     notes: list[str] = []
-    singles = [each for entry in settings.engines for each in _one_by_one(as_rung(entry), settings, notes)]
+    hider = Hider("env", variables_passed_on(settings.engines))
+    entries = list(map(hider.hidden, settings.engines))
+    singles = [each for entry in entries for each in _one_by_one(as_rung(entry), settings, notes)]
     rivals = {absolute(each.entry.program, each.entry.base) for each in singles}
     bots, problems, remarks = [], {}, [list[str]() for _ in singles]
     for index, (entry, from_folder, problem, _) in enumerate(singles):
@@ -65,7 +72,10 @@ def find_bots(settings: Settings, taken: Sequence[Engine] = (), *, lenient: bool
             if from_folder and settings.sandbox and os.path.islink(entry.program):
                 raise UnfitError("in a sandbox it cannot be a link to somewhere else.")
             bot = assembled(entry, settings, rivals, remarks[index])
-            bots.append(structs.replace(bot, optional=from_folder or lenient, person=entry.person))
+            recipe = structs.replace(bot.recipe, secrets=bot.recipe.secrets | hider.references(entry))
+            bots.append(
+                structs.replace(bot, recipe=recipe, optional=from_folder or lenient, person=entry.person)
+            )
         except (InputError, OSError) as error:
             if not (from_folder or (lenient and isinstance(error, UnfitError))):
                 raise InputError(f"engine {quoted(entry.program)}: {_cause(error)}") from None
@@ -75,8 +85,6 @@ def find_bots(settings: Settings, taken: Sequence[Engine] = (), *, lenient: bool
             problems[index] = (
                 problem or f"cannot be started: {_cause(error)}".encode(errors="replace").decode()
             )
-    people = {each.entry.person for each in singles} - {""}
-    taken = [engine for engine in taken if engine.person not in people]
     names = distinct_names(
         bots, [each.entry.name for each in singles], taken, settings.limit or DEFAULT_LIMIT
     )
@@ -86,6 +94,8 @@ def find_bots(settings: Settings, taken: Sequence[Engine] = (), *, lenient: bool
         notes
         + [printable(f"{name} {remark}") for name, own in zip(names, remarks, strict=True) for remark in own],
         {name: each.ids for name, each in zip(names, singles, strict=True) if each.ids is not None},
+        {name: each.entry for name, each in zip(names, singles, strict=True)},
+        hider.values,
     )
 
 

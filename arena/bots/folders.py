@@ -31,6 +31,7 @@ from arena.process.sandbox import is_system
 from arena.protocols import ADAPTED
 from arena.protocols.adapted import adapters_for, usual_files
 from arena.settings.entry import Entry, entry_from_table
+from arena.settings.secrets import Hider, references_of, variables_passed_on
 from arena.settings.values import LIMIT_KEYS, BadValueError, absolute
 from arena.text import listed, quoted
 
@@ -147,6 +148,10 @@ def bot_in(home: str, entry: Entry, *, confined: bool, likely: Sequence[str] = (
     Unless the folder names its program, that is looked for first among the `likely` files.
     """
     own = own_entry(home)
+    if confined and (asked := references_of(own)):
+        raise InputError(f"in a sandbox it cannot ask for a variable, as {min(asked)} does.")
+    hider = Hider("own", variables_passed_on([own]))
+    own = hider.hidden(own)
     if own.program == home:
         main, others = _main_file(home, [os.path.join(home, name) for name in likely])
         own = structs.replace(own, program=main)
@@ -179,7 +184,9 @@ def bot_in(home: str, entry: Entry, *, confined: bool, likely: Sequence[str] = (
         bot,
         name=own.name or os.path.basename(home),
         program=home,
-        recipe=structs.replace(bot.recipe, home=home, adapter=merged.adapter),
+        recipe=structs.replace(
+            bot.recipe, home=home, adapter=merged.adapter, secrets=hider.references(merged)
+        ),
         files=tuple(dict.fromkeys([*named, *filter(is_source, files_in(home))])),
     )
 

@@ -1,6 +1,6 @@
 """The reference ladder: bundled engines under limits that play alike on any machine."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from math import inf
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from arena.bots.programs import Bot
 from arena.bots.versions import has_new_play
 from arena.errors import InputError
 from arena.games import Game
-from arena.model import Engine, Limit
+from arena.model import Engine, Limit, roles
 from arena.settings.entry import Entry
 from arena_engines import COMPILED_GAMES, LIMITS_IGNORED, has_compiled_rules
 
@@ -82,14 +82,22 @@ def rung_entry(rung: str, name: str = "") -> Entry:
     return Entry(name=name or rung, program=RUNGS[rung].engine, limit=RUNGS[rung].limit, added=True)
 
 
-def ladder_anchors(game: str, engines: Iterable[Engine]) -> dict[str, float]:
-    """By name, the published rating of each that plays as a rung."""
+def ladder_anchors(game: str, engines: Iterable[Engine]) -> dict[int, float]:
+    """By id, the published rating of each that plays as a rung."""
     ratings = RATINGS.get(game, {})
     return {
-        engine.name: ratings[rung]
+        engine.id: ratings[rung]
         for engine in engines
         if (rung := rung_of(engine) or "") in ratings and not (engine.options or has_new_play(engine, game))
     }
+
+
+def held_on_the_ladder(game: str, engines: Sequence[Engine]) -> list[Engine]:
+    """Those of `engines` that play as rated rungs, each in the role that holds it at its rating."""
+    anchors = ladder_anchors(game, engines)
+    return [
+        structs.replace(each, role=roles.Rung(anchors[each.id])) for each in engines if each.id in anchors
+    ]
 
 
 def require_ladder(game: str) -> None:

@@ -25,13 +25,12 @@ def distinct_names(
 
     A limit goes into a name only if it is not the `usual` one.
     """
-    used = {engine.name for engine in taken}
+    used: set[str] = set()
     for name in filter(None, given):
         if name in used:
-            raise InputError(
-                f"two engines are named {quoted(name)}. Give each its own name, as NAME=PROGRAM."
-            )
+            raise name_clash(name)
         used.add(name)
+    used.update(engine.name for engine in taken)
     namesakes: dict[str, list[_Named]] = defaultdict(list)
     unnamed = [engine for engine, name in zip(engines, given, strict=True) if not name]
     for each in list[_Named]([*taken, *unnamed]):
@@ -43,6 +42,10 @@ def distinct_names(
             used.add(name)
         names.append(name)
     return names
+
+
+def name_clash(name: str) -> InputError:
+    return InputError(f"two engines are named {quoted(name)}. Give each its own name, as NAME=PROGRAM.")
 
 
 def _suffix(engine: _Named, namesakes: list[_Named], usual: Limit) -> str:

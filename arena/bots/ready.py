@@ -3,6 +3,7 @@
 import os
 import queue
 import threading
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple, TypeVar
@@ -13,19 +14,23 @@ from arena.bots.command import Launch, launch_of
 from arena.bots.detection import detect
 from arena.bots.finding import find_bots
 from arena.bots.ladder import rung_of, rungs_for
+from arena.bots.names import name_clash
 from arena.bots.programs import Bot, UnfitError
 from arena.bots.runtimes import warm_up
+from arena.bots.secrets import secrets_for, with_secrets
 from arena.bots.snapshots import as_snapshot, placed_here
 from arena.bots.trial import why_unfit
 from arena.bots.versions import data_files, fingerprint, is_same_player, stamps, versioned
 from arena.errors import ArenaError, InputError
 from arena.games import load_game
 from arena.model import Conditions, Engine, Limit, Tournament, Unranked
+from arena.model.roles import Checkpoint, Opponent, Player, Role, Rung
 from arena.model.tournament import MOST_ENGINES
 from arena.process.child import HostFaultError
 from arena.process.machine import require_descriptors, usable_cores
 from arena.process.sandbox import require_sandbox, sandbox_notes
 from arena.protocols import ADAPTED, NATIVE, PROTOCOLS
+from arena.settings.entry import Entry
 from arena.settings.options import Settings
 from arena.settings.values import DEFAULT_LIMIT
 from arena.terminal import notice
@@ -94,45 +99,60 @@ class Entrants(NamedTuple):
         return "".join(f"\n{printable(bot.name)} {bot.reason}" for bot in self.unranked)
 
 
-def ready(settings: Settings, run: Tournament | None = None, *, try_out: bool = True) -> Entrants:
+def ready(
+    settings: Settings, earlier: Sequence[Engine] = (), taken: Sequence[Engine] = (), *, try_out: bool = True
+) -> Entrants:
     """The engines of `settings`, in order. One that cannot play is refused, or if from a folder unranked.
 
-    Those that are already playing in `run` are left out. Without `try_out` no engine is asked for a move, and
-    none that exists is refused.
+    One that is among a run's `earlier` entrants comes with that entrant's id, and no other gets a name of
+    those that are `taken`. Without `try_out` no engine is asked for a move, and none that exists is refused.
     """
     conditions = settings.conditions()
     if conditions.sandbox:
         require_sandbox()
-    bots, unranked, notes, people = find_bots(settings, run.engines if run else (), lenient=not try_out)
+    bots, unranked, notes, people, entries, secrets = find_bots(settings, taken, lenient=not try_out)
     if len(bots) > MOST_ENGINES:
         raise InputError(f"a run takes at most {MOST_ENGINES:,} engines, not {len(bots):,}.")
-    if run:
-        named = {entry.name for entry in settings.engines}
-        bots = [bot for bot in bots if (bot.name in named and not bot.person) or not _plays_in(run, bot)]
-    by_name = {bot.name: bot for bot in bots}
+    known = _recognised(bots, entries, earlier, taken)
+    new = {bot.name: bot for bot in bots if bot.name not in known or _is_outdated(known[bot.name], bot)}
     optional = {bot.name for bot in bots if bot.optional}
-    engines = _each(bots, partial(_identified, conditions=conditions), optional, unranked)
+    identify = partial(_identified, conditions=conditions, given=secrets)
+    engines = _each(list(new.values()), identify, optional, unranked)
     notes += sandbox_notes() if conditions.sandbox else []
     for engine in engines:
-        if engine.settings != (given := by_name[engine.name].settings):
+        if engine.settings != (given := new[engine.name].settings):
             notes.append(
                 f"{printable(engine.name)} "
                 f"{PROTOCOLS[engine.protocol].settings_for(engine.files[0], given)[1]}"
             )
-    kinds = {PROTOCOLS[engine.protocol] for engine in engines if not by_name[engine.name].added}
+    protocols = {name: engine.protocol for name, engine in known.items()}
+    protocols |= {engine.name: engine.protocol for engine in engines}
+    kinds = {PROTOCOLS[protocol] for name, protocol in protocols.items() if not entries[name].added}
     if try_out and not settings.game and len(kinds) == 1 and (kind := kinds.pop()).own_game:
-        conditions, rungs = (
-            structs.replace(conditions, game=kind.own_game),
-            rungs_for(load_game(kind.own_game)),
-        )
-        engines = [engine for engine in engines if not engine.bundled or rung_of(engine) in rungs]
+        conditions = structs.replace(conditions, game=kind.own_game)
+        rungs = rungs_for(load_game(kind.own_game))
+        # Only a rung that the arena chose for the usual game may be left out.
+        chosen = {name for name, entry in entries.items() if entry.added and entry.role == Player()}
+        engines = [engine for engine in engines if engine.name not in chosen or rung_of(engine) in rungs]
         notes.append(f"Only {kind.title} bots were entered, so the game is {kind.title}'s: {kind.own_game}.")
     warm_up(engines, conditions.game)
     if try_out:
         engines = _each(engines, partial(_tried, conditions=conditions), optional, unranked)
         notes += limit_notes(engines, {bot.name: bot.limit for bot in bots if bot.limit}, conditions)
+    made = {name: engine for name, engine in known.items() if name not in new}
+    made |= {engine.name: engine for engine in engines}
+    entrants = tuple(
+        _in_role(made[bot.name], bot.name, entries[bot.name].role, known.get(bot.name), taken)
+        for bot in bots
+        if bot.name in made
+    )
     unranked.sort(key=lambda bot: bot.name.casefold())
-    return Entrants(conditions, tuple(engines), tuple(unranked), tuple(notes), people)
+    return Entrants(conditions, entrants, tuple(unranked), tuple(notes), people)
+
+
+def is_entered_as(earlier: Engine, bot: Bot) -> bool:
+    """Whether a bot that has just been found would play exactly as that entrant of a run does."""
+    return is_same_player(earlier, _engine(bot, bot.protocol or earlier.protocol, "", Launch()))
 
 
 def ready_here(engine: Engine, conditions: Conditions) -> Engine:
@@ -140,25 +160,25 @@ def ready_here(engine: Engine, conditions: Conditions) -> Engine:
     if engine.bundled or not engine.recipe.words:
         return engine
     engine = placed_here(as_snapshot(engine) if conditions.sandbox else engine, confined=conditions.sandbox)
-    return structs.replace(engine, **launch_of(engine, engine.protocol, conditions)._asdict())
+    launch = launch_of(engine, engine.protocol, conditions)
+    return structs.replace(engine, secrets=secrets_for(engine.recipe, engine.secrets), **launch._asdict())
 
 
 def ready_again(run: Tournament) -> Tournament:
     """A stored run with each of its engines ready here."""
     if run.conditions.sandbox:
         require_sandbox()
-    playing = [engine for index, engine in enumerate(run.engines) if index not in run.retired]
-    remade = {
-        each.name: each for each in _each(playing, partial(ready_here, conditions=run.conditions), (), [])
-    }
-    warm_up(playing, run.conditions.game)
-    return structs.replace(run, engines=tuple(remade.get(engine.name, engine) for engine in run.engines))
+    remade = _each(run.playing, partial(ready_here, conditions=run.conditions), (), [])
+    warm_up(remade, run.conditions.game)
+    return with_secrets(run.with_engines(remade))
 
 
 def _engine(bot: Bot, protocol: str, detected: str, launch: Launch) -> Engine:
     settings = (
         PROTOCOLS[protocol].settings_for(bot.files[0], bot.settings)[0] if protocol and bot.files else {}
     )
+    # What was handed in or unpacked is all the bot's own, where a user's folder may hold logs and the like.
+    is_submission = bot.optional or not bot.recipe.origin
     return Engine(
         name=bot.name,
         program=bot.program,
@@ -171,25 +191,30 @@ def _engine(bot: Bot, protocol: str, detected: str, launch: Launch) -> Engine:
         bundled=bot.bundled,
         files=bot.files,
         fingerprint=fingerprint(bot.files, bot.recipe),
+        contents=bot.recipe.snapshot if is_submission else "",
         recipe=bot.recipe,
         person=bot.person,
         **launch._asdict(),
     )
 
 
-def _identified(bot: Bot, conditions: Conditions) -> Engine:
+def _identified(bot: Bot, conditions: Conditions, given: Mapping[str, str]) -> Engine:
+    def started_as(protocol: str, way: str) -> Engine:
+        engine = _engine(bot, protocol, way, launch_of(bot, protocol, conditions))
+        return structs.replace(engine, secrets=secrets_for(bot.recipe, given))
+
     protocol, way = (
         bot.protocol,
         "source" * (bot.protocol == ADAPTED and not os.path.isabs(bot.recipe.adapter)),
     )
     if not protocol:
-        protocol, way = detect(bot, lambda: _engine(bot, "", "", launch_of(bot, "", conditions)), conditions)
+        protocol, way = detect(bot, lambda: started_as("", ""), conditions)
     kind = PROTOCOLS[protocol]
     for key in bot.settings.keys() - kind.setting_keys:
         raise UnfitError(f"is a {kind.title} bot, to which the setting {key} does not apply.")
     if bot.options and kind.platform_limit and not kind.takes_any_limit:
         raise UnfitError(f"is a {kind.title} bot, which has no options, so not {quoted(min(bot.options))}.")
-    return _engine(bot, protocol, way, launch_of(bot, protocol, conditions))
+    return started_as(protocol, way)
 
 
 def _tried(engine: Engine, conditions: Conditions) -> Engine:
@@ -199,12 +224,58 @@ def _tried(engine: Engine, conditions: Conditions) -> Engine:
     return versioned(engine, conditions.game, before)
 
 
-def _plays_in(run: Tournament, bot: Bot) -> bool:
-    """Typing the command again, or giving a folder that has gained a bot, must not enter anyone twice."""
-    return any(
-        is_same_player(old, _engine(bot, bot.protocol or old.protocol, "", Launch()))
-        for index, old in enumerate(run.engines)
-        if (old.person or old.program) == (bot.person or bot.program) and index not in run.retired
+def _recognised(
+    bots: Sequence[Bot], entries: Mapping[str, Entry], earlier: Sequence[Engine], taken: Sequence[Engine]
+) -> dict[str, Engine]:
+    """Find the entrant that each bot already is, so that a command typed again enters nobody twice."""
+    by_owner = defaultdict[str, list[Engine]](list)
+    for engine in earlier:
+        by_owner[engine.person].append(engine)
+    known, names = {}, {engine.name for engine in taken}
+    for bot in bots:
+        candidates = by_owner[bot.person]
+        for engine in candidates:
+            if _could_be(engine, bot, entries[bot.name]) and is_entered_as(engine, bot):
+                known[bot.name] = engine
+                candidates.remove(engine)
+                break
+        else:
+            if bot.name in names and not bot.person:
+                raise name_clash(bot.name)
+    return known
+
+
+def _could_be(earlier: Engine, bot: Bot, entry: Entry) -> bool:
+    """Whether the entry asks for that entrant's place in the run, whatever their versions."""
+    if bot.person:
+        return True
+    if isinstance(entry.role, Checkpoint):
+        return isinstance(earlier.role, Checkpoint) and earlier.role.step == entry.role.step
+    # A name goes into the seeds of the games, so under another name it would play others.
+    is_named_alike = bot.name in (earlier.name, earlier.seed_name)
+    if isinstance(entry.role, Opponent):
+        return isinstance(earlier.role, Opponent | Rung) and is_named_alike
+    sets_a_bar = isinstance(earlier.role, Opponent) and earlier.role.bar is not None
+    return earlier.program == bot.program and (is_named_alike or not entry.name) and not sets_a_bar
+
+
+def _is_outdated(earlier: Engine, bot: Bot) -> bool:
+    """Whether the stored entrant must be made anew, because it lacks its keys or its files have moved."""
+    return bool(bot.recipe.secrets) or (not earlier.recipe.snapshot and earlier.program != bot.program)
+
+
+def _in_role(
+    engine: Engine, name: str, role: Role, earlier: Engine | None, taken: Sequence[Engine]
+) -> Engine:
+    """An entrant that was recognised keeps its id, and also its role unless it is now given one."""
+    if earlier is None:
+        return structs.replace(engine, role=role)
+    return structs.replace(
+        engine,
+        id=earlier.id,
+        role=earlier.role if role == Player() else role,
+        name=earlier.name if not engine.person and earlier in taken else name,
+        seed_name=earlier.seed_name,
     )
 
 

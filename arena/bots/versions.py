@@ -16,13 +16,16 @@ from arena.errors import InputError
 from arena.files import is_within
 from arena.games import load_game
 from arena.model import Engine, Recipe
+from arena.model.secrets import without_reference_names
 from arena_engines import LIMITS_IGNORED, play_version
 
 _NOT_DATA = re.compile(
-    r"(^|[\W_])(logs?|logfile|debug|stderr|stdout)([\W_]|$)|(^|/)(readme|licen[sc]e|arena\.toml$)"
-    r"|\.(out|err|pid|lock|tmp|bak|swp|pyc|o|md|rst|pdf|html)$",
+    r"(^|[\W_])(logs?|logfile|debug|stderr|stdout)[\W\d_]*(\.(txt|csv|jsonl)|$)$|(^|/)(logs?|debug)/"
+    r"|(^|/)(readme|licen[sc]e|arena\.toml$)|\.(log|pid|lock|swp|pyc|o)$",
     re.IGNORECASE,
 )
+_SELDOM_DATA = re.compile(r"\.(out|err|tmp|bak|md|rst|pdf|html)$", re.IGNORECASE)
+"""A file of these kinds counts only if the user or the bot's code names it."""
 _MODEL = re.compile(
     r"weight|\.(pt|pth|ckpt|safetensors|onnx|h5|keras|tflite|pb|np[yz]|pkl|pickle|joblib|nnue|bin|book)$",
     re.IGNORECASE,
@@ -43,11 +46,16 @@ def data_files(engine: Bot | Engine) -> list[str]:
     """
     if engine.bundled:
         return []
-    code = "\n".join(_readable_text(path) for path in engine.files)
+    code = _code_of(engine)
     appended = {os.path.basename(first or second) for first, second in _APPENDED.findall(code)}
     home = engine.recipe.home
     nearby = _relative(engine, _files_under(home) if home else _named_in(code, engine))
-    unnamed = [path for path in nearby if not is_source(path) and os.path.basename(path) not in appended]
+    unnamed = [
+        path
+        for path in nearby
+        if not (is_source(path) or (name := os.path.basename(path)) in appended)
+        and (name in code or not _SELDOM_DATA.search(name))
+    ]
     return list(dict.fromkeys([*named_files(engine), *unnamed]))
 
 
@@ -101,6 +109,10 @@ def _files_under(folder: str) -> list[str]:
     return []
 
 
+def _code_of(engine: Bot | Engine) -> str:
+    return "\n".join(_readable_text(path) for path in engine.files)
+
+
 def _readable_text(path: str) -> str:
     with suppress(OSError):
         return text_of(path)
@@ -116,7 +128,7 @@ def fingerprint(files: Sequence[str], recipe: Recipe) -> str:
         digest.update(digest_of(path))
     # `bot --level 1` and `bot --level 2` are different players.
     for word in arguments(files, recipe):
-        digest.update(os.fsencode(word) + b"\0")
+        digest.update(os.fsencode(without_reference_names(word)) + b"\0")
     digest.update("\0".join(filter(None, [recipe.adapter_code, *recipe.requirements])).encode())
     return digest.hexdigest()
 
@@ -187,17 +199,25 @@ def has_new_play(engine: Engine, game: str) -> bool:
 
 def is_same_player(stored: Engine, entered: Engine) -> bool:
     """Goes by what the stored run knows of it, which may be less than is known today."""
-    alike = structs.replace(entered, data=stored.data, play_version=stored.play_version)
-    same_settings = alike.version_ignoring(stored.ignores) == stored.version
-    return same_settings and not _changed_data(stored, entered)
+    alike = structs.replace(
+        entered, data=stored.data, play_version=stored.play_version, contents=stored.contents
+    )
+    if alike.version_ignoring(stored.ignores) != stored.version:
+        return False
+    if (entered.contents or entered.person) and stored.recipe.snapshot:
+        return stored.recipe.snapshot == entered.recipe.snapshot
+    return not _changed_data(stored, entered)
 
 
 def _changed_data(stored: Engine, now: Engine) -> list[str]:
-    """A new file counts only if it looks like weights: most are what the bot has left behind."""
+    """A new file counts if it looks like weights or the code names it. Others are what the bot has left."""
     if stored.data is None:
         return []
-    new = set(filter(looks_like_weights, data_files(now))) - {*stored.data, *stored.written}
-    return [path for path, digest in stored.data.items() if _data_digest(now, path) != digest] + sorted(new)
+    changed = [path for path, digest in stored.data.items() if _data_digest(now, path) != digest]
+    if new := set(data_files(now)) - {*stored.data, *stored.written}:
+        code = _code_of(now)
+        changed += sorted(path for path in new if looks_like_weights(path) or os.path.basename(path) in code)
+    return changed
 
 
 def replaced_data(engine: Engine) -> list[str]:

@@ -27,7 +27,7 @@ class Adaptive(RoundRobin):
 
     def start(self, run: OpenRun) -> int:
         retired = set(self.run.retired)
-        self._active = [index for index in range(len(self.run.engines)) if index not in retired]
+        self._active = [engine.id for engine in self.run.playing]
         spent = sum(retired.isdisjoint(game.players) for game in run.writer.outcomes())
         left = 2 * rounds_for(self.run.games, 2) * math.comb(len(self._active), 2) - spent
         self._stored_at_the_end = run.stored + left

@@ -1,5 +1,6 @@
 """What a competition is: which games are owed, given those that are stored, and what the answer is."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, ClassVar
@@ -10,6 +11,7 @@ from arena.competitions.open_run import OpenRun
 from arena.competitions.schedule import Schedule, rounds_for
 from arena.games import load_game
 from arena.model import Block, Engine, Record, Stage, Tournament
+from arena.model.roles import Challenger
 from arena.settings.entry import Entry
 from arena.settings.options import Settings
 
@@ -61,7 +63,7 @@ class Competition:
         return settings
 
     def begun(self) -> Tournament:
-        """A new run with its first stage."""
+        """A new run, whose entrants have been admitted, with its first stage."""
         return self._with_rounds(1, rounds_for(self.run.games, self.seats))
 
     def lengthened(self, games: int) -> Tournament:
@@ -69,25 +71,31 @@ class Competition:
         return structs.replace(self._with_rounds(planned + 1, wanted), games=games)
 
     def joined_by(self, newcomers: Sequence[Engine]) -> Tournament:
-        """The run with late entries, who catch up."""
-        old = len(self.run.engines)
+        """The run with the games on which these entrants, which have just been admitted, catch up."""
+        if not newcomers:
+            return self.run
         stage = Stage(
             first_round=1,
             last_round=self._rounds_to_catch_up(),
-            engines=old + len(newcomers),
-            newcomers_from=old,
+            engines=len(self.run.engines),
+            newcomers_from=min(engine.id for engine in newcomers),
         )
-        stages = (*self.run.stages, stage) if newcomers else self.run.stages
-        return structs.replace(self.run, engines=(*self.run.engines, *newcomers), stages=stages)
+        return structs.replace(self.run, stages=(*self.run.stages, stage))
 
-    def amended(self, settings: Settings) -> tuple[Tournament, Settings]:
-        """For one that grows: the run as its command now describes it, and the settings with its late
-        entries."""
+    def asked_again(self, settings: Settings, played: Counter[int]) -> tuple[Tournament, Settings]:
+        """For a kind that grows, turn its command into the run's new terms and the entries to admit.
+
+        `played` counts the stored games of each entrant. Raises `InputError` before anything is started.
+        """
         return self.run, settings
 
+    def named_in_full(self, settings: Settings) -> list[Engine]:
+        """The entrants that the kind's command lists every time, so that one which it leaves out retires."""
+        return []
+
     def needs(self, engine: int) -> bool:
-        """Whether that engine plays in every game, so that no other can take its place."""
-        return self.first_plays_all and engine == 0
+        """Whether the entrant with this id plays in every game, so that no other can take its place."""
+        return isinstance(self.run.engines[engine].role, Challenger)
 
     def ended(self) -> str:
         """Why there is nothing more to play, however it is resumed; empty if there may be."""
@@ -121,10 +129,14 @@ class Competition:
         return run.rounds_at_once(tables, left)
 
     def next_stage(self, run: OpenRun) -> Stage | None:
+        """Choose the games that follow, once all that were scheduled are in. None ends the run."""
         return None
 
     def add(self, records: Iterable[Record]) -> None:
         """These games have just been stored."""
+
+    def set_aside(self, engine: int) -> None:
+        """The entrant with this id no longer starts, so its games will not come back."""
 
     def stop(self, run: OpenRun) -> None:
         """Play has run its course."""
@@ -143,8 +155,7 @@ class Competition:
 
     def contestants(self) -> list[Engine]:
         """Those that may qualify for a final."""
-        retired = set(self.run.retired)
-        return [engine for index, engine in enumerate(self.run.engines) if index not in retired]
+        return self.run.playing
 
     def to_grade(self, results: "Results") -> list[int]:
         """The ids of the games that its handouts need graded."""

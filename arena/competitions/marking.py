@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from msgspec import structs
 
+from arena.analysis.marks import Mark, bars_of, compute_marks, feedback_for, marks_csv
 from arena.bots.finding import holds_several
 from arena.bots.ladder import as_rung
 from arena.competitions.base import Competition
@@ -15,28 +16,26 @@ from arena.competitions.schedule import Table, rounds_for
 from arena.errors import InputError
 from arena.games import load_game
 from arena.model import Engine, Record, Stage, Tournament
+from arena.model.roles import Opponent
 from arena.settings.entry import parse_engine
 from arena.settings.options import Settings
 from arena.solver import is_solvable
-from arena.stats.bars import is_clear
-from arena.text import listed, printable, quoted
+from arena.stats.bars import FIRST_LOOK, Scores
+from arena.text import printable, quoted
 from arena_engines import ENGINES
 
 if TYPE_CHECKING:
     from arena.analysis.answer import Answer, Handouts
-    from arena.analysis.marks import Mark
     from arena.analysis.standings import Standings
     from arena.store.results import Results
 
-_FIRST_ROUNDS = 12
-"""Each later look doubles the games."""
 _LOSSES_GRADED = 2
 _BAR = re.compile(r"(.+)=\s*(\d{1,3}(?:\.\d+)?)%?\s*")
 _COPIES = "These are facts about files and moves. Shared starter code or a common method can explain them."
 
 
 class Marking(Competition):
-    """The run's first engines are the opponents, and `details` has their `bars` and how they were `given`."""
+    """Each entrant is an `Opponent` with a bar, or else a bot that is marked."""
 
     schedule = "marking"
     title = "Marking"
@@ -48,19 +47,14 @@ class Marking(Competition):
 
     @classmethod
     def asked(cls, settings: Settings, against: Sequence[str]) -> Settings:
-        given, bars = zip(*(bar for text in against for bar in _bars(text)), strict=True)
-        entries = tuple(structs.replace(entry, by_person=True) for entry in settings.engines)
-        details = {"given": list(given), "bars": list(bars)}
-        return structs.replace(settings, schedule=cls.schedule, engines=entries, details=details)
-
-    @classmethod
-    def prepared(cls, settings: Settings) -> Settings:
         opponents = []
-        for entry in map(parse_engine, settings.details["given"]):
+        for column, (given, bar) in enumerate(pair for text in against for pair in _bars(text)):
+            entry = structs.replace(parse_engine(given), role=Opponent(bar, column))
             opponents.append(entry := structs.replace(entry, added=as_rung(entry).program in ENGINES))
             if holds_several(entry, structs.replace(settings, roster=None)):
                 raise InputError(f"--against: {quoted(entry.program)} is a folder of bots. Name one bot.")
-        return structs.replace(settings, engines=(*opponents, *settings.engines))
+        sources = (structs.replace(entry, by_person=True) for entry in settings.engines)
+        return structs.replace(settings, schedule=cls.schedule, engines=(*opponents, *sources))
 
     def begun(self) -> Tournament:
         return self.joined_by(())
@@ -69,33 +63,43 @@ class Marking(Competition):
         return structs.replace(self.run, games=games)
 
     def joined_by(self, newcomers: Sequence[Engine]) -> Tournament:
-        opponents, bots = (
-            self.run.engines[: len(self._bars)],
-            (*self.run.engines[len(self._bars) :], *newcomers),
-        )
-        alike = [structs.replace(engine, seed_name="bot") for engine in bots]
-        return structs.replace(self.run, engines=(*opponents, *alike))
+        """Every bot gets the same seeds."""
+        return self.run.with_engines(structs.replace(bot, seed_name="bot") for bot in self.contestants())
 
-    def amended(self, settings: Settings) -> tuple[Tournament, Settings]:
-        if settings.details["given"] != (given := self.run.details["given"]):
-            raise InputError(
-                f"{settings.out} was marked against {listed(given)}. Choose another --out for others."
-            )
-        return structs.replace(self.run, details=settings.details), settings
+    def asked_again(self, settings: Settings, played: Counter[int]) -> tuple[Tournament, Settings]:
+        """The command says it all, as in a new folder. Only the games that it would play again count."""
+        run = structs.replace(
+            self.run,
+            games=settings.games or self.usual_games,
+            limit=settings.limit,
+            for_entries={},
+            unranked=(),
+            people={},
+        )
+        seed = run.conditions.seed if settings.seed is None else settings.seed
+        return run, structs.replace(settings, games=None, seed=seed, openings=settings.openings or "auto")
+
+    def named_in_full(self, settings: Settings) -> list[Engine]:
+        return list(self.run.engines)
 
     def needs(self, engine: int) -> bool:
-        return engine < len(self._bars)
+        return any(opponent.id == engine for opponent, _ in bars_of(self.run))
+
+    def contestants(self) -> list[Engine]:
+        return [engine for engine in self.run.playing if not isinstance(engine.role, Opponent)]
 
     def start(self, run: OpenRun) -> int:
-        self._games, self._points = Counter[Table](), defaultdict[Table, float](float)
+        self._scores = defaultdict[Table, Scores](Scores)
+        """By opponent and bot."""
+        self._opponent_ids = {each.id for each in self.run.engines if isinstance(each.role, Opponent)}
         for game in run.writer.outcomes():
-            self._count(game.players, game.scores)
+            self._count(game.round, game.players, game.scores)
         most = 2 * rounds_for(self.run.games, 2)
-        return sum(most - self._games[table] for table in self._open_tables())
+        return sum(max(most - self._scores[table].games, 0) for table, _ in self._open_tables())
 
     def add(self, records: Iterable[Record]) -> None:
         for record in records:
-            self._count(record.job.players, record.scores)
+            self._count(record.job.round, record.job.players, record.scores)
 
     def rounds_at_once(self, run: OpenRun, tables: int, left: int) -> int:
         """A bot is started once for a stage, unless that would leave workers idle."""
@@ -103,34 +107,28 @@ class Marking(Competition):
 
     def next_stage(self, run: OpenRun) -> Stage | None:
         """For the tables that have played least. One with games that could not be played is left."""
-        done, waiting = self.games().rounds_by_table(), defaultdict(list)
-        most = rounds_for(self.run.games, 2)
-        for table in self._open_tables():
-            if self._games[table] == 2 * done.get(table, 0) < 2 * most:
-                waiting[done.get(table, 0)].append(table)
+        scheduled, waiting = self.games().rounds_by_table(), defaultdict(list)
+        for table, look in self._open_tables():
+            if self._scores[table].games == 2 * (done := scheduled.get(table, 0)):
+                waiting[done, look].append(table)
         if not waiting:
             return None
-        rounds = min(waiting)
-        last = min(max(2 * rounds, _FIRST_ROUNDS), most)
-        return Stage(
-            first_round=rounds + 1,
-            last_round=last,
-            engines=len(self.run.engines),
-            tables=tuple(waiting[rounds]),
-        )
+        done, look = min(waiting)
+        tables = tuple(waiting[done, look])
+        return Stage(first_round=done + 1, last_round=look, engines=len(self.run.engines), tables=tables)
 
     def answer(self, results: "Results", standings: "Standings") -> "Answer | None":
         from arena.analysis.answer import Answer
 
-        if not self.run.details:  # A published report gives no marks.
+        if not (opponents := self._opponents):  # A published report gives no marks.
             return None
         marks = self._marks(results)
-        table = [["Name", "Status", "Passed", *self._opponents, "Close"]]
+        table = [["Name", "Status", "Passed", *opponents, "Close"]]
         for mark in marks:
-            scores = [bar.score and f"{bar.score}%" for bar in mark.bars] or [""] * len(self._bars)
+            scores = [bar.score and f"{bar.score}%" for bar in mark.bars] or [""] * len(opponents)
             table.append([mark.name, mark.status, str(mark.passed), *scores, mark.close])
         passed, close = (
-            sum(mark.passed == len(self._bars) for mark in marks),
+            sum(mark.passed == len(opponents) for mark in marks),
             sum(bool(mark.close) for mark in marks),
         )
         support = f"{close:,} too close to a bar to be sure; more --games may settle that." if close else ""
@@ -152,14 +150,17 @@ class Marking(Competition):
         return [game for games in lost for game in games[:_LOSSES_GRADED]]
 
     def handouts(self, results: "Results") -> "Handouts":
+        import numpy as np
+
         from arena.analysis.answer import Handouts
         from arena.analysis.copies import copies
-        from arena.analysis.marks import feedback_for, marks_csv
         from arena.store.records import games_at
 
         marks = self._marks(results)
         bots = {mark.engine: self.run.engines[mark.engine] for mark in marks if mark.engine is not None}
-        shared = games_at(results, (results.games.round <= _FIRST_ROUNDS).nonzero()[0])
+        counted = [game for mark in marks for bar in mark.bars for game in bar.ids]
+        is_shared = (results.games.round <= FIRST_LOOK) & np.isin(results.ids, counted)
+        shared = games_at(results, is_shared.nonzero()[0])
         found = [*copies(bots, load_game(self.run.conditions.game), (played.record for played in shared))]
         lines = [*map(printable, found), _COPIES] if found else ["No two bots have the same files or moves."]
         files = {"marks.csv": marks_csv(marks, self._opponents), "copies.txt": "\n".join(lines) + "\n"}
@@ -169,30 +170,24 @@ class Marking(Competition):
         yield "Games", f"until a bar is clearly passed or missed, and at most {self.run.games:,}"
 
     @property
-    def _bars(self) -> list[float]:
-        return list(self.run.details.get("bars", ()))
-
-    @property
     def _opponents(self) -> list[str]:
-        return [engine.name for engine in self.run.engines[: len(self._bars)]]
+        return [opponent.name for opponent, _ in bars_of(self.run)]
 
-    def _marks(self, results: "Results") -> "list[Mark]":
-        from arena.analysis.marks import compute_marks
+    def _marks(self, results: "Results") -> list[Mark]:
+        return compute_marks(self.run, self.contestants(), results)
 
-        return compute_marks(self.run, results, self._bars, self.run.games)
+    def _count(self, round_number: int, players: Sequence[int], scores: Sequence[float]) -> None:
+        seat = 1 if players[0] in self._opponent_ids else 0
+        self._scores[players[1 - seat], players[seat]].add(round_number, scores[seat])
 
-    def _count(self, players: Sequence[int], scores: Sequence[float]) -> None:
-        table = (min(players), max(players))
-        self._games[table] += 1
-        self._points[table] += scores[players.index(table[1])]
-
-    def _open_tables(self) -> Iterator[Table]:
-        bars, retired = self._bars, set(self.run.retired)
-        for bot in range(len(bars), len(self.run.engines)):
-            for opponent, bar in enumerate(bars):
-                table = (opponent, bot)
-                if bot not in retired and not is_clear(self._points[table], self._games[table], bar / 100):
-                    yield table
+    def _open_tables(self) -> Iterator[tuple[Table, int]]:
+        """Each table whose bar is not yet decided, with the round at which it is next looked at."""
+        bars, most = bars_of(self.run), rounds_for(self.run.games, 2)
+        for bot in self.contestants():
+            for opponent, bar in bars:
+                look = self._scores[opponent.id, bot.id].last_look(bar / 100, most)
+                if not look.is_final:
+                    yield (opponent.id, bot.id), look.rounds
 
 
 def _bars(text: str) -> Iterator[tuple[str, float]]:

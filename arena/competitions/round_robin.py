@@ -5,10 +5,13 @@ from typing import TYPE_CHECKING
 from msgspec import structs
 
 from arena.bots.finding import holds_several
-from arena.bots.ladder import ladder_anchors, rung_entry, rungs_for
+from arena.bots.ladder import held_on_the_ladder, rung_entry, rungs_for
 from arena.competitions.base import Competition
+from arena.errors import InputError
 from arena.model import Tournament
+from arena.model.roles import Challenger, Player
 from arena.settings.options import Settings
+from arena.text import quoted
 
 if TYPE_CHECKING:
     from arena.analysis.answer import Answer
@@ -27,7 +30,7 @@ class RoundRobin(Competition):
         if others or holds_several(own, settings):
             return settings
         opponents = [
-            rung_entry(name, f"{name}-rung" * (name == own.name))
+            rung_entry(name, f"{name}-rung" if name == own.name else "")
             for name in rungs
             if own.name or own.program != name
         ]
@@ -41,11 +44,23 @@ class Gauntlet(RoundRobin):
     title = "Gauntlet"
     first_plays_all = True
 
+    @classmethod
+    def prepared(cls, settings: Settings) -> Settings:
+        settings = super().prepared(settings)
+        if holds_several(first := settings.engines[0], settings):
+            raise InputError(
+                f"in a gauntlet the first engine meets all the rest, and {quoted(first.program)} is a folder "
+                "of bots. Name one bot first."
+            )
+        return settings
+
     def begun(self) -> Tournament:
         """Against rungs and nobody else, its tables are on the ladder's scale."""
-        anchors = ladder_anchors(self.run.conditions.game, self.run.engines[1:])
-        on_ladder = len(anchors) == len(self.run.engines) - 1 > 1
-        return structs.replace(super().begun(), anchors=anchors if on_ladder else {})
+        first, *others = self.run.engines
+        rungs = held_on_the_ladder(self.run.conditions.game, others)
+        is_on_ladder = len(rungs) == len(others) > 1 and first.role == Player()
+        challenger = structs.replace(first, role=Challenger()) if first.role == Player() else first
+        return super().begun().with_engines([challenger, *(rungs if is_on_ladder else [])])
 
     def answer(self, results: "Results", standings: "Standings") -> "Answer | None":
         from arena.analysis.placement import placement

@@ -9,8 +9,10 @@ from arena.competitions.adaptive import Adaptive
 from arena.competitions.round_robin import Gauntlet, RoundRobin
 from arena.errors import InputError
 from arena.model import Engine, Sweep, Tournament
+from arena.model.roles import Swept
 from arena.settings.entry import Entry
 from arena.settings.options import Settings
+from arena.settings.secrets import is_secret
 from arena.settings.sweep import format_sweep, swept_entries, unswept
 from arena.text import counted, quoted
 
@@ -33,6 +35,11 @@ class RoundRobinSweep(RoundRobin):
         """With the first engine entered once for each value."""
         if not (settings.engines and settings.sweep):
             raise InputError("a sweep needs an engine. For example: arena sweep mcts nodes=100,200,400")
+        if any(is_secret(settings.sweep.key, value) for value in settings.sweep.values):
+            raise InputError(
+                f"a sweep shows its values, and those of {quoted(settings.sweep.key)} look like keys. Pass "
+                "each on by name, as ${env:NAME}."
+            )
         first, *opponents = settings.engines
         found = find_bots(structs.replace(settings, engines=(first,)))
         if not found.is_one_bot:
@@ -41,7 +48,11 @@ class RoundRobinSweep(RoundRobin):
                 f"{counted(len(found.bots) + len(found.unranked), 'bot')}. Name the bot itself."
             )
         sweep = structs.replace(settings.sweep, name=found.bots[0].name)
-        return structs.replace(settings, sweep=sweep, engines=(*swept_entries(first, sweep), *opponents))
+        swept = (
+            structs.replace(entry, role=Swept(value))
+            for entry, value in zip(swept_entries(first, sweep), sweep.values, strict=True)
+        )
+        return structs.replace(settings, sweep=sweep, engines=(*swept, *opponents))
 
     def answer(self, results: "Results", standings: "Standings") -> "Answer | None":
         from arena.analysis.sweep import compute_curve
@@ -53,8 +64,9 @@ class RoundRobinSweep(RoundRobin):
         return {"sweep": format_sweep(self._sweep)}
 
     def as_entered(self, entries: list[tuple[Engine, Entry]]) -> list[tuple[Engine, Entry]]:
-        swept = [(engine, unswept(entry, self._sweep)) for engine, entry in entries[:1]]
-        return swept + entries[len(self._sweep.values) :]
+        swept = [(engine, entry) for engine, entry in entries if isinstance(engine.role, Swept)]
+        others = [pair for pair in entries if pair not in swept]
+        return [(engine, unswept(entry, self._sweep)) for engine, entry in swept[:1]] + others
 
     @property
     def _sweep(self) -> Sweep:
@@ -63,7 +75,9 @@ class RoundRobinSweep(RoundRobin):
 
 
 class GauntletSweep(RoundRobinSweep, Gauntlet):
-    pass
+    def needs(self, engine: int) -> bool:
+        role = self.run.engines[engine].role
+        return role == Swept(self._sweep.values[0])
 
 
 class AdaptiveSweep(RoundRobinSweep, Adaptive):

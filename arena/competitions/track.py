@@ -1,23 +1,26 @@
 """Checkpoints, each against the rungs nearest to it."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain, cycle
 from numbers import Integral
 from typing import TYPE_CHECKING
 
 from msgspec import structs
 
-from arena.bots.finding import find_bots
-from arena.bots.ladder import RATINGS, RUNGS, ladder_anchors, require_ladder, rung_entry
+from arena.bots.ladder import RATINGS, held_on_the_ladder, require_ladder, rung_entry
 from arena.bots.versions import changed_files
+from arena.competitions.admission import admit
+from arena.competitions.again import completed_from
 from arena.competitions.base import Competition
+from arena.competitions.checkpoints import checkpoint_entries
 from arena.competitions.open_run import OpenRun
 from arena.competitions.schedule import rounds_for
 from arena.errors import InputError
 from arena.model import Engine, Stage, Tournament
+from arena.model.roles import Checkpoint
 from arena.settings.options import Settings
-from arena.text import printable, quoted
+from arena.text import printable
 
 if TYPE_CHECKING:
     from arena.analysis.answer import Answer
@@ -45,7 +48,7 @@ def next_rungs(
 
 
 class Track(Competition):
-    """The run's first engines are the rungs, and `details` has the `steps` of the others, by name."""
+    """Each entrant is a `Rung` or a `Checkpoint`."""
 
     schedule = "track"
     title = "Tracking"
@@ -61,7 +64,13 @@ class Track(Competition):
             raise InputError("give --step once, or once for each ENGINE.")
         if not all(isinstance(step, Integral) and step >= 0 for step in steps):
             raise InputError("a step is a whole number from 0 up.")
-        return structs.replace(settings, schedule=cls.schedule, details={"given": list(map(int, steps))})
+        if steps and not settings.engines:
+            raise InputError("give the ENGINE that --step is for.")
+        entries = tuple(
+            structs.replace(entry, role=Checkpoint(int(step)))
+            for entry, step in zip(settings.engines, cycle(steps))
+        )
+        return structs.replace(settings, schedule=cls.schedule, engines=entries or settings.engines)
 
     @classmethod
     def prepared(cls, settings: Settings) -> Settings:
@@ -70,83 +79,92 @@ class Track(Competition):
             raise InputError(
                 "give an engine to rate. For example: arena track runs/net model.onnx --step 1000"
             )
-        settings = _with_steps(settings, {})
-        return structs.replace(
-            settings, game=game, engines=(*map(rung_entry, RATINGS[game]), *settings.engines)
-        )
+        checkpoints = checkpoint_entries(settings, settings.games or cls.usual_games, [], Counter())
+        return structs.replace(settings, game=game, engines=(*map(rung_entry, RATINGS[game]), *checkpoints))
 
     def begun(self) -> Tournament:
-        rungs = [engine for engine in self.run.engines if engine.name not in self._steps]
-        return structs.replace(self.run, anchors=ladder_anchors(self.run.conditions.game, rungs))
+        rungs = [engine for engine in self.run.engines if not isinstance(engine.role, Checkpoint)]
+        return self.run.with_engines(held_on_the_ladder(self.run.conditions.game, rungs))
 
     def lengthened(self, games: int) -> Tournament:
-        return structs.replace(self.run, games=games)
+        longer = (
+            structs.replace(self.run.engines[entrant], role=Checkpoint(role.step, max(role.games, games)))
+            for entrant, role in self._checkpoints().items()
+        )
+        return structs.replace(self.run.with_engines(longer), games=games)
 
     def joined_by(self, newcomers: Sequence[Engine]) -> Tournament:
-        if any(engine.name not in self._steps for engine in newcomers):
+        if not all(isinstance(engine.role, Checkpoint) for engine in newcomers):
             raise InputError("a checkpoint needs a step. Add it with: arena track DIR ENGINE --step N")
-        return structs.replace(self.run, engines=(*self.run.engines, *newcomers))
+        return self.run
 
-    def amended(self, settings: Settings) -> tuple[Tournament, Settings]:
-        """Training overwrites its files, so earlier checkpoints are retired once they have played."""
+    def asked_again(self, settings: Settings, played: Counter[int]) -> tuple[Tournament, Settings]:
+        """Training overwrites its files, so earlier checkpoints retire once they have played."""
+        settings = completed_from(self.run, settings)
         if not settings.engines:
             return self.run, settings
-        settings, played = _with_steps(settings, self._steps), self._pairs()
-        retired = [
-            index
-            for index in self._checkpoints()
-            if 2 * played[index] >= self.run.games or changed_files(self.run.engines[index])
-        ]
-        run = structs.replace(
-            self.run,
-            details=settings.details,
-            retired=(*self.run.retired, *retired),
-            games=settings.games or self.usual_games,
-        )
-        return run, settings
+        games, leaving, notes = settings.games or self.usual_games, [], []
+        for entrant, role in self._checkpoints().items():
+            if played[entrant] >= role.games:
+                leaving.append(entrant)
+            elif changed_files(engine := self.run.engines[entrant]):
+                leaving.append(entrant)
+                notes.append(
+                    f"{printable(engine.name)} has only {played[entrant]:,} of its {role.games:,} games, as "
+                    "its files were overwritten before it had played the rest."
+                )
+        entries = checkpoint_entries(settings, games, self.run.engines, played)
+        run = structs.replace(admit(self.run, (), leaving), games=games, notes=(*self.run.notes, *notes))
+        return run, structs.replace(settings, engines=entries, games=None)
+
+    def needs(self, engine: int) -> bool:
+        return engine in self.run.anchors
+
+    def contestants(self) -> list[Engine]:
+        return [engine for engine in self.run.engines if isinstance(engine.role, Checkpoint)]
 
     def start(self, run: OpenRun) -> int:
-        played = self._pairs()
+        scheduled = self._scheduled_pairs()
         return self.unplayed(run) + 2 * sum(
-            max(self._wanted - played[each], 0) for each in self._checkpoints()
+            max(rounds_for(role.games, 2) - scheduled[entrant], 0)
+            for entrant, role in self._checkpoints().items()
         )
 
     def next_stage(self, run: OpenRun) -> Stage | None:
         from arena.analysis.scale import rating_of
         from arena.store.results import load_results
 
-        played, games = self._pairs(), load_results(run.folder, check=False).games
-        for index in self._checkpoints():
-            rating = rating_of(games, index, self._rungs)
-            if played[index] < self._wanted and (rating.games if rating else 0) == 2 * played[index]:
-                rungs, rounds = next_rungs(
-                    self._rungs, rating.elo if rating else None, played[index], self._wanted
+        scheduled, rungs = self._scheduled_pairs(), self.run.anchors
+        games = load_results(run.folder, check=False).games
+        for entrant, role in self._checkpoints().items():
+            pairs, wanted = scheduled[entrant], rounds_for(role.games, 2)
+            if pairs >= wanted:
+                continue
+            rating = rating_of(games, entrant, rungs)
+            if (rating.games if rating else 0) == 2 * pairs:
+                chosen, rounds = next_rungs(rungs, rating.elo if rating else None, pairs, wanted)
+                by_table = self.games().rounds_by_table()
+                done = max((last for table, last in by_table.items() if entrant in table), default=0)
+                return Stage(
+                    first_round=done + 1,
+                    last_round=done + rounds,
+                    engines=len(self.run.engines),
+                    tables=tuple((rung, entrant) for rung in chosen),
                 )
-                done = max(
-                    [last for table, last in self.games().rounds_by_table().items() if index in table] or [0]
-                )
-                tables = tuple((rung, index) for rung in rungs)
-                return Stage(first_round=done + 1, last_round=done + rounds, engines=index + 1, tables=tables)
         return None
 
     def answer(self, results: "Results", standings: "Standings") -> "Answer | None":
         from arena.analysis.answer import Answer, Plot, Series
         from arena.analysis.scale import misfits, rating_of, scale_caveat
 
-        ratings = {
-            index: rating
-            for index, name in enumerate(results.names)
-            if name in self._steps and (rating := rating_of(results.games, index, self._rungs))
-        }
+        rungs, rows, ratings = self.run.anchors, [], {}
+        for engine in self.run.engines:
+            if isinstance(engine.role, Checkpoint) and (rating := rating_of(results.games, engine.id, rungs)):
+                ratings[engine.id] = rating
+                rows.append((engine.role.step, results.names[engine.id], rating))
         if not ratings:
             return None
-        rows = sorted(
-            (
-                (self._steps[results.names[index]], results.names[index], each)
-                for index, each in ratings.items()
-            ),
-            key=lambda row: row[0],
-        )
+        rows.sort(key=lambda row: row[0])
         series = Series(
             [step for step, _, _ in rows],
             [each.elo for _, _, each in rows],
@@ -159,7 +177,7 @@ class Track(Competition):
         )
         caption = "Each bar is a 95% interval. The scale is the ladder's, on which random play is 0."
         latest = max(ratings)
-        warnings = misfits(results.games, {latest: ratings[latest].elo}, self._rungs, results.names)
+        warnings = misfits(results.games, {latest: ratings[latest].elo}, rungs, results.names)
         return Answer(
             f"{printable(results.names[latest], 80)} is at {ratings[latest]}.",
             " ".join(filter(None, [*warnings, scale_caveat(self.run)])),
@@ -182,56 +200,14 @@ class Track(Competition):
     def planned(self) -> int:
         return 0
 
-    @property
-    def _steps(self) -> dict[str, int]:
-        return dict(self.run.details.get("steps", {}))
+    def _checkpoints(self) -> dict[int, Checkpoint]:
+        """By id, the roles of the checkpoints that have not retired."""
+        return {each.id: each.role for each in self.run.playing if isinstance(each.role, Checkpoint)}
 
-    @property
-    def _wanted(self) -> int:
-        return rounds_for(self.run.games, 2)
-
-    @property
-    def _rungs(self) -> dict[int, float]:
-        anchors = self.run.anchors
-        return {
-            index: anchors[each.name] for index, each in enumerate(self.run.engines) if each.name in anchors
-        }
-
-    def _checkpoints(self) -> list[int]:
-        """Those that still play."""
-        return sorted(set(range(len(self.run.engines))) - {*self._rungs, *self.run.retired})
-
-    def _pairs(self) -> Counter[int]:
-        """By checkpoint, those that have been scheduled."""
+    def _scheduled_pairs(self) -> Counter[int]:
+        """By id, the pairs of games that the stages so far give each entrant."""
         pairs = Counter[int]()
         for stage in self.run.stages:
-            pairs[stage.engines - 1] += (stage.last_round - stage.first_round + 1) * len(stage.tables or ())
+            for entrant in chain.from_iterable(stage.tables or ()):
+                pairs[entrant] += stage.last_round - stage.first_round + 1
         return pairs
-
-
-def _with_steps(settings: Settings, known: dict[str, int]) -> Settings:
-    """With each bot under a name of its own, which `details` maps to its step."""
-    steps, entries, given = dict(known), [], settings.details["given"]
-    for number, entry in enumerate(settings.engines):
-        found = find_bots(structs.replace(settings, engines=(entry,)))
-        if not found.is_one_bot:
-            raise InputError(
-                f"{quoted(entry.program)} is a folder of bots. Name each checkpoint, as with DIR/*."
-            )
-        name = found.bots[0].name
-        numbers = [int(digits) for digits in re.findall(r"\d{1,15}", name) if not found.bots[0].bundled]
-        if given:
-            step = given[number % len(given)]
-        else:
-            step = (
-                numbers[-1]
-                if numbers and numbers[-1] not in steps.values()
-                else max([0, *steps.values()]) + 1
-            )
-        if step in known.values():
-            raise InputError(f"step {step} is already in {settings.out}. Give another --step.")
-        while name in steps or name in RUNGS:
-            name += f"@{step}"
-        steps[name] = step
-        entries.append(structs.replace(entry, name=name))
-    return structs.replace(settings, engines=tuple(entries), details={"steps": steps})

@@ -6,9 +6,13 @@ from hashlib import sha256
 from msgspec import Struct, json, structs
 
 from arena.files import is_within
+from arena.model.roles import Player, Role
+from arena.model.secrets import concealed, revealed, without_reference_names
 
 PYTHON = "{python}"
 """Stands in a command for the Python that runs the arena, which may differ on resuming."""
+NOT_ADMITTED = -1
+"""The id of an engine that is in no run."""
 
 
 class Limit(Struct, frozen=True, omit_defaults=True):
@@ -66,6 +70,8 @@ class Recipe(Struct, frozen=True, omit_defaults=True, kw_only=True):
     """Its own Python, if it has one."""
     environment: dict[str, str] = {}
     """The variables that the user set."""
+    secrets: dict[str, str] = {}
+    """The references that its options, variables and arguments use, each with what it adds to the version."""
     adapter: str = ""
     """The name or path of the adapter that calls it."""
     adapter_code: str = ""
@@ -91,7 +97,11 @@ class Recipe(Struct, frozen=True, omit_defaults=True, kw_only=True):
 class Engine(Struct, frozen=True, omit_defaults=True, kw_only=True):
     """Everything needed to start an entrant and talk to it, with absolute paths."""
 
+    id: int = NOT_ADMITTED
+    """Tells it from every other entrant of its run, and never changes. Jobs and stored games refer to it."""
+    role: Role = Player()
     name: str
+    """What readers call it. It may change, and another entrant may later take it."""
     program: str
     """As an ENGINE argument would give it: a bundled name, an absolute path or a command."""
     protocol: str
@@ -111,6 +121,8 @@ class Engine(Struct, frozen=True, omit_defaults=True, kw_only=True):
     """Its sources and executables, the main one first."""
     fingerprint: str = ""
     """A hash of the contents of `files` when it was entered."""
+    contents: str = ""
+    """The hash of every file of a submission. Empty for a bot that its user entered where it lies."""
     visible: tuple[str, ...] = ()
     """The files and folders that it may read in a sandbox, beyond the system's and the arena's packages."""
     recipe: Recipe = Recipe()
@@ -123,9 +135,11 @@ class Engine(Struct, frozen=True, omit_defaults=True, kw_only=True):
     person: str = ""
     """Whose submission it is, if it is one. Their next one takes its place."""
     seed_name: str = ""
-    """Stands for its name in the seeds of its games, so that several bots can get the same."""
+    """Stands for its name in the seeds of its games, so that they outlast a new name or are shared."""
     ignores: tuple[str, ...] = ()
     """The kinds of limit that it takes no notice of."""
+    secrets: dict[str, str] = {}
+    """The value of each of the recipe's references. They are sent to workers, and never stored."""
 
     @property
     def version(self) -> str:
@@ -136,7 +150,27 @@ class Engine(Struct, frozen=True, omit_defaults=True, kw_only=True):
         identity += [self.recipe.environment] if self.recipe.environment else []
         identity += [[self.data[path] for path in sorted(self.data)]] if self.data else []
         identity += [self.play_version] if self.play_version > 1 else []
-        return sha256(json.encode(identity, order="sorted")).hexdigest()[:12]
+        identity += [self.contents] if self.contents else []
+        identity += sorted(filter(None, self.recipe.secrets.values()))
+        text = without_reference_names(json.encode(identity, order="sorted").decode())
+        return sha256(text.encode()).hexdigest()[:12]
+
+    def with_secrets_revealed(self) -> "Engine":
+        """The engine as its own process is to know it."""
+
+        def of(table: dict[str, str]) -> dict[str, str]:
+            return {name: revealed(text, self.secrets) for name, text in table.items()}
+
+        if not self.secrets:
+            return self
+        command = tuple(revealed(word, self.secrets) for word in self.command)
+        return structs.replace(
+            self, command=command, environment=of(self.environment), options=of(self.options)
+        )
+
+    def conceal(self, text: str) -> str:
+        """Make text that the engine was sent, or wrote, safe to keep and to show."""
+        return concealed(text, self.secrets)
 
     def version_ignoring(self, kinds: tuple[str, ...]) -> str:
         return structs.replace(self, ignores=kinds).version

@@ -14,7 +14,7 @@ class Job(Struct, frozen=True, array_like=True, gc=False):
     id: int
     round: int
     players: tuple[int, ...]
-    """By seat, each an index into the run's engines."""
+    """By seat, the ids of the entrants."""
     opening: tuple[str, ...]
     options: tuple[dict[str, str], ...] = ()
     """By seat, the engine options that are set for this game; empty if none are."""
@@ -29,7 +29,7 @@ class Order(Struct, frozen=True, array_like=True):
 
     jobs: Block
     engines: dict[int, Engine]
-    """By index, those of its engines that the worker has not met."""
+    """By id, those of its engines that the worker has not met."""
     pace: float | None = None
     """If it is watched, the seconds to pause after each move."""
 
@@ -95,7 +95,7 @@ class Void(Struct, frozen=True, array_like=True):
     job: Job
     reason: str
     unstartable: int | None = None
-    """The index of the engine that would not start, if that was the cause."""
+    """The id of the engine that would not start, if that was the cause."""
     changed: bool = False
     """That engine's files are no longer the ones that were entered."""
 

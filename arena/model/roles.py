@@ -20,6 +20,8 @@ class Opponent(_Role, frozen=True):
 
     bar: float | None = None
     """The score against it that passes, in percent, if bots are marked against it."""
+    column: int = 0
+    """Where its score stands among the others in a row of marks."""
 
 
 class Rung(_Role, frozen=True):

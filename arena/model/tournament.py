@@ -1,10 +1,12 @@
 """What a run is, as its database holds it."""
 
-from typing import Any
+from collections.abc import Iterable
+from typing import Any, Self
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from arena.model.engine import Engine, Limit
+from arena.model.roles import Rung
 
 MOST_ENGINES = 2500
 
@@ -37,7 +39,7 @@ class Stage(Struct, frozen=True, kw_only=True):
     engines: int
     """How many of the run's engines had been entered."""
     newcomers_from: int = 0
-    """Only tables with an engine of this index or later are played."""
+    """Only tables with an engine of this id or a later one are played."""
     tables: tuple[tuple[int, ...], ...] | None = None
     """Chosen tables, in place of those that the schedule implies."""
 
@@ -64,7 +66,7 @@ class Sprt(Struct, frozen=True, kw_only=True):
 
 
 class Sweep(Struct, frozen=True, kw_only=True):
-    """The run's first engines are one program, each with one of `values` for a limit or an option."""
+    """One program is entered once for each of `values`, which are those of a limit or an option."""
 
     name: str
     """What their names begin with."""
@@ -78,6 +80,7 @@ class Tournament(Struct, frozen=True, kw_only=True):
 
     conditions: Conditions
     engines: tuple[Engine, ...]
+    """Every entrant that was ever admitted. Ids count from 0 in this order, and none is ever removed."""
     games: int
     """Per table, as asked for: on average if the schedule is adaptive, and at most in a comparison."""
     limit: Limit | None = None
@@ -90,7 +93,7 @@ class Tournament(Struct, frozen=True, kw_only=True):
     sweep: Sweep | None = None
     stages: tuple[Stage, ...] = ()
     retired: tuple[int, ...] = ()
-    """Engines whose files changed and were entered again. Their remaining games are not owed."""
+    """The ids of the entrants that play no more. Their games are kept, and their remaining ones not owed."""
     unranked: tuple[Unranked, ...] = ()
     notes: tuple[str, ...] = ()
     """What a reader of the results should know about how they were played."""
@@ -98,9 +101,23 @@ class Tournament(Struct, frozen=True, kw_only=True):
     """The settings, such as `adapter`, that late entries get too."""
     people: dict[str, dict[str, str]] = {}
     """By name, the ids of each person in a download or on a roster, under their headings."""
-    anchors: dict[str, float] = {}
-    """The ratings that its tables hold fixed, unless they are given others."""
     details: dict[str, Any] = {}
     """What only its own kind of competition reads."""
     created: str = ""
     """In ISO 8601."""
+
+    @property
+    def playing(self) -> list[Engine]:
+        """The entrants that have not retired."""
+        retired = set(self.retired)
+        return [engine for engine in self.engines if engine.id not in retired]
+
+    @property
+    def anchors(self) -> dict[int, float]:
+        """By id, the ratings that the run's tables hold fixed, unless they are given others."""
+        return {engine.id: engine.role.elo for engine in self.engines if isinstance(engine.role, Rung)}
+
+    def with_engines(self, changed: Iterable[Engine]) -> Self:
+        """The run with each of these in place of the entrant that has its id."""
+        by_id = {engine.id: engine for engine in changed}
+        return structs.replace(self, engines=tuple(by_id.get(engine.id, engine) for engine in self.engines))

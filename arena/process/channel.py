@@ -25,7 +25,6 @@ SMALL_READ = 448
 """Fits Python's small-object allocator, and any ordinary answer."""
 
 _PIPE_SIZE = 1 << 16
-_Note = Callable[[tuple[bytes, bytes]], None]
 _log = logging.getLogger(__name__)
 
 
@@ -41,7 +40,10 @@ class Channel:
     Failures are raised as `EngineFaultError` or `HostFaultError`.
     """
 
-    def __init__(self, child: Child, name: str, *, log_lines: bool = False) -> None:
+    def __init__(
+        self, child: Child, name: str, *, log_lines: bool = False, conceal: Callable[[str], str] = str
+    ) -> None:
+        """`conceal` takes the secrets out of whatever is kept or logged."""
         self.child = child
         self.meter = LoadMeter(child.guard_pid)
         self.stray = b""
@@ -50,7 +52,7 @@ class Channel:
         """Called once in each wait that outlasts a slice."""
         self.owed = 0.0
         """Seconds that the machine has taken from the engine's bank in this game."""
-        self._name = name
+        self._name, self._conceal = name, conceal
         self._stdin, self._stdout = child.stdin, child.stdout
         readable = select.poll()
         readable.register(child.stdout, select.POLLIN)
@@ -60,7 +62,7 @@ class Channel:
         self._deadline: Deadline | None = None
         self._long_wait: Deadline | None = None
         self._transcript: deque[tuple[bytes, bytes]] = deque(maxlen=TRANSCRIPT_LINES)
-        self._note = _also_logged(self._transcript.append, name) if log_lines else self._transcript.append
+        self._note = self._note_and_log if log_lines else self._transcript.append
         self.wires = (self._stdin, self._stdout, self._note)
         """For a caller that does its own writing and reading. The last takes what was sent and received."""
 
@@ -146,7 +148,9 @@ class Channel:
 
     def transcript(self) -> tuple[str, ...]:
         """The last lines exchanged, safe to show."""
-        lines = [line for entry in self._joined_transcript() for line in _shown(*entry)[-TRANSCRIPT_LINES:]]
+        lines = [
+            line for entry in self._joined_transcript() for line in self._shown(*entry)[-TRANSCRIPT_LINES:]
+        ]
         return tuple(lines[-TRANSCRIPT_LINES:])
 
     def _joined_transcript(self) -> list[tuple[str, bytes]]:
@@ -211,26 +215,23 @@ class Channel:
             self._read()
         if not self.stray:
             lines = (line.strip() for line in self._unread.splitlines())
-            self.stray = next((line for line in lines if line), b"")
+            first = next((line for line in lines if line), b"")
+            self.stray = self._conceal(first.decode(errors="replace")).encode()
         self._unread = b""
 
-
-def _also_logged(note: _Note, name: str) -> _Note:
-    def note_and_log(exchange: tuple[bytes, bytes]) -> None:
-        note(exchange)
+    def _note_and_log(self, exchange: tuple[bytes, bytes]) -> None:
+        self._transcript.append(exchange)
         for arrow, data in _with_arrows(exchange):
-            for line in _shown(arrow, data)[:TRANSCRIPT_LINES]:
-                _log.info("%s %s", name, line)
+            for line in self._shown(arrow, data)[:TRANSCRIPT_LINES]:
+                _log.info("%s %s", self._name, line)
 
-    return note_and_log
+    def _shown(self, arrow: str, data: bytes) -> list[str]:
+        lines = (self._conceal(line.decode(errors="replace")) for line in data.splitlines())
+        return [arrow + printable(line, 1000) for line in lines]
 
 
 def _with_arrows(exchange: tuple[bytes, bytes]) -> list[tuple[str, bytes]]:
     return [(arrow, data) for arrow, data in zip(("> ", "< "), exchange, strict=True) if data]
-
-
-def _shown(arrow: str, data: bytes) -> list[str]:
-    return [arrow + printable(line.decode(errors="replace"), 1000) for line in data.splitlines()]
 
 
 def _ms(seconds: float) -> str:

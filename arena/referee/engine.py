@@ -9,7 +9,7 @@ from arena.model import Conditions, Engine, Evaluation, Evidence, Limit
 from arena.process.channel import Channel
 from arena.process.child import Child, EngineFaultError, HostFaultError
 from arena.process.sandbox import Sandbox
-from arena.protocols import PROTOCOLS
+from arena.protocols import PROTOCOLS, RefusalError
 from arena.referee.clock import Clock
 from arena.text import printable_lines, quoted
 
@@ -56,9 +56,10 @@ def start_child(engine: Engine, conditions: Conditions) -> Child:
         ours = PROTOCOLS[engine.protocol].files_to_read(load_game(conditions.game)) if engine.protocol else ()
         sandbox = Sandbox((*engine.visible, *ours), aliases=_aliases(engine), processes=conditions.processes)
     try:
-        return Child(engine.command, engine.folder, engine.environment, conditions.memory, sandbox)
+        actual = engine.with_secrets_revealed()
+        return Child(actual.command, engine.folder, actual.environment, conditions.memory, sandbox)
     except EngineFaultError as fault:
-        raise Failure(fault.end, fault.detail) from None
+        raise Failure(fault.end, engine.conceal(fault.detail)) from None
 
 
 def _aliases(engine: Engine) -> dict[str, str]:
@@ -74,8 +75,10 @@ class RunningEngine:
     def __init__(self, engine: Engine, game: Game, conditions: Conditions) -> None:
         self.engine = engine
         self.child = start_child(engine, conditions)
-        self.channel = Channel(self.child, engine.name, log_lines=conditions.log_lines)
-        self.protocol = PROTOCOLS[engine.protocol](engine, game, self.channel)
+        self.channel = Channel(
+            self.child, engine.name, log_lines=conditions.log_lines, conceal=engine.conceal
+        )
+        self.protocol = PROTOCOLS[engine.protocol](engine.with_secrets_revealed(), game, self.channel)
         self.hear = self.protocol.hear
         self.games = 0
         """That it has been got ready for."""
@@ -110,6 +113,8 @@ class RunningEngine:
                 protocol.catch_up(seat, opening)
         except EngineFaultError as fault:
             raise self.fail(fault) from None
+        except RefusalError as refusal:
+            raise RefusalError(self.engine.conceal(str(refusal))) from None
 
     def play(self, state: State, clock: Clock) -> Reply:
         """Ask for a move under the clock, and make it."""
@@ -133,7 +138,10 @@ class RunningEngine:
         except EngineFaultError as fault:
             raise self.fail(fault) from None
         remarks, protocol.remarks = protocol.remarks, None
-        return Reply(move, used_ms, *remarks) if remarks else Reply(move, used_ms)
+        if not remarks:
+            return Reply(move, used_ms)
+        evaluation, talk = remarks
+        return Reply(move, used_ms, evaluation, talk and self.engine.conceal(talk))
 
     def _allow_for_the_machine(self, used_ms: float) -> None:
         # In time or not, the engine is charged for the pause, and might lose on time by it later.
@@ -155,7 +163,8 @@ class RunningEngine:
             end, detail = "crash", f"had more than {self._conditions.processes} processes at once"
         elif end == "crash":
             detail = str(ending)
-        return Failure(end, detail, Evidence(self.channel.transcript(), printable_lines(ending.stderr)))
+        stderr = printable_lines(self.engine.conceal(ending.stderr))
+        return Failure(end, self.engine.conceal(detail), Evidence(self.channel.transcript(), stderr))
 
     def ask_to_quit(self) -> None:
         if self.child.stdin >= 0 and not self.child.has_ended():

@@ -1,66 +1,77 @@
 """The best of one run, as the field of another."""
 
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 
 from msgspec import structs
 
 from arena.bots.ready import ready_again
 from arena.bots.snapshots import keep_snapshots
-from arena.bots.versions import changed_files
+from arena.bots.versions import changed_files, has_new_play
 from arena.competitions import competition_of, kind_of
+from arena.competitions.admission import admit
 from arena.competitions.open_run import resume_command
 from arena.competitions.openings import resolve_openings
 from arena.errors import InputError
 from arena.games import load_game
-from arena.model import Tournament
-from arena.runner.backend import require_backend
-from arena.runner.resuming import play_stored
+from arena.model import Engine, Tournament
+from arena.model.engine import NOT_ADMITTED
+from arena.model.roles import Player
 from arena.runner.session import Outcome
-from arena.runner.signals import on_stop_signal
-from arena.runner.tournament import holds_run, new_dated_folder
+from arena.runner.tournament import start_or_finish
 from arena.settings.options import Settings
-from arena.store.writer import RunWriter
-from arena.text import printable
+from arena.text import listed, printable
 
 
 def play_final(source: Path, top: int, settings: Settings) -> Outcome:
-    from arena.analysis.standings import compute_standings
-    from arena.store.results import load_results
+    """Play the `top` best of the run in `source`. If `out` already holds that very final, finish it."""
+    settings = structs.replace(settings, schedule=settings.schedule or "knockout")
+    return start_or_finish(settings, partial(_plan, source, top))
 
-    settings = structs.replace(settings.seeded(), schedule=settings.schedule or "knockout")
-    results = load_results(source)
-    earlier = results.tournament
-    assert earlier
-    game, kind = load_game(earlier.conditions.game), kind_of(settings)
-    if game.seats != 2:
-        raise InputError(f"a final needs two seats, and {game.spec} has {game.seats}.")
-    standings = compute_standings(results)
-    rivals = {engine.name: engine for engine in competition_of(earlier).contestants()}
-    engines = [
-        rivals[each.name] for pool in standings.pools[:1] for each in pool.players if each.name in rivals
-    ][:top]
-    if len(engines) < 2:
-        raise InputError(f"a final needs two rated bots, and {source} has {len(engines)}.")
-    if settings.out and holds_run(settings.out):
-        raise InputError(f"{settings.out} already holds a run. To finish it: {resume_command(settings.out)}")
-    require_backend(settings)
-    keep_snapshots(engines, source)
-    for engine in engines:
+
+def _plan(source: Path, top: int, settings: Settings) -> Tournament:
+    earlier, ranked = _ranked(source)
+    finalists, kind, game = ranked[:top], kind_of(settings), load_game(earlier.conditions.game)
+    keep_snapshots(finalists, source)
+    for engine in finalists:
         if not engine.recipe.snapshot and changed_files(engine):
             raise InputError(
                 f"The files of {printable(engine.name)} have changed since it qualified. Put them back."
             )
+        if has_new_play(engine, game.spec):
+            raise InputError(f"{printable(engine.name)} has played otherwise since the arena was upgraded.")
     run = Tournament(
-        conditions=structs.replace(earlier.conditions, seed=settings.seed),
-        engines=tuple(structs.replace(engine, seed_name="") for engine in engines),
+        conditions=structs.replace(earlier.conditions, seed=settings.seeded().seed),
+        engines=(),
         games=settings.games or kind.usual_games,
         limit=earlier.limit,
         schedule=kind.schedule,
         openings=resolve_openings(settings.openings or earlier.openings, game),
         created=datetime.now().astimezone().isoformat(timespec="seconds"),
     )
-    with on_stop_signal():
-        run = competition_of(ready_again(run)).begun()
-        with RunWriter.create(settings.out or new_dated_folder(), run) as writer:
-            return play_stored(writer, settings)
+    entering = (structs.replace(each, id=NOT_ADMITTED, role=Player(), seed_name="") for each in finalists)
+    return competition_of(ready_again(admit(run, entering))).begun()
+
+
+def _ranked(source: Path) -> tuple[Tournament, list[Engine]]:
+    """The run, and those who may qualify from it, best first. None is left out for want of a rating."""
+    from arena.analysis.standings import compute_standings
+    from arena.store.results import load_results
+
+    results = load_results(source)
+    run = results.tournament
+    assert run
+    if (game := load_game(run.conditions.game)).seats != 2:
+        raise InputError(f"a final needs two seats, and {game.spec} has {game.seats}.")
+    waiting = {engine.name: engine for engine in competition_of(run).contestants()}
+    rated = [player.name for pool in compute_standings(results).pools[:1] for player in pool.players]
+    ranked = [waiting.pop(name) for name in rated if name in waiting]
+    if waiting:
+        raise InputError(
+            f"{source} has no rating yet that places {listed(list(waiting))} among the rest. Let it play on "
+            f"first: {resume_command(source)}"
+        )
+    if len(ranked) < 2:
+        raise InputError(f"a final needs two rated bots, and {source} has {len(ranked)}.")
+    return run, ranked

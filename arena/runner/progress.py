@@ -34,7 +34,7 @@ def progress(
     tournament = run.tournament
     say(
         f"{'At most ' * competition.stops_early}{counted(owed, 'game')} of {tournament.conditions.game} "
-        f"to play among {len(tournament.engines) - len(tournament.retired)} engines, "
+        f"to play among {len(tournament.playing)} engines, "
         f"with seed {tournament.conditions.seed}, into {printable(str(run.folder))}"
     )
     meter = _Scoreboard(run, competition, owed)

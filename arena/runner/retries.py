@@ -25,8 +25,8 @@ def changed_message(engine: Engine, folder: Path) -> str:
 class Retries:
     """Plays a void game again, up to three times, and sets aside an engine that no longer starts."""
 
-    def __init__(self, run: OpenRun) -> None:
-        self._run = run
+    def __init__(self, run: OpenRun, competition: Competition) -> None:
+        self._run, self._competition = run, competition
         self._voids: Counter[int] = Counter()
         self._failed_starts: Counter[int] = Counter()
         self._set_aside: set[int] = set()
@@ -35,10 +35,10 @@ class Retries:
     def playable(self, block: Block) -> bool:
         return self._set_aside.isdisjoint(block[0].players)
 
-    def leave_no_table(self, competition: Competition) -> bool:
+    def leave_no_table(self) -> bool:
         """Whether every table has an engine that was set aside."""
-        too_few = len(self._run.tournament.engines) - len(self._set_aside) < competition.seats
-        return too_few or any(map(competition.needs, self._set_aside))
+        too_few = len(self._run.tournament.playing) - len(self._set_aside) < self._competition.seats
+        return too_few or any(map(self._competition.needs, self._set_aside))
 
     def to_play_again(self, delivery: Delivery) -> list[Block]:
         if self._failed_starts:
@@ -67,6 +67,7 @@ class Retries:
         if index in self._set_aside or not (void.changed or self._failed_starts[index] >= MOST_TRIES):
             return
         self._set_aside.add(index)
+        self._competition.set_aside(index)
         engine = self._run.tournament.engines[index]
         if void.changed:
             self._run.say(changed_message(engine, self._run.folder))

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from arena.backends.base import Backend
 from arena.bots.versions import replaced_data, with_written_files
-from arena.competitions import competition_of
+from arena.competitions.base import Competition
 from arena.competitions.open_run import OpenRun, resume_command
 from arena.competitions.schedule import games_per_round
 from arena.errors import ArenaError
@@ -38,9 +38,10 @@ class Outcome(NamedTuple):
     unplayed: int
 
 
-def play(writer: RunWriter, settings: Settings) -> Outcome:
+def play(writer: RunWriter, settings: Settings, competition: Competition) -> Outcome:
     """Plays what the run owes, and ends every process that it started."""
-    session, kept = _Session(writer, settings), ["--cluster", settings.cluster] if settings.cluster else []
+    session = _Session(writer, settings, competition)
+    kept = ["--cluster", settings.cluster] if settings.cluster else []
     try:
         return session.play()
     except BaseException as error:
@@ -54,11 +55,11 @@ def play(writer: RunWriter, settings: Settings) -> Outcome:
 
 
 class _Session:
-    def __init__(self, writer: RunWriter, settings: Settings) -> None:
+    def __init__(self, writer: RunWriter, settings: Settings, competition: Competition) -> None:
         self.run = OpenRun(writer, say, settings.spectator)
         self._settings = settings
-        self._competition = competition_of(writer.tournament)
-        self._retries = Retries(self.run)
+        self._competition = competition
+        self._retries = Retries(self.run, competition)
         self._block_size = BlockSize(len(writer.tournament.engines), games_per_round(self.run.game.seats))
         self._interrupted = False
         self._games_at_next_look = 1
@@ -67,11 +68,7 @@ class _Session:
         run, competition, resources = self.run, self._competition, ExitStack()
         try:
             resources.enter_context(_logging_to(run.folder))
-            playing = [
-                each
-                for index, each in enumerate(run.tournament.engines)
-                if index not in run.tournament.retired
-            ]
+            playing = run.tournament.playing
             backend = open_backend(self._settings, run.tournament.conditions, playing, run.say)
             resources.callback(backend.close)
             run.rounds_at_once = lambda tables, left: self._block_size.rounds(run.slots, tables, left)
@@ -140,9 +137,7 @@ class _Session:
         for block in self._competition.blocks(self.run):
             if block is None or self._retries.playable(block):
                 yield block
-            elif self._interrupted or (
-                not self.run.stays_open and self._retries.leave_no_table(self._competition)
-            ):
+            elif self._interrupted or (not self.run.stays_open and self._retries.leave_no_table()):
                 break
         self._exhausted = True
 
@@ -158,14 +153,12 @@ class _Session:
 
     def _notice_written_files(self) -> None:
         """Also done now and then during play, so that a run that is killed resumes."""
-        before, retired = self.run.tournament.engines, self.run.tournament.retired
-        engines = tuple(
-            old if index in retired else with_written_files(old) for index, old in enumerate(before)
-        )
+        before = self.run.tournament.playing
+        engines = [with_written_files(engine) for engine in before]
         if engines != before:
-            self.run.update(engines=engines)
-        for index, (old, new) in enumerate(zip(before, engines, strict=True)):
-            if index not in retired and (files := replaced_data(new)):
+            self.run.update(engines=self.run.tournament.with_engines(engines).engines)
+        for old, new in zip(before, engines, strict=True):
+            if files := replaced_data(new):
                 self.run.note(
                     f"{listed(files)} changed while {printable(new.name)} played, so its games may mix "
                     "two versions."

@@ -1,56 +1,45 @@
 """Starting a run, without ever overwriting anything."""
 
+from collections.abc import Callable
 from datetime import datetime
 from itertools import count
 from pathlib import Path
 
-from msgspec import structs
-
 from arena.bots.ready import ready
-from arena.bots.versions import has_new_play, is_same_player
 from arena.competitions import competition_of, kind_of
-from arena.competitions.open_run import resume_command
-from arena.competitions.openings import resolve_openings
+from arena.competitions.admission import admit
 from arena.errors import InputError
-from arena.games import load_game
 from arena.model import Tournament
+from arena.runner.again import add_to_run, finish_same_run
 from arena.runner.backend import require_backend
-from arena.runner.resuming import play_stored, require_field, resume, warnings_of_openings, without_openings
+from arena.runner.entering import openings_for, require_field
+from arena.runner.resuming import play_stored
 from arena.runner.session import Outcome
 from arena.runner.signals import on_stop_signal
 from arena.settings.options import Settings
 from arena.store.inbox import INBOX
-from arena.store.reader import RunReader
 from arena.store.schema import DATABASE
 from arena.store.writer import RunWriter
 
 
 def run(settings: Settings) -> Outcome:
     """Play the run that `settings` describe. If `out` already holds that very run, finish it."""
+    return start_or_finish(settings, plan)
+
+
+def start_or_finish(settings: Settings, make_plan: Callable[[Settings], Tournament]) -> Outcome:
+    """Play the run that `make_plan` makes of the settings, which get the seed of any run that `out` holds."""
     with on_stop_signal():
         require_backend(settings)
-        stored = None
-        if settings.out and holds_run(settings.out):
-            with RunReader(settings.out) as reader:
-                stored = reader.tournament
-            if kind_of(settings).grows:
-                _require_alike(stored, settings, settings.out)
-                return resume(settings.out, settings, amend=True)
-            if settings.seed is None:
-                settings = structs.replace(settings, seed=stored.conditions.seed)
-        tournament = plan(settings)
-        folder = settings.out or new_dated_folder()
-        if stored is None:
-            with RunWriter.create(folder, tournament) as writer:
+        if not (settings.out and holds_run(settings.out)):
+            tournament = make_plan(settings)
+            with RunWriter.create(settings.out or new_dated_folder(), tournament) as writer:
                 return play_stored(writer, settings)
-        if cause := _difference(stored, tournament):
-            late = f", or add to it: {resume_command(folder, 'ENGINE...')}" if cause == "engines" else "."
-            raise InputError(
-                f"{folder} holds another run: it differs in its {cause}. Choose another --out{late}"
-            )
-        return resume(
-            folder, structs.replace(settings, engines=(), games=max(tournament.games, stored.games))
-        )
+        with RunWriter.open(settings.out) as writer:
+            if kind_of(settings).grows:
+                return add_to_run(writer, settings)
+            asked = make_plan(settings.seeded(writer.tournament.conditions.seed))
+            return finish_same_run(writer, asked, settings)
 
 
 def plan(asked: Settings) -> Tournament:
@@ -64,18 +53,14 @@ def plan(asked: Settings) -> Tournament:
     settings = kind.prepared(asked.seeded(kind.usual_seed))
     entrants = ready(settings)
     if not (kind.grows or kind.plays_itself):
-        require_field(entrants, len(entrants.engines))
-    game, choice, notes = load_game(entrants.conditions.game), settings.openings or "auto", [*entrants.notes]
-    openings = resolve_openings(choice, game)
-    if choice == "auto" and openings != "none" and (bots := without_openings(entrants.engines)):
-        openings = "none"
-        notes.append(f"No openings are used, since {bots} may count on starting from the empty board.")
-    notes += warnings_of_openings(entrants.engines, openings)
-    if asked.limit and not asked.engines:
+        require_field(entrants)
+    openings, on_openings = openings_for(entrants, settings.openings or "auto")
+    notes = [*entrants.notes, *on_openings]
+    if asked.limit and not asked.engines and entrants.engines:
         notes.append(f"The ladder's rungs keep their own limits, so {asked.limit} binds only late entries.")
     tournament = Tournament(
         conditions=entrants.conditions,
-        engines=entrants.engines,
+        engines=(),
         games=settings.games or kind.usual_games,
         limit=settings.limit,
         schedule=kind_of(settings).schedule,
@@ -89,7 +74,7 @@ def plan(asked: Settings) -> Tournament:
         details=settings.details,
         created=datetime.now().astimezone().isoformat(timespec="seconds"),
     )
-    return competition_of(tournament).begun()
+    return competition_of(admit(tournament, entrants.engines)).begun()
 
 
 def new_dated_folder() -> Path:
@@ -117,41 +102,3 @@ def holds_run(folder: Path) -> bool:
     ):
         raise InputError(f"--out names {folder}, which holds other files. Choose a new or empty folder.")
     return False
-
-
-def _difference(stored: Tournament, asked: Tournament) -> str | None:
-    """The first thing, other than its length, that makes `asked` another run."""
-    for field in asked.conditions.__struct_fields__:
-        if field != "log_lines" and getattr(stored.conditions, field) != getattr(asked.conditions, field):
-            return field
-    for field in ("schedule", "openings"):
-        if getattr(stored, field) != getattr(asked, field):
-            return field
-    before, now = (competition_of(each).own_settings() for each in (stored, asked))
-    for key in (*before, *now):
-        if before.get(key) != now.get(key):
-            return key
-    old, new = (competition_of(each).entered() for each in (stored, asked))
-    if [engine.name for engine in old] != [engine.name for engine in new]:
-        return "engines"
-    if any(has_new_play(engine, stored.conditions.game) for engine in stored.engines):
-        return "engines"
-    return None if all(map(is_same_player, old, new)) else "engines"
-
-
-def _require_alike(stored: Tournament, asked: Settings, folder: Path) -> None:
-    """Whatever is left out is taken from the stored run, but nothing that is given may differ."""
-    game = asked.load_game()
-    given = {key: getattr(asked, key) or None for key in stored.conditions.__struct_fields__}
-    pairs = {key: (value, getattr(stored.conditions, key)) for key, value in given.items()} | {
-        "kind": (kind_of(asked), kind_of(stored)),
-        "game": (asked.game and game.spec, stored.conditions.game),
-        "limit": (asked.limit, stored.limit),
-        "openings": (
-            None if asked.openings in (None, "auto") else resolve_openings(asked.openings or "", game),
-            stored.openings,
-        ),
-    }
-    for key, (value, kept) in pairs.items():
-        if value is not None and value != kept and key != "log_lines":
-            raise InputError(f"{folder} holds another run: it differs in its {key}. Choose another folder.")

@@ -17,6 +17,7 @@ from arena.settings import values
 from arena.settings.entry import LAUNCH_KEYS, Entry, entry_from_table, parse_engine
 from arena.settings.sweep import parse_sweep
 from arena.settings.values import LIMIT_KEYS, LONGEST_SECONDS, BadValueError, limit_values, parse_limit
+from arena.stats.pairing import Estimates
 
 SCHEDULES = ("roundrobin", "gauntlet", "adaptive", "knockout")
 ENTRY_KEYS = ("adapter", "with_", "build", "roster", "install")
@@ -71,7 +72,7 @@ class Spectator(Protocol):
 
     def see(self, run: Tournament, delivery: Delivery, stored: int) -> None: ...
 
-    def estimates(self) -> dict[int, tuple[float, float]] | None:
+    def estimates(self) -> Estimates | None:
         """Waits for its own fit of every stored game, so that the run need not make a second."""
 
 

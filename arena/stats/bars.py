@@ -1,9 +1,13 @@
 """Whether a score is clearly above or below a bar."""
 
 import math
+from collections import Counter, defaultdict
+from typing import NamedTuple
 
 RISK = 0.01
 """Of a wrong verdict at one look, by Chernoff's bound, which holds for any scores from 0 to 1."""
+FIRST_LOOK = 12
+"""In rounds of two games. Each later look doubles them."""
 
 
 def is_clear(points: float, games: int, bar: float) -> bool:
@@ -14,3 +18,39 @@ def is_clear(points: float, games: int, bar: float) -> bool:
     if bar == 0 or any(wanted == 0 for _, wanted in pairs):
         return True
     return games * sum(seen * math.log(seen / wanted) for seen, wanted in pairs) >= -math.log(RISK)
+
+
+class Look(NamedTuple):
+    """A point at which a score is judged."""
+
+    rounds: int
+    is_final: bool
+    """Whether its games have all been played, and no more are wanted."""
+
+
+class Scores:
+    """One bot's results against one opponent, by round."""
+
+    def __init__(self) -> None:
+        self.games = 0
+        self._games, self._points = Counter[int](), defaultdict[int, float](float)
+
+    def add(self, round_number: int, points: float) -> None:
+        self.games += 1
+        self._games[round_number] += 1
+        self._points[round_number] += points
+
+    def last_look(self, bar: float, most_rounds: int) -> Look:
+        """The look that decides the bar, or else the first that lacks games.
+
+        Any later rounds, played when the bar or the length was another, are no part of the result.
+        """
+        rounds = min(FIRST_LOOK, most_rounds)
+        while True:
+            games = sum(count for number, count in self._games.items() if number <= rounds)
+            points = sum(total for number, total in self._points.items() if number <= rounds)
+            if games < 2 * rounds:
+                return Look(rounds, is_final=False)
+            if rounds == most_rounds or is_clear(points, games, bar):
+                return Look(rounds, is_final=True)
+            rounds = min(2 * rounds, most_rounds)

@@ -74,6 +74,25 @@ def clustered_spread(model: Model, parameters: Floats, directions: Floats, clust
     )
 
 
+def gap_margins(model: Model, parameters: Floats, directions: Floats, cluster: Ints) -> Floats:
+    """At [i, j], half the width of the 95% interval of one contrast less another.
+
+    The error that the two share, such as that of a far anchor, cancels. Counting the effective clusters of
+    every pair would take too long, so a pair has those of whichever of the two has fewer.
+    """
+    gradients = model.cluster_gradients(model.expected(parameters), cluster)
+
+    def of_gaps(square: Floats) -> Floats:
+        covariance = directions.T @ square @ directions
+        return np.maximum(np.add.outer(covariance.diagonal(), covariance.diagonal()) - 2 * covariance, 0)
+
+    own = clustered_spread(model, parameters, directions, cluster).clusters
+    clusters = np.minimum.outer(own, own)
+    usable = np.where(clusters >= FEWEST_CLUSTERS, clusters, np.nan)
+    variance = usable / (usable - 1) * of_gaps((gradients.T @ gradients).toarray())
+    return Spread(np.sqrt(variance + of_gaps(model.prior_scatter())), clusters).margin
+
+
 def sweep_bound(clusters: int) -> float | None:
     """The Elo gap that winning every game of this many clusters shows at 95%, if they are enough."""
     if clusters < AMPLE_CLUSTERS:

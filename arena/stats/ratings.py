@@ -9,7 +9,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from arena.stats.games import Flags, Floats, Games, Ints, find_clusters, find_replays, totals
-from arena.stats.intervals import clustered_spread
+from arena.stats.intervals import clustered_spread, gap_margins
 from arena.stats.model import ELO, Model, contests_of
 
 
@@ -45,6 +45,8 @@ class PoolFit:
     """The games, without replays."""
     cluster: Ints
     """By counted game."""
+    gap_margin: Floats | None = None
+    """At [i, j], half the width of the 95% interval of the gap between the two, if that was asked for."""
 
 
 def find_pools(games: Games, engines: int) -> list[Ints]:
@@ -69,7 +71,12 @@ def _winning_seat(games: Games) -> int | None:
 
 
 def fit_pool(
-    games: Games, engines: int, *, anchors: Mapping[int, float] | None = None, prior: bool = True
+    games: Games,
+    engines: int,
+    *,
+    anchors: Mapping[int, float] | None = None,
+    prior: bool = True,
+    with_gaps: bool = False,
 ) -> PoolFit:
     """Rates the engines 0 to `engines` - 1, one pool, with `anchors` at those ratings or the mean at 0.
 
@@ -112,6 +119,11 @@ def fit_pool(
     elo = estimates[:engines] * ELO
     elo[list(anchors)] = list(anchors.values())
     estimated = ~np.isin(np.arange(engines), list(anchors)) & contrasts[:engines].any(axis=1)
+    gaps = None
+    if with_gaps:
+        from_the_mean = inverse @ (unit[:engines] - unit[:engines].mean(axis=0)).T
+        gaps = gap_margins(model, parameters, from_the_mean, cluster[contests.game]) * ELO
+        gaps[~np.outer(measured, measured)] = np.nan
     return PoolFit(
         elo=elo,
         margin=margin[:engines],
@@ -127,6 +139,7 @@ def fit_pool(
         winning_seat=winning_seat,
         counted=counted,
         cluster=cluster,
+        gap_margin=gaps,
     )
 
 

@@ -4,6 +4,7 @@ import sqlite3
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 from weakref import WeakSet
@@ -12,8 +13,10 @@ import msgspec
 
 from arena.errors import ArenaError, InputError
 from arena.model import Engine, Tournament
+from arena.model.secrets import concealed
 from arena.settings.options import sprt_from, sprt_values
 from arena.store import schema
+from arena.store.migration import upgraded
 from arena.text import printable
 
 _LARGEST_LIMIT = 1e100
@@ -94,6 +97,8 @@ def connect(path: Path, mode: str) -> sqlite3.Connection:
 
 def _check_settings(tournament: Tournament) -> None:
     """What ratings and reports compute with. Raises ValueError or InputError."""
+    if any(engine.id != index for index, engine in enumerate(tournament.engines)):
+        raise ValueError("an engine has another's id")
     if len({engine.name for engine in tournament.engines}) < len(tournament.engines):
         raise ValueError("two engines have the same name")
     limits = (number for engine in tournament.engines for number in msgspec.structs.astuple(engine.limit))
@@ -112,6 +117,10 @@ class RunDatabase:
         try:
             self.format = self._stored_format()
             self.tournament = self._stored_tournament()
+            self._stored_secrets = {
+                key: value for each in self.tournament.engines for key, value in each.secrets.items()
+            }
+            """The keys that a run of an earlier format holds, in its settings and perhaps in its evidence."""
         except BaseException:
             connection.close()
             raise
@@ -141,6 +150,9 @@ class RunDatabase:
 
     def invalid_game(self, game_id: int, cause: Exception) -> InputError:
         return damaged(self.path, f"game {game_id} is invalid: {cause}")
+
+    def _concealed_extras(self, extras: str) -> str:
+        return schema.with_texts_changed(extras, partial(concealed, secrets=self._stored_secrets))
 
     def _rows(self, query: str, *values: object) -> Iterator[tuple[Any, ...]]:
         with explained(self.path):
@@ -176,6 +188,8 @@ class RunDatabase:
             tournament = msgspec.json.decode(text, type=Tournament)
             if self.format > 1:
                 tournament = msgspec.structs.replace(tournament, engines=tuple(self._stored_engines()))
+            if self.format < schema.FORMAT:
+                tournament = upgraded(tournament, text)
             _check_settings(tournament)
         except DamageError:
             raise

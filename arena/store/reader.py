@@ -200,6 +200,8 @@ class RunReader(RunDatabase):
 
     def _record(self, row: tuple[Any, ...]) -> Record:
         try:
+            if self._stored_secrets and row[-1]:
+                row = (*row[:-1], self._concealed_extras(row[-1]))
             return schema.from_row(row, len(self.tournament.engines))
         except schema.INVALID_ROW as error:
             raise self.invalid_game(row[0], error) from error

@@ -2,6 +2,7 @@
 
 import json
 import time
+from collections.abc import Callable
 from functools import lru_cache
 from typing import Annotated, Any
 
@@ -11,7 +12,7 @@ from arena.model import FORFEITS, Evaluation, Evidence, Job, Record, Talk
 
 DATABASE = "games.sqlite"
 APPLICATION_ID = int.from_bytes(b"C4AR")
-FORMAT = 2
+FORMAT = 3
 ENDINGS = ("win", "draw", *FORFEITS)
 MOST_SEATS = 4
 LARGEST_ROW = 64 * 2**20
@@ -43,16 +44,15 @@ _FORMAT_2 = {
 }
 TABLES = {
     number: {table: f"CREATE TABLE {table} ({columns})" for table, columns in tables.items()}
-    for number, tables in ((1, _FORMAT_1), (2, _FORMAT_2))
+    for number, tables in ((1, _FORMAT_1), (2, _FORMAT_2), (3, _FORMAT_2))
 }
 """By format and name, as SQLite keeps their text."""
-MIGRATION = (
+TABLES_FROM_FORMAT_1 = (
     "ALTER TABLE games ADD COLUMN finished_ms INTEGER",
     *(f"ALTER TABLE {table} ADD COLUMN checksum INTEGER" for table in _FORMAT_1),
     TABLES[2]["engines"],
-    "PRAGMA user_version = 2",
 )
-"""From the tables of format 1 to those of format 2."""
+"""Turns the tables of format 1 into today's."""
 
 GAME_1_BYTES = (
     "CAST(id || round || players || scores || ending || ifnull(culprit, '') || opening || moves"
@@ -157,6 +157,16 @@ def _encode_extras(record: Record) -> str:
     except UnicodeEncodeError:
         # Undecodable bytes from a bot must not cost the game.
         return json.dumps(msgspec.to_builtins(extras), ensure_ascii=False).encode(errors="replace").decode()
+
+
+def with_texts_changed(extras: str, change: Callable[[str], str]) -> str:
+    """A game's `extras`, with `change` made to all that an engine wrote or was sent."""
+    rare = _decode_extras(extras)
+    evidence = rare.evidence and Evidence(
+        tuple(map(change, rare.evidence.lines)), change(rare.evidence.stderr)
+    )
+    talk = tuple(Talk(each.ply, each.seat, change(each.text)) for each in rare.talk)
+    return encode(_Extras(change(rare.detail), talk, evidence, rare.host, rare.options)).decode()
 
 
 @lru_cache(maxsize=1024)

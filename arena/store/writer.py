@@ -72,8 +72,9 @@ def _put(connection: sqlite3.Connection, tournament: Tournament, stored: Sequenc
     connection.execute(schema.PUT_RUN, [_encoded(structs.replace(tournament, engines=()))])
     connection.execute("DELETE FROM engines WHERE id >= ?", [len(engines)])
     for index, engine in enumerate(engines):
+        assert engine.id == index, "it was not admitted"
         if index >= len(stored) or engine != stored[index]:
-            connection.execute(schema.PUT_ENGINE, [index, _encoded(engine)])
+            connection.execute(schema.PUT_ENGINE, [engine.id, _encoded(structs.replace(engine, secrets={}))])
 
 
 def _on_network(path: Path) -> bool:
@@ -145,7 +146,9 @@ class RunWriter(RunDatabase):
                 _build(path, tournament)
             except OSError as error:
                 raise ArenaError(f"cannot write to {folder}: {error.strerror}.") from error
-            return cls(path, lock)
+            writer = cls(path, lock)
+            writer.tournament = tournament  # With its secrets, which the database lacks.
+            return writer
 
     @classmethod
     def open(cls, folder: Path) -> Self:
@@ -207,20 +210,27 @@ class RunWriter(RunDatabase):
 
     @contextmanager
     def _transaction(self) -> Iterator[None]:
-        """A run of format 1 is migrated along with the first write, so both happen or neither."""
+        """A run of an earlier format is migrated along with the first write, so both happen or neither."""
         with explained(self.path), self._connection:
             self._connection.execute("BEGIN IMMEDIATE")
-            if self.format == 1:
+            if self.format != schema.FORMAT:
                 self._migrate()
             yield
         self.format = schema.FORMAT
 
     def _migrate(self) -> None:
-        for statement in schema.MIGRATION:
-            self._connection.execute(statement)
+        if self.format == 1:
+            for statement in schema.TABLES_FROM_FORMAT_1:
+                self._connection.execute(statement)
+            for table, checksum in schema.CHECKSUMS.items():
+                self._connection.execute(f"UPDATE {table} SET checksum = {checksum}")
+        self._connection.execute("PRAGMA secure_delete = ON").fetchall()
+        if self._stored_secrets:
+            self._connection.create_function("conceal", 1, self._concealed_extras)
+            self._connection.execute("UPDATE games SET extras = conceal(extras) WHERE extras IS NOT NULL")
+            self._connection.execute(f"UPDATE games SET checksum = {schema.CHECKSUMS['games']}")
         _put(self._connection, self.tournament)
-        for table, checksum in schema.CHECKSUMS.items():
-            self._connection.execute(f"UPDATE {table} SET checksum = {checksum}")
+        self._connection.execute(f"PRAGMA user_version = {schema.FORMAT}")
 
     def _leave_wal_mode(self) -> None:
         # If this fails, because a reader stays or the disk is full, the log still holds every game.

@@ -14,10 +14,11 @@ from arena.analysis.anonymity import public_names
 from arena.analysis.standings import Player, Pool, Standings, compute_standings
 from arena.competitions import competition_of
 from arena.errors import ArenaError
+from arena.model.roles import Submission
 from arena.report import wording
 from arena.report.formats import summary
 from arena.report.page import templates
-from arena.stats.pairing import Estimate, rank_ranges
+from arena.stats.pairing import Estimates, rank_ranges
 from arena.store.results import Results, load_results
 from arena.text import listed
 
@@ -36,7 +37,7 @@ class Scoreboard(NamedTuple):
     html: str = "<p>No games have been rated yet.</p>"
     versions: dict[str, list[Version]] = {}  # noqa: RUF012 (never changed)
     """By person, the latest first."""
-    estimates: dict[int, Estimate] | None = None
+    estimates: Estimates | None = None
 
 
 def keep_scoring(lifeline: Connection) -> None:
@@ -56,12 +57,13 @@ def keep_scoring(lifeline: Connection) -> None:
 
 def scoreboard_of(folder: Path) -> Scoreboard:
     results = load_results(folder, check=False)
-    run, standings = results.tournament, compute_standings(results)
+    run, standings = results.tournament, compute_standings(results, with_gaps=True)
     assert run
     shown, retired = public_names(results, standings), {run.engines[index].name for index in run.retired}
-    pools = [pool for each in standings.pools if (pool := _current(each, retired, shown)).players]
+    rated = [pool for pool in standings.pools if any(each.name not in retired for each in pool.players)]
+    pools = [_current(pool, retired, shown) for pool in rated]
     fields = summary(replace(standings, pools=tuple(pools), unranked=(), notes=()))
-    ranges = [rank_ranges(list(pool.estimates.values())) for pool in pools]
+    ranges = [rank_ranges(pool.estimates(run.playing)) for pool in rated]
     for pool, its_ranges in zip(cast(list[Any], fields["pools"]), ranges, strict=True):
         for player, (best, worst) in zip(pool["players"], its_ranges, strict=True):
             player |= {"best_rank": best, "worst_rank": worst}
@@ -79,7 +81,7 @@ def scoreboard_of(folder: Path) -> Scoreboard:
         )
     )
     versions = _versions(results, standings, shown)
-    return Scoreboard(msgspec.json.encode(fields), html, versions, standings.estimates(results.names))
+    return Scoreboard(msgspec.json.encode(fields), html, versions, standings.estimates(run.playing))
 
 
 def _current(pool: Pool, retired: set[str], shown: dict[str, str]) -> Pool:
@@ -104,7 +106,7 @@ def _versions(results: Results, standings: Standings, shown: dict[str, str]) -> 
     order = np.argsort(seated.ravel(), kind="stable")
     ends = np.searchsorted(seated.ravel()[order], np.arange(len(results.names) + 1))
     for index, engine in enumerate(results.tournament.engines):
-        if not engine.person:
+        if not isinstance(engine.role, Submission):
             continue
         is_current, games = index not in results.tournament.retired, []
         for place in order[ends[index] : ends[index + 1]][::-1][: _GAMES_LISTED * is_current]:
@@ -122,5 +124,6 @@ def _versions(results: Results, standings: Standings, shown: dict[str, str]) -> 
                 f"{player.forfeits:,}",
             ]
         own = versions.setdefault(engine.person, [])
-        own.insert(0, Version(f"Version {len(own) + 1}" + ", playing" * is_current, figures, games))
+        title = f"Version {engine.role.number}"
+        own.insert(0, Version(f"{title}, playing" if is_current else title, figures, games))
     return versions

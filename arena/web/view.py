@@ -13,7 +13,7 @@ from arena.backends.local import clean_start
 from arena.games import load_game
 from arena.model import Delivery, Record, Tournament
 from arena.model.game import Position
-from arena.stats.pairing import Estimate
+from arena.stats.pairing import Estimates
 from arena.web.scoreboard import Scoreboard, keep_scoring
 
 _RECENT_GAMES = 50
@@ -58,7 +58,7 @@ class View:
         self._recent += delivery.records[-_RECENT_GAMES:]
         self._under_way = under_way
 
-    def estimates(self) -> dict[int, Estimate] | None:
+    def estimates(self) -> Estimates | None:
         return board.estimates if (board := self._rescore()) else None
 
     def game(self, wanted: int | None, after: int | None) -> Record | None:

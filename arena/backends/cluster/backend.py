@@ -10,7 +10,7 @@ from msgspec import structs
 
 from arena.backends.base import Backend, Dealer, Slot
 from arena.backends.cluster.link import Link
-from arena.backends.cluster.remote_worker import Arrived, Event, Lost, Ready, Refused, RemoteWorker
+from arena.backends.cluster.remote_worker import Arrived, Event, Lost, Ready, Refused, RemoteWorker, Unfit
 from arena.backends.worker import decode_delivery
 from arena.errors import ArenaError
 from arena.model import Block, Conditions, Delivery, Engine
@@ -105,6 +105,8 @@ class ClusterBackend(Backend):
                 self._say(f"Going on without {remote}, which {reason}.")
                 for slot in self._slots.pop(remote):
                     delivery.extend(slot.lose(f"{remote} {reason}"))
+            case Unfit(remote, number, entrant, reason) if remote in self._slots:
+                delivery.extend(self._slots[remote][number].lose(reason, unstartable=entrant))
             case Refused(remote, reason):
                 self._refusal = f"{remote} cannot play this run: {reason}"
                 if self._slots or self._link.hopeful > 1:

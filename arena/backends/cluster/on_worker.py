@@ -41,7 +41,8 @@ class _Referees:
         if conditions.sandbox:
             require_sandbox()
         self._conditions = conditions
-        self._engines: dict[str, Engine] = {}
+        self._engines: dict[int, Engine] = {}
+        """By id, as they run on this machine."""
         self._referees: dict[int, RefereeProcess] = {}
         self._playing: defaultdict[int, threading.Lock] = defaultdict(threading.Lock)
         self._mail: deque[tuple[int, bytes]] = deque()
@@ -54,12 +55,12 @@ class _Referees:
                 here = ready_here(engine, self._conditions)
             except UnfitError as error:
                 raise ArenaError(f"{engine.name} {error}") from None
-            self._engines[engine.name] = with_options_moved(here)
+            self._engines[engine.id] = with_options_moved(here)
         warm_up(engines, self._conditions.game)
 
     def play(self, slot: int, block: bytes) -> None:
         order = msgpack.decode(block, type=Order)
-        engines = {index: self._engines[engine.name] for index, engine in order.engines.items()}
+        engines = {entrant: self._engines[entrant] for entrant in order.engines}
         with self._playing[slot]:
             try:
                 connection = self._referee(slot).connection

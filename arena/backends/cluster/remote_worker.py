@@ -43,7 +43,16 @@ class Refused(NamedTuple):
     reason: str
 
 
-Event = Ready | Arrived | Lost | Refused
+class Unfit(NamedTuple):
+    """It cannot run an entrant that joined during play, so the block in that slot was not begun."""
+
+    remote: "RemoteWorker"
+    slot: int
+    entrant: int
+    reason: str
+
+
+Event = Ready | Arrived | Lost | Refused | Unfit
 
 
 class RemoteWorker:
@@ -59,8 +68,8 @@ class RemoteWorker:
         self._run = uuid4().hex
         self._loop = asyncio.get_running_loop()
         self._blocks: asyncio.Queue[tuple[int, Order]] = asyncio.Queue()
-        self._sent: set[str] = set()
-        """The names of the engines that it has got ready."""
+        self._sent: set[int] = set()
+        """The ids of the engines that it has got ready."""
 
     def __str__(self) -> str:
         return printable(f"the worker {self.address}" + (f" on {self.host}" if self.host else ""))
@@ -71,7 +80,7 @@ class RemoteWorker:
             self._loop.call_soon_threadsafe(self._blocks.put_nowait, (slot, order))
 
     async def serve(
-        self, conditions: Conditions, snapshots: dict[str, Engine], same_disk: asyncio.Lock
+        self, conditions: Conditions, snapshots: dict[int, Engine], same_disk: asyncio.Lock
     ) -> None:
         """Ends only with an exception. An `ArenaError` says why this worker can never play the run."""
         self._snapshots, self._same_disk = snapshots, same_disk
@@ -99,12 +108,13 @@ class RemoteWorker:
 
     async def _send(self, engines: Iterable[Engine]) -> None:
         """Has it get ready those that it has not met."""
-        if not (new := [engine for engine in engines if engine.name not in self._sent]):
-            return
         new = [
-            self._snapshots.setdefault(engine.name, self._snapshots.get(engine.name) or as_snapshot(engine))
-            for engine in new
+            self._snapshots.get(engine.id) or as_snapshot(engine)
+            for engine in engines
+            if engine.id not in self._sent
         ]
+        if not new:
+            return
         async with self._same_disk:
             for snapshot in await promptly(
                 self._call(on_worker.lacking, [each.recipe.snapshot for each in new])
@@ -112,7 +122,7 @@ class RemoteWorker:
                 _log.info("sending the files %s to %s", snapshot, self)
                 await self._call(on_worker.receive, snapshot, packed(snapshot))
         await self._call(on_worker.meet, self._run, msgpack.encode(new))
-        self._sent.update(engine.name for engine in new)
+        self._sent.update(engine.id for engine in new)
 
     async def _relay(self) -> None:
         async with asyncio.TaskGroup() as tasks:
@@ -126,7 +136,13 @@ class RemoteWorker:
             self._tell(Arrived(self, await promptly(self._call(on_worker.mail, self._run))))
 
     async def _play(self, slot: int, order: Order) -> None:
-        await self._send(order.engines.values())
+        for engine in order.engines.values():
+            try:
+                await self._send([engine])
+            except ArenaError as error:
+                # A late entry that cannot run here must not cost everybody else the worker.
+                self._tell(Unfit(self, slot, engine.id, f"{self} cannot start it: {error}"))
+                return
         future = self._submit(
             on_worker.play, self._run, slot, msgpack.encode(order), key=f"arena-block-{uuid4().hex}"
         )

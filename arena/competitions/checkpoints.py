@@ -1,0 +1,67 @@
+"""Giving each checkpoint of a training run its step and its name."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from msgspec import structs
+
+from arena.bots.finding import find_bots
+from arena.bots.ladder import RUNGS
+from arena.bots.programs import Bot
+from arena.bots.ready import is_entered_as
+from arena.competitions.schedule import rounds_for
+from arena.errors import InputError
+from arena.model import Engine
+from arena.model.roles import Checkpoint
+from arena.settings.entry import Entry
+from arena.settings.options import Settings
+from arena.text import printable, quoted
+
+
+def checkpoint_entries(
+    settings: Settings, games: int, entrants: Sequence[Engine], played: Counter[int]
+) -> tuple[Entry, ...]:
+    """The command's entries, each as a checkpoint. One among `entrants` keeps its step and name."""
+    steps = {each.id: each.role.step for each in entrants if isinstance(each.role, Checkpoint)}
+    unclaimed = [engine for engine in reversed(entrants) if engine.id in steps]
+    names, last_step = {*RUNGS, *(engine.name for engine in entrants)}, max(steps.values(), default=0)
+    entries = []
+    for entry in settings.engines:
+        bot = _one_bot(entry, settings)
+        step = entry.role.step if isinstance(entry.role, Checkpoint) else _step_in_name(bot)
+        candidates = [engine for engine in unclaimed if step in (None, steps[engine.id])]
+        candidates.sort(key=lambda engine: engine.program != bot.program)
+        if same := next((engine for engine in candidates if is_entered_as(engine, bot)), None):
+            if played[same.id] > 2 * rounds_for(games, 2):
+                raise InputError(
+                    f"{printable(same.name)} already has {played[same.id]:,} games, which is more than "
+                    f"{games:,}. Give --games {played[same.id]} or more."
+                )
+            unclaimed.remove(same)
+            step, name = steps[same.id], same.name
+        elif step in steps.values():
+            raise InputError(
+                f"step {step} is already in {settings.out}, and {quoted(entry.program)} is not the "
+                "checkpoint that was rated there. Give it another --step."
+            )
+        else:
+            step, name = last_step + 1 if step is None else step, bot.name
+            while name in names:
+                name += f"@{step}"
+        names.add(name)
+        last_step = max(last_step, step)
+        entries.append(structs.replace(entry, name=name, role=Checkpoint(step, games)))
+    return tuple(entries)
+
+
+def _one_bot(entry: Entry, settings: Settings) -> Bot:
+    found = find_bots(structs.replace(settings, engines=(entry,)))
+    if not found.is_one_bot:
+        raise InputError(f"{quoted(entry.program)} is a folder of bots. Name each checkpoint, as with DIR/*.")
+    return found.bots[0]
+
+
+def _step_in_name(bot: Bot) -> int | None:
+    numbers = [] if bot.bundled else re.findall(r"\d{1,15}", bot.name)
+    return int(numbers[-1]) if numbers else None

@@ -1,0 +1,160 @@
+"""What a command's engines mean for a run: who enters, who is there already, and who leaves."""
+
+import os
+from collections.abc import Collection, Iterator, Sequence
+
+from msgspec import structs
+
+from arena.bots.ready import Entrants, ready
+from arena.bots.roster import IN_DOUBT, NOTHING
+from arena.bots.versions import changed_files, has_new_play, versioned
+from arena.competitions import competition_of
+from arena.competitions.admission import admit
+from arena.competitions.openings import resolve_openings
+from arena.errors import InputError
+from arena.games import load_game
+from arena.model import Engine, Tournament
+from arena.model.engine import NOT_ADMITTED
+from arena.model.roles import Opponent, Player
+from arena.protocols import PROTOCOLS
+from arena.settings.options import Settings
+from arena.settings.values import absolute
+from arena.text import counted, listed, printable
+
+
+def require_field(entrants: Entrants) -> None:
+    game, engines = load_game(entrants.conditions.game), len(entrants.engines)
+    if engines < game.seats:
+        raise InputError(
+            f"{game.spec} needs at least {game.seats} engines, and this run has "
+            f"{counted(engines, 'engine')} that can play. Add another, such as the "
+            f"bundled greedy or mcts.{entrants.reasons}"
+        )
+
+
+def openings_for(entrants: Entrants, choice: str) -> tuple[str, list[str]]:
+    """Resolve the choice of openings for these entrants, and give any notes on it."""
+    openings = resolve_openings(choice, load_game(entrants.conditions.game))
+    if choice == "auto" and openings != "none" and (bots := _without_openings(entrants.engines)):
+        return "none", [f"No openings are used, since {bots} may count on starting from the empty board."]
+    return openings, _warnings_of_openings(entrants.engines, openings)
+
+
+def _without_openings(engines: Sequence[Engine]) -> str:
+    names = [engine.name for engine in engines if not PROTOCOLS[engine.protocol].takes_openings]
+    return listed(names) if names else ""
+
+
+def _warnings_of_openings(engines: Sequence[Engine], openings: str) -> list[str]:
+    bots = openings != "none" and _without_openings(engines)
+    return [f"The openings may confuse {bots}, written for games from the empty board."] if bots else []
+
+
+def ready_for(run: Tournament, settings: Settings, named_in_full: Collection[int]) -> Entrants:
+    """The engines of `settings`, each with its id if it is in the run already.
+
+    The entrants whose ids are in `named_in_full` give up their names, as they leave unless they are named.
+    """
+    playing, game = run.playing, run.conditions.game
+    retired = [run.engines[entrant] for entrant in run.retired]
+    # A bundled engine whose play has changed is recognised only if it is about to get a successor.
+    earlier = [
+        engine
+        for engine in (*playing, *retired)
+        if not (has_new_play(engine, game) and (engine.id in named_in_full or engine in retired))
+    ]
+    return ready(settings, earlier, [engine for engine in run.engines if engine.id not in named_in_full])
+
+
+def joined(run: Tournament, late: Entrants, settings: Settings, named_in_full: Collection[int]) -> Tournament:
+    """Admit the late entries, and retire whoever they replace or the command no longer names."""
+    competition, entering = competition_of(run), {engine.id for engine in late.engines}
+    # Whoever is missing from a late download keeps what they had.
+    present = {each.person for each in run.playing if each.id not in named_in_full}
+    present |= {bot.name for bot in run.unranked}
+    unranked = {
+        bot.name: bot
+        for bot in late.unranked
+        if not (bot.reason in (NOTHING, IN_DOUBT) and bot.name in present)
+    }
+    reasons = {}
+    for old in run.playing:
+        reason = "" if old.id in entering else _why_it_leaves(old, late, unranked, settings)
+        if old.id in named_in_full and old.id not in entering:
+            reasons[old.id] = reason or "it has changed, or the command no longer names it"
+        elif reason and competition.needs(old.id):
+            raise plays_every_game(old)
+        elif reason:
+            reasons[old.id] = reason
+    now = admit(run, late.engines, reasons)
+    newcomers, names = now.engines[len(run.engines) :], {engine.name for engine in now.playing}
+    notes = (
+        *run.notes,
+        *late.notes,
+        *_warnings_of_openings(newcomers, run.openings),
+        *(printable(f"{now.engines[each].name} plays no more, as {why}.") for each, why in reasons.items()),
+    )
+    still_unranked = (bot for bot in run.unranked if bot.name not in names and bot.name not in unranked)
+    return structs.replace(
+        competition_of(now).joined_by(newcomers),
+        unranked=(*still_unranked, *unranked.values()),
+        people=run.people | late.people,
+        notes=tuple(dict.fromkeys(notes)),
+        for_entries=run.for_entries | settings.for_entries,
+    )
+
+
+def _why_it_leaves(old: Engine, late: Entrants, unranked: Collection[str], settings: Settings) -> str:
+    """The reason for which the late entries retire an entrant; empty if they do not."""
+    if old.person:
+        is_replaced = old.person in unranked or any(new.person == old.person for new in late.engines)
+        return "a later submission has replaced it" if is_replaced else ""
+    for new in late.engines:
+        if new.program == old.program and (
+            old.recipe.snapshot != new.recipe.snapshot if old.recipe.snapshot else changed_files(old)
+        ):
+            return f"its files have changed. The new version is {new.name}"
+    folders = {absolute(entry.program, entry.base) for entry in settings.engines}
+    if os.path.dirname(old.program) in folders and not old.recipe.snapshot and changed_files(old):
+        return "its files have gone or no longer play"
+    return ""
+
+
+def plays_every_game(engine: Engine) -> InputError:
+    return InputError(
+        f"The files of {printable(engine.name)} have changed since it was entered, and it plays in "
+        "every game of this run. Put the old files back, or start a new run."
+    )
+
+
+def with_successors(run: Tournament) -> Tournament:
+    """A bundled engine whose play has changed is retired, and its new version enters under another name."""
+    outdated = [engine for engine in run.playing if has_new_play(engine, run.conditions.game)]
+    if not outdated:
+        return run
+    for engine in outdated:
+        if competition_of(run).needs(engine.id):
+            raise InputError(
+                f"{printable(engine.name)} plays otherwise in this version of the arena, and this run "
+                "cannot do without it. Start a new run."
+            )
+    successors = list(_successors(outdated, run))
+    notes = [
+        printable(f"{old.name} plays no more, as its play has changed: see {new.name}.")
+        for old, new in zip(outdated, successors, strict=True)
+    ]
+    now = admit(structs.replace(run, notes=(*run.notes, *notes)), successors, [each.id for each in outdated])
+    return competition_of(now).joined_by(now.engines[len(run.engines) :])
+
+
+def _successors(outdated: Sequence[Engine], run: Tournament) -> Iterator[Engine]:
+    names = {engine.name for engine in run.engines}
+    for engine in outdated:
+        new = versioned(engine, run.conditions.game, {})
+        name = f"{engine.name.removesuffix(f'-v{engine.play_version}')}-v{new.play_version}"
+        while name in names:
+            name += "'"
+        names.add(name)
+        # It is not the rung or the swept value whose games the run has.
+        role = engine.role if isinstance(engine.role, Opponent) else Player()
+        yield structs.replace(new, id=NOT_ADMITTED, role=role, name=name)

@@ -1,0 +1,171 @@
+"""Telling a key from an ordinary setting, and putting a reference in its place."""
+
+import os
+import re
+import shlex
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import cache
+from hashlib import pbkdf2_hmac
+from itertools import count, pairwise
+
+from msgspec import structs
+
+from arena.errors import InputError
+from arena.model.secrets import REFERENCE, SHORTEST_SECRET
+from arena.settings.entry import Entry
+
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_PASSWORD = re.compile(r".*(secrets?|passwords?|passwd|passphrase|passcode)|pwd|pin")
+_KEY = re.compile(
+    r"(api|access|auth|private)?(keys?|token)|credentials?|auth|authorization|bearer|cookie|pass|pat"
+)
+_ORDINARY = re.compile(r"[-+]?[0-9.]{1,7}|true|false|none", re.IGNORECASE)
+_LOOKS_SECRET = re.compile(
+    r"\b(sk[-_]|gh[pousr]_|github_pat_|hf_|xox[a-z]-|AKIA|AIza|eyJ|Bearer )[\w-]{8,}"
+    r"|://[^/\s:@]*:[^/\s@]+@"
+    r"|(?i:(key|token|secret|password)=[^&\s]{8,})"
+    r"|\b(?=[A-Za-z]*[0-9][A-Za-z]*[0-9])(?=[0-9]*[A-Za-z])[A-Za-z0-9]{20,}"
+)
+_FLAG = re.compile(r"--?([A-Za-z][\w.-]*)")
+_WORD_WITH_VALUE = re.compile(r"(-{0,2}[A-Za-z][\w.-]*=)(.*)")
+_LONG_ENOUGH_FOR_A_KEY = 12
+
+
+def is_named_as_a_key(name: str, value: str) -> bool:
+    """Whether a setting's name says that this value is a key, as in `API_KEY`. `KeyBonus=5` is none."""
+    words = [word.lower() for word in _WORD.findall(name)] or [""]
+    if len(value) < SHORTEST_SECRET or value.lower() in ("true", "false", "none"):
+        return False
+    if _PASSWORD.fullmatch(words[-1]):
+        return True
+    if _ORDINARY.fullmatch(value):
+        return False
+    named = [word for word in words if _KEY.fullmatch(word) or _PASSWORD.fullmatch(word)]
+    return words[-1] in named or (bool(named) and len(value) >= _LONG_ENOUGH_FOR_A_KEY)
+
+
+def is_secret(name: str, value: str, base: str = "") -> bool:
+    """A reference hides its secret already, and the path of a file that holds a key is not one."""
+    if REFERENCE.search(value) or not (is_named_as_a_key(name, value) or _LOOKS_SECRET.search(value)):
+        return False
+    path = os.path.join(base, os.path.expanduser(value))
+    return not (os.path.exists(path) or (value.count("/") > 1 and os.path.isdir(os.path.dirname(path))))
+
+
+def variables_passed_on(entries: Iterable[Entry]) -> dict[str, str]:
+    """By reference, the value of each variable that the entries name as `${env:NAME}`. All must be set."""
+    values: dict[str, str] = {}
+    for entry in entries:
+        values |= variables_set_for(entry)
+        for reference, name in references_of(entry).items():
+            if reference not in values:
+                raise InputError(f"{reference} passes on the variable {name}, which is not set.")
+    return values
+
+
+def variables_set_for(entry: Entry) -> dict[str, str]:
+    named = references_of(entry).items()
+    return {key: os.environ[name] for key, name in named if key.startswith("${env:") and name in os.environ}
+
+
+def references_of(entry: Entry) -> dict[str, str]:
+    """The references that an entry has, each with its name."""
+    settings = _settings(entry.options, entry.environment, words_of(entry))
+    return {found[0]: found[2] for _, text in settings for found in REFERENCE.finditer(text)}
+
+
+def references_in(
+    options: Mapping[str, str],
+    environment: Mapping[str, str],
+    words: Sequence[str],
+    values: Mapping[str, str],
+) -> dict[str, str]:
+    """Those references of `values` that a bot's settings use, each with what it adds to the bot's version.
+
+    A key may be replaced without changing how a bot plays, so it adds nothing. Any other value adds a short
+    hash that is slow to work out.
+    """
+    found: dict[str, str] = {}
+    for name, text in _settings(options, environment, words):
+        for match in REFERENCE.finditer(text):
+            if (value := values.get(match[0])) is not None:
+                is_key = is_named_as_a_key(name, value) or is_named_as_a_key(match[2], value)
+                found[match[0]] = found.get(match[0]) or ("" if is_key else _digest(value))
+    return found
+
+
+@cache
+def _digest(value: str) -> str:
+    return pbkdf2_hmac("sha256", os.fsencode(value), b"connect4-arena", 100_000, dklen=4).hex()
+
+
+def _settings(
+    options: Mapping[str, str], environment: Mapping[str, str], words: Sequence[str]
+) -> Iterator[tuple[str, str]]:
+    """Each value that a bot is given, after the name of its option, variable or flag."""
+    yield from options.items()
+    yield from environment.items()
+    for before, word in pairwise(["", *words]):
+        yield _named(before, word)[1:]
+
+
+def _named(before: str, word: str) -> tuple[str, str, str]:
+    """Split a word of a command into what precedes its value, the value's name, and the value."""
+    if found := _WORD_WITH_VALUE.fullmatch(word):
+        return found[1], found[1].strip("-="), found[2]
+    flag = _FLAG.fullmatch(before) if not word.startswith("-") else None
+    return "", flag[1] if flag else "", word
+
+
+def words_of(entry: Entry) -> list[str]:
+    """The words of its command, if it is one, and its further arguments."""
+    with suppress(ValueError):
+        if not os.path.lexists(os.path.join(entry.base, entry.program)):
+            return [*shlex.split(entry.program), *entry.arguments]
+    return [entry.program, *entry.arguments]
+
+
+class Hider:
+    """Replaces the keys of entries with references to `source`, and gathers their values."""
+
+    def __init__(self, source: str, values: Mapping[str, str] | None = None) -> None:
+        self._source = source
+        self.values = dict(values or {})
+        """By reference."""
+
+    def references(self, entry: Entry) -> dict[str, str]:
+        """For an entry that has been hidden, what its recipe keeps of its secrets."""
+        return references_in(entry.options, entry.environment, words_of(entry), self.values)
+
+    def hidden(self, entry: Entry) -> Entry:
+        words = words_of(entry)
+        owner, shown = (
+            entry.name or re.split(r"[.@]", os.path.basename(words[0] if words else ""))[0],
+            words[:1],
+        )
+        for before, word in pairwise(words):
+            start, name, value = _named(before, word)
+            shown.append(start + self._value(name, value, f"{owner}_{name or 'key'}", entry.base))
+        split = len(words) - len(entry.arguments)
+        return structs.replace(
+            entry,
+            program=entry.program if shown[:split] == words[:split] else shlex.join(shown[:split]),
+            arguments=tuple(shown[split:]),
+            options={
+                name: self._value(name, value, f"{owner}_{name}", entry.base)
+                for name, value in entry.options.items()
+            },
+            environment={
+                name: self._value(name, value, name, entry.base) for name, value in entry.environment.items()
+            },
+        )
+
+    def _value(self, name: str, value: str, variable: str, base: str) -> str:
+        if not is_secret(name, value, base):
+            return value
+        if variable != name:
+            variable = re.sub(r"\W+|^(?=\d)", "_", variable, flags=re.ASCII).upper()
+        variables = (variable if number == 1 else f"{variable}_{number}" for number in count(1))
+        references = (f"${{{self._source}:{each}}}" for each in variables)
+        return next(each for each in references if self.values.setdefault(each, value) == value)

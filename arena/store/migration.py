@@ -1,0 +1,81 @@
+"""Reading the settings of a run of format 1 or 2, which had no ids or roles, and kept keys."""
+
+from collections import Counter
+
+import msgspec
+from msgspec import Struct, structs
+
+from arena.model import Engine, Tournament
+from arena.model.roles import Challenger, Checkpoint, Opponent, Player, Role, Rung, Submission, Swept
+from arena.settings.entry import Entry
+from arena.settings.secrets import Hider
+from arena.settings.values import DEFAULT_LIMIT
+
+
+class _Details(Struct):
+    bars: list[float] = []
+    """Of marking: one for each of the first engines."""
+    steps: dict[str, int] = {}
+    """Of tracking: by name."""
+
+
+class _ByNameOrPlace(Struct):
+    """What those formats said of an entrant by its name, or by its place among the engines."""
+
+    anchors: dict[str, float] = {}
+    details: _Details = msgspec.field(default_factory=_Details)
+
+
+def upgraded(run: Tournament, stored: str) -> Tournament:
+    """The run as it is kept today. `stored` is the text from which it was decoded."""
+    old, versions, engines = msgspec.json.decode(stored, type=_ByNameOrPlace), Counter[str](), []
+    hider = Hider("env")
+    for place, engine in enumerate(run.engines):
+        versions[engine.person] += 1
+        role = Submission(versions[engine.person]) if engine.person else _role(run, old, place, engine)
+        # A person's earlier bot was renamed after its games had been seeded.
+        seed_name = engine.seed_name or (engine.person if place in run.retired else "")
+        engines.append(
+            structs.replace(_with_keys_hidden(engine, hider), id=place, role=role, seed_name=seed_name)
+        )
+    return structs.replace(
+        run,
+        engines=tuple(engines),
+        details=run.details if run.schedule == "tuning" else {},
+        limit=run.limit or (DEFAULT_LIMIT if run.schedule == "contest" else None),
+    )
+
+
+def _with_keys_hidden(engine: Engine, hider: Hider) -> Engine:
+    recipe = engine.recipe
+    if recipe.home and recipe.snapshot:
+        return engine  # The keys may be a submission's own, and nothing of the host's may stand in for them.
+    given = Entry(
+        program=engine.name, name=engine.name, options=engine.options, environment=recipe.environment
+    )
+    entry = hider.hidden(given)
+    if not (references := hider.references(entry)):
+        return engine
+    return structs.replace(
+        engine,
+        options=entry.options,
+        environment=engine.environment | entry.environment,
+        recipe=structs.replace(recipe, environment=entry.environment, secrets=references),
+        secrets={reference: hider.values[reference] for reference in references},
+    )
+
+
+def _role(run: Tournament, old: _ByNameOrPlace, place: int, engine: Engine) -> Role:
+    if place < len(old.details.bars):
+        return Opponent(old.details.bars[place], column=place)
+    if engine.name in old.details.steps:
+        return Checkpoint(old.details.steps[engine.name], run.games)
+    if run.sweep and place < len(run.sweep.values):
+        return Swept(run.sweep.values[place])
+    if engine.name in old.anchors:
+        return Rung(old.anchors[engine.name])
+    if run.schedule == "contest":
+        return Opponent()
+    if place == 0 and run.schedule != "tuning" and (run.schedule == "gauntlet" or run.sprt):
+        return Challenger()
+    return Player()
