@@ -1,22 +1,29 @@
 """Playing a run and reporting it: what the commands and `arena.run` share."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from importlib.util import find_spec
+from numbers import Real
 from pathlib import Path
 from threading import Lock
 from typing import TYPE_CHECKING, NamedTuple
 
+from msgspec import structs
+
+from arena.bots.applying import require_applicable
 from arena.competitions import competition_of
 from arena.competitions.open_run import resume_command
 from arena.competitions.track import Track
 from arena.competitions.tuning import Tuning
 from arena.errors import ArenaError, InputError, missing_extra
 from arena.games import load_game
+from arena.model import Sprt
 from arena.runner import tournament
 from arena.runner.session import Outcome
-from arena.settings.options import Settings, load_settings
+from arena.settings.options import SETTINGS, Settings, read_given
+from arena.settings.scopes import ONE_ENGINE, TRACK, TUNE, Scope, settings_for, without
 from arena.store.reader import RunReader
+from arena.store.writer import RunWriter
 from arena.terminal import say
 from arena.text import counted, printable
 from arena.web.hosting import watched
@@ -54,9 +61,11 @@ def run(
 
     Raises `arena.InputError` for bad arguments, and `arena.ArenaError` if games could not be played.
     """
-    return _played(
-        load_settings(None if config is None else Path(config), {**options, "engines": _list(engines)})
+    settings = _settings(
+        "arena.run", SETTINGS, _list(engines), options, None if config is None else Path(config)
     )
+    require_test(settings, settings.sprt)
+    return _played(settings)
 
 
 def track(
@@ -68,16 +77,18 @@ def track(
     """
     import pandas as pd
 
-    settings = load_settings(None, {**options, "out": folder, "engines": _list(engines)})
+    settings = structs.replace(
+        _settings("arena.track", TRACK, _list(engines), options), **read_given({"out": folder})
+    )
     return pd.DataFrame(_played(Track.asked(settings, [] if step is None else [step])).answer)
 
 
-def tune(engine: _Engine, *keys: str, games: int, **options: object) -> "Run":
+def tune(engine: _Engine, *keys: str, games: int | None = None, **options: object) -> "Run":
     """Tune an engine's options, as `arena tune` does. Each of `keys` is `KEY` or `KEY=LOW..HIGH`.
 
     The run's `answer` has the `options` and the result of their test.
     """
-    return _played(Tuning.asked(load_settings(None, {**options, "games": games, "engines": [engine]}), keys))
+    return _played(Tuning.asked(_settings("arena.tune", TUNE, [engine], {**options, "games": games}), keys))
 
 
 def env(
@@ -87,16 +98,43 @@ def env(
 
     `opponent` is an ENGINE, which takes `options` such as `movetime=10`. Or it is a function that returns a
     move or an action, given the state and, if it takes a second argument, a seeded `random.Random`.
+    With either, `openings` says where games start, and `seed` seeds a first `reset` that is given none.
     """
     if not find_spec("gymnasium"):
         raise InputError(missing_extra("arena.env", "Gymnasium", "rl"))
-    from arena.environment import EngineSeats, Environment, FunctionSeats
+    from arena.environment import EngineSeats, Environment, FunctionSeats, opening_drawer
 
     rules = load_game(game)
     if seat is not None and seat not in range(1, rules.seats + 1):
         raise InputError(f"seat must be from 1 to {rules.seats}.")
-    others = FunctionSeats(opponent) if callable(opponent) else EngineSeats(rules, opponent, options)
-    return Environment(rules, others, seat)
+    if callable(opponent):
+        settings = _settings("arena.env with a function", ("openings", "seed"), [], options)
+    else:
+        keys = ("openings", "seed", *without(ONE_ENGINE, "game", "roster"))
+        settings = _settings("arena.env", keys, [opponent], options)
+    draw_opening = opening_drawer(rules, settings.openings or "none")
+    others = FunctionSeats(opponent) if callable(opponent) else EngineSeats(rules, settings)
+    return Environment(rules, others, seat, draw_opening, settings.seed)
+
+
+def _settings(
+    function: str,
+    keys: Collection[str],
+    engines: Iterable[object],
+    options: Mapping[str, object],
+    config: Path | None = None,
+) -> Settings:
+    if "engines" in options:
+        raise InputError(f"{function} does not take engines.")
+    settings = settings_for(Scope(function, keys), config, {**options, "engines": engines})
+    require_applicable(settings)
+    return settings
+
+
+def require_test(settings: Settings, test: Sprt | None) -> None:
+    """Refuse to allow forfeits in a run that has no `test` for them to fail."""
+    if settings.allow_forfeits and not test:
+        raise InputError("--allow-forfeits is for a comparison or a tuning, and this run is neither.")
 
 
 def _list(engines: _Engines) -> list[_Engine]:
@@ -108,6 +146,7 @@ def _played(settings: Settings) -> "Run":
     with _ONE_RUN_AT_A_TIME, watched(settings) as shown:
         outcome = tournament.run(shown)
         ending = finish(outcome, settings)
+    warn(ending.answer)
     require_played(outcome)
     if ending.answer and not settings.quiet:
         say(str(ending.answer))
@@ -128,8 +167,9 @@ def grade(
 
     Its `moves` then have `before` and `after`. The arguments are the options of `arena grade`.
     """
-    if (jobs is not None and jobs < 1) or (budget is not None and not budget > 0):
+    if any(each is not None and not (isinstance(each, Real) and float(each) > 0) for each in (jobs, budget)):
         raise InputError("jobs and budget must be above 0.")
+    jobs = read_given({"jobs": jobs}).get("jobs")
     with _ONE_RUN_AT_A_TIME:
         grade_and_report(Path(folder).expanduser(), jobs=jobs, budget=budget, report=True, quiet=quiet)
 
@@ -163,6 +203,7 @@ class Ending(NamedTuple):
 
 def finish(outcome: Outcome, settings: Settings) -> Ending:
     """Grade the games if that was asked for, and write the report unless there is to be none."""
+    _store_allowance(outcome.folder, settings)
     if settings.grade:
         from arena.runner.grading import grade_run
 
@@ -192,6 +233,23 @@ def finish(outcome: Outcome, settings: Settings) -> Ending:
     return Ending(
         standings if competition.shows_standings else None, competition.answer(results, standings), reported
     )
+
+
+def _store_allowance(folder: Path, settings: Settings) -> None:
+    """Whether forfeits are allowed changes no game, so a command that is typed again may change it."""
+    if not (settings.sprt or settings.allow_forfeits):
+        return
+    with RunReader(folder, check=False) as reader:
+        test = reader.tournament.sprt
+    if test and test.allow_forfeits != settings.allow_forfeits:
+        with RunWriter.open(folder) as writer:
+            test = structs.replace(test, allow_forfeits=settings.allow_forfeits)
+            writer.update(structs.replace(writer.tournament, sprt=test))
+
+
+def warn(answer: "Answer | None") -> None:
+    for warning in answer.warnings if answer else ():
+        say(warning)
 
 
 def require_played(outcome: Outcome) -> None:

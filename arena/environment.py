@@ -4,37 +4,65 @@ import inspect
 import operator
 import weakref
 from collections.abc import Callable
+from itertools import islice
 from random import Random
 from typing import Any
 
 import gymnasium
 import numpy as np
+from msgspec import structs
 
 from arena.bots.ready import ready
+from arena.competitions.openings import (
+    BOOK,
+    CHECKED_BEFORE_PLAY,
+    book_openings,
+    generate_openings,
+    is_file,
+    resolve_openings,
+)
 from arena.errors import ArenaError, InputError
-from arena.games import Game, IllegalMoveError, State
+from arena.games import Game, IllegalMoveError, State, replay
 from arena.process.child import HostFaultError
 from arena.protocols import PROTOCOLS, RefusalError
 from arena.referee.clock import Clock
 from arena.referee.engine import Failure, RunningEngine
-from arena.settings.options import load_settings
+from arena.settings.options import Settings
+from arena.solver import book
 from arena.text import printable
+
+_MOST_OPENINGS_TRIED = 100
+_Opening = tuple[str, ...]
+
+
+def opening_drawer(game: Game, choice: str) -> Callable[[int], _Opening]:
+    """Make the function that gives an opening for a game's seed. `choice` is as for `--openings`."""
+    source = resolve_openings(choice, game)
+    if source == BOOK:
+        openings = list(book_openings(book.PLIES, 0, value=0))
+    elif source == "none" or is_file(source):
+        openings = list(islice(generate_openings(source, game, 0), CHECKED_BEFORE_PLAY))
+    elif next(generate_openings(source, game, 0), None) is None:
+        raise InputError(f"{game.spec} has no undecided openings of the kind {source}.")
+    else:
+        return lambda seed: next(generate_openings(source, game, seed), ())
+    return lambda seed: openings[seed % len(openings)]
 
 
 class EngineSeats:
     """A process for each seat but the learner's, kept from game to game."""
 
-    def __init__(self, game: Game, entry: object, options: dict[str, object]) -> None:
-        entrants = ready(load_settings(None, {**options, "game": game.spec, "engines": [entry]}))
+    def __init__(self, game: Game, settings: Settings) -> None:
+        entrants = ready(structs.replace(settings, game=game.spec))
         if len(entrants.engines) != 1:
             raise InputError(f"the opponent must be one engine that can play.{entrants.reasons}")
         self._game, self._conditions, [self._engine] = game, entrants.conditions, entrants.engines
         self._idle: list[RunningEngine] = []
         self._seated: dict[int, RunningEngine] = {}
 
-    def new_game(self, seed: int) -> None:
+    def new_game(self, seed: int, opening: _Opening) -> None:
         self._idle += self._seated.values()
-        self._seated, self._seed = {}, seed
+        self._seated, self._seed, self._opening = {}, seed, opening
         if PROTOCOLS[self._engine.protocol].one_game_only:
             self.close()
         self._clock = Clock([self._engine.limit] * self._game.seats, self._conditions)
@@ -49,7 +77,10 @@ class EngineSeats:
                     else RunningEngine(self._engine, self._game, self._conditions)
                 )
                 self._seated[seat].new_game(
-                    seat, [self._engine.limit] * self._game.seats, lambda: self._seed + seat
+                    seat,
+                    [self._engine.limit] * self._game.seats,
+                    lambda: self._seed + seat,
+                    opening=self._opening,
                 )
             self._seated[seat].play(state, self._clock)
         except (Failure, HostFaultError, RefusalError) as fault:
@@ -69,12 +100,12 @@ class FunctionSeats:
         self._function, self._takes_rng = function, len(needed) > 1
         self._rng = Random()
 
-    def new_game(self, seed: int) -> None:
+    def new_game(self, seed: int, opening: _Opening) -> None:
         if self._takes_rng:
             self._rng.seed(seed)
 
     def play(self, state: State) -> None:
-        move = self._function(state.copy(), *[self._rng] * self._takes_rng)
+        move = self._function(state.copy(), self._rng) if self._takes_rng else self._function(state.copy())
         state.play(move if isinstance(move, str) else state.game.actions[operator.index(move)])
 
     def close(self) -> None:
@@ -87,7 +118,15 @@ class Environment(gymnasium.Env[Any, Any]):
     The reward is 1 for a win, -1 for a loss or an action that is not legal, and otherwise 0.
     """
 
-    def __init__(self, game: Game, others: EngineSeats | FunctionSeats, seat: int | None) -> None:
+    def __init__(
+        self,
+        game: Game,
+        others: EngineSeats | FunctionSeats,
+        seat: int | None,
+        draw_opening: Callable[[int], _Opening],
+        first_seed: int | None,
+    ) -> None:
+        self._draw_opening, self._first_seed = draw_opening, first_seed
         self.game, self.state, self.seat = game, game.start(), seat or 1
         self._others, self._fixed_seat, self._actions = others, seat, game.actions
         shape = self.state.to_array().shape
@@ -100,11 +139,20 @@ class Environment(gymnasium.Env[Any, Any]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
-        super().reset(seed=seed)
-        number, seat = divmod(int(self.np_random.random() * 2**50), self.game.seats)
-        self.state, self.seat = self.game.start(), self._fixed_seat or seat + 1
-        self._others.new_game(number)
-        return self._others_play()
+        if options:
+            raise InputError("reset takes no options. Give `seat` or `openings` to arena.env.")
+        super().reset(seed=self._first_seed if seed is None else seed)
+        self._first_seed = None
+        # After an opening from a file, the opponent may win before the learner has moved.
+        for _ in range(_MOST_OPENINGS_TRIED):
+            number, seat = divmod(int(self.np_random.random() * 2**50), self.game.seats)
+            opening = self._draw_opening(number)
+            self.state, self.seat = replay(self.game, opening), self._fixed_seat or seat + 1
+            self._others.new_game(number, opening)
+            start = self._others_play()
+            if not self.state.scores:
+                return start
+        raise InputError("after these openings the game is over before the learner's first move.")
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         try:

@@ -79,6 +79,8 @@ class Answer:
     """Figures that go with it, headings first."""
     bracket: Sequence[tuple[str, Sequence[Match]]] = ()
     """Each round of a knockout, after its title."""
+    warnings: tuple[str, ...] = ()
+    """What goes to stderr however the result is asked for, even quietly or as JSON."""
 
     def __str__(self) -> str:
         return self.sentence or f"{self.headline} {self.support}".rstrip()

@@ -1,23 +1,23 @@
 """What a comparison has shown: the path of its test, the gap in Elo, and the verdict."""
 
 import math
-from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
 
 from arena.analysis.answer import Answer, Plot, Series
+from arena.analysis.forfeits import Forfeits, count_forfeits
 from arena.model import Sprt
 from arena.stats.games import NO_OPENING, Games
 from arena.stats.intervals import WIDEST_MARGIN, sweep_bound
 from arena.stats.ratings import PoolFit, fit_pool
 from arena.stats.sprt import NOT_STRONGER, STRONGER, PairedTest, bounds
 from arena.store.results import Results
-from arena.store.schema import ENDINGS
 from arena.text import counted, printable
 
 UNDECIDED = "undecided"
 _EXIT_STATUS = {STRONGER: 0, NOT_STRONGER: 3, UNDECIDED: 4}
+_FAILED = 1
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,11 +43,17 @@ class Comparison:
     claim: str
     evidence: str
     details: tuple[str, ...]
-    """Lines to show before the sentence: the score, any forfeits, and the test."""
+    """Lines to show before the sentence: the score and the test."""
+    forfeits: Forfeits
+    failed: bool
+    """Whether the new engine's forfeits fail it, whatever the verdict."""
 
     @property
     def sentence(self) -> str:
-        return f"{self.claim}: {self.evidence}."
+        verdict = f"{self.claim}: {self.evidence}."
+        if self.failed:
+            return " ".join([self._failure, f"On the score alone: {verdict}", *self._forfeits_by_old()])
+        return " ".join([verdict, *self._forfeits_by_new(), *self._forfeits_by_old()])
 
     @property
     def answer(self) -> Answer:
@@ -69,28 +75,55 @@ class Comparison:
             [Series(range(0, 2 * len(self.path) + 1, 2), [0, *self.path])],
             bounds=[(self.lower, "Not stronger"), (self.upper, "Stronger")],
         )
-        status, plots = _EXIT_STATUS[self.verdict], (plot,) if self.path else ()
+        headline, warnings = f"{self.claim}.", self._forfeits_by_new()
+        if self.failed:
+            headline, support = self._failure, f"On the score alone: {self.claim}. {support}"
+            warnings = [f"{self._failure} To go by the score alone, add --allow-forfeits."]
+        elif self.forfeits.by_engine[1]:
+            headline = f"{self.claim}, counting forfeits by {printable(self.old, 80)}."
         return Answer(
-            f"{self.claim}.", support, self.sentence, self.details, tuple(remarks), status, plots, self.fields
+            headline,
+            " ".join([support, *self._forfeits_by_old()]),
+            self.sentence,
+            self.details,
+            tuple(remarks),
+            exit_status=_FAILED if self.failed else _EXIT_STATUS[self.verdict],
+            plots=(plot,) if self.path else (),
+            fields=self.fields,
+            warnings=(*warnings, *self._forfeits_by_old()),
         )
 
+    @property
+    def _failure(self) -> str:
+        return f"{printable(self.new, 80)} fails, as it forfeited {self.forfeits.tally(0)}."
 
-def compute_comparison(results: Results, test: Sprt) -> Comparison:
-    """Of the first of two engines with the second."""
+    def _forfeits_by_new(self) -> list[str]:
+        if not self.forfeits.by_engine[0]:
+            return []
+        return [f"{printable(self.new, 80)} forfeited {self.forfeits.tally(0)}."]
+
+    def _forfeits_by_old(self) -> list[str]:
+        if not self.forfeits.by_engine[1]:
+            return []
+        return [self.forfeits.gift(printable(self.new, 80), printable(self.old, 80))]
+
+
+def compute_comparison(results: Results, test: Sprt, *, timed: bool = True) -> Comparison:
+    """Compare the first of two engines with the second. `timed` is whether the first has a clock."""
     paired = _replayed_test(results.games, test)
     entered = np.isin(results.games.round, paired.rounds)
     games = results.games.where(entered)
     names = [printable(name, 80) for name in results.names]
     lower, upper = bounds(test)
     fit = fit_pool(games, 2, anchors={1: 0}) if len(games) else None
-    forfeits = Counter(
-        f"{names[players[culprit - 1]]} ({ENDINGS[end]})"
-        for players, culprit, end in zip(games.players, games.culprit, results.ends[entered], strict=True)
-        if culprit
-    )
+    # How far play went past the verdict depends on the machine, so no forfeit there may count.
+    kept = results.games.round <= (paired.rounds[-1] if paired.over else math.inf)
+    forfeits = count_forfeits(results.games.where(kept), results.ends[kept])
+    failed = forfeits.show_a_fault(timed=timed) and not test.allow_forfeits
+    counts = {
+        name: ends.total() for name, ends in zip(results.names, forfeits.by_engine, strict=True) if ends
+    }
     details = [_score(games, paired, *names)]
-    if forfeits:
-        details.append(f"Forfeits: {', '.join(f'{count:,} by {who}' for who, count in forfeits.items())}.")
     details.append(
         f"LLR {paired.llr:.2f}, with bounds {lower:.2f} and {upper:.2f}, "
         f"for {test.elo1:g} against {test.elo0:g} {_unit(test)}."
@@ -108,8 +141,11 @@ def compute_comparison(results: Results, test: Sprt) -> Comparison:
         upper=upper,
         counts=tuple(paired.counts),
         more_games=paired.more_games,
-        left_out=int((results.games.round > paired.rounds[-1]).sum()) if paired.over else 0,
-        fields=_fields(paired, fit, len(games)),
+        left_out=int((~kept).sum()),
+        fields=_fields(paired, fit, len(games))
+        | {"passed": paired.verdict == STRONGER and not failed, "forfeits": counts},
+        forfeits=forfeits,
+        failed=failed,
         claim=claim,
         evidence=evidence,
         details=tuple(details),
@@ -157,7 +193,7 @@ def _conclusion(games: Games, paired: PairedTest, fit: PoolFit | None, new: str,
         )
     if paired.verdict:
         kept = paired.verdict == STRONGER and paired.test.elo0 < 0 and paired.test.elo1 <= 0
-        opening = "Nothing was lost, as far as the test can tell. " * kept
+        opening = "Nothing was lost, as far as the test can tell. " if kept else ""
         return f"{opening}{new} is {_claim(paired, fit, old)}", f"after {played}, {_gap(fit, 'it')}"
     outlook = f"at this rate a verdict needs about {paired.more_games:,} more games"
     if paired.test.out_of_openings:

@@ -1,10 +1,13 @@
 """From an engine back to what a user would type for it."""
 
+import os
+import shlex
+
 from msgspec import structs
 
 from arena.bots.ready import limit_under
 from arena.model import Engine, Limit, Tournament
-from arena.settings.entry import Entry, format_engine
+from arena.settings.entry import Entry, format_engine, nameable
 from arena.settings.values import DEFAULT_LIMIT
 
 
@@ -34,6 +37,29 @@ def argument_of(engine: Engine, entry: Entry) -> str:
 
 
 def engine_argument(engine: Engine, run: Tournament) -> str:
-    """With its limit spelled out, so that it plays alike in any run."""
+    """The ENGINE that plays as `engine` did in any run: its limit, build and arguments are spelled out."""
     entry = entry_of(engine, run)
-    return argument_of(engine, structs.replace(entry, limit=entry.limit or run.limit))
+    program = entry.program
+    # A folder brings its own arguments.
+    if entry.arguments and not engine.recipe.home:
+        command = shlex.quote(program) if os.path.exists(program) else program
+        program = f"{command} {shlex.join(entry.arguments)}"
+    entry = structs.replace(
+        entry,
+        # Without a name a folder is a folder of bots, and a leading dash would be read as a flag.
+        name=nameable(entry.name).lstrip("-"),
+        program=program,
+        limit=entry.limit or run.limit,
+        build=str(run.for_entries.get("build", "")),
+    )
+    return argument_of(engine, entry)
+
+
+def words_to_paste(engine: Engine, run: Tournament) -> str:
+    """The ENGINE quoted for a shell, then the flags that it needs and that no key can stand for."""
+    words = [engine_argument(engine, run)]
+    if starter := run.for_entries.get("with_"):
+        words += ["--with", str(starter)]
+    if engine.recipe.requirements:
+        words.append("--install")
+    return shlex.join(words)

@@ -1,7 +1,7 @@
 """The options of an engine that can be tuned, and their ranges."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from contextlib import closing
 from math import ceil, floor, inf
 
@@ -11,16 +11,17 @@ from arena.model import Conditions, Engine
 from arena.process.child import HostFaultError
 from arena.protocols import RefusalError
 from arena.protocols.options import NUMBER, EngineOption
-from arena.protocols.ugi import Ugi
 from arena.referee.engine import Failure, RunningEngine
+from arena.settings.keys import option_named
 from arena.stats.tuning import Range
 from arena.text import listed, printable, quoted
 
 _RESOURCE = re.compile(
-    r"hash.*|.*threads?|cores|cpus|seed|multipv|move_?overhead|memory|(tt|table|cache)_?(size|mb)|.*_mb|uci_.*",
+    r"hash.*|.*threads?|cores|cpus|seed|multipv|move_?overhead|memory|(tt|table|cache)_?(size|mb)|.*_mb|uci_.*"
+    r"|syzygy.*|nodestime|minimum_thinking_time",
     re.IGNORECASE,
 )
-_KEY = re.compile(rf"([^=]+?)\s*(?:=\s*({NUMBER.pattern})\s*\.\.\s*({NUMBER.pattern}))?")
+_KEY = re.compile(rf"(.+?)\s*(?:=\s*({NUMBER.pattern})\s*\.\.\s*({NUMBER.pattern}))?")
 _WIDEST = 10**9
 """A range beyond this stands for none."""
 
@@ -35,16 +36,13 @@ def ranges_of(engine: Engine, conditions: Conditions, keys: Sequence[str]) -> li
     }
     names, ranges = [option.name for option in numeric.values()], {}
     for text in keys:
-        if not (found := _KEY.fullmatch(text.strip())):
-            raise InputError(f"{quoted(text)}: expected KEY or KEY=LOW..HIGH, such as Center=0..20.")
-        if (key := found[1].casefold()) in ranges:
-            raise InputError(f"{quoted(found[1])} is given twice.")
+        name, ends = _name_and_ends(text, numeric)
+        if (key := name.casefold()) in ranges:
+            raise InputError(f"{quoted(name)} is given twice.")
         if key not in numeric and names:
-            raise InputError(f"{printable(engine.name)} has an {unknown('numeric option', found[1], names)}")
+            raise InputError(f"{printable(engine.name)} has an {unknown('numeric option', name, names)}")
         if key in numeric:
-            ranges[key] = _range(
-                numeric[key], given.get(key, ""), [float(each) for each in found.groups()[1:] if each]
-            )
+            ranges[key] = _range(numeric[key], given.get(key, ""), ends)
     if not keys:
         ranges = {
             key: _range(option, given.get(key, ""), [])
@@ -60,12 +58,21 @@ def ranges_of(engine: Engine, conditions: Conditions, keys: Sequence[str]) -> li
     return list(ranges.values())
 
 
+def _name_and_ends(text: str, known: Container[str]) -> tuple[str, list[float]]:
+    """Split `KEY[=LOW..HIGH]`. A KEY is an option's name as it stands, or as an ENGINE would spell it."""
+    if isinstance(text, str) and (found := _KEY.fullmatch(text.strip())):
+        name = found[1] if found[1].casefold() in known else option_named(found[1])
+        if name.casefold() in known or "=" not in name:
+            return name, [float(each) for each in found.groups()[1:] if each]
+    raise InputError(f"{quoted(str(text))}: expected KEY or KEY=LOW..HIGH, such as Center=0..20.")
+
+
 def _declared(engine: Engine, conditions: Conditions) -> dict[str, EngineOption]:
     game = load_game(conditions.game)
     try:
         with closing(RunningEngine(engine, game, conditions)) as player:
             player.new_game(1, [engine.limit] * game.seats, lambda: 0)
-            return player.protocol.declared if isinstance(player.protocol, Ugi) else {}
+            return player.protocol.declared
     except (Failure, HostFaultError, RefusalError) as fault:
         raise ArenaError(f"{printable(engine.name)} could not be asked for its options: {fault}") from None
 

@@ -84,7 +84,9 @@ def new_command(path: str | None, lang: str | None, adapter: str | None) -> None
 
     PATH is a new file, or a folder to put a main file in.
     """
-    if adapter:
+    if adapter is not None:
+        if lang not in (None, "python"):
+            raise InputError(f"an adapter is written in Python, so it cannot have --lang {lang}.")
         if not path and adapter not in bundled_adapters():  # The word after a bare --adapter is the path.
             path, adapter = adapter, "ai_player"
         written = printable(copy_adapter(path or "adapter.py", adapter))

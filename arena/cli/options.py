@@ -7,59 +7,96 @@ from typing import Any, TypeVar
 
 import click
 
-from arena.settings.options import ENTRY_KEYS, SETTINGS, SPRT_KEYS, Settings, load_settings
-from arena.settings.values import LIMIT_KEYS
+from arena.bots.applying import require_applicable
+from arena.competitions.base import Competition
+from arena.model import Conditions
+from arena.settings.options import SETTINGS, Settings
+from arena.settings.scopes import ONE_ENGINE as ONE_ENGINE
+from arena.settings.scopes import OWN_SCHEDULE as OWN_SCHEDULE
+from arena.settings.scopes import PLAY as PLAY
+from arena.settings.scopes import Scope, settings_for
 from arena.web.hosting import watched
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 
 
-class _Seconds(click.FloatRange):
-    name = "number of seconds"
+class _Number(click.FloatRange):
+    """A range that refuses NaN, which no comparison would catch."""
+
+    name = "number"
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        seconds = super().convert(value, param, ctx)
-        if math.isnan(seconds):
+        number = super().convert(value, param, ctx)
+        if math.isnan(number):
             self.fail(f"{value!r} is not a valid {self.name}.", param, ctx)
-        return seconds
+        return number
+
+
+class _Seconds(_Number):
+    name = "number of seconds"
 
 
 SECONDS = _Seconds(min=0, min_open=True)
+PERCENT = _Number(0, 100)
 game_option = click.option(
-    "--game", "spec", metavar="SPEC", default="connect4", help="The game.  [default: connect4]"
+    "--game", "spec", metavar="SPEC", default=Conditions().game, show_default=True, help="The game."
 )
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 
-ONE_ENGINE = ("game", *LIMIT_KEYS, "margin", "startup", "hang", "memory", "processes", "sandbox", *ENTRY_KEYS)
-PLAY = tuple(key for key in SETTINGS if key not in (*SPRT_KEYS, "sweep"))
-OWN_SCHEDULE = tuple(key for key in PLAY if key != "schedule")
-
 
 def settings_options(
-    *keys: str, config: bool = True, **reworded: tuple[str, object]
+    *keys: str,
+    config: bool = True,
+    kind: type[Competition] = Competition,
+    **reworded: str | tuple[str, object],
 ) -> Callable[[_Command], _Command]:
-    """Adds these settings as flags, each None unless it was given. `reworded` has other help and defaults."""
+    """Add these settings as flags, each None unless it was given.
+
+    The help shows the defaults of a run of this `kind`. `reworded` has other help, alone or with a default.
+    """
+    defaults = {key: setting.default for key, setting in SETTINGS.items()} | {"games": kind.usual_games}
+    if kind.usual_seed is not None:
+        defaults["seed"] = kind.usual_seed
 
     def decorate(command: _Command) -> _Command:
         for key in reversed([key for key in SETTINGS if key in keys or key in reworded]):
-            metavar, *wording, _ = SETTINGS[key]
-            text, default = reworded.get(key, wording)
-            text = f"{text}  [default: {default}]" if default is not None else text
+            metavar, wording = SETTINGS[key].metavar, reworded.get(key, SETTINGS[key].help)
+            text, default = (wording, defaults[key]) if isinstance(wording, str) else wording
+            if default is not None:
+                text += (
+                    f"  [default: {default:g}]" if isinstance(default, float) else f"  [default: {default}]"
+                )
             # Values stay text here, so that they are checked in one place with those of the TOML file.
-            kind: dict[str, Any] = {"metavar": metavar} if metavar else {"is_flag": True, "default": None}
-            command = click.option(f"--{key.rstrip('_').replace('_', '-')}", key, help=text, **kind)(command)
+            form: dict[str, Any] = {"metavar": metavar} if metavar else {"is_flag": True, "default": None}
+            command = click.option(f"--{key.rstrip('_').replace('_', '-')}", key, help=text, **form)(command)
         text = "A TOML file with engines and any of these options; the command line overrides it."
         return click.option("-c", "--config", metavar="FILE", help=text)(command) if config else command
 
     return decorate
 
 
-def settings_from(engines: Sequence[str], options: Mapping[str, Any]) -> Settings:
-    """The settings that ENGINE arguments and the values of `settings_options` describe."""
+def settings_from(
+    engines: Sequence[str], options: Mapping[str, Any], *, file_keys: Sequence[str] = ()
+) -> Settings:
+    """The settings that ENGINE arguments and the values of `settings_options` describe.
+
+    A TOML file may hold the keys of `options`, and `file_keys`.
+    """
     given = {**options, "engines": engines}
     config = given.pop("config", None)
-    settings = load_settings(None if config is None else Path(config), given)
+    command = click.get_current_context().command.name
+    # A contest's bots are uploads: they come later, and are always confined.
+    is_contest = command == "serve"
+    scope = Scope(
+        f"`arena {command}`",
+        (*given, *file_keys),
+        borrows_file="out" not in given,
+        always_confined=is_contest,
+    )
+    settings = settings_for(scope, None if config is None else Path(config), given)
+    if not is_contest:
+        require_applicable(settings)
     if not settings.live:
         return settings
     return click.get_current_context().with_resource(watched(settings))

@@ -240,14 +240,16 @@ class _People:
     type=click.IntRange(min=1),
     default=1,
     metavar="N",
-    help="People at the keyboard.  [default: 1]",
+    show_default=True,
+    help="People at the keyboard.",
 )
 @click.option(
     "--seat",
     type=click.IntRange(min=1),
     default=1,
     metavar="N",
-    help="Your seat in the first game.  [default: 1]",
+    show_default=True,
+    help="Your seat in the first game.",
 )
 @settings_options(
     *ONE_ENGINE,
@@ -262,4 +264,8 @@ def play_command(engines: tuple[str, ...], people: int, seat: int, **options: An
     plays. The first move passes on from game to game.
     """
 
-    play_games(settings_from(engines, options), people, seat)
+    settings = settings_from(engines, options)
+    for_engines = [key for key in ONE_ENGINE if key != "game" and options[key] is not None]
+    if for_engines and not settings.engines and people == settings.load_game().seats:
+        raise InputError(f"--{for_engines[0]} is for engines, and people fill every seat.")
+    play_games(settings, people, seat)

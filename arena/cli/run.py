@@ -7,9 +7,12 @@ from typing import Any
 import click
 from msgspec import structs
 
-from arena.api import finish, require_played
-from arena.cli.options import OWN_SCHEDULE, PLAY, json_option, settings_from, settings_options
+from arena.api import finish, require_played, require_test, warn
+from arena.cli.options import json_option, settings_from, settings_options
+from arena.competitions.comparison import SequentialTest
+from arena.competitions.knockout import Knockout
 from arena.competitions.marking import Marking
+from arena.competitions.round_robin import RoundRobin
 from arena.competitions.track import Track
 from arena.competitions.tuning import Tuning
 from arena.errors import InputError
@@ -19,16 +22,21 @@ from arena.runner.progress import scores_in_brief
 from arena.runner.resuming import resume
 from arena.runner.session import Outcome
 from arena.runner.tournament import run
-from arena.settings.options import ENTRY_KEYS, SPRT_KEYS, Settings
+from arena.settings.options import ENTRY_KEYS, SETTINGS, Settings
+from arena.settings.scopes import COMPARE, OWN_SCHEDULE, PLAY, TEST_KEYS, TRACK, TUNE
+from arena.store.reader import RunReader
 from arena.terminal import is_watched, say
 from arena.text import printable
 
 _PACE_FOR_AN_AUDIENCE = 700
+_FINALS = (Knockout.schedule, RoundRobin.schedule)
 
 
 @click.command("run")
 @click.argument("engines", nargs=-1, metavar="[ENGINE]...")
-@settings_options(*PLAY)
+@settings_options(
+    *PLAY, games=(SETTINGS["games"].help, f"{RoundRobin.usual_games}; {Knockout.usual_games} in a knockout")
+)
 def run_command(engines: tuple[str, ...], **options: Any) -> None:
     """Play a tournament, then rate and report it.
 
@@ -37,18 +45,20 @@ def run_command(engines: tuple[str, ...], **options: Any) -> None:
     where it stands.
     """
 
-    play_and_conclude(settings_from(engines, options))
+    settings = settings_from(engines, options, file_keys=(*TEST_KEYS, "sweep"))
+    require_test(settings, settings.sprt)
+    play_and_conclude(settings)
 
 
 @click.command("compare")
 @click.argument("engines", nargs=-1, metavar="NEW OLD")
-@settings_options(*SPRT_KEYS, *OWN_SCHEDULE, games=("The most games to play.", 4000))
+@settings_options(*COMPARE, kind=SequentialTest, games="The most games to play.")
 @json_option
 def compare_command(engines: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Play NEW against OLD until it is clear whether NEW is stronger.
 
     Each is an ENGINE, as in `arena run`. This is a sequential test (SPRT) on pairs of games. It exits 0
-    for stronger, 3 for not stronger and 4 for undecided.
+    for stronger, 3 for not stronger and 4 for undecided; but 1 if NEW crashes or breaks the rules.
     """
 
     settings = settings_from(engines, options)
@@ -57,7 +67,7 @@ def compare_command(engines: tuple[str, ...], as_json: bool, **options: Any) -> 
 
 @click.command("sweep")
 @click.argument("arguments", nargs=-1, metavar="ENGINE KEY=V1,V2,... [OPPONENT]...")
-@settings_options(*PLAY)
+@settings_options(*PLAY, schedule=("roundrobin, gauntlet or adaptive.", RoundRobin.schedule))
 def sweep_command(arguments: tuple[str, ...], **options: Any) -> None:
     """Rate one engine at several values of a limit or an option.
 
@@ -84,8 +94,8 @@ def sweep_command(arguments: tuple[str, ...], **options: Any) -> None:
 @settings_options(
     *OWN_SCHEDULE,
     config=False,
-    games=("The most games against each opponent.", Marking.usual_games),
-    seed=("Seeds the openings and the engines.", 0),
+    kind=Marking,
+    games="The most games against each opponent.",
 )
 def mark_command(sources: tuple[str, ...], against: tuple[str, ...], **options: Any) -> None:
     """Mark a class's bots against fixed opponents.
@@ -108,9 +118,7 @@ def mark_command(sources: tuple[str, ...], against: tuple[str, ...], **options: 
     multiple=True,
     help="The training step: one for all, or one for each. By default the number in its name, or the next.",
 )
-@settings_options(
-    *(key for key in OWN_SCHEDULE if key != "out"), config=False, games=("Games for each.", Track.usual_games)
-)
+@settings_options(*TRACK, config=False, kind=Track, games="Games for each.")
 @json_option
 def track_command(
     folder: str, engines: tuple[str, ...], steps: tuple[int, ...], as_json: bool, **options: Any
@@ -125,12 +133,7 @@ def track_command(
 @click.command("tune")
 @click.argument("engine")
 @click.argument("keys", nargs=-1, metavar="[KEY[=LOW..HIGH]]...")
-@settings_options(
-    *SPRT_KEYS,
-    *OWN_SCHEDULE,
-    config=False,
-    games=("Games to tune with; the test comes on top.", Tuning.usual_games),
-)
+@settings_options(*TUNE, config=False, kind=Tuning, games="Games to tune with; the test comes on top.")
 @json_option
 def tune_command(engine: str, keys: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Find better values for an engine's options, then test them against its defaults.
@@ -147,9 +150,16 @@ def tune_command(engine: str, keys: tuple[str, ...], as_json: bool, **options: A
     "--top", type=click.IntRange(2), default=8, show_default=True, metavar="N", help="How many take part."
 )
 @settings_options(
-    *("games", "openings", "jobs", "cluster", "seed", "out", "live", "pace", "no_report", "grade", "quiet"),
+    *("cluster", "seed", "out", "live", "no_report", "grade", "quiet"),
     config=False,
-    schedule=("knockout or roundrobin.", "knockout"),
+    games=("Games in a match.", f"{Knockout.usual_games}; {RoundRobin.usual_games} in a round robin"),
+    openings=(SETTINGS["openings"].help, "those of RUN"),
+    schedule=(f"{' or '.join(_FINALS)}.", Knockout.schedule),
+    jobs=(
+        SETTINGS["jobs"].help,
+        f"{SETTINGS['jobs'].default}; 1 with --live in a terminal, unless --pace is given",
+    ),
+    pace=(SETTINGS["pace"].help, f"{SETTINGS['pace'].default}; {_PACE_FOR_AN_AUDIENCE} in a terminal"),
 )
 def final_command(folder: Path, top: int, **options: Any) -> None:
     """Play the best of a run or contest against each other, on fresh games.
@@ -157,6 +167,8 @@ def final_command(folder: Path, top: int, **options: Any) -> None:
     They are seeded from its standings, and play under its limits.
     """
     settings = settings_from((), options)
+    if settings.schedule not in (None, *_FINALS):
+        raise InputError(f"a final's schedule is {' or '.join(_FINALS)}, not {settings.schedule}.")
     if settings.live and is_watched() and settings.pace is None:
         settings = structs.replace(settings, pace=_PACE_FOR_AN_AUDIENCE, jobs=settings.jobs or 1)
     conclude(play_final(folder, top, settings), settings)
@@ -167,6 +179,7 @@ def final_command(folder: Path, top: int, **options: Any) -> None:
 @click.argument("engines", nargs=-1, metavar="[ENGINE]...")
 @settings_options(
     *ENTRY_KEYS,
+    "allow_forfeits",
     "jobs",
     "cluster",
     "live",
@@ -184,6 +197,9 @@ def resume_run_command(folder: Path, engines: tuple[str, ...], **options: Any) -
     """
 
     settings = settings_from(engines, options)
+    if settings.allow_forfeits:
+        with RunReader(folder, check=False) as reader:
+            require_test(settings, reader.tournament.sprt)
     conclude(resume(folder, settings), settings)
 
 
@@ -210,6 +226,7 @@ def conclude(outcome: Outcome, settings: Settings, as_json: bool = False) -> Non
     last_word = f"The report is {printable(str(outcome.folder / 'report.html'))}"
     if reported and not settings.quiet:
         click.get_current_context().call_on_close(lambda: say(last_word))
+    warn(answer)
     require_played(outcome)
     if answer and not standings:
         for remark in answer.remarks:

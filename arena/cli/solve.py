@@ -136,7 +136,14 @@ def _answer(solver: "Solver", state: State, request: Request) -> str:
 @click.option("--cold", is_flag=True, help="Clear the table, untimed, before each position.")
 @click.option("--stats", is_flag=True, help="Add the nodes and microseconds.")
 @click.option("--budget", type=SECONDS, metavar="SECONDS", help="Give up on a position after this CPU time.")
-@click.option("--table", type=click.IntRange(16, 1 << 20), default=64, metavar="MB", help="The table's size.")
+@click.option(
+    "--table",
+    type=click.IntRange(16, 1 << 20),
+    default=64,
+    show_default=True,
+    metavar="MB",
+    help="The table's size.",
+)
 @click.option(
     "--jobs", type=click.IntRange(1, 256), metavar="N", help="Threads for a long search; one a core."
 )
@@ -157,7 +164,14 @@ def solve_command(positions: tuple[str, ...], spec: str, **options: Any) -> None
 
 @click.command("book")
 @game_option
-@click.option("--count", type=click.IntRange(1, 10**9), default=100, metavar="N", help="Openings to print.")
+@click.option(
+    "--count",
+    type=click.IntRange(1, 10**9),
+    default=100,
+    show_default=True,
+    metavar="N",
+    help="Openings to print.",
+)
 @click.option("--plies", type=click.IntRange(1, 400), metavar="N", help="Their length; 8 on the 7x6 board.")
 @click.option(
     "--value",
@@ -165,13 +179,20 @@ def solve_command(positions: tuple[str, ...], spec: str, **options: Any) -> None
     help="Only those with this value for the player to move.",
 )
 @click.option("--seed", type=click.IntRange(0), metavar="N", help="Fixes which, and their order.")
-@click.option("--budget", type=SECONDS, default=5, metavar="SECONDS", help="CPU time for one position.")
+@click.option(
+    "--budget",
+    type=SECONDS,
+    default=5,
+    show_default=True,
+    metavar="SECONDS",
+    help="CPU time for one position.",
+)
 def book_command(
     spec: str, count: int, plies: int | None, value: str | None, seed: int | None, budget: float
 ) -> None:
     """Print openings of proven value, one a line, for --openings FILE.
 
-    By default there are 100, and they are drawn with perfect play; won ones follow if those run out. No two
+    By default they are drawn with perfect play; won ones follow if those run out. No two
     reach the same position or its mirror image. A game that cannot be solved gets random openings.
     """
 

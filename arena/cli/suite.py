@@ -10,8 +10,9 @@ from msgspec import structs
 from arena.analysis.accuracy import STAGES
 from arena.analysis.suites import Question, read_suite
 from arena.bots.ready import ready
-from arena.cli.options import ONE_ENGINE, json_option, settings_from, settings_options
+from arena.cli.options import ONE_ENGINE, PERCENT, json_option, settings_from, settings_options
 from arena.errors import InputError
+from arena.model import Conditions
 from arena.process.machine import usable_cores
 from arena.runner.suite import Miss, misses_of
 from arena.solver import solvable
@@ -27,10 +28,10 @@ _BELOW_THE_GATE = 3
 @click.option(
     "--suite", "path", metavar="FILE", help="A position a line. By default, bundled critical positions."
 )
-@click.option(
-    "--min", "least", type=click.FloatRange(0, 100), metavar="PERCENT", help="Exit 3 if any gets less right."
+@click.option("--min", "least", type=PERCENT, metavar="PERCENT", help="Exit 3 if any gets less right.")
+@settings_options(
+    *ONE_ENGINE, "jobs", "quiet", seed=("The seed that the engines are given.", Conditions().seed)
 )
-@settings_options(*ONE_ENGINE, "jobs", "quiet", seed=("The seed that the engines are given.", 0))
 @json_option
 def test_command(
     engines: tuple[str, ...], path: str | None, least: float | None, as_json: bool, **options: Any
@@ -103,7 +104,7 @@ def _print(rows: list[dict[str, Any]]) -> None:
     ]
     click.echo("\n".join(table_lines(columns, 2)))
     for row in filter(lambda row: row["misses"], rows):
-        more = " (--json has them all)" * (len(row["misses"]) > _MISSES_SHOWN)
+        more = " (--json has them all)" if len(row["misses"]) > _MISSES_SHOWN else ""
         click.echo(f"\n{printable(row['name'])} missed {len(row['misses']):,}{more}:")
         for miss in row["misses"][:_MISSES_SHOWN]:
             where = f"line {miss['line']}, after {miss['position'] or 'no move'}"

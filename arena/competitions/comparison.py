@@ -47,6 +47,8 @@ class SequentialTest(Competition):
     def prepared(cls, settings: Settings) -> Settings:
         if settings.sweep:
             raise InputError("a run is either a sweep or a comparison, and these settings have keys of both.")
+        if settings.schedule not in (None, cls.schedule):
+            raise InputError(f"a comparison has its own schedule, so it cannot be {settings.schedule}.")
         if len(settings.engines) != 2:
             raise InputError(
                 f"a comparison takes two engines, NEW and OLD, not {len(settings.engines)}. "
@@ -112,7 +114,7 @@ class SequentialTest(Competition):
 
         if len(results.names) != 2:
             return None
-        comparison = compute_comparison(results, self._test)
+        comparison = compute_comparison(results, self._test, timed=self.run.engines[0].limit.timed)
         if not comparison.more_games or self._test.out_of_openings:
             return comparison.answer
         # The estimate is a mean, and the test stops itself, so leave it room.

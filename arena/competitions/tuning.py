@@ -1,6 +1,6 @@
 """An engine against itself at nudged values, then a fresh test of the tuned values against the defaults."""
 
-import shlex
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -8,9 +8,9 @@ from random import Random
 from typing import TYPE_CHECKING
 
 import msgspec
-from msgspec import Struct, structs
+from msgspec import Struct, field, structs
 
-from arena.bots.arguments import engine_argument
+from arena.bots.arguments import engine_argument, words_to_paste
 from arena.bots.tunable import ranges_of
 from arena.competitions.base import Competition
 from arena.competitions.open_run import OpenRun
@@ -19,7 +19,7 @@ from arena.errors import InputError
 from arena.model import Block, Engine, Job, Record, Sprt, Tournament
 from arena.settings.options import Settings, sprt_values
 from arena.stats.sprt import PairedTest
-from arena.stats.tuning import Range, Trial, Tuner
+from arena.stats.tuning import Range, Trial, Tuner, lag_of
 from arena.text import printable
 
 if TYPE_CHECKING:
@@ -31,8 +31,8 @@ _DEFAULTS, _FIRST, _SECOND = range(3)
 """Engines. The two that play the tuning games never meet the rest, so those games rate nobody."""
 _TUNING_OPENINGS = 1500
 _MOST_TEST_GAMES, _FEWEST_TEST_GAMES = 4000, 400
-_MOST_AHEAD = 32
-"""Pairs, for each game that is played at once."""
+_LARGEST_TEST_BLOCK = 16
+"""In pairs. What is played past the verdict is wasted."""
 _MOST_POINTS = 400
 _MOST_CHARTS = 24
 
@@ -41,10 +41,12 @@ class _Test(Struct):
     engine: int
     pairs: int
     """Of tuning, before it."""
-    first_round: int
-    last_round: int = 0
+    first_place: int = field(name="first_round")
+    last_place: int = field(name="last_round", default=0)
     """0 while it is open."""
     out_of_openings: bool = False
+    round_offset: int = 0
+    """What is added to the place of one of its pairs to give the round."""
 
 
 class _Details(Struct):
@@ -53,7 +55,11 @@ class _Details(Struct):
 
 
 class Tuning(Competition):
-    """A round is a pair of games. Tuning takes the odd openings, and tests take the even ones."""
+    """Tuning takes the odd openings, and tests take the even ones.
+
+    A pair of games has a *place*, from 1, which gives its two ids. Its round seeds the engines, and so counts
+    no earlier test: a run that is lengthened plays the games that a new one would.
+    """
 
     schedule = "tuning"
     title = "Tuning"
@@ -68,14 +74,15 @@ class Tuning(Competition):
         self._tuner, self._sprt = Tuner(self._details.ranges), run.sprt or Sprt()
         self._paired = PairedTest(self._sprt)
         self._untold: defaultdict[int, list[Record]] = defaultdict(list)
-        """By round, the tuning games that wait for their pair or for earlier rounds."""
+        """By place, the tuning games that wait for their pair or for earlier ones."""
         self._path: list[tuple[int, list[float]]] = []
         self._forfeits, self._first_forfeit = Counter[str](), dict[str, str]()
         self._owed = 0
 
     @classmethod
     def asked(cls, settings: Settings, keys: Sequence[str]) -> Settings:
-        return structs.replace(settings, schedule=cls.schedule, details={"keys": list(keys)})
+        model = settings.model or Sprt().model
+        return structs.replace(settings, schedule=cls.schedule, model=model, details={"keys": list(keys)})
 
     def begun(self) -> Tournament:
         if len(self.run.engines) != 1:
@@ -97,18 +104,18 @@ class Tuning(Competition):
 
     def start(self, run: OpenRun) -> int:
         tests = self._details.tests
-        if tests and not tests[-1].last_round and tests[-1].pairs < self._pairs:
-            tests[-1].last_round = max(tests[-1].first_round, (max(run.writer.stored_ids()) + 1) // 2)
+        if tests and not tests[-1].last_place and tests[-1].pairs < self._pairs:
+            tests[-1].last_place = max(tests[-1].first_place, _place(max(run.writer.stored_ids())))
             self._save(run)
         self.add(run.records())
-        is_tested = self._test and self._test.last_round
+        is_tested = self._test and self._test.last_place
         return 0 if is_tested else 2 * (self._pairs - self._tuner.pairs) + self._test_games
 
     def blocks(self, run: OpenRun) -> Iterator[Block | None]:
         self._owed = 1
         yield from self._tuning_blocks(run)
         yield from _wait(run)
-        if self._tuner.pairs == self._pairs and (test := self._test or self._begin_test(run)).last_round == 0:
+        if self._tuner.pairs == self._pairs and (test := self._test or self._begin_test(run)).last_place == 0:
             yield from self._test_blocks(run, test)
             yield from _wait(run)
 
@@ -117,13 +124,13 @@ class Tuning(Competition):
         for record in records:
             job = record.job
             if job.options:
-                self._untold[job.round].append(record)
+                self._untold[_place(job.id)].append(record)
                 self._tell()
                 if record.culprit:
                     self._forfeits[record.end] += 1
                     self._first_forfeit = self._first_forfeit or job.options[record.culprit - 1]
             elif test and test.engine in job.players:
-                seat, number = job.players.index(test.engine), job.round - test.first_round + 1
+                seat, number = job.players.index(test.engine), _place(job.id) - test.first_place + 1
                 self._paired.add(
                     number, seat, record.scores[seat], job.opening or None, hash(tuple(record.moves))
                 )
@@ -136,11 +143,11 @@ class Tuning(Competition):
             return
         played = len(self._paired.rounds)
         self._owed = (
-            0 if self.over or test.last_round or test.out_of_openings else self._test_games - 2 * played
+            0 if self.over or test.last_place or test.out_of_openings else self._test_games - 2 * played
         )
-        if not (self._owed or test.last_round):
-            test.last_round = test.first_round + max(self._paired.rounds or [1]) - 1
-            run.stored -= run.writer.drop_rounds_after(test.last_round)
+        if not (self._owed or test.last_place):
+            test.last_place = test.first_place + max(self._paired.rounds or [1]) - 1
+            run.stored -= run.writer.drop_rounds_after(test.last_place + test.round_offset)
             self._save(run)
 
     def unplayed(self, run: OpenRun) -> int:
@@ -179,18 +186,20 @@ class Tuning(Competition):
         ]
         options = {each.name: (int if each.whole else float)(best[each.name]) for each in ranges}
         if not (test := self._test):
-            fields = {"verdict": "undecided", "options": options}
+            fields = {"verdict": "undecided", "passed": False, "forfeits": {}, "options": options}
             return Answer(
                 "Tuning is not finished, so nothing has been tested.", plots=plots, fields=fields, table=table
             )
         sprt = structs.replace(self._sprt, out_of_openings=test.out_of_openings)
-        answer = compute_comparison(_test_results(results, test), sprt).answer
-        argument = engine_argument(self.run.engines[test.engine], self.run)
-        paste = f"To use these values: {printable(shlex.quote(argument))}"
+        tuned = self.run.engines[test.engine]
+        answer = compute_comparison(_test_results(results, test), sprt, timed=tuned.limit.timed).answer
+        argument = engine_argument(tuned, self.run)
+        paste = f"To use these values: {printable(words_to_paste(tuned, self.run))}"
         return replace(
             answer,
             support=" ".join([answer.support, *told._failures(), paste]),
             details=(*told._failures(), *answer.details),
+            warnings=(*told._failures(), *answer.warnings),
             sentence=f"{answer}\n{paste}",
             plots=(*answer.plots, *plots),
             fields=answer.fields | {"options": options, "engine": argument},
@@ -219,38 +228,37 @@ class Tuning(Competition):
         """That of the values that the whole budget leads to."""
         return next((test for test in self._details.tests if test.pairs == self._pairs), None)
 
-    def _round_of(self, pair: int) -> int:
-        """Of the tuning pair with this number, from 0."""
-        before = (test for test in self._details.tests if test.pairs <= pair and test.last_round)
-        return pair + 1 + sum(test.last_round - test.first_round + 1 for test in before)
+    def _place_of(self, pair: int) -> int:
+        """The place of the tuning pair with this number, from 0."""
+        before = (test for test in self._details.tests if test.pairs <= pair and test.last_place)
+        return pair + 1 + sum(test.last_place - test.first_place + 1 for test in before)
 
     def _tuning_blocks(self, run: OpenRun) -> Iterator[Block | None]:
-        pair, usable = self._tuner.pairs, _TUNING_OPENINGS
-        while pair < self._pairs:
-            # Steps that are taken on old results overshoot, so little is handed out ahead.
-            while pair - self._tuner.pairs > _MOST_AHEAD * run.slots:
+        pair, tuner = 0, self._tuner
+        while (pair := max(pair, tuner.pairs)) < self._pairs:
+            if not tuner.can_draw(pair):
                 yield None
-                if not run.in_play and pair - self._tuner.pairs > _MOST_AHEAD * run.slots:
+                if not (run.in_play or tuner.can_draw(pair)):
                     return
-            first, block = pair, []
-            pair += min(run.rounds_at_once(1, self._pairs - pair), _MOST_AHEAD // 2)
-            for each in range(first, pair):
-                if not run.openings.has_new(2 * (each % usable) + 1):
-                    usable = max(each % usable, 1)
-                block += self._tuning_pair(each, run.openings.of_round(2 * (each % usable) + 1))
-            if block := [job for job in block if not run.is_stored(job.id)]:
+                continue
+            # The pairs that may be under way at once are shared out, so that every worker has some.
+            size = min(run.rounds_at_once(1, self._pairs - pair), max(lag_of(pair) // (2 * run.slots), 1))
+            pairs = list(filter(tuner.can_draw, range(pair, pair + size)))
+            pair += len(pairs)
+            jobs = (job for each in pairs for job in self._tuning_pair(each, _tuning_opening(run, each)))
+            if block := [job for job in jobs if not run.is_stored(job.id)]:
                 yield block
 
     def _tuning_pair(self, pair: int, opening: tuple[str, ...]) -> Block:
-        number = self._round_of(pair)
-        if stored := self._untold.get(number):
+        place = self._place_of(pair)
+        if stored := self._untold.get(place):
             options = _by_engine(stored[0])
         else:
             trial = self._tuner.trial(pair, Random(f"{self.run.conditions.seed} {pair}"))
             options = [self._texts(values) for values in trial]
         return [
-            Job(2 * number - 1, number, (_FIRST, _SECOND), opening, tuple(options)),
-            Job(2 * number, number, (_SECOND, _FIRST), opening, tuple(options[::-1])),
+            Job(2 * place - 1, pair + 1, (_FIRST, _SECOND), opening, tuple(options)),
+            Job(2 * place, pair + 1, (_SECOND, _FIRST), opening, tuple(options[::-1])),
         ]
 
     def _begin_test(self, run: OpenRun) -> _Test:
@@ -261,33 +269,36 @@ class Tuning(Competition):
             for key, value in engine.options.items()
             if key.casefold() not in map(str.casefold, best)
         }
-        name = f"{engine.name}-tuned" + f"-{len(tests) + 1}" * bool(tests)
-        tests.append(_Test(len(self.run.engines), self._pairs, self._round_of(self._pairs)))
-        self._save(run, structs.replace(engine, name=name, options=kept | best))
+        seed_name = f"{engine.name}-tuned"
+        name = f"{seed_name}-{len(tests) + 1}" if tests else seed_name
+        # Each budget has its own stretch of rounds for its test, after those of any smaller one.
+        place, first_round = self._place_of(self._pairs), self._pairs * _MOST_TEST_GAMES // 2 + 1
+        tests.append(_Test(len(self.run.engines), self._pairs, place, round_offset=first_round - place))
+        self._save(run, structs.replace(engine, name=name, seed_name=seed_name, options=kept | best))
         return tests[-1]
 
     def _test_blocks(self, run: OpenRun, test: _Test) -> Iterator[Block]:
         done, most, seatings = 0, self._test_games // 2, ((test.engine, _DEFAULTS), (_DEFAULTS, test.engine))
         while done < most and not test.out_of_openings:
             first, block = done, []
-            done += min(run.rounds_at_once(1, most - done), _MOST_AHEAD // 2)
+            done += min(run.rounds_at_once(1, most - done), _LARGEST_TEST_BLOCK)
             for pair in range(first, done):
                 if run.openings.of_round(1) and not run.openings.has_new(2 * pair + 2):
                     test.out_of_openings = True
                     break
-                number, opening = test.first_round + pair, run.openings.of_round(2 * pair + 2)
+                place, opening = test.first_place + pair, run.openings.of_round(2 * pair + 2)
                 block += [
-                    Job(2 * number - 1 + turn, number, seated, opening)
+                    Job(2 * place - 1 + turn, place + test.round_offset, seated, opening)
                     for turn, seated in enumerate(seatings)
                 ]
             if block := [job for job in block if not run.is_stored(job.id)]:
                 yield block
 
     def _tell(self) -> None:
-        """In the order of the rounds, so that the stored games lead to the same values again."""
+        """Tell the tuner the results in order, so that the stored games lead to the same values again."""
         tuner = self._tuner
-        while len(self._untold.get(number := self._round_of(tuner.pairs), ())) == 2:
-            pair = self._untold.pop(number)
+        while len(self._untold.get(place := self._place_of(tuner.pairs), ())) == 2:
+            pair = self._untold.pop(place)
             if tuner.pairs % max(self._pairs // _MOST_POINTS, 1) == 0:
                 self._path.append((2 * tuner.pairs, tuner.values.copy()))
             first, second = (
@@ -305,13 +316,28 @@ class Tuning(Competition):
 
     def _failures(self) -> list[str]:
         kinds = ", ".join(f"{count:,} {end}" for end, count in self._forfeits.items())
+        if not kinds:
+            return []
         return [
             f"Some tuning games were forfeited ({kinds}), the first with {_spelled(self._first_forfeit)}."
-        ] * bool(kinds)
+        ]
 
     def _save(self, run: OpenRun, *newcomers: Engine) -> None:
         run.update(details=msgspec.to_builtins(self._details), engines=(*run.tournament.engines, *newcomers))
         self.run = run.tournament
+
+
+def _place(game_id: int) -> int:
+    return (game_id + 1) // 2
+
+
+def _tuning_opening(run: OpenRun, pair: int) -> tuple[str, ...]:
+    """The opening of the tuning pair with this number. If there are too few, they repeat in order."""
+    index = pair % _TUNING_OPENINGS
+    if not run.openings.has_new(2 * index + 1):
+        usable = bisect_left(range(index), True, key=lambda each: not run.openings.has_new(2 * each + 1))
+        index %= max(usable, 1)
+    return run.openings.of_round(2 * index + 1)
 
 
 def _wait(run: OpenRun) -> Iterator[None]:
@@ -332,6 +358,7 @@ def _test_results(results: "Results", test: _Test) -> "Results":
     """As those of a comparison."""
     chosen = (results.games.players == test.engine).any(axis=1)
     games = results.games.where(chosen)
-    games = replace(games, players=1 * (games.players == _DEFAULTS), round=games.round - test.first_round + 1)
+    rounds = games.round - test.round_offset - test.first_place + 1
+    games = replace(games, players=1 * (games.players == _DEFAULTS), round=rounds)
     names = (results.names[test.engine], results.names[_DEFAULTS])
     return replace(results, names=names, games=games, ids=results.ids[chosen], ends=results.ends[chosen])

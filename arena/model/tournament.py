@@ -58,6 +58,8 @@ class Sprt(Struct, frozen=True, kw_only=True):
     beta: float = 0.05
     model: str = "logistic"
     """The unit of the bounds: `logistic` or `normalized` Elo."""
+    allow_forfeits: bool = False
+    """Whether the first engine may pass although it crashed or broke the rules."""
     verdict: str = ""
     """`stronger` or `not stronger`, once the games have shown it."""
     out_of_openings: bool = False

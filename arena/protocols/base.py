@@ -9,12 +9,15 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import ClassVar, NamedTuple
+from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 from arena.files import head_of
 from arena.games import Connect4, Game, State
 from arena.model import Engine, Evaluation, Limit
 from arena.process.channel import Channel
+
+if TYPE_CHECKING:
+    from arena.protocols.options import EngineOption
 
 LARGEST_READ_BYTES = 4_000_000
 """Of one file. The rest is hashed, but not searched."""
@@ -104,6 +107,8 @@ class Protocol(ABC):
         self.game = game
         self.channel = channel
         self.takes_seed = False
+        self.declared: dict[str, EngineOption] = {}
+        """The options that the engine declared in the handshake, by their names in lower case."""
         self.remarks: tuple[Evaluation | None, str] | None = None
         """The evaluation and table talk that came with the last move. The referee clears it."""
 

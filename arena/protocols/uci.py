@@ -12,7 +12,7 @@ from arena.games import Connect4, Game, State
 from arena.model import Engine, Limit
 from arena.process.channel import Channel
 from arena.protocols.base import LINE_START, Code, Protocol, Question, RefusalError, plain_board
-from arena.protocols.options import EngineOption, declared_options, option_commands
+from arena.protocols.options import declared_options, option_commands
 from arena.protocols.search_output import best_move, evaluation
 from arena.protocols.ugi import fixed_go
 from arena.text import printable
@@ -56,7 +56,6 @@ class Uci(Protocol):
 
     def __init__(self, engine: Engine, game: Game, channel: Channel) -> None:
         super().__init__(engine, game, channel)
-        self.declared: dict[str, EngineOption] = {}
         self._seat = 0
         self._limits: Sequence[Limit] = ()
 

@@ -69,7 +69,6 @@ class Ugi(Protocol):
         self._our_columns = {theirs: ours for ours, theirs in self._their_columns.items()}
         self.usual_answers: dict[bytes, tuple[str, bytes]] = {}
         """The `bestmove` lines that it has sent, each with its move and what that adds to a position."""
-        self.declared: dict[str, EngineOption] = {}
         self._seed_option: EngineOption | None = None
         self._assist = self._listens = False
         self.plain = False

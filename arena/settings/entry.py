@@ -14,30 +14,29 @@ from arena.model import Limit
 from arena.model.roles import Player, Role
 from arena.protocols import NOTATIONS, PROTOCOLS
 from arena.settings import values
-from arena.settings.values import LIMIT_KEYS, BadValueError, limit_values, parse_limit
+from arena.settings.keys import (
+    ANY_KEY,
+    ARENA_KEYS,
+    EVIDENT_KEY,
+    SETTING_KEYS,
+    key_of_option,
+    option_named,
+    read_pairs,
+    written_value,
+)
+from arena.settings.keys import LAUNCH_KEYS as LAUNCH_KEYS
+from arena.settings.values import BadValueError, limit_values, parse_limit
 from arena.text import quoted
-
-SETTING_KEYS = ("notation", "fen", "sync", "plays", "function")
-LAUNCH_KEYS = ("python", "adapter", "build")
-ARENA_KEYS = (*LIMIT_KEYS, *SETTING_KEYS, *LAUNCH_KEYS)
-"""The keys of an ENGINE that the arena reads itself. Any other is one of the engine's options."""
 
 _TOML_KEYS = ("program", "command", "arguments", "folder", "environment")
 _TABLE_KEYS = ("name", "protocol", *_TOML_KEYS, *ARENA_KEYS, "settings", "options")
 _LONGEST_NAME = 255
 _LONGEST_ARGUMENT = 10_000
-_OPTION_PREFIX = "option."
 
 _NAME = re.compile(r"([^=:/ ]*)=")
-_KEY = r"[^\W\d][\w. -]*"
-_KEYS_START = re.compile(rf":{_KEY}=")
-_QUOTED_OR_KEYS_START = re.compile(rf"""'[^']*'|"(?:[^"\\]|\\.)*"|\\.|(?P<keys>:{_KEY}=)""")
-_PAIR = re.compile(
-    rf"""\s*(?P<key>{_KEY})=\s*+
-    (?: "(?P<double>(?:[^"]|"")*)"\s* | '(?P<single>(?:[^']|'')*)'\s* | (?!["'])(?P<bare>[^,]*) )
-    (?:,\s*|\Z)""",
-    re.VERBOSE,
-)
+_KEYS_START = re.compile(rf":{EVIDENT_KEY}=")
+_KEYS_AFTER_A_PATH = re.compile(rf":(?={ANY_KEY}=)")
+_QUOTED_OR_KEYS_START = re.compile(rf"""'[^']*'|"(?:[^"\\]|\\.)*"|\\.|(?P<keys>:{EVIDENT_KEY}=)""")
 
 
 class Entry(Struct, frozen=True, kw_only=True):
@@ -175,75 +174,49 @@ def format_engine(entry: Entry) -> str:
     """The argument that `parse_engine` reads as `entry`. A name that the syntax cannot hold is left out."""
     name = f"{entry.name}=" if entry.name and _NAME.fullmatch(f"{entry.name}=") else ""
     protocol = f"{entry.protocol}:" if entry.protocol else ""
-    program = entry.program
-    if _KEYS_START.search(program) and os.path.exists(program):
-        program = "'" + program.replace("'", r"'\''") + "'"
-    options = {_OPTION_PREFIX * _needs_prefix(key) + key: value for key, value in entry.options.items()}
+    options = {key_of_option(key): value for key, value in entry.options.items()}
     launch = {key: value for key in LAUNCH_KEYS if (value := getattr(entry, key))}
     pairs = {**limit_values(entry.limit), **entry.settings, **launch, **options}
-    keys = ",".join(f"{key}={_quote(str(value))}" for key, value in pairs.items())
-    return name + protocol + program + (f":{keys}" if keys else "")
+    keys = ",".join(f"{key}={written_value(str(value))}" for key, value in pairs.items())
+    return name + protocol + entry.program + (f":{keys}" if keys else "")
 
 
 def _table(rest: str, base: str) -> dict[str, object]:
-    def is_path(text: str) -> bool:
-        return bool(text) and os.path.exists(values.absolute(text, base))
-
     table: dict[str, object] = {}
-    if not is_path(rest) and (name := _NAME.match(rest)):
+    if not _path_at_start(rest, base) and (name := _NAME.match(rest)):
         table["name"], rest = name[1], rest[name.end() :]
     prefix, colon, after = rest.partition(":")
     # In `pons:depth=3` the first word is the program.
-    program_follows = colon and (is_path(after) or not _KEYS_START.match(colon + after))
-    if prefix.lower() in PROTOCOLS and program_follows and not is_path(rest):
+    program_follows = colon and (_path_at_start(after, base) or not _KEYS_START.match(colon + after))
+    if prefix.lower() in PROTOCOLS and program_follows and _path_at_start(rest, base) in ("", prefix):
         table["protocol"], rest = prefix, after
-    if is_path(rest):
-        return table | {"program": rest}
     # A path comes first, since an apostrophe in it is no quote.
-    starts = [match.start() for match in _KEYS_START.finditer(rest) if is_path(rest[: match.start()])]
-    starts += [match.start() for match in _QUOTED_OR_KEYS_START.finditer(rest) if match["keys"]]
-    if not starts:
-        return table | {"program": rest}
-    return table | {"program": rest[: starts[0]]} | _keys(rest[starts[0] + 1 :])
+    starts = (match.start() for match in _QUOTED_OR_KEYS_START.finditer(rest) if match["keys"])
+    end = len(_path_at_start(rest, base)) or next(starts, len(rest))
+    return table | {"program": rest[:end]} | _keys(rest[end + 1 :])
+
+
+def _path_at_start(text: str, base: str) -> str:
+    """The longest existing path that is all of `text`, or is followed by keys. Empty if there is none."""
+    ends = [match.start() for match in _KEYS_AFTER_A_PATH.finditer(text)]
+    for path in (text[:end] for end in reversed([*ends, len(text)])):
+        # It is not normalised, or the `..` of an option's value would cancel the program and its keys.
+        if path and os.path.exists(os.path.join(base, os.path.expanduser(path))):
+            return path
+    return ""
 
 
 def _keys(text: str) -> dict[str, object]:
     table: dict[str, object] = {}
     options: dict[str, object] = {}
-    position = 0
-    while position < len(text):
-        if not (pair := _PAIR.match(text, position)):
-            raise InputError(
-                f"expected key=value at {quoted(text[position:])}. Close each quote, and quote a value "
-                "that holds a comma."
-            )
-        key = pair["key"].strip()
-        target = table if key in ARENA_KEYS else options
-        key = key.removeprefix(_OPTION_PREFIX)
-        if not key:
-            raise InputError(f"an option's name must follow '{_OPTION_PREFIX}'.")
+    for written, value in read_pairs(text):
+        target = table if written in ARENA_KEYS else options
+        if not (key := option_named(written)):
+            raise InputError("an option's name must follow 'option.'.")
         if key in target:
             raise InputError(f"the key {quoted(key)} is given twice.")
-        target[key] = _value(pair)
-        position = pair.end()
+        target[key] = value
     return table | {"options": options}
-
-
-def _value(pair: re.Match[str]) -> str:
-    for group, quote in (("double", '"'), ("single", "'")):
-        if pair[group] is not None:
-            return pair[group].replace(quote * 2, quote)
-    return pair["bare"].strip()
-
-
-def _needs_prefix(key: str) -> bool:
-    return key in ARENA_KEYS or key.startswith(_OPTION_PREFIX) or not re.fullmatch(_KEY, key)
-
-
-def _quote(value: str) -> str:
-    if re.search(r"""[,"']|^\s|\s$""", value):
-        return '"' + value.replace('"', '""') + '"'
-    return value
 
 
 def mark_of(key: str, value: str) -> str:

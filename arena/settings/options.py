@@ -14,9 +14,17 @@ from arena.errors import InputError, unknown
 from arena.games import Game, load_game
 from arena.model import Conditions, Delivery, Limit, Sprt, Sweep, Tournament
 from arena.settings import values
-from arena.settings.entry import LAUNCH_KEYS, Entry, entry_from_table, parse_engine
+from arena.settings.entry import Entry, entry_from_table, parse_engine
+from arena.settings.keys import LAUNCH_KEYS
 from arena.settings.sweep import parse_sweep
-from arena.settings.values import LIMIT_KEYS, LONGEST_SECONDS, BadValueError, limit_values, parse_limit
+from arena.settings.values import (
+    DEFAULT_LIMIT,
+    LIMIT_KEYS,
+    LONGEST_SECONDS,
+    BadValueError,
+    limit_values,
+    parse_limit,
+)
 
 SCHEDULES = ("roundrobin", "gauntlet", "adaptive", "knockout")
 ENTRY_KEYS = ("adapter", "with_", "build", "roster", "install")
@@ -25,6 +33,7 @@ SPRT_KEYS = ("elo0", "elo1", "alpha", "beta", "model")
 _WIDEST_BOUND = {"logistic": 1000, "normalized": 200}
 """Past the second, a distribution of that strength need not be found."""
 _NAMED_OPENINGS = re.compile(r"auto|none|drawn:8|random(:[^/]*)?", re.IGNORECASE)
+_USUAL, _USUAL_TEST = Conditions(), Sprt()
 
 
 class Setting(NamedTuple):
@@ -32,7 +41,7 @@ class Setting(NamedTuple):
     """Empty for a switch."""
     help: str
     default: object = None
-    """As the help shows it."""
+    """As the help shows it. Those of `games` and `seed` depend on the kind of run."""
     check: Callable[[str, object], object] = values.text
 
 
@@ -44,12 +53,12 @@ def _bound(text: str, default: float) -> Setting:
     return Setting("E", text, default, partial(values.number, low=-1000, high=1000))
 
 
-def _risk(text: str) -> Setting:
-    return Setting("P", text, 0.05, partial(values.number, low=0.0001, high=0.49))
+def _risk(text: str, default: float) -> Setting:
+    return Setting("P", text, default, partial(values.number, low=0.0001, high=0.49))
 
 
-def _choice(text: str, choices: Collection[str]) -> Setting:
-    return Setting("KIND", text, next(iter(choices)), partial(values.choice, choices=choices))
+def _choice(text: str, default: str, choices: Collection[str]) -> Setting:
+    return Setting("KIND", text, default, partial(values.choice, choices=choices))
 
 
 def _switch(text: str) -> Setting:
@@ -79,33 +88,49 @@ class Settings(Struct, frozen=True, kw_only=True):
     """What the user asked for. A value that was left out is None, and a switch is off."""
 
     engines: tuple[Entry, ...] = ()
-    elo0: Annotated[_Real, _bound("A lead this small should end as not stronger.", 0)] = None
-    elo1: Annotated[_Real, _bound("A lead this large should end as stronger.", 30)] = None
-    alpha: Annotated[_Real, _risk("The risk of `stronger` when the lead is elo0.")] = None
-    beta: Annotated[_Real, _risk("The risk of `not stronger` when the lead is elo1.")] = None
-    model: Annotated[_Text, _choice("The Elo of the bounds: logistic or normalized.", _WIDEST_BOUND)] = None
-    sweep: Annotated[Sweep | None, Setting("KEY=V1,V2,...", "Of the first engine.", None, parse_sweep)] = None
-    game: Annotated[_Text, Setting("SPEC", "The game; see `arena list games`.", "connect4")] = None
-    games: Annotated[_Whole, _whole("N", "Games per pairing, rounded up to whole rounds.", 20, 1, 10**12)] = (
+    elo0: Annotated[_Real, _bound("A lead this small should end as not stronger.", _USUAL_TEST.elo0)] = None
+    elo1: Annotated[_Real, _bound("A lead this large should end as stronger.", _USUAL_TEST.elo1)] = None
+    alpha: Annotated[_Real, _risk("The risk of `stronger` when the lead is elo0.", _USUAL_TEST.alpha)] = None
+    beta: Annotated[_Real, _risk("The risk of `not stronger` when the lead is elo1.", _USUAL_TEST.beta)] = (
         None
     )
+    model: Annotated[
+        _Text, _choice("The Elo of the bounds: logistic or normalized.", _USUAL_TEST.model, _WIDEST_BOUND)
+    ] = None
+    allow_forfeits: Annotated[
+        bool, _switch("Go by the score, even if the new engine crashes or breaks the rules.")
+    ] = False
+    sweep: Annotated[Sweep | None, Setting("KEY=V1,V2,...", "Of the first engine.", None, parse_sweep)] = None
+    game: Annotated[_Text, Setting("SPEC", "The game; see `arena list games`.", _USUAL.game)] = None
+    games: Annotated[
+        _Whole, _whole("N", "Games per pairing, rounded up to whole rounds.", None, 1, 10**12)
+    ] = None
     tc: Annotated[_Text, Setting("BASE+INC", "Limit: a clock in seconds, such as 10+0.1.")] = None
-    movetime: Annotated[_Whole, Setting("MS", "Limit: milliseconds a move.", 100)] = None
+    movetime: Annotated[_Whole, Setting("MS", "Limit: milliseconds a move.", DEFAULT_LIMIT.movetime)] = None
     depth: Annotated[_Whole, Setting("N", "Limit: search depth.")] = None
     nodes: Annotated[_Whole, Setting("N", "Limit: nodes a move.")] = None
-    margin: Annotated[_Whole, _whole("MS", "Grace on the clock.", 100, 0, LONGEST_SECONDS * 1000)] = None
-    startup: Annotated[_Real, Setting("SECONDS", "Time for an engine to get ready.", 30, values.seconds)] = (
-        None
-    )
-    hang: Annotated[_Real, Setting("SECONDS", "Time for a move that has no clock.", 60, values.seconds)] = (
-        None
-    )
-    memory: Annotated[_Whole, _whole("MB", "Resident memory per engine.", "no limit", 0, 10**9)] = None
-    processes: Annotated[_Whole, _whole("N", "Processes per engine in the sandbox.", 64, 1, 10**5)] = None
+    margin: Annotated[
+        _Whole, _whole("MS", "Grace on the clock.", _USUAL.margin, 0, LONGEST_SECONDS * 1000)
+    ] = None
+    startup: Annotated[
+        _Real, Setting("SECONDS", "Time for an engine to get ready.", _USUAL.startup, values.seconds)
+    ] = None
+    hang: Annotated[
+        _Real, Setting("SECONDS", "Time for a move that has no clock.", _USUAL.hang, values.seconds)
+    ] = None
+    memory: Annotated[
+        _Whole, _whole("MB", "Resident memory per engine.", _USUAL.memory or "no limit", 0, 10**9)
+    ] = None
+    processes: Annotated[
+        _Whole, _whole("N", "Processes per engine in the sandbox.", _USUAL.processes, 1, 10**5)
+    ] = None
     openings: Annotated[
         _Text, Setting("SOURCE", "auto, none, random:PLIES, or a file with one a line.", "auto")
     ] = None
-    schedule: Annotated[_Text, _choice(f"One of {', '.join(SCHEDULES)}.", SCHEDULES)] = None
+    schedule: Annotated[
+        _Text,
+        _choice(f"One of {', '.join(SCHEDULES)}.", f"{SCHEDULES[0]}; gauntlet for one engine", SCHEDULES),
+    ] = None
     jobs: Annotated[_Whole, _whole("N", "Games at once.", "one per physical core", 1, 4096)] = None
     cluster: Annotated[_Text, Setting("ADDRESS", "Play on the workers of this Dask scheduler.")] = None
     seed: Annotated[_Whole, _whole("N", "Seeds the openings and the engines.", "a new one", 0, 2**63 - 1)] = (
@@ -133,7 +158,8 @@ class Settings(Struct, frozen=True, kw_only=True):
     @property
     def sprt(self) -> Sprt | None:
         """The test that its keys describe, if any of them was given."""
-        return sprt_from({key: getattr(self, key) for key in SPRT_KEYS})
+        test = sprt_from({key: getattr(self, key) for key in SPRT_KEYS})
+        return test and structs.replace(test, allow_forfeits=self.allow_forfeits)
 
     @property
     def limit(self) -> Limit | None:
@@ -197,11 +223,20 @@ def load_settings(config: Path | None, given: Mapping[str, object]) -> Settings:
 
     Given engines replace all of the file's, and a given limit replaces the file's of any kind.
     """
-    from_file = _read(config) if config else {}
-    overrides = _checked({key: value for key, value in given.items() if value is not None}, base="")
+    return merged(read_file(config) if config else {}, read_given(given))
+
+
+def read_given(given: Mapping[str, object]) -> dict[str, Any]:
+    """Check the values of flags or keywords, and leave out those that are None."""
+    known = (*SETTINGS, "engines", "with")
+    return _checked({key: value for key, value in given.items() if value is not None or key not in known}, "")
+
+
+def merged(from_file: Mapping[str, Any], overrides: Mapping[str, Any]) -> Settings:
+    """The settings of a file under those that override it. Both have been checked."""
     if overrides.keys() & LIMIT_KEYS:
         from_file = {key: value for key, value in from_file.items() if key not in LIMIT_KEYS}
-    return Settings(**from_file | overrides)
+    return Settings(**{**from_file, **overrides})
 
 
 class _BadEngineError(InputError):
@@ -211,7 +246,8 @@ class _BadEngineError(InputError):
         self.key = cause.key if isinstance(cause, BadValueError) else ""
 
 
-def _read(config: Path) -> dict[str, Any]:
+def read_file(config: Path) -> dict[str, Any]:
+    """Check the keys and values of a TOML file. A message names the line."""
     from arena.settings.toml_file import TomlFile
 
     file = TomlFile(config)

@@ -2,25 +2,31 @@
 
 import csv
 import io
+import re
 
 from msgspec import structs
 
 from arena.model import Sweep
 from arena.settings import values
-from arena.settings.entry import ARENA_KEYS, Entry, entry_from_table, mark_of, nameable
+from arena.settings.entry import Entry, entry_from_table, mark_of, nameable
+from arena.settings.keys import ANY_KEY, ARENA_KEYS, LAUNCH_KEYS, option_named
 from arena.settings.values import LIMIT_KEYS, BadValueError
 from arena.text import quoted
 
 MOST_VALUES = 200
 _LONGEST = 10_000
+_SWEEP = re.compile(rf"({ANY_KEY}|[^=]+)=(.*)")
 
 
 def parse_sweep(key: str, value: object) -> Sweep:
     """The sweep that the setting `key` describes, with no name yet."""
     text = values.text(key, value)
-    swept, equals, listed = (part.strip() for part in text.partition("="))
-    if not (equals and swept.removeprefix("option.") and text.isprintable()) or len(text) > _LONGEST:
+    found = _SWEEP.fullmatch(text.strip()) if len(text) <= _LONGEST and text.isprintable() else None
+    swept, listed = (found[1].strip(), found[2].strip()) if found else ("", "")
+    if not option_named(swept):
         raise values.refusal(key, value, "KEY=V1,V2,... on one short line, such as nodes=100,200,400")
+    if swept in LAUNCH_KEYS:
+        raise BadValueError(key, f"{swept} cannot be swept. Enter the engine once for each value instead.")
     words = [word.strip() for word in next(csv.reader([listed], skipinitialspace=True))]
     sweep = Sweep(name="", key=swept, values=tuple(filter(None, words)))
     if not 2 <= len(sweep.values) <= MOST_VALUES:
@@ -48,14 +54,14 @@ def swept_entries(entry: Entry, sweep: Sweep) -> tuple[Entry, ...]:
     """`entry` at each value, under names such as `mcts-nodes100`."""
     entries = []
     for value in sweep.values:
-        name = f"{sweep.name}-{nameable(mark_of(sweep.key.removeprefix('option.'), value))}"
+        name = f"{sweep.name}-{nameable(mark_of(option_named(sweep.key), value))}"
         entries.append(structs.replace(_at(entry, sweep.key, value), name=name))
     return tuple(entries)
 
 
 def unswept(entry: Entry, sweep: Sweep) -> Entry:
     """The entry that one of `swept_entries` came from."""
-    option = "" if sweep.key in ARENA_KEYS else sweep.key.removeprefix("option.")
+    option = "" if sweep.key in ARENA_KEYS else option_named(sweep.key)
     return structs.replace(
         entry,
         name=sweep.name,
@@ -66,7 +72,7 @@ def unswept(entry: Entry, sweep: Sweep) -> Entry:
 
 
 def _at(entry: Entry, key: str, value: str) -> Entry:
-    table = {key: value} if key in ARENA_KEYS else {"options": {key.removeprefix("option."): value}}
+    table = {key: value} if key in ARENA_KEYS else {"options": {option_named(key): value}}
     change = entry_from_table({"program": entry.program, **table})
     return structs.replace(
         entry,

@@ -3,9 +3,13 @@
 Most pairs of games are between two opposite nudges of the current values, and move those towards the winner.
 The rest are *probes*: some options are nudged, against the current values. They set each option's width so
 that nudging all at once costs about `_COST`. That fixes the curvature, and with it the right step.
+
+A trial is drawn from the results of a fixed number of earlier pairs, which lags behind its own number. So
+many games can be played at once, and how many there are, or which ends first, changes no trial.
 """
 
 import math
+from collections import deque
 from collections.abc import Sequence
 from random import Random
 from statistics import fmean
@@ -23,6 +27,15 @@ _SURE = 3.2
 """Standard errors, at any of many looks."""
 _GAIN = 3.0
 """Times the ideal step on a round hill, so that flatter directions are climbed too."""
+_FIRST_LAG, _LONGEST_LAG = 16, 1024
+"""In pairs of games."""
+_PAIRS_A_STEP_OF_LAG = 8
+"""Steps shrink as pairs add up, so the lag can grow in proportion without overshooting."""
+
+
+def lag_of(number: int) -> int:
+    """How many of the pairs just before the one with this number its trial does not wait for."""
+    return min(_FIRST_LAG + number // _PAIRS_A_STEP_OF_LAG, _LONGEST_LAG, number)
 
 
 class Range(NamedTuple):
@@ -33,7 +46,11 @@ class Range(NamedTuple):
     whole: bool = False
 
     def text(self, value: float) -> str:
-        return str(round(value)) if self.whole else f"{value:.6g}"
+        if self.whole:
+            return str(round(value))
+        # An engine refuses a value that rounding has carried past the end of its range.
+        short = f"{value:.6g}"
+        return short if self.low <= float(short) <= self.high else repr(min(max(value, self.low), self.high))
 
 
 class Trial(NamedTuple):
@@ -41,6 +58,14 @@ class Trial(NamedTuple):
 
     first: list[float]
     second: list[float]
+
+
+class _Centre(NamedTuple):
+    """What trials are drawn from, as it stood after some number of pairs."""
+
+    values: list[float]
+    widths: list[float]
+    scale: float
 
 
 class Tuner:
@@ -56,20 +81,27 @@ class Tuner:
         self._leads, self._squares = [0.0] * len(ranges), [0.0] * len(ranges)
         self.matters = [False] * len(ranges)
         """Whether the games have ever pulled that option one way beyond what chance explains."""
+        self._centres = deque([self._centre()], maxlen=_LONGEST_LAG + 1)
 
     def is_probe(self, number: int) -> bool:
         """Of the pair with this number, from 0. They thin out as the widths settle."""
         early = 60 + 25 * len(self.ranges)
         return number % (2 if number < early else 4 if number < 4 * early else 10) == 0
 
+    def can_draw(self, number: int) -> bool:
+        """Whether it has been told every result that the trial with this number depends on."""
+        return number - lag_of(number) <= self.pairs
+
     def trial(self, number: int, rng: Random) -> Trial:
+        """Draw the trial of a pair whose result it has not been told. `can_draw` must hold."""
+        centre = self._centres[number - lag_of(number) - self.pairs - 1]
         count = len(self.ranges)
         probe = self.is_probe(number)
         chosen = rng.sample(range(count), -(-count // 3) if probe else count)
-        scale = math.sqrt(count / len(chosen)) if probe else self._scale()
+        scale = math.sqrt(count / len(chosen)) if probe else centre.scale
         first, second = [], []
-        for index, (each, value) in enumerate(zip(self.ranges, self.values, strict=True)):
-            nudge = rng.choice((-1, 1)) * self._width(index, scale) * (index in chosen)
+        for index, (each, value) in enumerate(zip(self.ranges, centre.values, strict=True)):
+            nudge = rng.choice((-1, 1)) * _width(each, centre.widths[index] * scale) * (index in chosen)
             # Rounding at random lets a value that lies between two whole numbers feel both.
             chance = rng.random()
             first.append(_allowed(each, value + nudge, chance))
@@ -94,6 +126,7 @@ class Tuner:
                 self.matters[index] |= self._leads[index] ** 2 > _SURE**2 * self._squares[index]
             # Late values count most, since early ones were still on their way.
             self._mean[index] += (self.values[index] - self._mean[index]) * 4 / (self.pairs + 3)
+        self._centres.append(self._centre())
 
     def best(self) -> list[float]:
         """Drawn back to the defaults by as much of the way as noise alone would have gone."""
@@ -105,12 +138,15 @@ class Tuner:
             round(value) if each.whole else value for each, value in zip(self.ranges, values, strict=True)
         ]
 
+    def _centre(self) -> _Centre:
+        return _Centre(self.values.copy(), self.widths.copy(), self._scale())
+
     def _scale(self) -> float:
         """Nudges narrow as games add up, so that the bias of a lopsided hill stays level with the noise."""
         return math.sqrt(min(2.6 * len(self.ranges) / math.sqrt(self.pairs + 1), 1))
 
     def _width(self, index: int, scale: float) -> float:
-        return max(self.widths[index] * scale, 0.5 * self.ranges[index].whole)
+        return _width(self.ranges[index], self.widths[index] * scale)
 
     def _resize(self, index: int, cost: float) -> None:
         span = self.ranges[index].high - self.ranges[index].low
@@ -119,6 +155,10 @@ class Tuner:
         self.widths[index] = min(
             max(self.widths[index] * math.exp(change), _NARROWEST * span), _WIDEST * span
         )
+
+
+def _width(option: Range, wanted: float) -> float:
+    return max(wanted, 0.5) if option.whole else wanted
 
 
 def _allowed(option: Range, value: float, chance: float) -> float:

@@ -1,0 +1,74 @@
+"""Which settings each command takes. One that it would not act on is refused."""
+
+from collections.abc import Collection, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from arena.errors import InputError
+from arena.settings.options import (
+    ENTRY_KEYS,
+    SCHEDULES,
+    SETTINGS,
+    SPRT_KEYS,
+    Settings,
+    merged,
+    read_file,
+    read_given,
+)
+from arena.settings.values import LIMIT_KEYS
+from arena.terminal import say
+from arena.text import listed
+
+
+def without(keys: Collection[str], *left_out: str) -> tuple[str, ...]:
+    return tuple(key for key in keys if key not in left_out)
+
+
+TEST_KEYS = (*SPRT_KEYS, "allow_forfeits")
+ONE_ENGINE = ("game", *LIMIT_KEYS, "margin", "startup", "hang", "memory", "processes", "sandbox", *ENTRY_KEYS)
+PLAY = without(SETTINGS, *TEST_KEYS, "sweep")
+OWN_SCHEDULE = without(PLAY, "schedule")
+COMPARE = TUNE = (*TEST_KEYS, *without(OWN_SCHEDULE, "roster"))
+TRACK = without(OWN_SCHEDULE, "out", "roster")
+
+
+class Scope(NamedTuple):
+    command: str
+    """As a message names it."""
+    keys: Collection[str]
+    borrows_file: bool = False
+    """Whether it stores no run, and so may take the bots and limits of any run's TOML file."""
+    always_confined: bool = False
+    """Whether its bots are in the sandbox without being asked."""
+
+
+def settings_for(scope: Scope, config: Path | None, given: Mapping[str, object]) -> Settings:
+    """Load settings as `load_settings` does, and refuse those that would have no effect."""
+    overrides = read_given(given)
+    if foreign := _foreign(scope, overrides):
+        raise InputError(f"{scope.command} does not take {listed(foreign)}.")
+    from_file = read_file(config) if config else {}
+    # The file that a run leaves spells out every default, which asks for nothing.
+    asked = {key: value for key, value in from_file.items() if not _is_default(key, value)}
+    if foreign := _foreign(scope, asked):
+        if not scope.borrows_file:
+            raise InputError(f"{config}: {scope.command} does not take {listed(foreign)}.")
+        say(f"{config}: {scope.command} has no use for {listed(foreign)}.")
+    usable = {key: value for key, value in from_file.items() if key in (*scope.keys, "engines")}
+    settings = merged(usable, overrides)
+    if settings.pace is not None and "live" in scope.keys and not settings.live:
+        raise InputError("--pace slows the games for those who watch, so it needs --live.")
+    limits_processes = "processes" in overrides or ("processes" in asked and "sandbox" not in from_file)
+    if limits_processes and not (settings.sandbox or scope.always_confined):
+        raise InputError("--processes is a limit of the sandbox, so it needs --sandbox.")
+    return settings
+
+
+def _foreign(scope: Scope, table: Mapping[str, Any]) -> list[str]:
+    return [key.rstrip("_") for key in table if key not in (*scope.keys, "engines")]
+
+
+def _is_default(key: str, value: object) -> bool:
+    if key == "schedule":
+        return value == SCHEDULES[0]
+    return value is False or (key == "processes" and value == SETTINGS[key].default)
