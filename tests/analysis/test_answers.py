@@ -67,6 +67,50 @@ def test_games_after_the_verdict_change_nothing(tmp_path):
     assert replace(comparison, left_out=0) == compared(tmp_path / "enough", pairs[: len(comparison.path)])
 
 
+def with_a_forfeit(folder, end, *, engine=0, round=1, timed=True):
+    """The new engine wins 99 pairs, apart from the first game of one round."""
+    records = []
+    for number in range(1, 100):
+        fault = {"end": end, "culprit": engine + 1} if number == round else {}
+        scores = (0, 1) if fault and engine == 0 else (1, 0)
+        records += [
+            record(2 * number - 1, (0, 1), scores, round=number, **fault),
+            record(2 * number, (1, 0), (0, 1), round=number),
+        ]
+    results = load_results(stored(folder, ["new", "old"], records, sprt=Sprt()))
+    return compute_comparison(results, Sprt(), timed=timed).answer
+
+
+@pytest.mark.parametrize(
+    ("end", "timed", "status"),
+    [
+        *((end, True, 1) for end in ("crash", "illegal", "memory", "protocol")),
+        ("time", True, 0),
+        ("time", False, 1),
+    ],
+)
+def test_only_lateness_on_a_clock_does_not_fail_the_new_engine(end, timed, status, tmp_path):
+    answer = with_a_forfeit(tmp_path, end, timed=timed)
+    assert (answer.exit_status, answer.fields["passed"]) == (status, status == 0)
+    assert answer.fields["forfeits"] == {"new": 1}
+    assert f"(1 {end})" in answer.warnings[0]
+
+
+def test_a_crash_past_the_verdict_does_not_count(tmp_path):
+    answer = with_a_forfeit(tmp_path, "crash", round=90)
+    assert (answer.exit_status, answer.fields["forfeits"], answer.warnings) == (0, {}, ())
+
+
+def test_what_the_old_engine_gave_away_is_in_the_verdict(tmp_path):
+    answer = with_a_forfeit(tmp_path, "crash", engine=1)
+    assert (answer.exit_status, answer.fields["forfeits"]) == (0, {"old": 1})
+    assert answer.headline == "new is stronger than old, counting forfeits by old."
+    assert str(answer).endswith(
+        "old forfeited 1 of 72 games (1 crash), and each counts as a win for new; "
+        "without those pairs, new scored 100% in 70 games."
+    )
+
+
 def swept(folder, key, values, elos, rounds=150, **rating):
     names = [f"bot{index}" for index in range(len(elos))]
     records = round_robin(len(elos), rounds, by_strength(elos))

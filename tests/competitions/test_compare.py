@@ -1,3 +1,4 @@
+import json
 import os
 import re
 import subprocess
@@ -5,10 +6,11 @@ from contextlib import suppress
 
 import pytest
 
+import arena as api
 from arena.errors import InputError
 from arena.runner.tournament import plan
 from arena.settings.options import load_settings
-from support import ARENA, arena, started
+from support import ARENA, arena, exported, started
 
 TEST = ("--elo1", 100)
 
@@ -78,6 +80,39 @@ def test_engines_that_only_replay_are_undecided(field, tmp_path):
     assert field.count(tmp_path) <= 32
 
 
+BRITTLE = """from arena.sdk import serve
+def choose(state, turn):
+    assert len(state.moves) not in (6, 7) or turn.rng.random() > 0.15
+    safe = [move for move in state.legal_moves() if not state.after(move).winning_moves()]
+    return turn.rng.choice(state.winning_moves() or safe or state.legal_moves())
+serve(choose)
+"""
+
+
+def test_a_stronger_engine_that_crashes_fails_unless_that_is_allowed(field, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "new.py").write_text(BRITTLE)
+    command = ["compare", "new.py", *field.engines(0), *TEST, *field.options, "--json", "--quiet", "--out"]
+    done = arena(*command, "run", "--jobs", 1, status=1)
+    answer, crashes = json.loads(done.stdout), sum(game["end"] == "crash" for game in exported("run"))
+    assert (answer["verdict"], answer["passed"], answer["forfeits"]) == ("stronger", False, {"new": crashes})
+    failure = f"new fails, as it forfeited {crashes} of {answer['games']} games ({crashes} crash)."
+    assert failure in done.stderr
+    assert failure in arena("resume", "run", status=1).stdout
+    assert failure in (tmp_path / "run/report.html").read_text()
+
+    again = api.run(config="run/tournament.toml", out="again", jobs=3, quiet=True, no_report=True)
+    assert again.answer == answer
+    assert failure in capsys.readouterr().err
+
+    allowed = arena(*command, "run", "--allow-forfeits")
+    assert json.loads(allowed.stdout) == answer | {"passed": True}
+    assert f"new forfeited {crashes} of" in allowed.stderr
+    arena("resume", "run", "--no-report")
+    arena(*command, "run", status=1)
+    arena("resume", "run", "--no-report", "--allow-forfeits")
+
+
 @pytest.mark.parametrize(
     ("given", "message"),
     [
@@ -89,6 +124,7 @@ def test_engines_that_only_replay_are_undecided(field, tmp_path):
         ({"elo1": 500, "model": "normalized"}, "from -200 to 200"),
         ({"model": "bayes"}, "logistic, normalized"),
         ({"sweep": "depth=1,2"}, "either a sweep or a comparison"),
+        ({"schedule": "gauntlet"}, "cannot be gauntlet"),
     ],
 )
 def test_a_test_that_cannot_be_run_is_refused(given, message):

@@ -1,15 +1,18 @@
 """Tuning, on real engines and on a simulated hill."""
 
+import copy
 import json
 import shlex
+import subprocess
 from pathlib import Path
 from random import Random
 
 import pytest
 
 import arena as api
-from arena.stats.tuning import Range, Tuner
-from support import arena, exported
+from arena.stats.tuning import Range, Tuner, lag_of
+from arena.store.reader import RunReader
+from support import ARENA, arena, exported, program
 
 BOT = """from arena.sdk import Real, Spin, serve
 def choose(state, turn):
@@ -73,6 +76,97 @@ def test_values_at_which_it_dies_between_games_are_forfeits():
     run = api.tune("bot.py", "Hash", games=40, seed=1, out="run", no_report=True, quiet=True, elo1=200)
     assert "crash" in set(run.games["end"])
     assert run.answer["options"]["Hash"] < 3
+
+
+def test_one_seed_gives_one_result_however_it_is_played(field, tmp_path):
+    # So few openings that they repeat before the kill.
+    Path("book").write_text("\n".join(f"{one} {other}" for one in "abc" for other in "abcdefg"))
+    options = (*field.options, "--openings", tmp_path / "book", "--elo1", 200)
+    field = copy.copy(field)
+    field.options, command = options, ["tune", *field.engines(30), "Skill", "--json"]
+
+    def tuned(out, games, *where):
+        done = subprocess.run(
+            [*ARENA, *map(str, [*command, *options, "--games", games, "--out", out, *where])],
+            capture_output=True,
+            text=True,
+        )
+        assert done.returncode in (0, 3, 4), done.stderr
+        answer = json.loads(done.stdout)
+        name = answer.pop("engine").partition("=")[0]
+        keys = ("round", "opening", "moves", "options")
+        games = [game for game in exported(out) if "options" in game or name in game["players"]]
+        return answer, [[game.get(key) for key in keys] for game in games]
+
+    expected = tuned("alone", 120, "--jobs", 1)
+    assert tuned("cluster", 120, "--jobs", 2, "--cluster", "local") == expected
+    field.kill_part_way(*command, "--games", 120, out=tmp_path / "killed", moves=200, stored=24)
+    assert tuned("killed", 120, "--jobs", 3) == expected
+    tuned("longer", 50, "--jobs", 2)
+    before = exported("longer")
+    assert tuned("longer", 120, "--jobs", 2) == expected
+    assert exported("longer")[: len(before)] == before
+
+
+def test_a_trial_is_the_same_however_many_later_results_are_in():
+    tuner, rng, drawn = Tuner([Range("x", 0.5, 0, 1)]), Random(1), {}
+    for number in range(200):
+        for ahead in filter(tuner.can_draw, range(number, number + 60)):
+            trial = tuner.trial(ahead, Random(ahead))
+            assert drawn.setdefault(ahead, trial) == trial
+        assert len(drawn) > number + lag_of(number)
+        tuner.add(drawn[number], rng.choice((0, 0.5, 1)))
+
+
+def test_a_value_is_not_rounded_out_of_its_range():
+    assert Range("x", 0, 0, 0.1234567).text(0.1234567) == "0.1234567"
+
+
+def test_tuned_values_that_crash_fail_the_test():
+    Path("bot.py").write_text(
+        BOT.replace('turn.options["Fragile"] < 16', "len(state.moves) != 14 or turn.rng.random() > 0.3")
+    )
+    command = [
+        "tune",
+        "bot.py",
+        "Care",
+        "--games",
+        2,
+        "--seed",
+        1,
+        "--elo1",
+        300,
+        "--no-report",
+        "--out",
+        "run",
+    ]
+    done = arena(*command, "--json", "--quiet", status=1)
+    assert json.loads(done.stdout)["forfeits"]["bot-tuned"] > 0
+    assert "bot-tuned fails, as it forfeited" in done.stderr
+    arena(*command, "--allow-forfeits", status=3)
+
+
+def test_the_last_line_can_be_pasted_whatever_the_options_are_called():
+    names = ["Care[0]", "a, b", "x=y", 'it\'s "so"', "2nd", "depth"]
+    Path("my bots").mkdir()
+    Path("my bots/-a bot.py").write_text(
+        "from arena.sdk import Spin, serve\n"
+        f"serve(lambda state: state.legal_moves()[0], options=dict.fromkeys({names}, Spin(0, 0, 1)))"
+    )
+    quick = ("--games", 2, "--depth", 1, "--no-report")
+    keys = [*names[:2], "x=y=0..1", *names[3:5], "option.depth"]
+    done = arena("tune", "my bots/-a bot.py", *keys, *quick, "--openings", "none", status=4)
+    pasted = shlex.split(done.stdout.splitlines()[-1].removeprefix("To use these values: "))
+    arena("run", *pasted, "random", *quick, "--out", "again")
+    with RunReader(Path("again")) as run:
+        assert list(run.tournament.engines[0].options) == names
+
+
+def test_a_uci_engine_can_be_tuned():
+    Path("book").write_text("a\nb\n")
+    run = api.tune(program("fairy-stockfish"), games=2, depth=1, openings="book", jobs=1, no_report=True)
+    assert {"Contempt", "Skill Level"} <= set(run.answer["options"])
+    assert not {"Hash", "nodestime", "SyzygyProbeDepth"} & set(run.answer["options"])
 
 
 @pytest.mark.parametrize(

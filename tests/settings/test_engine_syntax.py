@@ -1,7 +1,7 @@
 from contextlib import suppress
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
 from arena.bots.programs import find_program
@@ -9,6 +9,8 @@ from arena.errors import InputError
 from arena.model import Limit
 from arena.protocols import PROTOCOLS
 from arena.settings.entry import Entry, format_engine, parse_engine
+from arena.settings.keys import ARENA_KEYS, key_of_option
+from arena.settings.sweep import format_sweep, parse_sweep, swept_entries
 
 
 @pytest.mark.parametrize(
@@ -31,6 +33,8 @@ from arena.settings.entry import Entry, format_engine, parse_engine
         ),
         ("bot:fen='7/7 x, 1',sync=True", Entry(program="bot", settings={"fen": "7/7 x, 1", "sync": "true"})),
         ("bot:Book=c:/x=y,Empty=", Entry(program="bot", options={"Book": "c:/x=y", "Empty": ""})),
+        ("bot:Care[0]=1,2nd=2", Entry(program="bot", options={"Care[0]": "1", "2nd": "2"})),
+        ('bot:option."a=b,""c"=1', Entry(program="bot", options={'a=b,"c': "1"})),
     ],
 )
 def test_reads(argument, entry):
@@ -95,6 +99,48 @@ LIMITS = st.one_of(
 )
 def test_what_is_written_reads_back(entry):
     assert parse_engine(format_engine(entry)) == entry
+
+
+NAME_PIECES = [*"a1é[](), =:'\"\\/.-#", "option.", *ARENA_KEYS]
+OPTION_NAMES = st.lists(st.sampled_from(NAME_PIECES), min_size=1, max_size=4).map("".join)
+PATHS = ["my bot.py", "a=b.py", "x:depth=3", "bob's bot.py", '"x",y']
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("odd paths")
+    for name in PATHS:
+        (folder / name).touch()
+    return folder
+
+
+@seed(1)
+@settings(max_examples=300)
+@given(
+    name=st.sampled_from(["", "n"]),
+    protocol=st.sampled_from(["", "ugi"]),
+    program=st.sampled_from(["mcts", "java -jar 'x:y=z'", *PATHS]),
+    options=st.dictionaries(OPTION_NAMES, st.text("a ,:='\"/.", max_size=5), max_size=3),
+)
+def test_any_option_of_any_program_reads_back(folder, name, protocol, program, options):
+    entry = Entry(name=name, protocol=protocol, program=program, options=options, base=str(folder))
+    assert parse_engine(format_engine(entry), str(folder)) == entry
+
+
+@seed(1)
+@given(OPTION_NAMES)
+def test_any_option_can_be_swept(name):
+    sweep = parse_sweep("sweep", f'{key_of_option(name)}=1,"2,3"')
+    assert parse_sweep("sweep", format_sweep(sweep)) == sweep
+    assert [each.options for each in swept_entries(Entry(program="bot"), sweep)] == [
+        {name: "1"},
+        {name: "2,3"},
+    ]
+
+
+def test_a_value_that_leads_to_a_file_is_not_taken_for_the_program(folder):
+    entry = parse_engine("bot:Book=../../a=b.py", str(folder))
+    assert (entry.program, entry.options) == ("bot", {"Book": "../../a=b.py"})
 
 
 PIECES = [*"=:,'\"\\ /~\0\n\udc80", "ugi", "mcts", "sh", "depth", "tc", "option.", "1", "x" * 300]
