@@ -19,7 +19,7 @@ from msgspec import structs
 
 from arena.model import Job, Record
 from arena.stats.games import Games
-from arena.stats.pairing import next_pairings
+from arena.stats.pairing import NO_ESTIMATES, Estimates, next_pairings
 from arena.stats.ratings import fit_pool
 from arena.store.inbox import Inbox
 from arena.store.writer import RunWriter
@@ -38,7 +38,7 @@ def final_rank(seed, habit):
         "late": [*others, 0],
         "near-copies": [*others[:4], 0, 0, *others[4:], 0, 0],
     }[habit]
-    current, rows, pairs, estimates = {}, [], Counter(), {}
+    current, rows, pairs, estimates = {}, [], Counter(), NO_ESTIMATES
     for version, person in enumerate(order):
         current[person] = version
         while chosen := next_pairings(list(current.values()), estimates, pairs, 40):
@@ -55,9 +55,9 @@ def final_rank(seed, habit):
                 players=players, scores=scores, culprit=0 * rounds, round=rounds, opening=rounds, moves=moves
             )
             if len(np.unique(players)) == version + 1:
-                fit = fit_pool(games, version + 1)
-                estimates = dict(enumerate(zip(fit.elo, np.nan_to_num(fit.margin, nan=np.inf), strict=True)))
-    return 1 + sum(estimates[each][0] > estimates[current[0]][0] for each in current.values())
+                fit = fit_pool(games, version + 1, with_gaps=True)
+                estimates = Estimates(dict(enumerate(fit.elo)), fit.gap_margin)
+    return 1 + sum(estimates.elo[each] > estimates.elo[current[0]] for each in current.values())
 
 
 def fairness():

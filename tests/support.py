@@ -6,9 +6,11 @@ import json
 import os
 import shutil
 import signal
+import sqlite3
 import subprocess
 import sys
 import time
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -70,3 +72,11 @@ def started(command, **options):
 
         options["preexec_fn"] = prepare
     return subprocess.Popen(command, **options)
+
+
+def games_stored(folder):
+    """How many games a run has so far. It may be under way, or not yet begun."""
+    if not (path := Path(folder, "games.sqlite")).exists():
+        return 0
+    with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True, timeout=60)) as database:
+        return database.execute("SELECT count(*) FROM games").fetchone()[0]

@@ -6,13 +6,14 @@ from pathlib import Path
 import click
 import pytest
 
+from arena.bots.ready import ready
 from arena.bots.versions import changed_files
 from arena.cli.options import PLAY, settings_from, settings_options
 from arena.competitions.repeat import repeat_command, tournament_toml
 from arena.errors import InputError
 from arena.model import PYTHON, Conditions, Limit, Tournament
 from arena.settings.options import load_settings
-from entering import as_engine, found
+from entering import settings_of, as_engine, found
 
 SCRIPT = '#!/bin/sh\necho "$PWD" "$@"\n'
 
@@ -137,7 +138,7 @@ def test_a_name_is_never_reused():
     assert engines("mcts:depth=3", taken=taken)[0].name == "mcts-depth3"
     assert engines("mcts", taken=taken)[0].name == "mcts-2"
     with pytest.raises(InputError, match="two engines are named 'mcts'"):
-        engines("mcts=greedy", taken=taken)
+        ready(settings_of(["mcts=greedy"]), taken, taken)
     with pytest.raises(InputError, match="two engines are named 'a'"):
         engines("a=mcts", "a=greedy")
 

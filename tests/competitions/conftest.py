@@ -1,14 +1,12 @@
 import os
 import shutil
 import signal
-import sqlite3
 import subprocess
-from contextlib import closing
 
 import pytest
 
 from arena.store.reader import RunReader
-from support import ARENA, ROOT, started, wait_until
+from support import ARENA, ROOT, games_stored, started, wait_until
 
 
 class Field:
@@ -31,16 +29,11 @@ class Field:
         with started(command, stderr=subprocess.DEVNULL, process_group=0) as process:
             try:
                 wait_until((self.folder / "stalled").exists)
-                wait_until(lambda: self.count(out) >= stored)
+                wait_until(lambda: games_stored(out) >= stored)
             finally:
                 os.killpg(process.pid, signal.SIGKILL)
         gate.unlink()
         (self.folder / "stalled").unlink()
-
-    @staticmethod
-    def count(out):
-        with closing(sqlite3.connect(out / "games.sqlite")) as database:
-            return database.execute("SELECT count(*) FROM games").fetchone()[0]
 
     @staticmethod
     def games(out):

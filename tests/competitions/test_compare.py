@@ -21,7 +21,7 @@ def unbroken(field):
     out = field.folder / "unbroken"
     done = arena("compare", *field.engines(80, 20), *TEST, *field.options, "--jobs", 1, "--out", out)
     assert "At most 4,000 games" in done.stderr
-    assert field.count(out) < 1000
+    assert games_stored(out) < 1000
     return done.stdout
 
 
@@ -35,9 +35,9 @@ def test_a_stronger_engine_stops_the_test_with_one_sentence(unbroken):
 def test_a_killed_comparison_resumes_on_more_workers_to_the_same_verdict(field, unbroken, tmp_path):
     field.kill_part_way("compare", *field.engines(80, 20), *TEST, out=tmp_path, moves=60, stored=1)
     assert arena("resume", tmp_path, "--jobs", 3, "--no-report").stdout == unbroken
-    played = field.count(tmp_path)
+    played = games_stored(tmp_path)
     assert arena("resume", tmp_path, "--games", 9000, "--no-report").stdout == unbroken
-    assert field.count(tmp_path) == played
+    assert games_stored(tmp_path) == played
 
 
 def test_an_undecided_comparison_says_how_to_go_on(field, unbroken, tmp_path):
@@ -70,14 +70,14 @@ def test_running_out_of_openings_is_undecided(field, tmp_path):
     done = arena("compare", *field.engines(100, 0), *options, status=4)
     assert "the openings have run out, so give more with --openings" in done.stdout
     assert "To go on" not in done.stderr
-    assert field.count(tmp_path / "run") == 6
+    assert games_stored(tmp_path / "run") == 6
 
 
 def test_engines_that_only_replay_are_undecided(field, tmp_path):
     engines = [f"{engine},Stubborn=true" for engine in field.engines(100, 0)]
     done = arena("compare", *engines, *field.options, "--openings", "none", "--out", tmp_path, status=4)
     assert "only replay the same two games" in done.stdout
-    assert field.count(tmp_path) <= 32
+    assert games_stored(tmp_path) <= 32
 
 
 BRITTLE = """from arena.sdk import serve

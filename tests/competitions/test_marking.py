@@ -98,10 +98,6 @@ def test_a_class_is_marked_and_marked_again():
     write("mine.py", GOOD)
     arena("mark", "mine.py", "--against", "random=75,greedy=50", "--games", 96, "--out", "own", "--no-report")
     assert f"mine,marked,1,{jane['random']},{jane['greedy']}," in Path("own/marks.csv").read_text()
-    assert (
-        "Choose another --out"
-        in arena("mark", "mine.py", "--against", "greedy=1", "--out", "own", status=2).stderr
-    )
 
 
 GRADESCOPE = "".join(

@@ -7,7 +7,7 @@ import pytest
 from arena.errors import InputError
 from arena.runner.tournament import plan
 from arena.settings.options import load_settings
-from support import arena
+from support import arena, games_stored
 
 SKILLS = (100, 0, 5, 50)
 OPTIONS = {
@@ -50,7 +50,7 @@ def test_who_meets_whom(field, unbroken):
 def test_a_killed_run_resumes_on_more_workers_to_the_same_games(field, unbroken, tmp_path):
     arguments, out = unbroken
     field.kill_part_way(*arguments, out=tmp_path, moves=150, stored=13 if out.name == "adaptive" else 1)
-    left = 60 - field.count(tmp_path)
+    left = 60 - games_stored(tmp_path)
     assert left > 1
     assert f"{left} games of" in arena("resume", tmp_path, "--jobs", 3, "--no-report").stderr
     assert field.games(tmp_path) == field.games(out)

@@ -11,7 +11,8 @@ from pathlib import Path
 import pytest
 
 from arena import load
-from support import arena, exported
+from arena.store.inbox import Inbox
+from support import arena, exported, program
 
 HERE = Path(__file__).parent
 RUNS = sorted(str(path.parent.relative_to(HERE)) for path in HERE.glob("*/*/games.sqlite"))
@@ -19,6 +20,8 @@ RUNS = sorted(str(path.parent.relative_to(HERE)) for path in HERE.glob("*/*/game
 
 def copied(name, folder):
     shutil.copy(HERE / name / "games.sqlite", folder)
+    if (others := HERE / name / "others.zip").exists():
+        shutil.unpack_archive(others, folder)
     return [json.loads(line) for line in (HERE / name / "games.jsonl").read_text().splitlines()]
 
 
@@ -69,3 +72,53 @@ def test_a_track_keeps_its_checkpoint(tmp_path):
     copied("2/track", tmp_path)
     [checkpoint] = load(tmp_path).answer
     assert (checkpoint["step"], round(checkpoint["elo"]), checkpoint["games"]) == (1000, 804, 12)
+
+
+def test_marks_are_as_they_were(tmp_path):
+    program("bwrap")
+    games = copied("2/marks", tmp_path)
+    before = (tmp_path / "marks.csv").read_text()
+    (tmp_path / "marks.csv").unlink()
+    arena("resume", tmp_path, "--no-report")
+    assert (tmp_path / "marks.csv").read_text() == before
+    assert with_only_the_fields_of(games, exported(tmp_path)) == games
+
+
+@pytest.mark.parametrize(
+    ("name", "games", "status", "answer"),
+    [
+        ("sweep", 6, 0, "Each ply of depth is worth"),
+        ("gauntlet", 2, 0, "alphabeta stands between"),
+        ("comparison", 10, 4, "Undecided after 10 games: greedy won every game"),
+    ],
+)
+def test_a_run_keeps_its_question(name, games, status, answer, tmp_path):
+    copied(f"2/{name}", tmp_path)
+    assert answer in arena("resume", tmp_path, "--games", games, status=status).stdout
+
+
+def test_a_contest_goes_on_with_its_people_under_one_limit(tmp_path):
+    program("bwrap")
+    games = copied("2/contest", tmp_path)
+    arena("resume", tmp_path, "--no-report")
+    limits = dict(load(tmp_path).standings[["name", "limit"]].values.tolist())
+    # Bob's function had no clock, so it is entered again with the contest's.
+    assert limits == {
+        **dict.fromkeys(["greedy", "Ann@1", "Ann", "Bob"], "movetime=100"),
+        "mcts-3": "nodes=3",
+        "Bob@1": "none",
+    }
+    assert [game["moves"] for game in exported(tmp_path)[: len(games)]] == [game["moves"] for game in games]
+    assert Inbox(tmp_path).owner("8b83411b37a8ebf65321c184820e4a73133889bd") == "Ann"
+
+
+def test_a_key_that_a_run_had_stored_is_not_shown_and_goes_with_its_next_write(tmp_path):
+    database = Path(shutil.copy(HERE / "2/keyed.sqlite", tmp_path / "games.sqlite"))
+    assert b"swordfish-one" in database.read_bytes()
+    arena("report", tmp_path)
+    shown = arena("show", tmp_path, 1).stdout + arena("export", tmp_path).stdout
+    assert "setoption name Key value ${env:KEYED_KEY}" in shown
+    assert "swordfish" not in shown + (tmp_path / "report.html").read_text()
+    arena("grade", tmp_path, "--no-report")
+    assert b"swordfish" not in database.read_bytes()
+    assert len(exported(tmp_path)) == 2

@@ -1,12 +1,16 @@
-"""A quick bot whose strength is an option. It stalls mid-run while a file called `gate` is beside it."""
+"""A quick bot whose strength is an option. It stalls mid-run while a file called `gate` is beside it.
+
+The variable GATE can name another place for that file, for a bot that plays from a copy.
+"""
 
 import itertools
+import os
 import time
 from pathlib import Path
 
 from arena.sdk import Spin, serve
 
-GATE = Path(__file__).with_name("gate")
+GATE = Path(os.environ.get("GATE") or Path(__file__).with_name("gate"))
 moves_made = itertools.count()
 
 
