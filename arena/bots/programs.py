@@ -52,11 +52,11 @@ class Bot(Struct, frozen=True, kw_only=True):
 
 
 def find_folder(program: str, base: str) -> str:
-    """The folder that PROGRAM names, if it names one. It hides no bundled engine or program on PATH."""
+    """The folder that PROGRAM names, if it names one. It hides a program on PATH, but no bundled engine."""
     path = absolute(program, base)
     if program in arena_engines.ENGINES or not os.path.isdir(path):
         return ""
-    return "" if "/" not in program and on_path(program) else text("a folder's path", path)
+    return text("a folder's path", path)
 
 
 def find_program(entry: Entry, *, alone: bool) -> Bot:
@@ -111,7 +111,7 @@ def _find(program: str, base: str) -> Bot:
     if program in arena_engines.ENGINES:
         return Bot(name=program, program=program, recipe=Recipe(), bundled=True, protocol=NATIVE)
     path = absolute(program, base)
-    if os.path.lexists(path) and not (os.path.isdir(path) and "/" not in program and on_path(program)):
+    if os.path.lexists(path):
         recipe = _recipe(text("a program's path", path), [])
         return Bot(
             program=path, name=stem_of(path), recipe=recipe, folder=os.path.dirname(path), files=(path,)
