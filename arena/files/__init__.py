@@ -3,13 +3,14 @@
 import os
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
 
 from arena.errors import ArenaError, InputError
+from arena.files.holds import holds_in
 
 _ENCODINGS = {"utf_32": 0, "utf_16": 0, "utf_8": 1, "cp1252": 2, "utf_16_le": 3, "utf_16_be": 3}
 """Each with its rank, where several fit: the library would take some short UTF-8 for Windows-1252."""
@@ -75,7 +76,7 @@ def is_within(path: str, folder: str) -> bool:
 @contextmanager
 def drafted(path: Path) -> Iterator[Path]:
     """A place for a file or folder, which becomes `path` once it is whole. No link is written through."""
-    draft = path.with_name(f".{path.name}.{os.urandom(6).hex()}")
+    draft = _draft_of(path)
     try:
         yield draft
         try:
@@ -84,12 +85,20 @@ def drafted(path: Path) -> Iterator[Path]:
             if not (draft.is_dir() and path.is_dir()):  # Otherwise another run has just made the same.
                 raise
     finally:
-        if draft.is_dir():
-            from shutil import rmtree
+        _remove(draft)
 
-            rmtree(draft, ignore_errors=True)
-        else:
-            draft.unlink(missing_ok=True)
+
+def _draft_of(path: Path) -> Path:
+    return path.with_name(f".{path.name}.{os.urandom(6).hex()}")
+
+
+def _remove(path: Path) -> None:
+    if path.is_dir() and not path.is_symlink():
+        from shutil import rmtree
+
+        rmtree(path, ignore_errors=True)
+    else:
+        path.unlink(missing_ok=True)
 
 
 def write_whole(path: Path, content: bytes) -> None:
@@ -116,23 +125,43 @@ def cache_folder(part: str) -> Path:
 
 
 def cache_entry(part: str, key: str) -> Path:
-    """A place in the cache, marked as used. If it is yet to be made, what has long lain unused goes."""
+    """A place in the cache, which is not pruned while this process lives.
+
+    If it is yet to be made, what has long lain unused goes. Scratch files beside it are safe too, if they
+    are named `.KEY.SUFFIX`.
+    """
     path = cache_folder(part) / key
+    holds_in(path.parent.parent).hold(f"{part}/{key}")
     try:
         os.utime(path)
     except FileNotFoundError:
         _prune(path.parent)
+    except OSError:
+        pass  # An entry that is not ours to date can still be used.
     return path
+
+
+def hold_cached(paths: Iterable[str]) -> None:
+    """Keep the entries that these paths lead into, while this process lives. Other paths are passed over."""
+    try:
+        home = cache_folder("")
+    except ArenaError:
+        return  # Bots that need no cache can play without one.
+    inside = {Path(path).relative_to(home).parts[:2] for path in paths if is_within(path, str(home))}
+    for entry in inside:
+        holds_in(home).hold("/".join(entry))
 
 
 @cache
 def _prune(folder: Path) -> None:
-    from shutil import rmtree
-
-    for path in folder.iterdir():
+    for path in list(folder.iterdir()):
+        key = path.name[1:].rpartition(".")[0] if path.name.startswith(".") else path.name
         with suppress(OSError):
-            if time.time() - path.lstat().st_mtime > KEPT_DAYS * 24 * 3600:
-                rmtree(path) if path.is_dir() else path.unlink()
+            if key and time.time() - path.lstat().st_mtime > KEPT_DAYS * 24 * 3600:
+                # It is moved first, so that nobody takes half of an entry for the whole.
+                with holds_in(folder.parent).excluding_users(f"{folder.name}/{key}"):
+                    discarded = path.rename(_draft_of(folder / key))
+                _remove(discarded)
 
 
 def cached_text(name: str, text: str) -> str:
