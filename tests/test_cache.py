@@ -6,15 +6,17 @@ import os
 import shutil
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import msgspec
 import pytest
 
 from arena.bots.snapshots import hold_files
+from arena.errors import ArenaError
 from arena.files import KEPT_DAYS, cache_entry, cache_folder, drafted
 from arena.model import Engine
-from support import program, started
+from arena.store.reader import RunReader
+from support import ARENA, program, started, wait_until
 
 BOT = "from arena.sdk import serve\nserve(lambda state: state.legal_moves()[0])\n"
 PRUNE = """
@@ -135,6 +137,42 @@ print(env.state.moves)
         assert {path.parent.name for path in before} == {"unpacked", "snapshots", "copies"}
         assert left_after_pruning() == before
         assert process.communicate("\n\n")[0] == "['a']\nready\n"
+
+
+@pytest.mark.parametrize(
+    ("options", "parts"),
+    [(["--sandbox"], {"snapshots"}), (["--cluster", "local"], {"snapshots", "copies"})],
+    ids=["sandbox", "cluster"],
+)
+def test_a_long_run_keeps_its_bots_files(tmp_path, options, parts):
+    if "--sandbox" in options:
+        program("bwrap")
+    (tmp_path / "bot.py").write_text(BOT)
+    command = [
+        *ARENA,
+        "run",
+        "bot.py",
+        "random",
+        "--games",
+        "1000000",
+        "--jobs",
+        "1",
+        "--out",
+        "run",
+        *options,
+    ]
+
+    def has_played():
+        assert run.poll() is None
+        with suppress(ArenaError), RunReader(tmp_path / "run", check=False) as reader:
+            return any(reader.stored_ids())
+
+    with started([*command, "--quiet", "--no-report"]) as run:
+        try:
+            wait_until(has_played)
+            assert {path.parent.name for path in left_after_pruning()} == parts
+        finally:
+            run.terminate()
 
 
 def test_engines_that_another_process_made_ready_can_be_held(tmp_path):

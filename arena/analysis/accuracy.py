@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from arena.analysis.proofs import with_movers
 from arena.games import Game
 from arena.games.sequences import movers
 from arena.model import Record
@@ -71,12 +72,13 @@ class Accuracy:
             len(record.job.opening) : len(grades)
         ]:
             engine = self.engines[seated[seat - 1]]
-            if grade := grades[index]:
+            # Accuracy, wins lost and draws lost need both values.
+            if (grade := grades[index]) and (grade.is_exact or not self.is_exact):
                 engine.total.count(grade)
                 engine.stages[min(index // self._stage_plies, len(STAGES) - 1)].count(grade)
             else:
                 engine.unknown += 1
-        if mistake := deciding_move(record, grades):
+        if mistake := deciding_move(record, with_movers(self._game, record, grades)):
             worst = self.engines[seated[mistake.seat - 1]].worst
             worst.append((game, mistake))
             worst.sort(key=lambda entry: entry[1].order)

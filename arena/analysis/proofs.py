@@ -6,7 +6,10 @@ from contextlib import suppress
 from itertools import accumulate
 from time import thread_time
 
+from msgspec import structs
+
 from arena.games import Game, State
+from arena.games.sequences import movers
 from arena.model import Record
 from arena.model.grade import Grade, Grades
 
@@ -41,12 +44,16 @@ class Prover:
             for plies in range(1, _DEEPEST):
                 before, after = self.value(state, seat, plies), self.value(child, seat, plies - 1)
                 if before is not None and after is not None:
-                    held = self._holding(state, plies, before) if after < before else ()
+                    held = self._moves_worth(state, plies, before) if after < before else ()
                     return Grade(before, after, after < before or None, held, seat)
                 if before == 1 and found is None:
-                    found, missed_at = Grade(1, None, True, self._holding(state, plies, 1), seat), plies
+                    wins = self._moves_worth(state, plies, 1)
+                    found, missed_at = Grade(1, None, held=wins, seat=seat), plies
                 elif after == -1 and found is None:
-                    found, missed_at = Grade(None, -1, True, self._holding(state, plies, None), seat), 0
+                    if not (slower := self._moves_worth(state, plies, 0, None)):
+                        # With several rivals every move can lose, though not all to the same one.
+                        return Grade(-1, -1, seat=seat)
+                    found = Grade(None, -1, seat=seat, slower=slower)
                 # A move that wins a turn later has missed nothing.
                 is_sure = found is not None and (not missed_at or plies >= missed_at + state.game.seats)
         return found if is_sure else None
@@ -61,13 +68,12 @@ class Prover:
         is_drawn = None not in outcomes and (state.game.seats == 2 or state.scores)
         return 0 if is_drawn else None
 
-    def _holding(self, state: State, plies: int, value: int | None) -> tuple[str, ...]:
-        """The moves that keep `value`; with none, those that are not seen to lose."""
-        values = {
-            move: self.value(state.after(move), state.to_move, plies - 1) for move in state.legal_moves()
-        }
+    def _moves_worth(self, state: State, plies: int, *values: int | None) -> tuple[str, ...]:
+        """The moves that are found to have one of `values` within `plies`."""
         return tuple(
-            move for move, found in values.items() if (found != -1 if value is None else found == value)
+            move
+            for move in state.legal_moves()
+            if self.value(state.after(move), state.to_move, plies - 1) in values
         )
 
     def _forces_win(self, state: State, seat: int, plies: int) -> bool | None:
@@ -89,6 +95,19 @@ class Prover:
                 return outcome
             is_known &= outcome is not None
         return not wanted if is_known else None
+
+
+def with_movers(game: Game, record: Record, grades: Grades) -> Grades:
+    """The grades with their seats, which an imported file may lack."""
+    if game.alternates and game.seats == 2:
+        return grades
+    seats = movers(game, record.moves)
+    return [
+        structs.replace(grade, seat=seats[index])
+        if grade and not grade.seat and index < len(seats)
+        else grade
+        for index, grade in enumerate(grades)
+    ]
 
 
 def states_of(game: Game, record: Record) -> list[State]:

@@ -62,11 +62,21 @@ def solve(
     return frame
 
 
-def write_npz(folder: Path, out: BinaryIO, *, with_values: bool) -> None:
-    """A row for each move that an engine chose."""
+def write_npz(folder: Path, out: BinaryIO, *, with_values: bool) -> int:
+    """Write a row for each move that an engine chose. Forfeited games are left out; returns their number."""
     with RunReader(folder, thorough=True) as run, ExitStack() as stack:
         game = load_game(run.tournament.conditions.game)
-        games = (_positions(run, game, record) for record in run.games(evals=False))
+        forfeited = 0
+
+        def played_out() -> Iterator[Record]:
+            nonlocal forfeited
+            for record in run.games(evals=False):
+                if record.culprit:
+                    forfeited += 1
+                else:
+                    yield record
+
+        games = (_positions(run, game, record) for record in played_out())
         kinds = _arrays(game, [], [])
         if with_values:
             from arena.solver.batch import solve_each
@@ -77,7 +87,7 @@ def write_npz(folder: Path, out: BinaryIO, *, with_values: bool) -> None:
         else:
             parts = (arrays for _, arrays in games)
         files, rows = {name: stack.enter_context(TemporaryFile()) for name in kinds}, 0
-        meter = Meter(sum(1 for _ in run.stored_ids()), "games")
+        meter = Meter(sum(not outcome.culprit for outcome in run.outcomes()), "games")
         with meter.shown():
             for arrays in parts:
                 rows += len(arrays["played"])
@@ -93,6 +103,7 @@ def write_npz(folder: Path, out: BinaryIO, *, with_values: bool) -> None:
                 np.lib.format.write_array_header_1_0(entry, header)
                 file.seek(0)
                 shutil.copyfileobj(file, entry)
+    return forfeited
 
 
 def _positions(run: RunReader, game: Game, record: Record) -> tuple[list[State], _Arrays]:
@@ -141,10 +152,12 @@ def mistakes_of(folder: Path, name: str) -> Iterator[str]:
             raise InputError(unknown("engine", name, names))
         for record in run.games(evals=False):
             for mistake in mistakes_in(record, run.grades(record.job.id)):
+                if not mistake.grade.is_exact:
+                    continue
                 moves = " ".join(record.moves[: mistake.ply - 1])
                 if names[record.job.players[mistake.seat - 1]] == name and moves not in seen:
                     seen.add(moves)
                     yield printable(
-                        f"{moves} {mistake.grade.before or 0:+}  # game {record.job.id}: {mistake.move} "
+                        f"{moves} {mistake.grade.before:+}  # game {record.job.id}: {mistake.move} "
                         f"{mistake.cost}"
                     )

@@ -61,15 +61,19 @@ def _judgement(game: GridGame, state: State, move: str) -> str:
 
     solver = Solver(game, new_table(_TABLE_MEGABYTES))
     solver.searcher.allow(after_cpu_seconds(_SECONDS_TO_JUDGE))
-    with suppress(StoppedError):
+    try:
         before, after = solver.score(state, weak=True), solver.move_score(state, move, weak=True)
-        if before == after:
-            return (
-                f"That keeps {VALUE_NAMES[before]}." if before >= 0 else "Every move loses to perfect play."
-            )
-        held = [other for other in state.legal_moves() if solver.move_bound(state, other, before) >= before]
-        return f"That turns {VALUE_NAMES[before]} into {VALUE_NAMES[after]}; {listed(held)} would hold."
-    return f"The position was not solved in {_SECONDS_TO_JUDGE} s, so the move is not judged."
+    except StoppedError:
+        return f"The position was not solved in {_SECONDS_TO_JUDGE} s, so the move is not judged."
+    if before == after:
+        return f"That keeps {VALUE_NAMES[before]}." if before >= 0 else "Every move loses to perfect play."
+    held = []
+    with suppress(StoppedError):
+        for other in state.legal_moves():
+            if solver.move_bound(state, other, before) >= before:
+                held.append(other)
+    advice = f"; {listed(held)} would hold" if held else ""
+    return f"That turns {VALUE_NAMES[before]} into {VALUE_NAMES[after]}{advice}."
 
 
 @click.command("ask")

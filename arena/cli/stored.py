@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 import click
+from click.core import ParameterSource
 
 from arena.cli.board import Narrator, draw, legend, search_summary, time_taken
 from arena.cli.options import SECONDS
@@ -12,11 +13,20 @@ from arena.competitions.repeat import ask_command
 from arena.errors import InputError
 from arena.games import Game, IllegalMoveError, load_game, replay
 from arena.model import Record, Tournament
-from arena.model.grade import VALUE_NAMES, Grade, Grades, cost_of, deciding_move
+from arena.model.grade import (
+    VALUE_NAMES,
+    Grade,
+    Grades,
+    Mistake,
+    cost_of,
+    deciding_move,
+    mistakes_in,
+    why_no_move_decided,
+)
 from arena.referee.lineup import game_seed
 from arena.store.reader import RunReader
-from arena.terminal import show
-from arena.text import listed, printable
+from arena.terminal import say, show
+from arena.text import counted, printable
 
 
 def show_game(folder: Path, game_id: int, *, every_board: bool) -> None:
@@ -42,14 +52,24 @@ def show_game(folder: Path, game_id: int, *, every_board: bool) -> None:
 
 
 def _show_deciding_move(narrator: Narrator, tournament: Tournament, record: Record, grades: Grades) -> None:
-    mistake = deciding_move(record, grades)
-    if mistake is None:
-        if all(grade and not grade.loss for grade in grades[len(record.job.opening) :]):
-            show("No move after the opening gave away a win or a draw.")
+    if mistake := deciding_move(record, grades):
+        _show_mistake(narrator, tournament, record, mistake, "The deciding move is")
         return
-    held = f"; {listed([*mistake.held])} would have held" if mistake.held else ""
-    move = f": {printable(mistake.move)} {mistake.cost}{held}."
-    show("\n", (f"The deciding move is {mistake.ply}", "bold"), ", by ", narrator.seat(mistake.seat), move)
+    show("\n", why_no_move_decided(record, grades))
+    for mistake in mistakes_in(record, grades)[-1:]:
+        _show_mistake(narrator, tournament, record, mistake, "The last move marked ?? is")
+
+
+def _show_mistake(
+    narrator: Narrator, tournament: Tournament, record: Record, mistake: Mistake, heading: str
+) -> None:
+    advice = f"; {mistake.advice}" if mistake.advice else ""
+    move = f": {printable(mistake.move)} {mistake.cost}{advice}."
+    show("\n", (f"{heading} {mistake.ply}", "bold"), ", by ", narrator.seat(mistake.seat), move)
+    if mistake.grade.before is None:
+        show("The position may have been lost already.")
+    elif mistake.grade.after is None:
+        show("A slower win may have remained.")
     engines = [tournament.engines[index] for index in record.job.players]
     seed = game_seed(tournament.conditions.seed, record.job, engines, mistake.seat)
     command = ask_command(tournament, engines[mistake.seat - 1], record.moves[: mistake.ply - 1], seed)
@@ -123,6 +143,8 @@ def export_command(folder: Path, file_format: str, solve: bool, mistakes: str | 
     if solve and file_format != "npz":
         raise InputError("--solve goes with --format npz.")
     if mistakes is not None:
+        if click.get_current_context().get_parameter_source("file_format") is ParameterSource.COMMANDLINE:
+            raise InputError("--mistakes writes a suite of positions, so it takes no --format.")
         from arena.analysis.training import mistakes_of
         from arena.runner.grading import grade_run
 
@@ -134,7 +156,8 @@ def export_command(folder: Path, file_format: str, solve: bool, mistakes: str | 
 
         if sys.stdout.isatty():
             raise InputError("npz is not text. Send it to a file: arena export DIR --format npz > data.npz")
-        write_npz(folder, sys.stdout.buffer, with_values=solve)
+        if forfeited := write_npz(folder, sys.stdout.buffer, with_values=solve):
+            say(f"Left out {counted(forfeited, 'forfeited game')}: a forfeit is no result of the moves.")
     else:
         export_run(folder, file_format, sys.stdout)
     sys.stdout.flush()

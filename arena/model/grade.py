@@ -3,8 +3,10 @@
 from typing import Annotated, NamedTuple
 
 import msgspec
+from msgspec.structs import force_setattr
 
 from arena.model.game import Record
+from arena.text import listed
 
 VALUE_NAMES = {1: "a win", 0: "a draw", -1: "a loss"}
 _Value = Annotated[int, msgspec.Meta(ge=-1, le=1)] | None
@@ -19,9 +21,25 @@ class Grade(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     critical: bool | None = None
     """Whether some legal move would have lowered the value; None if that is not known."""
     held: tuple[str, ...] = ()
-    """For a mistake, the moves that were proven to keep the value."""
+    """For a mistake, the moves that were proven to keep the value. Others may keep it too."""
     seat: int = 0
     """The mover's; 0 where two seats alternate."""
+    slower: tuple[str, ...] = ()
+    """Where `before` is unknown, the moves that were proven not to lose as soon. They may lose later."""
+
+    def __post_init__(self) -> None:
+        if self.before is not None and self.after is not None:
+            return
+        # Stored runs and exports may claim more than follows from one value, so every grade is cut back here.
+        force_setattr(self, "critical", None)
+        if self.before is None and self.held:
+            force_setattr(self, "slower", self.held)
+            force_setattr(self, "held", ())
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether both values were proven. Otherwise the move may have changed nothing."""
+        return self.before is not None and self.after is not None
 
     @property
     def loss(self) -> int:
@@ -34,7 +52,7 @@ Grades = list[Grade | None]
 
 
 class Mistake(NamedTuple):
-    """A move that gave away a win or a draw."""
+    """A move that gave away a win or a draw or, if its grade is not exact, overlooked a forced result."""
 
     ply: int
     """From 1, counting the opening."""
@@ -54,15 +72,26 @@ class Mistake(NamedTuple):
         return cost_of(self.grade)
 
     @property
-    def order(self) -> tuple[int, int]:
-        """The costliest first, and of those the latest."""
-        return -self.grade.loss, -self.ply
+    def advice(self) -> str:
+        return advice_of(self.grade)
+
+    @property
+    def order(self) -> tuple[bool, int, int]:
+        """Those that are exact first, then the costliest, and of those the latest."""
+        return not self.grade.is_exact, -self.grade.loss, -self.ply
 
 
 def cost_of(grade: Grade) -> str:
     if grade.before is None or grade.after is None:
         return "walks into a forced loss" if grade.before is None else "misses a forced win"
     return f"turns {VALUE_NAMES[grade.before]} into {VALUE_NAMES[grade.after]}"
+
+
+def advice_of(grade: Grade) -> str:
+    """What was proven of the other moves; empty if nothing was."""
+    if grade.held:
+        return f"{listed(grade.held)} would have held"
+    return f"{listed(grade.slower)} would not have lost as soon" if grade.slower else ""
 
 
 def mistakes_in(record: Record, grades: Grades | None) -> list[Mistake]:
@@ -77,8 +106,21 @@ def mistakes_in(record: Record, grades: Grades | None) -> list[Mistake]:
 
 
 def deciding_move(record: Record, grades: Grades | None) -> Mistake | None:
-    """The last mistake, if the game ended as that left it."""
-    for mistake in mistakes_in(record, grades)[-1:]:
-        if 2 * record.scores[mistake.seat - 1] - 1 == mistake.grade.after:
-            return mistake
-    return None
+    """The last mistake, if it is proven to have changed the result for good. A forfeited game has none."""
+    if record.culprit or not grades or not (mistakes := mistakes_in(record, grades)):
+        return None
+    last = mistakes[-1]
+    score = record.scores[last.seat - 1]
+    result = 1 if score == 1 else 0 if score else -1
+    # Unknown moves could have given the game back and lost it again. The result tells what the final one did.
+    is_final = None not in grades[last.ply : -1]
+    return last if last.grade.is_exact and is_final and result == last.grade.after else None
+
+
+def why_no_move_decided(record: Record, grades: Grades) -> str:
+    """A sentence for a graded game that has no deciding move."""
+    if record.culprit:
+        return "The forfeit decided this game."
+    if all(grade and grade.is_exact and not grade.loss for grade in grades[len(record.job.opening) :]):
+        return "No move after the opening gave away a win or a draw."
+    return "No single move is known to have decided this game."

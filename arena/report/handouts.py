@@ -7,7 +7,7 @@ from arena.analysis.anonymity import anonymous_record
 from arena.analysis.answer import Feedback, Handouts
 from arena.files import write_whole
 from arena.games import load_game
-from arena.model.grade import deciding_move
+from arena.model.grade import mistakes_in
 from arena.report.page import render
 from arena.report.page.replays import replay_of
 from arena.store.reader import RunReader
@@ -36,7 +36,11 @@ def _feedback(page: Feedback, run: RunReader) -> str:
         if record.culprit and places[record.culprit - 1]:
             record = anonymous_record(record)  # The teacher's bot is no business of theirs.
         replays.append(replay := replay_of(record, grades, rules, places))
-        if (mistake := deciding_move(record, grades)) and not places[mistake.seat - 1]:
-            mistakes.append((replay, mistake))
+        own = [
+            each for each in mistakes_in(record, grades) if each.grade.is_exact and not places[each.seat - 1]
+        ]
+        if own:
+            worst = min(own, key=lambda each: (each.ply != replay.deciding, each.order))
+            mistakes.append((replay, worst))
     names = list(page.names.values())
     return render("feedback.html", names, rules, replays, page=page, mistakes=mistakes, total=page.played)

@@ -55,7 +55,9 @@ def grade_run(
 
 
 def _is_owed(grades: Grades | None, budget: float | None) -> bool:
-    return grades is None or (budget is not None and None in grades)
+    if grades is None:
+        return True
+    return budget is not None and not all(grade and grade.is_exact for grade in grades)
 
 
 class _Graders:

@@ -68,9 +68,10 @@ def test_accuracy_counts_critical_moves_after_the_opening():
     assert accuracy.stage_labels == ["1-3", "4-6", "7-9"]
 
 
-def test_no_move_decides_a_game_that_a_forfeit_turned_round():
+def test_no_move_decides_a_forfeited_game():
     grades = [Grade(1, -1)]
-    assert deciding_move(game_of("a", (0, 1), end="time", culprit=1), grades).ply == 1
+    assert deciding_move(game_of("a", (0, 1)), grades).ply == 1
+    assert deciding_move(game_of("a", (0, 1), end="time", culprit=1), grades) is None
     assert deciding_move(game_of("a", (1, 0), end="time", culprit=2), grades) is None
 
 

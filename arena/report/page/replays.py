@@ -5,9 +5,10 @@ from collections.abc import Iterable, Sequence
 from msgspec import Struct, json
 
 from arena.analysis.anonymity import anonymous_record
+from arena.analysis.proofs import with_movers
 from arena.games import Game, IllegalMoveError, State
 from arena.model import Evaluation, Limit, Record
-from arena.model.grade import Grades, deciding_move
+from arena.model.grade import Grades, advice_of, deciding_move, why_no_move_decided
 from arena.referee.clock import Clock
 from arena.report.contents import Contents
 from arena.stats.games import Flags
@@ -42,7 +43,7 @@ class Frame(Struct, array_like=True, omit_defaults=True, gc=False):
     removed: list[int] | None = None
     earned_by: list[int] | None = None
     held: tuple[str, ...] | None = None
-    """For a mistake, the moves that would have kept the value."""
+    """For a mistake, the moves that were proven to keep the value."""
     held_cells: list[int] | None = None
 
 
@@ -65,6 +66,8 @@ class Replay(Struct, omit_defaults=True, kw_only=True):
     sentences: list[str] = []
     deciding: int = 0
     """The number of the move that lost the game or its win, if one did."""
+    verdict: str = ""
+    """For a graded game with no deciding move, a sentence that says why."""
     upset: bool = False
     talk: list[tuple[int, int, str]] = []
     detail: str = ""
@@ -119,6 +122,9 @@ def _within(budget: int, costs: Iterable[tuple[int, int]]) -> list[int]:
 
 def replay_of(record: Record, grades: Grades | None, rules: Game | None, places: list[int]) -> Replay:
     """`places` has, by seat, an index into the page's names."""
+    if rules and grades:
+        grades = with_movers(rules, record, grades)
+    mistake = deciding_move(record, grades)
     replay = Replay(
         number=record.job.id,
         round=max(record.job.round, 0),
@@ -129,7 +135,8 @@ def replay_of(record: Record, grades: Grades | None, rules: Game | None, places:
         length=len(record.moves),
         frames=[],
         opening=len(record.job.opening),
-        deciding=mistake.ply if (mistake := deciding_move(record, grades)) else 0,
+        deciding=mistake.ply if mistake else 0,
+        verdict=why_no_move_decided(record, grades) if grades and not mistake else "",
         talk=[
             (remark.ply, remark.seat, printable(remark.text, _LONGEST_REMARK))
             for remark in record.talk
@@ -165,6 +172,9 @@ def _play_through(replay: Replay, state: State, record: Record, judged: Grades) 
         cells, holdings, told = state.board_text(), state.holdings(), earlier.describe(move)
         time, grade = next(times, None), next(grades, None)
         better = tuple(filter(earlier.legal_moves().__contains__, grade.held)) if grade and grade.held else ()
+        sentence = told.sentence
+        if grade and grade.slower:
+            sentence = f"{sentence} {advice_of(grade)}, but the position may have been lost already.".lstrip()
         replay.frames.append(
             Frame(
                 move,
@@ -176,7 +186,7 @@ def _play_through(replay: Replay, state: State, record: Record, judged: Grades) 
                 grade=(grade.before, grade.after) if grade else None,
                 holdings=None if holdings == held else holdings,
                 status=state.status() or None,
-                sentence=sentences.setdefault(told.sentence, len(sentences)) if told.sentence else None,
+                sentence=sentences.setdefault(sentence, len(sentences)) if sentence else None,
                 removed=offsets(told.removed) or None,
                 earned_by=offsets(told.line) or None,
                 held=better or None,

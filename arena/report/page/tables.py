@@ -112,7 +112,8 @@ def mistaken_games(contents: Contents) -> list[int]:
 def engine_sections(contents: Contents, selection: Selection, replays: Mapping[int, Replay]) -> list[Section]:
     breakdown, sections = contents.breakdown, []
     players = breakdown.players[:MOST_SECTIONS]
-    slips = _mistakes_by_place(replays.values())
+    is_solved = bool(contents.survey.accuracy and contents.survey.accuracy.is_exact)
+    slips = _mistakes_by_place(replays.values(), only_exact=is_solved)
     for place, player in enumerate(players):
         met = np.flatnonzero(breakdown.by_opponent[place].any(axis=1))
         scores = shares(breakdown.by_opponent[place])
@@ -146,7 +147,9 @@ def engine_sections(contents: Contents, selection: Selection, replays: Mapping[i
     return sections
 
 
-def _mistakes_by_place(replays: Iterable[Replay]) -> dict[int, list[tuple[Replay, Mistake]]]:
+def _mistakes_by_place(
+    replays: Iterable[Replay], *, only_exact: bool
+) -> dict[int, list[tuple[Replay, Mistake]]]:
     """The costliest first. They fill in for an engine with few mistakes that decided a game."""
     mistakes = [
         (replay, Mistake(ply, frame.move, Grade(*frame.grade, held=frame.held or (), seat=frame.seat)))
@@ -157,7 +160,8 @@ def _mistakes_by_place(replays: Iterable[Replay]) -> dict[int, list[tuple[Replay
     mistakes.sort(key=lambda each: each[1].order)
     by_place = defaultdict(list)
     for replay, mistake in mistakes:
-        by_place[replay.players[mistake.seat - 1]].append((replay, mistake))
+        if mistake.grade.is_exact or not only_exact:
+            by_place[replay.players[mistake.seat - 1]].append((replay, mistake))
     return by_place
 
 
