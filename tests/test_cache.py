@@ -11,10 +11,10 @@ from contextlib import contextmanager, suppress
 import msgspec
 import pytest
 
-from arena.bots.snapshots import hold_files
+from arena.bots.ready import ready_here
 from arena.errors import ArenaError
 from arena.files import KEPT_DAYS, cache_entry, cache_folder, drafted
-from arena.model import Engine
+from arena.model import Conditions, Engine
 from arena.store.reader import RunReader
 from support import ARENA, program, started, wait_until
 
@@ -175,7 +175,7 @@ def test_a_long_run_keeps_its_bots_files(tmp_path, options, parts):
             run.terminate()
 
 
-def test_engines_that_another_process_made_ready_can_be_held(tmp_path):
+def test_engines_that_another_process_checked_are_held_by_the_one_that_plays(tmp_path):
     program("gcc")
     (tmp_path / "bot").mkdir()
     shutil.copy(os.path.join(os.path.dirname(__file__), "programs/first_fit.c"), "bot")
@@ -188,5 +188,6 @@ engines = ready(load_settings(None, {"engines": ["bot.zip"]})).engines
 open("engines", "wb").write(msgspec.json.encode(engines))
 """
     subprocess.run([sys.executable, "-c", check], check=True)
-    hold_files(msgspec.json.decode((tmp_path / "engines").read_bytes(), type=list[Engine]))
+    [engine] = msgspec.json.decode((tmp_path / "engines").read_bytes(), type=list[Engine])
+    ready_here(engine, Conditions())
     assert [path.parent.name for path in left_after_pruning()] == ["bots", "copies", "snapshots"]

@@ -13,7 +13,7 @@ from arena.bots.programs import Bot, UnfitError, named_paths
 from arena.bots.runtimes import find_tool
 from arena.bots.sources import files_in
 from arena.bots.versions import data_files, digest_of, named_files
-from arena.files import cache_entry, drafted, hold_cached, is_within
+from arena.files import cache_entry, drafted, is_within
 from arena.model import Engine
 from arena.settings.values import absolute
 
@@ -80,20 +80,6 @@ def packed(snapshot: str) -> bytes:
 def unpack(snapshot: str, data: bytes) -> None:
     files = msgpack.decode(data, type=list[tuple[bytes, int, bytes]])
     _write(snapshot, ((os.fsdecode(name), mode, content) for name, mode, content in files))
-
-
-def hold_files(engines: Iterable[Engine]) -> None:
-    """Keep what the engines need from being pruned, for a process that plays what another made ready."""
-    paths: list[str] = []
-    for engine in engines:
-        if engine.bundled:
-            continue
-        if engine.recipe.snapshot:
-            paths.append(str(snapshot_folder(engine.recipe.snapshot)))
-        words = (engine.folder, *engine.command, *engine.visible, *engine.environment.values())
-        paths += [*words, *(path for word in words for path in word.split(os.pathsep))]
-    if paths:
-        hold_cached(paths)
 
 
 def keep_snapshots(engines: Iterable[Engine], run: Path) -> None:

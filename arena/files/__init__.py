@@ -3,7 +3,7 @@
 import os
 import re
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from hashlib import sha256
@@ -139,17 +139,6 @@ def cache_entry(part: str, key: str) -> Path:
     except OSError:
         pass  # An entry that is not ours to date can still be used.
     return path
-
-
-def hold_cached(paths: Iterable[str]) -> None:
-    """Keep the entries that these paths lead into, while this process lives. Other paths are passed over."""
-    try:
-        home = cache_folder("")
-    except ArenaError:
-        return  # Bots that need no cache can play without one.
-    inside = {Path(path).relative_to(home).parts[:2] for path in paths if is_within(path, str(home))}
-    for entry in inside:
-        holds_in(home).hold("/".join(entry))
 
 
 @cache

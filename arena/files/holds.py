@@ -30,9 +30,10 @@ class Holds:
         """Keep the entry until this process ends. It need not exist yet."""
         # Where files cannot be locked nothing can be held, but nothing can be removed either.
         with self._turn, suppress(OSError):
-            byte = _byte_of(entry)
-            self._bytes.add(byte)
-            _lock(self._open(), byte, fcntl.F_RDLCK)
+            descriptor = self._open()
+            if (byte := _byte_of(entry)) not in self._bytes:
+                _lock(descriptor, byte, fcntl.F_RDLCK)
+                self._bytes.add(byte)
 
     @contextmanager
     def excluding_users(self, entry: str) -> Iterator[None]:
