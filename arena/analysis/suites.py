@@ -59,13 +59,16 @@ def read_suite(path: str | None, game: GridGame) -> list[Question]:
 
 
 def holding_moves(solver: "Solver", task: tuple[Question, Sequence[str | None]]) -> list[str]:
-    """Moves that keep the position's value: all of them, unless every one of the answers does."""
+    """Moves that keep the position's value: all of them, unless every one of the answers does.
+
+    A lost position has none, and there any move is right.
+    """
     (_, state, scores), answers = task
     if scores:
         best = min(max(scores.values()), 1)
-        return [move for move, score in scores.items() if best < 0 or score >= best]
+        return [move for move, score in scores.items() if score >= best >= 0]
     if (value := solver.score(state, weak=True)) < 0:
-        return state.legal_moves()
+        return []
     if all(move and solver.move_bound(state, move, value) >= value for move in answers):
         return [move for move in answers if move]
     return [move for move in state.legal_moves() if solver.move_bound(state, move, value) >= value]

@@ -108,4 +108,5 @@ def _print(rows: list[dict[str, Any]]) -> None:
         click.echo(f"\n{printable(row['name'])} missed {len(row['misses']):,}{more}:")
         for miss in row["misses"][:_MISSES_SHOWN]:
             where = f"line {miss['line']}, after {miss['position'] or 'no move'}"
-            click.echo(printable(f"  {where}: {miss['answer']}; {listed(miss['held'])} would have held", 500))
+            advice = f"{listed(miss['held'])} would have held" if miss["held"] else "every move loses"
+            click.echo(printable(f"  {where}: {miss['answer']}; {advice}", 500))

@@ -1,5 +1,6 @@
 """Each bot against fixed opponents, until every bar is clearly passed or missed."""
 
+import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -17,8 +18,9 @@ from arena.errors import InputError
 from arena.games import load_game
 from arena.model import Engine, Record, Stage, Tournament
 from arena.model.roles import Opponent
-from arena.settings.entry import parse_engine
+from arena.settings.entry import Entry, parse_engine
 from arena.settings.options import Settings
+from arena.settings.values import absolute
 from arena.solver import is_solvable
 from arena.stats.bars import FIRST_LOOK, Scores
 from arena.text import printable, quoted
@@ -53,7 +55,7 @@ class Marking(Competition):
             opponents.append(entry := structs.replace(entry, added=as_rung(entry).program in ENGINES))
             if holds_several(entry, structs.replace(settings, roster=None)):
                 raise InputError(f"--against: {quoted(entry.program)} is a folder of bots. Name one bot.")
-        sources = (structs.replace(entry, by_person=True) for entry in settings.engines)
+        sources = map(_as_source, settings.engines)
         return structs.replace(settings, schedule=cls.schedule, engines=(*opponents, *sources))
 
     def begun(self) -> Tournament:
@@ -202,3 +204,10 @@ def _bars(text: str) -> Iterator[tuple[str, float]]:
             bar = ""
     if bar or not text:
         raise InputError(f"--against {quoted(bar)}: expected ENGINE=PERCENT, such as random=90,greedy=50.")
+
+
+def _as_source(entry: Entry) -> Entry:
+    """Work to mark is the file or folder of that name, even if a bundled engine or a rung has it too."""
+    if as_rung(entry).program in ENGINES and os.path.lexists(absolute(entry.program, entry.base)):
+        entry = structs.replace(entry, program=f"./{entry.program}")
+    return structs.replace(entry, by_person=True)

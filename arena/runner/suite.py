@@ -50,7 +50,7 @@ def misses_of(
             for own, answered in zip(misses, answers, strict=True):
                 if isinstance(answer := answered[at], Failure):
                     own.append(Miss(suite[at], f"failed ({answer.detail})", held))
-                elif answer.move not in held:
+                elif held and answer.move not in held:
                     own.append(Miss(suite[at], f"played {answer.move}", held))
     return misses
 

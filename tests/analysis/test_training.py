@@ -41,6 +41,19 @@ def test_other_tools_suites_and_bad_ones(tmp_path):
     assert results("perfect", "--depth", 1, "--suite", suite)[0]["right"] == 50
 
 
+@pytest.mark.parametrize("scores", ["", " -1 a=-1 b=-1 c=-1 d=-1 e=-1 f=-1 g=-1"])
+def test_no_move_is_said_to_hold_a_lost_position(tmp_path, scores):
+    (suite := tmp_path / "suite").write_text(f"d d c c e{scores}\n")
+    (bot := tmp_path / "bot.py").write_text(
+        "from arena.sdk import serve\n"
+        "serve(lambda state: 1 / 0 if state.moves == list('ddcce') else state.legal_moves()[0])\n"
+    )
+    shown = arena("test", bot, "greedy", "--suite", suite).stdout
+    assert "every move loses" in shown
+    assert "held" not in shown
+    assert "greedy missed" not in shown
+
+
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):
     folder = tmp_path_factory.mktemp("training") / "run"

@@ -42,11 +42,13 @@ def start(entry):
 def test_a_bare_word_is_bundled_then_a_file_then_on_path(tmp_path):
     write("random", SCRIPT, 0o755)
     write("cat", SCRIPT, 0o755)
-    Path("sh").mkdir()
     bundled, file, on_path = engines("random", "cat", "sh")
     assert (bundled.bundled, bundled.command[-1]) == (True, "arena_engines.random")
     assert file.recipe.words == (str(tmp_path / "cat"),)
     assert on_path.recipe.words[0].endswith("bin/sh")
+    Path("sh").mkdir()
+    with pytest.raises(InputError, match="sh holds no bot"):
+        engines("random", "sh")
 
 
 def test_own_limit_then_the_runs_then_the_default():

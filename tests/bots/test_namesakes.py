@@ -43,6 +43,7 @@ def marked(source, tmp_path):
     return [line.split(",")[0] for line in (tmp_path / "out/marks.csv").read_text().splitlines()[1:]]
 
 
-def test_a_folder_named_as_a_program_is_marked(tmp_path):
-    folder_of(tmp_path / "week3", "ann.py", "bo.py")
-    assert marked("week3", tmp_path) == ["ann", "bo"]
+@pytest.mark.parametrize("name", ["week3", "random", "mcts-300"])
+def test_a_folder_named_as_a_program_engine_or_rung_is_marked(tmp_path, name):
+    folder_of(tmp_path / name, "ann.py", "bo.py")
+    assert marked(name, tmp_path) == ["ann", "bo"]

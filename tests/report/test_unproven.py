@@ -42,5 +42,6 @@ def test_a_mistake_in_a_forfeited_game_is_shown_but_did_not_decide_it(run, page_
     for path in (page_of(run), run / "feedback/y.html"):
         page = visit(path, "#game=2&move=6")
         expect(page.locator("#now")).to_contain_text("a would have held")
+        expect(page.locator("#deciding")).to_have_text("The forfeit decided this game.")
         expect(page.locator("#moves")).not_to_contain_text("deciding")
         expect(page.locator(".mistakes a").first).to_contain_text("6. c turns a draw into a loss")

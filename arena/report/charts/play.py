@@ -69,8 +69,8 @@ def lengths_chart(breakdown: Breakdown, survey: Survey, forfeited: Flags) -> Cha
     kinds = [
         (seat + 1, f"{wording.SEATS[seat].capitalize()} won", SEAT_COLOURS[seat]) for seat in range(seats)
     ]
-    # With more than two seats a forfeit has no one winner, and is no draw either.
-    winner = np.where((winner == 0) & forfeited[known], -1, winner)
+    # A forfeit cuts a game short, so its length is not that of a win.
+    winner = np.where(forfeited[known], -1, winner)
     kinds += [(0, wording.ENDINGS["draw"], GREY), (-1, "Forfeited", MUTED)]
     kinds = [kind for kind in kinds if (winner == kind[0]).any()]
     below = np.zeros(len(edges) - 1)

@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 
 from arena.model import Evaluation, Talk
-from arena.model.grade import Grades
+from arena.model.grade import Grade, Grades
 from arena.store import schema
 from arena.store.imports.reading import ImportedGame, UnreadableError, shares
 
@@ -58,7 +58,7 @@ def _grades(line: _Line) -> Grades | None:
     mistakes = [index for index, grade in enumerate(line.grades) if grade and grade.loss > 0]
     held = dict.fromkeys(mistakes[-1:], line.held or ())
     return [
-        grade and msgspec.structs.replace(grade, critical=critical, held=held.get(index, ()))
+        grade and Grade(grade.before, grade.after, critical, held.get(index, ()), grade.seat)
         for index, (grade, critical) in enumerate(zip(line.grades, line.critical, strict=True))
     ]
 

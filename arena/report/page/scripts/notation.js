@@ -67,10 +67,7 @@ function outlookOf(game) {
 /** The move that settled a graded game, as a button that goes there. */
 function decidingMove(game) {
   const frame = game.frames[game.deciding - 1];
-  if (!frame) {
-    const clean = game.frames.slice(game.opening).every((each) => each.grade && !each.mistake);
-    return clean ? "No move after the opening gave away a win or a draw." : "No single move is known to have decided this game.";
-  }
+  if (!frame) return game.verdict;
   const what = [`${frame.move} ${mistakeIn(frame)}`, adviceOf(frame)].filter(Boolean).join("; ");
   const button = html("button", { class: "button", "data-ply": game.deciding }, `The deciding move is ${game.deciding}`);
   return [button, " by ", html("bdi", {}, shortAt(game, frame.seat)), `: ${what}.`];
