@@ -89,7 +89,7 @@ class Comparison:
             tuple(remarks),
             exit_status=_FAILED if self.failed else _EXIT_STATUS[self.verdict],
             plots=(plot,) if self.path else (),
-            fields=self.fields,
+            fields=self.fields | {"failure": self._failure} if self.failed else self.fields,
             warnings=(*warnings, *self._forfeits_by_old()),
         )
 
@@ -142,8 +142,7 @@ def compute_comparison(results: Results, test: Sprt, *, timed: bool = True) -> C
         counts=tuple(paired.counts),
         more_games=paired.more_games,
         left_out=int((~kept).sum()),
-        fields=_fields(paired, fit, len(games))
-        | {"passed": paired.verdict == STRONGER and not failed, "forfeits": counts},
+        fields=_fields(paired, fit, len(games)) | {"forfeits": counts},
         forfeits=forfeits,
         failed=failed,
         claim=claim,

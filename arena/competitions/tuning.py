@@ -186,7 +186,7 @@ class Tuning(Competition):
         ]
         options = {each.name: (int if each.whole else float)(best[each.name]) for each in ranges}
         if not (test := self._test):
-            fields = {"verdict": "undecided", "passed": False, "forfeits": {}, "options": options}
+            fields = {"verdict": "undecided", "forfeits": {}, "options": options}
             return Answer(
                 "Tuning is not finished, so nothing has been tested.", plots=plots, fields=fields, table=table
             )

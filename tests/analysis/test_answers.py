@@ -91,7 +91,7 @@ def with_a_forfeit(folder, end, *, engine=0, round=1, timed=True):
 )
 def test_only_lateness_on_a_clock_does_not_fail_the_new_engine(end, timed, status, tmp_path):
     answer = with_a_forfeit(tmp_path, end, timed=timed)
-    assert (answer.exit_status, answer.fields["passed"]) == (status, status == 0)
+    assert (answer.exit_status, "failure" in answer.fields) == (status, status == 1)
     assert answer.fields["forfeits"] == {"new": 1}
     assert f"(1 {end})" in answer.warnings[0]
 

@@ -79,7 +79,7 @@ def test_a_verdict_for_programs(tmp_path):
     fields = json.loads(
         arena("compare", "greedy", "random", "--json", "--no-report", "--out", tmp_path).stdout
     )
-    assert list(fields) == ["verdict", "elo", "low", "high", "games", "llr"]
+    assert list(fields) == ["verdict", "elo", "low", "high", "games", "llr", "forfeits"]
     assert (api.load(tmp_path).answer, api.load(tmp_path).verdict) == (fields, "stronger")
 
 

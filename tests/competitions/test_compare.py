@@ -95,9 +95,10 @@ def test_a_stronger_engine_that_crashes_fails_unless_that_is_allowed(field, tmp_
     command = ["compare", "new.py", *field.engines(0), *TEST, *field.options, "--json", "--quiet", "--out"]
     done = arena(*command, "run", "--jobs", 1, status=1)
     answer, crashes = json.loads(done.stdout), sum(game["end"] == "crash" for game in exported("run"))
-    assert (answer["verdict"], answer["passed"], answer["forfeits"]) == ("stronger", False, {"new": crashes})
+    assert (answer["verdict"], answer["forfeits"]) == ("stronger", {"new": crashes})
     failure = f"new fails, as it forfeited {crashes} of {answer['games']} games ({crashes} crash)."
     assert failure in done.stderr
+    assert answer["failure"] == failure
     assert failure in arena("resume", "run", status=1).stdout
     assert failure in (tmp_path / "run/report.html").read_text()
 
@@ -106,7 +107,7 @@ def test_a_stronger_engine_that_crashes_fails_unless_that_is_allowed(field, tmp_
     assert failure in capsys.readouterr().err
 
     allowed = arena(*command, "run", "--allow-forfeits")
-    assert json.loads(allowed.stdout) == answer | {"passed": True}
+    assert json.loads(allowed.stdout) == {key: answer[key] for key in answer if key != "failure"}
     assert f"new forfeited {crashes} of" in allowed.stderr
     arena("resume", "run", "--no-report")
     arena(*command, "run", status=1)
