@@ -108,6 +108,18 @@ def test_one_seed_gives_one_result_however_it_is_played(field, tmp_path):
     assert exported("longer")[: len(before)] == before
 
 
+def test_a_run_whose_rounds_follow_its_ids_has_the_same_answer():
+    from stored_runs import alter
+
+    for games in (20, 40):
+        run = api.tune("bot.py", "Care", games=games, seed=1, elo1=300, out="run", no_report=True, quiet=True)
+    answer = run.answer
+    alter(Path("run"), "UPDATE games SET round = (id + 1) / 2")
+    offsets = "'$.details.tests[0].round_offset', '$.details.tests[1].round_offset'"
+    alter(Path("run"), f"UPDATE run SET tournament = json_remove(tournament, {offsets})")
+    assert api.load("run").answer == answer
+
+
 def test_a_trial_is_the_same_however_many_later_results_are_in():
     tuner, rng, drawn = Tuner([Range("x", 0.5, 0, 1)]), Random(1), {}
     for number in range(200):
