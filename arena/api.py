@@ -23,7 +23,6 @@ from arena.runner.session import Outcome
 from arena.settings.options import SETTINGS, Settings, read_given
 from arena.settings.scopes import ONE_ENGINE, TRACK, TUNE, Scope, settings_for, without
 from arena.store.reader import RunReader
-from arena.store.writer import RunWriter
 from arena.terminal import say
 from arena.text import counted, printable
 from arena.web.hosting import watched
@@ -203,7 +202,6 @@ class Ending(NamedTuple):
 
 def finish(outcome: Outcome, settings: Settings) -> Ending:
     """Grade the games if that was asked for, and write the report unless there is to be none."""
-    _store_allowance(outcome.folder, settings)
     if settings.grade:
         from arena.runner.grading import grade_run
 
@@ -233,18 +231,6 @@ def finish(outcome: Outcome, settings: Settings) -> Ending:
     return Ending(
         standings if competition.shows_standings else None, competition.answer(results, standings), reported
     )
-
-
-def _store_allowance(folder: Path, settings: Settings) -> None:
-    """Whether forfeits are allowed changes no game, so a command that is typed again may change it."""
-    if not (settings.sprt or settings.allow_forfeits):
-        return
-    with RunReader(folder, check=False) as reader:
-        test = reader.tournament.sprt
-    if test and test.allow_forfeits != settings.allow_forfeits:
-        with RunWriter.open(folder) as writer:
-            test = structs.replace(test, allow_forfeits=settings.allow_forfeits)
-            writer.update(structs.replace(writer.tournament, sprt=test))
 
 
 def warn(answer: "Answer | None") -> None:

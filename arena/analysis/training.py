@@ -43,6 +43,8 @@ def solve(
 
     rules, texts, states = solvable(load_game(game), "no scores"), [], []
     for number, each in enumerate([positions] if isinstance(positions, str) else positions, 1):
+        if isinstance(each, State) and each.game.spec != rules.spec:
+            raise InputError(f"position {number} is of {each.game.spec}. Give that as the game.")
         moves = each.moves if isinstance(each, State) else each
         texts.append(" ".join(map(str, moves)) if isinstance(moves, list | tuple) else str(moves))
         try:

@@ -7,6 +7,7 @@ from msgspec import structs
 
 from arena.bots.ready import limit_under
 from arena.model import Engine, Limit, Tournament
+from arena.model.secrets import REFERENCE
 from arena.settings.entry import Entry, format_engine, nameable
 from arena.settings.values import DEFAULT_LIMIT
 
@@ -16,18 +17,28 @@ def entry_of(engine: Engine, tournament: Tournament) -> Entry:
     if limit and limit == limit_under(engine.protocol, None) != DEFAULT_LIMIT:
         # No key spells a platform's clock, but a limit that it cannot take means that.
         limit = Limit(depth=1)
+    arguments = tuple(map(engine.recipe.original, engine.recipe.arguments))
     return Entry(
         name=engine.name,
         program=engine.program,
         protocol=engine.protocol,
         limit=limit,
         settings=engine.settings,
-        options=engine.options,
-        arguments=tuple(map(engine.recipe.original, engine.recipe.arguments)),
-        environment=engine.recipe.environment,
+        options=_less_own_keys(engine.options),
+        arguments=() if any(map(_is_own_key, arguments)) else arguments,
+        environment=_less_own_keys(engine.recipe.environment),
         python=engine.recipe.python,
         adapter=engine.recipe.adapter,
     )
+
+
+def _less_own_keys(values: dict[str, str]) -> dict[str, str]:
+    return {name: value for name, value in values.items() if not _is_own_key(value)}
+
+
+def _is_own_key(value: str) -> bool:
+    """Whether it stands for a key in the bot's own arena.toml, which gives it again."""
+    return any(source == "own" for source, _ in REFERENCE.findall(value))
 
 
 def argument_of(engine: Engine, entry: Entry) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from msgspec import structs
@@ -11,6 +12,7 @@ from arena.competitions.open_run import OpenRun, resume_command
 from arena.competitions.schedule import rounds_for
 from arena.errors import InputError
 from arena.model import Engine, Record, Stage, Tournament
+from arena.model.roles import Challenger
 from arena.settings.options import Settings, sprt_values
 from arena.stats.sprt import PairedTest, bounds
 from arena.text import printable
@@ -54,10 +56,15 @@ class SequentialTest(Competition):
                 f"a comparison takes two engines, NEW and OLD, not {len(settings.engines)}. "
                 "For example: arena compare new.py old.py"
             )
-        return structs.replace(settings, schedule=None)
+        new, old = settings.engines
+        return structs.replace(
+            settings, schedule=None, engines=(structs.replace(new, role=Challenger()), old)
+        )
 
     def begun(self) -> Tournament:
-        if (found := len(self.run.engines)) != 2:
+        new = sum(engine.role == Challenger() for engine in self.run.engines)
+        if (new, len(self.run.engines)) != (1, 2) or self.run.unranked:
+            found = len(self.run.engines) + len(self.run.unranked)
             raise InputError(f"NEW and OLD must each be one engine, and together they hold {found}.")
         return self.run
 
@@ -91,7 +98,7 @@ class SequentialTest(Competition):
     def add(self, records: Iterable[Record]) -> None:
         paired = self._paired
         for record in records:
-            job, seat = record.job, record.job.players.index(0)
+            job, seat = record.job, record.job.players.index(self._new.id)
             paired.add(job.round, seat, record.scores[seat], job.opening or None, hash(tuple(record.moves)))
         lower, upper = bounds(paired.test)
         outlook = f", about {more:,} games to go" if (more := paired.more_games) else ""
@@ -114,7 +121,7 @@ class SequentialTest(Competition):
 
         if len(results.names) != 2:
             return None
-        comparison = compute_comparison(results, self._test, timed=self.run.engines[0].limit.timed)
+        comparison = compute_comparison(results, self._test, timed=self._new.limit.timed)
         if not comparison.more_games or self._test.out_of_openings:
             return comparison.answer
         # The estimate is a mean, and the test stops itself, so leave it room.
@@ -129,6 +136,10 @@ class SequentialTest(Competition):
 
     def own_settings(self) -> dict[str, object]:
         return sprt_values(self._test)
+
+    @cached_property
+    def _new(self) -> Engine:
+        return next(engine for engine in self.run.engines if engine.role == Challenger())
 
 
 def _has_sample(run: OpenRun, round_number: int) -> bool:

@@ -99,6 +99,7 @@ def _options(tournament: Tournament) -> dict[str, object]:
         "schedule": tournament.schedule,
         **{key: getattr(conditions, key) for key in Conditions.__struct_fields__},
         **({"install": True} if any(engine.recipe.requirements for engine in tournament.engines) else {}),
+        **({"allow_forfeits": True} if tournament.sprt and tournament.sprt.allow_forfeits else {}),
         **competition_of(tournament).own_settings(),
     }
 

@@ -12,7 +12,7 @@ from arena.model import Engine, Sweep, Tournament
 from arena.model.roles import Swept
 from arena.settings.entry import Entry
 from arena.settings.options import Settings
-from arena.settings.secrets import is_secret
+from arena.settings.secret_signs import is_secret
 from arena.settings.sweep import format_sweep, swept_entries, unswept
 from arena.text import counted, quoted
 

@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from random import Random
 from typing import TYPE_CHECKING
 
@@ -12,11 +13,13 @@ from msgspec import Struct, field, structs
 
 from arena.bots.arguments import engine_argument, words_to_paste
 from arena.bots.tunable import ranges_of
+from arena.competitions.admission import admit
 from arena.competitions.base import Competition
 from arena.competitions.open_run import OpenRun
 from arena.competitions.schedule import rounds_for
 from arena.errors import InputError
-from arena.model import Block, Engine, Job, Record, Sprt, Tournament
+from arena.model import Block, Engine, Job, Record, Sprt, Tournament, roles
+from arena.model.engine import NOT_ADMITTED
 from arena.settings.options import Settings, sprt_values
 from arena.stats.sprt import PairedTest
 from arena.stats.tuning import Range, Trial, Tuner, lag_of
@@ -27,8 +30,6 @@ if TYPE_CHECKING:
     from arena.analysis.standings import Standings
     from arena.store.results import Results
 
-_DEFAULTS, _FIRST, _SECOND = range(3)
-"""Engines. The two that play the tuning games never meet the rest, so those games rate nobody."""
 _TUNING_OPENINGS = 1500
 _MOST_TEST_GAMES, _FEWEST_TEST_GAMES = 4000, 400
 _LARGEST_TEST_BLOCK = 16
@@ -89,9 +90,13 @@ class Tuning(Competition):
             raise InputError(f"tuning takes one engine, not {len(self.run.engines)}. Name the bot itself.")
         [engine] = self.run.engines
         ranges = ranges_of(engine, self.run.conditions, self.run.details["keys"])
-        trials = (structs.replace(engine, name=f"{engine.name}-trial-{side}") for side in "ab")
+        # These two never meet the rest, so the tuning games rate nobody.
+        trials = (
+            structs.replace(engine, id=NOT_ADMITTED, role=roles.Trial(), name=f"{engine.name}-trial-{side}")
+            for side in "ab"
+        )
         details = msgspec.to_builtins(_Details(ranges))
-        return structs.replace(self.run, engines=(engine, *trials), sprt=self._sprt, details=details)
+        return structs.replace(admit(self.run, trials), sprt=self._sprt, details=details)
 
     def lengthened(self, games: int) -> Tournament:
         return structs.replace(self.run, games=games)
@@ -192,7 +197,9 @@ class Tuning(Competition):
             )
         sprt = structs.replace(self._sprt, out_of_openings=test.out_of_openings)
         tuned = self.run.engines[test.engine]
-        answer = compute_comparison(_test_results(results, test), sprt, timed=tuned.limit.timed).answer
+        answer = compute_comparison(
+            _test_results(results, test, self._defaults.id), sprt, timed=tuned.limit.timed
+        ).answer
         argument = engine_argument(tuned, self.run)
         paste = f"To use these values: {printable(words_to_paste(tuned, self.run))}"
         return replace(
@@ -213,7 +220,19 @@ class Tuning(Competition):
         return {"options": self._details.ranges, **sprt_values(self._sprt)}
 
     def entered(self) -> Sequence[Engine]:
-        return self.run.engines[:1]
+        return [self._defaults]
+
+    def contestants(self) -> list[Engine]:
+        return [engine for engine in self.run.playing if engine.id not in self._trials]
+
+    @property
+    def _defaults(self) -> Engine:
+        return next(engine for engine in self.run.engines if engine.role == roles.Player())
+
+    @cached_property
+    def _trials(self) -> tuple[int, ...]:
+        """The ids of the two entrants that play the tuning games."""
+        return tuple(engine.id for engine in self.run.engines if engine.role == roles.Trial())
 
     @property
     def _pairs(self) -> int:
@@ -252,17 +271,17 @@ class Tuning(Competition):
     def _tuning_pair(self, pair: int, opening: tuple[str, ...]) -> Block:
         place = self._place_of(pair)
         if stored := self._untold.get(place):
-            options = _by_engine(stored[0])
+            options = self._options_of_trials(stored[0])
         else:
             trial = self._tuner.trial(pair, Random(f"{self.run.conditions.seed} {pair}"))
             options = [self._texts(values) for values in trial]
         return [
-            Job(2 * place - 1, pair + 1, (_FIRST, _SECOND), opening, tuple(options)),
-            Job(2 * place, pair + 1, (_SECOND, _FIRST), opening, tuple(options[::-1])),
+            Job(2 * place - 1, pair + 1, self._trials, opening, tuple(options)),
+            Job(2 * place, pair + 1, self._trials[::-1], opening, tuple(options[::-1])),
         ]
 
     def _begin_test(self, run: OpenRun) -> _Test:
-        engine, tests = self.run.engines[_DEFAULTS], self._details.tests
+        engine, tests = self._defaults, self._details.tests
         best = self._best()
         kept = {
             key: value
@@ -274,11 +293,21 @@ class Tuning(Competition):
         # Each budget has its own stretch of rounds for its test, after those of any smaller one.
         place, first_round = self._place_of(self._pairs), self._pairs * _MOST_TEST_GAMES // 2 + 1
         tests.append(_Test(len(self.run.engines), self._pairs, place, round_offset=first_round - place))
-        self._save(run, structs.replace(engine, name=name, seed_name=seed_name, options=kept | best))
+        self._save(
+            run,
+            structs.replace(
+                engine,
+                id=NOT_ADMITTED,
+                role=roles.Tuned(),
+                name=name,
+                seed_name=seed_name,
+                options=kept | best,
+            ),
+        )
         return tests[-1]
 
     def _test_blocks(self, run: OpenRun, test: _Test) -> Iterator[Block]:
-        done, most, seatings = 0, self._test_games // 2, ((test.engine, _DEFAULTS), (_DEFAULTS, test.engine))
+        done, most, table = 0, self._test_games // 2, (test.engine, self._defaults.id)
         while done < most and not test.out_of_openings:
             first, block = done, []
             done += min(run.rounds_at_once(1, most - done), _LARGEST_TEST_BLOCK)
@@ -289,7 +318,7 @@ class Tuning(Competition):
                 place, opening = test.first_place + pair, run.openings.of_round(2 * pair + 2)
                 block += [
                     Job(2 * place - 1 + turn, place + test.round_offset, seated, opening)
-                    for turn, seated in enumerate(seatings)
+                    for turn, seated in enumerate((table, table[::-1]))
                 ]
             if block := [job for job in block if not run.is_stored(job.id)]:
                 yield block
@@ -302,11 +331,16 @@ class Tuning(Competition):
             if tuner.pairs % max(self._pairs // _MOST_POINTS, 1) == 0:
                 self._path.append((2 * tuner.pairs, tuner.values.copy()))
             first, second = (
-                [float(each[option.name]) for option in tuner.ranges] for each in _by_engine(pair[0])
+                [float(each[option.name]) for option in tuner.ranges]
+                for each in self._options_of_trials(pair[0])
             )
             tuner.add(
-                Trial(first, second), sum(game.scores[game.job.players.index(_FIRST)] for game in pair) / 2
+                Trial(first, second),
+                sum(game.scores[game.job.players.index(self._trials[0])] for game in pair) / 2,
             )
+
+    def _options_of_trials(self, record: Record) -> list[dict[str, str]]:
+        return [record.job.options[record.job.players.index(trial)] for trial in self._trials]
 
     def _texts(self, values: Sequence[float]) -> dict[str, str]:
         return {each.name: each.text(value) for each, value in zip(self._details.ranges, values, strict=True)}
@@ -323,7 +357,9 @@ class Tuning(Competition):
         ]
 
     def _save(self, run: OpenRun, *newcomers: Engine) -> None:
-        run.update(details=msgspec.to_builtins(self._details), engines=(*run.tournament.engines, *newcomers))
+        run.update(
+            details=msgspec.to_builtins(self._details), engines=admit(run.tournament, newcomers).engines
+        )
         self.run = run.tournament
 
 
@@ -346,19 +382,15 @@ def _wait(run: OpenRun) -> Iterator[None]:
         yield None
 
 
-def _by_engine(record: Record) -> list[dict[str, str]]:
-    return [record.job.options[record.job.players.index(engine)] for engine in (_FIRST, _SECOND)]
-
-
 def _spelled(options: dict[str, str]) -> str:
     return printable(",".join(f"{key}={value}" for key, value in options.items()), 200)
 
 
-def _test_results(results: "Results", test: _Test) -> "Results":
+def _test_results(results: "Results", test: _Test, defaults: int) -> "Results":
     """As those of a comparison."""
     chosen = (results.games.players == test.engine).any(axis=1)
     games = results.games.where(chosen)
     rounds = games.round - test.round_offset - test.first_place + 1
-    games = replace(games, players=1 * (games.players == _DEFAULTS), round=rounds)
-    names = (results.names[test.engine], results.names[_DEFAULTS])
+    games = replace(games, players=1 * (games.players == defaults), round=rounds)
+    names = (results.names[test.engine], results.names[defaults])
     return replace(results, names=names, games=games, ids=results.ids[chosen], ends=results.ends[chosen])

@@ -51,4 +51,12 @@ class Swept(_Role, frozen=True):
     value: str
 
 
-Role = Player | Challenger | Opponent | Rung | Checkpoint | Submission | Swept
+class Trial(_Role, frozen=True):
+    """One of the two copies of an engine that play each other at nudged values, to tune it."""
+
+
+class Tuned(_Role, frozen=True):
+    """An engine with the values that tuning found, which are tested against its defaults."""
+
+
+Role = Player | Challenger | Opponent | Rung | Checkpoint | Submission | Swept | Trial | Tuned

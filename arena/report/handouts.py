@@ -25,6 +25,10 @@ def write_handouts(handouts: Handouts, folder: Path) -> None:
                 name += "_"
             taken.add(name.casefold())
             write_whole(pages / f"{name}.html", _feedback(page, run).encode())
+    # A page of somebody who is no longer in the class, or has another name now, would show an old mark.
+    for path in pages.glob("*.html"):
+        if path.stem.casefold() not in taken:
+            path.unlink()
 
 
 def _feedback(page: Feedback, run: RunReader) -> str:

@@ -15,7 +15,7 @@ from arena.competitions.schedule import rounds_for
 from arena.games import load_game
 from arena.model import Conditions, Tournament
 from arena.runner.entering import joined, openings_for, ready_for
-from arena.runner.resuming import go_on
+from arena.runner.resuming import allowing_forfeits, go_on
 from arena.runner.session import Outcome
 from arena.settings.options import Settings
 from arena.store.writer import RunWriter
@@ -36,6 +36,7 @@ def finish_same_run(writer: RunWriter, asked: Tournament, settings: Settings) ->
     run = structs.replace(
         competition.lengthened(asked.games), conditions=asked.conditions, unranked=asked.unranked
     )
+    run = allowing_forfeits(run, settings.allow_forfeits)
     # The command has given its keys again.
     keys = {key: value for each in asked.engines for key, value in each.secrets.items() if "{env:" in key}
     run = run.with_engines(

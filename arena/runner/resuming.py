@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from pathlib import Path
 
+from msgspec import structs
+
 from arena.bots.ready import ready_again
 from arena.bots.snapshots import keep_snapshots
 from arena.bots.versions import changed_files
@@ -38,7 +40,14 @@ def resume(folder: Path, settings: Settings, kind: _Kind = competition_of) -> Ou
             if {engine.id for engine in late.engines} <= {engine.id for engine in run.playing}:
                 say("No engine here is new to the run. To enter a second copy, give it a NAME=.")
             run = joined(run, late, settings, ())
+        if settings.allow_forfeits:
+            run = allowing_forfeits(run, True)
         return go_on(writer, lengthened(run, settings.games), settings, kind)
+
+
+def allowing_forfeits(run: Tournament, allowed: bool) -> Tournament:
+    """Whether forfeits are allowed changes no game, so a run that is taken up again may change it."""
+    return structs.replace(run, sprt=run.sprt and structs.replace(run.sprt, allow_forfeits=allowed))
 
 
 def lengthened(run: Tournament, games: int | None) -> Tournament:
@@ -56,6 +65,9 @@ def go_on(writer: RunWriter, run: Tournament, settings: Settings, kind: _Kind = 
     folder, before = writer.path.parent, writer.tournament
     if reason := competition_of(run).ended():
         say(reason)
+        if run.sprt != before.sprt:
+            writer.update(structs.replace(before, sprt=run.sprt))
+            _write_settings(writer)
         return Outcome(folder, sum(1 for _ in writer.stored_ids()), unplayed=0)
     keep_snapshots(run.engines, folder)
     _require_unchanged(run, folder)
@@ -70,9 +82,13 @@ def play_stored(
     if not settings.quiet:
         say_news(writer.tournament, before)
     keep_snapshots(writer.tournament.engines, folder)
-    if competition.repeatable:
-        write_whole(folder / SETTINGS_FILE, tournament_toml(writer.tournament).encode())
+    _write_settings(writer)
     return play(writer, settings, competition)
+
+
+def _write_settings(writer: RunWriter) -> None:
+    if competition_of(writer.tournament).repeatable:
+        write_whole(writer.path.with_name(SETTINGS_FILE), tournament_toml(writer.tournament).encode())
 
 
 def _require_unchanged(run: Tournament, folder: Path) -> None:

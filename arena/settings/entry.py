@@ -25,6 +25,7 @@ from arena.settings.keys import (
     written_value,
 )
 from arena.settings.keys import LAUNCH_KEYS as LAUNCH_KEYS
+from arena.settings.secret_signs import masked
 from arena.settings.values import BadValueError, limit_values, parse_limit
 from arena.text import quoted
 
@@ -92,7 +93,7 @@ def entry_from_table(table: Mapping[str, object], base: str = "") -> Entry:
         },
         folder=values.absolute(values.text("folder", fields["folder"]), base) if "folder" in fields else "",
         arguments=_arguments(fields.get("arguments", ())),
-        environment=_environment(_subtable(table, "environment")),
+        environment=_environment(table),
         python=values.name_or_path("python", fields["python"], base) if "python" in fields else "",
         adapter=values.name_or_path("adapter", fields["adapter"], base) if "adapter" in fields else "",
         build=values.text("build", fields["build"]) if "build" in fields else "",
@@ -118,10 +119,17 @@ def _words(key: str, value: object) -> tuple[str, ...]:
     return tuple(_one_line(key, os.fspath(word) if isinstance(word, os.PathLike) else word) for word in value)
 
 
-def _environment(table: Mapping[str, object]) -> dict[str, str]:
+def _environment(fields: Mapping[str, object]) -> dict[str, str]:
+    """A table gives variables their values, and a list names variables to pass on."""
+    given = fields.get("environment")
+    table: Mapping[str, object]
+    if isinstance(given, list | tuple):
+        table = {name: f"${{env:{name}}}" for name in _words("environment", given)}
+    else:
+        table = _subtable(fields, "environment")
     for name in table:
         if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", name):
-            raise BadValueError("environment", f"{quoted(name)} cannot be the name of a variable.")
+            raise BadValueError("environment", f"{quoted(masked(name))} cannot be the name of a variable.")
     return {name: _one_line(name, value) for name, value in table.items()}
 
 
@@ -167,7 +175,7 @@ def parse_engine(argument: str, base: str = "") -> Entry:
             raise InputError(f"longer than the limit of {_LONGEST_ARGUMENT:,} characters.")
         return entry_from_table(_table(values.text("an engine", argument), base), base)
     except InputError as error:
-        raise InputError(f"engine {quoted(argument)}: {error}") from None
+        raise InputError(f"engine {quoted(masked(argument))}: {error}") from None
 
 
 def format_engine(entry: Entry) -> str:

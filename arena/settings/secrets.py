@@ -1,4 +1,4 @@
-"""Telling a key from an ordinary setting, and putting a reference in its place."""
+"""Putting references in the place of the keys in an entry, and finding the variables that it passes on."""
 
 import os
 import re
@@ -12,45 +12,12 @@ from itertools import count, pairwise
 from msgspec import structs
 
 from arena.errors import InputError
-from arena.model.secrets import REFERENCE, SHORTEST_SECRET
+from arena.model.secrets import REFERENCE
 from arena.settings.entry import Entry
+from arena.settings.secret_signs import is_named_as_a_key, is_secret
 
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
-_PASSWORD = re.compile(r".*(secrets?|passwords?|passwd|passphrase|passcode)|pwd|pin")
-_KEY = re.compile(
-    r"(api|access|auth|private)?(keys?|token)|credentials?|auth|authorization|bearer|cookie|pass|pat"
-)
-_ORDINARY = re.compile(r"[-+]?[0-9.]{1,7}|true|false|none", re.IGNORECASE)
-_LOOKS_SECRET = re.compile(
-    r"\b(sk[-_]|gh[pousr]_|github_pat_|hf_|xox[a-z]-|AKIA|AIza|eyJ|Bearer )[\w-]{8,}"
-    r"|://[^/\s:@]*:[^/\s@]+@"
-    r"|(?i:(key|token|secret|password)=[^&\s]{8,})"
-    r"|\b(?=[A-Za-z]*[0-9][A-Za-z]*[0-9])(?=[0-9]*[A-Za-z])[A-Za-z0-9]{20,}"
-)
 _FLAG = re.compile(r"--?([A-Za-z][\w.-]*)")
 _WORD_WITH_VALUE = re.compile(r"(-{0,2}[A-Za-z][\w.-]*=)(.*)")
-_LONG_ENOUGH_FOR_A_KEY = 12
-
-
-def is_named_as_a_key(name: str, value: str) -> bool:
-    """Whether a setting's name says that this value is a key, as in `API_KEY`. `KeyBonus=5` is none."""
-    words = [word.lower() for word in _WORD.findall(name)] or [""]
-    if len(value) < SHORTEST_SECRET or value.lower() in ("true", "false", "none"):
-        return False
-    if _PASSWORD.fullmatch(words[-1]):
-        return True
-    if _ORDINARY.fullmatch(value):
-        return False
-    named = [word for word in words if _KEY.fullmatch(word) or _PASSWORD.fullmatch(word)]
-    return words[-1] in named or (bool(named) and len(value) >= _LONG_ENOUGH_FOR_A_KEY)
-
-
-def is_secret(name: str, value: str, base: str = "") -> bool:
-    """A reference hides its secret already, and the path of a file that holds a key is not one."""
-    if REFERENCE.search(value) or not (is_named_as_a_key(name, value) or _LOOKS_SECRET.search(value)):
-        return False
-    path = os.path.join(base, os.path.expanduser(value))
-    return not (os.path.exists(path) or (value.count("/") > 1 and os.path.isdir(os.path.dirname(path))))
 
 
 def variables_passed_on(entries: Iterable[Entry]) -> dict[str, str]:

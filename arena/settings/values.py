@@ -9,6 +9,7 @@ from msgspec import Meta, ValidationError, convert
 
 from arena.errors import InputError, unknown
 from arena.model import Limit
+from arena.settings.secret_signs import is_named_as_a_key, masked
 from arena.text import quoted
 
 LARGEST_INTEGER = 2**63 - 1
@@ -30,7 +31,8 @@ class BadValueError(InputError):
 
 
 def refusal(key: str, value: object, expected: str) -> BadValueError:
-    return BadValueError(key, f"{key} must be {expected}, not {quoted(written(value))}.")
+    shown = "…" if is_named_as_a_key(key, written(value)) else masked(written(value))
+    return BadValueError(key, f"{key} must be {expected}, not {quoted(shown)}.")
 
 
 def written(value: object) -> str:

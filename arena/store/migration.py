@@ -6,7 +6,18 @@ import msgspec
 from msgspec import Struct, structs
 
 from arena.model import Engine, Tournament
-from arena.model.roles import Challenger, Checkpoint, Opponent, Player, Role, Rung, Submission, Swept
+from arena.model.roles import (
+    Challenger,
+    Checkpoint,
+    Opponent,
+    Player,
+    Role,
+    Rung,
+    Submission,
+    Swept,
+    Trial,
+    Tuned,
+)
 from arena.settings.entry import Entry
 from arena.settings.secrets import Hider
 from arena.settings.values import DEFAULT_LIMIT
@@ -76,6 +87,8 @@ def _role(run: Tournament, old: _ByNameOrPlace, place: int, engine: Engine) -> R
         return Rung(old.anchors[engine.name])
     if run.schedule == "contest":
         return Opponent()
-    if place == 0 and run.schedule != "tuning" and (run.schedule == "gauntlet" or run.sprt):
+    if run.schedule == "tuning":
+        return Player() if place == 0 else Trial() if place <= 2 else Tuned()
+    if place == 0 and (run.schedule == "gauntlet" or run.sprt):
         return Challenger()
     return Player()

@@ -13,7 +13,7 @@ from arena.competitions.repeat import repeat_command, tournament_toml
 from arena.errors import InputError
 from arena.model import PYTHON, Conditions, Limit, Tournament
 from arena.settings.options import load_settings
-from entering import settings_of, as_engine, found
+from entering import as_engine, found, settings_of
 
 SCRIPT = '#!/bin/sh\necho "$PWD" "$@"\n'
 

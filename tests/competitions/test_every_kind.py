@@ -132,7 +132,17 @@ def outcome(folder, kind, where, *, kill=False):
 def test_the_games_and_the_answer_are_the_same_however_it_is_played(kind, tmp_path):
     if kind == "final":
         shutil.copy(SKILLED, tmp_path)
-        arena("run", *bots(0, 100, 70, 90), *SEEDED, "--games", 4, "--no-report", "--out", "league", cwd=tmp_path)
+        arena(
+            "run",
+            *bots(0, 100, 70, 90),
+            *SEEDED,
+            "--games",
+            4,
+            "--no-report",
+            "--out",
+            "league",
+            cwd=tmp_path,
+        )
     expected = outcome(tmp_path / "here", kind, HERE)
     assert {game[-1] for game in expected[0]} <= {"win", "draw"}
     assert outcome(tmp_path / "cluster", kind, ON_A_CLUSTER) == expected

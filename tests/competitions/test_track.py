@@ -52,7 +52,9 @@ def test_a_checkpoint_is_entered_once_at_its_own_step(tmp_path, monkeypatch):
     shutil.move("ck", "moved")
     assert tracked("moved/net_1000.py") == rows
     assert "step 2000 is already" in tracked(write("other/net_2000.py", BOT.format("")), status=2)
-    assert "already has 8 games" in arena("track", "curve", "moved/net_1000.py", "--games", 4, status=2).stderr
+    assert (
+        "already has 8 games" in arena("track", "curve", "moved/net_1000.py", "--games", 4, status=2).stderr
+    )
 
 
 def test_a_checkpoint_with_no_step_takes_the_next_only_when_it_has_changed(tmp_path, monkeypatch):

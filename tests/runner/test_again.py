@@ -28,7 +28,11 @@ def in_a_new_folder(tmp_path, monkeypatch):
 
 def marked(out, *arguments):
     printed = arena("mark", "class", *arguments, *QUICK, "--out", out).stdout
-    return printed, Path(out, "marks.csv").read_text(), sorted(path.name for path in Path(out, "feedback").iterdir())
+    return (
+        printed,
+        Path(out, "marks.csv").read_text(),
+        sorted(path.name for path in Path(out, "feedback").iterdir()),
+    )
 
 
 def test_marks_are_those_of_a_new_folder_whatever_has_changed():
@@ -65,7 +69,10 @@ def test_a_mended_opponent_in_the_sandbox_is_played_again():
     before = marked("marks", *arguments)
     write("ref.py", BOT.format(1))
     assert before != marked("marks", *arguments) == marked("fresh", *arguments)
-    assert "sandbox, which is on there" in arena("mark", "class", *arguments[:-1], "--out", "marks", status=2).stderr
+    assert (
+        "sandbox, which is on there"
+        in arena("mark", "class", *arguments[:-1], "--out", "marks", status=2).stderr
+    )
 
 
 def test_an_opponent_that_was_named_plays_the_platforms_game():
@@ -88,7 +95,9 @@ def test_a_setting_of_0_differs_like_any_other(command):
     first = {"--seed": 5, "--margin": 50, "--memory": 900}
     arena(*command, *QUICK, "--games", 2, *sum(first.items(), ()))
     for flag, value in first.items():
-        refusal = arena(*command, *QUICK, "--games", 2, *sum((first | {flag: 0}).items(), ()), status=2).stderr
+        refusal = arena(
+            *command, *QUICK, "--games", 2, *sum((first | {flag: 0}).items(), ()), status=2
+        ).stderr
         assert f"differs in its {flag[2:]}, which is {value} there" in refusal
 
 

@@ -2,8 +2,6 @@
 
 import os
 import pty
-import shlex
-import subprocess
 from pathlib import Path
 
 import pytest
@@ -11,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from arena.model.secrets import concealed
-from arena.settings.secrets import is_secret
+from arena.settings.secret_signs import is_secret
 from entering import write
 from support import ARENA, arena, exported, program, started
 
@@ -53,10 +51,14 @@ def assert_played_in_secret(folder, games, *commands):
     assert [game["end"] for game in exported(folder)] == ["illegal"] * games
     shown = [arena("show", folder, 1), arena("export", folder), *commands]
     assert not [done.args for done in shown if "swordfish" in done.stdout + done.stderr]
-    assert not [path for path in Path(folder).rglob("*") if path.is_file() and b"swordfish" in path.read_bytes()]
+    assert not [
+        path for path in Path(folder).rglob("*") if path.is_file() and b"swordfish" in path.read_bytes()
+    ]
 
 
-@pytest.mark.parametrize("where", [[], ["--sandbox"], ["--cluster", "local"]], ids=["here", "sandbox", "cluster"])
+@pytest.mark.parametrize(
+    "where", [[], ["--sandbox"], ["--cluster", "local"]], ids=["here", "sandbox", "cluster"]
+)
 def test_a_key_is_used_and_asked_for_again(where):
     if "--sandbox" in where:
         program("bwrap")
@@ -72,7 +74,15 @@ def test_a_key_is_used_and_asked_for_again(where):
 
 def test_a_variable_is_passed_on_by_name_and_the_stored_settings_repeat_the_run():
     program("bwrap")
-    command = ["run", "-c", league({name: f"${{env:{name}}}" for name in KEYS}), *QUICK, "--games", 2, "--sandbox"]
+    command = [
+        "run",
+        "-c",
+        league({name: f"${{env:{name}}}" for name in KEYS}),
+        *QUICK,
+        "--games",
+        2,
+        "--sandbox",
+    ]
     assert "BOT_KEY, which is not set" in arena(*command, status=2).stderr
     first = arena(*command, "--no-report", "--out", "run", env=os.environ | KEYS)
     arena("run", "-c", "run/tournament.toml", "--no-report", "--out", "again", env=os.environ | KEYS)
@@ -109,8 +119,20 @@ def test_resume_asks_a_person_at_a_terminal():
 
 
 def test_a_value_that_is_passed_on_and_is_no_key_is_part_of_the_version():
-    write("bot.py", "from arena.sdk import serve\nserve(lambda s: s.legal_moves()[0], options={'Style': 'a'})")
-    command = ["run", "bot.py:Style=${env:STYLE}", "greedy", *QUICK, "--games", 2, "--no-report", "--out", "run"]
+    write(
+        "bot.py", "from arena.sdk import serve\nserve(lambda s: s.legal_moves()[0], options={'Style': 'a'})"
+    )
+    command = [
+        "run",
+        "bot.py:Style=${env:STYLE}",
+        "greedy",
+        *QUICK,
+        "--games",
+        2,
+        "--no-report",
+        "--out",
+        "run",
+    ]
     arena(*command, env=os.environ | {"STYLE": "bold"})
     other = os.environ | {"STYLE": "timid"}
     assert "differs in its engines" in arena(*command, env=other, status=2).stderr
@@ -153,7 +175,10 @@ def test_two_keys_do_not_go_into_the_names_and_each_goes_to_its_own_bot():
 @pytest.mark.parametrize(
     ("name", "value", "expected"),
     [
-        *((name, "hunter2", True) for name in ("Key", "apiKey", "HF_TOKEN", "DB_PASSWORD", "ClientSecret", "APIKEY")),
+        *(
+            (name, "hunter2", True)
+            for name in ("Key", "apiKey", "HF_TOKEN", "DB_PASSWORD", "ClientSecret", "APIKEY")
+        ),
         ("AWS_ACCESS_KEY_ID", "not-so-very-short", True),
         ("PIN", "1234", True),
         ("OPENAI", "sk-proj-abcdefgh", True),
