@@ -101,7 +101,7 @@ def fill(folder):
             structs.replace(engine, name=f"{person}@{number}", person=person, play_version=number + 2)
         )
         inbox.add(person, "bot.py", b"-", 100)
-        inbox.settle(inbox.next_to_check()[0], versions[-1], "")
+        inbox.settle(inbox.waiting()[0], versions[-1], "")
     with RunWriter.open(folder) as writer:
         run, first = writer.tournament, max(writer.stored_ids()) + 1
         writer.update(structs.replace(run, engines=(*run.engines, *versions), retired=tuple(range(3, 1803))))
@@ -159,7 +159,7 @@ def kills(folder):
                 seen.update(query(folder, "SELECT id, moves FROM games"))
     with site(folder) as client:
         client.get("/api/standings")
-        while Inbox(folder).next_to_check():
+        while Inbox(folder).waiting():
             time.sleep(0.5)
     kept = {each.id for each in Inbox(folder).of_person("ann") if each.status != "refused"}
     lost = seen - set(query(folder, "SELECT id, moves FROM games"))

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
 from itertools import islice
+from time import perf_counter
 from typing import NamedTuple
 
 from msgspec import Struct, structs
@@ -14,6 +15,7 @@ from arena.errors import ArenaError, InputError
 from arena.games import State
 from arena.model import Conditions, Engine, Evidence, Limit
 from arena.process.child import HostFaultError
+from arena.process.deadline import SLICE_MS, Deadline
 from arena.protocols import NATIVE, PROTOCOLS, RefusalError
 from arena.protocols.adapted import Adapted
 from arena.protocols.readiness import forced_positions, positions_where
@@ -61,11 +63,15 @@ def checkups(settings: Settings) -> tuple[tuple[str, ...], list[Checkup]]:
     return entrants.notes, found
 
 
-def steps_of(engine: Engine, conditions: Conditions) -> Iterator[tuple[str, StepResult]]:
+def steps_of(
+    engine: Engine, conditions: Conditions, *, brisk: bool = False
+) -> Iterator[tuple[str, StepResult]]:
+    """A `brisk` check is for a verdict alone, so it never waits for a late move to learn more from it."""
+    attempt = _brisk_attempt if brisk else _attempt
     with closing(Sparring(engine, conditions)) as sparring:
         for name, step in _STEPS.items():
             try:
-                result = _attempt(step, sparring)
+                result = attempt(step, sparring)
             except RefusalError as refusal:
                 result = StepResult("failed", str(refusal))
             except Failure as failure:
@@ -76,6 +82,7 @@ def steps_of(engine: Engine, conditions: Conditions) -> Iterator[tuple[str, Step
             yield name, result
             if (
                 step is _handshake
+                and not brisk
                 and result.verdict == "ok"
                 and isinstance(sparring.player.protocol, Adapted)
             ):
@@ -103,6 +110,26 @@ def _attempt(step: Callable[[Sparring], StepResult], sparring: Sparring) -> Step
             sparring.late = failure
     sparring.patient = True
     return _on_a_fair_machine(step, sparring)
+
+
+def _brisk_attempt(step: Callable[[Sparring], StepResult], sparring: Sparring) -> StepResult:
+    """A step in which a move is late is done once more, since that may have been a hiccup of the machine."""
+    for _ in range(2):
+        sparring.patient = False
+        try:
+            try:
+                result = _on_a_fair_machine(step, sparring)
+            except HostFaultError:  # Its moves were in time but for the machine, so it may have longer.
+                sparring.patient = True
+                result = _on_a_fair_machine(step, sparring)
+        except Failure as failure:
+            if failure.end != "time" or not sparring.awaits_move:
+                raise
+            result = _late(failure, sparring.engine.limit, sparring)
+            continue
+        if step is not _keeps_to_the_clock or result.verdict != "failed":
+            break
+    return result
 
 
 def _late(failure: Failure, limit: Limit, sparring: Sparring) -> StepResult:
@@ -232,8 +259,13 @@ def _quits(sparring: Sparring) -> StepResult:
     if not player.protocol.farewell:
         return StepResult("skipped", "its protocol has no word for that, so the arena ends it")
     player.ask_to_quit()
-    if player.child.has_ended(_SECONDS_TO_QUIT):
-        return StepResult("ok")
+    deadline = Deadline(perf_counter(), _SECONDS_TO_QUIT, player.channel.meter)
+    while not deadline.expired():
+        if player.child.has_ended(SLICE_MS / 1000):
+            return StepResult("ok")
+        deadline.tick()
+    if deadline.excused():
+        raise HostFaultError(f"the machine held up {sparring.engine.name} as it quit")
     evidence = Evidence(player.channel.transcript(), printable_lines(player.child.end().stderr))
     detail = f"still running {_SECONDS_TO_QUIT:g} s after `quit`"
     return StepResult("failed", detail, "Exit on `quit`, and at the end of input.", evidence)

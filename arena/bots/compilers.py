@@ -22,6 +22,7 @@ from arena.bots.sources import (
 )
 from arena.bots.trial import is_hidden, sandbox_hint, with_cause
 from arena.bots.versions import digest_of
+from arena.errors import ArenaError
 from arena.files import cache_entry, drafted
 from arena.model import Conditions, Engine
 from arena.process.child import Child, EngineFaultError, Listener
@@ -66,7 +67,7 @@ def _c_attempts(bot: Bot | Engine, out: str, last_message: Callable[[], str]) ->
     unsynced = is_cpp and any("sync_with_stdio" in text_of(path) for path in bot.files)
     flush = os.path.join(out, "flush.cpp" if is_cpp else "flush.c")
     with open(flush, "w", encoding="ascii") as file:
-        file.write(_FLUSH_EACH_LINE + _FLUSH_UNSYNCED_STREAM * unsynced)
+        file.write(_FLUSH_EACH_LINE + (_FLUSH_UNSYNCED_STREAM if unsynced else ""))
 
     included = {path for source in bot.files for path in included_by(source)}
     units = [
@@ -217,6 +218,8 @@ def run_tool(command: Sequence[str], folder: str, sandbox: Sandbox | None, **env
         finished = listener.until_closed(LONGEST_SECONDS) and child.has_ended(LONGEST_SECONDS)
     finally:
         ending = child.end()
+    if ending.cause == "interrupted":
+        raise ArenaError("a compiler was ended from outside. Try again.")
     if not finished or ending.cause == "memory":
         raise UnfitError(f"takes more than {LONGEST_SECONDS} s or {MOST_MEGABYTES:,} MB to compile.")
     if ending.status == 0:

@@ -15,7 +15,7 @@ from arena.bots.runtimes import runtime_of
 from arena.bots.snapshots import snapshot_folder, take_snapshot
 from arena.bots.sources import files_in, is_program, language_of
 from arena.bots.trial import with_cause
-from arena.files import cache_entry, head_of, write_whole
+from arena.files import cache_entry, cache_folder, head_of, write_whole
 from arena.process.sandbox import Sandbox
 from arena.terminal import notice
 from arena.text import printable, printable_lines
@@ -65,6 +65,11 @@ def built(snapshot: str, command: str, *, confined: bool) -> tuple[str, list[str
         ]
     write_whole(record, json.dumps([result, programs]).encode())
     return result, programs
+
+
+def cached_builds() -> list[str]:
+    """The key of each build in the cache, which is a hash of its sources and its command."""
+    return sorted(path.name for path in cache_folder("builds").glob("[0-9a-f]" * 32))
 
 
 def _stamps(folder: str) -> dict[str, int]:

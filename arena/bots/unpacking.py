@@ -1,6 +1,7 @@
 """Archives, notebooks and git revisions, as folders in the cache."""
 
 import ast
+import errno
 import json
 import os
 import re
@@ -9,7 +10,8 @@ import stat
 import subprocess
 import warnings
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from functools import partial
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
@@ -19,7 +21,7 @@ from arena.bots.programs import UnfitError, stem_of
 from arena.bots.runtimes import find_tool
 from arena.bots.sources import MOST_FILES
 from arena.bots.versions import digest_of
-from arena.errors import InputError
+from arena.errors import ArenaError, InputError
 from arena.files import cache_entry, drafted, head_of, read_text
 from arena.protocols.kaggle import last_agent
 from arena.settings.entry import nameable
@@ -29,6 +31,9 @@ from arena.text import printable, quoted
 MOST_MB = 1000
 """Of an archive, unpacked."""
 LARGEST_NOTEBOOK = 100 << 20
+_BLOCK_BYTES = 4096
+_room: ContextVar[int | None] = ContextVar("room", default=None)
+"""The bytes that may still be unpacked, if they are limited."""
 _ARCHIVE = re.compile(r"\.(zip|tgz|tar(\.(gz|bz2|xz))?)$", re.IGNORECASE)
 _WRITEFILE = re.compile(r"\A\s*%%(?:write)?file +(-a +|--append +)?(\S+) *\n")
 _MAGIC = re.compile(r"^([ \t]*)[!%].*", re.MULTILINE)
@@ -41,6 +46,25 @@ class _Member(NamedTuple):
     mode: int
     content: Callable[[], IO[bytes] | None] | None
     """None for what is no ordinary file."""
+
+
+class NoRoomError(ArenaError):
+    """Unpacking would take more disk than `limited_to` allows."""
+
+
+@contextmanager
+def limited_to(room: int) -> Iterator[None]:
+    """All that is unpacked meanwhile may take `room` bytes of disk together."""
+    before = _room.set(room)
+    try:
+        yield
+    finally:
+        _room.reset(before)
+
+
+def on_disk(size: int) -> int:
+    """The bytes that a file or folder of this size is taken to occupy: whole blocks, and at least one."""
+    return max(-(-size // _BLOCK_BYTES), 1) * _BLOCK_BYTES
 
 
 def is_packed(path: str) -> bool:
@@ -107,6 +131,10 @@ def _unpack_archive(path: str, folder: Path) -> None:
         ValueError,
         OSError,
     ) as error:
+        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+            raise ArenaError(
+                f"{printable(name)} cannot be unpacked into {folder.parent}: the disk is full."
+            ) from None
         cause = getattr(error, "strerror", None) or "it is damaged, or is no archive"
         raise UnfitError(f"{name} cannot be unpacked: {cause}. Pack it again as a plain .zip.") from None
     except (RuntimeError, NotImplementedError):
@@ -130,8 +158,10 @@ def _unpack_tar(path: str, folder: Path, name: str, *, skip_links: bool = False)
 
 
 def _checked(members: Iterable[_Member], archive: str) -> Iterator[_Member]:
-    size = 0
+    size, folders = 0, set[PurePosixPath]()
     for number, member in enumerate(members, 1):
+        name = _inside(member.name, archive)
+        _take_room(name, member.size, folders)
         if number > MOST_FILES:
             raise UnfitError(f"{archive} holds more than the limit of {MOST_FILES:,} files.")
         if (size := size + member.size) > MOST_MB * 10**6:
@@ -140,7 +170,19 @@ def _checked(members: Iterable[_Member], archive: str) -> Iterator[_Member]:
             raise UnfitError(
                 f"{archive} holds a link or device, {quoted(member.name)}. Pack the file itself."
             )
-        yield member._replace(name=_inside(member.name, archive))
+        yield member._replace(name=name)
+
+
+def _take_room(name: str, size: int, folders: set[PurePosixPath]) -> None:
+    """Counts a file before it is written, with those of its folders that are not yet among `folders`."""
+    if (room := _room.get()) is None:
+        return
+    new = set(PurePosixPath(name).parents) - folders
+    folders |= new
+    room -= on_disk(size) + len(new) * on_disk(0)
+    if room < 0:
+        raise NoRoomError("there is no room to unpack it.")
+    _room.set(room)
 
 
 def _inside(name: str, archive: str) -> str:
@@ -175,8 +217,11 @@ def _unpack_notebook(path: str, folder: Path) -> None:
     for source in sources:
         if written := _WRITEFILE.match(source):
             target = _inside(written[2].removeprefix("/kaggle/working/"), name)
-            files[target] = files.get(target, "") * bool(written[1]) + source[written.end() :] + "\n"
+            earlier = files.get(target, "") if written[1] else ""
+            files[target] = earlier + source[written.end() :] + "\n"
+    folders: set[PurePosixPath] = set()
     for target, text in (files or {"main.py": _definitions(sources)}).items():
+        _take_room(target, len(text.encode(errors="replace")), folders)
         (folder / target).parent.mkdir(parents=True, exist_ok=True)
         (folder / target).write_text(text, "utf-8", "replace")
     if not files and (agent := last_agent(str(folder / "main.py"))):

@@ -6,13 +6,15 @@ from typing import Any
 import click
 
 from arena.bots.roster import matched, read_roster
-from arena.cli.options import OWN_SCHEDULE, settings_from, settings_options
+from arena.cli.options import OWN_SCHEDULE, SECONDS, settings_from, settings_options
 from arena.competitions.contest import Contest
 from arena.errors import InputError
+from arena.model import Conditions
 from arena.runner.tournament import holds_run
-from arena.store.inbox import Inbox
+from arena.store.inbox import USUAL_QUOTA_MB, Inbox
 from arena.terminal import say
-from arena.web.hosting import USUAL_MEMORY, serve
+from arena.web.checker import MOVES_ALLOWED_FOR, USUAL_SECONDS
+from arena.web.hosting import NOT_IN_A_CONTEST, USUAL_HANG, USUAL_MEMORY, Site, serve
 
 
 @click.command("serve")
@@ -20,36 +22,68 @@ from arena.web.hosting import USUAL_MEMORY, serve
 @click.argument("engines", nargs=-1, metavar="[ENGINE]...")
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
 @click.option(
-    "--port", type=click.IntRange(0, 65535), default=8000, metavar="N", help="8000; 0 takes any free one."
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=8000,
+    show_default=True,
+    metavar="N",
+    help="0 takes any free one.",
 )
 @click.option(
-    "--upload-size", type=click.IntRange(1, 500), default=32, metavar="MB", help="The largest upload; 32."
+    "--upload-size",
+    type=click.IntRange(1, 500),
+    default=32,
+    show_default=True,
+    metavar="MB",
+    help="The largest upload.",
 )
 @click.option(
-    "--upload-rate", type=click.IntRange(1), default=30, metavar="N", help="A person's uploads an hour; 30."
+    "--upload-rate",
+    type=click.IntRange(1),
+    default=30,
+    show_default=True,
+    metavar="N",
+    help="A person's uploads an hour.",
+)
+@click.option(
+    "--quota",
+    type=click.IntRange(1, 10**9),
+    metavar="MB",
+    help=f"Disk for all of a person's uploads and versions.  [default: {USUAL_QUOTA_MB}]",
+)
+@click.option(
+    "--check-time",
+    type=SECONDS,
+    metavar="SECONDS",
+    help="The deadline for unpacking, building and trying out an upload.  "
+    f"[default: {USUAL_SECONDS}, plus {MOVES_ALLOWED_FOR} moves on the clock]",
+)
+@click.option(
+    "-c",
+    "--config",
+    metavar="FILE",
+    help="A TOML file with engines and any of the options below; the command line overrides it.",
 )
 @settings_options(
-    *(key for key in OWN_SCHEDULE if key not in ("out", "live", "roster", "grade", "no_report")),
+    *(key for key in OWN_SCHEDULE if key not in ("out", *NOT_IN_A_CONTEST)),
+    config=False,
     games=("The most games for a pairing whose order stays in doubt.", Contest.usual_games),
-    memory=("Resident memory per engine.", USUAL_MEMORY),
+    hang=(
+        "Time for a move that has no clock.",
+        f"{USUAL_HANG:g} with --depth or --nodes, otherwise {Conditions().hang:g}",
+    ),
+    memory=("Resident memory per engine; 0 for no limit.", USUAL_MEMORY),
     sandbox=("Always on here.", None),
     pace=("A pause after each move, off the clocks.", 0),
 )
-def serve_command(
-    folder: str,
-    engines: tuple[str, ...],
-    host: str,
-    port: int,
-    upload_size: int,
-    upload_rate: int,
-    **options: Any,
-) -> None:
+def serve_command(folder: str, engines: tuple[str, ...], **options: Any) -> None:
     """Run a contest: a site that takes uploads, and keeps playing them.
 
     Each ENGINE is a fixed opponent. DIR is a run folder like any other, and the same command takes the
     contest up again. `arena invite` lets people in.
     """
-    serve(settings_from(engines, options | {"out": folder}), host, port, upload_size, upload_rate)
+    site = Site(*map(options.pop, Site._fields))
+    serve(settings_from(engines, options | {"out": folder}), site)
 
 
 @click.command("invite")
@@ -81,7 +115,7 @@ def invite_command(
     for name, token in zip(names, inbox.invite(names), strict=True):
         click.echo(f"{name}\t{token}")
     say(
-        "Each person's link is the site's address, then submit/TOKEN."
+        "Each person's link is the site's address, then submit/#TOKEN."
         if names
         else "All were invited before."
     )

@@ -5,7 +5,7 @@ import re
 import secrets
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -19,6 +19,8 @@ from arena.text import quoted
 
 INBOX = "contest.db"
 LONGEST_NAME = 80
+USUAL_QUOTA_MB = 256
+_LONGEST_REASON = 20_000
 _TABLES = """
 CREATE TABLE IF NOT EXISTS people (name TEXT PRIMARY KEY, token_hash TEXT UNIQUE);
 CREATE TABLE IF NOT EXISTS submissions (
@@ -26,7 +28,14 @@ CREATE TABLE IF NOT EXISTS submissions (
     status TEXT NOT NULL, reason TEXT NOT NULL DEFAULT '', engine TEXT, content BLOB);
 CREATE INDEX IF NOT EXISTS by_status ON submissions (status, id);
 CREATE INDEX IF NOT EXISTS by_person ON submissions (person, id);
+CREATE TABLE IF NOT EXISTS sessions (session_hash TEXT PRIMARY KEY, token_hash TEXT NOT NULL);
+CREATE TABLE IF NOT EXISTS kept (
+    person TEXT NOT NULL, entry TEXT NOT NULL, bytes INTEGER NOT NULL, PRIMARY KEY (person, entry));
+CREATE TABLE IF NOT EXISTS builds (
+    person TEXT NOT NULL, build TEXT NOT NULL, submission INTEGER NOT NULL, PRIMARY KEY (person, build));
+CREATE TABLE IF NOT EXISTS settings (key TEXT PRIMARY KEY, value);
 """
+_WAS_ACCEPTED = "CAST(engine AS TEXT) != 'null'"
 
 
 class Submission(NamedTuple):
@@ -39,12 +48,52 @@ class Submission(NamedTuple):
     reason: str
 
 
+class Allowance(NamedTuple):
+    """What the host allows each person."""
+
+    quota_mb: int = USUAL_QUOTA_MB
+    check_seconds: float | None = None
+    """The deadline of a check, or None if it follows from the contest's limit."""
+
+
+class DiskUse(NamedTuple):
+    """A person's quota, and what their kept versions and their waiting uploads take of it, in bytes."""
+
+    quota: int
+    kept: int
+    waiting: int
+
+    @property
+    def room(self) -> int:
+        return max(self.quota - self.kept - self.waiting, 0)
+
+    def __str__(self) -> str:
+        return (
+            f"Your versions take {self.kept / 2**20:,.1f} MB of your disk quota of {self.quota >> 20:,} MB."
+        )
+
+    def refusal(self) -> str:
+        """The message for an upload that does not fit."""
+        wait = " Or wait until your other uploads have been checked." if self.waiting else ""
+        return (
+            f"It needs more disk than you have left. {self} Send a smaller bot, without the files that it "
+            f"does not need to play, or ask the host to raise --quota.{wait}"
+        )
+
+
+class OverQuotaError(InputError):
+    """An upload does not fit in its sender's quota. The message is for them."""
+
+
 class Inbox:
     """Each call has a connection and a transaction of its own, so any thread may make it."""
 
     def __init__(self, folder: Path) -> None:
         self._path = folder / INBOX
         with self._connection() as connection:
+            # Otherwise the file would keep the size of every upload that has passed through it.
+            if connection.execute("PRAGMA auto_vacuum").fetchone() == (0,):
+                connection.executescript("PRAGMA auto_vacuum = FULL; VACUUM;")
             connection.executescript(_TABLES)
         self._path.chmod(0o600)
 
@@ -86,9 +135,63 @@ class Inbox:
         rows = self._rows("SELECT name FROM people WHERE token_hash = ?", _hashed(token))
         return rows[0][0] if rows else None
 
-    def add(self, person: str, file: str, content: bytes, most_an_hour: int) -> int | None:
-        """Its id, once it is on disk. None if that person has sent too many."""
+    def sign_in(self, token: str) -> str:
+        """A secret that stands for a valid token in a browser, for as long as the token is valid."""
+        session = _hashed(f"session {token}")
         with self._connection() as connection:
+            connection.execute("REPLACE INTO sessions VALUES (?, ?)", [_hashed(session), _hashed(token)])
+        return session
+
+    def signed_in(self, session: str) -> str | None:
+        """The person whose session it is, if their token is still valid."""
+        query = "SELECT name FROM people JOIN sessions USING (token_hash) WHERE session_hash = ?"
+        rows = self._rows(query, _hashed(session))
+        return rows[0][0] if rows else None
+
+    def contest_id(self) -> str:
+        """A public name that no other contest has."""
+        with self._connection() as connection:
+            connection.execute("INSERT OR IGNORE INTO settings VALUES ('id', ?)", [secrets.token_hex(6)])
+        return str(self._rows("SELECT value FROM settings WHERE key = 'id'")[0][0])
+
+    def allowance(self) -> Allowance:
+        with self._connection() as connection:
+            return _allowance(connection)
+
+    def allow(self, quota_mb: int | None, check_seconds: float | None) -> None:
+        """Stores the host's choices. One that is None stays as it was."""
+        chosen = zip(Allowance._fields, (quota_mb, check_seconds), strict=True)
+        with self._connection() as connection:
+            connection.executemany(
+                "REPLACE INTO settings VALUES (?, ?)", [pair for pair in chosen if pair[1] is not None]
+            )
+
+    def disk_use(self, person: str) -> DiskUse:
+        with self._connection() as connection:
+            return _disk_use(connection, person)
+
+    def kept_entries(self, person: str) -> set[str]:
+        """The entries of the cache that the person is already charged for."""
+        return {entry for (entry,) in self._rows("SELECT entry FROM kept WHERE person = ?", person)}
+
+    def unmeasured(self) -> list[str]:
+        """The people who have versions, and have not been charged for any."""
+        query = f"SELECT person FROM submissions WHERE {_WAS_ACCEPTED} EXCEPT SELECT person FROM kept"
+        return [person for (person,) in self._rows(query)]
+
+    def charge(self, person: str, sizes: Mapping[str, int]) -> None:
+        """Counts entries of the cache, each with its bytes, against the person's quota. None counts twice."""
+        with self._connection() as connection:
+            connection.executemany(
+                "INSERT OR IGNORE INTO kept VALUES (?, ?, ?)", [(person, *each) for each in sizes.items()]
+            )
+
+    def add(self, person: str, file: str, content: bytes, most_an_hour: int) -> int | None:
+        """Its id, once it is on disk. None if that person has sent too many. Raises `OverQuotaError`."""
+        with self._connection() as connection:
+            connection.execute("BEGIN IMMEDIATE")
+            if len(content) > (use := _disk_use(connection, person)).room:
+                raise OverQuotaError(use.refusal())
             added = connection.execute(
                 "INSERT INTO submissions (person, file, received, status, content) SELECT :who, :file, :now,"
                 " 'checking', :content WHERE :most >"
@@ -99,23 +202,25 @@ class Inbox:
 
     def of_person(self, person: str) -> list[Submission]:
         """The latest first."""
-        query = f"SELECT {', '.join(Submission._fields)} FROM submissions WHERE person = ? ORDER BY id DESC"
-        return [Submission(*row) for row in self._rows(query, person)]
+        return self._submissions("person = ? ORDER BY id DESC", person)
 
-    def next_to_check(self) -> tuple[Submission, bytes] | None:
-        columns = ", ".join(Submission._fields)
-        rows = self._rows(
-            f"SELECT {columns}, content FROM submissions WHERE status = 'checking' ORDER BY id LIMIT 1"
-        )
-        return (Submission(*rows[0][:-1]), rows[0][-1]) if rows else None
+    def waiting(self) -> list[Submission]:
+        """The uploads that are still `checking`, the earliest first."""
+        return self._submissions("status = 'checking' ORDER BY id")
+
+    def content(self, submission_id: int) -> bytes | None:
+        """The bytes that were sent, or None once the upload is settled."""
+        rows = self._rows("SELECT content FROM submissions WHERE id = ?", submission_id)
+        return rows[0][0] if rows else None
 
     def settle(self, submission: Submission, engine: Engine | None, reason: str) -> None:
         """With no engine it is refused, and that person's last working bot plays on."""
+        status = "playing" if engine else "refused"
         with self._connection() as connection:
             settled = connection.execute(
                 "UPDATE submissions SET status = ?, reason = ?, engine = ?, content = NULL"
                 " WHERE id = ? AND status = 'checking'",
-                ["playing" if engine else "refused", reason, msgspec.json.encode(engine), submission.id],
+                [status, _storable(reason), msgspec.json.encode(engine), submission.id],
             )
             if engine and settled.rowcount:
                 connection.execute(
@@ -123,6 +228,19 @@ class Inbox:
                     "id < ?",
                     [submission.person, submission.id],
                 )
+
+    def remark(self, submission_id: int, reason: str) -> None:
+        """Sets what the owner of a playing submission is told about it."""
+        with self._connection() as connection:
+            connection.execute(
+                "UPDATE submissions SET reason = ? WHERE id = ? AND status = 'playing'",
+                [_storable(reason), submission_id],
+            )
+
+    def engines_of(self, person: str) -> list[Engine]:
+        """The engine of each upload of theirs that was ever accepted."""
+        rows = self._rows(f"SELECT engine FROM submissions WHERE person = ? AND {_WAS_ACCEPTED}", person)
+        return [msgspec.json.decode(text, type=Engine) for (text,) in rows]
 
     def playing(self) -> list[int]:
         return [
@@ -132,6 +250,27 @@ class Inbox:
     def engine(self, submission: int) -> Engine:
         [(text,)] = self._rows("SELECT engine FROM submissions WHERE id = ?", submission)
         return msgspec.json.decode(text, type=Engine)
+
+    def note_build(self, submission: Submission, build: str) -> None:
+        """Remembers which sources and command an upload was built from."""
+        with self._connection() as connection:
+            connection.execute(
+                "REPLACE INTO builds VALUES (?, ?, ?)", [submission.person, build, submission.id]
+            )
+
+    def built_from(self, person: str, build: str) -> Engine | None:
+        """The person's accepted engine that came of the same build, if any."""
+        rows = self._rows(
+            "SELECT engine FROM builds JOIN submissions ON id = submission"
+            f" WHERE builds.person = ? AND build = ? AND {_WAS_ACCEPTED}",
+            person,
+            build,
+        )
+        return msgspec.json.decode(rows[0][0], type=Engine) if rows else None
+
+    def _submissions(self, condition: str, *values: object) -> list[Submission]:
+        query = f"SELECT {', '.join(Submission._fields)} FROM submissions WHERE {condition}"
+        return [Submission(*row) for row in self._rows(query, *values)]
 
     def _rows(self, query: str, *values: object) -> list[Any]:
         with self._connection() as connection:
@@ -145,6 +284,24 @@ class Inbox:
             connection,
         ):
             yield connection
+
+
+def _allowance(connection: sqlite3.Connection) -> Allowance:
+    settings = connection.execute("SELECT key, value FROM settings").fetchall()
+    return Allowance(**{key: value for key, value in settings if key in Allowance._fields})
+
+
+def _disk_use(connection: sqlite3.Connection, person: str) -> DiskUse:
+    kept, waiting = connection.execute(
+        "SELECT (SELECT total(bytes) FROM kept WHERE person = :who),"
+        " (SELECT total(length(content)) FROM submissions WHERE person = :who)",
+        {"who": person},
+    ).fetchone()
+    return DiskUse(_allowance(connection).quota_mb << 20, int(kept), int(waiting))
+
+
+def _storable(reason: str) -> str:
+    return reason[:_LONGEST_REASON].encode(errors="replace").decode()
 
 
 def _hashed(token: str) -> str:

@@ -1,73 +1,168 @@
-"""Checking a contest's uploads, one after another, in the sandbox."""
+"""Checking a contest's uploads: each person's in order, and different people's side by side."""
 
 import logging
-import time
+import subprocess
+import sys
+from collections import Counter
+from contextlib import closing
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryFile
+from time import monotonic, sleep
 
-from msgspec import structs
+import msgspec
+import psutil
 
-from arena.bots.check import steps_of
-from arena.bots.ready import ready
-from arena.bots.snapshots import keep_snapshots
 from arena.errors import ArenaError
-from arena.model import Engine, Tournament
-from arena.model.tournament import MOST_ENGINES
-from arena.referee.engine import Failure
-from arena.settings.entry import Entry
-from arena.settings.options import Settings
-from arena.store.inbox import Inbox, Submission
-from arena.text import printable_lines
-from arena.web.view import View
+from arena.files import cache_folder
+from arena.model import Limit, Tournament
+from arena.process.machine import usable_cores
+from arena.process.sandbox import require_sandbox
+from arena.settings.values import DEFAULT_LIMIT
+from arena.store.inbox import INBOX, Inbox, Submission
+from arena.text import printable
+from arena.web.disk import measure_versions, remove_abandoned
 
-_SECONDS_BETWEEN_LOOKS = 0.2
+USUAL_SECONDS = 120
+MOVES_ALLOWED_FOR = 100
+"""A check's usual deadline is `USUAL_SECONDS`, and the time of this many moves."""
+SECONDS_BETWEEN_LOOKS = 0.1
+_SCRATCH = "checks"
+_MOVES_A_BANK = 20
+_SECONDS_OF_A_TURN = 2.0
+"""A check that has run for this long no longer keeps another from starting."""
+_FREE_MEMORY_MB = 1024
+"""With less, a further check could have the system kill a sound bot."""
+_LONGEST_PAUSE = 60
+_MOST_TRIES_UNATTENDED = 5
 _log = logging.getLogger(__name__)
 
 
-def keep_checking(view: View) -> None:
-    view.begun.wait()
-    inbox = Inbox(view.folder)
-    while True:
-        try:
-            if waiting := inbox.next_to_check():
-                inbox.settle(waiting[0], *_verdict(*waiting, view.run, view.folder))
-                continue
-        except ArenaError as error:  # The upload stays in the inbox.
-            _log.warning("%s", error)
-        time.sleep(_SECONDS_BETWEEN_LOOKS)
+class Order(msgspec.Struct, frozen=True, kw_only=True):
+    """What the process that checks an upload is told."""
+
+    submission: Submission
+    folder: str
+    run: Tournament
+    scratch: str
+    """The folder in which it makes its own."""
+    seconds: float
+    """The deadline."""
+    startup: float
+    """The seconds in which the bot must show its protocol, which grow while the machine is too busy."""
 
 
-def _verdict(
-    submission: Submission, content: bytes, run: Tournament, folder: Path
-) -> tuple[Engine | None, str]:
-    """The engine if it may play, and what to tell its owner."""
-    try:
-        engine, reason = _checked(submission, content, run)
-        if engine is None:
-            return None, reason
-        if any((each.person, each.version) == (engine.person, engine.version) for each in run.engines):
-            return engine, "It is the same as an earlier upload, so it keeps that one's games."
-        if len(run.engines) >= MOST_ENGINES - 10:  # A few may be on their way in.
-            return None, "The contest has as many versions as it can rate. Tell the host."
-        keep_snapshots([engine], folder)
-    except Exception:  # No upload may stop the checking of the rest.
-        _log.exception("submission %d could not be checked", submission.id)
-        return None, "It could not be checked here. Try again, and tell the host if that goes on."
-    return engine, reason
+def usual_deadline(limit: Limit | None) -> float:
+    """The seconds that a check may take, unless the host has chosen others."""
+    limit = limit or DEFAULT_LIMIT
+    move_ms = limit.movetime + limit.increment + limit.bank / _MOVES_A_BANK
+    return USUAL_SECONDS + MOVES_ALLOWED_FOR * move_ms / 1000
 
 
-def _checked(submission: Submission, content: bytes, run: Tournament) -> tuple[Engine | None, str]:
-    with TemporaryDirectory(prefix="arena-") as scratch:
-        (path := Path(scratch, submission.file)).write_bytes(content)
-        entry = Entry(
-            program=scratch, name=submission.person, person=submission.person, files={path.name: str(path)}
+def check_waiting(folder: Path, run: Tournament) -> None:
+    """Settles every upload that is still `checking`, as the site would.
+
+    Raises `ArenaError` if the machine keeps one from being judged. That one then still waits.
+    """
+    if not (folder / INBOX).exists() or not (inbox := Inbox(folder)).waiting():
+        return
+    require_sandbox()
+    with closing(Checker(folder)) as checker:
+        while checker.advance(run):
+            for submission in inbox.waiting():
+                if checker.setbacks[submission] >= _MOST_TRIES_UNATTENDED:
+                    raise ArenaError(
+                        f"the upload of {printable(submission.person)} could not be checked, and still "
+                        f"waits: {printable(checker.last_cause, 300)}"
+                    )
+            sleep(SECONDS_BETWEEN_LOOKS)
+
+
+class _Check:
+    """The process that settles one upload."""
+
+    def __init__(self, order: Order) -> None:
+        self.submission, self.started = order.submission, monotonic()
+        self._said = TemporaryFile()  # noqa: SIM115 (closed by `end`)
+        with TemporaryFile() as file:
+            file.write(msgspec.json.encode(order))
+            file.seek(0)
+            self.process = subprocess.Popen(
+                [sys.executable, "-P", "-m", "arena.web.supervisor", str(file.fileno())],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.DEVNULL,
+                stderr=self._said,
+                pass_fds=[file.fileno()],
+                start_new_session=True,
+            )
+
+    def end(self) -> str:
+        """Has it stop, waits until it has cleared up, and gives what it said."""
+        self.process.communicate()
+        with self._said as said:
+            said.seek(0)
+            return said.read().decode(errors="replace").strip()
+
+
+class Checker:
+    """Starts a check for each person who has an upload waiting, and starts again any that gave no verdict."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder, self._inbox = folder.absolute(), Inbox(folder)
+        self._checks: dict[str, _Check] = {}
+        self._last_turn: dict[str, float] = {}
+        self._not_before: dict[Submission, float] = {}
+        self.setbacks = Counter[Submission]()
+        """For each waiting upload, how many checks of it have ended with no verdict."""
+        self.last_cause = ""
+        remove_abandoned(cache_folder(_SCRATCH))
+        measure_versions(self._inbox, self._folder)
+
+    def advance(self, run: Tournament) -> bool:
+        """Does what is due, without waiting for any check. Says whether there is more to do."""
+        for person, check in list(self._checks.items()):
+            if check.process.poll() is not None:
+                self._note_end(self._checks.pop(person))
+        waiting = self._inbox.waiting()
+        next_of = {each.person: each for each in reversed(waiting)}
+        for person in sorted(next_of, key=lambda name: (self._last_turn.get(name, 0), next_of[name].id)):
+            is_due = monotonic() >= self._not_before.get(next_of[person], 0)
+            if person not in self._checks and is_due and self._has_room():
+                self._start(next_of[person], run)
+        return bool(waiting or self._checks)
+
+    def close(self) -> None:
+        """Ends the checks that are under way. Their uploads go on waiting."""
+        while self._checks:
+            self._checks.popitem()[1].end()
+
+    def _has_room(self) -> bool:
+        if not self._checks:
+            return True
+        recent = sum(monotonic() - check.started < _SECONDS_OF_A_TURN for check in self._checks.values())
+        return recent < max(usable_cores(), 2) and psutil.virtual_memory().available > _FREE_MEMORY_MB << 20
+
+    def _start(self, submission: Submission, run: Tournament) -> None:
+        order = Order(
+            submission=submission,
+            folder=str(self._folder),
+            run=run,
+            scratch=str(cache_folder(_SCRATCH)),
+            seconds=self._inbox.allowance().check_seconds or usual_deadline(run.limit),
+            startup=run.conditions.startup * 2 ** min(self.setbacks[submission], 5),
         )
-        entrants = ready(structs.replace(Settings().within(run), engines=(entry,)))
-    if not entrants.engines:
-        return None, entrants.reasons.strip()
-    [engine] = entrants.engines
-    for step, result in steps_of(engine, run.conditions):
-        if result.verdict == "failed":
-            account = Failure("", result.detail, result.evidence).explained()
-            return None, printable_lines(f"It failed the step '{step}': {account}\n{result.advice}".strip())
-    return engine, ""
+        self._checks[submission.person] = _Check(order)
+        self._last_turn[submission.person] = monotonic()
+
+    def _note_end(self, check: _Check) -> None:
+        submission, said = check.submission, check.end()
+        remove_abandoned(cache_folder(_SCRATCH))
+        if check.process.returncode == 0:
+            if said:
+                _log.error("submission %d could not be checked: %s", submission.id, said)
+            del self.setbacks[submission]
+            self._not_before.pop(submission, None)
+            return
+        self.last_cause = said or "its check was interrupted."
+        _log.warning("submission %d will be checked again: %s", submission.id, self.last_cause)
+        self._not_before[submission] = monotonic() + min(2 ** self.setbacks[submission] - 1, _LONGEST_PAUSE)
+        self.setbacks[submission] += 1

@@ -1,11 +1,13 @@
 """Running a site for as long as a run is played. Nothing heavy is imported until one is wanted."""
 
+import logging
 import os
 import sys
 import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from importlib.util import find_spec
+from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec import structs
 
@@ -13,11 +15,34 @@ from arena.competitions.contest import Contest
 from arena.errors import ArenaError, InputError, missing_extra
 from arena.process.sandbox import require_sandbox
 from arena.runner import tournament
-from arena.settings.options import Settings
+from arena.settings.options import SPRT_KEYS, Settings
+from arena.store.inbox import Inbox
+from arena.store.reader import RunReader
 from arena.terminal import is_watched, say
+
+if TYPE_CHECKING:
+    from arena.web.view import View
 
 USUAL_MEMORY = 1024
 """Megabytes for each bot of a contest."""
+USUAL_HANG = 3.0
+"""Seconds for a move in a contest by depth or nodes, where nothing else keeps a bot from taking its time."""
+NOT_IN_A_CONTEST = ("schedule", "live", "roster", "grade", "no_report")
+_SECONDS_AFTER_A_FAULT = 5
+_log = logging.getLogger(__name__)
+
+
+class Site(NamedTuple):
+    """The flags of `arena serve` that are about its site."""
+
+    host: str
+    port: int
+    upload_size: int
+    upload_rate: int
+    quota: int | None
+    """Megabytes for each person, or None to leave it as it is."""
+    check_time: float | None
+    """Seconds for each check, or None to leave it as it is."""
 
 
 @contextmanager
@@ -33,7 +58,7 @@ def watched(settings: Settings) -> Iterator[Settings]:
 
     with (
         closing(View(stays_open=False)) as view,
-        serving(view, Pages(view).routes(), "127.0.0.1", 0) as address,
+        serving(view.begun, Pages(view).routes(), "127.0.0.1", 0) as address,
     ):
         say(f"Watch at {address}")
         is_attended = is_watched() and sys.stdin.isatty()
@@ -54,32 +79,84 @@ def watched(settings: Settings) -> Iterator[Settings]:
                     sys.stdin.readline()
 
 
-def serve(settings: Settings, host: str, port: int, largest_mb: int, most_an_hour: int) -> None:
-    """Until it is interrupted."""
+def serve(settings: Settings, site: Site) -> None:
+    """Runs a contest until it is interrupted."""
     _require_extra("arena serve")
-    from arena.web.checker import keep_checking
     from arena.web.pages import Pages
     from arena.web.server import serving
     from arena.web.submitting import Submitting
     from arena.web.view import View
 
+    settings = _for_a_contest(settings)
     require_sandbox()
-    assert settings.out
-    memory = settings.memory or (None if tournament.holds_run(settings.out) else USUAL_MEMORY)
-    with closing(View(stays_open=True)) as view:
+    with closing(View(stays_open=True)) as view, _checking(view, site) as is_open:
         pages = Pages(view)
-        routes = [*pages.routes(), *Submitting(view, pages, largest_mb, most_an_hour).routes()]
-        with serving(view, routes, host, port) as address:
+        routes = [*pages.routes(), *Submitting(view, pages, site.upload_size, site.upload_rate).routes()]
+        with serving(is_open, routes, site.host, site.port) as address:
             say(
                 f"The contest is at {address} and a person's own page at "
-                f"{address}submit/TOKEN. Ctrl-C stops it."
+                f"{address}submit/#TOKEN. Ctrl-C stops it."
             )
-            threading.Thread(target=keep_checking, args=(view,), daemon=True).start()
-            tournament.run(
-                structs.replace(
-                    settings, schedule=Contest.schedule, sandbox=True, memory=memory, spectator=view
+            tournament.run(structs.replace(settings, spectator=view))
+
+
+def _for_a_contest(settings: Settings) -> Settings:
+    """The settings with a contest's defaults. Refuses any that the contest would not follow."""
+    for key in (*NOT_IN_A_CONTEST, *SPRT_KEYS, "sweep"):
+        if (value := getattr(settings, key)) is not None and value is not False:
+            raise InputError(f"{key} does not apply to a contest. Take it out of the TOML file.")
+    settings = structs.replace(settings, schedule=Contest.schedule, sandbox=True)
+    assert settings.out
+    if tournament.holds_run(settings.out):
+        with RunReader(settings.out, check=False) as reader:
+            stored = reader.tournament
+        kept = stored.for_entries | {"log_lines": stored.conditions.log_lines}
+        for key, value in (settings.for_entries | {"log_lines": settings.log_lines}).items():
+            if value and value != kept.get(key):
+                flag = "--" + key.rstrip("_").replace("_", "-")
+                raise InputError(
+                    f"{settings.out} holds another run: it differs in its {flag}. Leave that out, or choose "
+                    "another folder."
                 )
-            )
+        return settings
+    if settings.memory is None:
+        settings = structs.replace(settings, memory=USUAL_MEMORY)
+    if settings.hang is None and settings.limit and not settings.limit.timed:
+        settings = structs.replace(settings, hang=USUAL_HANG)
+    return settings
+
+
+@contextmanager
+def _checking(view: "View", site: Site) -> Iterator[threading.Event]:
+    """Checks uploads once the run has begun. Gives an event that is set when they may be taken."""
+    from arena.web.checker import SECONDS_BETWEEN_LOOKS, Checker
+
+    is_open, stop = threading.Event(), threading.Event()
+
+    def keep_checking() -> None:
+        checker = None
+        while not stop.wait(SECONDS_BETWEEN_LOOKS):
+            try:
+                if checker:
+                    checker.advance(view.run)
+                elif view.begun.is_set():  # A command that is refused must change nothing.
+                    Inbox(view.folder).allow(site.quota, site.check_time)
+                    checker = Checker(view.folder)
+                    is_open.set()
+            except (ArenaError, OSError) as error:  # The uploads stay in the inbox.
+                _log.warning("uploads cannot be checked just now: %s", error)
+                is_open.set()
+                stop.wait(_SECONDS_AFTER_A_FAULT)
+        if checker:
+            checker.close()
+
+    thread = threading.Thread(target=keep_checking, daemon=True)
+    thread.start()
+    try:
+        yield is_open
+    finally:
+        stop.set()
+        thread.join()
 
 
 def _require_extra(what: str) -> None:

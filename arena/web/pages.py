@@ -19,6 +19,7 @@ from arena.report.page import render
 from arena.report.page.replays import Replay, replay_of
 from arena.store.reader import RunReader
 from arena.text import printable, short_names
+from arena.web.addresses import root_of
 from arena.web.view import View
 
 
@@ -37,20 +38,25 @@ class Pages:
             Route("/api/live", self.live),
         ]
 
-    def page(self, template: str, record: Record | None = None, status: int = 200, **values: Any) -> Response:
+    def page(
+        self, request: Request, template: str, record: Record | None = None, status: int = 200, **values: Any
+    ) -> Response:
         view = self._view
         names, replays = ([], []) if record is None else (self._names(record), [self._replay(record)])
         title = f"{view.rules.title} {competition_of(view.run).title.lower()}"
-        return HTMLResponse(render(template, names, view.rules, replays, title=title, **values), status)
+        html = render(template, names, view.rules, replays, title=title, root=root_of(request), **values)
+        return HTMLResponse(html, status)
 
     def home(self, request: Request) -> Response:
-        return self.page("live.html", scoreboard=self._view.scoreboard.html, is_contest=self._view.stays_open)
+        return self.page(
+            request, "live.html", scoreboard=self._view.scoreboard.html, is_contest=self._view.stays_open
+        )
 
     def person(self, request: Request) -> Response:
         name = request.path_params["name"]
         if not (versions := self._view.scoreboard.versions.get(name)):
             raise HTTPException(404, "Nobody of that name has played.")
-        return self.page("person.html", name=name, versions=versions, own=None)
+        return self.page(request, "person.html", name=name, versions=versions, own=None)
 
     def game(self, request: Request, owner: str | None = None) -> Response:
         """Only the `owner` of the bot that forfeited sees the evidence."""
@@ -63,7 +69,7 @@ class Pages:
             record.culprit and owner and engines[record.job.players[record.culprit - 1]].person == owner
         )
         shown = msgspec.structs.replace(record, talk=()) if is_theirs else anonymous_record(record)
-        return self.page("game.html", shown)
+        return self.page(request, "game.html", shown)
 
     async def standings(self, request: Request) -> Response:
         return Response(self._view.scoreboard.json, media_type="application/json")

@@ -8,15 +8,17 @@ from contextlib import contextmanager
 
 import uvicorn
 from starlette.applications import Starlette
+from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.routing import Route
-from starlette.types import Receive, Scope, Send
+from starlette.types import Message, Receive, Scope, Send
 
 from arena.errors import ArenaError
 from arena.text import printable
-from arena.web.view import View
+from arena.web.addresses import redirect
+from arena.web.connections import ImpatientProtocol
 
 MOST_CONNECTIONS = 500
 _HEADERS = [
@@ -27,8 +29,8 @@ _HEADERS = [
 
 
 @contextmanager
-def serving(view: View, routes: Sequence[Route], host: str, port: int) -> Iterator[str]:
-    """Gives the site's address."""
+def serving(is_open: threading.Event, routes: Sequence[Route], host: str, port: int) -> Iterator[str]:
+    """Gives the site's address. Requests wait until `is_open` is set."""
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
         listener = socket.create_server((host, port), family=family)
@@ -36,19 +38,26 @@ def serving(view: View, routes: Sequence[Route], host: str, port: int) -> Iterat
         raise ArenaError(f"cannot listen on {printable(host)}, port {port}: {error.strerror}.") from None
     handlers = {HTTPException: _refusal, ArenaError: _failure, ClientDisconnect: _failure}
     site = Starlette(routes=routes, exception_handlers=handlers)
+    site.router.redirect_slashes = False  # Its redirects are absolute.
 
     async def once_begun(scope: Scope, receive: Receive, send: Send) -> None:
-        while not view.begun.is_set():
+        async def send_uncached(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).setdefault("Cache-Control", "no-store")
+            await send(message)
+
+        while not is_open.is_set():
             await asyncio.sleep(0.05)
-        await site(scope, receive, send)
+        await site(scope, receive, send_uncached)
 
     config = uvicorn.Config(
         once_begun,
+        http=ImpatientProtocol,
         lifespan="off",
         ws="none",
         log_config=None,
         log_level="critical",
-        access_log=False,  # A person's link holds their token.
+        access_log=False,  # An invitation may hold a token.
         limit_concurrency=MOST_CONNECTIONS,
         headers=_HEADERS,
         server_header=False,
@@ -66,7 +75,10 @@ def serving(view: View, routes: Sequence[Route], host: str, port: int) -> Iterat
 
 def _refusal(request: Request, error: Exception) -> Response:
     assert isinstance(error, HTTPException)
-    if request.url.path.startswith("/api/"):
+    path = request.scope["path"]
+    if error.status_code == 404 and path.endswith("/") and path.strip("/"):
+        return redirect(request, path.strip("/"), 307)
+    if path.startswith("/api/"):
         return JSONResponse({"error": error.detail}, error.status_code)
     return PlainTextResponse(error.detail, error.status_code)
 

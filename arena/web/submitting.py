@@ -1,85 +1,167 @@
-"""The routes that need a token. There are no cookies, so another site has nothing to ride on."""
+"""The routes that are a person's own: their page, their uploads, and the evidence of their forfeits."""
 
 import os
 import re
+from collections import Counter
+from collections.abc import Callable
 from functools import cached_property
+from hmac import compare_digest
 
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import UploadFile
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import JSONResponse, RedirectResponse, Response
+from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from arena.store.inbox import Inbox
+from arena.store.inbox import Inbox, OverQuotaError
+from arena.web.addresses import redirect
 from arena.web.pages import Pages
+from arena.web.sessions import NOT_VALID, Sessions
 from arena.web.view import View
 
 _FORM_BYTES = 4096
 """Room for what a form wraps round its file."""
+_OWN_PAGE = "submit/"
 
 
 class Submitting:
     def __init__(self, view: View, pages: Pages, largest_mb: int, most_an_hour: int) -> None:
         self._view, self._pages, self._largest_mb, self._most_an_hour = view, pages, largest_mb, most_an_hour
+        self._arriving = Counter[str]()
+        """By person, the bytes of the uploads that are being received, which wait in temporary files."""
 
     def routes(self) -> list[Route]:
         return [
-            Route("/api/submissions", self.upload, methods=["POST"]),
+            Route("/api/submissions", self.upload_by_api, methods=["POST"]),
             Route("/api/submissions/{id:int}", self.status),
-            Route("/submit/{token}", self.own_page),
-            Route("/submit/{token}", self.upload, methods=["POST"]),
-            Route("/submit/{token}/games/{game:int}", self.own_game),
+            Route("/submit", lambda request: redirect(request, _OWN_PAGE)),
+            Route("/submit/", self.own_page),
+            Route("/submit/", self.upload_by_page, methods=["POST"]),
+            Route("/submit/sign-in", self.sign_in, methods=["POST"]),
+            Route("/submit/sign-in", lambda request: redirect(request, _OWN_PAGE)),
+            Route("/submit/games/{game:int}", self.own_game),
+            Route("/submit/{token}", self.invitation),
+            Route("/submit/{token}", self.upload_by_link, methods=["POST"]),
+            # Such an address has been passed around, so it signs nobody in.
+            Route("/submit/{token}/games/{game:int}", _public_game),
         ]
 
     @cached_property
     def _inbox(self) -> Inbox:
         return Inbox(self._view.folder)
 
-    async def upload(self, request: Request) -> Response:
-        person = await run_in_threadpool(self._owner, request)
-        if request.headers.get("Sec-Fetch-Site", "none") not in ("none", "same-origin"):
-            raise HTTPException(403, "Uploads are not taken from other sites.")
-        length, largest = request.headers.get("Content-Length", ""), self._largest_mb << 20
-        if not length.isdecimal() or "Transfer-Encoding" in request.headers:
-            raise HTTPException(411, "An upload needs a Content-Length.")
-        if int(length) > largest + _FORM_BYTES:
-            raise HTTPException(413, f"The upload is larger than the limit of {self._largest_mb:,} MB.")
-        async with request.form(max_files=1, max_fields=8) as form:
-            if not isinstance(file := form.get("file"), UploadFile) or not (content := await file.read()):
-                raise HTTPException(400, "Send a file that is not empty, in the form field `file`.")
-        name = re.sub(r"[^\w.+ -]", "_", os.path.basename((file.filename or "").replace("\\", "/")))
-        name = name[-60:].lstrip(".- ") or "bot"
-        added = await run_in_threadpool(self._inbox.add, person, name, content, self._most_an_hour)
-        if added is None:
-            raise HTTPException(429, f"The limit is {self._most_an_hour:,} uploads an hour. Try again later.")
-        if "token" in request.path_params:
-            return RedirectResponse(request.url.path, 303)
-        return JSONResponse({"id": added}, 202)
+    @cached_property
+    def _sessions(self) -> Sessions:
+        return Sessions(self._inbox)
+
+    def invitation(self, request: Request) -> Response:
+        return self._signed_in(request.path_params["token"], request)
+
+    async def sign_in(self, request: Request) -> Response:
+        _require_own_site(request)
+        if _length_of(request) > _FORM_BYTES:
+            raise HTTPException(413, NOT_VALID)
+        async with request.form(max_files=0, max_fields=8) as form:
+            token = str(form.get("token", "")).strip()
+        return await run_in_threadpool(self._signed_in, token, request)
+
+    def own_page(self, request: Request) -> Response:
+        if (person := self._sessions.visitor(request)) is None:
+            has_ended = self._sessions.has_cookie(request)
+            return self._pages.page(
+                request, "sign_in.html", status=401 if has_ended else 200, ended=has_ended
+            )
+        own = {
+            "form_key": self._sessions.form_key(request),
+            "submissions": self._inbox.of_person(person)[:20],
+            "limits": f"Up to {self._largest_mb:,} MB, and {self._most_an_hour:,} uploads an hour. "
+            f"{self._inbox.disk_use(person)}",
+        }
+        versions = self._view.scoreboard.versions.get(person, [])
+        return self._pages.page(request, "person.html", name=person, versions=versions, own=own)
+
+    def own_game(self, request: Request) -> Response:
+        person = self._sessions.visitor(request)
+        return self._pages.game(request, person) if person else _public_game(request)
 
     def status(self, request: Request) -> Response:
-        for each in self._inbox.of_person(self._owner(request)):
+        for each in self._inbox.of_person(self._sessions.bearer(request)):
             if each.id == request.path_params["id"]:
                 return JSONResponse({"status": each.status, "reason": each.reason})
         raise HTTPException(404, "You have no such submission.")
 
-    def own_page(self, request: Request) -> Response:
-        person = self._owner(request)
-        own = {
-            "path": request.url.path,
-            "submissions": self._inbox.of_person(person)[:20],
-            "limits": f"Up to {self._largest_mb:,} MB, and {self._most_an_hour:,} uploads an hour.",
-        }
-        return self._pages.page(
-            "person.html", name=person, versions=self._view.scoreboard.versions.get(person, []), own=own
-        )
+    async def upload_by_api(self, request: Request) -> Response:
+        return JSONResponse({"id": await self._upload(request, lambda: self._sessions.bearer(request))}, 202)
 
-    def own_game(self, request: Request) -> Response:
-        return self._pages.game(request, self._owner(request))
+    async def upload_by_link(self, request: Request) -> Response:
+        await self._upload(request, lambda: self._sessions.owner(request.path_params["token"]))
+        return await run_in_threadpool(self.invitation, request)
 
-    def _owner(self, request: Request) -> str:
-        scheme, _, bearer = request.headers.get("Authorization", "").partition(" ")
-        token = request.path_params.get("token") or bearer.strip() * (scheme.lower() == "bearer")
-        if (person := self._inbox.owner(token)) is None:
-            raise HTTPException(401, "That token is not valid. Ask the host for a new one.")
-        return person
+    async def upload_by_page(self, request: Request) -> Response:
+        def visitor() -> str:
+            if (person := self._sessions.visitor(request)) is None:
+                raise HTTPException(401, "You are not signed in. Open the link that the host gave you.")
+            return person
+
+        await self._upload(request, visitor, needs_form_key=True)
+        return redirect(request, _OWN_PAGE)
+
+    def _signed_in(self, token: str, request: Request) -> Response:
+        return self._sessions.sign_in(token, request, redirect(request, _OWN_PAGE))
+
+    async def _upload(
+        self, request: Request, sender: Callable[[], str], *, needs_form_key: bool = False
+    ) -> int:
+        """Stores the request's file, and gives its id. `sender` says whose it is, or refuses."""
+        person = await run_in_threadpool(sender)
+        _require_own_site(request)
+        if (length := _length_of(request)) > (self._largest_mb << 20) + _FORM_BYTES:
+            raise HTTPException(413, f"The upload is larger than the limit of {self._largest_mb:,} MB.")
+        use = await run_in_threadpool(self._inbox.disk_use, person)
+        use = use._replace(waiting=use.waiting + self._arriving[person])
+        if length > use.room + _FORM_BYTES:
+            raise HTTPException(413, use.refusal())
+        self._arriving[person] += length
+        try:
+            name, content, form_key = await _read_form(request)
+        finally:
+            self._arriving[person] -= length
+        if needs_form_key and not compare_digest(form_key, self._sessions.form_key(request).encode()):
+            raise HTTPException(
+                403, "That form is not from your own page. Reload the page, and send it again."
+            )
+        await run_in_threadpool(sender)  # The host may have withdrawn them while it arrived.
+        try:
+            added = await run_in_threadpool(self._inbox.add, person, name, content, self._most_an_hour)
+        except OverQuotaError as error:
+            raise HTTPException(413, str(error)) from None
+        if added is None:
+            raise HTTPException(429, f"The limit is {self._most_an_hour:,} uploads an hour. Try again later.")
+        return added
+
+
+def _public_game(request: Request) -> Response:
+    return redirect(request, f"games/{request.path_params['game']}")
+
+
+def _require_own_site(request: Request) -> None:
+    if request.headers.get("Sec-Fetch-Site", "none") not in ("none", "same-origin"):
+        raise HTTPException(403, "Forms are not taken from other sites.")
+
+
+def _length_of(request: Request) -> int:
+    length = request.headers.get("Content-Length", "")
+    if not length.isdecimal() or "Transfer-Encoding" in request.headers:
+        raise HTTPException(411, "An upload needs a Content-Length.")
+    return int(length)
+
+
+async def _read_form(request: Request) -> tuple[str, bytes, bytes]:
+    """A safe name for the file, its content, and the form's key."""
+    async with request.form(max_files=1, max_fields=8) as form:
+        if not isinstance(file := form.get("file"), UploadFile) or not (content := await file.read()):
+            raise HTTPException(400, "Send a file that is not empty, in the form field `file`.")
+        form_key = str(form.get("key", "")).encode(errors="replace")
+    name = re.sub(r"[^\w.+ -]", "_", os.path.basename((file.filename or "").replace("\\", "/")))
+    return name[-60:].lstrip(".- ") or "bot", content, form_key

@@ -2,78 +2,14 @@
 
 import json
 import re
-import subprocess
-from contextlib import contextmanager
 from pathlib import Path
 
-import httpx
-import pytest
 from playwright.sync_api import expect
 
-from support import ARENA, arena, exported, program, started, wait_until
+from contest_site import LEFT, RANDOM, bearer, contest, games_of, invite, site, standings, upload, verdict
+from support import arena, exported, wait_until
 
-LEFT = b"from arena.sdk import serve\nserve(lambda state: state.legal_moves()[0])\n"
-RANDOM = b"from arena.sdk import serve\nserve(lambda state, turn: turn.rng.choice(state.legal_moves()))\n"
 ODD_NAME = "<img src=x onerror=alert(1)> Bo"
-
-
-@pytest.fixture(autouse=True)
-def in_a_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
-@contextmanager
-def site(*arguments):
-    """Ends with a kill."""
-    with (
-        open("log", "w") as log,
-        started([*ARENA, *map(str, arguments)], stderr=log, stdin=subprocess.DEVNULL) as process,
-    ):
-        try:
-            wait_until(lambda: "http://" in Path("log").read_text() or process.poll() is not None)
-            address = re.search(r"http://127\.0\.0\.1:\d+", Path("log").read_text())[0]
-            with httpx.Client(base_url=address, timeout=90, trust_env=False) as client:
-                yield client
-        finally:
-            process.kill()
-    assert "Traceback" not in Path("log").read_text()
-
-
-def contest(*options):
-    program("bwrap")
-    return site("serve", "club", "greedy", "--port", 0, "--games", 8, "--jobs", 1, *options)
-
-
-def invite(*names):
-    return [line.split("\t")[1] for line in arena("invite", "club", *names).stdout.splitlines()]
-
-
-def bearer(token):
-    return {"Authorization": f"Bearer {token}"}
-
-
-def upload(client, token, content, **headers):
-    return client.post(
-        "/api/submissions", files={"file": ("../bot.py", content)}, headers=bearer(token) | headers
-    )
-
-
-def verdict(client, token, number):
-    def status():
-        return client.get(f"/api/submissions/{number}", headers=bearer(token)).json()
-
-    wait_until(lambda: status()["status"] != "checking")
-    return status()
-
-
-def standings(client):
-    return {
-        row["name"]: row for pool in client.get("/api/standings").json()["pools"] for row in pool["players"]
-    }
-
-
-def games_of(client, name):
-    return standings(client).get(name, {}).get("games", 0)
 
 
 def test_a_contest_from_invitation_to_final():

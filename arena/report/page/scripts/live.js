@@ -24,7 +24,7 @@ async function followGames() {
       continue;
     }
     await wait(game?.end ? PAUSE_AT_THE_END_MS : 200);
-    const next = await fetched(`/api/live?${game?.end ? "after" : "game"}=${game?.number}`, "json");
+    const next = await fetched(`api/live?${game?.end ? "after" : "game"}=${game?.number}`, "json");
     const isSame = next?.game.number === game?.number;
     // With nothing new to show, the last position stays.
     if (!next || (!isSame && next.game.end && shownGames.has(next.game.number))) continue;
@@ -39,7 +39,7 @@ const shownGames = new Set();
 async function followScoreboard() {
   for (let shown = null; ; await wait(SCOREBOARD_MS)) {
     // The server's templates have escaped it, and the page's policy would run no script in it.
-    const markup = await fetched("/api/scoreboard", "text");
+    const markup = await fetched("api/scoreboard", "text");
     if (markup !== null && markup !== shown) byId("scoreboard").innerHTML = shown = markup;
   }
 }

@@ -66,6 +66,15 @@ function startButtons() {
   }
 }
 
+/** An invitation has its token after the `#`, which no server is sent. It is taken out of the address at once. */
+function takeInvitation() {
+  const token = location.hash.match(/^#([0-9a-f]{8,})/)?.[1];
+  if (!token) return;
+  history.replaceState(null, "", location.pathname);
+  byId("sign-in").elements.token.value = token;
+  byId("sign-in").submit();
+}
+
 function startPrinting() {
   let closed = [];
   window.addEventListener("beforeprint", () => {
@@ -90,5 +99,8 @@ if (byId("games")) {
 } else if (byId("live")) {
   followGames();
   followScoreboard();
+} else if (byId("sign-in")) {
+  window.addEventListener("hashchange", takeInvitation);
+  takeInvitation();
 }
 startLinks();

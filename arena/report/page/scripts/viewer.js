@@ -59,7 +59,8 @@ function showMove(wanted, moving = false) {
   refill(byId("now"), commentary(game, ply, position?.status));
   byId("slider").value = ply;
   byId("slider").setAttribute("aria-valuetext", `Move ${ply} of ${game.frames.length}`);
-  byId("permalink").href = linkTo(game, ply);
+  // On a contest's site the link is to the public replay, even from its owner's.
+  byId("permalink").href = (byId("replay")?.dataset.address ?? "") + linkTo(game, ply);
   for (const id of ["first", "back"]) byId(id).setAttribute("aria-disabled", ply === 0);
   for (const id of ["forward", "last"]) byId(id).setAttribute("aria-disabled", ply === game.frames.length);
   makeCurrent(byId("moves"), byId("moves").children[ply - 1]);

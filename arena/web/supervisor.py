@@ -1,0 +1,232 @@
+"""The program that settles one upload. A child of it does the judging, within a deadline and a quota.
+
+The child has a cache of its own, so nothing of an upload outlasts its check unless it is accepted. The
+program exits with 0 once the upload is settled. Otherwise the upload still waits, and stderr says why. It
+gives up when its input closes, as that does however the site ends.
+"""
+
+import ctypes
+import os
+import resource
+import select
+import signal
+import sys
+import traceback
+from contextlib import suppress
+from pathlib import Path
+from time import monotonic
+from typing import NoReturn
+
+import msgspec
+import psutil
+
+from arena.bots.snapshots import keep_snapshots
+from arena.errors import ArenaError
+from arena.files import cache_folder, write_whole
+from arena.model import Engine
+from arena.model.tournament import MOST_ENGINES
+from arena.process.child import HostFaultError
+from arena.process.load import LoadMeter, spent_between
+from arena.process.machine import usable_threads
+from arena.store.inbox import DiskUse, Inbox
+from arena.web.checker import Order
+from arena.web.disk import disk_used, empty, entries_of, keep, scratch_folder
+from arena.web.verdict import Verdict, verdict_on
+
+_SECONDS_BETWEEN_LOOKS = 0.1
+_LONGEST_LOOK = 2.0
+"""Seconds. A longer gap between two looks means that the machine was suspended."""
+_MOST_STRETCH = 10
+"""On a busy machine a check may last this many times its deadline, and is then begun again."""
+_MOST_MEMORY_MB = 2048
+"""For reading an upload, as against running it."""
+_LEAST_FILE_LIMIT = 64 << 20
+"""The limit on one file binds the sandbox's /tmp too, where compilers need room whatever the quota."""
+_SPARE_ENGINES = 50
+"""Versions that are accepted, and not yet in the run."""
+_PR_SET_PDEATHSIG = 1
+_PR_SET_CHILD_SUBREAPER = 36
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+_SAME_AS_EARLIER = "It is the same as an earlier upload, so it keeps that one's games."
+_UNCHECKABLE = "It could not be checked here. Try again, and tell the host if that goes on."
+
+
+class _Stopwatch:
+    """Measures how long the work of this process's descendants would have taken on an idle machine."""
+
+    def __init__(self) -> None:
+        self.seconds = 0.0
+        self._meter = LoadMeter(os.getpid())
+        self._started = self._read_at = monotonic()
+
+    @property
+    def wall_seconds(self) -> float:
+        return self._read_at - self._started
+
+    def read(self) -> None:
+        before = self._meter.latest
+        spent = spent_between(before, self._meter.sample()).values()
+        interval, self._read_at = min(monotonic() - self._read_at, _LONGEST_LOOK), monotonic()
+        running = [usage.running for usage in spent]
+        # Its own threads may be what it queues behind, so the work that it got done is a floor.
+        worked = max(*running, sum(running) / len(usable_threads()), 0.0)
+        queued = max((usage.queued for usage in spent), default=0.0)
+        self.seconds += max(worked, interval - queued)
+
+
+class _Check:
+    def __init__(self, order: Order, scratch: Path) -> None:
+        self._order, self._scratch, self._inbox = order, scratch, Inbox(Path(order.folder))
+        self._person = order.submission.person
+        self._answer = scratch / "verdict.json"
+        self._its_cache = scratch
+
+    def settle(self) -> None:
+        """Raises `ArenaError` if the upload could not be judged, through no fault of its own."""
+        submission = self._order.submission
+        if (content := self._inbox.content(submission.id)) is None:
+            return
+        (upload := self._scratch / "upload" / submission.file).parent.mkdir()
+        upload.write_bytes(content)
+        size = len(content)
+        del content
+        verdict = self._supervised(upload, self._inbox.disk_use(self._person))
+        if submission not in self._inbox.waiting():  # The host has withdrawn it.
+            return
+        use = self._inbox.disk_use(self._person)
+        engine, reason = self._outcome(verdict, use._replace(waiting=use.waiting - size))
+        empty(self._scratch)  # Whoever sees the verdict finds the disk free again.
+        self._inbox.settle(submission, engine, reason)
+
+    def _outcome(self, verdict: Verdict, use: DiskUse) -> tuple[Engine | None, str]:
+        """The engine, with its files kept, if it may play; and what to tell its owner."""
+        folder = Path(self._order.folder)
+        if verdict.has_no_room:
+            return None, use.refusal()
+        if verdict.engine is None:
+            return None, verdict.reason.replace(f"{self._scratch}/", "")
+        # Two builds of the same sources can differ in the paths and times that they hold.
+        if earlier := self._inbox.built_from(self._person, verdict.build):
+            keep_snapshots([earlier], folder)
+            return earlier, _SAME_AS_EARLIER
+        sizes = entries_of(verdict.engine, self._its_cache)
+        if sum(sizes[entry] for entry in sizes.keys() - self._inbox.kept_entries(self._person)) > use.room:
+            return None, use.refusal()
+        if not verdict.is_known and len(self._order.run.engines) >= MOST_ENGINES - _SPARE_ENGINES:
+            return None, "The contest has as many versions as it can rate. Tell the host."
+        engine = keep(verdict.engine, self._its_cache, folder)
+        self._inbox.charge(self._person, sizes)
+        if verdict.build:
+            self._inbox.note_build(self._order.submission, verdict.build)
+        return engine, _SAME_AS_EARLIER if verdict.is_known else ""
+
+    def _supervised(self, upload: Path, use: DiskUse) -> Verdict:
+        supervisor, stopwatch = os.getpid(), _Stopwatch()
+        if (judge := os.fork()) == 0:
+            self._judge(upload, use.room, supervisor)
+        try:
+            verdict = self._watch(judge, stopwatch)
+        finally:
+            status = _end_all(judge)
+        if verdict:
+            return verdict
+        if -status in (signal.SIGKILL, *_STOP_SIGNALS):
+            raise ArenaError("its check was interrupted.")
+        if status == 1:  # The judge has said why.
+            sys.exit(1)
+        if status:
+            return Verdict(reason=_UNCHECKABLE)
+        cache, verdict = msgspec.json.decode(self._answer.read_bytes(), type=tuple[str, Verdict])
+        self._its_cache = Path(cache)
+        if verdict.may_be_a_timeout and stopwatch.seconds < 0.75 * self._order.run.conditions.startup:
+            raise ArenaError("this machine was too busy to start it.")
+        return verdict
+
+    def _watch(self, judge: int, stopwatch: _Stopwatch) -> Verdict | None:
+        """Waits for the judge to end. Gives a verdict only if it has to be stopped."""
+        deadline, pause = self._order.seconds, _SECONDS_BETWEEN_LOOKS
+        while not os.waitid(os.P_PID, judge, os.WEXITED | os.WNOHANG | os.WNOWAIT):
+            if select.select([sys.stdin], [], [], pause)[0]:
+                raise ArenaError("the site has stopped.")
+            looked, room = monotonic(), self._inbox.disk_use(self._person).room
+            if disk_used(self._scratch, room) > room:
+                return Verdict(has_no_room=True)
+            if psutil.Process(judge).memory_info().rss > _MOST_MEMORY_MB << 20:
+                return Verdict(
+                    reason=f"It takes more than {_MOST_MEMORY_MB:,} MB of memory to unpack and read."
+                )
+            stopwatch.read()
+            if stopwatch.seconds > deadline:
+                return Verdict(
+                    reason=f"Its check took more than the limit of {deadline:g} s, which covers unpacking, "
+                    "building, starting and a few games. Make it build, start and move sooner."
+                )
+            if stopwatch.wall_seconds > _MOST_STRETCH * deadline:
+                raise ArenaError("this machine was too busy to judge it.")
+            pause = min(max(monotonic() - looked, _SECONDS_BETWEEN_LOOKS), _LONGEST_LOOK / 4)
+        return None
+
+    def _judge(self, upload: Path, room: int, supervisor: int) -> NoReturn:
+        """Runs in the child. It exits with 0 after a verdict, 1 at the machine's fault, and 2 at ours."""
+        status, run = 2, self._order.run
+        try:
+            os.setpgid(0, 0)
+            _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+            if os.getppid() != supervisor:
+                os._exit(1)
+            for number in _STOP_SIGNALS:
+                signal.signal(number, signal.SIG_DFL)
+            earlier = [each for each in run.engines if each.person == self._person]
+            earlier += self._inbox.engines_of(self._person)
+            os.environ.update(XDG_CACHE_HOME=str(self._scratch), TMPDIR=str(self._scratch))
+            # One file can grow by any amount between two looks.
+            with suppress(ValueError):  # There is a lower limit already.
+                resource.setrlimit(resource.RLIMIT_FSIZE, (room + _LEAST_FILE_LIMIT,) * 2)
+            # A snapshot is made of what is unpacked, so each byte needs room twice.
+            verdict = verdict_on(upload, self._person, run, earlier, room // 2, self._order.startup)
+            verdict = msgspec.structs.replace(
+                verdict, reason=verdict.reason.encode(errors="replace").decode()
+            )
+            write_whole(self._answer, msgspec.json.encode((str(cache_folder("")), verdict)))
+            status = 0
+        except (ArenaError, HostFaultError) as error:
+            print(error, file=sys.stderr, flush=True)
+            status = 1
+        except Exception:
+            traceback.print_exc(limit=-20)
+        finally:
+            os._exit(status)
+
+
+def _end_all(judge: int) -> int:
+    """Ends the judge and its group, waits until its guards have ended the rest, and gives its exit status."""
+    # It has not been collected, so no other process or group can have its id.
+    for target in (-judge, judge):
+        with suppress(ProcessLookupError):
+            os.kill(target, signal.SIGKILL)
+    status = os.waitstatus_to_exitcode(os.waitpid(judge, 0)[1])
+    with suppress(ChildProcessError):
+        while True:
+            os.wait()
+    return status
+
+
+def _prctl(option: int, value: int) -> None:
+    ctypes.CDLL(None).prctl(option, ctypes.c_ulong(value), 0, 0, 0)
+
+
+def main(order_descriptor: int) -> None:
+    with open(order_descriptor, "rb") as file:
+        order = msgspec.json.decode(file.read(), type=Order)
+    _prctl(_PR_SET_CHILD_SUBREAPER, 1)
+    for number in _STOP_SIGNALS:
+        signal.signal(number, lambda *_: sys.exit("its check was interrupted."))
+    try:
+        with scratch_folder(Path(order.scratch)) as scratch:
+            _Check(order, scratch).settle()
+    except (ArenaError, OSError) as error:
+        sys.exit(str(error))
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]))

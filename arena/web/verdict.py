@@ -1,0 +1,82 @@
+"""Judging one upload: it is unpacked, built and tried out under the contest's terms."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from time import monotonic
+
+from msgspec import Struct, structs
+
+from arena.bots.check import steps_of
+from arena.bots.projects import cached_builds
+from arena.bots.ready import ready
+from arena.bots.unpacking import NoRoomError, limited_to
+from arena.bots.versions import is_same_player
+from arena.model import Engine, Limit, Tournament
+from arena.referee.engine import Failure
+from arena.settings.entry import Entry
+from arena.settings.options import Settings
+from arena.settings.values import DEFAULT_LIMIT
+from arena.text import printable_lines
+
+
+class Verdict(Struct, frozen=True, kw_only=True):
+    """What a check found."""
+
+    engine: Engine | None = None
+    """The engine, if it may play."""
+    reason: str = ""
+    """Why it may not play."""
+    is_known: bool = False
+    """Whether it is one of its owner's earlier versions."""
+    build: str = ""
+    """The key of its build, if it is a project that has one."""
+    has_no_room: bool = False
+    may_be_a_timeout: bool = False
+    """Whether it was refused after a wait by the wall clock, which a busy machine could have used up."""
+
+
+def verdict_on(
+    upload: Path, person: str, run: Tournament, earlier: Sequence[Engine], room: int, startup: float
+) -> Verdict:
+    """`room` is the bytes that it may unpack to, and `startup` the seconds that it has to show its protocol.
+
+    The cache must be this upload's alone. Raises `ArenaError` or `HostFaultError` if the machine was at fault.
+    """
+    run = structs.replace(run, limit=run.limit or DEFAULT_LIMIT)
+    entry = Entry(program=str(upload.parent), name=person, person=person, files={upload.name: str(upload)})
+    settings = structs.replace(Settings().within(run), engines=(entry,), startup=startup)
+    # The trial waits long for a first move, so it comes after the steps, which refuse a slow bot at once.
+    for try_out in (False, True):
+        started = monotonic()
+        try:
+            with limited_to(room):
+                entrants = ready(settings, try_out=try_out)
+        except NoRoomError:
+            return Verdict(has_no_room=True)
+        if not entrants.engines:
+            return Verdict(reason=entrants.reasons.strip(), may_be_a_timeout=monotonic() - started >= startup)
+        [engine] = entrants.engines
+        engine = structs.replace(engine, limit=_binding_limit(engine, run))
+        if not try_out and (failure := _failed_step(engine, run)):
+            return Verdict(reason=failure)
+    is_known = any(is_same_player(stored, engine) for stored in earlier)
+    return Verdict(engine=engine, is_known=is_known, build=" ".join(cached_builds()))
+
+
+def _binding_limit(engine: Engine, run: Tournament) -> Limit:
+    """A bot that cannot be told a depth or nodes has its platform's clock, but never more than `--hang`."""
+    limit, own = run.limit or DEFAULT_LIMIT, engine.limit
+    if limit.timed or not own.timed:
+        return limit
+    longest_ms = max(round(run.conditions.hang * 1000), 1)
+    is_within_it = max(own.movetime, own.first_movetime) + own.bank <= longest_ms
+    return own if is_within_it else Limit(movetime=longest_ms)
+
+
+def _failed_step(engine: Engine, run: Tournament) -> str:
+    """An account of the step that the engine fails, or nothing if it passes all."""
+    for step, result in steps_of(engine, run.conditions, brisk=True):
+        if result.verdict == "failed":
+            account = Failure("", result.detail, result.evidence).explained()
+            return printable_lines(f"It failed the step '{step}': {account}\n{result.advice}".strip())
+    return ""
