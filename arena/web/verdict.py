@@ -40,7 +40,7 @@ def verdict_on(
 ) -> Verdict:
     """`room` is the bytes that it may unpack to, and `startup` the seconds that it has to show its protocol.
 
-    The cache must be this upload's alone. Raises `ArenaError` or `HostFaultError` if the machine was at fault.
+    The cache must be this upload's alone. A fault of the machine raises `ArenaError` or `HostFaultError`.
     """
     run = structs.replace(run, limit=run.limit or DEFAULT_LIMIT)
     entry = Entry(program=str(upload.parent), name=person, person=person, files={upload.name: str(upload)})
