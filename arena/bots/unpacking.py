@@ -31,6 +31,8 @@ from arena.text import printable, quoted
 MOST_MB = 1000
 """Of an archive, unpacked."""
 LARGEST_NOTEBOOK = 100 << 20
+_DEEPEST = 100
+"""Folders within folders. Python walks and removes them by recursion."""
 _BLOCK_BYTES = 4096
 _room: ContextVar[int | None] = ContextVar("room", default=None)
 """The bytes that may still be unpacked, if they are limited."""
@@ -191,6 +193,8 @@ def _inside(name: str, archive: str) -> str:
         raise UnfitError(
             f"{archive} holds {quoted(name)}, which leads out of it. Pack it again from inside its folder."
         )
+    if len(path.parts) > _DEEPEST:
+        raise UnfitError(f"{archive} has folders nested more than {_DEEPEST} deep. Pack it with fewer.")
     return str(path)
 
 

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import pytest
 
+from arena.bots.programs import UnfitError
 from arena.bots.unpacking import NoRoomError, limited_to, unpacked
 from arena.store.inbox import Inbox, OverQuotaError
 from contest_site import LEFT, RANDOM, checked, contest, games_of, invite, upload, verdict, zipped
@@ -36,7 +37,7 @@ TOO_LARGE = {
     "zeros.zip": lambda: zipped({"zeros": bytes(2 * MB)}),
     "zeros.tgz": lambda: tarred(2 * MB),
     "tiny.zip": lambda: zipped({str(number): "" for number in range(300)}),
-    "deep.zip": lambda: zipped({"a/" * 300 + "file": ""}),
+    "deep.zip": lambda: zipped({f"{letter}/" * 90 + "file": "" for letter in "abc"}),
     "cells.ipynb": lambda: notebook(f"%%writefile {number}.py\n" for number in range(300)),
 }
 
@@ -47,6 +48,12 @@ def test_unpacking_stops_at_the_room_that_it_has(name, cache):
     with limited_to(MB), pytest.raises(NoRoomError):
         unpacked(name)
     assert list(cache.glob("*/*")) == []
+
+
+def test_folders_nested_too_deep_are_named_as_the_fault(cache):
+    Path("deep.zip").write_bytes(zipped({"a/" * 1500 + "bot.py": LEFT}))
+    with pytest.raises(UnfitError, match="nested more than 100 deep"):
+        unpacked("deep.zip")
 
 
 def test_archives_share_their_room(cache):

@@ -63,18 +63,13 @@ def test_an_invitation_becomes_a_cookie_that_ends_with_its_token():
 
 def test_two_contests_on_one_host_keep_their_people_apart():
     [ann] = invite("Ann")
-    [bob] = Inbox(_made("other")).invite(["Bob"])
+    bob = arena("invite", "other", "Bob").stdout.split()[1]
     with contest() as club, site("serve", "other", "random", "--port", 0) as other:
         visitor = httpx.Client(follow_redirects=True, trust_env=False, timeout=90)
         visitor.get(f"{club.base_url}/submit/{ann}")
         visitor.get(f"{other.base_url}/submit/{bob}")
         assert "<bdi>Ann</bdi>" in visitor.get(f"{club.base_url}/submit").text
         assert "<bdi>Bob</bdi>" in visitor.get(f"{other.base_url}/submit").text
-
-
-def _made(name):
-    Path(name).mkdir()
-    return Path(name)
 
 
 def test_no_address_in_a_browser_holds_a_token(browser):
