@@ -51,7 +51,7 @@ def built(snapshot: str, command: str, *, confined: bool) -> tuple[str, list[str
         if snapshot_folder(result).is_dir():
             return result, programs
     notice(f"Building with: {command}")
-    with TemporaryDirectory(dir=record.parent, ignore_cleanup_errors=True) as scratch:
+    with TemporaryDirectory(prefix=f".{key}.", dir=record.parent, ignore_cleanup_errors=True) as scratch:
         work = shutil.copytree(snapshot_folder(snapshot), os.path.join(scratch, "project"))
         before = _stamps(work)
         _run(command, work, confined)

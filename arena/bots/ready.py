@@ -50,6 +50,15 @@ def limit_under(protocol: str, asked: Limit | None) -> Limit:
     return asked if asked and (asked.timed or PROTOCOLS[protocol].takes_any_limit) else platform
 
 
+def limit_in_contest(protocol: str, run: Tournament) -> Limit:
+    """A bot that cannot be told a depth or nodes has its platform's clock, but never more than `--hang`."""
+    limit = run.limit or DEFAULT_LIMIT
+    own, longest_ms = limit_under(protocol, limit), max(round(run.conditions.hang * 1000), 1)
+    if own == limit or max(own.movetime, own.first_movetime) + own.bank <= longest_ms:
+        return own
+    return Limit(movetime=longest_ms)
+
+
 def limit_notes(
     engines: Sequence[Engine], asked: Mapping[str, Limit], conditions: Conditions
 ) -> Iterator[str]:

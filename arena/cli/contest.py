@@ -14,7 +14,7 @@ from arena.runner.tournament import holds_run
 from arena.store.inbox import USUAL_QUOTA_MB, Inbox
 from arena.terminal import say
 from arena.web.checker import MOVES_ALLOWED_FOR, USUAL_SECONDS
-from arena.web.hosting import NOT_IN_A_CONTEST, USUAL_HANG, USUAL_MEMORY, Site, serve
+from arena.web.hosting import USUAL_HANG, USUAL_MEMORY, Site, serve
 
 
 @click.command("serve")
@@ -65,7 +65,7 @@ from arena.web.hosting import NOT_IN_A_CONTEST, USUAL_HANG, USUAL_MEMORY, Site, 
     help="A TOML file with engines and any of the options below; the command line overrides it.",
 )
 @settings_options(
-    *(key for key in OWN_SCHEDULE if key not in ("out", *NOT_IN_A_CONTEST)),
+    *(key for key in OWN_SCHEDULE if key not in ("out", "live", "roster", "grade", "no_report")),
     config=False,
     games=("The most games for a pairing whose order stays in doubt.", Contest.usual_games),
     hang=(

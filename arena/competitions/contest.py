@@ -8,7 +8,7 @@ from msgspec import structs
 
 from arena.bots.ladder import held_on_the_ladder
 from arena.bots.programs import UnfitError
-from arena.bots.ready import limit_under, ready_here
+from arena.bots.ready import limit_in_contest, ready_here
 from arena.bots.snapshots import keep_snapshots
 from arena.bots.versions import is_same_player
 from arena.competitions.admission import admit
@@ -192,7 +192,7 @@ class Contest(Competition):
         """The upload, ready to play here. A version that returns is the same entrant, with its games."""
         engine, now = self._inbox.engine(upload), run.tournament
         engine = structs.replace(
-            engine, limit=limit_under(engine.protocol, now.limit), contents=engine.recipe.snapshot
+            engine, limit=limit_in_contest(engine.protocol, now), contents=engine.recipe.snapshot
         )
         earlier = (each for each in now.engines if each.person == engine.person)
         engine = next((each for each in earlier if is_same_player(each, engine)), engine)

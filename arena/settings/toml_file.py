@@ -75,7 +75,8 @@ class TomlFile:
             index = int(number[1]) - 1 if number else len(text.rstrip().split("\n")) - 1
             line = self._lines[index].strip()
             raise InputError(
-                f"{self._place(index)}: not valid TOML: {cause}, in {quoted(masked(line))}.{_advice(line, cause)}"
+                f"{self._place(index)}: not valid TOML: {cause}, in {quoted(masked(line))}."
+                f"{_advice(line, cause)}"
             ) from None
         except (RecursionError, ValueError):
             raise InputError(f"{self._path}: a value is nested too deeply or has too many digits.") from None

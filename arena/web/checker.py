@@ -142,10 +142,11 @@ class Checker:
         return recent < max(usable_cores(), 2) and psutil.virtual_memory().available > _FREE_MEMORY_MB << 20
 
     def _start(self, submission: Submission, run: Tournament) -> None:
+        without_keys = tuple(msgspec.structs.replace(engine, secrets={}) for engine in run.engines)
         order = Order(
             submission=submission,
             folder=str(self._folder),
-            run=run,
+            run=msgspec.structs.replace(run, engines=without_keys),
             scratch=str(cache_folder(_SCRATCH)),
             seconds=self._inbox.allowance().check_seconds or usual_deadline(run.limit),
             startup=run.conditions.startup * 2 ** min(self.setbacks[submission], 5),

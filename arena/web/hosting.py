@@ -15,7 +15,7 @@ from arena.competitions.contest import Contest
 from arena.errors import ArenaError, InputError, missing_extra
 from arena.process.sandbox import require_sandbox
 from arena.runner import tournament
-from arena.settings.options import SPRT_KEYS, Settings
+from arena.settings.options import Settings
 from arena.store.inbox import Inbox
 from arena.store.reader import RunReader
 from arena.terminal import is_watched, say
@@ -27,7 +27,6 @@ USUAL_MEMORY = 1024
 """Megabytes for each bot of a contest."""
 USUAL_HANG = 3.0
 """Seconds for a move in a contest by depth or nodes, where nothing else keeps a bot from taking its time."""
-NOT_IN_A_CONTEST = ("schedule", "live", "roster", "grade", "no_report")
 _SECONDS_AFTER_A_FAULT = 5
 _log = logging.getLogger(__name__)
 
@@ -102,18 +101,14 @@ def serve(settings: Settings, site: Site) -> None:
 
 def _for_a_contest(settings: Settings) -> Settings:
     """The settings with a contest's defaults. Refuses any that the contest would not follow."""
-    for key in (*NOT_IN_A_CONTEST, *SPRT_KEYS, "sweep"):
-        if (value := getattr(settings, key)) is not None and value is not False:
-            raise InputError(f"{key} does not apply to a contest. Take it out of the TOML file.")
     settings = structs.replace(settings, schedule=Contest.schedule, sandbox=True)
     assert settings.out
     if tournament.holds_run(settings.out):
         with RunReader(settings.out, check=False) as reader:
             stored = reader.tournament
-        kept = stored.for_entries | {"log_lines": stored.conditions.log_lines}
-        for key, value in (settings.for_entries | {"log_lines": settings.log_lines}).items():
-            if value and value != kept.get(key):
-                flag = "--" + key.rstrip("_").replace("_", "-")
+        for key, value in settings.for_entries.items():
+            if value != stored.for_entries.get(key):
+                flag = "--" + key.rstrip("_")
                 raise InputError(
                     f"{settings.out} holds another run: it differs in its {flag}. Leave that out, or choose "
                     "another folder."

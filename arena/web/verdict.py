@@ -8,10 +8,10 @@ from msgspec import Struct, structs
 
 from arena.bots.check import steps_of
 from arena.bots.projects import cached_builds
-from arena.bots.ready import ready
+from arena.bots.ready import limit_in_contest, ready
 from arena.bots.unpacking import NoRoomError, limited_to
 from arena.bots.versions import is_same_player
-from arena.model import Engine, Limit, Tournament
+from arena.model import Engine, Tournament
 from arena.referee.engine import Failure
 from arena.settings.entry import Entry
 from arena.settings.options import Settings
@@ -56,21 +56,12 @@ def verdict_on(
         if not entrants.engines:
             return Verdict(reason=entrants.reasons.strip(), may_be_a_timeout=monotonic() - started >= startup)
         [engine] = entrants.engines
-        engine = structs.replace(engine, limit=_binding_limit(engine, run))
+        engine = structs.replace(engine, limit=limit_in_contest(engine.protocol, run))
         if not try_out and (failure := _failed_step(engine, run)):
             return Verdict(reason=failure)
     is_known = any(is_same_player(stored, engine) for stored in earlier)
+    engine = structs.replace(engine, secrets={})  # They are read again when it is admitted.
     return Verdict(engine=engine, is_known=is_known, build=" ".join(cached_builds()))
-
-
-def _binding_limit(engine: Engine, run: Tournament) -> Limit:
-    """A bot that cannot be told a depth or nodes has its platform's clock, but never more than `--hang`."""
-    limit, own = run.limit or DEFAULT_LIMIT, engine.limit
-    if limit.timed or not own.timed:
-        return limit
-    longest_ms = max(round(run.conditions.hang * 1000), 1)
-    is_within_it = max(own.movetime, own.first_movetime) + own.bank <= longest_ms
-    return own if is_within_it else Limit(movetime=longest_ms)
 
 
 def _failed_step(engine: Engine, run: Tournament) -> str:

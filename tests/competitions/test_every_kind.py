@@ -80,6 +80,7 @@ def kill_part_way(words):
             wait_until(lambda: Path("stalled").exists() and games_stored("run"))
         finally:
             os.killpg(process.pid, signal.SIGKILL)
+    gate.unlink()
 
 
 def contest(where, *, kill):

@@ -163,7 +163,7 @@ def test_a_refusal_of_a_settings_file_does_not_repeat_a_key():
 
 
 def test_two_keys_do_not_go_into_the_names_and_each_goes_to_its_own_bot():
-    code = "serve(lambda s, t: t.options['Key'][-1] if s.moves.count('a') < 3 else s.legal_moves()[3], options={'Key': ''})"
+    code = "serve(lambda state, turn: turn.options['Key'][-1], options={'Key': ''})"
     write("bot.py", f"from arena.sdk import serve\n{code}")
     engines = ["bot.py:Key=swordfish-a", "bot.py:Key=swordfish-g"]
     arena("run", *engines, *QUICK, "--games", 2, "--openings", "none", "--no-report", "--out", "run")

@@ -15,7 +15,7 @@ from arena.model import Conditions, Limit, Tournament
 from arena.store.inbox import Inbox
 from arena.store.reader import RunReader
 from arena.web import checker
-from contest_site import LEFT, RANDOM, checked, contest, invite, upload, verdict, zipped
+from contest_site import LEFT, RANDOM, checked, contest, games_of, invite, upload, verdict, zipped
 from support import arena, program, started, wait_until
 
 FUNCTION = """import time
@@ -83,6 +83,25 @@ def test_the_limit_binds_every_kind_of_bot(limit, kaggle_limit):
         limit or Limit(movetime=100),
         kaggle_limit,
     ]
+
+
+def test_a_bot_with_a_clock_of_its_own_is_entered_with_no_more_than_the_hang():
+    [ann] = invite("Ann")
+    with contest("--depth", 2) as client:
+        assert checked(client, ann, KAGGLE.format(0).encode())["status"] == "playing"
+        wait_until(lambda: games_of(client, "Ann"))
+    with RunReader(Path("club")) as reader:
+        assert reader.tournament.engines[-1].limit == Limit(movetime=3000)
+
+
+def test_the_key_of_an_upload_is_not_stored_in_the_inbox():
+    bot = b"import os\nassert os.environ['API_KEY'].endswith('789')\n" + LEFT
+    files = {"bot.py": bot, "arena.toml": 'environment = { API_KEY = "sk-abcdef123456789" }'}
+    [ann] = invite("Ann")
+    with contest() as client:
+        assert checked(client, ann, zipped(files), "bot.zip")["status"] == "playing"
+        wait_until(lambda: games_of(client, "Ann"))
+    assert "sk-abcdef" not in repr(Inbox(Path("club")).engine(1))
 
 
 def test_a_persons_last_working_upload_plays():
@@ -190,10 +209,10 @@ def test_a_contest_has_the_conditions_that_its_help_promises(options, memory, ha
 def test_what_a_contest_would_not_follow_is_refused():
     for line in ('schedule = "gauntlet"', "grade = true", "elo0 = 0"):
         Path("club.toml").write_text(line)
-        assert "does not apply to a contest" in arena("serve", "club", "-c", "club.toml", status=2).stderr
+        assert "does not take" in arena("serve", "club", "-c", "club.toml", status=2).stderr
     with contest("--quota", 7) as client:
         client.get("/api/standings")
-    for options in (["--install"], ["--build", "make"], ["--log-lines"], ["--depth", 2]):
+    for options in (["--install"], ["--build", "make"], ["--depth", 2]):
         assert (
             "it differs in its"
             in arena("serve", "club", "--port", 0, "--quota", 9, *options, status=2).stderr
