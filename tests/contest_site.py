@@ -12,6 +12,7 @@ import httpx
 from support import ARENA, arena, program, started, wait_until
 
 LEFT = b"from arena.sdk import serve\nserve(lambda state: state.legal_moves()[0])\n"
+RIGHT = LEFT.replace(b"[0]", b"[-1]")
 RANDOM = b"from arena.sdk import serve\nserve(lambda state, turn: turn.rng.choice(state.legal_moves()))\n"
 
 
@@ -38,8 +39,8 @@ def contest(*options, command=ARENA):
     return site("serve", "club", "greedy", "--port", 0, "--games", 8, "--jobs", 1, *options, command=command)
 
 
-def invite(*names):
-    return [line.split("\t")[1] for line in arena("invite", "club", *names).stdout.splitlines()]
+def invite(*names, folder="club"):
+    return [line.split("\t")[1] for line in arena("invite", folder, *names).stdout.splitlines()]
 
 
 def bearer(token):

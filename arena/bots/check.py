@@ -266,7 +266,8 @@ def _quits(sparring: Sparring) -> StepResult:
         deadline.tick()
     if deadline.excused():
         raise HostFaultError(f"the machine held up {sparring.engine.name} as it quit")
-    evidence = Evidence(player.channel.transcript(), printable_lines(player.child.end().stderr))
+    stderr = player.engine.conceal(player.child.end().stderr)
+    evidence = Evidence(player.channel.transcript(), printable_lines(stderr))
     detail = f"still running {_SECONDS_TO_QUIT:g} s after `quit`"
     return StepResult("failed", detail, "Exit on `quit`, and at the end of input.", evidence)
 

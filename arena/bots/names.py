@@ -10,6 +10,7 @@ from arena.bots.programs import Bot
 from arena.bots.versions import arguments
 from arena.errors import InputError
 from arena.model import Engine, Limit
+from arena.model.secrets import REFERENCE
 from arena.settings.entry import mark_of, nameable
 from arena.settings.values import limit_values
 from arena.text import quoted
@@ -63,11 +64,12 @@ def _differences(engine: _Named, others: list[_Named], marks: Callable[[_Named],
 def _keys(engine: _Named, usual: Limit) -> list[str]:
     limit = limit_values(None if engine.limit == usual else engine.limit)
     pairs = [*limit.items(), *engine.options.items(), *engine.settings.items()]
-    return [mark_of(key, str(value)) for key, value in pairs]
+    return [mark_of(key, str(value)) for key, value in pairs if not REFERENCE.search(str(value))]
 
 
 def _arguments(engine: _Named) -> list[str]:
-    return [] if engine.bundled else arguments(engine.files, engine.recipe)
+    words = [] if engine.bundled else arguments(engine.files, engine.recipe)
+    return [word for word in words if not REFERENCE.search(word)]
 
 
 def _place(engine: _Named, others: list[_Named]) -> list[str]:

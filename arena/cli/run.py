@@ -166,11 +166,14 @@ def final_command(folder: Path, top: int, **options: Any) -> None:
 
     They are seeded from its standings, and play under its limits.
     """
+    from arena.web.closing import catch_up
+
     settings = settings_from((), options)
     if settings.schedule not in (None, *_FINALS):
         raise InputError(f"a final's schedule is {' or '.join(_FINALS)}, not {settings.schedule}.")
     if settings.live and is_watched() and settings.pace is None:
         settings = structs.replace(settings, pace=_PACE_FOR_AN_AUDIENCE, jobs=settings.jobs or 1)
+    catch_up(folder, settings)
     conclude(play_final(folder, top, settings), settings)
 
 

@@ -11,6 +11,7 @@ from arena.competitions import competition_of, kind_of
 from arena.competitions.again import AnotherRunError
 from arena.competitions.open_run import resume_command
 from arena.competitions.openings import CHECKED_BEFORE_PLAY, generate_openings, is_file, resolve_openings
+from arena.competitions.round_robin import RoundRobin
 from arena.competitions.schedule import rounds_for
 from arena.games import load_game
 from arena.model import Conditions, Tournament
@@ -27,7 +28,8 @@ def finish_same_run(writer: RunWriter, asked: Tournament, settings: Settings) ->
     competition = competition_of(stored)
     _require_conditions(stored, asked.conditions, settings)
     if cause := _difference(stored, asked):
-        late = f", or add to it: {resume_command(folder, 'ENGINE...')}" if cause == "engines" else "."
+        takes_late_entries = cause == "engines" and isinstance(competition, RoundRobin)
+        late = f", or add to it: {resume_command(folder, 'ENGINE...')}" if takes_late_entries else "."
         raise AnotherRunError(settings, cause, f"Choose another --out{late}")
     _require_openings(writer, asked.openings, settings)
     if rounds_for(asked.games, competition.seats) < rounds_for(stored.games, competition.seats):

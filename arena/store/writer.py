@@ -31,6 +31,10 @@ _NETWORK_FILE_SYSTEMS = (
 _held_locks: set[int] = set()
 
 
+class FolderInUseError(ArenaError):
+    """Another process is writing to the run."""
+
+
 def _drop_inherited_locks() -> None:
     # A forked worker that outlived the arena would otherwise keep the folder locked.
     while _held_locks:
@@ -49,7 +53,9 @@ def _locked(folder: Path) -> Iterator[None]:
         try:
             fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
-            raise ArenaError(f"another run is using {folder}. Wait for it to end, or stop it.") from None
+            raise FolderInUseError(
+                f"another run is using {folder}. Wait for it to end, or stop it."
+            ) from None
         except OSError:
             pass  # Some network file systems cannot lock a folder. An id is still stored only once.
         yield

@@ -11,8 +11,8 @@ import pytest
 from arena import load
 from arena.competitions import KINDS, kind_of
 from arena.store.reader import RunReader
-from contests import Contest, always
-from support import ARENA, ROOT, arena, exported, games_stored, started, wait_until
+from contest_site import LEFT, RIGHT, checked, invite, site
+from support import ARENA, ROOT, arena, exported, games_stored, program, started, wait_until
 
 SKILLED = ROOT / "tests/programs/skilled.py"
 SEEDED = ["--depth", 1, "--seed", 3, "--margin", 60_000]
@@ -85,20 +85,22 @@ def kill_part_way(words):
 
 def contest(where, *, kill):
     """Ann's bot plays the leftmost column, and then the one that she resubmits plays the rightmost."""
-    club, command = Contest(Path("run"), "Ann", "Bob"), ["greedy", "mcts-3", "--games", 4, *SEEDED, *where]
-    with club.served(*command):
-        club.upload("Ann", always(0))
+    program("bwrap")
+    ann, bob = invite("Ann", "Bob", folder="run")
+    command = ["serve", "run", "greedy", "mcts-3", "--port", 0, "--games", 4, *SEEDED, *where]
+    with site(*command) as client:
+        checked(client, ann, LEFT)
         wait_until(lambda: games_stored("run") == 12)
-        club.upload("Bob", SKILLED.read_bytes())
+        checked(client, bob, SKILLED.read_bytes())
         wait_until(lambda: games_stored("run") == 24)
         if not kill:
-            club.upload("Ann", always(-1))
+            checked(client, ann, RIGHT)
             wait_until(lambda: games_stored("run") == 36)
     if kill:
-        with club.served(*command, "--pace", 100):
-            club.upload("Ann", always(-1))
+        with site(*command, "--pace", 100) as client:
+            checked(client, ann, RIGHT)
             wait_until(lambda: games_stored("run") > 24)
-        with club.served(*command):
+        with site(*command):
             wait_until(lambda: games_stored("run") == 36)
     for name, pick in (("Ann@1", min), ("Ann", max)):
         games = [game for game in exported("run") if name in game["players"]]

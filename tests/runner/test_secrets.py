@@ -101,7 +101,7 @@ def test_a_key_in_a_bots_own_file_is_read_from_there_again():
 def test_a_confined_bot_cannot_ask_for_the_hosts_variables():
     program("bwrap")
     write("ada/bot.py", BOT), write("ada/arena.toml", TABLE.format(**KEYS | {"API_KEY": "${env:HOME}"}))
-    assert "cannot ask for a variable" in arena("check", "ada", "--sandbox", status=2).stderr
+    assert "cannot ask for a variable" in arena("check", "ada", "--sandbox", status=1).stdout
 
 
 def test_resume_asks_a_person_at_a_terminal():
