@@ -23,12 +23,13 @@ def unknown(kind: str, word: str, choices: Iterable[str]) -> str:
     """The message for a word that is not among `choices`, with the nearest one."""
     from difflib import get_close_matches
 
+    choices = list(dict.fromkeys(choices))
     by_folded = {choice.casefold(): choice for choice in choices}
     message = f"unknown {kind} {quoted(word)}."
     if nearest := get_close_matches(word[:80].casefold(), by_folded, n=1):
         message += f" Did you mean {quoted(by_folded[nearest[0]])}?"
     if by_folded and (len(by_folded) <= _MOST_CHOICES_LISTED or not nearest):
-        message += f" Choose from: {printable(', '.join(by_folded.values()), 600)}."
+        message += f" Choose from: {printable(', '.join(choices), 600)}."
     return message
 
 

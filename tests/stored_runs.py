@@ -9,6 +9,7 @@ from contextlib import closing, suppress
 from msgspec import structs
 
 from arena.model import Conditions, Engine, Job, Limit, Record, Tournament
+from arena.model.roles import Challenger, Swept
 from arena.store.database import connect
 from arena.store.schema import CHECKSUMS
 from arena.store.writer import RunWriter
@@ -19,7 +20,13 @@ def tournament(names, **settings):
         Engine(name=name, program=name, protocol="ugi", command=(name,), limit=Limit(depth=2))
         for name in names
     )
-    engines = tuple(structs.replace(each, id=at) for at, each in enumerate(settings.pop("engines", engines)))
+    roles = [Swept(value) for value in settings["sweep"].values] if settings.get("sweep") else []
+    if settings.get("sprt") or settings.get("schedule") == "gauntlet":
+        roles = [Challenger()]
+    engines = tuple(
+        structs.replace(each, id=at, role=roles[at] if at < len(roles) else each.role)
+        for at, each in enumerate(settings.pop("engines", engines))
+    )
     return Tournament(**{"conditions": Conditions(), "engines": engines, "games": 2} | settings)
 
 

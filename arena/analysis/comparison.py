@@ -153,6 +153,7 @@ def compute_comparison(results: Results, test: Sprt, *, timed: bool = True) -> C
 
 def _fields(paired: PairedTest, fit: PoolFit | None, games: int) -> dict[str, object]:
     elo, margin = (float(fit.elo[0]), float(fit.margin[0])) if fit else (math.nan, math.nan)
+    margin = margin if margin <= WIDEST_MARGIN else math.nan
     figures = {"elo": elo, "low": elo - margin, "high": elo + margin, "games": games, "llr": paired.llr}
     known = {key: round(value, 3) if math.isfinite(value) else None for key, value in figures.items()}
     return {"verdict": paired.verdict or UNDECIDED, **known}

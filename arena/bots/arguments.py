@@ -47,23 +47,22 @@ def argument_of(engine: Engine, entry: Entry) -> str:
     return format_engine(entry)
 
 
-def engine_argument(engine: Engine, run: Tournament) -> str:
-    """The ENGINE that plays as `engine` did in any run: its limit, build and arguments are spelled out."""
-    entry = entry_of(engine, run)
+def as_one_argument(engine: Engine, entry: Entry) -> Entry:
+    """The entry with its arguments and its name in a form that an ENGINE can hold."""
     program = entry.program
     # A folder brings its own arguments.
     if entry.arguments and not engine.recipe.home:
         command = shlex.quote(program) if os.path.exists(program) else program
         program = f"{command} {shlex.join(entry.arguments)}"
-    entry = structs.replace(
-        entry,
-        # Without a name a folder is a folder of bots, and a leading dash would be read as a flag.
-        name=nameable(entry.name).lstrip("-"),
-        program=program,
-        limit=entry.limit or run.limit,
-        build=str(run.for_entries.get("build", "")),
-    )
-    return argument_of(engine, entry)
+    # Without a name a folder is a folder of bots, and a leading dash would be read as a flag.
+    return structs.replace(entry, name=nameable(entry.name).lstrip("-"), program=program)
+
+
+def engine_argument(engine: Engine, run: Tournament) -> str:
+    """The ENGINE that plays as `engine` did in any run: its limit, build and arguments are spelled out."""
+    entry = as_one_argument(engine, entry_of(engine, run))
+    build = str(run.for_entries.get("build", ""))
+    return argument_of(engine, structs.replace(entry, limit=entry.limit or run.limit, build=build))
 
 
 def words_to_paste(engine: Engine, run: Tournament) -> str:

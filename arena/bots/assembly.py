@@ -79,7 +79,7 @@ def _source(entry: Entry, settings: Settings, home: str, rivals: Collection[str]
     if is_packed(path) and os.path.lexists(path):
         return _Source(packed_name(path), path, _opened({os.path.basename(path): path}))
     if revision := revision_of(entry.program, entry.base):
-        files = named_from(revision.folder, files_of_folder(revision.folder))
+        files = named_from(revision.folder, files_of_folder(revision.folder, hidden=True))
         return _Source(revision.name, revision.program, files, main=revision.main)
     if overlaid and entry.program not in ENGINES and os.path.isfile(path) and language_of(path):
         return _Source(stem_of(path), path, {os.path.basename(path): path})
@@ -93,7 +93,7 @@ def _opened(files: Mapping[str, str]) -> dict[str, str]:
     for name, path in files.items():
         if is_packed(name) and not (has_program and name.lower().endswith(".ipynb")):
             inside = innermost(unpacked(path))
-            within = named_from(inside, files_of_folder(inside))
+            within = named_from(inside, files_of_folder(inside, hidden=True))
             if not any(map(is_program, within.values())):
                 within |= _opened({each: within[each] for each in within if each.lower().endswith(".ipynb")})
             opened |= within

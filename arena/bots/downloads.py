@@ -79,7 +79,7 @@ def _files(path: str, name: str = "") -> dict[str, str]:
         return {}
     if os.path.isdir(path):
         with suppress(InputError, OSError):
-            return named_from(inner := innermost(path), files_of_folder(inner))
+            return named_from(inner := innermost(path), files_of_folder(inner, hidden=True))
         return {}
     return {name or os.path.basename(path): path}
 

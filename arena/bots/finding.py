@@ -30,6 +30,8 @@ class Found(NamedTuple):
     people: dict[str, dict[str, str]]
     entries: dict[str, Entry]
     """What was asked for each of the bots, under its name, which no other of them has."""
+    plain_names: dict[str, str]
+    """Under its name, what each would be called if it were alone."""
     secrets: dict[str, str]
     """The value of each reference that stands for a key in those entries."""
 
@@ -81,7 +83,16 @@ def find_bots(settings: Settings, taken: Sequence[Engine] = (), *, lenient: bool
                 raise InputError(f"engine {quoted(entry.program)}: {_cause(error)}") from None
             path = printable(entry.program)
             name = os.path.basename(path) if os.path.isdir(entry.program) else stem_of(packed_name(path))
-            bots.append(Bot(name=name, program=path, recipe=Recipe(), files=(path,), limit=entry.limit))
+            bots.append(
+                Bot(
+                    name=name,
+                    program=path,
+                    recipe=Recipe(),
+                    files=(path,),
+                    limit=entry.limit,
+                    person=entry.person,
+                )
+            )
             problems[index] = (
                 problem or f"cannot be started: {_cause(error)}".encode(errors="replace").decode()
             )
@@ -95,6 +106,7 @@ def find_bots(settings: Settings, taken: Sequence[Engine] = (), *, lenient: bool
         + [printable(f"{name} {remark}") for name, own in zip(names, remarks, strict=True) for remark in own],
         {name: each.ids for name, each in zip(names, singles, strict=True) if each.ids is not None},
         {name: each.entry for name, each in zip(names, singles, strict=True)},
+        {name: each.entry.name or bot.name for name, each, bot in zip(names, singles, bots, strict=True)},
         hider.values,
     )
 

@@ -27,7 +27,7 @@ def distinct_names(
     A limit goes into a name only if it is not the `usual` one.
     """
     used: set[str] = set()
-    for name in filter(None, given):
+    for name in (name for engine, name in zip(engines, given, strict=True) if name and not engine.person):
         if name in used:
             raise name_clash(name)
         used.add(name)
@@ -42,6 +42,12 @@ def distinct_names(
             name = _numbered(engine.name + _suffix(engine, namesakes[engine.name], usual), used)
             used.add(name)
         names.append(name)
+    # People come last, so that nobody's name changes an opponent's. Each may keep that of their earlier bot.
+    used -= {engine.name for engine in taken if engine.person}
+    for place, engine in enumerate(engines):
+        if engine.person:
+            names[place] = _numbered(names[place], used)
+            used.add(names[place])
     return names
 
 

@@ -119,10 +119,12 @@ def ready(
     conditions = settings.conditions()
     if conditions.sandbox:
         require_sandbox()
-    bots, unranked, notes, people, entries, secrets = find_bots(settings, taken, lenient=not try_out)
+    bots, unranked, notes, people, entries, plain_names, secrets = find_bots(
+        settings, taken, lenient=not try_out
+    )
     if len(bots) > MOST_ENGINES:
         raise InputError(f"a run takes at most {MOST_ENGINES:,} engines, not {len(bots):,}.")
-    known = _recognised(bots, entries, earlier, taken)
+    known = _recognised(bots, entries, plain_names, earlier, taken)
     new = {bot.name: bot for bot in bots if bot.name not in known or _is_outdated(known[bot.name], bot)}
     optional = {bot.name for bot in bots if bot.optional}
     identify = partial(_identified, conditions=conditions, given=secrets)
@@ -151,7 +153,14 @@ def ready(
     made = {name: engine for name, engine in known.items() if name not in new}
     made |= {engine.name: engine for engine in engines}
     entrants = tuple(
-        _in_role(made[bot.name], bot.name, entries[bot.name].role, known.get(bot.name), taken)
+        _in_role(
+            made[bot.name],
+            bot.name,
+            plain_names[bot.name],
+            entries[bot.name].role,
+            known.get(bot.name),
+            taken,
+        )
         for bot in bots
         if bot.name in made
     )
@@ -234,7 +243,11 @@ def _tried(engine: Engine, conditions: Conditions) -> Engine:
 
 
 def _recognised(
-    bots: Sequence[Bot], entries: Mapping[str, Entry], earlier: Sequence[Engine], taken: Sequence[Engine]
+    bots: Sequence[Bot],
+    entries: Mapping[str, Entry],
+    plain_names: Mapping[str, str],
+    earlier: Sequence[Engine],
+    taken: Sequence[Engine],
 ) -> dict[str, Engine]:
     """Find the entrant that each bot already is, so that a command typed again enters nobody twice."""
     by_owner = defaultdict[str, list[Engine]](list)
@@ -244,7 +257,9 @@ def _recognised(
     for bot in bots:
         candidates = by_owner[bot.person]
         for engine in candidates:
-            if _could_be(engine, bot, entries[bot.name]) and is_entered_as(engine, bot):
+            if _could_be(engine, bot, entries[bot.name], plain_names[bot.name]) and is_entered_as(
+                engine, bot
+            ):
                 known[bot.name] = engine
                 candidates.remove(engine)
                 break
@@ -254,16 +269,16 @@ def _recognised(
     return known
 
 
-def _could_be(earlier: Engine, bot: Bot, entry: Entry) -> bool:
+def _could_be(earlier: Engine, bot: Bot, entry: Entry, plain_name: str) -> bool:
     """Whether the entry asks for that entrant's place in the run, whatever their versions."""
     if bot.person:
         return True
     if isinstance(entry.role, Checkpoint):
         return isinstance(earlier.role, Checkpoint) and earlier.role.step == entry.role.step
-    # A name goes into the seeds of the games, so under another name it would play others.
-    is_named_alike = bot.name in (earlier.name, earlier.seed_name)
     if isinstance(entry.role, Opponent):
-        return isinstance(earlier.role, Opponent | Rung) and is_named_alike
+        # Its name goes into the seeds of the games, so under another it would play others.
+        return isinstance(earlier.role, Opponent | Rung) and plain_name == (earlier.seed_name or earlier.name)
+    is_named_alike = bot.name in (earlier.name, earlier.seed_name)
     sets_a_bar = isinstance(earlier.role, Opponent) and earlier.role.bar is not None
     return earlier.program == bot.program and (is_named_alike or not entry.name) and not sets_a_bar
 
@@ -274,17 +289,20 @@ def _is_outdated(earlier: Engine, bot: Bot) -> bool:
 
 
 def _in_role(
-    engine: Engine, name: str, role: Role, earlier: Engine | None, taken: Sequence[Engine]
+    engine: Engine, name: str, plain_name: str, role: Role, earlier: Engine | None, taken: Sequence[Engine]
 ) -> Engine:
-    """An entrant that was recognised keeps its id, and also its role unless it is now given one."""
+    """An entrant that was recognised keeps its id and seeds, and also its role unless it is now given one."""
     if earlier is None:
-        return structs.replace(engine, role=role)
+        # Who else is entered may change an opponent's name, and must not change its games.
+        seed_name = plain_name if isinstance(role, Opponent) else ""
+        return structs.replace(engine, role=role, seed_name=seed_name)
+    name = earlier.name if not engine.person and earlier in taken else name
     return structs.replace(
         engine,
         id=earlier.id,
         role=earlier.role if role == Player() else role,
-        name=earlier.name if not engine.person and earlier in taken else name,
-        seed_name=earlier.seed_name,
+        name=name,
+        seed_name=earlier.seed_name or ("" if name == earlier.name else earlier.name),
     )
 
 

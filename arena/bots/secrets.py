@@ -70,7 +70,7 @@ def _require_same_values(engine: Engine) -> None:
         engine.options, recipe.environment, (*recipe.words, *recipe.arguments), engine.secrets
     )
     for reference, digest in recipe.secrets.items():
-        if now.get(reference, digest) != digest:
+        if digest and now.get(reference, digest) != digest:
             raise InputError(
                 f"{REFERENCE.findall(reference)[0][1]} does not have the value with which "
                 f"{listed([engine.name])} has played, and two versions never share a name."

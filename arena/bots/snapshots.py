@@ -27,14 +27,17 @@ def snapshot_folder(snapshot: str) -> Path:
     return cache_entry(KEPT_IN, snapshot)
 
 
-def files_of_folder(home: str, leaving_out: Collection[str] = ()) -> list[str]:
-    """Less the links that lead out of it, and whatever lies in `leaving_out`."""
+def files_of_folder(home: str, leaving_out: Collection[str] = (), *, hidden: bool = False) -> list[str]:
+    """Less the links that lead out of it, and whatever lies in `leaving_out`.
+
+    `hidden` files are for what was packed or handed in. In a user's own folder they may hold keys.
+    """
     os.listdir(home)  # A walk would pass silently over a folder that it may not read.
     real = os.path.realpath(home)
     inside = [path for path in leaving_out if path != home and is_within(path, home)]
     return [
         path
-        for path in files_in(home, whole=True)
+        for path in files_in(home, whole=True, hidden=hidden)
         if is_within(os.path.realpath(path), real) and not any(is_within(path, other) for other in inside)
     ]
 

@@ -31,6 +31,9 @@ MOST_FILES = 20_000
 """In one bot's folder."""
 
 _KEEPERS = (".gitkeep", ".keep", ".gitignore")
+_LEFT_BY_TOOLS = re.compile(
+    r"\.(git|hg|svn|venv|tox|idea|vs|vscode|gradle|ipynb_checkpoints|\w+_cache|DS_Store|_.*|.*\.swp)"
+)
 _NOT_ITS_OWN = ("__pycache__", "__MACOSX", "node_modules")
 _MARKS_OF_OTHER_FOLDERS = ("pyvenv.cfg", "conda-meta", "games.sqlite", "CACHEDIR.TAG")
 _CODE_SUFFIXES = (*HEADER_SUFFIXES, ".class", ".so", ".pl", ".rb", ".lua", ".php", ".pyz")
@@ -85,33 +88,40 @@ def sources_of(main: str) -> list[str]:
     return [main, *sorted(found - {main})]
 
 
-def files_in(folder: str, *, whole: bool = False) -> list[str]:
+def files_in(folder: str, *, whole: bool = False, hidden: bool = False) -> list[str]:
     """Every file of a bot's folder, but for hidden ones, installed packages, caches and run folders.
 
-    The `whole` folder has its `node_modules` too, and the files with which git keeps an empty folder.
+    The `whole` folder has its `node_modules` too, and the files with which git keeps an empty folder. With
+    `hidden` it has hidden files too, apart from what tools leave behind.
     """
+
+    def is_wanted(name: str) -> bool:
+        return (
+            name[0] != "." or (whole and name in _KEEPERS) or (hidden and not _LEFT_BY_TOOLS.fullmatch(name))
+        )
+
     found = []
     for place, folders, names in os.walk(folder):
         folders[:] = sorted(
             name
             for name in folders
-            if is_ordinary_folder(os.path.join(place, name)) or (whole and name == "node_modules")
+            if (is_wanted(name) and _is_its_own(os.path.join(place, name)))
+            or (whole and name == "node_modules")
         )
-        found += [
-            os.path.join(place, name)
-            for name in sorted(names)
-            if name[0] != "." or (whole and name in _KEEPERS)
-        ]
+        found += [os.path.join(place, name) for name in sorted(names) if is_wanted(name)]
         if len(found) > MOST_FILES:
             raise InputError(f"{folder} holds more than the limit of {MOST_FILES:,} files.")
     return list(filter(os.path.isfile, found))
 
 
 def is_ordinary_folder(path: str) -> bool:
-    name = os.path.basename(path)
-    if name.startswith(".") or name in _NOT_ITS_OWN:
+    return not os.path.basename(path).startswith(".") and _is_its_own(path)
+
+
+def _is_its_own(folder: str) -> bool:
+    if os.path.basename(folder) in _NOT_ITS_OWN:
         return False
-    return not any(os.path.exists(os.path.join(path, mark)) for mark in _MARKS_OF_OTHER_FOLDERS)
+    return not any(os.path.exists(os.path.join(folder, mark)) for mark in _MARKS_OF_OTHER_FOLDERS)
 
 
 def is_source(path: str) -> bool:

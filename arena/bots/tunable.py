@@ -94,4 +94,11 @@ def _range(option: EngineOption, given: str, wanted: list[float]) -> Range:
         )
     if low < lowest or high > highest:
         raise InputError(f"{name} takes values from {lowest:g} to {highest:g}, not from {low:g} to {high:g}.")
-    return Range(option.name, min(max(default, low), high), low, high, whole)
+    return Range(
+        option.name,
+        min(max(default, low), high),
+        low,
+        high,
+        whole,
+        None if low <= default <= high else default,
+    )

@@ -48,20 +48,22 @@ def show_game(folder: Path, game_id: int, *, every_board: bool) -> None:
     else:
         show(narrator.result(record.scores, len(record.moves)))
     if grades:
-        _show_deciding_move(narrator, tournament, record, grades)
+        _show_deciding_move(narrator, folder, tournament, record, grades)
 
 
-def _show_deciding_move(narrator: Narrator, tournament: Tournament, record: Record, grades: Grades) -> None:
+def _show_deciding_move(
+    narrator: Narrator, folder: Path, tournament: Tournament, record: Record, grades: Grades
+) -> None:
     if mistake := deciding_move(record, grades):
-        _show_mistake(narrator, tournament, record, mistake, "The deciding move is")
+        _show_mistake(narrator, folder, tournament, record, mistake, "The deciding move is")
         return
     show("\n", why_no_move_decided(record, grades))
     for mistake in mistakes_in(record, grades)[-1:]:
-        _show_mistake(narrator, tournament, record, mistake, "The last move marked ?? is")
+        _show_mistake(narrator, folder, tournament, record, mistake, "The last move marked ?? is")
 
 
 def _show_mistake(
-    narrator: Narrator, tournament: Tournament, record: Record, mistake: Mistake, heading: str
+    narrator: Narrator, folder: Path, tournament: Tournament, record: Record, mistake: Mistake, heading: str
 ) -> None:
     advice = f"; {mistake.advice}" if mistake.advice else ""
     move = f": {printable(mistake.move)} {mistake.cost}{advice}."
@@ -72,7 +74,9 @@ def _show_mistake(
         show("A slower win may have remained.")
     engines = [tournament.engines[index] for index in record.job.players]
     seed = game_seed(tournament.conditions.seed, record.job, engines, mistake.seat)
-    command = ask_command(tournament, engines[mistake.seat - 1], record.moves[: mistake.ply - 1], seed)
+    command = ask_command(
+        tournament, folder, engines[mistake.seat - 1], record.moves[: mistake.ply - 1], seed
+    )
     show(f"To set it that position again:\n  {printable(command)}")
 
 

@@ -26,7 +26,7 @@ def checkpoint_entries(
     steps = {each.id: each.role.step for each in entrants if isinstance(each.role, Checkpoint)}
     unclaimed = [engine for engine in reversed(entrants) if engine.id in steps]
     names, last_step = {*RUNGS, *(engine.name for engine in entrants)}, max(steps.values(), default=0)
-    entries = []
+    entries, used = [], set(steps.values())
     for entry in settings.engines:
         bot = _one_bot(entry, settings)
         step = entry.role.step if isinstance(entry.role, Checkpoint) else _step_in_name(bot)
@@ -40,7 +40,7 @@ def checkpoint_entries(
                 )
             unclaimed.remove(same)
             step, name = steps[same.id], same.name
-        elif step in steps.values():
+        elif step in (steps.values() if isinstance(entry.role, Checkpoint) else used):
             raise InputError(
                 f"step {step} is already in {settings.out}, and {quoted(entry.program)} is not the "
                 "checkpoint that was rated there. Give it another --step."
@@ -50,6 +50,7 @@ def checkpoint_entries(
             while name in names:
                 name += f"@{step}"
         names.add(name)
+        used.add(step)
         last_step = max(last_step, step)
         entries.append(structs.replace(entry, name=name, role=Checkpoint(step, games)))
     return tuple(entries)

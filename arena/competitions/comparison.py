@@ -85,7 +85,7 @@ class SequentialTest(Competition):
         if self.over:
             return 0
         new, old = (printable(engine.name, 80) for engine in self.run.engines)
-        run.say(f"Play stops as soon as it is clear whether {new} is stronger than {old}.")
+        run.tell(f"Play stops as soon as it is clear whether {new} is stronger than {old}.")
         return max(2 * rounds_for(self.run.games, 2) - run.stored, 0)
 
     def next_stage(self, run: OpenRun) -> Stage | None:

@@ -35,6 +35,8 @@ class OpenRun:
         """Whether any game that has been handed out has yet to be stored or given up."""
         self.stays_open = bool(spectator and spectator.stays_open)
         """Whether to wait for new entries when there is nothing to play."""
+        self.tell: Callable[[str], None] = lambda _: None
+        """Passes on what is only progress, unless the run is quiet."""
         self.slots = 1
         self.rounds_at_once: Callable[[int, int], int] = lambda *_: 1
         """From the number of tables and the rounds left, how many rounds make a block."""
@@ -141,6 +143,15 @@ def _rest_of_file(path: str, game: Game, stored: list[tuple[str, ...]]) -> Itera
         openings = generate_openings(path, game, 0)
         if list(islice(openings, len(stored))) == stored:
             yield from openings
+
+
+def has_changed(path: str, game: Game, stored: list[tuple[str, ...]]) -> bool:
+    """Whether a file of openings would now give a run others than those that it has `stored`."""
+    openings = generate_openings(path, game, 0)
+    if list(islice(openings, len(stored))) != stored:
+        return True
+    # A short file was stored whole.
+    return len(stored) < CHECKED_BEFORE_PLAY and next(openings, None) is not None
 
 
 def resume_command(folder: Path, *options: str) -> str:

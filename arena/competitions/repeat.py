@@ -3,10 +3,12 @@
 import os
 import shlex
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 import tomli_w
+from msgspec import structs
 
-from arena.bots.arguments import argument_of, entry_of
+from arena.bots.arguments import argument_of, as_one_argument, entry_of
 from arena.bots.snapshots import KEPT_IN
 from arena.competitions import competition_of
 from arena.model import Conditions, Engine, Tournament
@@ -48,14 +50,17 @@ def repeat_command(tournament: Tournament) -> str:
     return _in_its_folder(_command(command, engines, _flags(given, ("seed", "openings"))), tournament.engines)
 
 
-def ask_command(tournament: Tournament, engine: Engine, moves: Sequence[str], seed: int) -> str:
-    """The command that sets one of the run's engines the position after `moves`."""
+def ask_command(tournament: Tournament, folder: Path, engine: Engine, moves: Sequence[str], seed: int) -> str:
+    """The command that sets one of the engines of the run in `folder` the position after `moves`."""
     given = _options(tournament) | {"seed": seed}
-    options = _flags(
-        {key: given[key] for key in ("game", *limit_values(tournament.limit), "seed", "sandbox")}
+    keys = ("game", *limit_values(tournament.limit), "seed", "sandbox")
+    options = _flags({key: given[key] for key in keys}) + (
+        ["--install"] if engine.recipe.requirements else []
     )
-    words = [argument_of(engine, entry_of(engine, tournament)), *moves]
-    return _in_its_folder(_command("ask", words, options), [engine])
+    entry = as_one_argument(engine, entry_of(engine, tournament))
+    if _is_assembled(engine):  # Only the run has it as it was put together.
+        entry = structs.replace(entry, program=str(folder.absolute() / KEPT_IN / engine.recipe.snapshot))
+    return _in_its_folder(_command("ask", [argument_of(engine, entry), *moves], options), [engine])
 
 
 def _flags(options: Mapping[str, object], always: Sequence[str] = ()) -> list[str]:

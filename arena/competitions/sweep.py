@@ -41,6 +41,8 @@ class RoundRobinSweep(RoundRobin):
                 "each on by name, as ${env:NAME}."
             )
         first, *opponents = settings.engines
+        if structs.replace(unswept(first, settings.sweep), name=first.name) != first:
+            raise InputError(f"the sweep sets {quoted(settings.sweep.key)}, so leave that out of its engine.")
         found = find_bots(structs.replace(settings, engines=(first,)))
         if not found.is_one_bot:
             raise InputError(

@@ -84,7 +84,8 @@ class Track(Competition):
 
     def begun(self) -> Tournament:
         rungs = [engine for engine in self.run.engines if not isinstance(engine.role, Checkpoint)]
-        return self.run.with_engines(held_on_the_ladder(self.run.conditions.game, rungs))
+        run = self.joined_by([engine for engine in self.run.engines if engine not in rungs])
+        return run.with_engines(held_on_the_ladder(run.conditions.game, rungs))
 
     def lengthened(self, games: int) -> Tournament:
         longer = (
@@ -96,7 +97,8 @@ class Track(Competition):
     def joined_by(self, newcomers: Sequence[Engine]) -> Tournament:
         if not all(isinstance(engine.role, Checkpoint) for engine in newcomers):
             raise InputError("a checkpoint needs a step. Add it with: arena track DIR ENGINE --step N")
-        return self.run
+        # Its name depends on what the folder already holds, and its games must not.
+        return self.run.with_engines(structs.replace(each, seed_name="checkpoint") for each in newcomers)
 
     def asked_again(self, settings: Settings, played: Counter[int]) -> tuple[Tournament, Settings]:
         """Training overwrites its files, so earlier checkpoints retire once they have played."""

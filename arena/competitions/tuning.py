@@ -183,7 +183,7 @@ class Tuning(Competition):
         table = [["Option", "Default", "Tuned", "Effect"]] + [
             [
                 each.name,
-                each.text(each.default),
+                each.text(each.default) if each.outside is None else f"{each.outside:g}",
                 best[each.name],
                 "clear" if matters else "no difference seen",
             ]

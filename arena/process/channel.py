@@ -25,6 +25,7 @@ SMALL_READ = 448
 """Fits Python's small-object allocator, and any ordinary answer."""
 
 _PIPE_SIZE = 1 << 16
+_Note = Callable[[tuple[bytes, bytes]], None]
 _log = logging.getLogger(__name__)
 
 
@@ -62,7 +63,9 @@ class Channel:
         self._deadline: Deadline | None = None
         self._long_wait: Deadline | None = None
         self._transcript: deque[tuple[bytes, bytes]] = deque(maxlen=TRANSCRIPT_LINES)
-        self._note = self._note_and_log if log_lines else self._transcript.append
+        self._note = (
+            _also_logged(self._transcript.append, name, conceal) if log_lines else self._transcript.append
+        )
         self.wires = (self._stdin, self._stdout, self._note)
         """For a caller that does its own writing and reading. The last takes what was sent and received."""
 
@@ -149,7 +152,9 @@ class Channel:
     def transcript(self) -> tuple[str, ...]:
         """The last lines exchanged, safe to show."""
         lines = [
-            line for entry in self._joined_transcript() for line in self._shown(*entry)[-TRANSCRIPT_LINES:]
+            line
+            for entry in self._joined_transcript()
+            for line in _shown(*entry, self._conceal)[-TRANSCRIPT_LINES:]
         ]
         return tuple(lines[-TRANSCRIPT_LINES:])
 
@@ -219,15 +224,19 @@ class Channel:
             self.stray = self._conceal(first.decode(errors="replace")).encode()
         self._unread = b""
 
-    def _note_and_log(self, exchange: tuple[bytes, bytes]) -> None:
-        self._transcript.append(exchange)
-        for arrow, data in _with_arrows(exchange):
-            for line in self._shown(arrow, data)[:TRANSCRIPT_LINES]:
-                _log.info("%s %s", self._name, line)
 
-    def _shown(self, arrow: str, data: bytes) -> list[str]:
-        lines = (self._conceal(line.decode(errors="replace")) for line in data.splitlines())
-        return [arrow + printable(line, 1000) for line in lines]
+def _also_logged(note: _Note, name: str, conceal: Callable[[str], str]) -> _Note:
+    def note_and_log(exchange: tuple[bytes, bytes]) -> None:
+        note(exchange)
+        for arrow, data in _with_arrows(exchange):
+            for line in _shown(arrow, data, conceal)[:TRANSCRIPT_LINES]:
+                _log.info("%s %s", name, line)
+
+    return note_and_log
+
+
+def _shown(arrow: str, data: bytes, conceal: Callable[[str], str]) -> list[str]:
+    return [arrow + printable(conceal(line.decode(errors="replace")), 1000) for line in data.splitlines()]
 
 
 def _with_arrows(exchange: tuple[bytes, bytes]) -> list[tuple[str, bytes]]:

@@ -1,7 +1,7 @@
 """A command that is typed again: it gives what a new folder would, or is refused with the reason."""
 
 from collections import Counter
-from itertools import chain, islice
+from itertools import chain
 
 from msgspec import structs
 
@@ -9,8 +9,8 @@ from arena.bots.secrets import secrets_for
 from arena.bots.versions import has_new_play, is_same_player
 from arena.competitions import competition_of, kind_of
 from arena.competitions.again import AnotherRunError
-from arena.competitions.open_run import resume_command
-from arena.competitions.openings import CHECKED_BEFORE_PLAY, generate_openings, is_file, resolve_openings
+from arena.competitions.open_run import has_changed, resume_command
+from arena.competitions.openings import is_file, resolve_openings
 from arena.competitions.round_robin import RoundRobin
 from arena.competitions.schedule import rounds_for
 from arena.games import load_game
@@ -83,10 +83,9 @@ def _require_openings(writer: RunWriter, asked: str | None, settings: Settings) 
         return
     if asked != run.openings:
         raise AnotherRunError(settings, f"openings, which are {run.openings} there")
-    if is_file(asked) and (stored := writer.openings()[:CHECKED_BEFORE_PLAY]):
-        found = generate_openings(asked, load_game(run.conditions.game), run.conditions.seed)
-        if list(islice(found, CHECKED_BEFORE_PLAY)) != stored:
-            raise AnotherRunError(settings, "openings, as their file has changed")
+    stored = writer.openings() if is_file(asked) else []
+    if stored and has_changed(asked, load_game(run.conditions.game), stored):
+        raise AnotherRunError(settings, "openings, as their file has changed")
 
 
 def _difference(stored: Tournament, asked: Tournament) -> str | None:
@@ -102,4 +101,8 @@ def _difference(stored: Tournament, asked: Tournament) -> str | None:
         return "engines"
     if any(has_new_play(engine, stored.conditions.game) for engine in stored.engines):
         return "engines"
-    return None if all(map(is_same_player, old, new)) else "engines"
+    if all(map(is_same_player, old, new)):
+        return None
+    return (
+        "engines" if stored.limit == asked.limit else f"limit, which is {stored.limit or 'the default'} there"
+    )

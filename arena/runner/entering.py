@@ -54,6 +54,7 @@ def ready_for(run: Tournament, settings: Settings, named_in_full: Collection[int
     """The engines of `settings`, each with its id if it is in the run already.
 
     The entrants whose ids are in `named_in_full` give up their names, as they leave unless they are named.
+    So do people's bots then, since a fixed opponent's name comes first.
     """
     playing, game = run.playing, run.conditions.game
     retired = [run.engines[entrant] for entrant in run.retired]
@@ -63,7 +64,10 @@ def ready_for(run: Tournament, settings: Settings, named_in_full: Collection[int
         for engine in (*playing, *retired)
         if not (has_new_play(engine, game) and (engine.id in named_in_full or engine in retired))
     ]
-    return ready(settings, earlier, [engine for engine in run.engines if engine.id not in named_in_full])
+    taken = [
+        each for each in run.engines if each.id not in named_in_full and not (named_in_full and each.person)
+    ]
+    return ready(settings, earlier, taken)
 
 
 def joined(run: Tournament, late: Entrants, settings: Settings, named_in_full: Collection[int]) -> Tournament:

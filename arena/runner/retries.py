@@ -3,10 +3,14 @@
 import logging
 from collections import Counter
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
+from arena.bots.ready import ready_here
+from arena.bots.snapshots import keep_snapshots
 from arena.competitions.base import Competition
 from arena.competitions.open_run import OpenRun, resume_command
+from arena.errors import ArenaError
 from arena.model import Block, Delivery, Engine, Job, Void
 from arena.text import printable
 
@@ -64,12 +68,18 @@ class Retries:
 
     def _failed_to_start(self, index: int, void: Void) -> None:
         self._failed_starts[index] += 1
-        if index in self._set_aside or not (void.changed or self._failed_starts[index] >= MOST_TRIES):
+        engine = self._run.tournament.engines[index]
+        # A snapshot never changes, but the cache that it plays from may have been deleted.
+        has_changed = void.changed and not engine.recipe.snapshot
+        if engine.recipe.snapshot:
+            with suppress(ArenaError, OSError):
+                keep_snapshots([engine], self._run.folder)
+                ready_here(engine, self._run.tournament.conditions)
+        if index in self._set_aside or not (has_changed or self._failed_starts[index] >= MOST_TRIES):
             return
         self._set_aside.add(index)
         self._competition.set_aside(index)
-        engine = self._run.tournament.engines[index]
-        if void.changed:
+        if has_changed:
             self._run.say(changed_message(engine, self._run.folder))
         else:
             self._run.say(f"{engine.name} no longer starts, so it is set aside and its games stay unplayed.")

@@ -58,6 +58,8 @@ class _Session:
     def __init__(self, writer: RunWriter, settings: Settings, competition: Competition) -> None:
         self.run = OpenRun(writer, say, settings.spectator)
         self._settings = settings
+        if not settings.quiet:
+            self.run.tell = say
         self._competition = competition
         self._retries = Retries(self.run, competition)
         self._block_size = BlockSize(len(writer.tournament.engines), games_per_round(self.run.game.seats))

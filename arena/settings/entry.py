@@ -19,6 +19,7 @@ from arena.settings.keys import (
     ARENA_KEYS,
     EVIDENT_KEY,
     SETTING_KEYS,
+    VARIABLE_PREFIX,
     key_of_option,
     option_named,
     read_pairs,
@@ -184,7 +185,8 @@ def format_engine(entry: Entry) -> str:
     protocol = f"{entry.protocol}:" if entry.protocol else ""
     options = {key_of_option(key): value for key, value in entry.options.items()}
     launch = {key: value for key in LAUNCH_KEYS if (value := getattr(entry, key))}
-    pairs = {**limit_values(entry.limit), **entry.settings, **launch, **options}
+    variables = {VARIABLE_PREFIX + name: value for name, value in entry.environment.items()}
+    pairs = {**limit_values(entry.limit), **entry.settings, **launch, **variables, **options}
     keys = ",".join(f"{key}={written_value(str(value))}" for key, value in pairs.items())
     return name + protocol + entry.program + (f":{keys}" if keys else "")
 
@@ -217,14 +219,17 @@ def _path_at_start(text: str, base: str) -> str:
 def _keys(text: str) -> dict[str, object]:
     table: dict[str, object] = {}
     options: dict[str, object] = {}
+    environment: dict[str, object] = {}
     for written, value in read_pairs(text):
-        target = table if written in ARENA_KEYS else options
-        if not (key := option_named(written)):
+        target, key = table if written in ARENA_KEYS else options, option_named(written)
+        if written.startswith(VARIABLE_PREFIX):
+            target, key = environment, written.removeprefix(VARIABLE_PREFIX)
+        elif not key:
             raise InputError("an option's name must follow 'option.'.")
         if key in target:
             raise InputError(f"the key {quoted(key)} is given twice.")
         target[key] = value
-    return table | {"options": options}
+    return table | {"options": options, "environment": environment}
 
 
 def mark_of(key: str, value: str) -> str:

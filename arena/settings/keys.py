@@ -13,6 +13,7 @@ LAUNCH_KEYS = ("python", "adapter", "build")
 ARENA_KEYS = (*LIMIT_KEYS, *SETTING_KEYS, *LAUNCH_KEYS)
 """The keys of an ENGINE that the arena reads itself. Any other is one of the engine's options."""
 
+VARIABLE_PREFIX = "env."
 _OPTION_PREFIX = "option."
 _QUOTED = r"""(?:"(?:[^"]|"")*+"|'(?:[^']|'')*+')"""
 _PLAIN_KEY = r"[^\W\d][\w. \[\]-]*"
@@ -45,7 +46,7 @@ def option_named(key: str) -> str:
 def key_of_option(name: str) -> str:
     """The key that `option_named` reads as `name`, and that is none of the arena's own."""
     is_plain = re.fullmatch(_PLAIN_KEY, name) and name == name.strip()
-    if is_plain and name not in ARENA_KEYS and not name.startswith(_OPTION_PREFIX):
+    if is_plain and name not in ARENA_KEYS and not name.startswith((_OPTION_PREFIX, VARIABLE_PREFIX)):
         return name
     return _OPTION_PREFIX + (_in_quotes(name) if "=" in name else written_value(name))
 

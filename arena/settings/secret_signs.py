@@ -10,11 +10,18 @@ _PASSWORD = re.compile(r".*(secrets?|passwords?|passwd|passphrase|passcode)|pwd|
 _KEY = re.compile(
     r"(api|access|auth|private)?(keys?|token)|credentials?|auth|authorization|bearer|cookie|pass|pat"
 )
+_OF_A_GAME = re.compile(
+    r"sort|order|tie|break|tiebreak|hash|cache|table|search|eval|move|player|first|second"
+)
+"""Before `key`, `token` or `pass`, these words show that no secret is meant."""
+_SURELY_A_CREDENTIAL = re.compile(
+    r"api|access|auth|private|secret|passw|passphrase|credential|bearer", re.IGNORECASE
+)
 _ORDINARY = re.compile(r"[-+]?[0-9.]{1,7}|true|false|none", re.IGNORECASE)
 _LOOKS_SECRET = re.compile(
     r"\b(sk[-_]|gh[pousr]_|github_pat_|hf_|xox[a-z]-|AKIA|AIza|eyJ|Bearer )[\w-]{8,}"
     r"|://[^/\s:@]*:[^/\s@]+@"
-    r"|(?i:(key|token|secret|password)=[^&\s]{8,})"
+    r"|(?i:(key|token|secret|password)[\"']?\s*[=:]\s*[\"']?(?=[a-z]*[^a-z&\s\"'}])[^&\s]{6,})"
     r"|\b(?=[A-Za-z]*[0-9][A-Za-z]*[0-9])(?=[0-9]*[A-Za-z])[A-Za-z0-9]{20,}"
 )
 _NAMED_VALUE = re.compile(r"""([A-Za-z][\w-]{0,99})["']?(?:\s*[=:]\s*| +)(?=["']?([^\s,"'}]+))""")
@@ -29,10 +36,16 @@ def is_named_as_a_key(name: str, value: str) -> bool:
         return False
     if _PASSWORD.fullmatch(words[-1]):
         return True
-    if _ORDINARY.fullmatch(value):
+    if _ORDINARY.fullmatch(value) or (len(words) > 1 and _OF_A_GAME.fullmatch(words[-2])):
         return False
     named = [word for word in words if _KEY.fullmatch(word) or _PASSWORD.fullmatch(word)]
     return words[-1] in named or (bool(named) and len(value) >= _LONG_ENOUGH_FOR_A_KEY)
+
+
+def is_surely_a_key(name: str, value: str) -> bool:
+    """Whether the value cannot be one that changes how a bot plays, as `Key=centre` could."""
+    is_no_word = len(value) >= _LONG_ENOUGH_FOR_A_KEY and not value.replace("_", "").isalpha()
+    return is_named_as_a_key(name, value) and (is_no_word or bool(_SURELY_A_CREDENTIAL.search(name)))
 
 
 def is_secret(name: str, value: str, base: str = "") -> bool:

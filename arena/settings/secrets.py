@@ -14,7 +14,7 @@ from msgspec import structs
 from arena.errors import InputError
 from arena.model.secrets import REFERENCE
 from arena.settings.entry import Entry
-from arena.settings.secret_signs import is_named_as_a_key, is_secret
+from arena.settings.secret_signs import is_secret, is_surely_a_key
 
 _FLAG = re.compile(r"--?([A-Za-z][\w.-]*)")
 _WORD_WITH_VALUE = re.compile(r"(-{0,2}[A-Za-z][\w.-]*=)(.*)")
@@ -57,7 +57,7 @@ def references_in(
     for name, text in _settings(options, environment, words):
         for match in REFERENCE.finditer(text):
             if (value := values.get(match[0])) is not None:
-                is_key = is_named_as_a_key(name, value) or is_named_as_a_key(match[2], value)
+                is_key = is_surely_a_key(name, value) or is_surely_a_key(match[2], value)
                 found[match[0]] = found.get(match[0]) or ("" if is_key else _digest(value))
     return found
 
@@ -81,8 +81,9 @@ def _named(before: str, word: str) -> tuple[str, str, str]:
     """Split a word of a command into what precedes its value, the value's name, and the value."""
     if found := _WORD_WITH_VALUE.fullmatch(word):
         return found[1], found[1].strip("-="), found[2]
-    flag = _FLAG.fullmatch(before) if not word.startswith("-") else None
-    return "", flag[1] if flag else "", word
+    flag = _FLAG.fullmatch(before)
+    is_its_value = flag and not word.startswith("--") and (word[:1] != "-" or is_surely_a_key(flag[1], word))
+    return "", flag[1] if flag and is_its_value else "", word
 
 
 def words_of(entry: Entry) -> list[str]:

@@ -44,6 +44,8 @@ class Range(NamedTuple):
     low: float
     high: float
     whole: bool = False
+    outside: float | None = None
+    """The engine's own value, if that lies outside the range, so that `default` is the nearest end."""
 
     def text(self, value: float) -> str:
         if self.whole:

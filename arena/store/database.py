@@ -13,6 +13,7 @@ import msgspec
 
 from arena.errors import ArenaError, InputError
 from arena.model import Engine, Tournament
+from arena.model.roles import Challenger, Player, Swept
 from arena.model.secrets import concealed
 from arena.settings.options import sprt_from, sprt_values
 from arena.store import schema
@@ -101,6 +102,12 @@ def _check_settings(tournament: Tournament) -> None:
         raise ValueError("an engine has another's id")
     if len({engine.name for engine in tournament.engines}) < len(tournament.engines):
         raise ValueError("two engines have the same name")
+    roles = [engine.role for engine in tournament.engines]
+    if tournament.sprt and (Player() if tournament.schedule == "tuning" else Challenger()) not in roles:
+        raise ValueError("the engine that it tests is missing")
+    values = tournament.sweep.values if tournament.sweep else ()
+    if any(isinstance(role, Swept) and role.value not in values for role in roles):
+        raise ValueError("an engine has a value that is not the sweep's")
     limits = (number for engine in tournament.engines for number in msgspec.structs.astuple(engine.limit))
     if any(abs(number) > _LARGEST_LIMIT for number in limits):
         raise ValueError("a limit is too large")

@@ -2,25 +2,26 @@
 
 import time
 from collections import Counter
-from itertools import chain
 from pathlib import Path
 
 from arena.competitions import kind_of
 from arena.competitions.contest import Contest, ContestCatchingUp
+from arena.competitions.schedule import rounds_for
 from arena.errors import ArenaError
 from arena.model import Tournament
 from arena.runner.resuming import resume
 from arena.settings.options import Settings
-from arena.stats.pairing import NEW_PAIRS
+from arena.stats.pairing import NEW_PAIRS, pairing, pairs_by_entrant
 from arena.store.inbox import Inbox
 from arena.store.reader import RunReader
 from arena.store.writer import FolderInUseError, RunWriter
 from arena.terminal import say
 from arena.text import listed
-from arena.web.checker import SECONDS_BETWEEN_LOOKS, check_waiting
+from arena.web.checker import check_waiting
 
-_SECONDS_FOR_THE_SITE = 10
-"""How long a site that is running gets to take in what has just happened."""
+_SECONDS_OF_STANDSTILL = 60
+"""How long a site that is running may go without a step towards catching up."""
+_SECONDS_BETWEEN_LOOKS = 0.5
 
 
 def catch_up(folder: Path, settings: Settings) -> None:
@@ -30,11 +31,7 @@ def catch_up(folder: Path, settings: Settings) -> None:
     """
     with RunReader(folder) as reader:
         run = reader.tournament
-        if kind_of(run) is not Contest:
-            return
-        played = Counter(chain.from_iterable(game.players for game in reader.outcomes()))
-    has_newcomer = any(played[engine.id] < 2 * NEW_PAIRS for engine in Contest(run).contestants())
-    if not (has_newcomer or _out_of_line(folder)):
+    if kind_of(run) is not Contest or not _awaited(folder):
         return
     try:
         with RunWriter.open(folder):  # The lock keeps a site from starting to check the same uploads.
@@ -55,21 +52,34 @@ def _check_last_uploads(folder: Path, run: Tournament) -> None:
 
 
 def _wait_for_the_site(folder: Path) -> None:
-    deadline = time.monotonic() + _SECONDS_FOR_THE_SITE
-    while people := _out_of_line(folder):
-        if time.monotonic() > deadline:
+    before, deadline = dict[str, int](), 0.0
+    while awaited := _awaited(folder):
+        if awaited.keys() != before.keys():
+            say(f"Waiting for the site to check and rate the latest change of {listed(list(awaited))}.")
+        if awaited != before:
+            before, deadline = awaited, time.monotonic() + _SECONDS_OF_STANDSTILL
+        elif time.monotonic() > deadline:
             raise ArenaError(
-                f"the site has not yet taken in the latest upload or withdrawal of {listed(people)}. Try "
-                "again in a moment, or stop the site first."
+                f"the site has not yet checked and rated the latest change of {listed(list(awaited))}. Try "
+                "again later, or stop the site first."
             )
-        time.sleep(SECONDS_BETWEEN_LOOKS)
+        time.sleep(_SECONDS_BETWEEN_LOOKS)
 
 
-def _out_of_line(folder: Path) -> list[str]:
-    """The people who have an upload waiting, or whose bot in the run is not the one that should play."""
+def _awaited(folder: Path) -> dict[str, int]:
+    """The people for whom the standings are not yet up to date, each with the games that their bot has.
+
+    They have an upload waiting, or another bot in the run than should play, or one without its first games.
+    """
     inbox = Inbox(folder)
-    waiting = {each.person for each in inbox.waiting()}
+    people = {each.person for each in inbox.waiting()}
     wanted = {(each.person, each.recipe.snapshot) for each in map(inbox.engine, inbox.playing())}
     with RunReader(folder, check=False) as reader:
-        entered = {(each.person, each.recipe.snapshot) for each in Contest(reader.tournament).contestants()}
-    return sorted(waiting | {person for person, _ in wanted ^ entered})
+        run, games = reader.tournament, Counter(pairing(*game.players) for game in reader.outcomes())
+    bots, totals, most = Contest(run).contestants(), pairs_by_entrant(games), 2 * rounds_for(run.games, 2)
+    people |= {person for person, _ in wanted ^ {(each.person, each.recipe.snapshot) for each in bots}}
+    for bot in (each for each in bots if totals[each.id] < 2 * NEW_PAIRS):
+        if any(games[pairing(bot.id, each.id)] < most for each in run.playing if each.id != bot.id):
+            people.add(bot.person)
+    played = {bot.person: totals[bot.id] for bot in bots}
+    return {person: played.get(person, 0) for person in sorted(people)}

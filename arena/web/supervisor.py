@@ -13,6 +13,7 @@ import signal
 import sys
 import traceback
 from contextlib import suppress
+from hashlib import sha256
 from pathlib import Path
 from time import monotonic
 from typing import NoReturn
@@ -86,6 +87,12 @@ class _Check:
         submission = self._order.submission
         if (content := self._inbox.content(submission.id)) is None:
             return
+        # These very bytes, sent again, need no check and no more disk.
+        as_sent = f"upload {sha256(content).hexdigest()} {submission.file}"
+        if earlier := self._inbox.built_from(self._person, as_sent):
+            keep_snapshots([earlier], Path(self._order.folder))
+            self._inbox.settle(submission, earlier, _SAME_AS_EARLIER)
+            return
         (upload := self._scratch / "upload" / submission.file).parent.mkdir()
         upload.write_bytes(content)
         size = len(content)
@@ -96,6 +103,8 @@ class _Check:
         use = self._inbox.disk_use(self._person)
         engine, reason = self._outcome(verdict, use._replace(waiting=use.waiting - size))
         empty(self._scratch)  # Whoever sees the verdict finds the disk free again.
+        if engine:
+            self._inbox.note_build(submission, as_sent)
         self._inbox.settle(submission, engine, reason)
 
     def _outcome(self, verdict: Verdict, use: DiskUse) -> tuple[Engine | None, str]:

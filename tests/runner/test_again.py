@@ -1,5 +1,8 @@
 """A command that is typed again, after its input has changed, gives what a new folder would or is refused."""
 
+import json
+import re
+import shlex
 import shutil
 from pathlib import Path
 
@@ -142,3 +145,41 @@ def test_a_folder_never_stands_in_for_the_one_engine_that_a_run_is_about():
     write("two/a.py", BOT.format(0)), write("two/b.py", BOT.format(1)), write("broken/c.py", "def (")
     assert "Name one bot first" in arena("run", "two", "greedy", "--schedule", "gauntlet", status=2).stderr
     assert "must each be one engine" in arena("compare", "two", "broken", status=2).stderr
+
+
+def test_who_else_is_entered_changes_no_games():
+    write("class/ann.py", BOT.format(0.5))
+    alone = marked("alone", "--against", "random=70,mcts:nodes=2=50", "--games", 24, "--seed", 1)[
+        1
+    ].splitlines()
+    write("class/random.py", BOT.format(0))
+    against = "random=70,mcts:nodes=2=50,mcts:nodes=3=50"
+    among = marked("among", "--against", against, "--games", 24, "--seed", 1)[1].splitlines()
+    assert among[0].split(",")[3] == "random"
+    assert among[1].split(",")[3:5] == alone[1].split(",")[3:5]
+
+    def tracked(folder, step):
+        done = arena("track", folder, "class/ann.py", "--step", step, "--games", 8, *QUICK, "--json")
+        return json.loads(done.stdout)[-1]["elo"]
+
+    assert [tracked("curve", 1), tracked("curve", 2)] == [tracked("new", 2)] * 2
+
+
+@pytest.mark.parametrize("flags", [[], ["--with", "starter"]], ids=["where it lies", "put together"])
+def test_the_command_that_show_prints_sets_the_very_bot(flags):
+    write("starter/rules.py")
+    code = "import os\nfrom arena.sdk import serve\nserve(lambda s: s.legal_moves()[int(os.environ['AT'])])\n"
+    engine = write("bot.py", ("import rules\n" if flags else "") + code) + ":env.AT=-1"
+    options = ["--depth", 4, "--games", 2, "--seed", 1, "--grade", "--no-report", "--out", "run"]
+    arena("run", engine, "perfect:depth=42", *flags, *options)
+    shown = arena("show", "run", 1, "--brief").stdout
+    [command] = re.findall(r"  (arena ask .*)", shown)
+    [ply] = re.findall(r"deciding move is (\d+)", shown)
+    assert re.search(
+        rf"\b{ply}\. .* {exported('run')[0]['moves'][int(ply) - 1]}\b",
+        arena(*shlex.split(command)[1:]).stdout,
+    )
+
+
+def test_a_swept_key_is_not_also_given_to_the_engine():
+    assert "leave that out" in arena("sweep", "mcts:nodes=5", "nodes=2,4", status=2).stderr

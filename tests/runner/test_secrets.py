@@ -2,6 +2,7 @@
 
 import os
 import pty
+import re
 from pathlib import Path
 
 import pytest
@@ -139,6 +140,17 @@ def test_a_value_that_is_passed_on_and_is_no_key_is_part_of_the_version():
     assert "STYLE does not have the value" in arena("resume", "run", env=other, status=2).stderr
 
 
+def test_a_word_that_may_be_no_key_is_hidden_and_yet_part_of_the_version():
+    write("bot.py", "from arena.sdk import serve\nserve(lambda s: s.legal_moves()[0])")
+    options = ["greedy", *QUICK, "--games", 2, "--no-report", "--out", "run"]
+    arena("run", "bot.py --key centre --password -swordfish", *options)
+    assert not re.search("centre|swordfish", Path("run/tournament.toml").read_text())
+    assert (
+        "differs in its engines"
+        in arena("run", "bot.py --key edge --password -swordfish", *options, status=2).stderr
+    )
+
+
 @pytest.mark.parametrize(
     "engine",
     [
@@ -185,6 +197,10 @@ def test_two_keys_do_not_go_into_the_names_and_each_goes_to_its_own_bot():
         ("DATABASE_URL", "postgres://me:hunter2@db/games", True),
         ("Url", "https://example.org/v1?key=abcdefgh1", True),
         ("Licence", "9f8e7d6c5b4a39281706f5e4d3c2b1a0", True),
+        ("Config", '{"api_key": "hunter2x"}', True),
+        ("header", "x-api-key:hunter2x", True),
+        ("Config", "sort_key=centre", False),
+        ("SortKey", "centre", False),
         ("KeyBonus", "120", False),
         ("MaxTokens", "4096", False),
         ("Token", "X", False),

@@ -1,6 +1,7 @@
 """Who is in a contest and in its final: each person's last working upload, and the host's opponents."""
 
 import os
+import shutil
 import time
 from pathlib import Path
 
@@ -88,3 +89,35 @@ def test_a_bot_plays_on_when_the_cache_is_old_and_another_run_prunes_it(monkeypa
         assert (snapshot.exists(), unused.exists()) == (True, False)
         checked(client, bob, RIGHT)
         wait_until(lambda: games_of(client, "Ann") == 16)
+
+
+def test_hidden_files_are_part_of_an_upload_and_a_lost_cache_is_restored(cache):
+    ann, bob = invite("Ann", "Bob")
+    bot = BY_A_FILE.replace("log_probs.json", ".data/place")
+    with contest("--openings", "none", "--nodes", 1) as client:
+        assert (
+            checked(client, ann, zipped({"main.py": bot, ".data/place": "-1"}), "bot.zip")["status"]
+            == "playing"
+        )
+        wait_until(lambda: games_of(client, "Ann") == 8)
+        shutil.rmtree(cache)
+        checked(client, bob, LEFT)
+        wait_until(lambda: games_of(client, "Ann") == 16)
+    assert first_moves("club", "Ann") == {"g"}
+
+
+def test_an_earlier_upload_comes_back_when_the_quota_is_full():
+    [ann] = invite("Ann")
+    first, second = (zipped({"main.py": bot, "table": bytes(700_000)}) for bot in (LEFT, RIGHT))
+    with contest("--nodes", 1, "--quota", 3) as client:
+        assert [checked(client, ann, each, "bot.zip")["status"] for each in (first, second, first)] == [
+            "playing"
+        ] * 3
+
+
+def test_a_final_waits_for_a_running_site_to_rate_a_new_version():
+    ann, bob = invite("Ann", "Bob")
+    with contest("--nodes", 1, "--pace", 10) as client:
+        checked(client, ann, LEFT), checked(client, bob, RANDOM)
+        arena("final", "club", "--no-report", "--out", "final")
+        assert games_stored("club") == 24
