@@ -109,7 +109,7 @@ def env(
     if callable(opponent):
         settings = _settings("arena.env with a function", ("openings", "seed"), [], options)
     else:
-        keys = ("openings", "seed", *without(ONE_ENGINE, "game", "roster"))
+        keys = ("openings", "seed", *without(ONE_ENGINE, "game"))
         settings = _settings("arena.env", keys, [opponent], options)
     draw_opening = opening_drawer(rules, settings.openings or "none")
     others = FunctionSeats(opponent) if callable(opponent) else EngineSeats(rules, settings)

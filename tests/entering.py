@@ -11,6 +11,7 @@ from arena.bots.ready import _engine, ready
 from arena.bots.versions import changed_files
 from arena.model import Conditions, Job, Void
 from arena.model.game import Order
+from arena.people.enrolling import take_in
 from arena.referee import Referee
 from arena.settings.options import load_settings
 from arena.settings.values import limit_values
@@ -50,7 +51,7 @@ def settings_of(entries, limit=None, **options):
 
 
 def found(entries, limit=None, taken=(), **options):
-    return find_bots(settings_of(entries, limit, **options), taken)
+    return find_bots(take_in(settings_of(entries, limit, **options)).settings, taken)
 
 
 def admitted(*entries, limit=None, **conditions):

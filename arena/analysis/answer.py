@@ -56,9 +56,10 @@ class Feedback(NamedTuple):
 
 
 class Handouts(NamedTuple):
-    files: dict[str, str]
-    """The text of each, by name."""
+    files: dict[str, bytes | None]
+    """The content of each, by name. None removes a file that an earlier command may have written."""
     pages: Sequence[Feedback] = ()
+    warnings: Sequence[str] = ()
 
 
 @dataclass(frozen=True)

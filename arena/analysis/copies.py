@@ -1,14 +1,34 @@
 """Which bots are the same, by their files or by their play."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from arena.games import Game
+import numpy as np
+
+from arena.analysis.marks import Mark
+from arena.games import Game, load_game
 from arena.games.sequences import movers
-from arena.model import Engine, Record
+from arena.model import Engine, Record, Tournament
+from arena.stats.bars import FIRST_LOOK
+from arena.store.records import games_at
+from arena.store.results import Results
+from arena.text import printable
 
 _FEWEST_SHARED = 30
+_CAVEAT = "These are facts about files and moves. Shared starter code or a common method can explain them."
 _Answers = dict[tuple[str, ...], str]
+
+
+def copies_text(run: Tournament, marks: Sequence[Mark], results: Results) -> str:
+    """What the teacher is told of the bots that were marked."""
+    bots = {mark.engine: run.engines[mark.engine] for mark in marks if mark.engine is not None}
+    counted = [game for mark in marks for bar in mark.bars for game in bar.ids]
+    shared = games_at(
+        results, ((results.games.round <= FIRST_LOOK) & np.isin(results.ids, counted)).nonzero()[0]
+    )
+    found = [*copies(bots, load_game(run.conditions.game), (played.record for played in shared))]
+    lines = [*map(printable, found), _CAVEAT] if found else ["No two bots have the same files or moves."]
+    return "\n".join(lines) + "\n"
 
 
 def copies(engines: Mapping[int, Engine], game: Game, records: Iterable[Record]) -> Iterator[str]:

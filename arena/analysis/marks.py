@@ -1,23 +1,22 @@
-"""Each person's results against the bars, as a row for a gradebook and as a page of their own."""
+"""Each person's results against the bars, and the mark that they come to."""
 
-import csv
-import io
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from arena.analysis.answer import Feedback
-from arena.bots.roster import IN_DOUBT, NOTHING
+from arena.bots.trial import with_cause
 from arena.model import Engine, Tournament
+from arena.model.people import Person, Work
 from arena.model.roles import Opponent
+from arena.people.enrolling import NOTHING
 from arena.stats.bars import Scores, is_clear
-from arena.store.escaping import to_cell
 from arena.text import counted
 
 if TYPE_CHECKING:
     from arena.store.results import Results
 
+Status = Literal["marked", "did not start", "missing", "in doubt", "unmatched", "unfinished"]
 _GAMES_SHOWN = 6
 """Against each opponent."""
 
@@ -30,6 +29,8 @@ class Bar:
     opponent_id: int
     needed: float
     """In percent."""
+    worth: float
+    """What passing it adds to the mark."""
     is_final: bool
     """Whether all the games that decide it have been played."""
     points: float = 0.0
@@ -63,36 +64,98 @@ class Bar:
         return [*self.forfeits[:2], *self.losses[:3], *self.others][:_GAMES_SHOWN]
 
 
-@dataclass
+@dataclass(frozen=True, kw_only=True)
 class Mark:
-    name: str
-    status: str
-    ids: dict[str, str]
+    """One person's result. The members of a group each have one, with the same bot and the same games."""
+
+    person: Person
+    status: Status
+    out_of: float
+    work: Work | None = None
     engine: int | None = None
+    """The id of their bot, if it played."""
     bars: Sequence[Bar] = ()
     reason: str = ""
+    """What went wrong or is in doubt. The first line stands by itself, and evidence may follow."""
+
+    @property
+    def name(self) -> str:
+        return self.person.name
 
     @property
     def passed(self) -> int:
         return sum(bar.passed for bar in self.bars)
 
     @property
+    def points(self) -> float | None:
+        """The mark itself, or None where there is nothing that a gradebook may be told."""
+        if self.status not in ("marked", "did not start"):
+            return None
+        return round(sum(bar.worth for bar in self.bars if bar.passed), 6)
+
+    @property
     def close(self) -> str:
         return ", ".join(bar.opponent for bar in self.bars if bar.games and bar.close)
 
 
-def bars_of(run: Tournament) -> list[tuple[Engine, float]]:
-    """The run's opponents in the order of their columns, each with the percentage that passes."""
+def bars_of(run: Tournament) -> list[tuple[Engine, Opponent]]:
+    """The run's opponents that set a bar, in the order of their columns, each with its role."""
     found = [
-        (engine.role.column, engine, engine.role.bar)
+        (engine, engine.role)
         for engine in run.playing
         if isinstance(engine.role, Opponent) and engine.role.bar is not None
     ]
-    return [(engine, bar) for _, engine, bar in sorted(found, key=lambda each: each[0])]
+    return sorted(found, key=lambda each: each[1].column)
 
 
 def compute_marks(run: Tournament, bots: Sequence[Engine], results: "Results") -> list[Mark]:
-    """A mark for each of `bots` and for everybody who has none that plays, sorted by name."""
+    """A mark for everybody in the class, and for each of `bots` that is nobody's, sorted by name and ids."""
+    opponents, bars = bars_of(run), _bars_by_bot(run, bots, results)
+    out_of = round(sum(role.points for _, role in opponents), 6)
+    works, forfeits = {work.key: work for work in run.enrolment.works}, _first_forfeits(bars, results)
+    playing, failed = {bot.person: bot for bot in bots}, {bot.person: bot.reason for bot in run.unranked}
+
+    def mark(person: Person, work: Work | None, bot: Engine | None, failure: str) -> Mark:
+        own = bars[bot.id] if bot else []
+        status = _status(person, work, own, failure, on_roster=not run.enrolment.roster or bool(person.lines))
+        doubts = " ".join(filter(None, [person.doubt, work.doubt if work else ""]))
+        if bot:
+            reason = f"{doubts} {forfeits.get(bot.id, '')}".strip()
+        else:
+            reason = (doubts if status == "in doubt" else f"{doubts} {failure}".strip()) or NOTHING
+        engine = bot.id if bot else None
+        return Mark(
+            person=person, status=status, out_of=out_of, work=work, engine=engine, bars=own, reason=reason
+        )
+
+    marks = [
+        mark(each, works[each.work], playing.get(each.work), failed.get(each.work, ""))
+        if each.work
+        else mark(each, None, None, "")
+        for each in run.enrolment.people
+    ]
+    marks += [mark(Person(name=bot.name), None, bot, "") for bot in bots if not bot.person]
+    marks += [mark(Person(name=bot.name), None, None, bot.reason) for bot in run.unranked if not bot.person]
+    return sorted(
+        marks, key=lambda each: (each.name.casefold(), *each.person.ids.values(), "", each.person.work)
+    )
+
+
+def _status(
+    person: Person, work: Work | None, bars: Sequence[Bar], failure: str, *, on_roster: bool
+) -> Status:
+    if not (work or bars or failure):
+        return "in doubt" if person.doubt else "missing"
+    if not on_roster:
+        return "unmatched"
+    if work and work.doubt:
+        return "in doubt"
+    if not bars:
+        return "did not start"
+    return "marked" if all(bar.is_final for bar in bars) else "unfinished"
+
+
+def _bars_by_bot(run: Tournament, bots: Sequence[Engine], results: "Results") -> dict[int, list[Bar]]:
     by_table, games = defaultdict[tuple[int, int], list[_Game]](list), results.games
     columns = (results.ids, games.round, games.players, games.scores, games.culprit)
     for game, number, players, scores, culprit in zip(*(column.tolist() for column in columns), strict=True):
@@ -100,15 +163,28 @@ def compute_marks(run: Tournament, bots: Sequence[Engine], results: "Results") -
             by_table[players[seat], players[1 - seat]].append(
                 _Game(number, game, scores[seat], culprit == seat + 1)
             )
-    marks, opponents, most_rounds = [], bars_of(run), -(-run.games // 2)
-    for bot in bots:
-        bars = [_bar(each, needed, by_table[bot.id, each.id], most_rounds) for each, needed in opponents]
-        status = "marked" if all(bar.is_final for bar in bars) else "unfinished"
-        marks.append(Mark(bot.name, status, run.people.get(bot.name, {}), bot.id, bars))
-    for absent in run.unranked:
-        status = {NOTHING: "missing", IN_DOUBT: "in doubt"}.get(absent.reason, "did not start")
-        marks.append(Mark(absent.name, status, run.people.get(absent.name, {}), reason=absent.reason))
-    return sorted(marks, key=lambda mark: mark.name.casefold())
+    opponents, most_rounds = bars_of(run), -(-run.games // 2)
+    return {
+        bot.id: [_bar(each, role, by_table[bot.id, each.id], most_rounds) for each, role in opponents]
+        for bot in bots
+    }
+
+
+def _first_forfeits(bars: dict[int, list[Bar]], results: "Results") -> dict[int, str]:
+    """For each bot that forfeited, a sentence with how often, and with the cause of the first time."""
+    from arena.store.records import games_at
+
+    forfeits = {
+        bot: ids for bot, own in bars.items() if (ids := [game for bar in own for game in bar.forfeits])
+    }
+    firsts = {ids[0]: bot for bot, ids in forfeits.items()}
+    sentences = {}
+    for _, record, _ in games_at(results, results.ids.searchsorted(list(firsts))):
+        bot = firsts[record.job.id]
+        summary = f"It forfeited {counted(len(forfeits[bot]), 'game')}, first because it {record.detail}"
+        stderr = record.evidence.stderr if record.evidence and record.end == "crash" else ""
+        sentences[bot] = with_cause(summary, stderr.splitlines())
+    return sentences
 
 
 class _Game(NamedTuple):
@@ -120,52 +196,14 @@ class _Game(NamedTuple):
     forfeited: bool
 
 
-def _bar(opponent: Engine, needed: float, games: Sequence[_Game], most_rounds: int) -> Bar:
-    scores = Scores()
+def _bar(opponent: Engine, role: Opponent, games: Sequence[_Game], most_rounds: int) -> Bar:
+    scores, needed = Scores(), role.bar or 0
     for game in games:
         scores.add(game.round, game.points)
     look = scores.last_look(needed / 100, most_rounds)
-    bar = Bar(opponent.name, opponent.id, needed, look.is_final)
+    bar = Bar(opponent.name, opponent.id, needed, role.points, look.is_final)
     for game in games:
         if game.round <= look.rounds:
             bar.points += game.points
             (bar.forfeits if game.forfeited else bar.others if game.points else bar.losses).append(game.id)
     return bar
-
-
-def marks_csv(marks: Sequence[Mark], opponents: Sequence[str]) -> str:
-    headings = list(dict.fromkeys(heading for mark in marks for heading in mark.ids))
-    rows = [["name", *headings, "status", "passed", *opponents, "close", "games", "forfeits", "reason"]]
-    for mark in marks:
-        rows.append(
-            [
-                mark.name,
-                *(mark.ids.get(heading, "") for heading in headings),
-                mark.status,
-                str(mark.passed),
-                *([bar.score for bar in mark.bars] or [""] * len(opponents)),
-                mark.close,
-                str(sum(bar.games for bar in mark.bars)),
-                str(sum(len(bar.forfeits) for bar in mark.bars)),
-                mark.reason.partition("\n")[0],
-            ]
-        )
-    csv.writer(text := io.StringIO()).writerows([map(to_cell, row) for row in rows])
-    # Without the mark, Excel reads names in a local code page.
-    return ("" if text.getvalue().isascii() else "\ufeff") + text.getvalue()
-
-
-def feedback_for(mark: Mark) -> Feedback:
-    rows = [["Opponent", "Score", "Needed", "Result", "Games", "Forfeits"]]
-    for bar in mark.bars:
-        result = ("passed" if bar.passed else "missed") + ", but it is close" * bar.close
-        figures = [f"{bar.score or 0}%", f"{bar.needed:g}%", result, str(bar.games), str(len(bar.forfeits))]
-        rows.append([bar.opponent, *figures])
-    if mark.engine is None:
-        headline = "The bot did not start." if mark.status == "did not start" else "No bot was found."
-        return Feedback(mark.name, headline, f"{mark.name} {mark.reason}", rows, {}, [], 0)
-    headline = f"The bot passed {mark.passed} of {counted(len(mark.bars), 'bar')}."
-    headline += " Some of its games could not be played." * (mark.status != "marked")
-    names = {mark.engine: mark.name} | {bar.opponent_id: bar.opponent for bar in mark.bars}
-    shown = [game for bar in reversed(mark.bars) for game in bar.shown]
-    return Feedback(mark.name, headline, "", rows, names, shown, sum(bar.games for bar in mark.bars))

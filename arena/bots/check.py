@@ -9,9 +9,9 @@ from typing import NamedTuple
 from msgspec import Struct, structs
 
 from arena.bots.detection import WAYS
-from arena.bots.ready import ready
+from arena.bots.ready import Entrants
 from arena.bots.sparring import Sparring, advice_on
-from arena.errors import ArenaError, InputError
+from arena.errors import ArenaError
 from arena.games import State
 from arena.model import Conditions, Engine, Evidence, Limit
 from arena.process.child import HostFaultError
@@ -49,18 +49,16 @@ class Checkup(NamedTuple):
     """Each is done as it is asked for, up to the first that fails."""
 
 
-def checkups(settings: Settings) -> tuple[tuple[str, ...], list[Checkup]]:
-    """Notes on the entrants, and a checkup of each."""
-    if not settings.engines:
-        raise InputError("name a bot to check. For example: arena check mybot.py")
-    entrants, usual = ready(settings, try_out=False), settings.conditions()
+def checkups(entrants: Entrants, settings: Settings) -> list[Checkup]:
+    """A checkup of each of the entrants, which have not been tried out."""
+    usual = settings.conditions()
     found = []
     for engine in entrants.engines:
         game = (not settings.game and PROTOCOLS[engine.protocol].own_game) or usual.game
         found.append(Checkup(engine.name, game, steps_of(engine, structs.replace(usual, game=game))))
     for bot in entrants.unranked:
         found.append(Checkup(bot.name, usual.game, iter([(STARTS, StepResult("failed", bot.reason))])))
-    return entrants.notes, found
+    return found
 
 
 def steps_of(

@@ -7,7 +7,6 @@ from typing import NamedTuple
 from msgspec import structs
 
 from arena.bots.assembly import assembled
-from arena.bots.downloads import download_in
 from arena.bots.folders import bots_in, folder_of_bots
 from arena.bots.ladder import as_rung
 from arena.bots.names import distinct_names
@@ -27,7 +26,6 @@ class Found(NamedTuple):
     bots: list[Bot]
     unranked: list[Unranked]
     notes: list[str]
-    people: dict[str, dict[str, str]]
     entries: dict[str, Entry]
     """What was asked for each of the bots, under its name, which no other of them has."""
     plain_names: dict[str, str]
@@ -46,12 +44,10 @@ class _Single(NamedTuple):
 
     entry: Entry
     from_folder: bool = False
-    problem: str = ""
-    ids: dict[str, str] | None = None
 
 
 def find_bots(settings: Settings, taken: Sequence[Engine] = (), *, lenient: bool = False) -> Found:
-    """Finds and names each entry's program, or each one in a folder of bots or a download.
+    """Finds and names each entry's program, or each one in a folder of bots.
 
     A name that is made up for a bot is none of those of `taken`. With `lenient`, a program that exists but
     could never start is unranked even if it was entered by itself.
@@ -66,11 +62,9 @@ def find_bots(settings: Settings, taken: Sequence[Engine] = (), *, lenient: bool
     singles = [each for entry in entries for each in _one_by_one(as_rung(entry), settings, notes)]
     rivals = {absolute(each.entry.program, each.entry.base) for each in singles}
     bots, problems, remarks = [], {}, [list[str]() for _ in singles]
-    for index, (entry, from_folder, problem, _) in enumerate(singles):
+    for index, (entry, from_folder) in enumerate(singles):
         entry = structs.replace(entry, limit=entry.limit or settings.limit)
         try:
-            if problem:
-                raise UnfitError(problem)
             if from_folder and settings.sandbox and os.path.islink(entry.program):
                 raise UnfitError("in a sandbox it cannot be a link to somewhere else.")
             bot = assembled(entry, settings, rivals, remarks[index])
@@ -93,18 +87,15 @@ def find_bots(settings: Settings, taken: Sequence[Engine] = (), *, lenient: bool
                     person=entry.person,
                 )
             )
-            problems[index] = (
-                problem or f"cannot be started: {_cause(error)}".encode(errors="replace").decode()
-            )
+            problems[index] = f"cannot be started: {_cause(error)}".encode(errors="replace").decode()
     names = distinct_names(
         bots, [each.entry.name for each in singles], taken, settings.limit or DEFAULT_LIMIT
     )
     return Found(
         [structs.replace(bot, name=names[index]) for index, bot in enumerate(bots) if index not in problems],
-        [Unranked(names[index], problem) for index, problem in problems.items()],
+        [Unranked(names[index], problem, bots[index].person) for index, problem in problems.items()],
         notes
         + [printable(f"{name} {remark}") for name, own in zip(names, remarks, strict=True) for remark in own],
-        {name: each.ids for name, each in zip(names, singles, strict=True) if each.ids is not None},
         {name: each.entry for name, each in zip(names, singles, strict=True)},
         {name: each.entry.name or bot.name for name, each, bot in zip(names, singles, bots, strict=True)},
         hider.values,
@@ -116,21 +107,10 @@ def holds_several(entry: Entry, settings: Settings) -> bool:
 
 
 def _one_by_one(entry: Entry, settings: Settings, notes: list[str]) -> list[_Single]:
-    """The entry, or those of its download or its folder of bots."""
+    """The entry, or those of its folder of bots."""
     if entry.name or entry.person:
         return [_Single(entry, bool(entry.person))]
     try:
-        if download := download_in(entry, settings):
-            notes += download.notes
-            return [
-                _Single(
-                    structs.replace(entry, name=each.name, person=each.name, files=each.files),
-                    True,
-                    each.problem,
-                    each.columns or dict(zip(["id", "email"], each.ids, strict=False)),
-                )
-                for each in download.people
-            ]
         if not (folder := folder_of_bots(entry)) or (
             (entry.build or settings.build) and not _each_has_own(folder)
         ):

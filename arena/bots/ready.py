@@ -100,7 +100,6 @@ class Entrants(NamedTuple):
     engines: tuple[Engine, ...]
     unranked: tuple[Unranked, ...]
     notes: tuple[str, ...]
-    people: dict[str, dict[str, str]]
 
     @property
     def reasons(self) -> str:
@@ -119,9 +118,7 @@ def ready(
     conditions = settings.conditions()
     if conditions.sandbox:
         require_sandbox()
-    bots, unranked, notes, people, entries, plain_names, secrets = find_bots(
-        settings, taken, lenient=not try_out
-    )
+    bots, unranked, notes, entries, plain_names, secrets = find_bots(settings, taken, lenient=not try_out)
     if len(bots) > MOST_ENGINES:
         raise InputError(f"a run takes at most {MOST_ENGINES:,} engines, not {len(bots):,}.")
     known = _recognised(bots, entries, plain_names, earlier, taken)
@@ -165,7 +162,7 @@ def ready(
         if bot.name in made
     )
     unranked.sort(key=lambda bot: bot.name.casefold())
-    return Entrants(conditions, entrants, tuple(unranked), tuple(notes), people)
+    return Entrants(conditions, entrants, tuple(unranked), tuple(notes))
 
 
 def is_entered_as(earlier: Engine, bot: Bot) -> bool:
@@ -318,7 +315,7 @@ def _each(
         if isinstance(result, Engine):
             engines.append(result)
         elif entrant.name in optional:
-            unranked.append(Unranked(entrant.name, str(result)))
+            unranked.append(Unranked(entrant.name, str(result), entrant.person))
         else:
             raise InputError(f"{printable(entrant.name)} {result}")
     return engines

@@ -9,6 +9,7 @@ from arena.bots.starters import STARTERS, copy_adapter, copy_starter
 from arena.cli.options import ONE_ENGINE, settings_from, settings_options
 from arena.errors import InputError
 from arena.protocols.adapted import bundled_adapters
+from arena.settings.options import CLASS_KEYS
 from arena.terminal import say
 from arena.text import counted, listed, printable, printable_lines
 
@@ -22,7 +23,7 @@ _INDENT = " " * 11
 
 @click.command("check")
 @click.argument("engines", nargs=-1, metavar="ENGINE...")
-@settings_options(*ONE_ENGINE)
+@settings_options(*ONE_ENGINE, *CLASS_KEYS)
 def check_command(engines: tuple[str, ...], **options: Any) -> None:
     """Try a bot out, and say what to mend.
 
@@ -30,9 +31,16 @@ def check_command(engines: tuple[str, ...], **options: Any) -> None:
     only a remark.
     """
     from arena.bots.check import checkups
+    from arena.bots.ready import ready
+    from arena.people.enrolling import take_in
 
-    notes, found = checkups(settings_from(engines, options))
-    for note in notes:
+    settings = settings_from(engines, options)
+    if not settings.engines:
+        raise InputError("name a bot to check. For example: arena check mybot.py")
+    intake = take_in(settings)
+    entrants, _ = intake.completed(ready(intake.settings, try_out=False))
+    found = checkups(entrants, intake.settings)
+    for note in entrants.notes:
         say(note)
     failed = []
     for checkup in found:

@@ -5,16 +5,18 @@ from typing import Any
 
 import click
 
-from arena.bots.roster import matched, read_roster
 from arena.cli.options import OWN_SCHEDULE, SECONDS, settings_from, settings_options
 from arena.competitions.contest import Contest
 from arena.errors import InputError
 from arena.model import Conditions
+from arena.model.people import Columns
+from arena.people.confining import USUAL_MEMORY
+from arena.people.roster import read_roster
 from arena.runner.tournament import holds_run
 from arena.store.inbox import USUAL_QUOTA_MB, Inbox
 from arena.terminal import say
 from arena.web.checker import MOVES_ALLOWED_FOR, USUAL_SECONDS
-from arena.web.hosting import USUAL_HANG, USUAL_MEMORY, Site, serve
+from arena.web.hosting import USUAL_HANG, Site, serve
 
 
 @click.command("serve")
@@ -101,7 +103,7 @@ def invite_command(
 
     It prints a line a person: the name, a tab and the token. Naming somebody again replaces their token.
     """
-    listed_names = [person.name for person in matched([], read_roster(roster))[0]] if roster else []
+    listed_names = [row.name for row in read_roster(roster, Columns()).rows] if roster else []
     if not (people or listed_names):
         raise InputError("name somebody, or give --roster FILE.")
     holds_run(folder)

@@ -92,7 +92,7 @@ def settings_from(
         f"`arena {command}`",
         (*given, *file_keys),
         borrows_file="out" not in given,
-        always_confined=is_contest,
+        always_confined=is_contest or command == "mark",
     )
     settings = settings_for(scope, None if config is None else Path(config), given)
     if not is_contest:

@@ -17,12 +17,13 @@ from arena.competitions.track import Track
 from arena.competitions.tuning import Tuning
 from arena.errors import InputError
 from arena.model import Sprt
+from arena.people.confining import USUAL_MEMORY
 from arena.runner.final import play_final
 from arena.runner.progress import scores_in_brief
 from arena.runner.resuming import resume
 from arena.runner.session import Outcome
 from arena.runner.tournament import run
-from arena.settings.options import ENTRY_KEYS, SETTINGS, Settings
+from arena.settings.options import CLASS_KEYS, ENTRY_KEYS, SETTINGS, Settings
 from arena.settings.scopes import COMPARE, OWN_SCHEDULE, PLAY, TEST_KEYS, TRACK, TUNE
 from arena.store.reader import RunReader
 from arena.terminal import is_watched, say
@@ -91,20 +92,28 @@ def sweep_command(arguments: tuple[str, ...], **options: Any) -> None:
     required=True,
     help="The opponents, each with the score that passes, such as random=90,greedy=50.",
 )
+@click.option(
+    "--points", metavar="N,...", help="What each bar adds to the mark, in order.  [default: 1 each]"
+)
 @settings_options(
     *OWN_SCHEDULE,
+    "mark_column",
     config=False,
     kind=Marking,
+    memory=(SETTINGS["memory"].help, USUAL_MEMORY),
+    sandbox="On unless --no-sandbox is given.",
     games="The most games against each opponent.",
 )
-def mark_command(sources: tuple[str, ...], against: tuple[str, ...], **options: Any) -> None:
+def mark_command(
+    sources: tuple[str, ...], against: tuple[str, ...], points: str | None, **options: Any
+) -> None:
     """Mark a class's bots against fixed opponents.
 
-    A SOURCE is a download from Canvas, Moodle or Gradescope, a folder of bots or of GitHub Classroom clones,
-    or one bot. It writes marks.csv, and a page for each person in feedback/. Given the same --out again, it
-    plays only what is new or changed.
+    A SOURCE is a download from Canvas, Moodle, Blackboard or Gradescope, a folder of bots or of GitHub
+    Classroom clones, or one bot. It writes marks.csv, files.csv, a page for each person in feedback/, and
+    with a roster gradebook.csv. Given the same --out again, it plays only what is new or changed.
     """
-    play_and_conclude(Marking.asked(settings_from(sources, options), against))
+    play_and_conclude(Marking.asked(settings_from(sources, options), against, points))
 
 
 @click.command("track")
@@ -182,6 +191,7 @@ def final_command(folder: Path, top: int, **options: Any) -> None:
 @click.argument("engines", nargs=-1, metavar="[ENGINE]...")
 @settings_options(
     *ENTRY_KEYS,
+    *CLASS_KEYS,
     "allow_forfeits",
     "jobs",
     "cluster",

@@ -13,8 +13,10 @@ from arena.bots.ready import ready
 from arena.cli.options import ONE_ENGINE, PERCENT, json_option, settings_from, settings_options
 from arena.errors import InputError
 from arena.model import Conditions
+from arena.people.enrolling import take_in
 from arena.process.machine import usable_cores
 from arena.runner.suite import Miss, misses_of
+from arena.settings.options import CLASS_KEYS
 from arena.solver import solvable
 from arena.terminal import say
 from arena.text import listed, printable
@@ -30,7 +32,11 @@ _BELOW_THE_GATE = 3
 )
 @click.option("--min", "least", type=PERCENT, metavar="PERCENT", help="Exit 3 if any gets less right.")
 @settings_options(
-    *ONE_ENGINE, "jobs", "quiet", seed=("The seed that the engines are given.", Conditions().seed)
+    *ONE_ENGINE,
+    *CLASS_KEYS,
+    "jobs",
+    "quiet",
+    seed=("The seed that the engines are given.", Conditions().seed),
 )
 @json_option
 def test_command(
@@ -43,7 +49,8 @@ def test_command(
     settings = settings_from(engines, options)
     game = solvable(settings.load_game(), "the answers cannot be judged")
     suite = read_suite(path, game)
-    entrants = ready(structs.replace(settings, game=game.spec))
+    intake = take_in(structs.replace(settings, game=game.spec))
+    entrants, _ = intake.completed(ready(intake.settings))
     if not entrants.engines:
         raise InputError(f"no engine can play.{entrants.reasons}")
     if entrants.unranked:

@@ -1,5 +1,6 @@
 """The one way in which an entrant joins a run, comes back to it or leaves it."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from itertools import count
@@ -44,10 +45,11 @@ def _named_apart(engines: list[Engine], retired: set[int]) -> tuple[Engine, ...]
     """A name goes first to an engine in play, then to a person's bot in play, then to one that retired."""
     used, named = set[str](), {}
     for engine in sorted(engines, key=lambda each: (each.id in retired, bool(each.person))):
-        name = engine.person or engine.name
+        name = engine.name
         if name in used and not (engine.person or engine.id in retired):
             raise name_clash(name)
         if name in used or (engine.person and engine.id in retired):
+            name = re.sub(r"@\d+$", "", name) if engine.person else name
             first = engine.role.number if isinstance(engine.role, Submission) else 1
             name = next(each for number in count(first) if (each := f"{name}@{number}") not in used)
         used.add(name)

@@ -39,6 +39,8 @@ class Competition:
     usual_seed: ClassVar[int | None] = None
     grows: ClassVar[bool] = False
     """Its command, given a folder that holds such a run, adds to it."""
+    takes_a_class: ClassVar[bool] = False
+    """Whether a course's download, or a folder with a roster, is read as people's work."""
     repeatable: ClassVar[bool] = True
     """Whether a TOML file or a command can say it all."""
     waits_for_unplayed: ClassVar[bool] = True

@@ -196,6 +196,7 @@ class Contest(Competition):
         )
         earlier = (each for each in now.engines if each.person == engine.person)
         engine = next((each for each in earlier if is_same_player(each, engine)), engine)
+        engine = structs.replace(engine, name=engine.person)
         keep_snapshots([engine], run.folder)
         try:
             return ready_here(engine, now.conditions)

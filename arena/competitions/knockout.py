@@ -35,7 +35,7 @@ class Knockout(Competition):
     usual_games = 6
     two_seats_only = "Use --schedule roundrobin."
     shows_standings = False
-    has_bracket = True
+    has_bracket = takes_a_class = True
 
     def __init__(self, run: Tournament) -> None:
         super().__init__(run)

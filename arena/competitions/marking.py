@@ -8,7 +8,10 @@ from typing import TYPE_CHECKING
 
 from msgspec import structs
 
-from arena.analysis.marks import Mark, bars_of, compute_marks, feedback_for, marks_csv
+from arena.analysis.answer import Answer, Handouts
+from arena.analysis.feedback import feedback_for, games_to_grade
+from arena.analysis.mark_sheets import files_csv, marks_csv
+from arena.analysis.marks import Mark, bars_of, compute_marks
 from arena.bots.finding import holds_several
 from arena.bots.ladder import as_rung
 from arena.competitions.base import Competition
@@ -18,22 +21,23 @@ from arena.errors import InputError
 from arena.games import load_game
 from arena.model import Engine, Record, Stage, Tournament
 from arena.model.roles import Opponent
+from arena.people.confining import confined
+from arena.people.gradebook import gradebook
+from arena.people.matching import label_of
 from arena.settings.entry import Entry, parse_engine
 from arena.settings.options import Settings
-from arena.settings.values import absolute
+from arena.settings.values import absolute, number
 from arena.solver import is_solvable
-from arena.stats.bars import FIRST_LOOK, Scores
-from arena.text import printable, quoted
+from arena.stats.bars import Scores
+from arena.text import quoted
 from arena_engines import ENGINES
 
 if TYPE_CHECKING:
-    from arena.analysis.answer import Answer, Handouts
     from arena.analysis.standings import Standings
     from arena.store.results import Results
 
-_LOSSES_GRADED = 2
+_MOST_POINTS = 1_000_000
 _BAR = re.compile(r"(.+)=\s*(\d{1,3}(?:\.\d+)?)%?\s*")
-_COPIES = "These are facts about files and moves. Shared starter code or a common method can explain them."
 
 
 class Marking(Competition):
@@ -42,21 +46,20 @@ class Marking(Competition):
     schedule = "marking"
     title = "Marking"
     usual_games = 400
-    usual_seed = 0
     two_seats_only = "Use `arena run` with --schedule gauntlet."
-    stops_early = grows = True
+    stops_early = grows = takes_a_class = True
     shows_standings = repeatable = waits_for_unplayed = False
 
     @classmethod
-    def asked(cls, settings: Settings, against: Sequence[str]) -> Settings:
-        opponents = []
-        for column, (given, bar) in enumerate(pair for text in against for pair in _bars(text)):
-            entry = structs.replace(parse_engine(given), role=Opponent(bar, column))
+    def asked(cls, settings: Settings, against: Sequence[str], points: str | None = None) -> Settings:
+        bars, opponents = [pair for text in against for pair in _bars(text)], []
+        for column, ((given, bar), worth) in enumerate(zip(bars, _points(points, len(bars)), strict=True)):
+            entry = structs.replace(parse_engine(given), role=Opponent(bar, column, worth))
             opponents.append(entry := structs.replace(entry, added=as_rung(entry).program in ENGINES))
-            if holds_several(entry, structs.replace(settings, roster=None)):
+            if holds_several(entry, settings):
                 raise InputError(f"--against: {quoted(entry.program)} is a folder of bots. Name one bot.")
         sources = map(_as_source, settings.engines)
-        return structs.replace(settings, schedule=cls.schedule, engines=(*opponents, *sources))
+        return structs.replace(confined(settings), schedule=cls.schedule, engines=(*opponents, *sources))
 
     def begun(self) -> Tournament:
         return self.joined_by(())
@@ -75,14 +78,21 @@ class Marking(Competition):
             games=settings.games or self.usual_games,
             limit=settings.limit,
             for_entries={},
-            unranked=(),
-            people={},
+            unranked=tuple(bot for bot in self.run.unranked if bot.person),
+            enrolment=structs.replace(self.run.enrolment, roster=None),
         )
+        stored = run.conditions
+        conditions = structs.replace(settings.conditions(), game=stored.game, seed=stored.seed)
+        if structs.replace(conditions, log_lines=stored.log_lines) != stored:
+            run = structs.replace(run, conditions=conditions, first_current=len(run.engines))
         seed = run.conditions.seed if settings.seed is None else settings.seed
         return run, structs.replace(settings, games=None, seed=seed, openings=settings.openings or "auto")
 
     def named_in_full(self, settings: Settings) -> list[Engine]:
-        return list(self.run.engines)
+        """The opponents, and each single bot that is named again. A download's work goes by its source."""
+        named = {as_rung(entry).program for entry in settings.engines}
+        named |= {absolute(entry.program, entry.base) for entry in settings.engines}
+        return [each for each in self.run.engines if isinstance(each.role, Opponent) or each.program in named]
 
     def needs(self, engine: int) -> bool:
         return any(opponent.id == engine for opponent, _ in bars_of(self.run))
@@ -119,54 +129,55 @@ class Marking(Competition):
         tables = tuple(waiting[done, look])
         return Stage(first_round=done + 1, last_round=look, engines=len(self.run.engines), tables=tables)
 
-    def answer(self, results: "Results", standings: "Standings") -> "Answer | None":
-        from arena.analysis.answer import Answer
-
+    def answer(self, results: "Results", standings: "Standings") -> Answer | None:
         if not (opponents := self._opponents):  # A published report gives no marks.
             return None
         marks = self._marks(results)
-        table = [["Name", "Status", "Passed", *opponents, "Close"]]
+        namesakes = Counter(mark.name for mark in marks)
+        table = [["Name", "Status", "Mark", "Passed", *opponents, "Close"]]
         for mark in marks:
+            name = label_of(mark.name, mark.person.ids) if namesakes[mark.name] > 1 else mark.name
+            points = "" if mark.points is None else f"{mark.points:g} of {mark.out_of:g}"
             scores = [bar.score and f"{bar.score}%" for bar in mark.bars] or [""] * len(opponents)
-            table.append([mark.name, mark.status, str(mark.passed), *scores, mark.close])
-        passed, close = (
-            sum(mark.passed == len(opponents) for mark in marks),
-            sum(bool(mark.close) for mark in marks),
-        )
-        support = f"{close:,} too close to a bar to be sure; more --games may settle that." if close else ""
-        folder = results.sources[0].path
+            table.append([name, mark.status, points, str(mark.passed), *scores, mark.close])
+        passed = sum(mark.status == "marked" and mark.passed == len(opponents) for mark in marks)
+        support = []
+        if close := sum(bool(mark.close) for mark in marks):
+            support.append(f"{close:,} too close to a bar to be sure; more --games may settle that.")
+        if unsettled := sum(mark.points is None and mark.status != "missing" for mark in marks):
+            support.append(
+                f"{unsettled:,} in doubt, unmatched or unfinished, with no mark; marks.csv says why."
+            )
+        gradebook = "gradebook.csv to import, " if self.run.enrolment.roster else ""
         remarks = (
-            f"The marks are in {folder / 'marks.csv'}, the pages in feedback/, and any copies in copies.txt.",
+            f"The marks are in {results.sources[0].path / 'marks.csv'}. Beside it are {gradebook}the "
+            "pages in feedback/, files.csv and copies.txt.",
         )
-        return Answer(
-            f"{passed:,} of {len(marks):,} passed every bar.", support, remarks=remarks, table=table
-        )
+        headline = f"{passed:,} of {len(marks):,} passed every bar."
+        return Answer(headline, " ".join(support), remarks=remarks, table=table)
 
     def to_grade(self, results: "Results") -> list[int]:
-        if not is_solvable(load_game(self.run.conditions.game)):
-            return []
-        lost = (
-            [game for bar in mark.bars for game in bar.losses[:_LOSSES_GRADED]]
-            for mark in self._marks(results)
+        return (
+            games_to_grade(self._marks(results)) if is_solvable(load_game(self.run.conditions.game)) else []
         )
-        return [game for games in lost for game in games[:_LOSSES_GRADED]]
 
-    def handouts(self, results: "Results") -> "Handouts":
-        import numpy as np
+    def handouts(self, results: "Results") -> Handouts:
+        from arena.analysis.copies import copies_text
 
-        from arena.analysis.answer import Handouts
-        from arena.analysis.copies import copies
-        from arena.store.records import games_at
-
-        marks = self._marks(results)
-        bots = {mark.engine: self.run.engines[mark.engine] for mark in marks if mark.engine is not None}
-        counted = [game for mark in marks for bar in mark.bars for game in bar.ids]
-        is_shared = (results.games.round <= FIRST_LOOK) & np.isin(results.ids, counted)
-        shared = games_at(results, is_shared.nonzero()[0])
-        found = [*copies(bots, load_game(self.run.conditions.game), (played.record for played in shared))]
-        lines = [*map(printable, found), _COPIES] if found else ["No two bots have the same files or moves."]
-        files = {"marks.csv": marks_csv(marks, self._opponents), "copies.txt": "\n".join(lines) + "\n"}
-        return Handouts(files, [feedback_for(mark) for mark in marks])
+        marks, enrolment = self._marks(results), self.run.enrolment
+        book, warnings = None, list[str]()
+        if enrolment.roster and marks:
+            points = {
+                line: mark.points for mark in marks if mark.points is not None for line in mark.person.lines
+            }
+            book, warnings = gradebook(enrolment.roster, points, marks[0].out_of)
+        files = {
+            "marks.csv": marks_csv(marks, self._opponents),
+            "gradebook.csv": book,
+            "files.csv": files_csv(enrolment),
+            "copies.txt": copies_text(self.run, marks, results).encode(),
+        }
+        return Handouts(files, [feedback_for(mark) for mark in marks], warnings)
 
     def terms(self) -> Iterator[tuple[str, str]]:
         yield "Games", f"until a bar is clearly passed or missed, and at most {self.run.games:,}"
@@ -186,8 +197,8 @@ class Marking(Competition):
         """Each table whose bar is not yet decided, with the round at which it is next looked at."""
         bars, most = bars_of(self.run), rounds_for(self.run.games, 2)
         for bot in self.contestants():
-            for opponent, bar in bars:
-                look = self._scores[opponent.id, bot.id].last_look(bar / 100, most)
+            for opponent, role in bars:
+                look = self._scores[opponent.id, bot.id].last_look((role.bar or 0) / 100, most)
                 if not look.is_final:
                     yield (opponent.id, bot.id), look.rounds
 
@@ -195,15 +206,24 @@ class Marking(Competition):
 def _bars(text: str) -> Iterator[tuple[str, float]]:
     """An ENGINE may hold commas and equals signs of its own."""
     pieces, bar = text.split(","), ""
-    for number, piece in enumerate(pieces, 1):
+    for count, piece in enumerate(pieces, 1):
         found = _BAR.fullmatch(bar := f"{bar},{piece}" if bar else piece.strip())
-        if found and (number == len(pieces) or not re.search(r"[:,]\w+$", found[1])):
+        if found and (count == len(pieces) or not re.search(r"[:,]\w+$", found[1])):
             if float(found[2]) > 100:
                 raise InputError(f"--against {quoted(bar)}: a bar is a score from 0 to 100 percent.")
             yield found[1].strip(), float(found[2])
             bar = ""
     if bar or not text:
         raise InputError(f"--against {quoted(bar)}: expected ENGINE=PERCENT, such as random=90,greedy=50.")
+
+
+def _points(text: str | None, bars: int) -> list[float]:
+    if text is None:
+        return [1.0] * bars
+    points = [number("each of --points", word, 0, _MOST_POINTS) for word in text.split(",")]
+    if len(points) != bars:
+        raise InputError(f"--points needs a number for each bar, so {bars:,} and not {len(points):,}.")
+    return points
 
 
 def _as_source(entry: Entry) -> Entry:

@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 
 
 class RoundRobin(Competition):
+    takes_a_class = True
+
     @classmethod
     def prepared(cls, settings: Settings) -> Settings:
         """With no engines the rungs play each other, and with one it plays them."""

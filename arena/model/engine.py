@@ -133,7 +133,7 @@ class Engine(Struct, frozen=True, omit_defaults=True, kw_only=True):
     play_version: int = 1
     """Of a bundled engine: which way of playing it had."""
     person: str = ""
-    """Whose submission it is, if it is one. Their next one takes its place."""
+    """If it is a submission, the key of the work, or in a contest its owner. The next one takes its place."""
     seed_name: str = ""
     """Stands for its name in the seeds of its games, so that they outlast a new name or are shared."""
     ignores: tuple[str, ...] = ()

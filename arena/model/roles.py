@@ -22,6 +22,8 @@ class Opponent(_Role, frozen=True):
     """The score against it that passes, in percent, if bots are marked against it."""
     column: int = 0
     """Where its score stands among the others in a row of marks."""
+    points: float = 1.0
+    """What passing its bar adds to a mark."""
 
 
 class Rung(_Role, frozen=True):

@@ -6,6 +6,7 @@ from typing import Any, Self
 from msgspec import Struct, structs
 
 from arena.model.engine import Engine, Limit
+from arena.model.people import Enrolment
 from arena.model.roles import Rung
 
 MOST_ENGINES = 2500
@@ -49,6 +50,8 @@ class Unranked(Struct, frozen=True):
 
     name: str
     reason: str
+    person: str = ""
+    """Whose submission it is, as in an `Engine`, if it is one."""
 
 
 class Sprt(Struct, frozen=True, kw_only=True):
@@ -101,8 +104,9 @@ class Tournament(Struct, frozen=True, kw_only=True):
     """What a reader of the results should know about how they were played."""
     for_entries: dict[str, str | bool] = {}
     """The settings, such as `adapter`, that late entries get too."""
-    people: dict[str, dict[str, str]] = {}
-    """By name, the ids of each person in a download or on a roster, under their headings."""
+    enrolment: Enrolment = Enrolment()
+    first_current: int = 0
+    """Entrants with a lower id played under other conditions, so no bot is recognised as one of them."""
     details: dict[str, Any] = {}
     """What only its own kind of competition reads."""
     created: str = ""

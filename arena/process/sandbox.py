@@ -93,7 +93,7 @@ def require_sandbox() -> None:
     """Refuse to go on unless bubblewrap works here."""
     if sys.platform != "linux" or not shutil.which("bwrap"):
         raise ArenaError(
-            "--sandbox needs Linux and bubblewrap, and `bwrap` was not found. Install bubblewrap."
+            "the sandbox needs Linux and bubblewrap, and `bwrap` was not found. Install bubblewrap."
         )
     done = subprocess.run([*_common_words(), "true"], capture_output=True, stdin=subprocess.DEVNULL)
     if done.returncode:
@@ -104,7 +104,7 @@ def require_sandbox() -> None:
                 " On Ubuntu 24.04 and later AppArmor withholds them. Give bwrap a profile with `userns,` in "
                 "/etc/apparmor.d, or run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0"
             )
-        raise ArenaError(f"--sandbox cannot work here, so nothing was run: {cause.rstrip('.')}. {remedy}")
+        raise ArenaError(f"the sandbox cannot work here, so nothing was run: {cause.rstrip('.')}. {remedy}")
 
 
 def sandbox_notes() -> list[str]:

@@ -11,11 +11,17 @@ from arena.model.grade import mistakes_in
 from arena.report.page import render
 from arena.report.page.replays import replay_of
 from arena.store.reader import RunReader
+from arena.terminal import say
 
 
 def write_handouts(handouts: Handouts, folder: Path) -> None:
-    for name, text in handouts.files.items():
-        write_whole(folder / name, text.encode())
+    for name, content in handouts.files.items():
+        if content is None:
+            (folder / name).unlink(missing_ok=True)
+        else:
+            write_whole(folder / name, content)
+    for warning in handouts.warnings:
+        say(warning)
     pages, taken = folder / "feedback", set[str]()
     pages.mkdir(exist_ok=True)
     with RunReader(folder, check=False) as run:

@@ -15,7 +15,7 @@ from arena.competitions.round_robin import RoundRobin
 from arena.competitions.schedule import rounds_for
 from arena.games import load_game
 from arena.model import Conditions, Tournament
-from arena.runner.entering import joined, openings_for, ready_for
+from arena.runner.entering import intake_for, joined, openings_for, ready_for
 from arena.runner.resuming import allowing_forfeits, go_on
 from arena.runner.session import Outcome
 from arena.settings.options import Settings
@@ -36,7 +36,10 @@ def finish_same_run(writer: RunWriter, asked: Tournament, settings: Settings) ->
         advice = f"Give --games {stored.games} or more, or choose another --out."
         raise AnotherRunError(settings, "number of games", advice)
     run = structs.replace(
-        competition.lengthened(asked.games), conditions=asked.conditions, unranked=asked.unranked
+        competition.lengthened(asked.games),
+        conditions=asked.conditions,
+        unranked=asked.unranked,
+        enrolment=asked.enrolment,
     )
     run = allowing_forfeits(run, settings.allow_forfeits)
     # The command has given its keys again.
@@ -61,11 +64,12 @@ def add_to_run(writer: RunWriter, asked: Settings) -> Outcome:
         choice = settings.openings
         _require_openings(writer, resolve_openings(choice, game) if choice else None, settings)
     named_in_full = {engine.id for engine in competition_of(run).named_in_full(settings)}
-    entrants = ready_for(run, settings, named_in_full)
+    intake = intake_for(kind_of(run), settings, run.enrolment)
+    entrants = ready_for(run, intake.settings, named_in_full)
     _require_conditions(run, entrants.conditions, settings)
     if settings.openings == "auto":
         _require_openings(writer, openings_for(entrants, "auto")[0], settings)
-    run = joined(structs.replace(run, conditions=conditions), entrants, settings, named_in_full)
+    run = joined(structs.replace(run, conditions=conditions), intake, entrants, named_in_full)
     return go_on(writer, run, settings)
 
 

@@ -6,16 +6,18 @@ from collections.abc import Collection, Iterator, Sequence
 from msgspec import structs
 
 from arena.bots.ready import Entrants, ready
-from arena.bots.roster import IN_DOUBT, NOTHING
 from arena.bots.versions import changed_files, has_new_play, versioned
 from arena.competitions import competition_of
 from arena.competitions.admission import admit
+from arena.competitions.base import Competition
 from arena.competitions.openings import resolve_openings
 from arena.errors import InputError
 from arena.games import load_game
 from arena.model import Engine, Tournament
 from arena.model.engine import NOT_ADMITTED
+from arena.model.people import Enrolment
 from arena.model.roles import Opponent, Player
+from arena.people.enrolling import NO_CLASS, Intake, take_in
 from arena.protocols import PROTOCOLS
 from arena.settings.options import Settings
 from arena.settings.values import absolute
@@ -50,6 +52,14 @@ def _warnings_of_openings(engines: Sequence[Engine], openings: str) -> list[str]
     return [f"The openings may confuse {bots}, written for games from the empty board."] if bots else []
 
 
+def intake_for(kind: type[Competition], settings: Settings, earlier: Enrolment = NO_CLASS) -> Intake:
+    if kind.takes_a_class:
+        return take_in(settings, earlier)
+    if settings.roster:
+        raise InputError(f"--roster does not apply to a {kind.title.lower()}.")
+    return Intake(settings, earlier, {}, {}, [])
+
+
 def ready_for(run: Tournament, settings: Settings, named_in_full: Collection[int]) -> Entrants:
     """The engines of `settings`, each with its id if it is in the run already.
 
@@ -62,7 +72,8 @@ def ready_for(run: Tournament, settings: Settings, named_in_full: Collection[int
     earlier = [
         engine
         for engine in (*playing, *retired)
-        if not (has_new_play(engine, game) and (engine.id in named_in_full or engine in retired))
+        if engine.id >= run.first_current
+        and not (has_new_play(engine, game) and (engine.id in named_in_full or engine in retired))
     ]
     taken = [
         each for each in run.engines if each.id not in named_in_full and not (named_in_full and each.person)
@@ -70,49 +81,54 @@ def ready_for(run: Tournament, settings: Settings, named_in_full: Collection[int
     return ready(settings, earlier, taken)
 
 
-def joined(run: Tournament, late: Entrants, settings: Settings, named_in_full: Collection[int]) -> Tournament:
+def joined(run: Tournament, intake: Intake, late: Entrants, named_in_full: Collection[int]) -> Tournament:
     """Admit the late entries, and retire whoever they replace or the command no longer names."""
+    (late, enrolment), settings = intake.completed(late), intake.settings
     competition, entering = competition_of(run), {engine.id for engine in late.engines}
-    # Whoever is missing from a late download keeps what they had.
-    present = {each.person for each in run.playing if each.id not in named_in_full}
-    present |= {bot.name for bot in run.unranked}
-    unranked = {
-        bot.name: bot
-        for bot in late.unranked
-        if not (bot.reason in (NOTHING, IN_DOUBT) and bot.name in present)
-    }
-    reasons = {}
-    for old in run.playing:
-        reason = "" if old.id in entering else _why_it_leaves(old, late, unranked, settings)
-        if old.id in named_in_full and old.id not in entering:
-            reasons[old.id] = reason or "it has changed, or the command no longer names it"
-        elif reason and competition.needs(old.id):
-            raise plays_every_game(old)
-        elif reason:
+    # Work whose download was not given again stays as it is, though a new roster may give it another name.
+    kept = {work.key for work in enrolment.works} - intake.hand_ins.keys()
+    reasons, renamed = {}, []
+    for old in (engine for engine in run.playing if engine.id not in entering):
+        if old.person in kept:
+            renamed.append(
+                structs.replace(old, name=intake.names[old.person], seed_name=old.seed_name or old.name)
+            )
+        elif old.person and run.enrolment.works:
+            is_replaced = old.person in intake.hand_ins
+            reasons[old.id] = "a later submission has replaced it" if is_replaced else "its work has gone"
+        elif old.id in named_in_full:
+            reasons[old.id] = "it has changed, or the command no longer names it"
+        elif reason := _why_it_leaves(old, late, settings):
+            if competition.needs(old.id):
+                raise plays_every_game(old)
             reasons[old.id] = reason
-    now = admit(run, late.engines, reasons)
-    newcomers, names = now.engines[len(run.engines) :], {engine.name for engine in now.playing}
+    now = admit(run, [*renamed, *late.engines], reasons)
+    newcomers = now.engines[len(run.engines) :]
+    names = {engine.name for engine in now.playing} | {bot.name for bot in late.unranked}
     notes = (
         *run.notes,
         *late.notes,
         *_warnings_of_openings(newcomers, run.openings),
         *(printable(f"{now.engines[each].name} plays no more, as {why}.") for each, why in reasons.items()),
     )
-    still_unranked = (bot for bot in run.unranked if bot.name not in names and bot.name not in unranked)
+    still_unranked = (
+        structs.replace(bot, name=intake.names.get(bot.person, bot.name))
+        for bot in run.unranked
+        if (bot.person in kept if bot.person else bot.name not in names)
+    )
     return structs.replace(
         competition_of(now).joined_by(newcomers),
-        unranked=(*still_unranked, *unranked.values()),
-        people=run.people | late.people,
+        unranked=(*still_unranked, *late.unranked),
+        enrolment=enrolment,
         notes=tuple(dict.fromkeys(notes)),
         for_entries=run.for_entries | settings.for_entries,
     )
 
 
-def _why_it_leaves(old: Engine, late: Entrants, unranked: Collection[str], settings: Settings) -> str:
+def _why_it_leaves(old: Engine, late: Entrants, settings: Settings) -> str:
     """The reason for which the late entries retire an entrant; empty if they do not."""
     if old.person:
-        is_replaced = old.person in unranked or any(new.person == old.person for new in late.engines)
-        return "a later submission has replaced it" if is_replaced else ""
+        return ""
     for new in late.engines:
         if new.program == old.program and (
             old.recipe.snapshot != new.recipe.snapshot if old.recipe.snapshot else changed_files(old)

@@ -8,7 +8,7 @@ from msgspec import structs
 from arena.bots.ready import ready_again
 from arena.bots.snapshots import keep_snapshots
 from arena.bots.versions import changed_files
-from arena.competitions import competition_of
+from arena.competitions import competition_of, kind_of
 from arena.competitions.base import Competition
 from arena.competitions.repeat import tournament_toml
 from arena.competitions.schedule import rounds_for
@@ -16,7 +16,7 @@ from arena.errors import InputError
 from arena.files import write_whole
 from arena.model import Tournament
 from arena.runner.backend import require_backend
-from arena.runner.entering import joined, plays_every_game, ready_for, with_successors
+from arena.runner.entering import intake_for, joined, plays_every_game, ready_for, with_successors
 from arena.runner.progress import say_news
 from arena.runner.retries import changed_message
 from arena.runner.session import Outcome, play
@@ -36,13 +36,26 @@ def resume(folder: Path, settings: Settings, kind: _Kind = competition_of) -> Ou
         run = writer.tournament
         if settings.engines:
             competition_of(run).joined_by(())  # It may refuse before anything is started.
-            late = ready_for(run, settings.within(run), ())
+            intake = intake_for(kind_of(run), settings.within(run), run.enrolment)
+            _require_confinement(run, intake.settings, settings)
+            late = ready_for(run, intake.settings, ())
             if {engine.id for engine in late.engines} <= {engine.id for engine in run.playing}:
                 say("No engine here is new to the run. To enter a second copy, give it a NAME=.")
-            run = joined(run, late, settings, ())
+            run = joined(run, intake, late, ())
         if settings.allow_forfeits:
             run = allowing_forfeits(run, True)
         return go_on(writer, lengthened(run, settings.games), settings, kind)
+
+
+def _require_confinement(run: Tournament, needed: Settings, given: Settings) -> None:
+    """A run's conditions cannot change for a late entry."""
+    if needed.sandbox and not run.conditions.sandbox:
+        raise InputError(
+            "students' bots play in the sandbox, and this run has none. Start another, or to run them with "
+            "all your rights, add --no-sandbox."
+        )
+    if given.no_sandbox and run.conditions.sandbox:
+        raise InputError("this run is played in the sandbox, so it cannot take --no-sandbox.")
 
 
 def allowing_forfeits(run: Tournament, allowed: bool) -> Tournament:

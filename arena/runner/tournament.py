@@ -12,7 +12,7 @@ from arena.errors import InputError
 from arena.model import Tournament
 from arena.runner.again import add_to_run, finish_same_run
 from arena.runner.backend import require_backend
-from arena.runner.entering import openings_for, require_field
+from arena.runner.entering import intake_for, openings_for, require_field
 from arena.runner.resuming import play_stored
 from arena.runner.session import Outcome
 from arena.runner.signals import on_stop_signal
@@ -50,8 +50,11 @@ def plan(asked: Settings) -> Tournament:
         raise InputError(
             f"the {name} needs two seats, and {game.spec} has {game.seats}. {kind.two_seats_only}"
         )
-    settings = kind.prepared(asked.seeded(kind.usual_seed))
-    entrants = ready(settings)
+    intake = intake_for(kind, asked.seeded(kind.usual_seed))
+    if asked.engines and not intake.settings.engines:
+        raise InputError("nothing that was handed in could be a bot.")
+    settings = kind.prepared(intake.settings)
+    entrants, enrolment = intake.completed(ready(settings))
     if not (kind.grows or kind.plays_itself):
         require_field(entrants)
     openings, on_openings = openings_for(entrants, settings.openings or "auto")
@@ -70,7 +73,7 @@ def plan(asked: Settings) -> Tournament:
         unranked=entrants.unranked,
         notes=tuple(notes),
         for_entries=settings.for_entries,
-        people=entrants.people,
+        enrolment=enrolment,
         details=settings.details,
         created=datetime.now().astimezone().isoformat(timespec="seconds"),
     )

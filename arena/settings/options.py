@@ -1,5 +1,6 @@
 """The options of a run. Each is declared once: its flag, TOML key and keyword of `arena.run` follow."""
 
+import csv
 import os
 import re
 import secrets
@@ -13,6 +14,7 @@ from msgspec import Struct, structs
 from arena.errors import InputError, unknown
 from arena.games import Game, load_game
 from arena.model import Conditions, Delivery, Limit, Sprt, Sweep, Tournament
+from arena.model.people import Columns
 from arena.settings import values
 from arena.settings.entry import Entry, entry_from_table, parse_engine
 from arena.settings.keys import LAUNCH_KEYS
@@ -28,8 +30,11 @@ from arena.settings.values import (
 from arena.stats.pairing import Estimates
 
 SCHEDULES = ("roundrobin", "gauntlet", "adaptive", "knockout")
-ENTRY_KEYS = ("adapter", "with_", "build", "roster", "install")
-"""Those that say how bots are entered."""
+ENTRY_KEYS = ("adapter", "with_", "build", "install")
+"""The settings that say how bots are entered."""
+ROSTER_KEYS = ("roster", "name_column", "id_column", "group_column")
+CLASS_KEYS = (*ROSTER_KEYS, "no_sandbox")
+"""The settings that are for a class's submissions."""
 SPRT_KEYS = ("elo0", "elo1", "alpha", "beta", "model")
 _WIDEST_BOUND = {"logistic": 1000, "normalized": 200}
 """Past the second, a distribution of that strength need not be found."""
@@ -142,6 +147,12 @@ class Settings(Struct, frozen=True, kw_only=True):
     with_: Annotated[_Text, Setting("DIR", "Files to lay over each bot: a course's starter code.")] = None
     build: Annotated[_Text, Setting("COMMAND", "How to build a project.", "its Make, CMake or Cargo")] = None
     roster: Annotated[_Text, Setting("FILE", "A CSV of people: name, and id or email.")] = None
+    name_column: Annotated[_Text, Setting("HEADING,...", "The roster's columns that hold names.")] = None
+    id_column: Annotated[_Text, Setting("HEADING,...", "The roster's columns that hold ids.")] = None
+    group_column: Annotated[
+        _Text, Setting("HEADING", "The roster's column of groups, which share a mark.")
+    ] = None
+    mark_column: Annotated[_Text, Setting("HEADING", "The gradebook's column for the mark.")] = None
     install: Annotated[bool, _switch("Allow installing the packages that bots declare.")] = False
     live: Annotated[bool, _switch("Show the games in a browser as they are played.")] = False
     pace: Annotated[
@@ -150,6 +161,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     no_report: Annotated[bool, _switch("Store the games, and skip ratings and charts.")] = False
     grade: Annotated[bool, _switch("Judge every move against perfect play afterwards.")] = False
     sandbox: Annotated[bool, _switch("Keep bots from the network and from your files.")] = False
+    no_sandbox: Annotated[bool, _switch("Run students' bots with all your rights.")] = False
     log_lines: Annotated[bool, _switch("Write every line exchanged with the engines to arena.log.")] = False
     quiet: Annotated[bool, _switch("Show no progress.")] = False
     spectator: Spectator | None = None
@@ -166,6 +178,15 @@ class Settings(Struct, frozen=True, kw_only=True):
     def limit(self) -> Limit | None:
         """The limit for the whole run, if one was given."""
         return parse_limit({key: getattr(self, key) for key in LIMIT_KEYS})
+
+    @property
+    def columns(self) -> Columns:
+        """The headings that were named in the roster."""
+        names, ids = (
+            tuple(each.strip() for each in next(csv.reader([text or ""], skipinitialspace=True), []))
+            for text in (self.name_column, self.id_column)
+        )
+        return Columns(names=names, ids=ids, group=self.group_column or "", mark=self.mark_column or "")
 
     def load_game(self) -> Game:
         """The game that was asked for, or else the standard one."""

@@ -6,7 +6,9 @@ from typing import Any, NamedTuple
 
 from arena.errors import InputError
 from arena.settings.options import (
+    CLASS_KEYS,
     ENTRY_KEYS,
+    ROSTER_KEYS,
     SCHEDULES,
     SETTINGS,
     SPRT_KEYS,
@@ -26,10 +28,10 @@ def without(keys: Collection[str], *left_out: str) -> tuple[str, ...]:
 
 TEST_KEYS = (*SPRT_KEYS, "allow_forfeits")
 ONE_ENGINE = ("game", *LIMIT_KEYS, "margin", "startup", "hang", "memory", "processes", "sandbox", *ENTRY_KEYS)
-PLAY = without(SETTINGS, *TEST_KEYS, "sweep")
+PLAY = without(SETTINGS, *TEST_KEYS, "sweep", "mark_column")
 OWN_SCHEDULE = without(PLAY, "schedule")
-COMPARE = TUNE = (*TEST_KEYS, *without(OWN_SCHEDULE, "roster"))
-TRACK = without(OWN_SCHEDULE, "out", "roster")
+COMPARE = TUNE = (*TEST_KEYS, *without(OWN_SCHEDULE, *CLASS_KEYS))
+TRACK = without(OWN_SCHEDULE, "out", *CLASS_KEYS)
 
 
 class Scope(NamedTuple):
@@ -58,8 +60,13 @@ def settings_for(scope: Scope, config: Path | None, given: Mapping[str, object])
     settings = merged(usable, overrides)
     if settings.pace is not None and "live" in scope.keys and not settings.live:
         raise InputError("--pace slows the games for those who watch, so it needs --live.")
+    if settings.no_sandbox and overrides.get("sandbox"):
+        raise InputError("--sandbox and --no-sandbox ask for opposite things. Give one of them.")
+    for key in (*ROSTER_KEYS, "mark_column"):
+        if getattr(settings, key) and not settings.roster:
+            raise InputError(f"--{key.replace('_', '-')} names a column of the roster, so it needs --roster.")
     limits_processes = "processes" in overrides or ("processes" in asked and "sandbox" not in from_file)
-    if limits_processes and not (settings.sandbox or scope.always_confined):
+    if limits_processes and not (settings.sandbox or (scope.always_confined and not settings.no_sandbox)):
         raise InputError("--processes is a limit of the sandbox, so it needs --sandbox.")
     return settings
 

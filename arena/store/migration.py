@@ -6,6 +6,7 @@ import msgspec
 from msgspec import Struct, structs
 
 from arena.model import Engine, Tournament
+from arena.model.people import Author, Enrolment, Person, Work
 from arena.model.roles import (
     Challenger,
     Checkpoint,
@@ -22,6 +23,12 @@ from arena.settings.entry import Entry
 from arena.settings.secrets import Hider
 from arena.settings.values import DEFAULT_LIMIT
 
+_WITHOUT_WORK = {
+    "handed in nothing.": "",
+    "has no submission that is surely theirs.": "No submission is surely theirs.",
+}
+"""The reasons that stood for a person with no work, each with the doubt that it meant."""
+
 
 class _Details(Struct):
     bars: list[float] = []
@@ -34,6 +41,7 @@ class _ByNameOrPlace(Struct):
     """What those formats said of an entrant by its name, or by its place among the engines."""
 
     anchors: dict[str, float] = {}
+    people: dict[str, dict[str, str]] = {}
     details: _Details = msgspec.field(default_factory=_Details)
 
 
@@ -52,9 +60,31 @@ def upgraded(run: Tournament, stored: str) -> Tournament:
     return structs.replace(
         run,
         engines=tuple(engines),
+        unranked=tuple(
+            structs.replace(bot, person=bot.name if bot.name in old.people else "") for bot in run.unranked
+        ),
+        enrolment=_enrolment(run, old.people),
         details=run.details if run.schedule == "tuning" else {},
         limit=run.limit or (DEFAULT_LIMIT if run.schedule == "contest" else None),
     )
+
+
+def _enrolment(run: Tournament, people: dict[str, dict[str, str]]) -> Enrolment:
+    """A person's name was the key of their work, and the reason why they had no bot was their status."""
+    reasons = {bot.name: bot.reason for bot in run.unranked}
+    sources = {engine.person: engine.program for engine in run.engines if engine.person}
+    works, persons = [], []
+    for name, ids in people.items():
+        if (reason := reasons.get(name, "")) in _WITHOUT_WORK:
+            persons.append(Person(name=name, ids=ids, doubt=_WITHOUT_WORK[reason]))
+            continue
+        author = Author(
+            name=name, ids={"email" if "@" in each else "id": each for each in ids.values() if each}
+        )
+        source = sources.get(name) or next(reversed(sources.values()), "")
+        works.append(Work(key=name, site="folder", name=name, authors=(author,), source=source))
+        persons.append(Person(name=name, ids=ids, work=name))
+    return Enrolment(works=tuple(works), people=tuple(persons))
 
 
 def _with_keys_hidden(engine: Engine, hider: Hider) -> Engine:

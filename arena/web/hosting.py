@@ -13,6 +13,7 @@ from msgspec import structs
 
 from arena.competitions.contest import Contest
 from arena.errors import ArenaError, InputError, missing_extra
+from arena.people.confining import USUAL_MEMORY
 from arena.process.sandbox import require_sandbox
 from arena.runner import tournament
 from arena.settings.options import Settings
@@ -23,8 +24,6 @@ from arena.terminal import is_watched, say
 if TYPE_CHECKING:
     from arena.web.view import View
 
-USUAL_MEMORY = 1024
-"""Megabytes for each bot of a contest."""
 USUAL_HANG = 3.0
 """Seconds for a move in a contest by depth or nodes, where nothing else keeps a bot from taking its time."""
 _SECONDS_AFTER_A_FAULT = 5

@@ -8,11 +8,10 @@ from random import Random
 
 import pytest
 
-from arena.bots.roster import IN_DOUBT, NOTHING, Person, matched, read_roster
 from arena.competitions.marking import _bars
 from arena.errors import InputError
 from arena.stats.bars import is_clear
-from entering import found, write
+from entering import write
 from support import arena, exported
 
 GOOD = """from arena.sdk import serve
@@ -98,50 +97,6 @@ def test_a_class_is_marked_and_marked_again():
     write("mine.py", GOOD)
     arena("mark", "mine.py", "--against", "random=75,greedy=50", "--games", 96, "--out", "own", "--no-report")
     assert f"mine,marked,1,{jane['random']},{jane['greedy']}," in Path("own/marks.csv").read_text()
-
-
-GRADESCOPE = "".join(
-    f"submission_{number}:\n  :submitters:\n  - :name: {name}\n    :sid: '{sid}'\n  :created_at: "
-    f"2026-01-0{number}\n"
-    for number, name, sid in ((1, "Bob Smith", 7), (2, "Cy Wu", 8), (3, "Bob Smith", 7))
-)
-
-
-@pytest.mark.parametrize(
-    ("files", "people"),
-    [
-        (
-            ["Bob Smith_1235_assignsubmission_file_/a.py", "Cy Wu_12_assignsubmission_file/b.py"],
-            ["Bob Smith", "Cy Wu"],
-        ),
-        ([f"submission_{number}/a.py" for number in (1, 2, 3)], ["Bob Smith", "Cy Wu"]),
-        (
-            ["hw-3-bob/a.py", "hw-3-bob/.git/HEAD", "hw-3-cy-wu/a.py", "hw-3-cy-wu/.git/HEAD"],
-            ["bob", "cy-wu"],
-        ),
-    ],
-)
-def test_each_site_gives_one_bot_a_person(files, people):
-    hand_in(
-        dict.fromkeys(files, LEFT)
-        | ({"submission_metadata.yml": GRADESCOPE} if "submission_1/a.py" in files else {})
-    )
-    assert [bot.name for bot in found(["download"]).bots] == people
-
-
-def test_a_match_in_doubt_is_never_guessed():
-    roster = [Person("Al Lee", ("1",)), Person("Al Lee", ("2",)), Person("Bo", ("3",))]
-    people, [note] = matched([Person("leeal", ("77",), files={"a.py": "a.py"})], roster)
-    assert [person.problem for person in people] == [IN_DOUBT, IN_DOUBT, NOTHING, ""]
-    assert "could be any of" in note
-
-
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-def test_a_roster_reads_as_spreadsheets_save_it(encoding):
-    Path("roster.csv").write_bytes('Name ; E-mail\r\n"Doe; Zoë";z@example.org\r\n\r\n'.encode(encoding))
-    assert [(person.name, person.ids) for person in read_roster("roster.csv")] == [
-        ("Doe; Zoë", ("z@example.org",))
-    ]
 
 
 def test_an_opponent_may_have_options():

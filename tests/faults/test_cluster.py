@@ -167,7 +167,7 @@ def test_the_sandbox_is_refused_by_a_worker_without_it_and_honoured_by_one_with_
         *where,
         status=1,
     )
-    assert "cannot play this run: --sandbox needs" in done.stderr
+    assert "cannot play this run: the sandbox needs" in done.stderr
     assert bench.games() == []
 
     cluster.add_worker()

@@ -5,15 +5,15 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import takewhile
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from arena.bots.folders import MOST_ENTRIES, bots_in, folder_of_bots
 from arena.bots.programs import find_folder, stem_of
-from arena.bots.roster import Person, matched, read_roster
 from arena.bots.snapshots import files_of_folder, named_from
 from arena.bots.unpacking import innermost, is_packed, packed_name, unpacked
 from arena.errors import InputError
 from arena.files import read_text
+from arena.model.people import Author, HandedFile, Site, Work
 from arena.settings.entry import Entry
 from arena.settings.options import Settings
 from arena.settings.values import absolute
@@ -25,9 +25,38 @@ _MOODLE = re.compile(r"(?P<name>.+)_(?P<id>\d+)_assignsubmission_(?P<kind>file|o
 _GRADESCOPE = "submission_metadata.yml"
 
 
+class HandIn(NamedTuple):
+    """A piece of work, and the files from which its bot is made."""
+
+    work: Work
+    files: dict[str, str]
+    """By name in the bot's folder, where each lies. Empty if nothing in it could be a bot."""
+
+
 class Download(NamedTuple):
-    people: list[Person]
+    source: str
+    """Its absolute path."""
+    hand_ins: list[HandIn]
+    strays: list[HandedFile]
+    """The files that are nobody's."""
     notes: list[str]
+
+
+class Person(NamedTuple):
+    name: str
+    ids: tuple[str, ...] = ()
+    files: dict[str, str] = {}  # noqa: RUF012
+
+
+def _hand_in(person: Person, site: Site, source: str) -> HandIn:
+    if site in ("Canvas", "Moodle"):
+        author = Author(name=person.name, number=person.ids[0])
+    elif site == "Gradescope":
+        author = Author(name=person.name, ids={"email" if "@" in each else "id": each for each in person.ids})
+    else:
+        author = Author(name=person.name, ids={"username": person.name})
+    key = f"{site} {person.ids[-1] if person.ids else f'{source}/{person.name}'}"
+    return HandIn(Work(key=key, site=site, name=person.name, authors=(author,), source=source), person.files)
 
 
 def download_in(entry: Entry, settings: Settings) -> Download | None:
@@ -37,8 +66,17 @@ def download_in(entry: Entry, settings: Settings) -> Download | None:
     if not (folder := unpacked(path) if is_archive else find_folder(entry.program, entry.base)):
         return None
     people: list[Person] = []
+    site: Site = "folder"
+    readers: dict[Site, Any] = {
+        "Gradescope": _gradescope,
+        "Moodle": _moodle,
+        "Canvas": _canvas,
+        "GitHub Classroom": _classroom,
+    }
     for place in (folder, *_wrapped(folder)):
-        people = people or _gradescope(place) or _moodle(place) or _canvas(place) or _classroom(place)
+        for name, read in readers.items():
+            if not people and (people := read(place)):
+                site = name
     if (
         not people
         and (settings.roster or entry.by_person)
@@ -54,8 +92,7 @@ def download_in(entry: Entry, settings: Settings) -> Download | None:
         ]
     if not people:
         return None
-    people, notes = matched(people, read_roster(settings.roster) if settings.roster else [])
-    return Download(people, notes)
+    return Download(path, [_hand_in(person, site, path) for person in people], [], [])
 
 
 def _wrapped(folder: str) -> Iterator[str]:

@@ -1,0 +1,212 @@
+"""From a command's downloads and roster to an entry for each piece of work, and to its people."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from hashlib import sha256
+from typing import NamedTuple
+
+from msgspec import structs
+
+from arena.bots.ready import Entrants
+from arena.bots.snapshots import files_of_folder, named_from
+from arena.bots.versions import digest_of
+from arena.errors import InputError
+from arena.model import Unranked
+from arena.model.people import Enrolment, Person, Work
+from arena.people.accounting import accounted_for
+from arena.people.confining import confined
+from arena.people.downloads import Download, HandIn, download_in
+from arena.people.matching import people_of
+from arena.people.roster import Roster, parse_roster, read_roster
+from arena.settings.entry import Entry
+from arena.settings.options import Settings
+from arena.settings.values import absolute
+from arena.text import counted, printable, quoted
+
+NOTHING = "handed in nothing."
+NO_CLASS = Enrolment()
+
+
+class Intake(NamedTuple):
+    """A command's settings with an entry for each piece of work in its downloads, and the class so far."""
+
+    settings: Settings
+    enrolment: Enrolment
+    hand_ins: dict[str, HandIn]
+    """By key, the work that this command has entered."""
+    names: dict[str, str]
+    """By key, what each piece of work of the whole class is called as an entrant."""
+    notes: list[str]
+
+    def completed(self, entrants: Entrants) -> tuple[Entrants, Enrolment]:
+        """Add to the entrants those people who have none, and to the class what became of their files."""
+        works = tuple(
+            accounted_for(self.hand_ins[work.key]._replace(work=work), entrants)
+            if work.key in self.hand_ins
+            else work
+            for work in self.enrolment.works
+        )
+        people = self.enrolment.people
+        absent = [
+            Unranked(
+                each.name,
+                f"has no submission that is surely theirs. {each.doubt}" if each.doubt else NOTHING,
+                person=f"line {each.lines[0]}",
+            )
+            for each in people
+            if not each.work
+        ]
+        absent += [
+            Unranked(self.names[work.key], f"has no bot. {work.doubt}".strip(), person=work.key)
+            for work in works
+            if work.key in self.hand_ins and not self.hand_ins[work.key].files
+        ]
+        unranked = tuple(sorted([*entrants.unranked, *absent], key=lambda each: each.name.casefold()))
+        notes = (*self.notes, *entrants.notes)
+        return entrants._replace(unranked=unranked, notes=notes), structs.replace(self.enrolment, works=works)
+
+
+def take_in(settings: Settings, earlier: Enrolment = NO_CLASS) -> Intake:
+    """Read the downloads that the settings name. The `earlier` work stays, unless its source is named."""
+    downloads = [(entry, None if entry.name else _download(entry, settings)) for entry in settings.engines]
+    found = [download for _, download in downloads if download]
+    if not (found or earlier.works):
+        return Intake(settings, earlier, {}, {}, [])
+    if any(each.work.site != "folder" for download in found for each in download.hand_ins):
+        settings = confined(settings)
+    terms, sources = _terms_of(settings), {absolute(each.program, each.base) for each in settings.engines}
+    hand_ins = [
+        each._replace(work=structs.replace(each.work, terms=terms, digest=_digest(each.files)))
+        for download in found
+        for each in download.hand_ins
+    ]
+    kept = [work for work in (*earlier.replaced, *earlier.works) if work.source not in sources]
+    works, replaced = _latest(kept, [each.work for each in hand_ins])
+    entered = {each.work.key: each for each in hand_ins if works.get(each.work.key) is each.work}
+    _require_entered((work for work in works.values() if work.key not in entered), earlier, terms)
+    roster = _roster(settings, earlier)
+    in_order = sorted(works.values(), key=lambda work: work.key)
+    people = people_of(in_order, roster)
+    names, entries = _entrants_names(in_order, people), list[Entry]()
+    for entry, download in downloads:
+        if download is None:
+            entries.append(entry)
+            continue
+        keys = (each.work.key for each in download.hand_ins)
+        own = [entered[key] for key in keys if key in entered and entered[key].work.source == download.source]
+        entries += sorted(
+            (
+                structs.replace(entry, name=names[each.work.key], person=each.work.key, files=each.files)
+                for each in own
+                if each.files
+            ),
+            key=lambda each: each.name.casefold(),
+        )
+    enrolment = Enrolment(
+        works=tuple(in_order),
+        people=tuple(people),
+        replaced=tuple(replaced),
+        strays={source: files for source, files in earlier.strays.items() if source not in sources}
+        | {download.source: tuple(download.strays) for download in found},
+        roster=roster and roster.file,
+    )
+    notes = [note for download in found for note in download.notes] + _notes_on(people, roster)
+    return Intake(structs.replace(settings, engines=tuple(entries)), enrolment, entered, names, notes)
+
+
+def _download(entry: Entry, settings: Settings) -> Download | None:
+    try:
+        return download_in(entry, settings)
+    except InputError as error:
+        raise InputError(f"engine {quoted(entry.program)}: {error}") from None
+
+
+def _roster(settings: Settings, earlier: Enrolment) -> Roster | None:
+    if not settings.roster:
+        return parse_roster(earlier.roster, "the run's roster") if earlier.roster else None
+    return read_roster(settings.roster, settings.columns)
+
+
+def _latest(kept: Sequence[Work], new: Sequence[Work]) -> tuple[dict[str, Work], list[Work]]:
+    """By key, the work that counts; and that which it supersedes. With no order, the last given wins."""
+    by_name = {work.name: work for work in new if work.site == "folder"}
+    latest: dict[str, Work] = {}
+    replaced = []
+    for work in (*kept, *new):
+        # A file's name alone does not show whose it is, so it is the same work only if it has merely moved.
+        moved = by_name.get(work.name) if work.site == "folder" and work in kept else None
+        if moved and (moved.digest == work.digest or not os.path.exists(work.source)):
+            continue
+        earlier, later = sorted([latest.get(work.key, work), work], key=lambda each: each.order)
+        latest[work.key] = later
+        if earlier is not later:
+            replaced.append(earlier)
+    return latest, replaced
+
+
+def _require_entered(kept: Iterable[Work], earlier: Enrolment, terms: str) -> None:
+    """Work from a source that is not named again must be in the run already, as it would be entered now."""
+    playing = set(map(id, earlier.works))
+    for work in kept:
+        if id(work) not in playing or work.terms not in ("", terms):
+            raise InputError(
+                f"the run also has work from {work.source}, which would have to be entered again, since "
+                "the limit, the starter code or a download has changed. Name that source too, or choose "
+                "another --out."
+            )
+
+
+def _terms_of(settings: Settings) -> str:
+    starter = (
+        named_from(settings.with_, files_of_folder(settings.with_))
+        if settings.with_ and os.path.isdir(settings.with_)
+        else {}
+    )
+    adapter = {"adapter": settings.adapter} if settings.adapter and os.path.isfile(settings.adapter) else {}
+    terms = (
+        settings.limit,
+        _digest(starter),
+        _digest(adapter) if adapter else settings.adapter,
+        settings.build,
+        settings.install,
+    )
+    return sha256(ascii(terms).encode()).hexdigest()[:16]
+
+
+def _digest(files: dict[str, str]) -> str:
+    digest = sha256()
+    for name, path in sorted(files.items()):
+        digest.update(
+            ascii(
+                (name, digest_of(path) if os.access(path, os.R_OK) and os.path.isfile(path) else "")
+            ).encode()
+        )
+    return digest.hexdigest()[:16]
+
+
+def _entrants_names(works: Sequence[Work], people: Sequence[Person]) -> dict[str, str]:
+    """Work is called after the one person who gets its mark, or else as its download calls it."""
+    owners, names = Counter(person.work for person in people), {work.key: work.name for work in works}
+    names |= {person.work: person.name for person in people if person.work and owners[person.work] == 1}
+    names = {key: name[:200].encode(errors="replace").decode() for key, name in names.items()}
+    # An id would tell namesakes apart better, but a league's names may be published.
+    namesakes, seen = Counter(names.values()), Counter[str]()
+    for key, name in names.items():
+        seen[name] += 1
+        if namesakes[name] > 1:
+            names[key] = f"{name} ({seen[name]})"
+    return names
+
+
+def _notes_on(people: Sequence[Person], roster: Roster | None) -> list[str]:
+    if roster is None:
+        return []
+    strangers = [printable(person.doubt) for person in people if not person.lines]
+    notes = [*roster.notes, *strangers]
+    if strangers and not any(row.group for row in roster.rows):
+        notes.append(
+            f"{counted(len(strangers), 'submission')} could not be matched to the roster. If they are "
+            "groups' work, give the roster a column `group`, and each member gets the group's mark."
+        )
+    return notes

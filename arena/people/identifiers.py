@@ -1,0 +1,110 @@
+"""Which of a roster's columns hold the same kind of id as a site gives, and what they say of an author."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+
+from arena.model.people import Author, Work
+from arena.people.names import NameIndex, are_alike, folded
+from arena.people.roster import Row
+
+_PARTICIPANT = re.compile(r"[^\d@]*[^\W\d_][^\d@]*[ /][^\d@]*(\d+)")
+"""As Moodle's worksheet names somebody, in any language: `Participant 41`, `Teilnehmer/in41`."""
+_USUAL_HEADINGS = {
+    "Canvas": ("id", "userid", "canvasid", "canvasuserid"),
+    "id": ("id", "sid", "studentid", "sisuserid", "idnumber"),
+}
+"""By kind of id, the headings that are taken to hold it unless the class shows otherwise."""
+
+
+def _plain(value: str) -> str:
+    """An id as it is compared. Spreadsheets drop a number's leading zeros, and may add a decimal point."""
+    found = re.fullmatch(r"0*(\d+)(?:\.0)?", value) or _PARTICIPANT.fullmatch(value)
+    return found[1] if found else value.casefold()
+
+
+def _ids_of(work: Work, author: Author) -> Iterator[tuple[str, str]]:
+    """Each id that the site gives, after its kind. The kind of a site's own number is the site."""
+    for kind, value in {work.site: author.number, **author.ids}.items():
+        if value:
+            yield kind, _plain(value)
+
+
+class Identifiers:
+    """A site's own number is no roster id, unless a column's heading, form or values show that it is."""
+
+    def __init__(self, authors: Sequence[tuple[Work, Author]], rows: Sequence[Row], names: NameIndex) -> None:
+        self._cells = [{heading: _plain(cell) for heading, cell in row.ids.items() if cell} for row in rows]
+        self._places = defaultdict[tuple[str, str], set[int]](set)
+        for place, cells in enumerate(self._cells):
+            for heading, cell in cells.items():
+                self._places[heading, cell].add(place)
+        headings = list(dict.fromkeys(heading for cells in self._cells for heading in cells))
+        agreeing, differing, nameless = (Counter[tuple[str, str]]() for _ in range(3))
+        for work, author in authors:
+            named, has_name = names.rows_named(author.name), author.name not in ("", *author.ids.values())
+            for kind, value in _ids_of(work, author):
+                for heading in headings:
+                    found = self._places.get((heading, value), set())
+                    if not has_name:
+                        nameless[kind, heading] += bool(found)
+                    elif found & named or any(are_alike(author.name, rows[each].name) for each in found):
+                        agreeing[kind, heading] += 1
+                    elif any(heading in self._cells[each] for each in named):
+                        differing[kind, heading] += 1
+        self._columns = defaultdict[str, list[str]](list)
+        """By kind of id, the headings of the columns that hold it."""
+        for kind in {kind for work, author in authors for kind, _ in _ids_of(work, author)}:
+            evident = [
+                heading
+                for heading in headings
+                if _is_evident(kind, [row.ids.get(heading, "") for row in rows])
+            ]
+            self._columns[kind] = evident or [
+                heading
+                for heading in headings
+                if _holds(
+                    kind, heading, agreeing[kind, heading], differing[kind, heading], nameless[kind, heading]
+                )
+            ]
+
+    def rows_agreeing(self, work: Work, author: Author) -> set[int]:
+        return {
+            place
+            for kind, value in _ids_of(work, author)
+            for heading in self._columns[kind]
+            for place in self._places.get((heading, value), ())
+        }
+
+    def contradicts(self, work: Work, author: Author, place: int) -> bool:
+        """Whether that row has another id of a kind that the author has. A bot's file name is no such id."""
+        return work.site != "folder" and any(
+            cells and value not in cells for _, value, cells in self._compared(work, author, place)
+        )
+
+    def agrees_beyond_chance(self, work: Work, author: Author, place: int) -> bool:
+        return any(
+            value in cells and not value.isdecimal()
+            for _, value, cells in self._compared(work, author, place)
+        )
+
+    def _compared(self, work: Work, author: Author, place: int) -> Iterator[tuple[str, str, list[str]]]:
+        cells = self._cells[place]
+        for kind, value in _ids_of(work, author):
+            yield kind, value, [cells[heading] for heading in self._columns[kind] if heading in cells]
+
+
+def _is_evident(kind: str, cells: list[str]) -> bool:
+    """Whether the form of a column's cells shows that they are ids of this kind."""
+    if kind == "Moodle":
+        return all(_PARTICIPANT.fullmatch(cell) for cell in cells if cell)
+    return kind == "email" and any("@" in cell for cell in cells)
+
+
+def _holds(kind: str, heading: str, agreeing: int, differing: int, nameless: int) -> bool:
+    """Judge a column by how many authors agree with a row in name and id, in name only, or have no name."""
+    if kind == "Moodle":  # Its numbers run on from one student to the next, as a roster's may.
+        return agreeing > differing or (nameless > 0 and not differing)
+    if agreeing or (nameless and kind != "Canvas"):
+        return True
+    return folded(heading) in _USUAL_HEADINGS.get(kind, ()) and differing < 2

@@ -1,0 +1,167 @@
+"""Whose each piece of work is. A match is made only if nothing contradicts it."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from arena.model.people import Author, Person, Work
+from arena.people.identifiers import Identifiers
+from arena.people.names import NameIndex, are_alike, folded
+from arena.people.roster import Roster
+from arena.text import listed
+
+
+class _Claim(NamedTuple):
+    """What the evidence says of one author of a piece of work. Rows are places in the roster."""
+
+    work: Work
+    author: Author
+    sure: frozenset[int] = frozenset()
+    possible: frozenset[int] = frozenset()
+    """The rows that some of the evidence points to, where that is not enough."""
+    why: str = ""
+    """Why it is nobody's for sure, in words that follow the work's name."""
+
+
+def people_of(works: Sequence[Work], roster: Roster | None) -> list[Person]:
+    """A person for each row of the roster, and then one for each author who is not surely on it."""
+    if roster is None:
+        return [_as_the_site_has(author, work) for work in works for author in work.authors]
+    evidence = _Evidence(works, roster)
+    claims = [evidence.claim_of(work, author) for work in works for author in work.authors]
+    sure, possible = defaultdict[int, list[_Claim]](list), defaultdict[int, list[_Claim]](list)
+    for claim in claims:
+        for place in claim.sure:
+            sure[place].append(claim)
+        for place in claim.possible:
+            possible[place].append(claim)
+    teams = _work_of_teams(sure, roster)
+    people = [
+        _on_the_roster(place, roster, sure[place], possible[place], teams)
+        for place in range(len(roster.rows))
+    ]
+    for claim in claims:
+        if not any(people[place].work == claim.work.key for place in claim.sure):
+            why = claim.why or "is one of several that could be the same person's"
+            doubt = f"{described(claim.work, claim.author)} {why}."
+            people.append(Person(name=claim.author.name or claim.work.name, work=claim.work.key, doubt=doubt))
+    return people
+
+
+def described(work: Work, author: Author) -> str:
+    """The work as a teacher can find it in the download, at the start of a sentence."""
+    place = work.source.rpartition("/")[2]
+    number = f", number {author.number}" if author.number else ""
+    return f"The work of {author.name or work.name} ({place}{number})"
+
+
+def _as_the_site_has(author: Author, work: Work) -> Person:
+    ids = {"id": author.number} if author.number else {}
+    return Person(
+        name=author.name or work.name, ids=ids | ({} if work.site == "folder" else author.ids), work=work.key
+    )
+
+
+def _on_the_roster(
+    place: int, roster: Roster, sure: list[_Claim], possible: list[_Claim], teams: dict[str, list[Work]]
+) -> Person:
+    row, work, doubt = roster.rows[place], "", ""
+    if len({claim.work.key for claim in sure}) == 1:
+        work = sure[0].work.key
+    elif sure:
+        doubt = " ".join(f"{described(each.work, each.author)} may be theirs." for each in sure)
+        doubt += " Keep one, or give the roster the site's ids."
+    elif possible:
+        doubt = " ".join(f"{described(each.work, each.author)} {each.why}." for each in possible[:3])
+    elif shared := teams.get(row.group):
+        if len(shared) == 1 and roster.file.columns.group:
+            work = shared[0].key
+        elif roster.file.columns.group:
+            doubt = f"They handed in nothing, and others of {row.group} handed in different work."
+        else:
+            doubt = (
+                f"They handed in nothing, but another member of {row.group} did. If a group shares that "
+                "mark, name the column with --group-column."
+            )
+    return Person(name=row.name, ids=row.ids, work=work, doubt=doubt, lines=row.lines)
+
+
+def _work_of_teams(sure: dict[int, list[_Claim]], roster: Roster) -> dict[str, list[Work]]:
+    """By group, the work that its members handed in under their own names, if that may be for all of them."""
+    teams = defaultdict[str, dict[str, Work]](dict)
+    for place, claims in sure.items():
+        if group := roster.rows[place].group:
+            teams[group] |= {claim.work.key: claim.work for claim in claims}
+    # Where members hand in work of their own, a column of groups is one of tutorials or sections.
+    if not roster.file.columns.group and any(len(works) > 1 for works in teams.values()):
+        return {}
+    return {group: list(works.values()) for group, works in teams.items()}
+
+
+class _Evidence:
+    def __init__(self, works: Sequence[Work], roster: Roster) -> None:
+        self._rows, self._names = roster.rows, NameIndex([row.name for row in roster.rows])
+        self._groups = defaultdict[str, set[int]](set)
+        for place, row in enumerate(roster.rows):
+            if group := folded(row.group):
+                self._groups[group].add(place)
+        authors = [
+            (work, author) for work in works for author in work.authors if not self._members(work, author)
+        ]
+        self._ids = Identifiers(authors, roster.rows, self._names)
+
+    def claim_of(self, work: Work, author: Author) -> _Claim:
+        named = self._names.rows_named(author.name)
+        if members := self._members(work, author):
+            return self._claim_of_group(work, author, members, named)
+        agreeing = self._ids.rows_agreeing(work, author)
+        fitting = [
+            place
+            for place in agreeing or named
+            if not self._ids.contradicts(work, author, place) and self._name_fits(work, author, place, named)
+        ]
+        # Of two namesakes, only an id that agrees can tell one from the other.
+        if len(fitting) == 1 and (agreeing or len(named) == 1):
+            return _Claim(work, author, sure=frozenset(fitting))
+        if len(fitting) > 1 or (fitting and not agreeing):
+            why = f"could be that of {self._listed(agreeing or named, 'or')}"
+        elif agreeing:
+            why = f"has an id of {self._listed(agreeing)}, but not the same name or other ids"
+        elif named:
+            why = f"has the name of {self._listed(named)}, but another id"
+        elif named := self._names.rows_alike(author.name):
+            why = f"is not on the roster, but its name is like {self._listed(named)}"
+        else:
+            why = "is not on the roster"
+        return _Claim(work, author, possible=frozenset(agreeing | named), why=why)
+
+    def _members(self, work: Work, author: Author) -> set[int]:
+        """The rows of the group that has the author's name. Gradescope names each member instead."""
+        return set() if work.site == "Gradescope" else self._groups.get(folded(author.name), set())
+
+    def _claim_of_group(self, work: Work, author: Author, members: set[int], named: set[int]) -> _Claim:
+        # Moodle's number is then the group's, and says nothing of anybody. Canvas's is one member's.
+        outsiders = named | (self._ids.rows_agreeing(work, author) if work.site == "Canvas" else set())
+        if named == members or not (outsiders - members or named):
+            return _Claim(work, author, sure=frozenset(members))
+        why = f"has the name of a group, but also the name or id of {self._listed(outsiders)}"
+        return _Claim(work, author, possible=frozenset(members | outsiders), why=why)
+
+    def _name_fits(self, work: Work, author: Author, place: int, named: set[int]) -> bool:
+        if named:
+            return place in named
+        # Nobody has another's address or user name by chance, as they may have a number.
+        is_beyond_chance = self._ids.agrees_beyond_chance(work, author, place)
+        has_no_name = not author.name or author.name in author.ids.values()
+        return has_no_name or is_beyond_chance or are_alike(author.name, self._rows[place].name)
+
+    def _listed(self, places: set[int], last_word: str = "and") -> str:
+        rows = sorted((self._rows[place] for place in places), key=lambda row: (row.name, *row.ids.values()))
+        names = [label_of(row.name, row.ids) for row in rows]
+        return listed(names) if last_word == "and" else listed(names).replace(" and ", f" {last_word} ")
+
+
+def label_of(name: str, ids: dict[str, str]) -> str:
+    """A person's name with their first id, which tells them from a namesake."""
+    first = next(filter(None, ids.values()), "")
+    return f"{name} ({first})" if first and first != name else name
