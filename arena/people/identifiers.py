@@ -54,6 +54,8 @@ class Identifiers:
                         differing[kind, heading] += 1
         self._columns = defaultdict[str, list[str]](list)
         """By kind of id, the headings of the columns that hold it."""
+        self._shaky = {pair for pair, count in differing.items() if count >= agreeing[pair]}
+        """The kinds and headings that differ as often as they agree, which may be by chance."""
         for kind in {kind for work, author in authors for kind, _ in _ids_of(work, author)}:
             evident = [
                 heading
@@ -75,6 +77,15 @@ class Identifiers:
             for heading in self._columns[kind]
             for place in self._places.get((heading, value), ())
         }
+
+    def confirms(self, work: Work, author: Author, place: int) -> bool:
+        """Whether an id agrees in a way that can make up for a name that is shared, missing or misspelt."""
+        return any(
+            self._cells[place].get(heading) == value
+            and not (value.isdecimal() and (kind, heading) in self._shaky)
+            for kind, value in _ids_of(work, author)
+            for heading in self._columns[kind]
+        )
 
     def contradicts(self, work: Work, author: Author, place: int) -> bool:
         """Whether that row has another id of a kind that the author has. A bot's file name is no such id."""
@@ -105,6 +116,8 @@ def _holds(kind: str, heading: str, agreeing: int, differing: int, nameless: int
     """Judge a column by how many authors agree with a row in name and id, in name only, or have no name."""
     if kind == "Moodle":  # Its numbers run on from one student to the next, as a roster's may.
         return agreeing > differing or (nameless > 0 and not differing)
-    if agreeing or (nameless and kind != "Canvas"):
+    if folded(heading) in _USUAL_HEADINGS.get(kind, ()) and (agreeing or differing < 2):
         return True
-    return folded(heading) in _USUAL_HEADINGS.get(kind, ()) and differing < 2
+    if kind == "Canvas":
+        return agreeing >= max(differing, 1)
+    return bool(agreeing or nameless)

@@ -121,10 +121,10 @@ class _Evidence:
             if not self._ids.contradicts(work, author, place) and self._name_fits(work, author, place, named)
         ]
         # Of two namesakes, only an id that agrees can tell one from the other.
-        if len(fitting) == 1 and (agreeing or len(named) == 1):
+        if len(fitting) == 1 and (len(named) == 1 or self._ids.confirms(work, author, fitting[0])):
             return _Claim(work, author, sure=frozenset(fitting))
-        if len(fitting) > 1 or (fitting and not agreeing):
-            why = f"could be that of {self._listed(agreeing or named, 'or')}"
+        if fitting:
+            why = f"could be that of {self._listed(agreeing | named, 'or')}"
         elif agreeing:
             why = f"has an id of {self._listed(agreeing)}, but not the same name or other ids"
         elif named:
