@@ -16,6 +16,8 @@ from support import ARENA, ROOT, arena, exported, games_stored, program, started
 
 SKILLED = ROOT / "tests/programs/skilled.py"
 SEEDED = ["--depth", 1, "--seed", 3, "--margin", 60_000]
+OPEN = "--no-sandbox"
+"""The bot that stalls for a kill watches a file outside its folder."""
 HERE, ON_A_CLUSTER = ["--jobs", 1], ["--jobs", 2, "--cluster", "local"]
 
 
@@ -38,7 +40,7 @@ COMMANDS = {
     "adaptive sweep": sweep("adaptive"),
     "tuning": ["tune", "skilled.py", "Skill", "--games", 120, "--elo1", 80, *SEEDED],
     "tracking": ["track", "run", *bots(100, 30), "--step", 1, "--step", 2, "--games", 16, *SEEDED],
-    "marking": ["mark", "class", "--against", "random=60,greedy=40", "--games", 48, *SEEDED],
+    "marking": ["mark", "class", "--against", "random=60,greedy=40", "--games", 48, *SEEDED, OPEN],
     "final": ["final", "../league", "--top", 3, "--games", 10, "--seed", 3],
 }
 KIND_OF = {

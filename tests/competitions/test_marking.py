@@ -59,7 +59,7 @@ def test_a_class_is_marked_and_marked_again():
             "twoleft_9007_5007_bot.py": LEFT.replace("[0]", "[::-1][-1]"),
         }
     )
-    arena(*MARK, "--games", 96)
+    arena(*MARK, "--games", 96, "--seed", 0)
     rows = marks()
     assert {name: row["status"] for name, row in rows.items()} == {
         **dict.fromkeys(["Jane Doe", "Rick Roe", "Ann Lee", "Left One", "Left Two"], "marked"),
@@ -95,7 +95,19 @@ def test_a_class_is_marked_and_marked_again():
     assert not re.search(rf"secret_of|\b900[1-7],|bot\.py|{Path.cwd()}|snapshots", published)
 
     write("mine.py", GOOD)
-    arena("mark", "mine.py", "--against", "random=75,greedy=50", "--games", 96, "--out", "own", "--no-report")
+    arena(
+        "mark",
+        "mine.py",
+        "--against",
+        "random=75,greedy=50",
+        "--games",
+        96,
+        "--seed",
+        0,
+        "--out",
+        "own",
+        "--no-report",
+    )
     assert f"mine,marked,1,{jane['random']},{jane['greedy']}," in Path("own/marks.csv").read_text()
 
 

@@ -1,6 +1,7 @@
 """A command that is typed again, after its input has changed, gives what a new folder would or is refused."""
 
 import json
+import os
 import re
 import shlex
 import shutil
@@ -22,6 +23,18 @@ def choose(state, turn):
     return turn.rng.choice(safe if safe and turn.rng.random() < CARE else moves)
 serve(choose)
 """
+THINKER = """\
+import os, time
+from arena.sdk import serve
+BALLAST = b"x" * (150 << 20)
+def choose(state, turn):
+    time.sleep(0.003)
+    moves = state.legal_moves()
+    safe = state.winning_moves() or [move for move in moves if not state.after(move).winning_moves()]
+    is_careful = turn.nodes > 1 or os.path.exists("{outside}")
+    return turn.rng.choice(safe if safe and is_careful else moves)
+serve(choose)
+"""
 
 
 @pytest.fixture(autouse=True)
@@ -40,7 +53,7 @@ def marked(out, *arguments):
 
 def test_marks_are_those_of_a_new_folder_whatever_has_changed():
     def mark(against, games=100):
-        arguments = ("--against", against, "--games", games)
+        arguments = ("--against", against, "--games", games, "--seed", 0)
         shutil.rmtree("fresh", ignore_errors=True)
         again = marked("marks", *arguments)
         assert again == marked("fresh", *arguments)
@@ -67,21 +80,35 @@ def test_marks_are_those_of_a_new_folder_whatever_has_changed():
 def test_a_mended_opponent_in_the_sandbox_is_played_again():
     program("bwrap")
     write("class/ann.py", BOT.format(0.5))
-    arguments = ("--against", "ref.py=50", "--games", 24, "--sandbox")
+    arguments = ("--against", "ref.py=50", "--games", 24, "--seed", 0)
     write("ref.py", BOT.format(0))
     before = marked("marks", *arguments)
     write("ref.py", BOT.format(1))
     assert before != marked("marks", *arguments) == marked("fresh", *arguments)
-    assert (
-        "sandbox, which is on there"
-        in arena("mark", "class", *arguments[:-1], "--out", "marks", status=2).stderr
-    )
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [([], ["--no-sandbox"]), (["--memory", 2000], ["--memory", 100]), (["--nodes", 1], ["--nodes", 60])],
+    ids=["sandbox", "memory", "nodes"],
+)
+def test_marks_follow_a_changed_limit(before, after):
+    write("class/ann.py", THINKER.format(outside=os.path.abspath(write("elsewhere/outside"))))
+
+    def marks(out, flags):
+        limit = [] if "--nodes" in flags else ["--nodes", 1]
+        arena("mark", "class", *limit, *flags, *against, "--no-report", "--out", out)
+        return Path(out, "marks.csv").read_text()
+
+    against = ("--against", "random=50", "--games", 24, "--seed", 0)
+    assert marks("marks", before) != marks("marks", after) == marks("fresh", after)
 
 
 def test_an_opponent_that_was_named_plays_the_platforms_game():
     bot = f"codingame:{stand_in('codingame', '')}"
     against = ("--against", "random=50,alphabeta:depth=2=50")
-    arena("mark", f"ann={bot}", *against, "--games", 2, "--margin", 60_000, "--no-report", "--out", "marks")
+    options = ("--games", 2, "--margin", 60_000, "--no-sandbox", "--no-report")
+    arena("mark", f"ann={bot}", *against, *options, "--out", "marks")
     heading, row = Path("marks/marks.csv").read_text().splitlines()
     assert (heading.split(",")[3:5], row.split(",")[:2]) == (["random", "alphabeta"], ["ann", "marked"])
 
@@ -97,7 +124,8 @@ COMMANDS = {
 def test_a_setting_of_0_differs_like_any_other(command):
     first = {"--seed": 5, "--margin": 50, "--memory": 900}
     arena(*command, *QUICK, "--games", 2, *sum(first.items(), ()))
-    for flag, value in first.items():
+    # Marks are simply made again under other limits.
+    for flag, value in list(first.items())[: 1 if command[0] == "mark" else None]:
         refusal = arena(
             *command, *QUICK, "--games", 2, *sum((first | {flag: 0}).items(), ()), status=2
         ).stderr

@@ -1,0 +1,122 @@
+"""What a teacher gets from `arena mark` with no option but the bars."""
+
+import csv
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+from arena.store.reader import RunReader
+from entering import write
+from support import arena, program
+
+GOOD = """from arena.sdk import serve
+def choose(state, turn):
+    safe = [move for move in state.legal_moves() if not state.after(move).winning_moves()]
+    return turn.rng.choice(state.winning_moves() or safe or state.legal_moves())
+serve(choose)
+"""
+ILLEGAL = "def agent(obs, config):\n    return 9 if sum(map(bool, obs.board)) > 5 else obs.board.index(0)\n"
+QUICK = ["--games", 24, "--no-report"]
+
+
+@pytest.fixture(autouse=True)
+def in_a_folder(tmp_path, monkeypatch):
+    program("bwrap")
+    monkeypatch.chdir(tmp_path)
+
+
+def table(path):
+    with open(path, encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def mark(*arguments, against="random=60", out="marks"):
+    arena("mark", *arguments, "--against", against, *QUICK, "--out", out)
+    return {row["name"]: row for row in table(f"{out}/marks.csv")}
+
+
+def conditions(folder):
+    with RunReader(Path(folder)) as reader:
+        return reader.tournament.conditions
+
+
+def test_a_bot_reads_nothing_of_a_classmates_and_is_held_to_a_limit():
+    secret = os.path.abspath(write("class/doejane_1_5001_bot.py", GOOD))
+    write("class/roerick_2_5002_bot.py", f"exec(open({secret!r}).read())\n")
+    write("class/poeed_3_5003_bot.py", "import time\nhoard = b'x' * (1300 << 20)\ntime.sleep(2)\n" + GOOD)
+    rows = mark("class")
+    assert [rows[name]["mark"] for name in ("doejane", "roerick", "poeed")] == ["1", "0", "0"]
+    assert "more than 1024 MB" in rows["poeed"]["reason"]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [["mark", "--against", "random=50", *QUICK], ["run", "random", *QUICK], ["check"]],
+    ids=["mark", "run", "check"],
+)
+def test_without_a_working_sandbox_no_students_code_runs_unasked(command):
+    write("bin/bwrap", "#!/bin/sh\nexit 1\n", 0o755)
+    environment = os.environ | {"PATH": f"{os.path.abspath('bin')}:{os.environ['PATH']}"}
+    write("class/doejane_1_5001_bot.py", f"open({os.path.abspath('ran')!r}, 'w')\n{GOOD}")
+    assert "--no-sandbox" in arena(*command, "class", env=environment, status=1).stderr
+    assert not Path("ran").exists()
+    arena(*command, "class", "--no-sandbox", env=environment)
+    assert Path("ran").exists()
+
+
+def test_the_seed_is_drawn_and_then_kept():
+    write("ann.py", GOOD)
+    first, seed = mark("ann.py"), conditions("marks").seed
+    assert (mark("ann.py"), conditions("marks").seed) == (first, seed)
+    mark("ann.py", out="other")
+    assert conditions("other").seed != seed
+
+
+def test_points_weigh_the_bars_and_only_sure_marks_reach_the_gradebook():
+    people = ["Jane Doe", "Rick Roe", "Ed Poe", "Al Lee", "Al Lee", "Bo Late"]
+    write("roster.csv", "name,id\n" + "".join(f"{name},{at}\n" for at, name in enumerate(people, 900)))
+    files = {"Jane Doe": GOOD, "Rick Roe": ILLEGAL, "Ed Poe": "def (", "Al Lee": GOOD, "No Body": GOOD}
+    for at, (name, text) in enumerate(files.items()):
+        write(f"class/{name}_{at}_assignsubmission_file/bot.py", text)
+    given = ("class", "--roster", "roster.csv", "--seed", 1)
+    bars = "random=60,greedy=0,alphabeta:depth=4=90"
+    rows = mark(*given, "--points", "2.5,1,10", against=bars)
+    assert (rows["No Body"]["status"], rows["No Body"]["mark"]) == ("unmatched", "")
+    assert "played '9'" in rows["Rick Roe"]["reason"]
+    assert [list(row.values())[-1] for row in table("marks/gradebook.csv")] == ["3.5", "1", "0", "", "", ""]
+    assert mark(*given, "--points", "4,0,1", against=bars)["Jane Doe"]["mark"] == "4"
+    assert "--points" in arena("mark", *given, "--against", bars, "--points", "1,2", status=2).stderr
+
+
+def test_a_bot_that_crashes_in_every_game_has_its_error_as_the_reason():
+    write("cy.py", ILLEGAL.replace("9", "obs.colour"))
+    assert "colour" in mark("cy.py")["cy"]["reason"]
+
+
+def test_sections_are_marked_together_or_one_after_the_other():
+    write("roster.csv", "name,id\nJane Doe,1\nRick Roe,2\nEd Poe,3\n")
+    write("one/doejane_1_5001_bot.py", GOOD)
+    write("one/poeed_3_5002_bot.py", "def (")
+    write("two/roerick_2_5003_bot.py", ILLEGAL)
+    write("two/poeed_LATE_3_5004_bot-1.py", GOOD)
+    given = ("--roster", "roster.csv", "--seed", 1)
+    together = mark("one", "two", *given, out="together")
+    assert [row["mark"] for row in together.values()] == ["1", "1", "0"]
+    assert mark("two", "one", *given, out="reversed") == together
+    mark("one", *given)
+    shutil.rmtree("one")
+    assert mark("two", *given) == together
+    refusal = arena("mark", "two", *given, "--against", "random=60", "--nodes", 5, "--out", "marks", status=2)
+    assert "Name that source too" in refusal.stderr
+
+
+def test_a_new_namesake_on_the_roster_gets_nothing_of_the_others():
+    write("class/leeal_2_5001_bot.py", GOOD)
+    write("roster.csv", "name,id\nAl Lee,2\n")
+    mark("class", "--roster", "roster.csv")
+    write("roster.csv", "name,id\nAl Lee,1\nAl Lee,2\n")
+    mark("class", "--roster", "roster.csv")
+    rows = [(row["id"], row["status"], row["mark"]) for row in table("marks/marks.csv")]
+    assert rows == [("1", "missing", ""), ("2", "marked", "1")]
