@@ -1,14 +1,17 @@
 """Putting one bot together: its files, any starter code, its build, its adapter and its packages."""
 
 import os
-from collections.abc import Collection, Iterable, Mapping
+import re
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from msgspec import structs
 
+from arena.bots.archives import LINK
+from arena.bots.choice import Choice
 from arena.bots.detection import certain_protocol, signs_in
 from arena.bots.folders import bot_in, own_entry
-from arena.bots.packages import declared_packages
+from arena.bots.packages import PACKAGE_LIST, declared_packages
 from arena.bots.programs import Bot, UnfitError, find_folder, find_program, named_paths, stem_of
 from arena.bots.projects import built, usual_build
 from arena.bots.snapshots import (
@@ -20,8 +23,9 @@ from arena.bots.snapshots import (
     snapshot_folder,
     take_snapshot,
 )
-from arena.bots.sources import files_in, has_main, is_program, language_of, sources_of
-from arena.bots.unpacking import innermost, is_packed, packed_name, revision_of, unpacked
+from arena.bots.sources import ENVIRONMENT, files_in, has_main, is_program, language_of, sources_of, text_of
+from arena.bots.starter_code import adapters_file, note_unused_work, overlaid
+from arena.bots.unpacking import innermost, is_packed, left_out_of, packed_name, revision_of, unpacked
 from arena.bots.versions import data_files, named_files
 from arena.errors import InputError
 from arena.files import cache_folder, is_within
@@ -44,16 +48,16 @@ class _Source(NamedTuple):
     main: str = ""
 
 
-def assembled(entry: Entry, settings: Settings, rivals: Collection[str], remarks: list[str]) -> Bot:
-    """`remarks` gets what its user should know, in words that follow its name."""
+def assembled(entry: Entry, settings: Settings, rivals: Collection[str], choice: Choice) -> Bot:
+    """Put the entry's bot together. `choice` is told what was decided, also if that fails."""
     adapter = entry.adapter or ("" if entry.added else settings.adapter or "")
     home = "" if entry.files else find_folder(entry.program, entry.base)
-    if source := _source(entry, settings, home, rivals):
-        bot = _from_snapshot(source, entry, settings, adapter, remarks)
+    if source := _source(entry, settings, home, rivals, choice):
+        bot = _from_snapshot(source, entry, settings, adapter, choice)
     elif home:
         try:
-            likely = _adapters_file(named_from(home, files_in(home)), adapter)
-            bot = bot_in(home, entry, confined=False, likely=likely, notes=remarks)
+            likely = adapters_file(named_from(home, files_in(home)), adapter)
+            bot = bot_in(home, entry, confined=False, likely=likely, choice=choice)
         except InputError as error:
             raise UnfitError(str(error)) from None
     else:
@@ -61,44 +65,60 @@ def assembled(entry: Entry, settings: Settings, rivals: Collection[str], remarks
     requirements = declared_packages(bot) if settings.install else ()
     bot = _adapted(bot, entry.adapter or bot.recipe.adapter, adapter)
     bot = structs.replace(bot, recipe=structs.replace(bot.recipe, requirements=requirements))
-    return _confined_alone(bot, remarks) if settings.sandbox and not (source or bot.bundled) else bot
+    return _confined_alone(bot, choice.remarks) if settings.sandbox and not (source or bot.bundled) else bot
 
 
-def _source(entry: Entry, settings: Settings, home: str, rivals: Collection[str]) -> _Source | None:
-    path, overlaid = absolute(entry.program, entry.base), settings.with_ and not entry.added
+def _source(
+    entry: Entry, settings: Settings, home: str, rivals: Collection[str], choice: Choice
+) -> _Source | None:
+    path, has_starter = absolute(entry.program, entry.base), settings.with_ and not entry.added
     if entry.files:
-        return _Source(entry.name, path, _opened(entry.files))
+        return _Source(entry.name, path, _opened(entry.files, choice))
     if home:
         has_packed = not any(map(is_program, own := files_in(home))) and any(map(is_packed, own))
-        if not (settings.sandbox or overlaid or has_packed or _build_of(home, entry, settings)):
+        if not (settings.sandbox or has_starter or has_packed or _build_of(home, entry, settings)):
             return None
         files = named_from(home, files_of_folder(home, leaving_out=rivals))
         return _Source(
-            os.path.basename(home), home, _opened(files) if has_packed else files, "" if has_packed else home
+            os.path.basename(home),
+            home,
+            _opened(files, choice) if has_packed else files,
+            "" if has_packed else home,
         )
     if is_packed(path) and os.path.lexists(path):
-        return _Source(packed_name(path), path, _opened({os.path.basename(path): path}))
+        return _Source(packed_name(path), path, _opened({os.path.basename(path): path}, choice))
     if revision := revision_of(entry.program, entry.base):
         files = named_from(revision.folder, files_of_folder(revision.folder, hidden=True))
         return _Source(revision.name, revision.program, files, main=revision.main)
-    if overlaid and entry.program not in ENGINES and os.path.isfile(path) and language_of(path):
-        return _Source(stem_of(path), path, {os.path.basename(path): path})
+    if has_starter and entry.program not in ENGINES and os.path.isfile(path) and language_of(path):
+        files = {os.path.basename(path): path}
+        if os.path.isfile(packages := os.path.join(os.path.dirname(path), PACKAGE_LIST)):
+            files[PACKAGE_LIST] = packages
+        return _Source(stem_of(path), path, files)
     return None
 
 
-def _opened(files: Mapping[str, str]) -> dict[str, str]:
-    """With each archive's files in its place, and a notebook's if there is no other program."""
-    has_program = any(is_program(path) for path in files.values())
+def _opened(files: Mapping[str, str], choice: Choice) -> dict[str, str]:
+    """With the files of each archive and notebook in its place, unless there is a program already."""
+    if any(language_of(name) or is_program(path) for name, path in files.items()):
+        return dict(files)
     opened: dict[str, str] = {}
     for name, path in files.items():
-        if is_packed(name) and not (has_program and name.lower().endswith(".ipynb")):
-            inside = innermost(unpacked(path))
-            within = named_from(inside, files_of_folder(inside, hidden=True))
-            if not any(map(is_program, within.values())):
-                within |= _opened({each: within[each] for each in within if each.lower().endswith(".ipynb")})
-            opened |= within
-        else:
+        if not is_packed(name):
             opened[name] = path
+            continue
+        inside = innermost(folder := unpacked(path))
+        within = named_from(inside, files_of_folder(inside, hidden=True))
+        if not any(map(is_program, within.values())):
+            notebooks = {each: within[each] for each in within if each.lower().endswith(".ipynb")}
+            within |= _opened(notebooks, choice)
+        left_out = [each for each in left_out_of(folder) if each.reason in (LINK, ENVIRONMENT)]
+        if left_out and not within:
+            raise UnfitError(f"{name} holds only {left_out[0].reason}. Pack the bot's files themselves.")
+        if left_out:
+            names = listed([f"{each.name} ({each.reason})" for each in left_out])
+            choice.remarks.append(f"plays without {names}.")
+        opened |= within
     return opened
 
 
@@ -114,24 +134,23 @@ def _build_of(home: str, entry: Entry, settings: Settings) -> str:
     return "" if is_there else usual_build(home)
 
 
-def _from_snapshot(
-    source: _Source, entry: Entry, settings: Settings, adapter: str, remarks: list[str]
-) -> Bot:
+def _from_snapshot(source: _Source, entry: Entry, settings: Settings, adapter: str, choice: Choice) -> Bot:
     """Nothing is read but the copy."""
     files, origin, likely = source.files, source.origin, [source.main] if source.main else []
     if settings.with_ and not entry.added:
-        files, likely = _overlaid(files, settings.with_, adapter)
+        files, likely = overlaid(files, settings.with_, adapter, choice)
         origin = ""
     snapshot = take_snapshot(files)
     root = str(snapshot_folder(snapshot))
-    likely = likely or _adapters_file(files, adapter)
+    likely = likely or adapters_file(files, adapter) or _called_by(adapter, files)
     try:
         if command := _build_of(root, entry, settings):
-            snapshot, programs = _built(snapshot, command, entry, settings, remarks)
+            snapshot, programs = _built(snapshot, command, entry, settings, choice.remarks)
             root, likely = str(snapshot_folder(snapshot)), programs or likely
-        bot = bot_in(root, entry, confined=settings.sandbox, likely=likely, notes=remarks)
+        bot = bot_in(root, entry, confined=settings.sandbox, likely=likely, choice=choice)
     except InputError as error:
         raise UnfitError(str(error).replace(root, source.origin or source.name)) from None
+    note_unused_work(files, root, choice)
     recipe = structs.replace(bot.recipe, snapshot=snapshot, root=root, origin=origin, shown=_named(bot, root))
     name = source.name if settings.sandbox or not origin or bot.name == snapshot else bot.name
     return placed_here(
@@ -162,29 +181,14 @@ def _built(
     return result
 
 
-def _overlaid(own: dict[str, str], folder: str, adapter: str) -> tuple[dict[str, str], list[str]]:
-    """The starter's files win, except over the one that was to be written. Also the likely main files."""
-    starter = named_from(folder, files_of_folder(folder))
-    sources = [name for name in own if language_of(name)]
-    written = _adapters_file(own, adapter) or [name for name in sources if adapters_for(own[name])]
-    kept = written or (sources if len(sources) == 1 else [])
-    files = own | starter
-    for index, name in enumerate(kept):
-        wanted = adapter and load_adapter(adapter).constant("FILE")
-        namesakes = [each for each in starter if os.path.basename(each) in (os.path.basename(name), wanted)]
-        place = namesakes[0] if len(namesakes) == 1 and name not in starter else name
-        if place != name:
-            del files[name]
-        files[place], kept[index] = own[name], place
-    is_called = written or (adapter and all(language_of(name) == "python" for name in kept))
-    return files, kept if is_called else []
-
-
-def _adapters_file(names: Iterable[str], adapter: str) -> list[str]:
-    """The file that the adapter says to load, nearest the top."""
-    wanted = adapter and load_adapter(adapter).constant("FILE").casefold()
-    found = [name for name in names if wanted and f"/{name}".casefold().endswith(f"/{wanted}")]
-    return sorted(found, key=len)[:1]
+def _called_by(adapter: str, files: Mapping[str, str]) -> list[str]:
+    """The Python files that define something which the user's own adapter takes from the bot."""
+    names = set(re.findall(r"\bbot\.(\w+)", load_adapter(adapter).code)) if os.path.isabs(adapter) else set()
+    sources = {name: path for name, path in files.items() if language_of(name) == "python"}
+    if not names or len(sources) < 2 or NATIVE in signs_in(list(sources.values())):
+        return []
+    definition = re.compile(rf"^(def|class) +({'|'.join(names)})\b", re.MULTILINE)
+    return [name for name, path in sources.items() if definition.search(text_of(path))]
 
 
 def _adapted(bot: Bot, own: str, of_the_run: str) -> Bot:

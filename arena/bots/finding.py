@@ -7,6 +7,7 @@ from typing import NamedTuple
 from msgspec import structs
 
 from arena.bots.assembly import assembled
+from arena.bots.choice import Choice
 from arena.bots.folders import bots_in, folder_of_bots
 from arena.bots.ladder import as_rung
 from arena.bots.names import distinct_names
@@ -32,6 +33,8 @@ class Found(NamedTuple):
     """Under its name, what each would be called if it were alone."""
     secrets: dict[str, str]
     """The value of each reference that stands for a key in those entries."""
+    choices: dict[str, Choice]
+    """By person, how the bot of each submission was chosen."""
 
     @property
     def is_one_bot(self) -> bool:
@@ -61,13 +64,13 @@ def find_bots(settings: Settings, taken: Sequence[Engine] = (), *, lenient: bool
     entries = list(map(hider.hidden, settings.engines))
     singles = [each for entry in entries for each in _one_by_one(as_rung(entry), settings, notes)]
     rivals = {absolute(each.entry.program, each.entry.base) for each in singles}
-    bots, problems, remarks = [], {}, [list[str]() for _ in singles]
+    bots, problems, choices = [], {}, [Choice() for _ in singles]
     for index, (entry, from_folder) in enumerate(singles):
         entry = structs.replace(entry, limit=entry.limit or settings.limit)
         try:
             if from_folder and settings.sandbox and os.path.islink(entry.program):
                 raise UnfitError("in a sandbox it cannot be a link to somewhere else.")
-            bot = assembled(entry, settings, rivals, remarks[index])
+            bot = assembled(entry, settings, rivals, choices[index])
             recipe = structs.replace(bot.recipe, secrets=bot.recipe.secrets | hider.references(entry))
             bots.append(
                 structs.replace(bot, recipe=recipe, optional=from_folder or lenient, person=entry.person)
@@ -95,10 +98,15 @@ def find_bots(settings: Settings, taken: Sequence[Engine] = (), *, lenient: bool
         [structs.replace(bot, name=names[index]) for index, bot in enumerate(bots) if index not in problems],
         [Unranked(names[index], problem, bots[index].person) for index, problem in problems.items()],
         notes
-        + [printable(f"{name} {remark}") for name, own in zip(names, remarks, strict=True) for remark in own],
+        + [
+            printable(f"{name} {remark}")
+            for name, own in zip(names, choices, strict=True)
+            for remark in own.remarks
+        ],
         {name: each.entry for name, each in zip(names, singles, strict=True)},
         {name: each.entry.name or bot.name for name, each, bot in zip(names, singles, bots, strict=True)},
         hider.values,
+        {each.entry.person: own for each, own in zip(singles, choices, strict=True) if each.entry.person},
     )
 
 

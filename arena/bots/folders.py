@@ -10,6 +10,7 @@ from pathlib import Path
 
 from msgspec import structs
 
+from arena.bots.choice import Choice
 from arena.bots.detection import certain_protocol, signs_in
 from arena.bots.programs import Bot, find_folder, find_program, findable, on_path
 from arena.bots.projects import BUILDS
@@ -24,7 +25,8 @@ from arena.bots.sources import (
     sources_of,
     suffix_of,
 )
-from arena.bots.unpacking import innermost, is_packed, unpacked
+from arena.bots.unpacking import innermost, is_archive, is_packed, unpacked
+from arena.bots.versions import digest_of
 from arena.errors import InputError
 from arena.files import is_within
 from arena.process.sandbox import is_system
@@ -83,22 +85,30 @@ def bots_in(folder: str, *, sandbox: bool) -> tuple[list[str], list[str]]:
 def folder_of_bots(entry: Entry) -> str:
     """The folder that the entry names, or that its archive holds, if that has several bots and not one."""
     path, folder = absolute(entry.program, entry.base), find_folder(entry.program, entry.base)
-    if not folder and is_packed(path) and not path.lower().endswith(".ipynb") and os.path.isfile(path):
-        inside = innermost(unpacked(path))
-        paths, _ = bots_in(inside, sandbox=False)
-        folder = (
-            inside
-            if sum(os.path.isdir(each) or is_packed(each) or bool(signs_in([each])) for each in paths) > 1
-            else ""
-        )
-        folder = "" if any(_named_main([each]) or _is_called_submission(each) for each in paths) else folder
-    return "" if not folder or has_bot_file(folder) or is_project(folder) else folder
+    if not folder and is_archive(path) and os.path.isfile(path):
+        folder = innermost(unpacked(path))
+        return folder if has_several_bots(folder, was_packed=True) else ""
+    return folder if folder and has_several_bots(folder, was_packed=False) else ""
+
+
+def has_several_bots(folder: str, *, was_packed: bool) -> bool:
+    """Whether it is a folder of bots. What was packed is taken for one bot unless it plainly is not."""
+    if was_packed:
+        paths, _ = bots_in(folder, sandbox=False)
+        if sum(os.path.isdir(each) or is_packed(each) or bool(signs_in([each])) for each in paths) < 2:
+            return False
+        if any(_named_main([each]) or _is_called_submission(each) for each in paths):
+            return False
+    return not (has_bot_file(folder) or is_project(folder))
 
 
 def is_project(folder: str) -> bool:
     """Whether the folder is plainly one bot, as against several."""
     bots, _ = bots_in(folder, sandbox=False)
-    programs = {path: _programs_in(path) if os.path.isdir(path) else [path] for path in bots}
+    try:
+        programs = {path: _programs_in(path) if os.path.isdir(path) else [path] for path in bots}
+    except InputError:
+        return False  # As one bot it would be too large, and as several only that one is.
     signed = [
         path
         for path, own in programs.items()
@@ -142,7 +152,7 @@ def own_entry(home: str) -> Entry:
         raise InputError(f"{file.place_of_key(error.key)}: {error}") from None
 
 
-def bot_in(home: str, entry: Entry, *, confined: bool, likely: Sequence[str] = (), notes: list[str]) -> Bot:
+def bot_in(home: str, entry: Entry, *, confined: bool, likely: Sequence[str] = (), choice: Choice) -> Bot:
     """The bot that is the whole folder `home`. What `entry` says of it overrides what the folder says.
 
     Unless the folder names its program, that is looked for first among the `likely` files.
@@ -153,13 +163,8 @@ def bot_in(home: str, entry: Entry, *, confined: bool, likely: Sequence[str] = (
     hider = Hider("own", variables_passed_on([own]))
     own = hider.hidden(own)
     if own.program == home:
-        main, others = _main_file(home, [os.path.join(home, name) for name in likely])
+        main = _main_file(home, [os.path.join(home, name) for name in likely], choice)
         own = structs.replace(own, program=main)
-        if others:
-            names = listed([os.path.relpath(path, home) for path in others])
-            notes.append(
-                f"plays {os.path.relpath(main, home)}, and not {names}. An {BOT_FILE} can name another."
-            )
     if confined:
         own = _as_data(own, home)
     merged = structs.replace(
@@ -229,8 +234,8 @@ def _holds_program(folder: str) -> bool:
         return True  # Entering it gives the reason.
 
 
-def _main_file(home: str, likely: list[str]) -> tuple[str, list[str]]:
-    """The program to start, and any others that look as much like a bot."""
+def _main_file(home: str, likely: list[str], choice: Choice) -> str:
+    """The program to start. `choice` is told of any others that look as much like a bot."""
     os.listdir(home)  # A walk would pass silently over a folder that it may not read.
     programs = likely or _programs_in(home) or [path for path in files_in(home) if suffix_of(path) == ".onnx"]
     signed = [path for path in programs[:500] if signs_in([path])] if len(programs) > 1 else []
@@ -240,18 +245,50 @@ def _main_file(home: str, likely: list[str]) -> tuple[str, list[str]]:
         usual = [path for path in called if os.path.basename(path) in usual_files()]
         candidates = usual or called
     candidates = candidates or _with_a_main(programs)
-    for is_likelier in (lambda path: not _NO_BOT.search(os.path.relpath(path, home)), _is_called_submission):
+    for is_likelier in (
+        lambda path: not is_called_no_bot(os.path.relpath(path, home)),
+        _is_called_submission,
+    ):
         candidates = list(filter(is_likelier, candidates)) or candidates
     if len(candidates) == 1:
-        used = sources_of(candidates[0]) if signed else []
-        return candidates[0], [path for path in signed if path not in used and has_main(path)]
+        # A file that an adapter could call needs no other sign.
+        callable_ones = [path for path in likely if language_of(path) == "python"]
+        _note_others(home, candidates[0], list(dict.fromkeys(signed + callable_ones)), choice)
+        return candidates[0]
     names = [os.path.relpath(path, home) for path in candidates]
+    choice.has_no_main, choice.rivals = True, names
     found = f"any of {listed(names)} could be its main file" if names else "it holds no program with a main"
     raise InputError(
         f"in {home}, {found}. Name the right one in an {BOT_FILE} there, "
         f'as program = "{(names or ["bot.py"])[0]}", '
         "or call it main."
     )
+
+
+def _note_others(home: str, main: str, bots: list[str], choice: Choice) -> None:
+    choice.main = os.path.relpath(main, home)
+    names = {path: os.path.relpath(path, home) for path in bots if path != main and has_main(path)}
+    names = {path: name for path, name in names.items() if name not in choice.from_starter}
+    choice.others = [name for name in names.values() if not is_called_no_bot(name)]
+    choice.is_guess = main not in bots
+    used = sources_of(main) if names else []
+    if unused := [path for path in names if path not in used]:
+        others = listed([names[path] for path in unused])
+        choice.remarks.append(f"plays {choice.main}, and not {others}. An {BOT_FILE} can name another.")
+    choice.rivals = [
+        names[path] for path in unused if names[path] in choice.others and not _is_same_program(path, main)
+    ]
+
+
+def _is_same_program(path: str, main: str) -> bool:
+    """Whether it is a copy of the main file, or what that was compiled to."""
+    is_compiled = language_of(main) in ("c", "cpp", "rust", "java") and language_of(path) in ("", "jar")
+    return is_compiled or digest_of(path) == digest_of(main)
+
+
+def is_called_no_bot(name: str) -> bool:
+    """Whether its name shows it to be a test, an example or the like."""
+    return bool(_NO_BOT.search(name))
 
 
 def _is_called_submission(path: str) -> bool:

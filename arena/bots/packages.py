@@ -18,6 +18,7 @@ from arena.model import Engine
 from arena.terminal import notice
 from arena.text import listed, printable, quoted
 
+PACKAGE_LIST = "requirements.txt"
 LARGEST_LIST = 100_000
 _INLINE = re.compile(r"(?m)^# /// script\s*$\n((?:^#.*\n)+?)^# ///\s*$")
 _FROM_AN_INDEX = re.compile(
@@ -40,7 +41,7 @@ def declared_packages(bot: Bot | Engine) -> tuple[str, ...]:
             ) from None
     else:
         places = (
-            os.path.join(folder, "requirements.txt")
+            os.path.join(folder, PACKAGE_LIST)
             for folder in (os.path.dirname(main), bot.recipe.home)
             if folder
         )

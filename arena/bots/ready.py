@@ -10,6 +10,7 @@ from typing import NamedTuple, TypeVar
 
 from msgspec import structs
 
+from arena.bots.choice import Choice
 from arena.bots.command import Launch, launch_of
 from arena.bots.detection import detect
 from arena.bots.finding import find_bots
@@ -100,6 +101,8 @@ class Entrants(NamedTuple):
     engines: tuple[Engine, ...]
     unranked: tuple[Unranked, ...]
     notes: tuple[str, ...]
+    choices: Mapping[str, Choice]
+    """By person, how the bot of each submission was chosen."""
 
     @property
     def reasons(self) -> str:
@@ -118,7 +121,9 @@ def ready(
     conditions = settings.conditions()
     if conditions.sandbox:
         require_sandbox()
-    bots, unranked, notes, entries, plain_names, secrets = find_bots(settings, taken, lenient=not try_out)
+    bots, unranked, notes, entries, plain_names, secrets, choices = find_bots(
+        settings, taken, lenient=not try_out
+    )
     if len(bots) > MOST_ENGINES:
         raise InputError(f"a run takes at most {MOST_ENGINES:,} engines, not {len(bots):,}.")
     known = _recognised(bots, entries, plain_names, earlier, taken)
@@ -162,7 +167,7 @@ def ready(
         if bot.name in made
     )
     unranked.sort(key=lambda bot: bot.name.casefold())
-    return Entrants(conditions, entrants, tuple(unranked), tuple(notes))
+    return Entrants(conditions, entrants, tuple(unranked), tuple(notes), choices)
 
 
 def is_entered_as(earlier: Engine, bot: Bot) -> bool:

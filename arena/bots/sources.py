@@ -4,7 +4,7 @@ import ast
 import os
 import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from importlib.machinery import PathFinder
 from pathlib import Path
 
@@ -29,6 +29,7 @@ _EXECUTABLE_HEADS = (b"#!", b"\xef\xbb\xbf#!", b"\x7fELF", b"\xcf\xfa\xed\xfe", 
 _BINARY_PARTS = (".o", ".so", ".dylib", ".class")
 MOST_FILES = 20_000
 """In one bot's folder."""
+ENVIRONMENT = "a virtual environment"
 
 _KEEPERS = (".gitkeep", ".keep", ".gitignore")
 _LEFT_BY_TOOLS = re.compile(
@@ -36,6 +37,7 @@ _LEFT_BY_TOOLS = re.compile(
 )
 _NOT_ITS_OWN = ("__pycache__", "__MACOSX", "node_modules")
 _MARKS_OF_OTHER_FOLDERS = ("pyvenv.cfg", "conda-meta", "games.sqlite", "CACHEDIR.TAG")
+_PARTS_OF_AN_ENVIRONMENT = ("pyvenv.cfg", "bin", "include", "lib", "lib64", "scripts", "share")
 _CODE_SUFFIXES = (*HEADER_SUFFIXES, ".class", ".so", ".pl", ".rb", ".lua", ".php", ".pyz")
 
 _COMMENT_OR_STRING = re.compile(r"""//.*|/\*(?s:.*?)(?:\*/|\Z)|"(?:[^"\\\n]|\\.)*"?|'\\?.'""")
@@ -122,6 +124,24 @@ def _is_its_own(folder: str) -> bool:
     if os.path.basename(folder) in _NOT_ITS_OWN:
         return False
     return not any(os.path.exists(os.path.join(folder, mark)) for mark in _MARKS_OF_OTHER_FOLDERS)
+
+
+def why_clutter(name: str, neighbours: Collection[str], inside: Collection[str]) -> str:
+    """Why a file or folder is no part of a bot, going by the names beside and in it. Empty if it may be."""
+    # An environment may have been made in the project's own folder.
+    marks = [] if any(map(language_of, inside)) else [m for m in _MARKS_OF_OTHER_FOLDERS if m in inside]
+    is_part = "pyvenv.cfg" in neighbours and name.lower() in _PARTS_OF_AN_ENVIRONMENT
+    if is_part or name == ".venv" or "pyvenv.cfg" in marks or "conda-meta" in marks:
+        return ENVIRONMENT
+    if marks or _LEFT_BY_TOOLS.fullmatch(name) or name in ("__pycache__", "__MACOSX"):
+        return "left by a tool"
+    return ""
+
+
+def is_named_in(file: str, code: str) -> bool:
+    """Whether code has the file's name as a word, with or without its suffix."""
+    stem = os.path.splitext(os.path.basename(file))[0]
+    return stem in code and bool(re.search(rf"(?<![\w-]){re.escape(stem)}(?![\w-])", code))
 
 
 def is_source(path: str) -> bool:

@@ -6,33 +6,36 @@ import json
 import os
 import re
 import shutil
-import stat
 import subprocess
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
-from functools import partial
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
-from typing import IO, NamedTuple
+from typing import NamedTuple
 
+from arena.bots.archives import DEEPEST, LeftOut, Limits, Member, members_of, sifted, why_misplaced
 from arena.bots.programs import UnfitError, stem_of
 from arena.bots.runtimes import find_tool
 from arena.bots.sources import MOST_FILES
 from arena.bots.versions import digest_of
 from arena.errors import ArenaError, InputError
-from arena.files import cache_entry, drafted, head_of, read_text
+from arena.files import cache_entry, cache_folder, drafted, head_of, read_text
 from arena.protocols.kaggle import last_agent
 from arena.settings.entry import nameable
 from arena.settings.values import absolute
 from arena.text import printable, quoted
 
 MOST_MB = 1000
-"""Of an archive, unpacked."""
+"""Of one bot's archive, unpacked."""
+CLASS_LIMITS = Limits(files=1_000_000, megabytes=50_000)
+"""Of a whole class's archive."""
 LARGEST_NOTEBOOK = 100 << 20
-_DEEPEST = 100
-"""Folders within folders. Python walks and removes them by recursion."""
+_LISTING_LIMITS = Limits(files=200_000, megabytes=10_000)
+"""Of one bot's tar, with its environments and all else that is passed over."""
+_FILES, _LEFT_OUT = "files", "left-out.json"
 _BLOCK_BYTES = 4096
 _room: ContextVar[int | None] = ContextVar("room", default=None)
 """The bytes that may still be unpacked, if they are limited."""
@@ -42,12 +45,8 @@ _MAGIC = re.compile(r"^([ \t]*)[!%].*", re.MULTILINE)
 _TRIES_THINGS_OUT = re.compile(r"\b(env|trainer|make|evaluate|input|open|sys\.stdout|utils)\b")
 
 
-class _Member(NamedTuple):
-    name: str
-    size: int
-    mode: int
-    content: Callable[[], IO[bytes] | None] | None
-    """None for what is no ordinary file."""
+OwnersOf = Callable[[Sequence[str]], list[str]]
+"""For each name in a class's archive, the start of it that is one student's file or folder."""
 
 
 class NoRoomError(ArenaError):
@@ -77,18 +76,52 @@ def packed_name(path: str) -> str:
     return re.sub(r"(?i)\.ipynb$", "", _ARCHIVE.sub("", os.path.basename(path)))
 
 
+def is_archive(path: str) -> bool:
+    return bool(_ARCHIVE.search(path))
+
+
 def unpacked(path: str) -> str:
-    """The folder of what an archive or notebook holds. Raises `UnfitError`."""
+    """The folder of what one bot's archive or notebook holds. Raises `UnfitError`."""
     if not os.path.isfile(path):
         raise UnfitError(f"{path} is not an ordinary file.")
     if os.path.getsize(path) > MOST_MB * 10**6:
         raise UnfitError(f"{os.path.basename(path)} is over the limit of {MOST_MB:,} MB.")
-    folder = cache_entry("unpacked", digest_of(path).hex()[:32])
+    return _cached(path, "bot", None)
+
+
+def unpacked_class(path: str, owners_of: OwnersOf) -> str:
+    """As `unpacked`, but each student has a bot's limits, and what is wrong with theirs is only left out."""
+    return _cached(path, "class", owners_of)
+
+
+def left_out_of(folder: str) -> list[LeftOut]:
+    """What the archive that was unpacked into this folder holds besides."""
+    return [LeftOut(*each) for each in json.loads(Path(folder).with_name(_LEFT_OUT).read_bytes())]
+
+
+def names_in(path: str) -> list[str]:
+    """The names in an archive, or none if it cannot be read."""
+    with suppress(UnfitError), _explaining(path), members_of(path, path, CLASS_LIMITS) as members:
+        return [member.name for member in members]
+    return []
+
+
+def _cached(path: str, kind: str, owners_of: OwnersOf | None) -> str:
+    name = os.path.basename(path)
+    with _explaining(name):
+        folder = cache_entry("unpacked", f"{digest_of(path).hex()[:32]}-{kind}")
     if not folder.is_dir():
-        with drafted(folder) as draft:
-            draft.mkdir()
-            (_unpack_archive if _ARCHIVE.search(path) else _unpack_notebook)(path, draft)
-    return str(folder)
+        with drafted(folder) as draft, _explaining(name):
+            (draft / _FILES).mkdir(parents=True)
+            left_out = []
+            if not is_archive(path):
+                _unpack_notebook(path, draft / _FILES)
+            elif owners_of:
+                left_out = _unpack_class(path, draft / _FILES, owners_of)
+            else:
+                left_out = _unpack_bot(path, draft / _FILES, name)
+            (draft / _LEFT_OUT).write_text(json.dumps(left_out))
+    return str(folder / _FILES)
 
 
 def innermost(folder: str) -> str:
@@ -100,30 +133,16 @@ def innermost(folder: str) -> str:
     return folder
 
 
-def _unpack_archive(path: str, folder: Path) -> None:
+@contextmanager
+def _explaining(name: str) -> Iterator[None]:
+    """Turn whatever goes wrong with an archive into an `UnfitError` that names it."""
     import lzma
     import tarfile
     import zipfile
     import zlib
 
-    name = os.path.basename(path)
     try:
-        if zipfile.is_zipfile(path):
-            with zipfile.ZipFile(path) as archive:
-                members = [
-                    _Member(
-                        each.filename,
-                        each.file_size,
-                        mode,
-                        None if stat.S_ISLNK(mode) else partial(archive.open, each),
-                    )
-                    for each in archive.infolist()
-                    for mode in [each.external_attr >> 16]
-                    if not each.filename.endswith(("/", "\\"))
-                ]
-                _extract(list(_checked(members, name)), folder)
-        else:
-            _unpack_tar(path, folder, name)
+        yield
     except (
         zipfile.BadZipFile,
         tarfile.TarError,
@@ -135,7 +154,7 @@ def _unpack_archive(path: str, folder: Path) -> None:
     ) as error:
         if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
             raise ArenaError(
-                f"{printable(name)} cannot be unpacked into {folder.parent}: the disk is full."
+                f"{printable(name)} cannot be unpacked into {cache_folder('unpacked')}: the disk is full."
             ) from None
         cause = getattr(error, "strerror", None) or "it is damaged, or is no archive"
         raise UnfitError(f"{name} cannot be unpacked: {cause}. Pack it again as a plain .zip.") from None
@@ -145,34 +164,63 @@ def _unpack_archive(path: str, folder: Path) -> None:
         ) from None
 
 
-def _unpack_tar(path: str, folder: Path, name: str, *, skip_links: bool = False) -> None:
-    import tarfile
+def _unpack_bot(path: str, folder: Path, name: str) -> list[LeftOut]:
+    with members_of(path, name, _LISTING_LIMITS) as members:
+        kept, left_out = sifted(members)
+        folders: set[PurePosixPath] = set()
+        for member in kept:
+            _take_room(_inside(member.name, name), member.size, folders)
+        for each in left_out:
+            _take_room(each.name, 0, folders)
+        if excess := bot_limits().excess(len(kept) + len(left_out), sum(member.size for member in kept)):
+            raise UnfitError(f"{name} {excess}.")
+        for member in kept:
+            _extract(member, folder)
+    _make_places(left_out, folder)
+    return left_out
 
-    with tarfile.open(path) as archive:
-        members = (
-            _Member(
-                each.name, each.size, each.mode, partial(archive.extractfile, each) if each.isfile() else None
-            )
-            for number, each in enumerate(archive)
-            if (not each.isdir() or number > MOST_FILES) and (each.isfile() or not skip_links)
-        )
-        _extract(_checked(members, name), folder)
+
+def _unpack_class(path: str, folder: Path, owners_of: OwnersOf) -> list[LeftOut]:
+    name = os.path.basename(path)
+    with members_of(path, name, CLASS_LIMITS) as members:
+        kept, left_out = sifted(members)
+        left_out += [LeftOut(each.name, f"it {why}") for each in kept if (why := why_misplaced(each.name))]
+        kept = [each for each in kept if not why_misplaced(each.name)]
+        owners = owners_of([each.name for each in kept])
+        counts, sizes = Counter(owners), Counter[str]()
+        for member, owner in zip(kept, owners, strict=True):
+            sizes[owner] += member.size
+        limits, files = bot_limits(), {each.name for each in kept}
+        over = {owner: why for owner in counts if (why := limits.excess(counts[owner], sizes[owner]))}
+        kept = [member for member, owner in zip(kept, owners, strict=True) if owner not in over]
+        if excess := CLASS_LIMITS.excess(len(kept), sum(member.size for member in kept)):
+            raise UnfitError(f"{name} {excess}. Unpack it yourself, and give the folder.")
+        within = tuple(f"{owner}/" for owner in over)
+        left_out = [each for each in left_out if not each.name.startswith(within)]
+        left_out += [LeftOut(owner, f"it {why}", owner not in files, True) for owner, why in over.items()]
+        for member in kept:
+            try:
+                with _explaining(name):
+                    _extract(member, folder)
+            except UnfitError:
+                with suppress(OSError, ValueError):
+                    (folder / member.name).unlink()
+                left_out.append(LeftOut(member.name, "it cannot be unpacked", is_fault=True))
+    _make_places(left_out, folder)
+    return left_out
 
 
-def _checked(members: Iterable[_Member], archive: str) -> Iterator[_Member]:
-    size, folders = 0, set[PurePosixPath]()
-    for number, member in enumerate(members, 1):
-        name = _inside(member.name, archive)
-        _take_room(name, member.size, folders)
-        if number > MOST_FILES:
-            raise UnfitError(f"{archive} holds more than the limit of {MOST_FILES:,} files.")
-        if (size := size + member.size) > MOST_MB * 10**6:
-            raise UnfitError(f"{archive} unpacks to more than the limit of {MOST_MB:,} MB.")
-        if member.content is None:
-            raise UnfitError(
-                f"{archive} holds a link or device, {quoted(member.name)}. Pack the file itself."
-            )
-        yield member._replace(name=name)
+def bot_limits() -> Limits:
+    return Limits(MOST_FILES, MOST_MB)
+
+
+def _make_places(left_out: Sequence[LeftOut], folder: Path) -> None:
+    """Make the folders in which things were left out, and an empty `.git`, which shows a repository."""
+    for each in left_out:
+        place = each.name if os.path.basename(each.name) == ".git" else os.path.dirname(each.name)
+        if not why_misplaced(each.name):
+            with suppress(OSError, ValueError):
+                (folder / place).mkdir(parents=True, exist_ok=True)
 
 
 def _take_room(name: str, size: int, folders: set[PurePosixPath]) -> None:
@@ -193,20 +241,20 @@ def _inside(name: str, archive: str) -> str:
         raise UnfitError(
             f"{archive} holds {quoted(name)}, which leads out of it. Pack it again from inside its folder."
         )
-    if len(path.parts) > _DEEPEST:
-        raise UnfitError(f"{archive} has folders nested more than {_DEEPEST} deep. Pack it with fewer.")
+    if len(path.parts) > DEEPEST:
+        raise UnfitError(f"{archive} has folders nested more than {DEEPEST} deep. Pack it with fewer.")
     return str(path)
 
 
-def _extract(members: Iterable[_Member], folder: Path) -> None:
-    for name, _, mode, content in members:
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        if content and (source := content()):
-            with source, open(folder / name, "wb") as target:
-                shutil.copyfileobj(source, target)
-            # Zips made on Windows keep no run bit.
-            runs = mode & 0o100 or head_of(str(folder / name), 4).startswith((b"#!", b"\x7fELF"))
-            (folder / name).chmod(0o755 if runs else 0o644)
+def _extract(member: Member, folder: Path) -> None:
+    path = folder / member.name
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if member.content and (source := member.content()):
+        with source, open(path, "wb") as target:
+            shutil.copyfileobj(source, target)
+        # Zips made on Windows keep no run bit.
+        runs = member.mode & 0o100 or head_of(str(path), 4).startswith((b"#!", b"\x7fELF"))
+        path.chmod(0o755 if runs else 0o644)
 
 
 def _unpack_notebook(path: str, folder: Path) -> None:
@@ -290,7 +338,7 @@ def revision_of(program: str, base: str) -> Revision | None:
             draft.mkdir()
             top = _git(home, "rev-parse", "--show-toplevel", wanted=program)
             _git(top, "archive", "-o", f"{scratch}/tree.tar", tree, wanted=program)
-            _unpack_tar(f"{scratch}/tree.tar", draft, program, skip_links=True)
+            _unpack_bot(f"{scratch}/tree.tar", draft, program)
     if main and not (folder / main).is_file():
         raise InputError(f"{main} is not in the revision {quoted(revision)}.")
     return Revision(

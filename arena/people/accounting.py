@@ -1,10 +1,71 @@
 """What became of each file that was handed in."""
 
+from msgspec import structs
+
+from arena.bots.choice import Choice
+from arena.bots.folders import BOT_FILE
 from arena.bots.ready import Entrants
-from arena.model.people import Work
+from arena.model.people import HandedFile, Work
 from arena.people.downloads import HandIn
+from arena.people.ledger import abridged
+from arena.text import listed, printable
+
+_NAME_IT = f"Remove the others, or name the right one in an {BOT_FILE} beside it, and mark again."
 
 
 def accounted_for(hand_in: HandIn, entrants: Entrants) -> Work:
     """The work once it has been entered, with the fate of each file and any doubt as to its bot."""
-    return hand_in.work
+    work, found = hand_in.work, hand_in.gathered
+    if not (choice := entrants.choices.get(work.key)):
+        return work
+    lines = found.all_lines()
+    for name, line in _fates(choice, list(found.files)).items():
+        if item := found.files.get(name):
+            lines[item.shown] = structs.replace(line, path=item.shown)
+    has_failed = any(bot.person == work.key for bot in entrants.unranked)
+    doubt = _doubt(choice) or (_doubt_after_failure(choice, found.links) if has_failed else "")
+    return structs.replace(work, files=abridged(lines.values()), doubt=f"{work.doubt} {doubt}".strip())
+
+
+def _fates(choice: Choice, names: list[str]) -> dict[str, HandedFile]:
+    """By name in the bot's folder, the files that did not simply play. The last word on one counts."""
+    if choice.has_no_main:
+        return {name: HandedFile(name, "passed over", "no main file could be chosen") for name in names}
+    fates = {}
+    for name in (choice.moved.get(each, each) for each in choice.rivals):
+        fates[name] = HandedFile(name, "passed over", f"{choice.main} plays instead")
+    for name in choice.lost_work:
+        fates[name] = HandedFile(name, "passed over", "the starter code does not use it")
+    for name in choice.replaced:
+        fates[name] = HandedFile(name, "superseded", "by the starter code's file")
+    main = choice.moved.get(choice.main, choice.main)
+    reason = "the same as the starter code's" if choice.main in choice.from_starter else "the main file"
+    if main not in choice.replaced or main in choice.unchanged:
+        fates[main] = HandedFile(main, "played", reason)
+    return fates
+
+
+def _doubt(choice: Choice) -> str:
+    if choice.lost_work:
+        return (
+            f"The starter code plays without the student's {listed(choice.lost_work)}. If that is the work, "
+            "give it the name of the file that was to be written, mark that file TODO in the starter code, "
+            "and mark again."
+        )
+    if choice.has_no_main and choice.rivals:
+        return f"Any of {listed(choice.rivals)} could be the bot. {_NAME_IT}"
+    if choice.has_no_main:
+        return f"None of its files has a main. Give the course's with --with, or name one in an {BOT_FILE}."
+    if choice.rivals:
+        return f"It plays {printable(choice.main)}, but {listed(choice.rivals)} could be the bot. {_NAME_IT}"
+    return ""
+
+
+def _doubt_after_failure(choice: Choice, links: list[str]) -> str:
+    """Why the failure to start may be the arena's doing, and not the student's."""
+    if links:
+        return f"It does not start without the link {listed(links)}. Put the file itself in its place."
+    if choice.others and choice.is_guess:
+        others = listed(choice.others)
+        return f"{printable(choice.main)} does not start, but {others} could be the bot. {_NAME_IT}"
+    return ""

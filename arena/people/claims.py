@@ -1,0 +1,36 @@
+"""What a site's layout says about who handed in which files, before any of them is opened."""
+
+from typing import NamedTuple
+
+from arena.model.people import Author, Site
+from arena.people.items import Item
+
+MOST_NAMESAKES = 4
+"""A name that more than these have, and nobody has another, is not a person's."""
+
+
+class Attempt(NamedTuple):
+    """The files that were handed in at one time."""
+
+    parts: list[Item]
+    """Each under its name in the bot's folder. A folder stands for what it holds."""
+    order: str = ""
+    """Sorts after that of any earlier attempt."""
+
+
+class Claim(NamedTuple):
+    """All that one student or group has in one folder of a download."""
+
+    key: str
+    site: Site
+    name: str
+    authors: tuple[Author, ...]
+    attempts: list[Attempt]
+
+
+class Reading(NamedTuple):
+    """What one site's reader makes of a folder."""
+
+    claims: list[Claim]
+    records: tuple[Item, ...] = ()
+    """The site's own files that are nobody's."""

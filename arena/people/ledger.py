@@ -1,0 +1,48 @@
+"""The lines of the list of files, kept few enough to read."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from arena.model.people import HandedFile
+from arena.people.items import Item
+
+MOST_LINES = 500
+"""For one piece of work, or for what is nobody's in one download."""
+_FEWEST_FOLDED = 10
+
+
+def line_for(item: Item, reason: str = "") -> HandedFile:
+    """The line of something that does not play, for its own reason if it has one."""
+    return HandedFile(
+        item.shown, "superseded" if item.is_superseded else "passed over", item.reason or reason
+    )
+
+
+def abridged(lines: Iterable[HandedFile]) -> tuple[HandedFile, ...]:
+    """The lines in order. If they are too many, a folder's files that share a fate become one line."""
+    counted = [(HandedFile(storable(line.path), line.fate, storable(line.reason)), 1) for line in lines]
+    depth = max((line.path.count("/") for line, _ in counted), default=0)
+    while len(counted) > MOST_LINES and depth >= 0:
+        groups = defaultdict[HandedFile, list[tuple[HandedFile, int]]](list)
+        for line, count in counted:
+            parts = line.path.split("/")
+            folder = "/".join(parts[:depth]) if len(parts) > depth else line.path
+            groups[HandedFile(folder, line.fate, line.reason)].append((line, count))
+        counted = []
+        for folded, group in groups.items():
+            total = sum(count for _, count in group)
+            counted += [(folded, total)] if len(group) >= _FEWEST_FOLDED else group
+        depth -= 1
+    return tuple(
+        line if count == 1 else HandedFile(f"{line.path}/", line.fate, _with_count(line.reason, count))
+        for line, count in sorted(counted, key=lambda pair: pair[0].path)
+    )
+
+
+def _with_count(reason: str, count: int) -> str:
+    return f"{count:,} files: {reason}" if reason else f"{count:,} files"
+
+
+def storable(text: str) -> str:
+    """The text with any bytes of a file's name that are not UTF-8 spelled out."""
+    return text.encode(errors="backslashreplace").decode()

@@ -1,0 +1,39 @@
+"""The layouts in which course sites deliver a class's work: one file a site."""
+
+import re
+
+from arena.people.claims import Reading
+from arena.people.items import Item
+from arena.people.sites import blackboard, canvas, classroom, gradescope, moodle
+
+_NAMES = (gradescope.FOLDER, moodle.NAME, blackboard.NAME, canvas.NAME)
+
+
+def read_folder(folder: Item, items: list[Item], *, is_a_class: bool) -> tuple[Reading, list[Item]]:
+    """The work that lies directly among a folder's items, in whichever layouts; and the items left over.
+
+    Less evidence is needed if the user has said that it `is_a_class`.
+    """
+    claims, records = [], list[Item]()
+    for read in (
+        gradescope.read,
+        moodle.read,
+        blackboard.read,
+        lambda rest: canvas.read(rest, is_a_class=is_a_class),
+        lambda rest: classroom.read(folder.name, rest, is_a_class=is_a_class),
+    ):
+        reading = read(items)
+        claims += reading.claims
+        records += reading.records
+        parts = [part for claim in reading.claims for each in claim.attempts for part in each.parts]
+        taken = {item.shown for item in (*parts, *reading.records)}
+        items = [item for item in items if item.shown not in taken]
+    return Reading(claims, tuple(records)), items
+
+
+def owners_part(path: str) -> str:
+    """The start of a path, up to the first name that a site gives to somebody's work. Empty if none is."""
+    for name in re.finditer("[^/]+", path):
+        if any(pattern.fullmatch(name[0]) for pattern in _NAMES):
+            return path[: name.end()]
+    return ""
