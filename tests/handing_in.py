@@ -10,6 +10,7 @@ from msgspec import structs
 
 from arena.bots.finding import find_bots
 from arena.bots.ready import Entrants
+from arena.model import Unranked
 from arena.people.enrolling import take_in
 from entering import settings_of
 
@@ -71,12 +72,15 @@ class Class(NamedTuple):
         return {str(path.relative_to(root)): path.read_text() for path in root.rglob("*") if path.is_file()}
 
 
-def taken_in(source="download", *, by_person=True, **options):
+def taken_in(source="download", *, by_person=True, all_fail=False, **options):
     settings = settings_of([source], no_sandbox=True, **options)
     entries = tuple(structs.replace(entry, by_person=by_person) for entry in settings.engines)
     intake = take_in(structs.replace(settings, engines=entries))
     found = find_bots(intake.settings)
-    entrants = Entrants(settings.conditions(), (), tuple(found.unranked), tuple(found.notes), found.choices)
+    failed = [Unranked(each.name, "crashed", each.person) for each in found.bots if all_fail]
+    entrants = Entrants(
+        settings.conditions(), (), (*found.unranked, *failed), tuple(found.notes), found.choices
+    )
     entrants, enrolment = intake.completed(entrants)
     names = {work.key: work.name for work in enrolment.works}
     for work in enrolment.works:

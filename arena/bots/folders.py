@@ -24,13 +24,14 @@ from arena.bots.sources import (
     language_of,
     sources_of,
     suffix_of,
+    text_of,
 )
 from arena.bots.unpacking import innermost, is_archive, is_packed, unpacked
 from arena.bots.versions import digest_of
 from arena.errors import InputError
 from arena.files import is_within
 from arena.process.sandbox import is_system
-from arena.protocols import ADAPTED
+from arena.protocols import ADAPTED, NATIVE
 from arena.protocols.adapted import adapters_for, usual_files
 from arena.settings.entry import Entry, entry_from_table
 from arena.settings.secrets import Hider, references_of, variables_passed_on
@@ -47,6 +48,7 @@ _MARKS_OF_A_PROJECT = (
     "pyproject.toml",
     "setup.py",
 )
+_SERVES = re.compile(r"^(if __name__.*\n\s+)?serve\(", re.MULTILINE)
 _NO_BOT = re.compile(r"(^|[/_.-])(tests?|bench\w*|examples?|perft|generator)([/_.-]|$)", re.IGNORECASE)
 
 
@@ -269,15 +271,14 @@ def _note_others(home: str, main: str, bots: list[str], choice: Choice) -> None:
     choice.main = os.path.relpath(main, home)
     names = {path: os.path.relpath(path, home) for path in bots if path != main and has_main(path)}
     names = {path: name for path, name in names.items() if name not in choice.from_starter}
-    choice.others = [name for name in names.values() if not is_called_no_bot(name)]
     choice.is_guess = main not in bots
+    choice.others = [name for name in names.values() if choice.is_guess or not is_called_no_bot(name)]
     used = sources_of(main) if names else []
     if unused := [path for path in names if path not in used]:
         others = listed([names[path] for path in unused])
         choice.remarks.append(f"plays {choice.main}, and not {others}. An {BOT_FILE} can name another.")
-    choice.rivals = [
-        names[path] for path in unused if names[path] in choice.others and not _is_same_program(path, main)
-    ]
+    rivals = [names[path] for path in unused if not _is_same_program(path, main)]
+    choice.rivals = [name for name in rivals if not is_called_no_bot(name)]
 
 
 def _is_same_program(path: str, main: str) -> bool:
@@ -303,7 +304,7 @@ def _named_main(programs: list[str]) -> list[str]:
 
 
 def _with_a_main(programs: list[str]) -> list[str]:
-    starts = list(filter(has_main, programs))
+    starts = _without_drivers(list(filter(has_main, programs)))
     parts = _parts_of_others(starts)
     candidates = [path for path in starts if os.path.realpath(path) not in parts]
     # Any script can be run, so a bot is told from its tools by further signs.
@@ -311,6 +312,25 @@ def _with_a_main(programs: list[str]) -> list[str]:
         if len(candidates) > 1:
             candidates = list(filter(is_likelier, candidates)) or candidates
     return candidates
+
+
+def _without_drivers(starts: list[str]) -> list[str]:
+    """Leave out the tests and games that import a bot, which would otherwise pass for a mere part of them."""
+    if not 1 < len(starts) <= 500:
+        return starts
+    scripts = {path: text_of(path) for path in starts if language_of(path) == "python"}
+    if any(map(_SERVES.search, scripts.values())):
+        starts = [
+            path for path in starts if path not in scripts or "serve" in scripts[path] or signs_in([path])
+        ]
+    rest = [path for path in starts if not is_called_no_bot(os.path.basename(path))]
+    is_enough = len(rest) < len(starts) and any(_is_whole_bot(path) for path in rest)
+    return rest if is_enough else starts
+
+
+def _is_whole_bot(path: str) -> bool:
+    signs = signs_in([path])
+    return bool(signs) and (NATIVE not in signs or bool(_SERVES.search(text_of(path))))
 
 
 def _parts_of_others(programs: list[str]) -> set[str]:

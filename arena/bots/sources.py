@@ -128,8 +128,10 @@ def _is_its_own(folder: str) -> bool:
 
 def why_clutter(name: str, neighbours: Collection[str], inside: Collection[str]) -> str:
     """Why a file or folder is no part of a bot, going by the names beside and in it. Empty if it may be."""
+    marks = [mark for mark in _MARKS_OF_OTHER_FOLDERS if mark in inside]
     # An environment may have been made in the project's own folder.
-    marks = [] if any(map(language_of, inside)) else [m for m in _MARKS_OF_OTHER_FOLDERS if m in inside]
+    if marks and "env" not in name.lower() and any(language_of(each) or each == "src" for each in inside):
+        marks = []
     is_part = "pyvenv.cfg" in neighbours and name.lower() in _PARTS_OF_AN_ENVIRONMENT
     if is_part or name == ".venv" or "pyvenv.cfg" in marks or "conda-meta" in marks:
         return ENVIRONMENT

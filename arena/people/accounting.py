@@ -22,8 +22,9 @@ def accounted_for(hand_in: HandIn, entrants: Entrants) -> Work:
     for name, line in _fates(choice, list(found.files)).items():
         if item := found.files.get(name):
             lines[item.shown] = structs.replace(line, path=item.shown)
-    has_failed = any(bot.person == work.key for bot in entrants.unranked)
-    doubt = _doubt(choice) or (_doubt_after_failure(choice, found.links) if has_failed else "")
+    doubt, if_it_failed = _doubt(choice), _doubt_after_failure(choice, found.links)
+    if not doubt and if_it_failed and any(bot.person == work.key for bot in entrants.unranked):
+        doubt = if_it_failed
     return structs.replace(work, files=abridged(lines.values()), doubt=f"{work.doubt} {doubt}".strip())
 
 

@@ -96,7 +96,8 @@ def _looks_like_a_download(archive: str) -> bool:
 
 def _owners_of(names: Sequence[str]) -> list[str]:
     """Where no site names the owner, each file or folder at the top is taken for one student's."""
-    wrapper = len(shared_start([name.split("/")[:-1] for name in names if "/" in name]))
+    bots = [name for name in names if "/" in name or language_of(name) or is_archive(name)]
+    wrapper = len(shared_start(name.split("/")[:-1] for name in bots))
     return [owners_part(name) or "/".join(name.split("/")[: wrapper + 1]) for name in names]
 
 
@@ -144,7 +145,10 @@ def _plain_folder(folder: Item, source: str, *, was_packed: bool, sandbox: bool)
     while was_packed and len(own := list(filter(_counts, items))) == 1 and own[0].children():
         layout.strays += [item for item in items if item is not own[0]]
         folder, items = own[0], own[0].children()
+    # What is left of a small class, once one student's folder is over the limits, may look like one bot.
     is_spoilt = was_packed and any(item.is_fault and item.is_folder for item in items)
+    if any(_stem(item.name).lower() in ("main", "bot", "submission") for item in items):
+        is_spoilt = False
     if not (is_spoilt or has_several_bots(folder.path, was_packed=was_packed)):
         return _Layout()
     # As in a sandbox, so that importing a classmate's bot does not take it out of the class.

@@ -54,6 +54,9 @@ def test_what_in_a_folder_is_a_bot():
         ({"src/Main.java": "", "src/tools/main.py": "", "main.out": "\x7fELF\0"}, "src/Main.java"),
         ({"a.cpp": "// int main()", "b.cpp": "int main() {}"}, "b.cpp"),
         ({"a.py": "", "b.py": "import a"}, "b.py"),
+        ({"example.py": "import b", "b.py": ""}, "example.py"),
+        ({"test_b.py": "import b", "b.py": KAGGLE_AGENT}, "b.py"),
+        ({"run.sh": "python b.py --fast", "b.py": "from arena.sdk import serve\nserve(min)"}, "run.sh"),
         ({"train.py": "print()", "submission.py": KAGGLE_AGENT}, "submission.py"),
     ],
 )

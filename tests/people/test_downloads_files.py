@@ -85,6 +85,8 @@ def test_a_doubt_about_the_bot_says_what_it_is(files, doubt):
     "extras",
     [
         {"test_bot.py": A},
+        {"test_bot.py": "import bot"},
+        {"play.py": "import bot"},
         {"helper.py": "N = 1", "train.py": "print(1)", "README.md": ""},
         {"data.zip": zipped({"w.txt": ""})},
         {"pyvenv.cfg": "", "lib/site.py": A, "bin/python": Link("/usr/bin/python3")},
@@ -92,6 +94,24 @@ def test_a_doubt_about_the_bot_says_what_it_is(files, doubt):
 )
 def test_an_ordinary_submission_is_not_in_doubt(extras):
     assert taken_in(lay_out(bobs({"bot.py": B} | extras))).played == {"Ann": A, "Bob": B}
+
+
+def test_a_failure_to_start_is_in_doubt_only_if_the_choice_may_be_to_blame():
+    files = {"Cy_3_assignsubmission_file/bot.py": "def (", f"{BOB}/main.py": "import bot", f"{BOB}/bot.py": B}
+    lay_out(files | {f"{ANN}/bot.py": A, f"{ANN}/aid.py": Link("/nowhere")})
+    works = taken_in(all_fail=True).works
+    assert "without the link aid.py" in works["Ann"].doubt
+    assert "main.py does not start, but bot.py could be the bot" in works["Bob"].doubt
+    assert works["Cy"].doubt == ""
+
+
+def test_a_compiled_template_does_not_play_in_silence():
+    template = 'int main() { puts("ugiok"); }'
+    starter = lay_out({"main.c": template}, "starter")
+    lay_out({f"{ANN}/main.c": template + "// a", f"{BOB}/mine.c": "int main() {}"})
+    taken = taken_in(with_=starter)
+    assert taken.played == {"Ann": template + "// a"}
+    assert "without the student's mine.c" in taken.works["Bob"].doubt
 
 
 def test_an_adapter_finds_the_file_that_it_can_call_and_doubts_two():
@@ -191,7 +211,7 @@ def test_an_unreadable_file_is_one_students(monkeypatch):
 
 def test_a_class_may_be_larger_than_a_bot_but_has_a_limit(monkeypatch):
     monkeypatch.setattr("arena.bots.unpacking.MOST_FILES", 2)
-    source = delivered({f"s{n}_10{n}_500{n}_bot.py": A for n in range(3)}, "zip")
+    source = delivered({f"cs_1_2026_hw/s{n}_10{n}_500{n}_bot.py": A for n in range(3)}, "zip")
     with monkeypatch.context() as patch:
         patch.setattr("arena.bots.unpacking.CLASS_LIMITS", Limits(2, 1))
         with pytest.raises(InputError, match=r"limit of 2 files\. Unpack it"):

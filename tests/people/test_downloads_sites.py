@@ -141,6 +141,11 @@ def test_numbers_in_the_names_of_bots_are_not_taken_for_canvas(names):
     assert (taken.works, sorted(taken.bots)) == ({}, sorted(name[:-3] for name in names))
 
 
+def test_a_late_link_puts_earlier_files_in_doubt():
+    lay_out({"ann_101_5001_bot.py": A, "ann_LATE_101_link.html": ""})
+    assert "late text or link" in taken_in().works["ann"].doubt
+
+
 def test_moodle_in_folders_and_flat():
     lay_out(
         {
@@ -205,7 +210,7 @@ def test_gradescope_partners_share_one_work_until_one_hands_in_again():
 @pytest.mark.parametrize("text", ["", "[", "- a", "submission_1: 3", "submission_1:\n  :submitters: [3]"])
 def test_a_damaged_list_from_gradescope_is_named(text):
     with pytest.raises(InputError, match="yml is not as Gradescope writes it"):
-        taken_in(lay_out({"submission_metadata.yml": text}))
+        taken_in(lay_out({"submission_metadata.yml": text, "submission_1/a.py": A}))
 
 
 def test_one_clone_is_named_by_classrooms_folder():

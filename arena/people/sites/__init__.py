@@ -6,8 +6,6 @@ from arena.people.claims import Reading
 from arena.people.items import Item
 from arena.people.sites import blackboard, canvas, classroom, gradescope, moodle
 
-_NAMES = (gradescope.FOLDER, moodle.NAME, blackboard.NAME, canvas.NAME)
-
 
 def read_folder(folder: Item, items: list[Item], *, is_a_class: bool) -> tuple[Reading, list[Item]]:
     """The work that lies directly among a folder's items, in whichever layouts; and the items left over.
@@ -34,6 +32,7 @@ def read_folder(folder: Item, items: list[Item], *, is_a_class: bool) -> tuple[R
 def owners_part(path: str) -> str:
     """The start of a path, up to the first name that a site gives to somebody's work. Empty if none is."""
     for name in re.finditer("[^/]+", path):
-        if any(pattern.fullmatch(name[0]) for pattern in _NAMES):
+        if gradescope.FOLDER.fullmatch(name[0]) or moodle.NAME.fullmatch(name[0]):
             return path[: name.end()]
-    return ""
+    file = path.rpartition("/")[2]
+    return path if blackboard.NAME.fullmatch(file) or canvas.NAME.fullmatch(file) else ""

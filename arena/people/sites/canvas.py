@@ -71,6 +71,14 @@ def _is_canvas(files: list[_File], items: list[Item], *, is_a_class: bool) -> bo
 def _claim(user: str, files: list[_File]) -> Claim:
     """Canvas gives only the latest attempt, but a teacher may have unpacked one download over another."""
     attempts = []
+    if any(file.number for file in files) and not any(file.number for file in files if file.is_late):
+        why = "it is a late text or link, which may have been meant to replace the files"
+        files = [
+            file._replace(item=file.item._replace(reason=why, is_fault=True), is_late=False)
+            if file.is_late
+            else file
+            for file in files
+        ]
     for is_late in (False, True):
         if own := [file for file in files if file.is_late == is_late]:
             order = f"{own[-1].number:020}" if own[-1].number else ""

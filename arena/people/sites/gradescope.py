@@ -25,7 +25,7 @@ class _Submission(NamedTuple):
 
 def read(items: list[Item]) -> Reading:
     by_name = {item.name: item for item in items}
-    if not (metadata := by_name.get(_METADATA)):
+    if not (metadata := by_name.get(_METADATA)) or not any(map(FOLDER.fullmatch, by_name)):
         return Reading([])
     submissions = sorted(_submissions(metadata), key=lambda each: each.order, reverse=True)
     claims: list[Claim] = []
