@@ -1,7 +1,7 @@
 """From a command's downloads and roster to an entry for each piece of work, and to its people."""
 
 import os
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from hashlib import sha256
 from typing import NamedTuple
@@ -25,6 +25,10 @@ from arena.settings.values import absolute
 from arena.text import counted, printable, quoted
 
 NOTHING = "handed in nothing."
+_UNORDERED = (
+    "Two downloads hold different work of theirs, and nothing shows which is the later. "
+    "Marking the later download alone, into the same folder, settles it."
+)
 NO_CLASS = Enrolment()
 
 
@@ -81,6 +85,7 @@ def take_in(settings: Settings, earlier: Enrolment = NO_CLASS) -> Intake:
         for download in found
         for each in download.hand_ins
     ]
+    hand_ins = _with_doubts_of_order(hand_ins)
     kept = [work for work in (*earlier.replaced, *earlier.works) if work.source not in sources]
     works, replaced = _latest(kept, [each.work for each in hand_ins])
     entered = {each.work.key: each for each in hand_ins if works.get(each.work.key) is each.work}
@@ -128,8 +133,21 @@ def _roster(settings: Settings, earlier: Enrolment) -> Roster | None:
     return read_roster(settings.roster, settings.columns)
 
 
+def _with_doubts_of_order(hand_ins: Sequence[HandIn]) -> list[HandIn]:
+    """Where a site gives no times, the order of a command's words does not show which work is the later."""
+    digests = defaultdict[tuple[str, str], set[str]](set)
+    for each in hand_ins:
+        digests[each.work.key, each.work.order].add(each.work.digest)
+    return [
+        each._replace(work=structs.replace(each.work, doubt=f"{each.work.doubt} {_UNORDERED}".strip()))
+        if len(digests[each.work.key, each.work.order]) > 1
+        else each
+        for each in hand_ins
+    ]
+
+
 def _latest(kept: Sequence[Work], new: Sequence[Work]) -> tuple[dict[str, Work], list[Work]]:
-    """By key, the work that counts; and that which it supersedes. With no order, the last given wins."""
+    """By key, the work that counts; and that which it supersedes. With no order, the new wins."""
     by_name = {work.name: work for work in new if work.site == "folder"}
     latest: dict[str, Work] = {}
     replaced = []

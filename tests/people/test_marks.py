@@ -120,3 +120,12 @@ def test_a_new_namesake_on_the_roster_gets_nothing_of_the_others():
     mark("class", "--roster", "roster.csv")
     rows = [(row["id"], row["status"], row["mark"]) for row in table("marks/marks.csv")]
     assert rows == [("1", "missing", ""), ("2", "marked", "1")]
+
+
+def test_two_downloads_with_no_times_leave_differing_work_in_doubt():
+    for folder, text in (("early", "def ("), ("late", GOOD)):
+        write(f"{folder}/Jane Doe_1_assignsubmission_file/bot.py", text)
+        write(f"{folder}/Rick Roe_2_assignsubmission_file/bot.py", GOOD)
+    for sources in (("early", "late"), ("late", "early")):
+        assert [row["status"] for row in mark(*sources).values()] == ["in doubt", "marked"]
+    assert [row["mark"] for row in mark("late").values()] == ["1", "1"]
