@@ -1,4 +1,5 @@
 import os
+from types import SimpleNamespace
 
 import pytest
 
@@ -13,7 +14,8 @@ TEXT = "# Zoë\u2019s openings, 5 €\nd c\n\nd d\n"
     "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 )
 def test_every_way_of_saving_reads_alike(tmp_path, encoding, line_end):
-    (tmp_path / "f").write_bytes(TEXT.replace("\n", line_end).encode(encoding))
+    mark = "\ufeff" if encoding.endswith(("-le", "-be")) else ""
+    (tmp_path / "f").write_bytes((mark + TEXT).replace("\n", line_end).encode(encoding))
     assert read_text(tmp_path / "f", 1000) == TEXT
 
 
@@ -21,14 +23,16 @@ def test_every_way_of_saving_reads_alike(tmp_path, encoding, line_end):
     ("data", "text"),
     [
         (b"", ""),
-        (b"4\x004\0\n\0", "44\n"),
+        (b"\xef\xbb\xbf", ""),
+        (b"\xff\xfe4\x004\0\n\0", "44\n"),
         (b"\xef\xbb\xbfa\n\xef\xbb\xbfb\n", "a\nb\n"),
         (b"a\r\n\x1a", "a\n"),
     ],
 )
-def test_edges(tmp_path, data, text):
+def test_edges(tmp_path, caplog, data, text):
     (tmp_path / "f").write_bytes(data)
     assert read_text(tmp_path / "f", 100) == text
+    assert not caplog.records
 
 
 @pytest.mark.parametrize(
@@ -39,6 +43,7 @@ def test_edges(tmp_path, data, text):
         bytes(100),
         bytes(range(256)),
         b"\xff\xfea\0b",
+        b"\xef\xbb\xbfZo\xeb",
     ],
 )
 def test_binary_is_refused(tmp_path, data):
@@ -74,3 +79,26 @@ def test_pipe():
 def test_short_utf_8_is_never_taken_for_something_else(tmp_path, text):
     (tmp_path / "f").write_text(text, "utf-8")
     assert read_text(tmp_path / "f", 1000) == text
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32-le"])
+@pytest.mark.parametrize("text", [TEXT, "44\n"])
+def test_wide_text_with_no_byte_order_mark_is_refused(tmp_path, encoding, text):
+    (tmp_path / "f").write_bytes(text.encode(encoding))
+    with pytest.raises(InputError, match=r"no byte order mark\. Save it as plain UTF-8"):
+        read_text(tmp_path / "f", 1000)
+
+
+def test_windows_1252_is_said_to_be_assumed_once(tmp_path, capsys):
+    for encoding in ("utf-8", "cp1252", "cp1252"):
+        (tmp_path / encoding).write_text(TEXT, encoding)
+        read_text(tmp_path / encoding, 1000)
+    [line] = capsys.readouterr().err.splitlines()
+    assert "cp1252 is not UTF-8, so it was taken for Windows-1252" in line
+
+
+def test_no_installed_detector_is_asked(tmp_path, monkeypatch):
+    monkeypatch.setattr("bs4.dammit.chardet_module", SimpleNamespace(detect=pytest.fail))
+    (tmp_path / "f").write_text("name\nŤapák\n", "cp1250")
+    with pytest.raises(InputError, match="f, line 2: the text is neither UTF-8 nor Windows-1252"):
+        read_text(tmp_path / "f", 1000)

@@ -8,23 +8,71 @@ from contextlib import contextmanager, suppress
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
+from typing import NamedTuple
 
 from arena.errors import ArenaError, InputError
 from arena.files.holds import holds_in
+from arena.terminal import say
 
-_ENCODINGS = {"utf_32": 0, "utf_16": 0, "utf_8": 1, "cp1252": 2, "utf_16_le": 3, "utf_16_be": 3}
-"""Each with its rank, where several fit: the library would take some short UTF-8 for Windows-1252."""
 _NOT_TEXT = re.compile(r"[\x00-\x06\x0e-\x19]")
+_NO_TEXT = (b"", *("\ufeff".encode(each) for each in ("utf-8", "utf-16le", "utf-16be", "utf-32le")))
 KEPT_DAYS = 30
 _CHUNK_BYTES = 1 << 20
 
 
-def encoding_of(data: bytes) -> str | None:
-    from charset_normalizer import from_bytes
+class Decoded(NamedTuple):
+    """A file's text, and how it was saved."""
 
-    fits = from_bytes(data, cp_isolation=list(_ENCODINGS), threshold=3, preemptive_behaviour=False)
-    names = [name for match in fits for name in match.could_be_from_charset]
-    return min(names, key=_ENCODINGS.__getitem__, default=None)
+    text: str
+    """Without the byte order mark, and with the file's own line ends."""
+    encoding: str
+    byte_order_mark: bytes = b""
+
+    @property
+    def is_assumed(self) -> bool:
+        """Whether the encoding is only an assumption. Nothing tells one legacy code page from another."""
+        return self.encoding == "cp1252"
+
+
+def decode(data: bytes, path: str | os.PathLike[str]) -> Decoded:
+    """Read UTF-8, Windows-1252, or what a byte order mark declares. Anything else raises `InputError`."""
+    if data in _NO_TEXT:  # The library would log that it had failed.
+        return Decoded("", "utf-8")
+    from bs4.dammit import UnicodeDammit
+
+    # Any bytes are Latin-1, so the library never goes on to whichever detector happens to be installed.
+    found = UnicodeDammit(data, user_encodings=["utf-8", "cp1252", "latin-1"])
+    text, encoding = found.unicode_markup or "", found.original_encoding or ""
+    if _NOT_TEXT.search(text) or found.detector.sniffed_encoding not in (None, encoding):
+        raise InputError(
+            f"{path}: this is not a text file, or it is damaged, or it is UTF-16 with no byte order mark. "
+            "Save it as plain UTF-8 text."
+        )
+    if encoding == "latin-1":
+        before = re.split(b"[\x81\x8d\x8f\x90\x9d]", data, maxsplit=1)[0]  # Windows-1252 lacks these five.
+        line = len((before + b".").splitlines())
+        raise InputError(
+            f"{path}, line {line}: the text is neither UTF-8 nor Windows-1252. Save it as UTF-8."
+        )
+    return Decoded(text, encoding, data[: len(data) - len(found.detector.markup)])
+
+
+def assumption_about(path: str | os.PathLike[str]) -> str:
+    """The note for a file whose encoding `is_assumed`."""
+    return (
+        f"{path} is not UTF-8, so it was taken for Windows-1252. If letters come out wrong, save it as UTF-8."
+    )
+
+
+@cache
+def say_assumption(path: str) -> None:
+    """Say that a file's encoding was assumed, once however often the file is read."""
+    say(assumption_about(path))
+
+
+def encoding_of(head: bytes) -> str:
+    """The codec for a stream that starts with these bytes."""
+    return decode(head, "the input").encoding
 
 
 def read_text(path: str | os.PathLike[str], limit_bytes: int) -> str:
@@ -32,15 +80,16 @@ def read_text(path: str | os.PathLike[str], limit_bytes: int) -> str:
 
     Raises `InputError` for what is missing, unreadable, binary or longer than `limit_bytes`.
     """
-    data = _read_bytes(path, limit_bytes)
-    if not (encoding := encoding_of(data)) or _NOT_TEXT.search(text := data.decode(encoding, "replace")):
-        raise InputError(f"{path}: this is not a text file, or it is damaged. Save it as plain UTF-8 text.")
-    text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    decoded = decode(read_bytes(path, limit_bytes), path)
+    if decoded.is_assumed:
+        say_assumption(str(path))
+    text = decoded.text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     # Joined files keep a mark at each seam, and DOS tools end a file with Ctrl-Z.
     return text.lstrip("\ufeff").replace("\n\ufeff", "\n").removesuffix("\x1a")
 
 
-def _read_bytes(path: str | os.PathLike[str], limit_bytes: int) -> bytes:
+def read_bytes(path: str | os.PathLike[str], limit_bytes: int) -> bytes:
+    """All of a file or pipe. Raises `InputError` if it is missing, unreadable or past `limit_bytes`."""
     data = bytearray()
     try:
         with open(path, "rb") as file:

@@ -61,7 +61,8 @@ def test_the_command_agrees_with_ordo(name):
 @pytest.mark.parametrize("text", [CSV, JSONL, PGN], ids=["csv", "jsonl", "pgn"])
 def test_a_file_reads_alike_however_it_was_saved(read, text):
     for content in [
-        *(text.encode(encoding) for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252")),
+        *(text.encode(encoding) for encoding in ("utf-8", "utf-8-sig", "utf-16", "cp1252")),
+        f"\ufeff{text}".encode("utf-16-be"),
         *(text.replace("\n", end) for end in ("\r\n", "\r", "\n\n", "  \n")),
         text.rstrip(),
         unicodedata.normalize("NFD", text),
@@ -217,6 +218,12 @@ def test_a_large_file_is_read_from_disk_alike(read, monkeypatch):
             assert games_in(read(text.replace("\n", "\r\n").encode(encoding))) == GAMES
     with pytest.raises(InputError, match="not UTF-8"):
         read(CSV.encode("utf-16"))
+
+
+def test_a_large_file_that_stops_being_utf_8_is_refused(read, monkeypatch):
+    monkeypatch.setattr(reading, "LARGEST_IN_MEMORY", 10)
+    with pytest.raises(InputError, match=r"line 3\b.*not UTF-8"):
+        read(b"first,second,result\nAnn,Bo,1-0\nZo\xeb,Zo\xe9,1-0")
 
 
 def test_limits_are_stated(read, tmp_path, monkeypatch):

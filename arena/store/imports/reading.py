@@ -11,11 +11,12 @@ from pathlib import Path
 from msgspec import Struct
 
 from arena.errors import InputError
-from arena.files import encoding_of, read_text
+from arena.files import decode, read_text, say_assumption
 from arena.model import FORFEITS, Evaluation, Talk
 from arena.model.grade import Grades
 from arena.text import quoted
 
+_NOT_UTF_8 = "this is not UTF-8 text, which a file of this size must be"
 _ROUNDING = 0.011
 """Lets 0.33 stand for a third."""
 _FORFEIT = re.compile(
@@ -135,13 +136,24 @@ class Lines:
 
     def __iter__(self) -> Iterator[str]:
         with open(self._path, "rb") if self._content is None else io.BytesIO(self._content) as file:
-            encoding = (
-                "utf-8" if self._content is not None else encoding_of(file.read(1 << 20).rpartition(b"\n")[0])
-            )
+            encoding = "utf-8" if self._content is not None else self._encoding(file.read(1 << 20))
             file.seek(0)
             for number, line in enumerate(iter(partial(file.readline, LONGEST_LINE + 1), b""), 1):
-                if b"\0" in line or not encoding:
-                    raise UnreadableError(number, "this is not UTF-8 text, which a file of this size must be")
+                if b"\0" in line:
+                    raise UnreadableError(number, _NOT_UTF_8)
                 if len(line) > LONGEST_LINE:
                     raise UnreadableError(number, f"it is over the limit of {LONGEST_LINE >> 20} MB")
-                yield line.decode(encoding, "replace").removeprefix("\ufeff")
+                try:
+                    text = line.decode(encoding)
+                except UnicodeDecodeError:
+                    raise UnreadableError(number, _NOT_UTF_8) from None
+                yield text.removeprefix("\ufeff")
+
+    def _encoding(self, head: bytes) -> str:
+        """The encoding of a large file, going by the whole lines among its first bytes."""
+        if b"\0" in head:
+            raise UnreadableError(head.count(b"\n", 0, head.index(b"\0")) + 1, _NOT_UTF_8)
+        decoded = decode(head.rpartition(b"\n")[0], self._path)
+        if decoded.is_assumed:
+            say_assumption(str(self._path))
+        return decoded.encoding
