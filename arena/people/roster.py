@@ -1,24 +1,26 @@
 """Reading a roster: a list of people, or a gradebook's export."""
 
-import csv
 import re
-from contextlib import suppress
+import unicodedata
 from typing import NamedTuple
 
 from arena.errors import InputError
-from arena.files import read_text
+from arena.files import assumption_about, read_bytes
 from arena.model.people import Columns, RosterFile
+from arena.people.mark_column import mark_column_of
+from arena.people.roster_sheet import Sheet, peoples_records, sheet_of
+from arena.people.roster_table import Record
+from arena.text import quoted
 
 LARGEST_ROSTER = 16 << 20
-_NAMES = ("name", "fullname", "student", "studentname")
-_FIRST_NAMES, _LAST_NAMES = ("firstname", "givenname"), ("lastname", "surname", "familyname")
-_IDS = re.compile(r"(.*(?<!val)id|.*email.*|identifier|idnumber|.*username|login)")
+_ROUNDED = re.compile(r"\d(?:[.,]\d+)?[eE]\+\d+|\d[.,]\d+[eE]\d+")
 
 
 class Row(NamedTuple):
     """Somebody on a roster."""
 
     name: str
+    """Their first id, if the roster gives no name."""
     ids: dict[str, str]
     """Under the roster's own headings, and as it writes them."""
     group: str
@@ -34,48 +36,96 @@ class Roster(NamedTuple):
 
 
 def read_roster(path: str, columns: Columns) -> Roster:
-    return parse_roster(RosterFile(content=read_text(path, LARGEST_ROSTER).encode(), columns=columns), path)
+    return parse_roster(RosterFile(content=read_bytes(path, LARGEST_ROSTER), columns=columns), path)
 
 
 def parse_roster(file: RosterFile, path: str) -> Roster:
-    """`path` is what a message calls the file."""
-    lines = file.content.decode().split("\n")
-    for start, line in enumerate(lines[:100]):
-        for delimiter in ",;\t":
-            with suppress(csv.Error):
-                headings = [
-                    cell.strip()
-                    for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
-                ]
-                keys = [re.sub(r"[\W_]", "", heading.casefold()) for heading in headings]
-                if set(keys) & {*_NAMES, *_LAST_NAMES}:
-                    return Roster(
-                        _people(path, lines, start, delimiter, dict(zip(headings, keys, strict=True))),
-                        file,
-                        [],
-                    )
-    raise InputError(
-        f"{path}: a roster needs a first line of headings with `name`, and may have `id` and `email`."
-    )
-
-
-def _people(path: str, lines: list[str], start: int, delimiter: str, keys: dict[str, str]) -> list[Row]:
-    rows = csv.reader((f"{line}\n" for line in lines[start:]), delimiter=delimiter, skipinitialspace=True)
-    people, headings = [], [cell.strip() for cell in next(rows)]
-    try:
-        for row in rows:
-            cells = {heading: " ".join(cell.split()) for heading, cell in zip(headings, row, strict=False)}
-            by_key = {keys[heading]: cell for heading, cell in cells.items()}
-            whole, first, last = (
-                next(filter(None, map(by_key.get, each)), "") for each in (_NAMES, _FIRST_NAMES, _LAST_NAMES)
-            )
-            columns = {heading: cell for heading, cell in cells.items() if _IDS.fullmatch(keys[heading])}
-            ids = tuple(re.sub(r"^Participant |(?<=\d)\.0$", "", cell) for cell in columns.values() if cell)
-            name = whole or f"{first} {last}".strip() or next(iter(ids), "")
-            if name and name.casefold() != "points possible" and not row[0].startswith(("#", "```")):
-                people.append(Row(name, columns, by_key.get("group", ""), (start + rows.line_num,)))
-    except csv.Error as error:
-        raise InputError(f"{path}, line {start + rows.line_num}: {error}.") from None
-    if not people:
+    """Read the people in a roster's bytes. `path` is what a message calls the file."""
+    sheet = sheet_of(file, path)
+    notes = [assumption_about(path)] if sheet.decoded.is_assumed else []
+    if not (records := list(peoples_records(sheet, path, notes))):
         raise InputError(f"{path}: the roster lists nobody.")
-    return people
+    try:
+        mark_column_of(sheet, file.columns.mark)
+    except InputError as error:
+        raise InputError(f"{path}, line {sheet.header.line}: {error}") from None
+    if not sheet.layout.names:
+        notes.append(f"{path} has no heading for names, so ids stand for them. --name-column can name one.")
+    places = id_columns(sheet, records)
+    rows = _merged([_row(sheet, record, places, path) for record in records], file.columns, path)
+    named = [row._replace(name=row.name or next(filter(None, row.ids.values()), "")) for row in rows]
+    return Roster([row for row in named if row.name], file, notes)
+
+
+def comparable_id(value: str) -> str:
+    """An id as it is compared. Spreadsheets drop a number's leading zeros, and may add a decimal point."""
+    number = re.fullmatch(r"(\d+)(?:[.,]0+)?", value)
+    return (number[1].lstrip("0") or "0") if number else unicodedata.normalize("NFC", value).casefold()
+
+
+def comparable_name(name: str) -> str:
+    """A name as it is compared, whatever its case and the order of its words."""
+    return " ".join(sorted(unicodedata.normalize("NFKC", name).casefold().replace(",", " ").split()))
+
+
+def id_columns(sheet: Sheet, records: list[Record]) -> list[int]:
+    """The places of the columns that hold people's own ids."""
+
+    def is_shared(column: int) -> bool:
+        owners: dict[str, str] = {}
+        pairs = ((sheet.id_in(each, column), comparable_name(sheet.name_in(each))) for each in records)
+        return any(value and owners.setdefault(value, name) != name for value, name in pairs)
+
+    layout = sheet.layout
+    # With no surer id beside it, a shared value is as likely to be a mistake, and is refused as one.
+    doubted = layout.likely_ids if len(layout.ids) > len(layout.likely_ids) else ()
+    return [at for at in layout.ids if at not in doubted or not is_shared(at)]
+
+
+def _row(sheet: Sheet, record: Record, places: list[int], path: str) -> Row:
+    ids = {sheet.headings[at]: sheet.id_in(record, at) for at in places}
+    for heading, value in ids.items():
+        if _ROUNDED.fullmatch(value):
+            raise InputError(
+                f"{path}, line {record.line}: a spreadsheet has rounded the id {quoted(value)} under "
+                f"{quoted(heading)}. Export the roster again, and keep that column as text."
+            )
+    return Row(sheet.name_in(record), ids, sheet.group_in(record), (record.line,))
+
+
+def _merged(rows: list[Row], columns: Columns, path: str) -> list[Row]:
+    """Make one of the rows that share an id. Those that share only a name stay apart."""
+    people: dict[int, Row] = {}
+    owners: dict[tuple[str, str], int] = {}
+    groups: dict[int, set[str]] = {}
+    for row in rows:
+        keys = {(heading, comparable_id(value)): heading for heading, value in row.ids.items() if value}
+        its_groups = {row.group} - {""}
+        for first, heading in {
+            owners[key]: heading for key, heading in keys.items() if key in owners
+        }.items():
+            earlier = people.pop(first)
+            where = f"{path}, line {row.lines[-1]}"
+            if _differ(earlier, row):
+                raise InputError(
+                    f"{where}: {quoted(row.ids[heading])} under {quoted(heading)} is also on line {first}, "
+                    "with another name or other ids. Mend one of the rows, or name the columns that hold "
+                    "each person's own id with --id-column."
+                )
+            its_groups |= groups.pop(first)
+            if len(its_groups) > 1 and columns.group:
+                raise InputError(f"{where}: this person is in another group on line {first}. Keep one row.")
+            ids = {each: value or row.ids[each] for each, value in earlier.ids.items()}
+            row = Row(earlier.name or row.name, ids, "", tuple(sorted(earlier.lines + row.lines)))
+        first = row.lines[0]
+        people[first] = row._replace(group=min(its_groups) if len(its_groups) == 1 else "")
+        groups[first] = its_groups
+        owners |= {(heading, comparable_id(value)): first for heading, value in row.ids.items() if value}
+    return [people[first] for first in sorted(people)]
+
+
+def _differ(one: Row, other: Row) -> bool:
+    if one.name and other.name and comparable_name(one.name) != comparable_name(other.name):
+        return True
+    pairs = zip(one.ids.values(), other.ids.values(), strict=True)
+    return any(ours and theirs and comparable_id(ours) != comparable_id(theirs) for ours, theirs in pairs)

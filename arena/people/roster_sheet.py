@@ -1,0 +1,221 @@
+"""Finding the table in a roster's file: its delimiter, its headings, and which of its rows are people."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice, pairwise
+from typing import NamedTuple
+
+from arena.errors import InputError
+from arena.files import Decoded, decode
+from arena.model.people import Columns, RosterFile
+from arena.people.roster_headings import Layout, is_whole_name, key_of, layout_of, weight_as_headings
+from arena.people.roster_table import LINE_END, Record, has_open_quote, is_quoted, records_in
+from arena.text import listed, quoted
+
+_DELIMITERS = ",;\t|"
+_MOST_TITLE_ROWS = 100
+_MOST_COLUMNS = 16_384
+_WORKBOOKS = (b"PK\3\4", b"\xd0\xcf\x11\xe0")
+_DECLARED_DELIMITER = re.compile(r'"?sep=([,;\t|:])"?[,;]*[\r\n]', re.IGNORECASE)
+_COMMENT = re.compile(r"#(?!\d|[A-Z/]+[!?]?$)|```")
+_NO_VALUE = re.compile(r"[\W_]*|[Nn]/[Aa]|NA|NaN|NULL|null|[Nn]one|TB[ACD]|[Uu]nknown|#[A-Z/]+[!?]?")
+_SUMMARY = re.compile(r"(?:grand )?totals?\b.*|(?:overall )?average|\d+ (?:students|rows|records)", re.I)
+_CANVAS_REMARK = re.compile(r"(?:Muted|Manual Posting.*)?", re.IGNORECASE)
+
+
+class Sheet(NamedTuple):
+    """A roster's file, taken apart."""
+
+    decoded: Decoded
+    delimiter: str
+    titles: list[Record]
+    """The records above the headings."""
+    header: Record
+    headings: list[str]
+    layout: Layout
+    body: list[Record]
+    """Every record below the headings, a person's or not."""
+
+    @property
+    def is_canvas(self) -> bool:
+        starts = self.headings[:2] == ["Student", "ID"] or self.headings[:3] == [
+            "LastName",
+            "FirstName",
+            "ID",
+        ]
+        return starts and "Section" in self.headings
+
+    def is_points_possible(self, record: Record) -> bool:
+        return record.value(0).casefold() == "points possible"
+
+    def repeats_headings(self, record: Record) -> bool:
+        places = (*self.layout.names, *self.layout.ids)
+        return all(key_of(record.value(at)) == key_of(self.headings[at]) for at in places)
+
+    def name_in(self, record: Record) -> str:
+        """The person's name, or nothing if the row gives none."""
+        spare = self.layout.spare_names
+        for places in (self.layout.names, spare):
+            parts = [part for at in places if any(map(str.isalnum, part := record.value(at)))]
+            wholes = [record.value(at) for at in places if is_whole_name(self.headings[at])]
+            # `Name` beside `Surname` may already be the whole of it.
+            if len(parts) == 2 and wholes and min(map(_words, parts), key=len) < _words(wholes[0]):
+                return wholes[0]
+            # Beside first and last names, a column `Student` may hold numbers.
+            if parts and not (spare and parts[0].isdecimal()):
+                return " ".join(parts)
+        return ""
+
+    def id_in(self, record: Record, column: int) -> str:
+        """An id, less what makes a spreadsheet keep it as text. One such as `N/A` is empty."""
+        value = re.sub(r"""^="(.*)"$|^'(\d+)$""", r"\1\2", record.value(column))
+        return "" if _NO_VALUE.fullmatch(value) else value
+
+    def group_in(self, record: Record) -> str:
+        value = record.value(self.layout.group)
+        # Moodle writes a sentence for those who have no one group, and they share nothing.
+        is_none = re.match("no (group|team)$|unassigned$|not a member of|member of more than", value, re.I)
+        return "" if is_none or _NO_VALUE.fullmatch(value) else value
+
+
+def _filled(record: Record) -> int:
+    return sum(map(bool, record.values()))
+
+
+def _words(name: str) -> set[str]:
+    return set(name.casefold().replace(",", " ").split())
+
+
+def sheet_of(file: RosterFile, path: str) -> Sheet:
+    if file.content.startswith(_WORKBOOKS):
+        raise InputError(
+            f"{path}: this is a workbook or an archive, not a CSV file. Open it in your spreadsheet, and "
+            'save it as "CSV UTF-8".'
+        )
+    decoded = decode(file.content, path)
+    delimiter, header = _header_in(decoded.text, file.columns, path)
+    try:
+        layout = layout_of(header.values(), file.columns)
+    except InputError as error:
+        raise InputError(f"{path}, line {header.line}: {error}") from None
+    if not (layout.names or layout.ids):
+        raise InputError(
+            f"{path}, line {header.line}: a roster needs a line of headings with `name`, `id` or `email`, "
+            f"and this one starts {quoted(', '.join(header.values()))}. Add such a line, or name the columns "
+            "with --name-column and --id-column."
+        )
+    body = list(records_in(decoded.text, delimiter, header.start, header.line))[1:]
+    titles = list(records_in(decoded.text[: header.start], delimiter))
+    return Sheet(decoded, delimiter, titles, header, header.values(), layout, body)
+
+
+def _header_in(text: str, columns: Columns, path: str) -> tuple[str, Record]:
+    """The delimiter and the row of headings. A title may have one word that is a heading, but hardly two."""
+    declared = _DECLARED_DELIMITER.match(text)
+    candidates = [
+        (weight_as_headings(record.values(), columns), delimiter, record)
+        for delimiter in (declared[1] if declared else _DELIMITERS)
+        for record in islice(records_in(text, delimiter), 1 if declared else 0, _MOST_TITLE_ROWS)
+        if len(record.cells) <= _MOST_COLUMNS and any(record.values())
+    ]
+    if not candidates:
+        raise InputError(f"{path}: the roster lists nobody.")
+
+    def rank(candidate: tuple[int, str, Record]) -> tuple[int, ...]:
+        weight, _, record = candidate
+        # Of rows with one heading, a lone word is a title if a wider one follows.
+        return min(weight, 2), min(_filled(record), 2), -record.line, weight, len(record.cells)
+
+    _, delimiter, header = max(candidates, key=rank)
+    return delimiter, header
+
+
+def peoples_records(sheet: Sheet, path: str, notes: list[str]) -> Iterator[Record]:
+    """The records that are people's. Those left out that might have been are added to `notes`."""
+    filled = [each for each in sheet.body if any(each.values())]
+    width = max(len(sheet.headings), min((len(each.cells) for each in filled), default=0))
+    # A title is narrower than the table.
+    left_out = [each.line for each in sheet.titles if _filled(each) >= _filled(sheet.header) > 1]
+    for record, following in pairwise([*filled, None]):
+        assert record
+        if sheet.repeats_headings(record) or _is_the_sites_own(sheet, record):
+            continue
+        name, has_id = sheet.name_in(record), any(sheet.id_in(record, at) for at in sheet.layout.ids)
+        is_alone = len(sheet.headings) > 1 and _filled(record) == 1
+        is_title = is_alone and following is not None and sheet.repeats_headings(following)
+        is_summary = (is_alone or not (name and has_id)) and _SUMMARY.fullmatch(record.value(0))
+        is_comment = _COMMENT.match(record.value(0))
+        if fault := _stray_quote(sheet, record) or ("" if is_comment else _misfit(sheet, record, width)):
+            raise InputError(f"{path}, line {record.line}: {fault}")
+        if is_comment or is_summary or (is_title and not (name and has_id)) or not (name or has_id):
+            left_out.append(record.line)
+        else:
+            yield record
+    if left_out:
+        notes.append(f"{path}: nobody was read from {lines_in_words(left_out)}.")
+
+
+def lines_in_words(lines: list[int]) -> str:
+    return f"{'line' if len(lines) == 1 else 'lines'} {listed([str(line) for line in lines])}"
+
+
+def _is_the_sites_own(sheet: Sheet, record: Record) -> bool:
+    """Whether a course site put the row there: to describe the columns, or for its student view."""
+    if sheet.is_points_possible(record) or all(map(_CANVAS_REMARK.fullmatch, record.values())):
+        return True
+    if sheet.is_canvas and sheet.name_in(record) in ("Student, Test", "Test Student"):
+        return True
+    return any(record.value(at).endswith("_previewuser") for at in sheet.layout.ids)
+
+
+def _stray_quote(sheet: Sheet, record: Record) -> str:
+    """Why the record's quotes cannot be trusted, or nothing."""
+    text = sheet.decoded.text[record.start : record.end]
+    if '"' not in text:
+        return ""
+    lines, own = LINE_END.split(text), (*sheet.layout.names, *sheet.layout.ids)
+    # Two stray quotes make one cell of all that lies between them.
+    swallows_rows = len(lines) > 1 and (
+        all(line.count(sheet.delimiter) == len(sheet.headings) - 1 for line in (lines[0], lines[-1]))
+        or any(sheet.delimiter in cell and LINE_END.search(cell) for cell in _cells_at(record, own))
+    )
+    in_an_id = any('"' in sheet.id_in(record, at) for at in sheet.layout.ids)
+    if swallows_rows or in_an_id or any(map(has_open_quote, record.cells)):
+        return 'a quote (") is not closed where its cell ends. Close it, or delete it.'
+    return ""
+
+
+def _cells_at(record: Record, places: tuple[int, ...]) -> list[str]:
+    return [record.cells[at] for at in places if at < len(record.cells)]
+
+
+def _misfit(sheet: Sheet, record: Record, width: int) -> str:
+    """Why the record's cells may lie under the wrong headings, or nothing."""
+    values, count = record.values(), len(sheet.headings)
+    last_heading = max(at for at, each in enumerate(sheet.headings) if each)
+    is_surplus = any(values[count:]) or (any(values[last_heading + 1 :]) and len(values) > width)
+    if is_surplus or any(_splits_name(sheet, record, at, width) for at in sheet.layout.names):
+        return (
+            "the cells do not fit the headings. If a name or another cell has a "
+            f'{quoted(sheet.delimiter)} in it, put the cell in quotes, as in "Doe{sheet.delimiter} Jane".'
+        )
+    for other in _DELIMITERS:
+        if len(values) == 1 < count and record.cells[0].count(other) == count - 1:
+            return f"its cells are parted by {quoted(other)}, but the headings by {quoted(sheet.delimiter)}."
+    if weight_as_headings(values, Columns()) > 1:
+        return f"these headings differ from those of line {sheet.header.line}. Use one set of columns."
+    return ""
+
+
+def _splits_name(sheet: Sheet, record: Record, column: int, width: int) -> bool:
+    """Whether `Doe, Jane` was written without quotes, in a row whose empty last cells hide it."""
+    after = column + 1
+    if after >= min(len(record.cells), len(sheet.headings)) or after in sheet.layout.names:
+        return False
+    cell, value = record.cells[after], record.value(after)
+    if is_quoted(record.cells[column]) or is_quoted(cell) or not re.fullmatch(r"[^\W\d_a-z][^\d@]*", value):
+        return False
+    is_spaced = sheet.delimiter == "," and cell[0] == " " and not sheet.header.cells[after].startswith(" ")
+    overflows = len(record.cells) > len(sheet.headings) or (record.values()[-1] and not sheet.headings[-1])
+    signs = [is_spaced, bool(overflows), after in sheet.layout.ids]
+    return len(record.cells) > width or sum(signs) > 1

@@ -1,0 +1,76 @@
+"""A roster's text as records and cells that remember how they were written, so that it can be given back."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+LINE_END = re.compile(r"\r\r\n|\r\n|\r|\n")
+_QUOTED = r'"(?:[^"]++|"")*+"'
+_PADDING = " \xa0\ufeff"
+_INVISIBLE = re.compile("[\ufeff\u200b\u200e\u200f\u202a-\u202e]")
+_WHOLLY_QUOTED = re.compile(_QUOTED)
+
+
+class Record(NamedTuple):
+    """A row of the file. Its cells, joined by the delimiter, are the text from `start` to `end`."""
+
+    line: int
+    start: int
+    end: int
+    cells: list[str]
+    """As they are written, with their quotes and spaces."""
+
+    def value(self, column: int | None) -> str:
+        """What a cell says, on one line. A cell that is not there is empty."""
+        return value_of(self.cells[column]) if column is not None and column < len(self.cells) else ""
+
+    def values(self) -> list[str]:
+        return [value_of(cell) for cell in self.cells]
+
+
+def is_quoted(cell: str) -> bool:
+    return bool(_WHOLLY_QUOTED.fullmatch(cell.strip(_PADDING)))
+
+
+def has_open_quote(cell: str) -> bool:
+    return cell.lstrip(_PADDING).startswith('"') and cell.count('"') % 2 == 1
+
+
+def value_of(cell: str) -> str:
+    if '"' in cell and is_quoted(cell):
+        cell = cell.strip(_PADDING)[1:-1].replace('""', '"')
+    return " ".join((cell if cell.isascii() else _INVISIBLE.sub("", cell)).split())
+
+
+def written(value: str, delimiter: str, *, quote: bool) -> str:
+    """The cell for a value. It is quoted if it must be, or if `quote` asks for it."""
+    if quote or re.search(f'["\r\n{delimiter}]', value):
+        return '"' + value.replace('"', '""') + '"'
+    return value
+
+
+def records_in(text: str, delimiter: str, start: int = 0, line: int = 1) -> Iterator[Record]:
+    """The records from `start`, which is on that `line`. Empty lines are left out."""
+    # The csv module forgets where a cell lay and how it was quoted, and reads on past a stray quote.
+    ends = f"{delimiter}\r\n"
+    cell = re.compile(f"[{_PADDING}]*+{_QUOTED}[{_PADDING}]*+(?![^{ends}])|[^{ends}]*")
+    rest_of_line, line_ends = re.compile(r"[^\r\n]*"), re.compile(r"[\r\n]*")
+    stop = len(text.removesuffix("\x1a"))  # DOS tools end a file with Ctrl-Z.
+
+    def end_of(pattern: re.Pattern[str], at: int) -> int:
+        found = pattern.match(text, at, stop)
+        return found.end() if found else at
+
+    while start < stop:
+        end = end_of(rest_of_line, start)
+        if '"' in text[start:end]:
+            cells = [text[start : (end := end_of(cell, start))]]
+            while text.startswith(delimiter, end):
+                cells.append(text[end + 1 : (end := end_of(cell, end + 1))])
+        else:
+            cells = text[start:end].split(delimiter)
+        if end > start:
+            yield Record(line, start, end, cells)
+        after = end_of(line_ends, end)
+        line += LINE_END.subn("", text[start:after])[1]
+        start = after
