@@ -1,5 +1,7 @@
 """`arena serve` and `arena invite`."""
 
+from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,12 +11,14 @@ from arena.cli.options import OWN_SCHEDULE, SECONDS, settings_from, settings_opt
 from arena.competitions.contest import Contest
 from arena.errors import InputError
 from arena.model import Conditions
-from arena.model.people import Columns
 from arena.people.confining import USUAL_MEMORY
-from arena.people.roster import read_roster
+from arena.people.inviting import Invitations, Invitee, invitations, named
+from arena.people.roster import Roster, comparable_name, read_roster
 from arena.runner.tournament import holds_run
-from arena.store.inbox import USUAL_QUOTA_MB, Inbox
+from arena.settings.options import Settings
+from arena.store.inbox import INBOX, USUAL_QUOTA_MB, Inbox
 from arena.terminal import say
+from arena.text import quoted
 from arena.web.checker import MOVES_ALLOWED_FOR, USUAL_SECONDS
 from arena.web.hosting import USUAL_HANG, Site, serve
 
@@ -91,33 +95,72 @@ def serve_command(folder: str, engines: tuple[str, ...], **options: Any) -> None
 @click.command("invite")
 @click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
 @click.argument("people", nargs=-1, metavar="[NAME]...")
-@click.option(
-    "--roster", metavar="FILE", help="A CSV with a `name` column. Those invited before are left out."
-)
+@click.option("--roster", metavar="FILE", help="A CSV of names and ids. Those invited before are left out.")
+@settings_options("name_column", "id_column", config=False)
 @click.option("--revoke", is_flag=True, help="End their tokens instead. Their bots play on.")
 @click.option("--withdraw", is_flag=True, help="End their tokens, and take their bots out of play.")
 def invite_command(
-    folder: Path, people: tuple[str, ...], roster: str | None, revoke: bool, withdraw: bool
+    folder: Path, people: tuple[str, ...], roster: str | None, revoke: bool, withdraw: bool, **columns: Any
 ) -> None:
     """Give people tokens for a contest, which may be running.
 
     It prints a line a person: the name, a tab and the token. Naming somebody again replaces their token.
     """
-    listed_names = [row.name for row in read_roster(roster, Columns()).rows] if roster else []
-    if not (people or listed_names):
+    if not (people or roster):
         raise InputError("name somebody, or give --roster FILE.")
-    holds_run(folder)
-    folder.mkdir(parents=True, exist_ok=True)
-    inbox, names = Inbox(folder), [name.strip() for name in people]
+    if any(columns.values()) and not roster:
+        raise InputError("--name-column and --id-column are for a --roster.")
+    listing = read_roster(roster, Settings(**columns).columns) if roster else None
+    for note in listing.notes if listing else ():
+        say(note)
+    is_new = not holds_run(folder) and not (folder / INBOX).exists()
     if revoke or withdraw:
-        inbox.revoke(names + listed_names, withdraw=withdraw)
+        if is_new:
+            raise InputError(f"{folder} holds no contest.")
+        _revoke(Inbox(folder), people, listing, withdraw=withdraw)
         return
-    known = set(inbox.people())
-    names = list(dict.fromkeys(names + [name for name in listed_names if name not in known]))
-    for name, token in zip(names, inbox.invite(names), strict=True):
-        click.echo(f"{name}\t{token}")
-    say(
-        "Each person's link is the site's address, then submit/#TOKEN."
-        if names
-        else "All were invited before."
-    )
+    before = Inbox(folder).invitees() if (folder / INBOX).exists() else []
+    found = invitations(listing, before) if listing else Invitations([], [], [])
+    everybody = list({each.name: each for each in (*before, *found.known, *found.new)}.values())
+    chosen, refusals = _chosen(people, everybody)
+    invited = {each.name: each for each in (*chosen, *found.new)}
+    if invited or found.known:
+        folder.mkdir(parents=True, exist_ok=True)
+        earlier = {each.name for each in before}
+        new = [each for each in invited.values() if each.name not in earlier]
+        tokens = Inbox(folder).invite(list(invited), new=new, known=found.known)
+        namesakes = Counter(each.own_name for each in everybody)
+        for each, token in zip(invited.values(), tokens, strict=True):
+            is_plain = namesakes[each.own_name] < 2 and comparable_name(each.name) == each.own_name
+            click.echo(f"{each.name if is_plain else each.label}\t{token}")
+    for doubt in found.doubts:
+        say(doubt)
+    if invited and is_new:
+        say(f"There was no contest in {folder}, so a new contest was made there.")
+    if invited:
+        say("Each person's link is the site's address, then submit/#TOKEN.")
+    elif not (found.doubts or refusals):
+        say("All were invited before.")
+    if refusals:
+        raise InputError(" ".join(refusals))
+
+
+def _chosen(names: Sequence[str], people: Sequence[Invitee]) -> tuple[list[Invitee], list[str]]:
+    """The people whom the host has named, and a message for each name that will not do."""
+    chosen, refusals = [], []
+    for name in names:
+        try:
+            chosen.append(named(name, people))
+        except InputError as error:
+            refusals.append(str(error))
+    return chosen, refusals
+
+
+def _revoke(inbox: Inbox, names: Sequence[str], roster: Roster | None, *, withdraw: bool) -> None:
+    people = inbox.invitees()
+    found = invitations(roster, people) if roster else Invitations([], [], [])
+    if found.new or found.doubts:
+        strangers = [f"{quoted(each.listed_name or each.name)} was never invited." for each in found.new]
+        raise InputError(f"no token was ended. {[*strangers, *found.doubts][0]}")
+    chosen = [*(named(name, people) for name in names), *found.known]
+    inbox.revoke([each.name for each in chosen], withdraw=withdraw)

@@ -1,11 +1,10 @@
 """A contest's people and submissions. The file is apart from the run's, so a host can write during play."""
 
 import hashlib
-import re
 import secrets
 import sqlite3
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,15 +13,15 @@ import msgspec
 
 from arena.errors import InputError, unknown
 from arena.model import Engine
+from arena.people.inviting import Invitee
 from arena.store.database import explained
-from arena.text import quoted
 
 INBOX = "contest.db"
-LONGEST_NAME = 80
 USUAL_QUOTA_MB = 256
 _LONGEST_REASON = 20_000
 _TABLES = """
 CREATE TABLE IF NOT EXISTS people (name TEXT PRIMARY KEY, token_hash TEXT UNIQUE);
+CREATE TABLE IF NOT EXISTS identities (person TEXT PRIMARY KEY, listed_name TEXT, ids TEXT NOT NULL);
 CREATE TABLE IF NOT EXISTS submissions (
     id INTEGER PRIMARY KEY, person TEXT NOT NULL, file TEXT NOT NULL, received REAL NOT NULL,
     status TEXT NOT NULL, reason TEXT NOT NULL DEFAULT '', engine TEXT, content BLOB);
@@ -97,18 +96,29 @@ class Inbox:
             connection.executescript(_TABLES)
         self._path.chmod(0o600)
 
-    def invite(self, names: list[str]) -> list[str]:
-        """A new token for each, in place of any that they had. Only its hash is kept."""
-        for name in names:
-            if not (name.isprintable() and 0 < len(name) <= LONGEST_NAME) or re.search(
-                r"@\d+$|[/\\]|^\.+$", name
-            ):
-                raise InputError(
-                    f"{quoted(name)} cannot be a name. It takes up to {LONGEST_NAME} printable characters, "
-                    "with no slash, and no @NUMBER at the end."
-                )
+    def invitees(self) -> list[Invitee]:
+        rows = self._rows(
+            "SELECT name, listed_name, ids FROM people LEFT JOIN identities ON person = name ORDER BY name"
+        )
+        return [Invitee(name, listed, msgspec.json.decode(ids or "{}")) for name, listed, ids in rows]
+
+    def invite(
+        self, names: list[str], *, new: Sequence[Invitee] = (), known: Sequence[Invitee] = ()
+    ) -> list[str]:
+        """A new token for each name, in place of any that they had. Only its hash is kept.
+
+        Who the `new` and the `known` people are is recorded with it.
+        """
         tokens = [secrets.token_hex(20) for _ in names]
         with self._connection() as connection:
+            connection.execute("BEGIN IMMEDIATE")
+            taken = {name for (name,) in connection.execute("SELECT name FROM people")}
+            if any(each.name in taken for each in new):
+                raise InputError("another `arena invite` has just added one of these names. Try again.")
+            connection.executemany(
+                "REPLACE INTO identities VALUES (?, ?, ?)",
+                [(name, listed, msgspec.json.encode(ids).decode()) for name, listed, ids in (*new, *known)],
+            )
             connection.executemany(
                 "REPLACE INTO people VALUES (?, ?)", zip(names, map(_hashed, tokens), strict=True)
             )

@@ -15,6 +15,7 @@ from arena.analysis.anonymity import anonymous_record, without_folders
 from arena.competitions import competition_of
 from arena.errors import InputError
 from arena.model import Record
+from arena.model.roles import Submission
 from arena.report.page import render
 from arena.report.page.replays import Replay, replay_of
 from arena.store.reader import RunReader
@@ -31,7 +32,7 @@ class Pages:
     def routes(self) -> list[Route]:
         return [
             Route("/", self.home),
-            Route("/people/{name}", self.person),
+            Route("/people/{name:path}", self.person),
             Route("/games/{game:int}", self.game),
             Route("/api/standings", self.standings),
             Route("/api/scoreboard", self.scoreboard),
@@ -98,9 +99,10 @@ class Pages:
         )
 
     def _names(self, record: Record) -> list[str]:
+        engines = [self._view.run.engines[index] for index in record.job.players]
         return [
-            printable(without_folders(self._view.run.engines[index].name), 200)
-            for index in record.job.players
+            printable(each.name if isinstance(each.role, Submission) else without_folders(each.name), 200)
+            for each in engines
         ]
 
     def _replay(self, record: Record) -> Replay:
