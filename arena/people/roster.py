@@ -52,7 +52,8 @@ def parse_roster(file: RosterFile, path: str) -> Roster:
     if not sheet.layout.names:
         notes.append(f"{path} has no heading for names, so ids stand for them. --name-column can name one.")
     places = id_columns(sheet, records)
-    rows = _merged([_row(sheet, record, places, path) for record in records], file.columns, path)
+    rows = _with_groups_spelt_alike([_row(sheet, record, places, path) for record in records])
+    rows = _merged(rows, file.columns, path)
     named = [row._replace(name=row.name or next(filter(None, row.ids.values()), "")) for row in rows]
     return Roster([row for row in named if row.name], file, notes)
 
@@ -91,6 +92,15 @@ def _row(sheet: Sheet, record: Record, places: list[int], path: str) -> Row:
                 f"{quoted(heading)}. Export the roster again, and keep that column as text."
             )
     return Row(sheet.name_in(record), ids, sheet.group_in(record), (record.line,))
+
+
+def _with_groups_spelt_alike(rows: list[Row]) -> list[Row]:
+    """Give `Red`, `red` and `RED.` the spelling that comes first, since they are one group."""
+    spellings: dict[str, str] = {}
+    keys = (unicodedata.normalize("NFKC", row.group).casefold().rstrip(".") for row in rows)
+    return [
+        row._replace(group=spellings.setdefault(key, row.group)) for row, key in zip(rows, keys, strict=True)
+    ]
 
 
 def _merged(rows: list[Row], columns: Columns, path: str) -> list[Row]:

@@ -35,18 +35,11 @@ class Sheet(NamedTuple):
     layout: Layout
     body: list[Record]
     """Every record below the headings, a person's or not."""
-
-    @property
-    def is_canvas(self) -> bool:
-        starts = self.headings[:2] == ["Student", "ID"] or self.headings[:3] == [
-            "LastName",
-            "FirstName",
-            "ID",
-        ]
-        return starts and "Section" in self.headings
+    is_canvas: bool
 
     def is_points_possible(self, record: Record) -> bool:
-        return record.value(0).casefold() == "points possible"
+        """Whether it is the row in which Canvas gives each assignment's maximum."""
+        return any(record.value(at).casefold() == "points possible" for at in (0, *self.layout.names))
 
     def repeats_headings(self, record: Record) -> bool:
         places = (*self.layout.names, *self.layout.ids)
@@ -106,7 +99,9 @@ def sheet_of(file: RosterFile, path: str) -> Sheet:
         )
     body = list(records_in(decoded.text, delimiter, header.start, header.line))[1:]
     titles = list(records_in(decoded.text[: header.start], delimiter))
-    return Sheet(decoded, delimiter, titles, header, header.values(), layout, body)
+    keys = set(map(key_of, header.values()))
+    is_canvas = keys >= {"id", "section"} and ("student" in keys or keys >= {"lastname", "firstname"})
+    return Sheet(decoded, delimiter, titles, header, header.values(), layout, body, is_canvas)
 
 
 def _header_in(text: str, columns: Columns, path: str) -> tuple[str, Record]:
@@ -177,7 +172,7 @@ def _stray_quote(sheet: Sheet, record: Record) -> str:
     # Two stray quotes make one cell of all that lies between them.
     swallows_rows = len(lines) > 1 and (
         all(line.count(sheet.delimiter) == len(sheet.headings) - 1 for line in (lines[0], lines[-1]))
-        or any(sheet.delimiter in cell and LINE_END.search(cell) for cell in _cells_at(record, own))
+        or any(_holds_rows(record.cells[at], sheet.delimiter) for at in own if at < len(record.cells))
     )
     in_an_id = any('"' in sheet.id_in(record, at) for at in sheet.layout.ids)
     if swallows_rows or in_an_id or any(map(has_open_quote, record.cells)):
@@ -185,8 +180,10 @@ def _stray_quote(sheet: Sheet, record: Record) -> str:
     return ""
 
 
-def _cells_at(record: Record, places: tuple[int, ...]) -> list[str]:
-    return [record.cells[at] for at in places if at < len(record.cells)]
+def _holds_rows(cell: str, delimiter: str) -> bool:
+    """Whether a name or an id has more in it than one that is merely wrapped over two lines."""
+    first, *others = LINE_END.split(cell)
+    return len(others) > 1 or bool(others and re.search(rf"[{delimiter}].*[\d@]", first[:500]))
 
 
 def _misfit(sheet: Sheet, record: Record, width: int) -> str:

@@ -57,6 +57,8 @@ def test_another_code_page_is_never_misread_in_silence():
         "| name | id |\n| --- | --- |\n| Jane Doe | 101 |\n",
         'name,id,note\nJane Doe,101,"late,\nsaid ""sorry"""\n\x1a',
         "name,id,Group ID,Section ID,course_id,SubmissionId,Paid,Valid\nJane Doe,101,1,2,3,4,y,y",
+        'name,id,a,b\n"Jane\nDoe",101,,',
+        "SECTION,id,STUDENT\n,,Points Possible\nA,101,Jane Doe\nA,9,Test Student",
         "name,id,Grid,TA email\nJane Doe,101,5,t@x",
     ],
 )
@@ -71,6 +73,7 @@ def test_forms_of_one_row(text):
         ('name,id\nAnn,1\n"Jane Doe,101\n"Rick Roe",102\n', "line 3: a quote"),
         ('name,id\n"Jane Doe,101\nRick Roe",102\n', "line 2: a quote"),
         ('name,id,note\nJane,101,"\nRick,102,"\n', "line 2: a quote"),
+        ('name,id,email\n"Jane Doe,101\nRick Roe",102\n', "line 2: a quote"),
         ('name\n"Jane\nRick"\n', "line 2: a quote"),
         ('name,id\nJane,101"\n', "line 2: a quote"),
         ("name,id\nAnn,1\nDoe, Jane,101\n", "line 3: .* in quotes"),
@@ -121,6 +124,8 @@ def test_groups():
     assert groups("Group") == groups("Team") == groups("Group ID") == ["7", "7", "", ""]
     assert groups("Table", group="table") == ["7", "7", "", ""]
     assert groups("Table") == [""] * 4
+    rows = parsed("name,team\nAnn,Red\nBo,RED.\nCy,1.1\nDi,11\n").rows
+    assert [row.group for row in rows] == ["Red", "Red", "1.1", "11"]
 
 
 def test_the_sites_own_rows_are_nobody():
