@@ -105,9 +105,7 @@ def _add_column(sheet: Sheet, changes: _Changes, column: MarkColumn, filler: str
         if record is sheet.header or sheet.repeats_headings(record):
             changes[record.line] = {column.place: column.heading}
         elif record.line in changes or len(record.cells) >= len(sheet.headings) > 1:
-            changes.setdefault(record.line, {}).setdefault(
-                column.place, filler if any(record.values()) else ""
-            )
+            changes.setdefault(record.line, {}).setdefault(column.place, filler if any(record.values) else "")
 
 
 def _maxima(sheet: Sheet, column: MarkColumn) -> Iterator[str]:
@@ -135,7 +133,7 @@ def _notes_on_scale(sheet: Sheet, column: MarkColumn, out_of: float) -> list[str
 def _decimal_point(sheet: Sheet, column: MarkColumn) -> str:
     """A comma only if the file's own marks have one: Moodle in English would read 7,5 as 7."""
     cells = [*_maxima(sheet, column), *(record.value(column.place) for record in sheet.body)]
-    cells += [value for record in sheet.body if sheet.is_points_possible(record) for value in record.values()]
+    cells += [value for record in sheet.body if sheet.is_points_possible(record) for value in record.values]
     return "," if any(re.fullmatch(r"\d+,(?:\d\d?|\d{4,})", cell) for cell in cells) else "."
 
 

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from arena.errors import InputError
@@ -103,38 +104,54 @@ def _with_groups_spelt_alike(rows: list[Row]) -> list[Row]:
     ]
 
 
+@dataclass
+class _Gathered:
+    """The rows of one person so far."""
+
+    name: str
+    ids: dict[str, str]
+    groups: set[str]
+    lines: list[int]
+
+
 def _merged(rows: list[Row], columns: Columns, path: str) -> list[Row]:
     """Make one of the rows that share an id. Those that share only a name stay apart."""
-    people: dict[int, Row] = {}
-    owners: dict[tuple[str, str], int] = {}
-    groups: dict[int, set[str]] = {}
+    people: dict[int, _Gathered] = {}
+    first_lines: dict[tuple[str, str], int] = {}
     for row in rows:
-        keys = {(heading, comparable_id(value)): heading for heading, value in row.ids.items() if value}
-        its_groups = {row.group} - {""}
-        for first, heading in {
-            owners[key]: heading for key, heading in keys.items() if key in owners
-        }.items():
+        person, where = (
+            _Gathered(row.name, row.ids, {row.group} - {""}, [*row.lines]),
+            f"{path}, line {row.lines[0]}",
+        )
+        shared = {first_lines[key]: key[0] for key in _id_keys(row.ids) if key in first_lines}
+        for first, heading in sorted(shared.items(), reverse=True):
             earlier = people.pop(first)
-            where = f"{path}, line {row.lines[-1]}"
-            if _differ(earlier, row):
+            if _differ(earlier, person):
                 raise InputError(
                     f"{where}: {quoted(row.ids[heading])} under {quoted(heading)} is also on line {first}, "
                     "with another name or other ids. Mend one of the rows, or name the columns that hold "
                     "each person's own id with --id-column."
                 )
-            its_groups |= groups.pop(first)
-            if len(its_groups) > 1 and columns.group:
+            earlier.name = earlier.name or person.name
+            earlier.ids = {each: value or person.ids[each] for each, value in earlier.ids.items()}
+            earlier.groups |= person.groups
+            earlier.lines += person.lines
+            if len(earlier.groups) > 1 and columns.group:
                 raise InputError(f"{where}: this person is in another group on line {first}. Keep one row.")
-            ids = {each: value or row.ids[each] for each, value in earlier.ids.items()}
-            row = Row(earlier.name or row.name, ids, "", tuple(sorted(earlier.lines + row.lines)))
-        first = row.lines[0]
-        people[first] = row._replace(group=min(its_groups) if len(its_groups) == 1 else "")
-        groups[first] = its_groups
-        owners |= {(heading, comparable_id(value)): first for heading, value in row.ids.items() if value}
-    return [people[first] for first in sorted(people)]
+            person = earlier
+        people[person.lines[0]] = person
+        first_lines |= dict.fromkeys(_id_keys(person.ids), person.lines[0])
+    return [
+        Row(each.name, each.ids, min(each.groups) if len(each.groups) == 1 else "", tuple(sorted(each.lines)))
+        for _, each in sorted(people.items())
+    ]
 
 
-def _differ(one: Row, other: Row) -> bool:
+def _id_keys(ids: dict[str, str]) -> list[tuple[str, str]]:
+    return [(heading, comparable_id(value)) for heading, value in ids.items() if value]
+
+
+def _differ(one: _Gathered, other: _Gathered) -> bool:
     if one.name and other.name and comparable_name(one.name) != comparable_name(other.name):
         return True
     pairs = zip(one.ids.values(), other.ids.values(), strict=True)

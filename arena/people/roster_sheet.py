@@ -15,6 +15,8 @@ from arena.text import listed, quoted
 _DELIMITERS = ",;\t|"
 _MOST_TITLE_ROWS = 100
 _MOST_COLUMNS = 16_384
+_LONGEST_HEAD = 1 << 20
+"""The headings must lie within this many characters of the start."""
 _WORKBOOKS = (b"PK\3\4", b"\xd0\xcf\x11\xe0")
 _DECLARED_DELIMITER = re.compile(r'"?sep=([,;\t|:])"?[,;]*[\r\n]', re.IGNORECASE)
 _COMMENT = re.compile(r"#(?!\d|[A-Z/]+[!?]?$)|```")
@@ -72,7 +74,7 @@ class Sheet(NamedTuple):
 
 
 def _filled(record: Record) -> int:
-    return sum(map(bool, record.values()))
+    return sum(map(bool, record.values))
 
 
 def _words(name: str) -> set[str]:
@@ -88,30 +90,32 @@ def sheet_of(file: RosterFile, path: str) -> Sheet:
     decoded = decode(file.content, path)
     delimiter, header = _header_in(decoded.text, file.columns, path)
     try:
-        layout = layout_of(header.values(), file.columns)
+        layout = layout_of(header.values, file.columns)
     except InputError as error:
         raise InputError(f"{path}, line {header.line}: {error}") from None
     if not (layout.names or layout.ids):
         raise InputError(
             f"{path}, line {header.line}: a roster needs a line of headings with `name`, `id` or `email`, "
-            f"and this one starts {quoted(', '.join(header.values()))}. Add such a line, or name the columns "
+            f"and this one starts {quoted(', '.join(header.values))}. Add such a line, or name the columns "
             "with --name-column and --id-column."
         )
     body = list(records_in(decoded.text, delimiter, header.start, header.line))[1:]
     titles = list(records_in(decoded.text[: header.start], delimiter))
-    keys = set(map(key_of, header.values()))
+    keys = set(map(key_of, header.values))
     is_canvas = keys >= {"id", "section"} and ("student" in keys or keys >= {"lastname", "firstname"})
-    return Sheet(decoded, delimiter, titles, header, header.values(), layout, body, is_canvas)
+    return Sheet(decoded, delimiter, titles, header, header.values, layout, body, is_canvas)
 
 
 def _header_in(text: str, columns: Columns, path: str) -> tuple[str, Record]:
     """The delimiter and the row of headings. A title may have one word that is a heading, but hardly two."""
     declared = _DECLARED_DELIMITER.match(text)
     candidates = [
-        (weight_as_headings(record.values(), columns), delimiter, record)
+        (weight_as_headings(record.values, columns), delimiter, record)
         for delimiter in (declared[1] if declared else _DELIMITERS)
-        for record in islice(records_in(text, delimiter), 1 if declared else 0, _MOST_TITLE_ROWS)
-        if len(record.cells) <= _MOST_COLUMNS and any(record.values())
+        for record in islice(
+            records_in(text[:_LONGEST_HEAD], delimiter), 1 if declared else 0, _MOST_TITLE_ROWS
+        )
+        if len(record.cells) <= _MOST_COLUMNS and any(record.values)
     ]
     if not candidates:
         raise InputError(f"{path}: the roster lists nobody.")
@@ -127,7 +131,7 @@ def _header_in(text: str, columns: Columns, path: str) -> tuple[str, Record]:
 
 def peoples_records(sheet: Sheet, path: str, notes: list[str]) -> Iterator[Record]:
     """The records that are people's. Those left out that might have been are added to `notes`."""
-    filled = [each for each in sheet.body if any(each.values())]
+    filled = [each for each in sheet.body if any(each.values)]
     width = max(len(sheet.headings), min((len(each.cells) for each in filled), default=0))
     # A title is narrower than the table.
     left_out = [each.line for each in sheet.titles if _filled(each) >= _filled(sheet.header) > 1]
@@ -156,7 +160,7 @@ def lines_in_words(lines: list[int]) -> str:
 
 def _is_the_sites_own(sheet: Sheet, record: Record) -> bool:
     """Whether a course site put the row there: to describe the columns, or for its student view."""
-    if sheet.is_points_possible(record) or all(map(_CANVAS_REMARK.fullmatch, record.values())):
+    if sheet.is_points_possible(record) or all(map(_CANVAS_REMARK.fullmatch, record.values)):
         return True
     if sheet.is_canvas and sheet.name_in(record) in ("Student, Test", "Test Student"):
         return True
@@ -188,7 +192,7 @@ def _holds_rows(cell: str, delimiter: str) -> bool:
 
 def _misfit(sheet: Sheet, record: Record, width: int) -> str:
     """Why the record's cells may lie under the wrong headings, or nothing."""
-    values, count = record.values(), len(sheet.headings)
+    values, count = record.values, len(sheet.headings)
     last_heading = max(at for at, each in enumerate(sheet.headings) if each)
     is_surplus = any(values[count:]) or (any(values[last_heading + 1 :]) and len(values) > width)
     if is_surplus or any(_splits_name(sheet, record, at, width) for at in sheet.layout.names):
@@ -199,7 +203,8 @@ def _misfit(sheet: Sheet, record: Record, width: int) -> str:
     for other in _DELIMITERS:
         if len(values) == 1 < count and record.cells[0].count(other) == count - 1:
             return f"its cells are parted by {quoted(other)}, but the headings by {quoted(sheet.delimiter)}."
-    if weight_as_headings(values, Columns()) > 1:
+    words = [value for value in values if value and not re.search(r"[\d@]", value)]
+    if len(words) > 1 and weight_as_headings(words, Columns()) > 1:
         return f"these headings differ from those of line {sheet.header.line}. Use one set of columns."
     return ""
 
@@ -213,6 +218,6 @@ def _splits_name(sheet: Sheet, record: Record, column: int, width: int) -> bool:
     if is_quoted(record.cells[column]) or is_quoted(cell) or not re.fullmatch(r"[^\W\d_a-z][^\d@]*", value):
         return False
     is_spaced = sheet.delimiter == "," and cell[0] == " " and not sheet.header.cells[after].startswith(" ")
-    overflows = len(record.cells) > len(sheet.headings) or (record.values()[-1] and not sheet.headings[-1])
+    overflows = len(record.cells) > len(sheet.headings) or (record.values[-1] and not sheet.headings[-1])
     signs = [is_spaced, bool(overflows), after in sheet.layout.ids]
     return len(record.cells) > width or sum(signs) > 1

@@ -19,13 +19,12 @@ class Record(NamedTuple):
     end: int
     cells: list[str]
     """As they are written, with their quotes and spaces."""
+    values: list[str]
+    """What each cell says, on one line."""
 
     def value(self, column: int | None) -> str:
-        """What a cell says, on one line. A cell that is not there is empty."""
-        return value_of(self.cells[column]) if column is not None and column < len(self.cells) else ""
-
-    def values(self) -> list[str]:
-        return [value_of(cell) for cell in self.cells]
+        """What one cell says. A cell that is not there is empty."""
+        return self.values[column] if column is not None and column < len(self.values) else ""
 
 
 def is_quoted(cell: str) -> bool:
@@ -36,7 +35,7 @@ def has_open_quote(cell: str) -> bool:
     return cell.lstrip(_PADDING).startswith('"') and cell.count('"') % 2 == 1
 
 
-def value_of(cell: str) -> str:
+def _value_of(cell: str) -> str:
     if '"' in cell and is_quoted(cell):
         cell = cell.strip(_PADDING)[1:-1].replace('""', '"')
     return " ".join((cell if cell.isascii() else _INVISIBLE.sub("", cell)).split())
@@ -53,7 +52,7 @@ def records_in(text: str, delimiter: str, start: int = 0, line: int = 1) -> Iter
     """The records from `start`, which is on that `line`. Empty lines are left out."""
     # The csv module forgets where a cell lay and how it was quoted, and reads on past a stray quote.
     ends = f"{delimiter}\r\n"
-    cell = re.compile(f"[{_PADDING}]*+{_QUOTED}[{_PADDING}]*+(?![^{ends}])|[^{ends}]*")
+    one_cell = re.compile(f"[{_PADDING}]*+{_QUOTED}[{_PADDING}]*+(?![^{ends}])|[^{ends}]*")
     rest_of_line, line_ends = re.compile(r"[^\r\n]*"), re.compile(r"[\r\n]*")
     stop = len(text.removesuffix("\x1a"))  # DOS tools end a file with Ctrl-Z.
 
@@ -64,13 +63,14 @@ def records_in(text: str, delimiter: str, start: int = 0, line: int = 1) -> Iter
     while start < stop:
         end = end_of(rest_of_line, start)
         if '"' in text[start:end]:
-            cells = [text[start : (end := end_of(cell, start))]]
+            cells = [text[start : (end := end_of(one_cell, start))]]
             while text.startswith(delimiter, end):
-                cells.append(text[end + 1 : (end := end_of(cell, end + 1))])
+                cells.append(text[end + 1 : (end := end_of(one_cell, end + 1))])
         else:
             cells = text[start:end].split(delimiter)
         if end > start:
-            yield Record(line, start, end, cells)
+            yield Record(line, start, end, cells, [cell and _value_of(cell) for cell in cells])
         after = end_of(line_ends, end)
-        line += LINE_END.subn("", text[start:after])[1]
+        passed = text[start:after].replace("\r\r\n", "\n").replace("\r\n", "\n")
+        line += passed.count("\n") + passed.count("\r")
         start = after
