@@ -81,11 +81,13 @@ def _withheld(
     # above. Other gradebooks go by their first id.
     is_moodle_export = bool({"idnumber", "lastdownloadedfromthiscourse"} & set(map(key_of, sheet.headings)))
     for place in places if is_moodle_export else places[:1]:
-        if blank := [each.line for each in marked if not sheet.id_in(each, place)]:
+        # There even an empty mark would take the place of the one above, so the teacher must know of the row.
+        at_risk = people if is_moodle_export else marked
+        if blank := [each.line for each in at_risk if not sheet.id_in(each, place)]:
             withheld.update(blank)
             notes.append(
                 f"{_NAME} has no mark on {lines_in_words(blank)}, where {quoted(sheet.headings[place])} is "
-                "empty, since an importer could give it to somebody else. Fill in the id, or name the column "
+                "empty, since an importer could take the row for another's. Fill in the id, or name the column "
                 "that you import by with --id-column. The marks are in marks.csv."
             )
     return withheld, notes

@@ -143,7 +143,9 @@ def peoples_records(sheet: Sheet, path: str, notes: list[str]) -> Iterator[Recor
         is_alone = len(sheet.headings) > 1 and _filled(record) == 1
         is_title = is_alone and following is not None and sheet.repeats_headings(following)
         is_summary = (is_alone or not (name and has_id)) and _SUMMARY.fullmatch(record.value(0))
-        is_comment = _COMMENT.match(record.value(0))
+        # Some sites start each id with a hash sign.
+        starts_with_id = name and 0 in sheet.layout.ids and " " not in record.value(0)
+        is_comment = not starts_with_id and _COMMENT.match(record.value(0))
         if fault := _stray_quote(sheet, record) or ("" if is_comment else _misfit(sheet, record, width)):
             raise InputError(f"{path}, line {record.line}: {fault}")
         if is_comment or is_summary or (is_title and not (name and has_id)) or not (name or has_id):

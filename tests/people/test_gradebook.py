@@ -120,6 +120,7 @@ def test_a_row_that_moodle_would_give_to_the_student_above_gets_no_number():
     text, [note] = filled(export, {2: 10, 3: 4})
     assert text.endswith("a@x,10\nBo,,b@x,\n")
     assert "no mark on line 3, where 'ID number' is empty" in note
+    assert filled(export, {2: 10}) == (text, [note])
     assert filled(export, {2: 10, 3: 4}, ids=("Email address",))[0].endswith("b@x,4\n")
     assert filled(export.replace(",1,", ",,"), {2: 10, 3: 4})[0].endswith("b@x,4\n")
     assert filled("name,id\nAnn,1\nBo,\n", {2: 10, 3: 4})[0].endswith("Bo,,\n")

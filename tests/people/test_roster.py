@@ -105,6 +105,10 @@ def test_a_quote_within_a_name_is_part_of_it():
     assert people('name,id\nJane "JJ" Doe,1\n"Bo" Roe,2\n') == [('Jane "JJ" Doe', "1"), ('"Bo" Roe', "2")]
 
 
+def test_an_id_may_start_with_a_hash_sign():
+    assert people("Username,Name\n#jd,Jane Doe\n# left, in May\n") == [("Jane Doe", "#jd")]
+
+
 def test_an_id_stands_for_a_hidden_name():
     assert people("Identifier,Status,Grade\nParticipant 71,Submitted,\n") == [("Participant 71",) * 2]
 
