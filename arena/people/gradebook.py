@@ -87,8 +87,8 @@ def _withheld(
             withheld.update(blank)
             notes.append(
                 f"{_NAME} has no mark on {lines_in_words(blank)}, where {quoted(sheet.headings[place])} is "
-                "empty, since an importer could take the row for another's. Fill in the id, or name the column "
-                "that you import by with --id-column. The marks are in marks.csv."
+                "empty, since an importer could take the row for another's. Fill in the id, or name the "
+                "column that you import by with --id-column. The marks are in marks.csv."
             )
     return withheld, notes
 

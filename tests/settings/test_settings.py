@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from msgspec import structs
 
 from arena.cli.options import PLAY, settings_from, settings_options
-from arena.cli.run import compare_command, run_command
+from arena.cli.run import compare_command, mark_command, run_command
 from arena.errors import InputError
 from arena.model import Conditions, Limit
 from arena.settings.options import Settings, load_settings
@@ -37,6 +37,7 @@ def test_nothing_given_is_nothing_set():
 def test_every_setting_is_an_option():
     commands = [run_command, compare_command]
     options = {option.name for command in commands for option in command.params}
+    options |= {option.name for option in mark_command.params} & set(Settings.__struct_fields__)
     assert options ^ set(Settings.__struct_fields__) == {"config", "as_json", "details", "spectator", "sweep"}
 
 

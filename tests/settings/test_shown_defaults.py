@@ -11,6 +11,7 @@ from msgspec import structs
 from arena.cli import main
 from arena.competitions.openings import resolve_openings
 from arena.games import load_game
+from arena.model.roles import Opponent
 from arena.runner import session
 from arena.store.reader import RunReader
 from support import ROOT, arena
@@ -78,7 +79,9 @@ def test_help_shows_what_is_stored(name, tmp_path, monkeypatch):
     stored = structs.asdict(run.conditions) | (structs.asdict(run.sprt) if run.sprt else {})
     stored |= {"games": run.games, "schedule": run.schedule, "openings": run.openings}
     stored["movetime"] = next((each.limit.movetime for each in run.engines if not each.bundled), None)
+    stored["points"] = [each.role.points for each in run.engines if isinstance(each.role, Opponent)]
     meanings = {
+        "1 each": "[1.0]",
         "no limit": "0",
         "auto": resolve_openings("auto", load_game("connect4")),
         "those of RUN": "random:2",
