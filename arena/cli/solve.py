@@ -15,7 +15,7 @@ from arena.cli.options import SECONDS, game_option
 from arena.competitions.openings import generate_openings
 from arena.competitions.proven_openings import proven_openings, usual_plies
 from arena.errors import ArenaError, InputError
-from arena.files import encoding_of
+from arena.files import decode, say_assumption
 from arena.games import GridGame, IllegalMoveError, State, load_game, parse_moves, position_in, replay
 from arena.games.sequences import LONGEST_LINE
 from arena.process.machine import usable_cores
@@ -46,8 +46,14 @@ class Request:
 
 def read_lines(stream: BinaryIO) -> Iterator[str]:
     """Each as soon as it comes, so that a program can hold a dialogue. An overlong one is cut short."""
-    encoding = encoding_of(cast(io.BufferedReader, stream).peek())
-    text = io.TextIOWrapper(stream, encoding or "utf-8", errors="replace")
+    head = cast(io.BufferedReader, stream).peek()
+    # What has arrived may stop inside a character. A line feed of UTF-16 or UTF-32 has zeros beside it.
+    whole = head[: len(head) // 4 * 4] if b"\0" in head else head.rpartition(b"\n")[0] or head
+    decoded = decode(whole, "the input")
+    if decoded.is_assumed:
+        say_assumption("the input")
+    stream.read(len(decoded.byte_order_mark))
+    text = io.TextIOWrapper(stream, decoded.encoding, errors="replace")
     while line := text.readline(LONGEST_LINE + 1):
         yield line
         while len(line) > LONGEST_LINE and not line.endswith("\n"):

@@ -35,10 +35,15 @@ def test_a_game_that_cannot_be_solved():
     assert "popout cannot be solved" in arena("solve", "--game", "popout", "44", status=2).stderr
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_a_file_as_people_save_it(capsys, encoding):
     assert solve('# café\r\n\r\n4455 18\r\n"DDEE";-3\r\n  d, d, e, e # open\r\n\r\n'.encode(encoding)) == 0
     assert capsys.readouterr().out == "4455 18\nDDEE 18\nd, d, e, e 18\n"
+
+
+def test_utf_16_with_no_byte_order_mark_is_refused():
+    with pytest.raises(InputError, match="no byte order mark"):
+        solve("4455\n".encode("utf-16-le"))
 
 
 def test_an_empty_line_is_the_empty_board(capsys):
