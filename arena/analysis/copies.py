@@ -1,61 +1,71 @@
 """Which bots are the same, by their files or by their play."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 
 from arena.analysis.marks import Mark
+from arena.analysis.same_files import own_contents, same_files
 from arena.games import Game, load_game
 from arena.games.sequences import movers
-from arena.model import Engine, Record, Tournament
+from arena.model import Record, Tournament
+from arena.people.matching import label_of
 from arena.stats.bars import FIRST_LOOK
 from arena.store.records import games_at
 from arena.store.results import Results
 from arena.text import printable
 
 _FEWEST_SHARED = 30
-_CAVEAT = "These are facts about files and moves. Shared starter code or a common method can explain them."
+_CAVEAT = (
+    "These are facts about files and moves, and a common source or method can explain them. Files count as "
+    "identical whatever their names, line ends and trailing blanks."
+)
 _Answers = dict[tuple[str, ...], str]
 
 
 def copies_text(run: Tournament, marks: Sequence[Mark], results: Results) -> str:
     """What the teacher is told of the bots that were marked."""
-    bots = {mark.engine: run.engines[mark.engine] for mark in marks if mark.engine is not None}
+    labels = _labels(run, marks)
+    starter = str(run.for_entries.get("with_", ""))
+    contents = own_contents({bot: run.engines[bot] for bot in labels}, results.sources[0].path, starter)
     counted = [game for mark in marks for bar in mark.bars for game in bar.ids]
     shared = games_at(
         results, ((results.games.round <= FIRST_LOOK) & np.isin(results.ids, counted)).nonzero()[0]
     )
-    found = [*copies(bots, load_game(run.conditions.game), (played.record for played in shared))]
+    found = [*_copies(labels, contents, load_game(run.conditions.game), (played.record for played in shared))]
     lines = [*map(printable, found), _CAVEAT] if found else ["No two bots have the same files or moves."]
     return "\n".join(lines) + "\n"
 
 
-def copies(engines: Mapping[int, Engine], game: Game, records: Iterable[Record]) -> Iterator[str]:
-    """A sentence for each group among `engines`, which go by index."""
-    by_files = defaultdict(list)
-    for index, engine in engines.items():
-        by_files[engine.fingerprint or engine.name, *sorted((engine.data or {}).values())].append(index)
-    identical = [group for group in by_files.values() if len(group) > 1]
-    for group in identical:
-        yield f"These have identical files: {'; '.join(engines[index].name for index in group)}."
-    answers = _steady_answers(engines, game, records)
-    groups: list[list[int]] = []
-    for index, own in answers.items():
-        if like := next((group for group in groups if _agree(own, answers[group[0]])), None):
-            like.append(index)
-        else:
-            groups.append([index])
-    for group in groups:
-        if len(group) > 1 and not any(set(group) <= set(same) for same in identical):
-            shared = len(set.intersection(*(set(answers[index]) for index in group)))
-            names = "; ".join(engines[index].name for index in group)
+def _labels(run: Tournament, marks: Sequence[Mark]) -> dict[int, str]:
+    """By the id of each bot, the people who share it. Namesakes have their ids too."""
+    namesakes, people = Counter(mark.name.casefold() for mark in marks), defaultdict(list)
+    for mark in marks:
+        if mark.engine is None:
+            continue
+        name = mark.name
+        if namesakes[name.casefold()] > 1:
+            name = label_of(name, mark.person.ids or {"entrant": run.engines[mark.engine].name})
+        people[mark.engine].append(name)
+    return {bot: " with ".join(names) for bot, names in people.items()}
+
+
+def _copies(
+    labels: Mapping[int, str], contents: Mapping[int, frozenset[str]], game: Game, records: Iterable[Record]
+) -> Iterator[str]:
+    """A sentence for each group of bots. One that is only the starter code is in none."""
+    for group in same_files(contents):
+        yield f"These have identical files: {'; '.join(labels[bot] for bot in group)}."
+    answers = _steady_answers([bot for bot in labels if contents[bot]], game, records)
+    for group in _agreeing(answers):
+        if len({contents[bot] for bot in group}) > 1:
+            shared = len(set.intersection(*(set(answers[bot]) for bot in group)))
+            names = "; ".join(labels[bot] for bot in group)
             yield f"These gave the same move in all {shared:,} positions that they shared: {names}."
 
 
-def _steady_answers(
-    engines: Mapping[int, Engine], game: Game, records: Iterable[Record]
-) -> dict[int, _Answers]:
+def _steady_answers(engines: Iterable[int], game: Game, records: Iterable[Record]) -> dict[int, _Answers]:
     """The moves of those that never answered one position in two ways."""
     answers: dict[int, _Answers] = {index: {} for index in engines}
     for record in records:
@@ -67,7 +77,28 @@ def _steady_answers(
     return answers
 
 
-def _agree(one: _Answers, other: _Answers) -> bool:
-    return all(other.get(position, move) == move for position, move in one.items()) and (
-        len(one.keys() & other.keys()) >= _FEWEST_SHARED
-    )
+def _agreeing(answers: Mapping[int, _Answers]) -> list[list[int]]:
+    """Put each bot in the first group whose first member never answered otherwise, in enough positions.
+
+    A set of groups is the bits of a number, so that a bot is held against all of them in one pass.
+    """
+    groups: list[list[int]] = []
+    met, gave = Counter[tuple[str, ...]](), Counter[tuple[tuple[str, ...], str]]()
+    for bot, own in answers.items():
+        if len(own) < _FEWEST_SHARED:
+            continue
+        candidates = (1 << len(groups)) - 1
+        for position, move in own.items():
+            candidates &= ~met[position] | gave[position, move]
+        while candidates:
+            group = groups[(candidates & -candidates).bit_length() - 1]
+            if len(own.keys() & answers[group[0]].keys()) >= _FEWEST_SHARED:
+                group.append(bot)
+                break
+            candidates &= candidates - 1
+        else:
+            for position, move in own.items():
+                met[position] |= 1 << len(groups)
+                gave[position, move] |= 1 << len(groups)
+            groups.append([bot])
+    return groups
