@@ -46,6 +46,9 @@ class Competition:
     waits_for_unplayed: ClassVar[bool] = True
     """Whether a game that cannot be played holds up later stages."""
 
+    has_private_results: ClassVar[bool] = False
+    """Whether a person's results give their mark away, so that no published report may name anybody."""
+
     def __init__(self, run: Tournament) -> None:
         self.run = run
         self.over = False
@@ -133,6 +136,18 @@ class Competition:
     def next_stage(self, run: OpenRun) -> Stage | None:
         """Choose the games that follow, once all that were scheduled are in. None ends the run."""
         return None
+
+    def forfeits(self, block: Block) -> list[Record]:
+        """All of the block's games as forfeits, if they are not worth waiting for; otherwise none."""
+        return []
+
+    def is_yardstick(self, engine: int) -> bool:
+        """Whether others are measured against this entrant, so that a game which it forfeits is void."""
+        return False
+
+    def settled(self, records: list[Record]) -> list[Record]:
+        """Take in games that have ended, and return those to store. Any others may be returned later."""
+        return records
 
     def add(self, records: Iterable[Record]) -> None:
         """These games have just been stored."""

@@ -8,6 +8,7 @@ from time import perf_counter, sleep
 from arena.games import State, load_game, replay
 from arena.model import Conditions, Engine, Job, Limit, Record, Void
 from arena.model.game import Order, Position
+from arena.model.roles import Opponent
 from arena.process.child import Child, HostFaultError
 from arena.process.machine import SharedCore
 from arena.referee.clock import Clock
@@ -50,13 +51,17 @@ class Referee:
         self._limits_of = lru_cache(maxsize=256)(self._look_up_limits)
 
     def play_block(self, order: Order) -> Iterator[Record | Void | Job]:
-        """What comes of each job, in order. Those after a void game are given back unplayed."""
+        """What comes of each job, in order.
+
+        Those after a void game are given back unplayed. So are those after a marked game that was lost on
+        time, since the runner may now give up on the engine.
+        """
         self._lineup.engines |= order.engines
         for position, job in enumerate(order.jobs):
             started = perf_counter()
             outcome = self._play(job, order.pace, check_files=position == 0)
             yield outcome
-            if isinstance(outcome, Void):
+            if isinstance(outcome, Void) or (outcome.end == "time" and self._is_marked(job)):
                 yield from order.jobs[position + 1 :]
                 break
             if self._shared_core.is_due(perf_counter() - started, len(outcome.moves) - len(job.opening)):
@@ -99,6 +104,10 @@ class Referee:
                 self._shared_core.release()
                 lineup.drop(job.players[seat - 1])
         return record
+
+    def _is_marked(self, job: Job) -> bool:
+        roles = (self._lineup.engines[index].role for index in job.players)
+        return any(isinstance(role, Opponent) and role.bar is not None for role in roles)
 
     def _moved(self, state: State, seat: int, reply: Reply) -> None:
         self._warnings.move_ended()

@@ -11,7 +11,9 @@ from arena.bots.snapshots import keep_snapshots
 from arena.competitions.base import Competition
 from arena.competitions.open_run import OpenRun, resume_command
 from arena.errors import ArenaError
-from arena.model import Block, Delivery, Engine, Job, Void
+from arena.model import Block, Delivery, Engine, Evidence, Job, Record, Void
+from arena.referee.engine import Failure
+from arena.referee.hanging import MOST_HANGS, is_hang
 from arena.text import printable
 
 MOST_TRIES = 3
@@ -27,12 +29,15 @@ def changed_message(engine: Engine, folder: Path) -> str:
 
 
 class Retries:
-    """Plays a void game again, up to three times, and sets aside an engine that no longer starts."""
+    """Plays a void game again, up to three times, and sets aside an engine that keeps spoiling games."""
 
     def __init__(self, run: OpenRun, competition: Competition) -> None:
         self._run, self._competition = run, competition
         self._voids: Counter[int] = Counter()
         self._failed_starts: Counter[int] = Counter()
+        self._hangs: Counter[int] = Counter()
+        self._forfeits: Counter[int] = Counter()
+        """By game, how often a yardstick has forfeited it."""
         self._set_aside: set[int] = set()
         self._gave_up = False
 
@@ -43,6 +48,17 @@ class Retries:
         """Whether every table has an engine that was set aside."""
         too_few = len(self._run.tournament.playing) - len(self._set_aside) < self._competition.seats
         return too_few or any(map(self._competition.needs, self._set_aside))
+
+    def void_yardsticks_forfeits(self, delivery: Delivery) -> None:
+        """Give back as unplayed each game that a yardstick forfeited, since its rival has earned nothing."""
+        scored = []
+        for record in delivery.records:
+            if record.culprit and self._competition.is_yardstick(record.job.players[record.culprit - 1]):
+                self._yardstick_failed(record.job.players[record.culprit - 1], record)
+                delivery.returned.insert(0, record.job)
+            else:
+                scored.append(record)
+        delivery.records = scored
 
     def to_play_again(self, delivery: Delivery) -> list[Block]:
         if self._failed_starts:
@@ -65,6 +81,22 @@ class Retries:
                 f"Game {void.job.id} was void {MOST_TRIES} times and stays unplayed: {void.reason}."
             )
         return False
+
+    def _yardstick_failed(self, index: int, record: Record) -> None:
+        name = self._run.tournament.engines[index].name
+        _log.warning("game %d is void: %s %s", record.job.id, name, record.detail)
+        self._hangs[index] += is_hang(record, self._run.tournament)
+        self._forfeits[record.job.id] += 1
+        keeps_failing = self._hangs[index] >= MOST_HANGS or self._forfeits[record.job.id] >= MOST_TRIES
+        if keeps_failing and index not in self._set_aside:
+            self._set_aside.add(index)
+            self._competition.set_aside(index)
+            self._run.say(
+                f"The opponent {name} keeps forfeiting, which earns nobody a pass, so it is set aside and "
+                "its games stay unplayed. Mend it or give it more time, and type the command again."
+            )
+            failure = Failure(record.end, record.detail, record.evidence or Evidence())
+            self._run.say(f"{name} {failure.explained()}")
 
     def _failed_to_start(self, index: int, void: Void) -> None:
         self._failed_starts[index] += 1

@@ -109,11 +109,13 @@ class _Session:
                 # A choice of blocks helps a worker only when it cannot keep every engine running.
                 on_offer = run.slots * (4 if self._block_size.engines_come_and_go else 1)
                 waiting += filter(None, islice(takewhile(bool, upcoming), max(on_offer - len(waiting), 0)))
+                waiting = self._worth_playing(waiting, finished)
                 backend.take(waiting, run.tournament.engines)
                 delivery = Delivery()
                 if backend.busy or waiting:
                     delivery = backend.collect(COMMIT_INTERVAL)
-                    finished += delivery.records
+                    self._retries.void_yardsticks_forfeits(delivery)
+                    finished += self._competition.settled(delivery.records)
                     self._block_size.count(len(delivery.records))
                     for warning in delivery.warnings:
                         run.note(warning)
@@ -131,6 +133,16 @@ class _Session:
         finally:
             if finished:
                 self._commit(finished, advance)
+
+    def _worth_playing(self, blocks: list[Block], finished: list[Record]) -> list[Block]:
+        """The blocks that need a referee. The games of the others join `finished` as forfeits."""
+        playing = []
+        for block in blocks:
+            if forfeits := self._competition.forfeits(block):
+                finished += self._competition.settled(forfeits)
+            else:
+                playing.append(block)
+        return playing
 
     def _interrupt(self) -> None:
         self._interrupted = True
