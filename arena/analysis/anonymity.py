@@ -16,6 +16,7 @@ from arena.analysis.standings import Standings, compute_standings
 from arena.bots.ladder import RUNGS
 from arena.model import Engine, Record, Sweep, Tournament, Unranked
 from arena.model.roles import Opponent, Role, Swept
+from arena.people.enrolling import NOTHING
 from arena.stats.games import Ints
 from arena.store.records import rules_of
 from arena.store.results import Results, Source
@@ -81,14 +82,14 @@ def anonymised(
     notes = len(results.notes) + sum(
         len(each.tournament.notes) for each in results.sources if each.tournament
     )
+    left_out = f"Left out, for privacy: {counted(notes, 'note')} on how the games were played."
     masked = replace(
         results,
         game=results.game if rules_of(results) else "",
         names=names,
         versions=("",) * len(names),
         sources=tuple(_source(source, names, aliases) for source in results.sources),
-        notes=(f"Left out, for privacy: {counted(notes, 'note')} on how the games were played.",)
-        * (notes > 0),
+        notes=(left_out,) if notes else (),
     )
     anchors = {aliases[name]: elo for pool in standings.pools for name, elo in pool.anchors.items()}
     return masked, compute_standings(
@@ -123,7 +124,7 @@ def _source(source: Source, names: tuple[str, ...], aliases: Mapping[str, str]) 
     )
     known_openings = re.fullmatch(r"none|(random|drawn):\d+", run.openings)
     masked = Tournament(
-        conditions=run.conditions,
+        conditions=structs.replace(run.conditions, seed=0),
         engines=engines,
         games=run.games,
         limit=run.limit,
@@ -133,10 +134,17 @@ def _source(source: Source, names: tuple[str, ...], aliases: Mapping[str, str]) 
         sweep=run.sweep and _sweep(run.sweep),
         stages=run.stages,
         retired=run.retired,
-        unranked=tuple(Unranked(aliases[bot.name], _WITHHELD) for bot in run.unranked),
+        unranked=tuple(
+            Unranked(aliases[bot.name], _WITHHELD) for bot in run.unranked if not _is_a_person(bot)
+        ),
         created=run.created,
     )
     return replace(source, tournament=masked)
+
+
+def _is_a_person(bot: Unranked) -> bool:
+    """Whether to list it would tell that somebody handed in nothing, or nothing that could play."""
+    return bool(bot.person) or bot.reason == NOTHING
 
 
 def _role(role: Role, sweep: Sweep | None) -> Role:

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 import click
 
 from arena.errors import InputError
-from arena.store.schema import DATABASE
 from arena.terminal import say
 from arena.text import printable, quoted
 
@@ -129,7 +128,7 @@ def rate_command(
     "--out",
     metavar="DIR",
     type=click.Path(file_okay=False, path_type=Path),
-    help="By default the run folder, or for other sources results/NAME-report.",
+    help="By default the run folder; for other sources, or to publish, a folder in results/.",
 )
 @click.option(
     "--anonymise",
@@ -141,7 +140,7 @@ def rate_command(
 @click.option(
     "--public",
     is_flag=True,
-    help="Keep names and games, and leave out paths, ids and the engines' own output.",
+    help="Leave out paths, ids, the seed and the engines' own output. Names stay, except in a marking.",
 )
 def report_command(
     sources: tuple[Path, ...],
@@ -161,14 +160,16 @@ def report_command(
     results, standings = rated(sources, anchor, exclude, no_prior)
 
     from arena.analysis.anonymity import aliases_of, anonymised, public_names
+    from arena.competitions import competition_of
     from arena.report.aliases import key_file, read_key, write_key
+    from arena.report.destination import private_folder, published_folder
     from arena.report.publish import PAGE, publish
 
-    if public and out and (out / DATABASE).exists():
-        raise InputError(f"{out} holds a run, with all that --public leaves out. Give another --out.")
-    out = out or (
-        Path("results", f"{sources[0].resolve().stem}-public") if public else _default_folder(sources)
-    )
+    if public or anonymous:
+        out = published_folder(sources, out, "anonymous" if anonymous else "public")
+    out = out or private_folder(sources)
+    runs = [source.tournament for source in results.sources if source.tournament]
+    anonymous = anonymous or (public and any(competition_of(run).has_private_results for run in runs))
     if anonymous:
         aliases = aliases_of(results, standings, read_key(key := key_file(sources[0], out)))
         write_key(key, aliases)
@@ -184,13 +185,3 @@ def report_command(
                 say(printable(f"{alias} is {name}"))
         say(printable(f"The key is {key}. Keep it to yourself."))
     say(printable(f"The report is {out / PAGE}"))
-
-
-def _default_folder(sources: tuple[Path, ...]) -> Path:
-    """Never a run's own folder, unless the report is of that run alone."""
-    first, *others = sources
-    if others:
-        return Path("results", "combined-report")
-    if first.name == DATABASE:
-        return first.parent
-    return first if first.is_dir() else Path("results", f"{first.stem}-report")

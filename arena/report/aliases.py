@@ -6,6 +6,7 @@ from pathlib import Path
 
 from arena.errors import InputError
 from arena.files import read_text, write_whole
+from arena.report.destination import run_around
 from arena.store.escaping import from_cell, to_cell
 from arena.store.schema import DATABASE
 
@@ -13,10 +14,11 @@ LARGEST_KEY = 16 << 20
 
 
 def key_file(source: Path, out: Path) -> Path:
-    """Beside the source, and never within what is published."""
+    """Beside the source, and never within a run folder or what is published."""
     source, out = source.resolve(), out.resolve()
     source = source.parent if source.name == DATABASE else source
-    return (out if source.is_relative_to(out) else source).with_name(f"{source.name}-aliases.csv")
+    beside = run_around(source) or source
+    return (out if beside.is_relative_to(out) else beside).with_name(f"{source.name}-aliases.csv")
 
 
 def read_key(path: Path) -> dict[str, str]:

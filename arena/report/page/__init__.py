@@ -1,5 +1,6 @@
 """`report.html`: one file, which fetches nothing."""
 
+import re
 from base64 import b64encode
 from collections.abc import Sequence
 from functools import cache
@@ -19,11 +20,12 @@ from arena.report.page.replays import MOST_GAMES, Replay, board_of, build_replay
 from arena.report.page.tables import MOST_SECTIONS, engine_sections, mistaken_games, pool_tables
 from arena.text import counted, printable, printable_lines, short_names
 
-_STYLES = ("base", "opening", "tables", "games", "site", "print")
+_STYLES = ("base", "opening", "tables", "games", "site", "feedback", "print")
 _SCRIPTS = ("elements", "replays", "board", "rings", "notation", "viewer", "list", "tables", "live", "page")
 _FORFEITS_CITED = 3
 _LONGEST_NAME = 200
 _SHORT_NAME = 22
+_PUBLISHED_FOOTER = "Paths, table talk and the engines' own output are left out."
 LARGEST_PAGE = 4_900_000
 """Bytes. Replays are left out to stay within it."""
 
@@ -39,6 +41,11 @@ def render_page(contents: Contents, pictures: Sequence[Picture]) -> str:
     if (excess := len(page.encode()) - LARGEST_PAGE) > 0:
         page = _report(contents, pictures, selection, smaller_by(excess, replays))
     return page
+
+
+def is_published(page: bytes) -> bool:
+    """Whether a report was made for the public. No name or output can forge that, as their `<` is escaped."""
+    return bool(re.search(rb"<footer[^<]*" + re.escape(_PUBLISHED_FOOTER.encode()), page))
 
 
 def _report(
@@ -67,6 +74,7 @@ def _report(
         sections=engine_sections(contents, selection, replays),
         most_sections=MOST_SECTIONS,
         showpiece=showpiece if showpiece and showpiece.frames else None,
+        published_footer=_PUBLISHED_FOOTER,
         upset_elo=UPSET_ELO,
         title=setup.title(contents),
         figures=setup.figures(contents),

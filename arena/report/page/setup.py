@@ -83,7 +83,7 @@ def origins(contents: Contents) -> list[Origin]:
         Origin(
             name=f"Source {number}" if contents.anonymous else source.path.absolute().name,
             games=len(source.rows),
-            settings=list(_settings(source.tournament)) if source.tournament else [],
+            settings=list(_settings(source.tournament, contents.anonymous)) if source.tournament else [],
             command=repeat_command(source.tournament)
             if source.tournament and competition_of(source.tournament).repeatable and not contents.anonymous
             else "",
@@ -108,14 +108,15 @@ def entrants(contents: Contents) -> list[Entrant]:
     return rows if any(row.engine or row.version for row in rows) else []
 
 
-def _settings(run: Tournament) -> Iterator[tuple[str, str]]:
+def _settings(run: Tournament, is_published: bool) -> Iterator[tuple[str, str]]:
     conditions, limits = run.conditions, {str(engine.limit) for engine in run.engines}
     yield "Game", conditions.game
     yield "Schedule", competition_of(run).title
     yield from competition_of(run).terms()
     yield "Limit", limits.pop() if len(limits) == 1 else "differs by engine"
     yield "Openings", PurePath(run.openings).name
-    yield "Seed", str(conditions.seed)
+    if not is_published:
+        yield "Seed", str(conditions.seed)
     yield "Grace on the clock", wording.duration(conditions.margin)
     yield "Time to get ready", wording.duration(conditions.startup * 1000)
     yield "Longest untimed move", wording.duration(conditions.hang * 1000)

@@ -1,0 +1,42 @@
+"""Where a report goes. One for the public never lands on, or beside, what it leaves out."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from arena.errors import InputError
+from arena.report.page import is_published
+from arena.report.publish import PAGE
+from arena.store.schema import DATABASE
+
+
+def private_folder(sources: Sequence[Path]) -> Path:
+    """The usual folder of a plain report. It is a run's own only if the report is of that run alone."""
+    first, *others = sources
+    if others:
+        return Path("results", "combined-report")
+    if first.name == DATABASE:
+        return first.parent
+    return first if first.is_dir() else Path("results", f"{first.stem}-report")
+
+
+def published_folder(sources: Sequence[Path], out: Path | None, suffix: str) -> Path:
+    """Check `out`, or choose a folder whose name ends in `suffix`. Raises `InputError` if it is private."""
+    if out is None:
+        first = sources[0].resolve()
+        first = first.parent if first.name == DATABASE else first
+        name = "combined" if len(sources) > 1 else first.name if first.is_dir() else first.stem
+        run = run_around(Path("results"))
+        out = (run.parent if run else Path("results")) / f"{name}-{suffix}"
+    if run := run_around(out):
+        raise InputError(
+            f"{run} holds a run, with all that a published report leaves out. Give an --out outside it."
+        )
+    if (out / PAGE).is_file() and not is_published((out / PAGE).read_bytes()):
+        raise InputError(f"{out / PAGE} is a private report, and was left as it is. Give another --out.")
+    return out
+
+
+def run_around(path: Path) -> Path | None:
+    """The outermost run folder that `path` is or lies in, once links are followed."""
+    path = path.resolve()
+    return next((each for each in [*reversed(path.parents), path] if (each / DATABASE).exists()), None)
