@@ -1,8 +1,10 @@
 """What a competition has shown, for the terminal, the report and programs."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
+
+from arena.model.people import Person
 
 BYE = "bye"
 
@@ -42,17 +44,29 @@ class Match(NamedTuple):
 class Feedback(NamedTuple):
     """A page for one person, with nothing of anybody else's."""
 
-    name: str
+    person: Person
     headline: str
-    reason: str
-    """Why the bot did not play, with its own output."""
-    rows: Sequence[Sequence[str]]
-    """A table of results, headings first."""
-    names: dict[int, str]
-    """The engines of its games by index, their own first."""
-    games: Sequence[int]
-    """The ids of those to show."""
-    played: int
+    summary: str = ""
+    cause: str = ""
+    """Why the bot did not start."""
+    output: str = ""
+    """What the bot or its compiler wrote as it failed to start."""
+    advice: Sequence[str] = ()
+    rows: Sequence[Sequence[str]] = ()
+    """The headings, and then the results against each opponent."""
+    rules: Sequence[str] = ()
+    """How the results come to the mark."""
+    files: Sequence[tuple[str, Sequence[str]]] = ()
+    """The files that were handed in, in groups by what became of them."""
+    own_folders: Sequence[str] = ()
+    """Where this machine has the bot's files, which the page must not show."""
+    names: Mapping[int, str] = {}
+    """The engines of its games by id, their own first."""
+    games: Sequence[int] = ()
+    """The ids of the games to show."""
+    graded: Sequence[int] = ()
+    """The ids of the games whose mistakes are shown."""
+    played: int = 0
 
 
 class Handouts(NamedTuple):

@@ -15,11 +15,12 @@ from arena.analysis.marks import Mark, bars_of, compute_marks
 from arena.bots.finding import holds_several
 from arena.bots.ladder import as_rung
 from arena.competitions.base import Competition
+from arena.competitions.hangs import HangLimit
 from arena.competitions.open_run import OpenRun
 from arena.competitions.schedule import Table, rounds_for
 from arena.errors import InputError
 from arena.games import load_game
-from arena.model import Engine, Record, Stage, Tournament
+from arena.model import Block, Engine, Record, Stage, Tournament
 from arena.model.roles import Opponent
 from arena.people.confining import confined
 from arena.people.gradebook import gradebook
@@ -47,7 +48,7 @@ class Marking(Competition):
     title = "Marking"
     usual_games = 400
     two_seats_only = "Use `arena run` with --schedule gauntlet."
-    stops_early = grows = takes_a_class = True
+    stops_early = grows = takes_a_class = has_private_results = True
     shows_standings = repeatable = waits_for_unplayed = False
 
     @classmethod
@@ -106,8 +107,18 @@ class Marking(Competition):
         self._opponent_ids = {each.id for each in self.run.engines if isinstance(each.role, Opponent)}
         for game in run.writer.outcomes():
             self._count(game.round, game.players, game.scores)
+        self._hang_limit = HangLimit(self.run, run.records(), run.say)
         most = 2 * rounds_for(self.run.games, 2)
         return sum(max(most - self._scores[table].games, 0) for table, _ in self._open_tables())
+
+    def forfeits(self, block: Block) -> list[Record]:
+        return self._hang_limit.forfeits(block)
+
+    def is_yardstick(self, engine: int) -> bool:
+        return engine in self._opponent_ids
+
+    def settled(self, records: list[Record]) -> list[Record]:
+        return self._hang_limit.settled(records)
 
     def add(self, records: Iterable[Record]) -> None:
         for record in records:
@@ -177,7 +188,7 @@ class Marking(Competition):
             "files.csv": files_csv(enrolment),
             "copies.txt": copies_text(self.run, marks, results).encode(),
         }
-        return Handouts(files, [feedback_for(mark) for mark in marks], warnings)
+        return Handouts(files, [feedback_for(mark, self.run) for mark in marks], warnings)
 
     def terms(self) -> Iterator[tuple[str, str]]:
         yield "Games", f"until a bar is clearly passed or missed, and at most {self.run.games:,}"

@@ -1,17 +1,26 @@
 """Writing what a competition hands out besides its report: marks, and a private page for each person."""
 
-import re
 from pathlib import Path
+
+from msgspec import structs
 
 from arena.analysis.anonymity import anonymous_record
 from arena.analysis.answer import Feedback, Handouts
+from arena.analysis.own_output import without_paths
 from arena.files import write_whole
-from arena.games import load_game
-from arena.model.grade import mistakes_in
+from arena.games import Game, load_game
+from arena.games.sequences import movers
+from arena.model import Evidence, Record
+from arena.model.grade import VALUE_NAMES, mistakes_in
 from arena.report.page import render
-from arena.report.page.replays import replay_of
+from arena.report.page.replays import Replay, replay_of
+from arena.report.page_names import page_names
 from arena.store.reader import RunReader
 from arena.terminal import say
+
+_FORFEITS_SHOWN = 4
+_SURELY_WHOLE = 4096
+"""Bytes. Longer error output may have lost its start."""
 
 
 def write_handouts(handouts: Handouts, folder: Path) -> None:
@@ -22,35 +31,65 @@ def write_handouts(handouts: Handouts, folder: Path) -> None:
             write_whole(folder / name, content)
     for warning in handouts.warnings:
         say(warning)
-    pages, taken = folder / "feedback", set[str]()
-    pages.mkdir(exist_ok=True)
-    with RunReader(folder, check=False) as run:
-        for page in handouts.pages:
-            name = re.sub(r"[^\w() -]+", "_", page.name).strip()[:60] or "_"
-            while name.casefold() in taken:  # Some file systems ignore case.
-                name += "_"
-            taken.add(name.casefold())
-            write_whole(pages / f"{name}.html", _feedback(page, run).encode())
+    pages = dict(zip(page_names([page.person for page in handouts.pages]), handouts.pages, strict=True))
+    (folder / "feedback").mkdir(exist_ok=True)
     # A page of somebody who is no longer in the class, or has another name now, would show an old mark.
-    for path in pages.glob("*.html"):
-        if path.stem.casefold() not in taken:
+    for path in list((folder / "feedback").glob("*.html")):
+        if path.name not in pages:
             path.unlink()
+    with RunReader(folder, check=False) as run:
+        for name, page in pages.items():
+            write_whole(folder / "feedback" / name, _feedback(page, run).encode(errors="replace"))
 
 
 def _feedback(page: Feedback, run: RunReader) -> str:
     rules, engines = load_game(run.tournament.conditions.game), list(page.names)
     replays, mistakes = [], []
-    for game_id in page.games:
-        record, grades = run.game(game_id), run.grades(game_id)
+    forfeits: dict[tuple[str, str], Replay] = {}
+    # A game's id, and whether it has grades, depend on what the folder held before. The page must not.
+    for number, game_id in enumerate(page.games, 1):
+        record, grades = run.game(game_id), run.grades(game_id) if game_id in page.graded else None
         places = [engines.index(index) for index in record.job.players]
-        if record.culprit and places[record.culprit - 1]:
-            record = anonymous_record(record)  # The teacher's bot is no business of theirs.
-        replays.append(replay := replay_of(record, grades, rules, places))
-        own = [
-            each for each in mistakes_in(record, grades) if each.grade.is_exact and not places[each.seat - 1]
-        ]
-        if own:
+        seat = places.index(0) + 1
+        replays.append(replay := replay_of(_own_side(record, seat, page, rules), grades, rules, places))
+        replay.number = number
+        if record.culprit == seat:
+            forfeits.setdefault((replay.detail, replay.stderr.rpartition("\n")[2]), replay)
+        if own := [each for each in mistakes_in(record, grades) if each.grade.is_exact and each.seat == seat]:
             worst = min(own, key=lambda each: (each.ply != replay.deciding, each.order))
             mistakes.append((replay, worst))
-    names = list(page.names.values())
-    return render("feedback.html", names, rules, replays, page=page, mistakes=mistakes, total=page.played)
+    return render(
+        "feedback.html",
+        list(page.names.values()),
+        rules,
+        replays,
+        page=page,
+        mistakes=mistakes,
+        forfeits=list(forfeits.values())[:_FORFEITS_SHOWN],
+        value_names=VALUE_NAMES,
+        total=page.played,
+    )
+
+
+def _own_side(record: Record, seat: int, page: Feedback, rules: Game) -> Record:
+    """The game with nothing of the opponent but its moves, and without the times, which vary."""
+    evals = record.evals and [
+        said if mover == seat else None
+        for said, mover in zip(record.evals, movers(rules, record.moves), strict=False)
+    ]
+    shown = structs.replace(
+        anonymous_record(record),
+        times_ms=[None] * len(record.moves),
+        evals=evals,
+        talk=tuple(remark for remark in record.talk if remark.seat == seat),
+    )
+    if record.culprit != seat:
+        return shown
+    # The lines exchanged are left out: they hold the game's seed, and whatever the opponent said.
+    stderr = record.evidence.stderr if record.evidence else ""
+    if len(stderr.encode(errors="replace")) > _SURELY_WHOLE:
+        stderr = stderr.partition("\n")[2]  # It may start inside a path, which then looks like none.
+    stderr = without_paths(stderr, page.own_folders)
+    return structs.replace(
+        shown, detail=without_paths(record.detail, page.own_folders), evidence=Evidence(stderr=stderr)
+    )
