@@ -37,8 +37,10 @@ def alias(number: int) -> str:
 def public_names(results: Results, standings: Standings) -> dict[str, str]:
     """By real name. A name made from a path, such as an option's value, loses the folders."""
     names: dict[str, str] = {}
+    engines = results.tournament.engines if results.tournament else ()
+    people = {engine.name for engine in engines if engine.person}  # A slash in theirs is no folder's.
     for name in _everyone(results, standings):
-        shown = without_folders(name)
+        shown = name if name in people else without_folders(name)
         while shown in names.values():
             shown += "'"
         names[name] = shown

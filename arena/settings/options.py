@@ -209,8 +209,8 @@ class Settings(Struct, frozen=True, kw_only=True):
         return {key: value for key in ENTRY_KEYS if (value := getattr(self, key))}
 
     def seeded(self, usual: int | None = None) -> "Settings":
-        """The settings with a seed. One that is drawn is too large to find by trying all."""
-        seed = next(each for each in (self.seed, usual, secrets.randbits(63)) if each is not None)
+        """The settings with a seed. A drawn one is too large to guess, but exact in JSON and spreadsheets."""
+        seed = next(each for each in (self.seed, usual, secrets.randbelow(10**15)) if each is not None)
         return structs.replace(self, seed=seed)
 
 

@@ -60,8 +60,6 @@ def scoreboard_of(folder: Path) -> Scoreboard:
     run, standings = results.tournament, compute_standings(results, with_gaps=True)
     assert run
     shown, retired = public_names(results, standings), {run.engines[index].name for index in run.retired}
-    # A slash in a person's name is no folder's.
-    shown |= {engine.name: engine.name for engine in run.engines if isinstance(engine.role, Submission)}
     rated = [pool for pool in standings.pools if any(each.name not in retired for each in pool.players)]
     pools = [_current(pool, retired, shown) for pool in rated]
     fields = summary(replace(standings, pools=tuple(pools), unranked=(), notes=()))

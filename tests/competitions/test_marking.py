@@ -72,7 +72,7 @@ def test_a_class_is_marked_and_marked_again():
     copies = Path("marks/copies.txt").read_text()
     assert "identical files: Jane Doe; Rick Roe." in copies
     assert re.search(r"same move in all \d+ positions that they shared: Ann Lee; Left One; Left Two", copies)
-    pages = {path.stem: readable(path) for path in Path("marks/feedback").iterdir()}
+    pages = {path.stem.partition(" (")[0]: readable(path) for path in Path("marks/feedback").iterdir()}
     assert len(pages) == len(names)
     assert "secret_of_ed" in pages["Ed Poe"]
     assert "secret_of_ann" in pages["Ann Lee"]
@@ -91,7 +91,8 @@ def test_a_class_is_marked_and_marked_again():
     arena("resume", "marks", "--games", 100, "--no-report")
     arena("report", "marks", "--public", "--out", "site")
     published = "".join(readable(path) for path in Path("site").rglob("*.*") if path.suffix != ".png")
-    assert "Jane Doe" in published
+    assert "Bot A" in published
+    assert "Jane Doe" not in published
     assert not re.search(rf"secret_of|\b900[1-7],|bot\.py|{Path.cwd()}|snapshots", published)
 
     write("mine.py", GOOD)
