@@ -22,7 +22,7 @@ def marks_csv(marks: Sequence[Mark], opponents: Sequence[str]) -> bytes:
                 mark.name,
                 *(mark.person.ids.get(heading, "") for heading in headings),
                 mark.status,
-                str(mark.passed),
+                mark.passed_text,
                 *([bar.score for bar in mark.bars] or [""] * len(opponents)),
                 mark.close,
                 str(sum(bar.games for bar in mark.bars)),

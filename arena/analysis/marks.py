@@ -87,6 +87,11 @@ class Mark:
         return sum(bar.passed for bar in self.bars)
 
     @property
+    def passed_text(self) -> str:
+        """How many bars were passed. It is empty for doubtful work that did not play: 0 would mislead."""
+        return "" if self.status == "in doubt" and not self.bars else str(self.passed)
+
+    @property
     def points(self) -> float | None:
         """The mark itself, or None where there is nothing that a gradebook may be told."""
         if self.status not in ("marked", "did not start"):

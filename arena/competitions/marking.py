@@ -150,7 +150,7 @@ class Marking(Competition):
             name = label_of(mark.name, mark.person.ids) if namesakes[mark.name] > 1 else mark.name
             points = "" if mark.points is None else f"{mark.points:g} of {mark.out_of:g}"
             scores = [bar.score and f"{bar.score}%" for bar in mark.bars] or [""] * len(opponents)
-            table.append([name, mark.status, points, str(mark.passed), *scores, mark.close])
+            table.append([name, mark.status, points, mark.passed_text, *scores, mark.close])
         passed = sum(mark.status == "marked" and mark.passed == len(opponents) for mark in marks)
         support = []
         if close := sum(bool(mark.close) for mark in marks):

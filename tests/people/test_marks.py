@@ -84,6 +84,8 @@ def test_points_weigh_the_bars_and_only_sure_marks_reach_the_gradebook():
     bars = "random=60,greedy=0,alphabeta:depth=4=90"
     rows = mark(*given, "--points", "2.5,1,10", against=bars)
     assert (rows["No Body"]["status"], rows["No Body"]["mark"]) == ("unmatched", "")
+    doubtful = [row for row in table("marks/marks.csv") if row["status"] == "in doubt"]
+    assert [(row["id"], row["passed"]) for row in doubtful] == [("903", ""), ("904", "")]
     assert "played '9'" in rows["Rick Roe"]["reason"]
     assert [list(row.values())[-1] for row in table("marks/gradebook.csv")] == ["3.5", "1", "0", "", "", ""]
     assert mark(*given, "--points", "4,0,1", against=bars)["Jane Doe"]["mark"] == "4"
