@@ -39,7 +39,7 @@ def copies_text(run: Tournament, marks: Sequence[Mark], results: Results) -> str
 
 
 def _labels(run: Tournament, marks: Sequence[Mark]) -> dict[int, str]:
-    """By the id of each bot, the people who share it. Namesakes have their ids too."""
+    """Name the people who share each bot, by the bot's id. Namesakes have their ids too."""
     namesakes, people = Counter(mark.name.casefold() for mark in marks), defaultdict(list)
     for mark in marks:
         if mark.engine is None:

@@ -176,7 +176,7 @@ def _bars_by_bot(run: Tournament, bots: Sequence[Engine], results: "Results") ->
 
 
 def _first_forfeits(bars: dict[int, list[Bar]], results: "Results") -> dict[int, str]:
-    """For each bot that forfeited, a sentence with how often, and with the cause of the first time."""
+    """Say for each bot that forfeited how often it did, and what caused the first time."""
     from arena.store.records import games_at
 
     forfeits = {

@@ -16,7 +16,7 @@ _BYTE_ORDER_MARK = "\ufeff".encode()
 
 
 def own_contents(bots: Mapping[int, Engine], run_folder: Path, starter: str) -> dict[int, frozenset[str]]:
-    """By id, a hash of each source and data file of a bot, less the starter code.
+    """Hash each source and data file of each bot, by its id, leaving out the starter code.
 
     That is what lies in the folder `starter`, and what everybody has, unless nobody has anything else.
     """

@@ -82,7 +82,7 @@ class Pool:
     """At [i, j], half the width of the 95% interval of the gap between two players, if it was asked for."""
 
     def estimates(self, entrants: Iterable[Engine]) -> Estimates:
-        """For those of a run's `entrants` that are in this pool, strongest first."""
+        """Give the estimates of those `entrants` that are in this pool, strongest first."""
         assert self.gap_margins is not None
         ids = {engine.name: engine.id for engine in entrants}
         places = [place for place, player in enumerate(self.players) if player.name in ids]

@@ -20,11 +20,11 @@ _UTF8_FLAG = 0x800
 
 class Member(NamedTuple):
     name: str
-    """With slashes, and with accents composed. A folder's ends with a slash."""
+    """The name has slashes and composed accents. A folder's name ends with a slash."""
     size: int
     mode: int
     content: Callable[[], IO[bytes] | None] | None
-    """None for what is no ordinary file."""
+    """This opens the member. It is None for what is no ordinary file."""
 
 
 class LeftOut(NamedTuple):

@@ -99,7 +99,7 @@ def _source(
 
 
 def _opened(files: Mapping[str, str], choice: Choice) -> dict[str, str]:
-    """With the files of each archive and notebook in its place, unless there is a program already."""
+    """Put the files of each archive and notebook in its place, unless there is a program already."""
     if any(language_of(name) or is_program(path) for name, path in files.items()):
         return dict(files)
     opened: dict[str, str] = {}

@@ -28,4 +28,4 @@ class Choice:
     lost_work: list[str] = field(default_factory=list)
     """The bot's own files that may be the very work, though the starter's play instead."""
     moved: dict[str, str] = field(default_factory=dict)
-    """By its new name, each own file that was put where the starter has it."""
+    """This lists, by its new name, each own file that was put where the starter has it."""

@@ -30,11 +30,11 @@ class Found(NamedTuple):
     entries: dict[str, Entry]
     """What was asked for each of the bots, under its name, which no other of them has."""
     plain_names: dict[str, str]
-    """Under its name, what each would be called if it were alone."""
+    """This gives, for each bot's name, what it would be called if it were alone."""
     secrets: dict[str, str]
     """The value of each reference that stands for a key in those entries."""
     choices: dict[str, Choice]
-    """By person, how the bot of each submission was chosen."""
+    """This records, by person, how the bot of each submission was chosen."""
 
     @property
     def is_one_bot(self) -> bool:

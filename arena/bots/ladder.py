@@ -83,7 +83,7 @@ def rung_entry(rung: str, name: str = "") -> Entry:
 
 
 def ladder_anchors(game: str, engines: Iterable[Engine]) -> dict[int, float]:
-    """By id, the published rating of each that plays as a rung."""
+    """Give the published rating of each engine that plays as a rung, by its id."""
     ratings = RATINGS.get(game, {})
     return {
         engine.id: ratings[rung]
@@ -93,7 +93,7 @@ def ladder_anchors(game: str, engines: Iterable[Engine]) -> dict[int, float]:
 
 
 def held_on_the_ladder(game: str, engines: Sequence[Engine]) -> list[Engine]:
-    """Those of `engines` that play as rated rungs, each in the role that holds it at its rating."""
+    """Pick the engines that play as rated rungs, each in the role that holds it at its rating."""
     anchors = ladder_anchors(game, engines)
     return [
         structs.replace(each, role=roles.Rung(anchors[each.id])) for each in engines if each.id in anchors

@@ -102,7 +102,7 @@ class Entrants(NamedTuple):
     unranked: tuple[Unranked, ...]
     notes: tuple[str, ...]
     choices: Mapping[str, Choice]
-    """By person, how the bot of each submission was chosen."""
+    """This records, by person, how the bot of each submission was chosen."""
 
     @property
     def reasons(self) -> str:

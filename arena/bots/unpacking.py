@@ -29,12 +29,12 @@ from arena.settings.values import absolute
 from arena.text import printable, quoted
 
 MOST_MB = 1000
-"""Of one bot's archive, unpacked."""
+"""One bot's archive may unpack to this size."""
 CLASS_LIMITS = Limits(files=1_000_000, megabytes=50_000)
-"""Of a whole class's archive."""
+"""A whole class's archive is held to these limits."""
 LARGEST_NOTEBOOK = 100 << 20
 _LISTING_LIMITS = Limits(files=200_000, megabytes=10_000)
-"""Of one bot's tar, with its environments and all else that is passed over."""
+"""One bot's tar is held to these, counting its environments and all else that is passed over."""
 _FILES, _LEFT_OUT = "files", "left-out.json"
 _BLOCK_BYTES = 4096
 _room: ContextVar[int | None] = ContextVar("room", default=None)
@@ -46,7 +46,7 @@ _TRIES_THINGS_OUT = re.compile(r"\b(env|trainer|make|evaluate|input|open|sys\.st
 
 
 OwnersOf = Callable[[Sequence[str]], list[str]]
-"""For each name in a class's archive, the start of it that is one student's file or folder."""
+"""Such a function gives, for each name in a class's archive, the start that is one student's."""
 
 
 class NoRoomError(ArenaError):
@@ -90,7 +90,7 @@ def unpacked(path: str) -> str:
 
 
 def unpacked_class(path: str, owners_of: OwnersOf) -> str:
-    """As `unpacked`, but each student has a bot's limits, and what is wrong with theirs is only left out."""
+    """Unpack a class's archive. Each student has a bot's limits, and what breaks them is only left out."""
     return _cached(path, "class", owners_of)
 
 

@@ -88,7 +88,7 @@ class Competition:
         return structs.replace(self.run, stages=(*self.run.stages, stage))
 
     def asked_again(self, settings: Settings, played: Counter[int]) -> tuple[Tournament, Settings]:
-        """For a kind that grows, turn its command into the run's new terms and the entries to admit.
+        """Turn the command of a kind that grows into the run's new terms and the entries to admit.
 
         `played` counts the stored games of each entrant. Raises `InputError` before anything is started.
         """

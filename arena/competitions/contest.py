@@ -75,11 +75,11 @@ class Contest(Competition):
     def start(self, run: OpenRun) -> int:
         self._inbox, self._next_look = Inbox(run.folder), 0.0
         self._entrants: dict[int, int | None] | None = None
-        """By the id of each upload that should play, that of its entrant; None if it cannot start."""
+        """This maps the id of each upload that should play to its entrant's, or None if it cannot start."""
         self._next_id = max(run.writer.stored_ids(), default=0) + 1
         self._pairs = Counter[Pairing]()
         self._stored_rounds = defaultdict[tuple[int, ...], int](int)
-        """By seating, a bit for each round that was stored when play began."""
+        """Each seating has a bit for each round that was stored when play began."""
         for game in run.writer.outcomes():
             table = pairing(*game.players)
             self._pairs[table] = max(self._pairs[table], game.round - _rounds_skipped(table))

@@ -18,7 +18,7 @@ class _Series:
     settled: set[int] = field(default_factory=set)
     next_place: int = 0
     early: dict[int, Record] = field(default_factory=dict)
-    """By place, the games that have ended before an earlier one."""
+    """These games, by place, have ended before an earlier one."""
     hangs: int = 0
     late_in_a_row: int = 0
     cause: str = ""

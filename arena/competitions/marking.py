@@ -103,7 +103,7 @@ class Marking(Competition):
 
     def start(self, run: OpenRun) -> int:
         self._scores = defaultdict[Table, Scores](Scores)
-        """By opponent and bot."""
+        """The scores are kept by opponent and bot."""
         self._opponent_ids = {each.id for each in self.run.engines if isinstance(each.role, Opponent)}
         for game in run.writer.outcomes():
             self._count(game.round, game.players, game.scores)

@@ -203,11 +203,11 @@ class Track(Competition):
         return 0
 
     def _checkpoints(self) -> dict[int, Checkpoint]:
-        """By id, the roles of the checkpoints that have not retired."""
+        """Give the roles of the checkpoints that have not retired, by id."""
         return {each.id: each.role for each in self.run.playing if isinstance(each.role, Checkpoint)}
 
     def _scheduled_pairs(self) -> Counter[int]:
-        """By id, the pairs of games that the stages so far give each entrant."""
+        """Count the pairs of games that the stages so far give each entrant, by id."""
         pairs = Counter[int]()
         for stage in self.run.stages:
             for entrant in chain.from_iterable(stage.tables or ()):

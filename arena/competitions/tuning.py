@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 _TUNING_OPENINGS = 1500
 _MOST_TEST_GAMES, _FEWEST_TEST_GAMES = 4000, 400
 _LARGEST_TEST_BLOCK = 16
-"""In pairs. What is played past the verdict is wasted."""
+"""A block has at most this many pairs, since what is played past the verdict is wasted."""
 _MOST_POINTS = 400
 _MOST_CHARTS = 24
 
@@ -75,7 +75,7 @@ class Tuning(Competition):
         self._tuner, self._sprt = Tuner(self._details.ranges), run.sprt or Sprt()
         self._paired = PairedTest(self._sprt)
         self._untold: defaultdict[int, list[Record]] = defaultdict(list)
-        """By place, the tuning games that wait for their pair or for earlier ones."""
+        """These tuning games, by place, wait for their pair or for earlier ones."""
         self._path: list[tuple[int, list[float]]] = []
         self._forfeits, self._first_forfeit = Counter[str](), dict[str, str]()
         self._owed = 0

@@ -24,7 +24,7 @@ class Decoded(NamedTuple):
     """A file's text, and how it was saved."""
 
     text: str
-    """Without the byte order mark, and with the file's own line ends."""
+    """The text has no byte order mark, and keeps the file's own line ends."""
     encoding: str
     byte_order_mark: bytes = b""
 

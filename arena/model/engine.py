@@ -98,7 +98,7 @@ class Engine(Struct, frozen=True, omit_defaults=True, kw_only=True):
     """Everything needed to start an entrant and talk to it, with absolute paths."""
 
     id: int = NOT_ADMITTED
-    """Tells it from every other entrant of its run, and never changes. Jobs and stored games refer to it."""
+    """The id is unique in its run and never changes. Jobs and stored games refer to it."""
     role: Role = Player()
     name: str
     """What readers call it. It may change, and another entrant may later take it."""
@@ -133,7 +133,7 @@ class Engine(Struct, frozen=True, omit_defaults=True, kw_only=True):
     play_version: int = 1
     """Of a bundled engine: which way of playing it had."""
     person: str = ""
-    """If it is a submission, the key of the work, or in a contest its owner. The next one takes its place."""
+    """A submission has the key of its work here, or in a contest its owner. The next one replaces it."""
     seed_name: str = ""
     """Stands for its name in the seeds of its games, so that they outlast a new name or are shared."""
     ignores: tuple[str, ...] = ()

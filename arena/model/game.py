@@ -14,7 +14,7 @@ class Job(Struct, frozen=True, array_like=True, gc=False):
     id: int
     round: int
     players: tuple[int, ...]
-    """By seat, the ids of the entrants."""
+    """These are the ids of the entrants, by seat."""
     opening: tuple[str, ...]
     options: tuple[dict[str, str], ...] = ()
     """By seat, the engine options that are set for this game; empty if none are."""
@@ -29,7 +29,7 @@ class Order(Struct, frozen=True, array_like=True):
 
     jobs: Block
     engines: dict[int, Engine]
-    """By id, those of its engines that the worker has not met."""
+    """These are the block's engines that the worker has not met, by id."""
     pace: float | None = None
     """If it is watched, the seconds to pause after each move."""
 

@@ -21,7 +21,7 @@ class Grade(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     critical: bool | None = None
     """Whether some legal move would have lowered the value; None if that is not known."""
     held: tuple[str, ...] = ()
-    """For a mistake, the moves that were proven to keep the value. Others may keep it too."""
+    """These moves were proven to keep the value that a mistake lost. Others may keep it too."""
     seat: int = 0
     """The mover's; 0 where two seats alternate."""
     slower: tuple[str, ...] = ()
@@ -77,7 +77,7 @@ class Mistake(NamedTuple):
 
     @property
     def order(self) -> tuple[bool, int, int]:
-        """Those that are exact first, then the costliest, and of those the latest."""
+        """Sort exact grades first, then the costliest, and of those the latest."""
         return not self.grade.is_exact, -self.grade.loss, -self.ply
 
 

@@ -11,7 +11,7 @@ class Author(Struct, frozen=True, omit_defaults=True, kw_only=True):
     """A student or a group, as the course site names them."""
 
     name: str
-    """Empty if the site hides it."""
+    """The name is empty if the site hides it."""
     number: str = ""
     """The site's own number for them, which a roster need not have."""
     ids: dict[str, str] = {}
@@ -22,7 +22,7 @@ class HandedFile(Struct, frozen=True, omit_defaults=True):
     """A file of a download, or a whole folder that was passed over, and what became of it."""
 
     path: str
-    """Relative to the download. A file inside an archive follows the archive's name and a slash."""
+    """The path starts in the download. A file in an archive follows the archive's name and a slash."""
     fate: Literal["played", "superseded", "passed over"]
     reason: str = ""
 
@@ -31,7 +31,7 @@ class Work(Struct, frozen=True, omit_defaults=True, kw_only=True):
     """What one student or group handed in. It plays as one entrant, whoever gets its mark."""
 
     key: str
-    """Tells it from any other's work, in every download and whatever the roster says."""
+    """The key tells this work from any other's, in every download and whatever the roster says."""
     site: Site
     name: str
     """What the download calls it."""
@@ -39,7 +39,7 @@ class Work(Struct, frozen=True, omit_defaults=True, kw_only=True):
     source: str
     """The absolute path of the download or folder that it came from."""
     order: str = ""
-    """Sorts after that of any earlier work with the same key. Empty if the site gives no order."""
+    """This sorts after that of any earlier work with the same key. It is empty if the site has no order."""
     files: tuple[HandedFile, ...] = ()
     doubt: str = ""
     """Why it is not sure which bot was meant, as a sentence that names no path of this machine."""
@@ -54,7 +54,7 @@ class Person(Struct, frozen=True, omit_defaults=True, kw_only=True):
 
     name: str
     ids: dict[str, str] = {}
-    """Under the roster's headings, or with no roster under the site's."""
+    """The ids are under the roster's headings, or with no roster under the site's."""
     work: str = ""
     """The key of the work whose mark they get; empty if they have none for sure."""
     doubt: str = ""
@@ -87,5 +87,5 @@ class Enrolment(Struct, frozen=True, omit_defaults=True, kw_only=True):
     replaced: tuple[Work, ...] = ()
     """Work that later work from another download has superseded."""
     strays: dict[str, tuple[HandedFile, ...]] = {}
-    """By source, the files that are nobody's."""
+    """These files, listed by source, are nobody's."""
     roster: RosterFile | None = None

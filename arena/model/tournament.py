@@ -120,7 +120,7 @@ class Tournament(Struct, frozen=True, kw_only=True):
 
     @property
     def anchors(self) -> dict[int, float]:
-        """By id, the ratings that the run's tables hold fixed, unless they are given others."""
+        """Give the ratings, by id, that the run's tables hold fixed unless they are given others."""
         return {engine.id: engine.role.elo for engine in self.engines if isinstance(engine.role, Rung)}
 
     def with_engines(self, changed: Iterable[Engine]) -> Self:

@@ -29,7 +29,7 @@ def accounted_for(hand_in: HandIn, entrants: Entrants) -> Work:
 
 
 def _fates(choice: Choice, names: list[str]) -> dict[str, HandedFile]:
-    """By name in the bot's folder, the files that did not simply play. The last word on one counts."""
+    """List the files that did not simply play, by name in the bot's folder. The last word on one counts."""
     if choice.has_no_main:
         return {name: HandedFile(name, "passed over", "no main file could be chosen") for name in names}
     fates = {}

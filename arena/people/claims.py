@@ -15,7 +15,7 @@ class Attempt(NamedTuple):
     parts: list[Item]
     """Each under its name in the bot's folder. A folder stands for what it holds."""
     order: str = ""
-    """Sorts after that of any earlier attempt."""
+    """This sorts after the order of any earlier attempt."""
 
 
 class Claim(NamedTuple):

@@ -34,14 +34,14 @@ class HandIn(NamedTuple):
 
     work: Work
     files: dict[str, str]
-    """By name in the bot's folder, where each lies. Empty if nothing in it could be a bot."""
+    """This maps each name in the bot's folder to a path. It is empty if nothing could be a bot."""
     gathered: Gathered
     """Where each of those files came from, and what became of the others."""
 
 
 class Download(NamedTuple):
     source: str
-    """Its absolute path."""
+    """This is the download's absolute path."""
     hand_ins: list[HandIn]
     strays: list[HandedFile]
     """The files that are nobody's."""
@@ -53,11 +53,11 @@ class _Layout:
     claims: list[Claim] = field(default_factory=list)
     strays: list[Item] = field(default_factory=list)
     shared: dict[str, dict[str, Item]] = field(default_factory=dict)
-    """By key, the strays that a bot plays with, each under its name in the bot's folder."""
+    """This gives, by key, the strays that a bot plays with, each under its name in the bot's folder."""
 
 
 def download_in(entry: Entry, settings: Settings) -> Download | None:
-    """None if the entry is no download. With a roster or under `mark`, any folder of bots is one."""
+    """Read a download, or else give None. With a roster or under `mark`, any folder of bots is one."""
     source = absolute(entry.program, entry.base)
     is_a_class = bool(settings.roster or entry.by_person) and not entry.added
     top = Item(os.path.basename(source), source, "", is_folder=True)

@@ -1,4 +1,4 @@
-"""From a command's downloads and roster to an entry for each piece of work, and to its people."""
+"""Turning a command's downloads and roster into an entry for each piece of work, and its people."""
 
 import os
 from collections import Counter, defaultdict
@@ -38,9 +38,9 @@ class Intake(NamedTuple):
     settings: Settings
     enrolment: Enrolment
     hand_ins: dict[str, HandIn]
-    """By key, the work that this command has entered."""
+    """This is the work that this command has entered, by key."""
     names: dict[str, str]
-    """By key, what each piece of work of the whole class is called as an entrant."""
+    """This says, by key, what each piece of work of the whole class is called as an entrant."""
     notes: list[str]
 
     def completed(self, entrants: Entrants) -> tuple[Entrants, Enrolment]:
@@ -147,7 +147,7 @@ def _with_doubts_of_order(hand_ins: Sequence[HandIn]) -> list[HandIn]:
 
 
 def _latest(kept: Sequence[Work], new: Sequence[Work]) -> tuple[dict[str, Work], list[Work]]:
-    """By key, the work that counts; and that which it supersedes. With no order, the new wins."""
+    """Split work into what counts, by key, and what is superseded. With no order, the new wins."""
     by_name = {work.name: work for work in new if work.site == "folder"}
     latest: dict[str, Work] = {}
     replaced = []

@@ -1,4 +1,4 @@
-"""From what one student handed in to the files of one bot, with a line for everything else."""
+"""Gathering what one student handed in into the files of one bot, with a line for everything else."""
 
 import ast
 import os
@@ -28,7 +28,7 @@ _DOCUMENTS = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".ppt", ".pptx", ".pages"
 _OTHER_ARCHIVES = (".rar", ".7z")
 
 Files = dict[str, Item]
-"""By name in the bot's folder."""
+"""A bot's files go by their names in its folder."""
 
 
 @dataclass
@@ -37,7 +37,7 @@ class Gathered:
 
     files: Files = field(default_factory=dict)
     lines: dict[str, HandedFile] = field(default_factory=dict)
-    """By path, a line for all that is not among the `files`."""
+    """Each path that is not among the `files` has a line here."""
     doubts: list[str] = field(default_factory=list)
     links: list[str] = field(default_factory=list)
     """The names of those that were passed over."""
@@ -46,7 +46,7 @@ class Gathered:
     """The bytes of all files so far, whether or not they play."""
 
     def all_lines(self) -> dict[str, HandedFile]:
-        """By path, a line for everything, as if all of the `files` played."""
+        """Give a line for every path, as if all of the `files` played."""
         return self.lines | {item.shown: HandedFile(item.shown, "played") for item in self.files.values()}
 
     def pass_over(self, items: Iterable[Item], reason: str = "") -> None:
@@ -102,7 +102,7 @@ def gathered(attempts: Sequence[Attempt], *, are_partial: bool) -> Gathered:
 
 
 def _weigh_twins(result: Gathered, other: Gathered, attempts: list[Attempt]) -> None:
-    """Of two attempts that have no order, either will do only if they are the same."""
+    """Raise a doubt if two attempts that have no order differ."""
     first, second = (next((part.shown for part in each.parts), "") for each in attempts)
     if not _has_program(result.files) and not result.doubts:
         result.files, result.doubts = other.files, other.doubts
@@ -208,7 +208,7 @@ def _merge(result: Gathered, files: Files, more: Files) -> None:
 
 
 def _opened(result: Gathered, files: Files, *, is_handed_in: bool) -> Files:
-    """With what archives and notebooks hold in their place. An archive packed with a program is its data."""
+    """Put what archives and notebooks hold in their place. An archive packed with a program is its data."""
     archives = {name: item for name, item in files.items() if is_archive(name)}
     if _has_program(files):
         archives = {name: item for name, item in archives.items() if is_handed_in and "/" not in name}

@@ -23,7 +23,7 @@ _MOODLE_MAXIMA = ("maximumgrade", "bestwertung", "notemaximale", "calificacionma
 _BLACKBOARD_MAXIMUM = re.compile(r"\[Total Pts: (?:up to )?([\d.,]+)")
 
 _Changes = dict[int, dict[int, str]]
-"""By line and then by column, the values to write."""
+"""The values to write go by line, and then by column."""
 
 
 def gradebook(roster: RosterFile, marks: Mapping[int, float], out_of: float) -> tuple[bytes, list[str]]:

@@ -9,12 +9,12 @@ from arena.people.names import NameIndex, are_alike, folded
 from arena.people.roster import Row
 
 _PARTICIPANT = re.compile(r"[^\d@]*[^\W\d_][^\d@]*[ /][^\d@]*(\d+)")
-"""As Moodle's worksheet names somebody, in any language: `Participant 41`, `Teilnehmer/in41`."""
+"""Moodle's worksheet names somebody like this, in any language: `Participant 41`, `Teilnehmer/in41`."""
 _USUAL_HEADINGS = {
     "Canvas": ("id", "userid", "canvasid", "canvasuserid"),
     "id": ("id", "sid", "studentid", "sisuserid", "idnumber"),
 }
-"""By kind of id, the headings that are taken to hold it unless the class shows otherwise."""
+"""These headings are taken to hold each kind of id, unless the class shows otherwise."""
 
 
 def _plain(value: str) -> str:
@@ -53,7 +53,7 @@ class Identifiers:
                     elif any(heading in self._cells[each] for each in named):
                         differing[kind, heading] += 1
         self._columns = defaultdict[str, list[str]](list)
-        """By kind of id, the headings of the columns that hold it."""
+        """Each kind of id has the headings of the columns that hold it."""
         self._shaky = {pair for pair, count in differing.items() if count >= agreeing[pair]}
         """The kinds and headings that differ as often as they agree, which may be by chance."""
         for kind in {kind for work, author in authors for kind, _ in _ids_of(work, author)}:

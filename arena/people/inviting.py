@@ -28,18 +28,18 @@ class Invitee(NamedTuple):
     name: str
     """What the site shows, and what their token, uploads and bots go by. It never changes."""
     listed_name: str | None
-    """As a roster last spelt it, or the host typed it. None if the contest has no record of that."""
+    """This is the name as a roster or the host last spelt it, or None if the contest has no record."""
     ids: dict[str, str]
-    """Under their rosters' headings. Only the host sees them."""
+    """The ids are under their rosters' headings. Only the host sees them."""
 
     @property
     def label(self) -> str:
-        """Their name with the id that tells the host who is meant."""
+        """Give their name with the id that tells the host who is meant."""
         return next((printable(f"{self.name} [{key} {value}]") for key, value in self.ids.items()), self.name)
 
     @property
     def own_name(self) -> str:
-        """Their name as it is compared, without the number that tells namesakes apart."""
+        """Give their name as it is compared, without the number that tells namesakes apart."""
         numbered = _NUMBERED.fullmatch(self.name)
         return comparable_name(self.listed_name or (numbered[1] if numbered else self.name))
 
@@ -49,7 +49,7 @@ class Invitations(NamedTuple):
 
     new: list[Invitee]
     known: list[Invitee]
-    """Those who were invited before, with what the roster now says of them."""
+    """These people were invited before. Each has what the roster now says of them."""
     doubts: list[str]
     """A sentence for each row that may or may not be somebody who was invited before."""
 
@@ -187,7 +187,7 @@ class _Sorting:
                 self._doubt(row, "has the name of", people, advice if _ids(row) else "")
 
     def doubt_respellings(self) -> None:
-        """Without an id, a mended name cannot be told from a newcomer's that is much like it."""
+        """Hold back a name with no id that is much like a known one, as it may be that name mended."""
         absent = {each.own_name: each for each in self._unclaimed.values() if not each.ids}
         for row in list(self.rows.values()):
             name = comparable_name(row.name)

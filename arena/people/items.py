@@ -19,10 +19,10 @@ class Item(NamedTuple):
     """A file or folder of a download."""
 
     name: str
-    """With its accents composed, as Python's `import` and a roster have them."""
+    """The name has its accents composed, as Python's `import` and a roster have them."""
     path: str
     shown: str
-    """Its path in the list of files."""
+    """This is the item's path in the list of files."""
     is_folder: bool = False
     reason: str = ""
     """Why it is passed over unopened, if it is."""
@@ -31,7 +31,7 @@ class Item(NamedTuple):
     is_superseded: bool = False
     """Whether the `reason` names what has taken its place."""
     left_out: Mapping[str, list[LeftOut]] = {}
-    """By folder on disk, what its archive holds there besides."""
+    """This lists, for each folder on disk, what else its archive holds there."""
 
     @property
     def may_be_a_bot(self) -> bool:

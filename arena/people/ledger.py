@@ -7,7 +7,7 @@ from arena.model.people import HandedFile
 from arena.people.items import Item
 
 MOST_LINES = 500
-"""For one piece of work, or for what is nobody's in one download."""
+"""One piece of work has at most this many lines, and so has what is nobody's in one download."""
 _FEWEST_FOLDED = 10
 
 

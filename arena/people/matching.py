@@ -87,7 +87,7 @@ def _on_the_roster(
 
 
 def _work_of_teams(sure: dict[int, list[_Claim]], roster: Roster) -> dict[str, list[Work]]:
-    """By group, the work that its members handed in under their own names, if that may be for all of them."""
+    """Find, by group, the work that members handed in under their own names and that may be for all."""
     teams = defaultdict[str, dict[str, Work]](dict)
     for place, claims in sure.items():
         if group := roster.rows[place].group:

@@ -21,9 +21,9 @@ class Row(NamedTuple):
     """Somebody on a roster."""
 
     name: str
-    """Their first id, if the roster gives no name."""
+    """The name is their first id if the roster gives no name."""
     ids: dict[str, str]
-    """Under the roster's own headings, and as it writes them."""
+    """The ids are under the roster's own headings, and as it writes them."""
     group: str
     lines: tuple[int, ...]
     """Where their rows start in the file, from 1. Somebody in two sections may have two."""

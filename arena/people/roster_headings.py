@@ -53,12 +53,12 @@ class Layout(NamedTuple):
     """The places of the columns that say who somebody is."""
 
     names: tuple[int, ...]
-    """Those whose cells make the name, in the order in which they are joined."""
+    """The cells of these columns make the name, joined in this order."""
     spare_names: tuple[int, ...]
-    """Those that make the name where the others are empty."""
+    """These columns make the name where the others are empty."""
     ids: tuple[int, ...]
     likely_ids: tuple[int, ...]
-    """Those among `ids` that are a person's only if no two people share a value, as with `Banner ID`."""
+    """These of the `ids` are a person's only if no two people share a value, as with `Banner ID`."""
     group: int | None
 
 

@@ -18,7 +18,7 @@ class Record(NamedTuple):
     start: int
     end: int
     cells: list[str]
-    """As they are written, with their quotes and spaces."""
+    """The cells are as they are written, with their quotes and spaces."""
     values: list[str]
     """What each cell says, on one line."""
 

@@ -40,7 +40,7 @@ class Lineup:
 
     def __init__(self, conditions: Conditions, changed: Callable[[Engine], bool]) -> None:
         self.engines: dict[int, Engine] = {}
-        """Those that it has been told of, by id."""
+        """These are the engines that the lineup has been told of, by id."""
         self.before_start: Callable[[], None] = lambda: None
         self.on_start: Callable[[RunningEngine], None] = lambda _: None
         self._conditions = conditions

@@ -51,7 +51,7 @@ def finish_same_run(writer: RunWriter, asked: Tournament, settings: Settings) ->
 
 
 def add_to_run(writer: RunWriter, asked: Settings) -> Outcome:
-    """For a kind of run that grows: bring it into line with its command, and play what is new."""
+    """Bring a kind of run that grows into line with its command, and play what is new."""
     if kind_of(asked) is not kind_of(writer.tournament):
         raise AnotherRunError(asked, "kind")
     played = Counter(chain.from_iterable(game.players for game in writer.outcomes()))

@@ -37,7 +37,7 @@ class Retries:
         self._failed_starts: Counter[int] = Counter()
         self._hangs: Counter[int] = Counter()
         self._forfeits: Counter[int] = Counter()
-        """By game, how often a yardstick has forfeited it."""
+        """This counts, for each game, how often a yardstick has forfeited it."""
         self._set_aside: set[int] = set()
         self._gave_up = False
 

@@ -47,7 +47,7 @@ class Setting(NamedTuple):
     """Empty for a switch."""
     help: str
     default: object = None
-    """As the help shows it. Those of `games` and `seed` depend on the kind of run."""
+    """The help shows this default. Those of `games` and `seed` depend on the kind of run."""
     check: Callable[[str, object], object] = values.text
 
 

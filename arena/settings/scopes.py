@@ -36,7 +36,7 @@ TRACK = without(OWN_SCHEDULE, "out", *CLASS_KEYS)
 
 class Scope(NamedTuple):
     command: str
-    """As a message names it."""
+    """This is the command as a message names it."""
     keys: Collection[str]
     borrows_file: bool = False
     """Whether it stores no run, and so may take the bots and limits of any run's TOML file."""

@@ -21,7 +21,7 @@ _WORD_WITH_VALUE = re.compile(r"(-{0,2}[A-Za-z][\w.-]*=)(.*)")
 
 
 def variables_passed_on(entries: Iterable[Entry]) -> dict[str, str]:
-    """By reference, the value of each variable that the entries name as `${env:NAME}`. All must be set."""
+    """Read each variable that the entries name as `${env:NAME}`, by reference. All must be set."""
     values: dict[str, str] = {}
     for entry in entries:
         values |= variables_set_for(entry)
@@ -48,7 +48,7 @@ def references_in(
     words: Sequence[str],
     values: Mapping[str, str],
 ) -> dict[str, str]:
-    """Those references of `values` that a bot's settings use, each with what it adds to the bot's version.
+    """Find the references that a bot's settings use, each with what it adds to the bot's version.
 
     A key may be replaced without changing how a bot plays, so it adds nothing. Any other value adds a short
     hash that is slow to work out.
@@ -100,10 +100,10 @@ class Hider:
     def __init__(self, source: str, values: Mapping[str, str] | None = None) -> None:
         self._source = source
         self.values = dict(values or {})
-        """By reference."""
+        """Each secret's value is under its reference."""
 
     def references(self, entry: Entry) -> dict[str, str]:
-        """For an entry that has been hidden, what its recipe keeps of its secrets."""
+        """Give what the recipe of an entry that has been hidden keeps of its secrets."""
         return references_in(entry.options, entry.environment, words_of(entry), self.values)
 
     def hidden(self, entry: Entry) -> Entry:

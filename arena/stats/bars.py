@@ -7,7 +7,7 @@ from typing import NamedTuple
 RISK = 0.01
 """Of a wrong verdict at one look, by Chernoff's bound, which holds for any scores from 0 to 1."""
 FIRST_LOOK = 12
-"""In rounds of two games. Each later look doubles them."""
+"""The first look comes after this many rounds of two games. Each later look doubles them."""
 
 
 def is_clear(points: float, games: int, bar: float) -> bool:

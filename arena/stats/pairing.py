@@ -11,7 +11,7 @@ _NEIGHBOURS = 3
 _OPPONENTS_AT_ONCE = 5
 _FEWEST_PAIRINGS = 8
 _WIDEST_DOUBT = 400
-"""In Elo. Further apart than this, two bots learn little from more games."""
+"""Two bots that are more than this many Elo apart learn little from more games."""
 Pairing = tuple[int, int]
 
 
@@ -20,7 +20,7 @@ class Estimates(NamedTuple):
 
     elo: Mapping[int, float]
     margins: Sequence[Sequence[float]]
-    """In the order of `elo`, half the width of the 95% interval of each gap, or NaN if it has none."""
+    """Each gap has half the width of its 95% interval here, or NaN, in the order of `elo`."""
 
 
 NO_ESTIMATES = Estimates({}, ())
@@ -70,7 +70,7 @@ def pairing(one: int, other: int) -> Pairing:
 
 
 def rank_ranges(estimates: Estimates) -> list[tuple[int, int]]:
-    """For each entrant, its best and worst rank: only those clearly above or below it are ruled out."""
+    """Give each entrant's best and worst rank. Only those clearly above or below it are ruled out."""
     ratings, ranges = list(estimates.elo.values()), []
     for elo, margins in zip(ratings, estimates.margins, strict=True):
         clear = [

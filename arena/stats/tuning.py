@@ -28,7 +28,7 @@ _SURE = 3.2
 _GAIN = 3.0
 """Times the ideal step on a round hill, so that flatter directions are climbed too."""
 _FIRST_LAG, _LONGEST_LAG = 16, 1024
-"""In pairs of games."""
+"""Both lags are counted in pairs of games."""
 _PAIRS_A_STEP_OF_LAG = 16
 """Steps shrink as pairs add up, so the lag can grow in proportion without overshooting."""
 

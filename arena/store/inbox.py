@@ -197,7 +197,7 @@ class Inbox:
             )
 
     def add(self, person: str, file: str, content: bytes, most_an_hour: int) -> int | None:
-        """Its id, once it is on disk. None if that person has sent too many. Raises `OverQuotaError`."""
+        """Store an upload and give its id, or None if they sent too many. It may raise `OverQuotaError`."""
         with self._connection() as connection:
             connection.execute("BEGIN IMMEDIATE")
             if len(content) > (use := _disk_use(connection, person)).room:

@@ -32,9 +32,9 @@ _WITHOUT_WORK = {
 
 class _Details(Struct):
     bars: list[float] = []
-    """Of marking: one for each of the first engines."""
+    """A marking has one bar for each of its first engines."""
     steps: dict[str, int] = {}
-    """Of tracking: by name."""
+    """A tracking has each checkpoint's step under its name."""
 
 
 class _ByNameOrPlace(Struct):

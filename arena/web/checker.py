@@ -112,7 +112,7 @@ class Checker:
         self._last_turn: dict[str, float] = {}
         self._not_before: dict[Submission, float] = {}
         self.setbacks = Counter[Submission]()
-        """For each waiting upload, how many checks of it have ended with no verdict."""
+        """This counts, for each waiting upload, the checks of it that ended with no verdict."""
         self.last_cause = ""
         remove_abandoned(cache_folder(_SCRATCH))
         measure_versions(self._inbox, self._folder)

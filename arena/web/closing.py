@@ -25,7 +25,7 @@ _SECONDS_BETWEEN_LOOKS = 0.5
 
 
 def catch_up(folder: Path, settings: Settings) -> None:
-    """If the folder holds a contest, check its waiting uploads, and rate each person's last working one.
+    """Check a contest's waiting uploads, if the folder holds one, and rate each person's last working one.
 
     Of `settings` it takes where to play.
     """

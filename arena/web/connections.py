@@ -5,7 +5,7 @@ import asyncio
 from uvicorn.protocols.http.h11_impl import H11Protocol
 
 PATIENCE_SECONDS = 20.0
-"""For the head of a request, for each `LEAST_BYTES` of its body, and for taking an answer."""
+"""A client has this long for a request's head, each `LEAST_BYTES` of its body, and taking an answer."""
 LEAST_BYTES = 10_000
 _TIMED_OUT = b"HTTP/1.1 408 Request Timeout\r\nConnection: close\r\nContent-Length: 0\r\n\r\n"
 

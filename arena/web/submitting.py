@@ -29,7 +29,7 @@ class Submitting:
     def __init__(self, view: View, pages: Pages, largest_mb: int, most_an_hour: int) -> None:
         self._view, self._pages, self._largest_mb, self._most_an_hour = view, pages, largest_mb, most_an_hour
         self._arriving = Counter[str]()
-        """By person, the bytes of the uploads that are being received, which wait in temporary files."""
+        """This counts each person's bytes that are being received, which wait in temporary files."""
 
     def routes(self) -> list[Route]:
         return [

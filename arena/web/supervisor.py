@@ -40,7 +40,7 @@ _LONGEST_LOOK = 2.0
 _MOST_STRETCH = 10
 """On a busy machine a check may last this many times its deadline, and is then begun again."""
 _MOST_MEMORY_MB = 2048
-"""For reading an upload, as against running it."""
+"""Reading an upload, as against running it, may take this much memory."""
 _LEAST_FILE_LIMIT = 64 << 20
 """The limit on one file binds the sandbox's /tmp too, where compilers need room whatever the quota."""
 _SPARE_ENGINES = 50

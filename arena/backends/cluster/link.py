@@ -37,7 +37,7 @@ class Link:
         self._address = address
         self._conditions = conditions
         self._as_snapshot = {engine.id: _as_snapshot(engine) for engine in engines}
-        """By id. They are taken once, so that a worker that joins late gets the same bots as the first."""
+        """These are taken once, so that a worker that joins late gets the same bots as the first."""
         self._remotes: dict[str, tuple[RemoteWorker, asyncio.Task[None]]] = {}
         self._failures: Counter[str] = Counter()
         self._disks: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)

@@ -42,7 +42,7 @@ class _Referees:
             require_sandbox()
         self._conditions = conditions
         self._engines: dict[int, Engine] = {}
-        """By id, as they run on this machine."""
+        """This holds each entrant by its id, as it runs on this machine."""
         self._referees: dict[int, RefereeProcess] = {}
         self._playing: defaultdict[int, threading.Lock] = defaultdict(threading.Lock)
         self._mail: deque[tuple[int, bytes]] = deque()

@@ -44,7 +44,7 @@ class Refused(NamedTuple):
 
 
 class Unfit(NamedTuple):
-    """It cannot run an entrant that joined during play, so the block in that slot was not begun."""
+    """The worker cannot run an entrant that joined during play, so it did not begin that slot's block."""
 
     remote: "RemoteWorker"
     slot: int

@@ -20,7 +20,7 @@ class _Submission(NamedTuple):
     order: str
     folder: str
     authors: dict[str, Author]
-    """By what tells each from everybody else."""
+    """Each author is under whatever tells them from everybody else."""
 
 
 def read(items: list[Item]) -> Reading:

@@ -43,7 +43,7 @@ class Frame(Struct, array_like=True, omit_defaults=True, gc=False):
     removed: list[int] | None = None
     earned_by: list[int] | None = None
     held: tuple[str, ...] | None = None
-    """For a mistake, the moves that were proven to keep the value."""
+    """These moves were proven to keep the value that a mistake lost."""
     held_cells: list[int] | None = None
 
 
@@ -67,7 +67,7 @@ class Replay(Struct, omit_defaults=True, kw_only=True):
     deciding: int = 0
     """The number of the move that lost the game or its win, if one did."""
     verdict: str = ""
-    """For a graded game with no deciding move, a sentence that says why."""
+    """This sentence says why a graded game has no deciding move."""
     upset: bool = False
     talk: list[tuple[int, int, str]] = []
     detail: str = ""
