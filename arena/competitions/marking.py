@@ -4,6 +4,7 @@ import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import count
 from typing import TYPE_CHECKING
 
 from msgspec import structs
@@ -17,10 +18,10 @@ from arena.bots.ladder import as_rung
 from arena.competitions.base import Competition
 from arena.competitions.hangs import HangLimit
 from arena.competitions.open_run import OpenRun
-from arena.competitions.schedule import Table, rounds_for
+from arena.competitions.schedule import Table, rounds_for, seatings
 from arena.errors import InputError
 from arena.games import load_game
-from arena.model import Block, Engine, Record, Stage, Tournament
+from arena.model import Block, Engine, Job, Record, Stage, Tournament
 from arena.model.roles import Opponent
 from arena.people.confining import confined
 from arena.people.gradebook import gradebook
@@ -29,7 +30,7 @@ from arena.settings.entry import Entry, parse_engine
 from arena.settings.options import Settings
 from arena.settings.values import absolute, number
 from arena.solver import is_solvable
-from arena.stats.bars import Scores
+from arena.stats.bars import Scores, round_after_last_look
 from arena.text import quoted
 from arena_engines import ENGINES
 
@@ -118,15 +119,20 @@ class Marking(Competition):
         return engine in self._opponent_ids
 
     def settled(self, records: list[Record]) -> list[Record]:
-        return self._hang_limit.settled(records)
+        return self._hang_limit.settled(record for record in records if record.job.id > 0)
 
     def add(self, records: Iterable[Record]) -> None:
         for record in records:
             self._count(record.job.round, record.job.players, record.scores)
 
     def rounds_at_once(self, run: OpenRun, tables: int, left: int) -> int:
-        """A bot is started once for a stage, unless that would leave workers idle."""
-        return left if tables >= 2 * run.slots else super().rounds_at_once(run, tables, left)
+        """A table's games between two looks are one block, which the referee gives a new process."""
+        return left
+
+    def blocks(self, run: OpenRun) -> Iterator[Block | None]:
+        spare_ids = count(-1, -1)
+        for block in super().blocks(run):
+            yield block and [*_rehearsal(block[0], self._opponent_ids, run, spare_ids), *block]
 
     def next_stage(self, run: OpenRun) -> Stage | None:
         """For the tables that have played least. One with games that could not be played is left."""
@@ -214,12 +220,26 @@ class Marking(Competition):
                     yield (opponent.id, bot.id), look.rounds
 
 
+def _rehearsal(first: Job, opponents: set[int], run: OpenRun, ids: Iterator[int]) -> Iterator[Job]:
+    """List the stored games between the last look and `first`, under ids that are never stored.
+
+    A bot may remember earlier games, so after a stop its new process must meet those again.
+    """
+    table = sorted(first.players, key=lambda engine: engine not in opponents)
+    for round_number in range(round_after_last_look(first.round), first.round + 1):
+        for seating in seatings(2, round_number):
+            players = tuple(table[place] for place in seating)
+            if (round_number, players) == (first.round, first.players):
+                return
+            yield Job(next(ids), round_number, players, run.openings.of_round(round_number))
+
+
 def _bars(text: str) -> Iterator[tuple[str, float]]:
     """An ENGINE may hold commas and equals signs of its own."""
     pieces, bar = text.split(","), ""
-    for count, piece in enumerate(pieces, 1):
+    for place, piece in enumerate(pieces, 1):
         found = _BAR.fullmatch(bar := f"{bar},{piece}" if bar else piece.strip())
-        if found and (count == len(pieces) or not re.search(r"[:,]\w+$", found[1])):
+        if found and (place == len(pieces) or not re.search(r"[:,]\w+$", found[1])):
             if float(found[2]) > 100:
                 raise InputError(f"--against {quoted(bar)}: a bar is a score from 0 to 100 percent.")
             yield found[1].strip(), float(found[2])

@@ -19,16 +19,13 @@ from arena.people.confining import confined
 from arena.people.downloads import Download, HandIn, download_in
 from arena.people.matching import people_of
 from arena.people.roster import Roster, parse_roster, read_roster
+from arena.people.superseding import latest_works, with_doubts_of_order
 from arena.settings.entry import Entry
 from arena.settings.options import Settings
 from arena.settings.values import absolute
-from arena.text import counted, printable, quoted
+from arena.text import counted, listed, printable, quoted
 
 NOTHING = "handed in nothing."
-_UNORDERED = (
-    "Two downloads hold different work of theirs, and nothing shows which is the later. "
-    "Marking the later download alone, into the same folder, settles it."
-)
 NO_CLASS = Enrolment()
 
 
@@ -73,6 +70,10 @@ class Intake(NamedTuple):
 
 def take_in(settings: Settings, earlier: Enrolment = NO_CLASS) -> Intake:
     """Read the downloads that the settings name. The `earlier` work stays, unless its source is named."""
+    if earlier.roster or any(work.site == "folder" for work in earlier.works):
+        # `resume` gives no roster, but a folder that it adds is people's work as the first was.
+        engines = tuple(structs.replace(entry, by_person=True) for entry in settings.engines)
+        settings = structs.replace(settings, engines=engines)
     downloads = [(entry, None if entry.name else _download(entry, settings)) for entry in settings.engines]
     found = [download for _, download in downloads if download]
     if not (found or earlier.works):
@@ -85,9 +86,9 @@ def take_in(settings: Settings, earlier: Enrolment = NO_CLASS) -> Intake:
         for download in found
         for each in download.hand_ins
     ]
-    hand_ins = _with_doubts_of_order(hand_ins)
-    kept = [work for work in (*earlier.replaced, *earlier.works) if work.source not in sources]
-    works, replaced = _latest(kept, [each.work for each in hand_ins])
+    ordered = with_doubts_of_order([each.work for each in hand_ins])
+    hand_ins = [each._replace(work=work) for each, work in zip(hand_ins, ordered, strict=True)]
+    works, replaced = latest_works([each.work for each in hand_ins], earlier, sources)
     entered = {each.work.key: each for each in hand_ins if works.get(each.work.key) is each.work}
     _require_entered((work for work in works.values() if work.key not in entered), earlier, terms)
     roster = _roster(settings, earlier)
@@ -131,36 +132,6 @@ def _roster(settings: Settings, earlier: Enrolment) -> Roster | None:
     if not settings.roster:
         return parse_roster(earlier.roster, "the run's roster") if earlier.roster else None
     return read_roster(settings.roster, settings.columns)
-
-
-def _with_doubts_of_order(hand_ins: Sequence[HandIn]) -> list[HandIn]:
-    """Where a site gives no times, the order of a command's words does not show which work is the later."""
-    digests = defaultdict[tuple[str, str], set[str]](set)
-    for each in hand_ins:
-        digests[each.work.key, each.work.order].add(each.work.digest)
-    return [
-        each._replace(work=structs.replace(each.work, doubt=f"{each.work.doubt} {_UNORDERED}".strip()))
-        if len(digests[each.work.key, each.work.order]) > 1
-        else each
-        for each in hand_ins
-    ]
-
-
-def _latest(kept: Sequence[Work], new: Sequence[Work]) -> tuple[dict[str, Work], list[Work]]:
-    """Split work into what counts, by key, and what is superseded. With no order, the new wins."""
-    by_name = {work.name: work for work in new if work.site == "folder"}
-    latest: dict[str, Work] = {}
-    replaced = []
-    for work in (*kept, *new):
-        # A file's name alone does not show whose it is, so it is the same work only if it has merely moved.
-        moved = by_name.get(work.name) if work.site == "folder" and work in kept else None
-        if moved and (moved.digest == work.digest or not os.path.exists(work.source)):
-            continue
-        earlier, later = sorted([latest.get(work.key, work), work], key=lambda each: each.order)
-        latest[work.key] = later
-        if earlier is not later:
-            replaced.append(earlier)
-    return latest, replaced
 
 
 def _require_entered(kept: Iterable[Work], earlier: Enrolment, terms: str) -> None:
@@ -222,6 +193,15 @@ def _notes_on(people: Sequence[Person], roster: Roster | None) -> list[str]:
         return []
     strangers = [printable(person.doubt) for person in people if not person.lines]
     notes = [*roster.notes, *strangers]
+    members = defaultdict[str, list[str]](list)
+    for person in people:
+        if person.work and person.lines:
+            members[person.work].append(printable(person.name))
+    if teams := [names for names in members.values() if len(names) > 1]:
+        notes.append(
+            f"Groups share {counted(len(teams), 'submission')}. The largest group is "
+            f"{listed(max(teams, key=len))}."
+        )
     if strangers and not any(row.group for row in roster.rows):
         notes.append(
             f"{counted(len(strangers), 'submission')} could not be matched to the roster. If they are "

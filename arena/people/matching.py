@@ -1,5 +1,6 @@
 """Whose each piece of work is. A match is made only if nothing contradicts it."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -70,7 +71,9 @@ def _on_the_roster(
         work = sure[0].work.key
     elif sure:
         doubt = " ".join(f"{described(each.work, each.author)} may be theirs." for each in sure)
-        doubt += " Keep one, or give the roster the site's ids."
+        doubt += (
+            " Take the others out of their sources and mark those again, or give the roster the site's ids."
+        )
     elif possible:
         doubt = " ".join(f"{described(each.work, each.author)} {each.why}." for each in possible[:3])
     elif shared := teams.get(row.group):
@@ -105,13 +108,18 @@ class _Evidence:
         for place, row in enumerate(roster.rows):
             if group := folded(row.group):
                 self._groups[group].add(place)
+        self._by_id = defaultdict[str, set[int]](set)
+        """This finds rows by any id, or by an address's part before the @."""
+        for place, row in enumerate(roster.rows):
+            for value in filter(None, row.ids.values()):
+                self._by_id[value.partition("@")[0].casefold()].add(place)
         authors = [
             (work, author) for work in works for author in work.authors if not self._members(work, author)
         ]
         self._ids = Identifiers(authors, roster.rows, self._names)
 
     def claim_of(self, work: Work, author: Author) -> _Claim:
-        named = self._names.rows_named(author.name)
+        named = self._names.rows_named(author.name) or self._members_named(work, author)
         if members := self._members(work, author):
             return self._claim_of_group(work, author, members, named)
         agreeing = self._ids.rows_agreeing(work, author)
@@ -131,6 +139,8 @@ class _Evidence:
             why = f"has the name of {self._listed(named)}, but another id"
         elif named := self._names.rows_alike(author.name):
             why = f"is not on the roster, but its name is like {self._listed(named)}"
+        elif named := self._rows_hinted(work, author):
+            why = f"is not on the roster, but its name holds the name or an id of {self._listed(named)}"
         else:
             why = "is not on the roster"
         return _Claim(work, author, possible=frozenset(agreeing | named), why=why)
@@ -139,13 +149,42 @@ class _Evidence:
         """The rows of the group that has the author's name. Gradescope names each member instead."""
         return set() if work.site == "Gradescope" else self._groups.get(folded(author.name), set())
 
+    def _members_named(self, work: Work, author: Author) -> set[int]:
+        """Find the rows that fit `GROUP-NAME`, as Moodle calls each member's copy of a group's work."""
+        return {
+            place
+            for group, name in (_halves(author.name) if work.site == "Moodle" else ())
+            for place in self._names.rows_named(name)
+            if place in self._groups.get(folded(group), ())
+        }
+
+    def _rows_hinted(self, work: Work, author: Author) -> set[int]:
+        """Find the rows whose name ends the author's, or whose id is a word of a plain file's name."""
+        places = {place for _, name in _halves(author.name) for place in self._names.rows_named(name)}
+        if work.site == "folder":
+            words = {author.name.casefold(), *re.split(r"[\W_]+", author.name.casefold())}
+            places |= {place for word in words for place in self._by_id.get(word, ())}
+        return places
+
     def _claim_of_group(self, work: Work, author: Author, members: set[int], named: set[int]) -> _Claim:
         # Moodle's number is then the group's, and says nothing of anybody. Canvas's is one member's.
-        outsiders = named | (self._ids.rows_agreeing(work, author) if work.site == "Canvas" else set())
+        agreeing = self._ids.rows_agreeing(work, author) if work.site == "Canvas" else set()
+        outsiders = named | agreeing
+        # Canvas drops the punctuation from a name, so that `Team 1.1` and `Team 11` become one.
+        if len(groups := self._groups_of(members)) > 1:
+            meant = groups & (self._groups_of(agreeing) if work.site == "Canvas" else {_spelt(author.name)})
+            if len(meant) != 1:
+                return _Claim(
+                    work, author, possible=frozenset(members), why="could be that of several groups"
+                )
+            members = {place for place in members if _spelt(self._rows[place].group) in meant}
         if named == members or not (outsiders - members or named):
             return _Claim(work, author, sure=frozenset(members))
         why = f"has the name of a group, but also the name or id of {self._listed(outsiders)}"
         return _Claim(work, author, possible=frozenset(members | outsiders), why=why)
+
+    def _groups_of(self, places: set[int]) -> set[str]:
+        return {_spelt(self._rows[place].group) for place in places}
 
     def _name_fits(self, work: Work, author: Author, place: int, named: set[int]) -> bool:
         if named:
@@ -159,6 +198,15 @@ class _Evidence:
         rows = sorted((self._rows[place] for place in places), key=lambda row: (row.name, *row.ids.values()))
         names = [label_of(row.name, row.ids) for row in rows]
         return listed(names) if last_word == "and" else listed(names).replace(" and ", f" {last_word} ")
+
+
+def _spelt(group: str) -> str:
+    return re.sub(r"[\s_]", "", group.casefold())
+
+
+def _halves(name: str) -> list[tuple[str, str]]:
+    """List each way to cut a name in two at a hyphen."""
+    return [(name[:at], name[at + 1 :]) for at, char in enumerate(name[:200]) if char == "-"]
 
 
 def label_of(name: str, ids: dict[str, str]) -> str:

@@ -20,6 +20,11 @@ _LONGEST_HEAD = 1 << 20
 _WORKBOOKS = (b"PK\3\4", b"\xd0\xcf\x11\xe0")
 _DECLARED_DELIMITER = re.compile(r'"?sep=([,;\t|:])"?[,;]*[\r\n]', re.IGNORECASE)
 _COMMENT = re.compile(r"#(?!\d|[A-Z/]+[!?]?$)|```")
+_NO_GROUP = re.compile(
+    r"(?i)(no (group|team)|unassigned|ungrouped|solo|alone|individual|tb[ad]|0)$"
+    r"|not (in |a member)|member of more"
+)
+"""Those who have no one group share nothing. Moodle writes a sentence for them, and teachers a word."""
 _NO_VALUE = re.compile(r"[\W_]*|[Nn]/[Aa]|NA|NaN|NULL|null|[Nn]one|TB[ACD]|[Uu]nknown|#[A-Z/]+[!?]?")
 _SUMMARY = re.compile(r"(?:grand )?totals?\b.*|(?:overall )?average|\d+ (?:students|rows|records)", re.I)
 _CANVAS_REMARK = re.compile(r"(?:Muted|Manual Posting.*)?", re.IGNORECASE)
@@ -68,9 +73,7 @@ class Sheet(NamedTuple):
 
     def group_in(self, record: Record) -> str:
         value = record.value(self.layout.group)
-        # Moodle writes a sentence for those who have no one group, and they share nothing.
-        is_none = re.match("no (group|team)$|unassigned$|not a member of|member of more than", value, re.I)
-        return "" if is_none or _NO_VALUE.fullmatch(value) else value
+        return "" if _NO_GROUP.match(value) or _NO_VALUE.fullmatch(value) else value
 
 
 def _filled(record: Record) -> int:

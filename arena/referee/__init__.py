@@ -57,6 +57,11 @@ class Referee:
         time, since the runner may now give up on the engine.
         """
         self._lineup.engines |= order.engines
+        if self._is_marked(order.jobs[0]):
+            # What a process remembers of other blocks would make a mark depend on how they were dealt.
+            for index in order.jobs[0].players:
+                if not self._lineup.engines[index].bundled:
+                    self._lineup.drop(index)
         for position, job in enumerate(order.jobs):
             started = perf_counter()
             outcome = self._play(job, order.pace, check_files=position == 0)

@@ -10,6 +10,14 @@ FIRST_LOOK = 12
 """The first look comes after this many rounds of two games. Each later look doubles them."""
 
 
+def round_after_last_look(round_number: int) -> int:
+    """Give the first round of the stretch between two looks that holds this round."""
+    done = 0
+    while (look := 2 * done or FIRST_LOOK) < round_number:
+        done = look
+    return done + 1
+
+
 def is_clear(points: float, games: int, bar: float) -> bool:
     if not games:
         return False

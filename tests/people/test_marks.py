@@ -9,7 +9,7 @@ import pytest
 
 from arena.store.reader import RunReader
 from entering import write
-from support import arena, program
+from support import arena, exported, program
 
 GOOD = """from arena.sdk import serve
 def choose(state, turn):
@@ -131,3 +131,62 @@ def test_two_downloads_with_no_times_leave_differing_work_in_doubt():
     for sources in (("early", "late"), ("late", "early")):
         assert [row["status"] for row in mark(*sources).values()] == ["in doubt", "marked"]
     assert [row["mark"] for row in mark("late").values()] == ["1", "1"]
+    assert [row["mark"] for row in mark("early").values()] == ["1", "1"]
+
+
+@pytest.mark.parametrize(
+    ("stays", "goes"),
+    [("doejane_1_5001_bot.py", "doejane_LATE_1_5009_bot-1.py"), ("ann/one.py", "ann/two.py")],
+    ids=["Canvas", "folder"],
+)
+def test_a_download_that_is_unpacked_and_mended_takes_the_place_of_its_zip(stays, goes):
+    write(f"class/{stays}", GOOD)
+    write(f"class/{goes}", GOOD.replace("turn.rng", "mistake"))
+    write(f"class/{stays.replace('ann', 'bob').replace('doejane_1', 'roerick_2')}", GOOD)
+    shutil.make_archive("class", "zip", "class")
+    before = mark("class.zip", "--seed", 1)
+    Path("class", goes).unlink()
+    assert before != mark("class") == mark("class") == mark("class", "--seed", 1, out="fresh")
+
+
+def test_resume_adds_a_plain_folder_to_the_class():
+    write("roster.csv", "name\nJane Doe\nRick Roe\nAl Bo\nEd Poe\n")
+    for name in ("class/Jane Doe.py", "class/Rick Roe.py", "late/Al Bo.py", "late/Ed Poe.py"):
+        write(name, GOOD)
+    mark("class", "--roster", "roster.csv", "--seed", 1)
+    for source, marks in (("class", ["1", "1", "", ""]), ("late", ["1"] * 4)):
+        arena("resume", "marks", source, "--no-report")
+        assert [row["mark"] for row in table("marks/gradebook.csv")] == marks
+        assert len(table("marks/marks.csv")) == 4
+
+
+def test_a_bot_that_remembers_its_games_gets_one_mark_however_they_are_played():
+    remembering = "import random\nRNG = random.Random(42)\n" + GOOD.replace("turn.rng", "RNG")
+    for name in ("class/ann.py", "class/bob.py", "class/cy.py", "reference.py"):
+        write(name, remembering)
+
+    def games(out, *options):
+        arena(
+            "mark",
+            "class",
+            "--against",
+            "reference.py=50",
+            "--seed",
+            1,
+            *options,
+            "--no-report",
+            "--out",
+            out,
+        )
+        by_bot = {name: [] for name in ("ann", "bob", "cy")}
+        for game in exported(out):
+            [bot] = by_bot.keys() & game["players"]
+            by_bot[bot].append((game["round"], game["players"].index(bot), game["moves"]))
+        return [sorted(each) for each in by_bot.values()]
+
+    ann, bob, cy = games("alone", "--jobs", 1, "--games", 60)
+    assert ann == bob == cy
+    assert len(ann) == 60
+    games("steps", "--jobs", 2, "--games", 10)
+    games("steps", "--jobs", 1, "--games", 30)
+    assert games("steps", "--jobs", 3, "--games", 60) == [ann, bob, cy]

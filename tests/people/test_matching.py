@@ -93,6 +93,37 @@ def owners(roster, files, **options):
             id="a Canvas group",
         ),
         pytest.param(
+            "name,id,group\nJane Doe,1,Team 1.1\nRick Roe,2,Team 11\nEd Poe,3,Team 11\n",
+            [canvas("team11", 2)],
+            [None, 0, 0],
+            id="groups that Canvas spells alike",
+        ),
+        pytest.param(
+            "name,group\nJane Doe,Team 1.1\nRick Roe,Team 11\n",
+            [canvas("team11", 2)],
+            [DOUBT, DOUBT],
+            id="such groups with no ids",
+        ),
+        pytest.param(
+            "name,group\nJane Doe,Team 1.1\nRick Roe,Team 11\n",
+            [moodle("Team 1.1", 2)],
+            [0, None],
+            id="such groups in Moodle",
+        ),
+        pytest.param(
+            "name,group\nJane Doe,A-1\nRick Roe,A-1\n",
+            [moodle("A-1-Jane Doe", 1), moodle("A-1-Rick Roe", 2)],
+            [0, 1],
+            id="Moodle's copy for each member",
+        ),
+        pytest.param("name\nJane Doe\n", [moodle("Mary-Jane Doe", 1)], [DOUBT], id="a group or a first name"),
+        pytest.param(
+            "name,id,email\nJane Doe,101,jd7@example.org\nRick Roe,108,r@example.org\nEd Poe,9,e@example.org\n",
+            ["jd7/bot.py", "108_final/bot.py"],
+            [DOUBT, DOUBT, None],
+            id="an id within a plain name",
+        ),
+        pytest.param(
             "name,id,group\nJane Doe,1,Red\nRick Roe,2,Red\n",
             [canvas("doejane", 1)],
             [0, DOUBT],
@@ -107,6 +138,12 @@ def test_a_match_is_made_only_if_nothing_contradicts_it(roster, files, expected)
 def test_a_named_column_of_groups_shares_a_members_work():
     roster = "name,id,pair\nJane Doe,1,A\nRick Roe,2,A\nEd Poe,3,B\n"
     assert owners(roster, [canvas("doejane", 1)], group_column="pair") == [0, 0, None]
+
+
+@pytest.mark.parametrize("none", ["N/A", "No group", "Not in a group", "0", "solo", "Individual"])
+def test_those_who_have_no_group_share_nothing(none):
+    roster = f"name,id,pair\nJane Doe,1,{none}\nRick Roe,2,{none}\n"
+    assert owners(roster, [canvas("doejane", 1)], group_column="pair") == [0, None]
 
 
 def test_the_teacher_is_told_of_groups_that_the_roster_lacks():

@@ -1,0 +1,75 @@
+"""Choosing which of one person's pieces of work counts, where several sources hold one."""
+
+import os
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+
+from msgspec import structs
+
+from arena.bots.unpacking import packed_name
+from arena.model.people import Enrolment, Work
+
+_UNORDERED = (
+    "Two downloads hold different work of theirs, and nothing shows which is the later. "
+    "Marking the later download alone, into the same folder, settles it."
+)
+
+
+def with_doubts_of_order(works: Sequence[Work]) -> list[Work]:
+    """Where a site gives no times, the order of a command's words does not show which work is the later."""
+    digests = defaultdict[tuple[str, str], set[str]](set)
+    for work in works:
+        digests[work.key, work.order].add(work.digest)
+    return [
+        structs.replace(work, doubt=f"{work.doubt} {_UNORDERED}".strip())
+        if len(digests[work.key, work.order]) > 1
+        else work
+        for work in works
+    ]
+
+
+def latest_works(
+    new: Sequence[Work], earlier: Enrolment, sources: Collection[str]
+) -> tuple[dict[str, Work], list[Work]]:
+    """Split work into what counts, by key, and what is superseded. `new` is all that `sources` now hold."""
+    known = {(work.key, work.source, work.digest) for work in earlier.replaced}
+    by_name = {work.name: work for work in new if work.site == "folder"}
+
+    def is_kept(work: Work) -> bool:
+        return work.source not in sources and not _has_moved(work, by_name.get(work.name))
+
+    reserves = [work for work in earlier.replaced if is_kept(work)]
+    standing = {work.key: work for work in earlier.works if is_kept(work)}
+    latest, forgotten = _last_of_each(reserves) | standing, set[str]()
+    for key, work in _last_of_each(new).items():
+        rival = standing.get(key)
+        if rival and (key, work.source, work.digest) in known and _UNORDERED not in rival.doubt:
+            continue  # It has been superseded once, and has not changed since.
+        if rival and work.order < rival.order:
+            if _file_names(work).isdisjoint(_file_names(rival)):
+                continue
+            # This is the rival's own download, from which the teacher has taken the later files.
+            forgotten.add(key)
+        latest[key] = work
+    others = [*reserves, *(work for key, work in standing.items() if key not in forgotten), *new]
+    return latest, [work for work in others if latest[work.key] is not work]
+
+
+def _last_of_each(works: Sequence[Work]) -> dict[str, Work]:
+    return {work.key: work for work in sorted(works, key=lambda work: work.order)}
+
+
+def _has_moved(work: Work, namesake: Work | None) -> bool:
+    """A file's name alone does not show whose it is, so plain work is the same only if it has moved."""
+    if work.site != "folder" or namesake is None:
+        return False
+    folder, name = os.path.split(work.source)
+    is_unpacked = namesake.source == os.path.join(folder, packed_name(name))
+    return namesake.digest == work.digest or is_unpacked or not os.path.exists(work.source)
+
+
+def _file_names(work: Work) -> set[str]:
+    """Give the names that hold an attempt's number or time, as the files of a flat download do."""
+    marks = [author.number or author.ids.get("username", "") for author in work.authors]
+    parts = {part for file in work.files for part in file.path.split("/")}
+    return {part for part in parts if any(f"_{mark}_" in part for mark in marks)}
