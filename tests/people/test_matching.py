@@ -118,7 +118,7 @@ def owners(roster, files, **options):
         ),
         pytest.param("name\nJane Doe\n", [moodle("Mary-Jane Doe", 1)], [DOUBT], id="a group or a first name"),
         pytest.param(
-            "name,id,email\nJane Doe,101,jd7@example.org\nRick Roe,108,r@example.org\nEd Poe,9,e@example.org\n",
+            "name,id,email\nJane Doe,101,jd7@x.org\nRick Roe,108,r@x.org\nEd Poe,9,e@x.org\n",
             ["jd7/bot.py", "108_final/bot.py"],
             [DOUBT, DOUBT, None],
             id="an id within a plain name",
