@@ -16,5 +16,5 @@ def require_applicable(settings: Settings) -> None:
     if not own and (key := next(iter(settings.for_entries), "")):
         raise InputError(f"--{key.rstrip('_')} is for bots of your own, and none is named.")
     paths = [absolute(entry.program, entry.base) for entry in own if not entry.name]
-    if settings.roster and not any(os.path.isdir(path) or is_packed(path) for path in paths):
+    if settings.roster and not any(os.path.exists(path) or is_packed(path) for path in paths):
         raise InputError("--roster is for a folder or a download of submissions, and none is named.")

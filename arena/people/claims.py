@@ -1,10 +1,13 @@
 """What a site's layout says about who handed in which files, before any of them is opened."""
 
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from arena.model.people import Author, Site
 from arena.people.items import Item
 
+DEEPEST_SECTION = 4
+"""At most this many folders and archives may lie around a section's work."""
 MOST_NAMESAKES = 4
 """A name that more than these have, and nobody has another, is not a person's."""
 
@@ -34,3 +37,13 @@ class Reading(NamedTuple):
     claims: list[Claim]
     records: tuple[Item, ...] = ()
     """The site's own files that are nobody's."""
+
+
+@dataclass
+class Layout:
+    """A layout says whose each item of a download is."""
+
+    claims: list[Claim] = field(default_factory=list)
+    strays: list[Item] = field(default_factory=list)
+    shared: dict[str, dict[str, Item]] = field(default_factory=dict)
+    """This gives, by key, the strays that a bot plays with, each under its name in the bot's folder."""

@@ -18,6 +18,7 @@ from arena.people.accounting import accounted_for
 from arena.people.confining import confined
 from arena.people.downloads import Download, HandIn, download_in
 from arena.people.matching import people_of
+from arena.people.plain import IsOnRoster, roster_test
 from arena.people.roster import Roster, parse_roster, read_roster
 from arena.settings.entry import Entry
 from arena.settings.options import Settings
@@ -73,9 +74,16 @@ class Intake(NamedTuple):
 
 def take_in(settings: Settings, earlier: Enrolment = NO_CLASS) -> Intake:
     """Read the downloads that the settings name. The `earlier` work stays, unless its source is named."""
-    downloads = [(entry, None if entry.name else _download(entry, settings)) for entry in settings.engines]
+    roster = _roster(settings, earlier)
+    is_on_roster = roster_test(roster) if roster else None
+    downloads = [
+        (entry, None if entry.name else _download(entry, settings, is_on_roster))
+        for entry in settings.engines
+    ]
     found = [download for _, download in downloads if download]
     if not (found or earlier.works):
+        if settings.roster:
+            raise InputError("--roster is for submissions, and nothing that is named holds any.")
         return Intake(settings, earlier, {}, {}, [])
     if any(each.work.site != "folder" for download in found for each in download.hand_ins):
         settings = confined(settings)
@@ -90,7 +98,6 @@ def take_in(settings: Settings, earlier: Enrolment = NO_CLASS) -> Intake:
     works, replaced = _latest(kept, [each.work for each in hand_ins])
     entered = {each.work.key: each for each in hand_ins if works.get(each.work.key) is each.work}
     _require_entered((work for work in works.values() if work.key not in entered), earlier, terms)
-    roster = _roster(settings, earlier)
     in_order = sorted(works.values(), key=lambda work: work.key)
     people = people_of(in_order, roster)
     names, entries = _entrants_names(in_order, people), list[Entry]()
@@ -120,9 +127,9 @@ def take_in(settings: Settings, earlier: Enrolment = NO_CLASS) -> Intake:
     return Intake(structs.replace(settings, engines=tuple(entries)), enrolment, entered, names, notes)
 
 
-def _download(entry: Entry, settings: Settings) -> Download | None:
+def _download(entry: Entry, settings: Settings, is_on_roster: IsOnRoster | None) -> Download | None:
     try:
-        return download_in(entry, settings)
+        return download_in(entry, settings, is_on_roster=is_on_roster)
     except InputError as error:
         raise InputError(f"engine {quoted(entry.program)}: {error}") from None
 

@@ -5,11 +5,11 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from itertools import takewhile
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 from arena.bots.archives import DEEPEST, LINK, LeftOut
-from arena.bots.sources import is_program, why_clutter
+from arena.bots.sources import MOST_FILES, is_program, why_clutter
 from arena.bots.unpacking import is_packed, left_out_of
 
 _UNREADABLE = "it cannot be read"
@@ -36,6 +36,15 @@ class Item(NamedTuple):
     @property
     def may_be_a_bot(self) -> bool:
         return not self.reason and (self.is_folder or is_packed(self.name) or is_program(self.path))
+
+    @property
+    def holds_a_bot(self) -> bool:
+        return any(leaf.may_be_a_bot or leaf.is_fault for leaf in islice(self.leaves(), MOST_FILES))
+
+    @property
+    def counts(self) -> bool:
+        """An item counts if it could be somebody's, as against hidden or left by a tool."""
+        return not self.name.startswith(".") and (self.is_fault or self.reason in ("", LINK))
 
     def children(self) -> list["Item"]:
         """What is directly in this folder, by name. No link is followed."""
