@@ -93,7 +93,8 @@ def _work_of_teams(sure: dict[int, list[_Claim]], roster: Roster) -> dict[str, l
     """Find, by group, the work that members handed in under their own names and that may be for all."""
     teams = defaultdict[str, dict[str, Work]](dict)
     for place, claims in sure.items():
-        if group := roster.rows[place].group:
+        # Moodle's default group is everybody who has none.
+        if (group := roster.rows[place].group) and folded(group) != "defaultgroup":
             teams[group] |= {claim.work.key: claim.work for claim in claims}
     # Where members hand in work of their own, a column of groups is one of tutorials or sections.
     if not roster.file.columns.group and any(len(works) > 1 for works in teams.values()):

@@ -1,18 +1,26 @@
 """Choosing which of one person's pieces of work counts, where several sources hold one."""
 
 import os
-from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Sequence
 
 from msgspec import structs
 
 from arena.bots.unpacking import packed_name
+from arena.errors import InputError
 from arena.model.people import Enrolment, Work
 
 _UNORDERED = (
     "Two downloads hold different work of theirs, and nothing shows which is the later. "
     "Marking the later download alone, into the same folder, settles it."
 )
+
+
+def require_whole(works: Iterable[Work]) -> None:
+    """Refuse a flat download's files as sources of their own, since one would supersede its helpers."""
+    loose = Counter(work.key for work in works if os.path.basename(work.source) in _file_names(work))
+    if any(count > 1 for count in loose.values()):
+        raise InputError("several files of one student are named one by one. Name their folder instead.")
 
 
 def with_doubts_of_order(works: Sequence[Work]) -> list[Work]:

@@ -190,3 +190,10 @@ def test_a_bot_that_remembers_its_games_gets_one_mark_however_they_are_played():
     games("steps", "--jobs", 2, "--games", 10)
     games("steps", "--jobs", 1, "--games", 30)
     assert games("steps", "--jobs", 3, "--games", 60) == [ann, bob, cy]
+
+
+def test_a_students_files_named_one_by_one_are_refused():
+    files = [write("class/doejane_1_5001_bot.py", GOOD), write("class/doejane_1_5002_helper.py", "X = 1\n")]
+    roster = write("roster.csv", "name,id\nJane Doe,1\n")
+    refusal = arena("mark", *files, "--roster", roster, "--against", "random=60", status=2).stderr
+    assert "Name their folder" in refusal

@@ -140,7 +140,7 @@ def test_a_named_column_of_groups_shares_a_members_work():
     assert owners(roster, [canvas("doejane", 1)], group_column="pair") == [0, 0, None]
 
 
-@pytest.mark.parametrize("none", ["N/A", "No group", "Not in a group", "0", "solo", "Individual"])
+@pytest.mark.parametrize("none", ["N/A", "No group", "Not in a group", "0", "solo", "Default group"])
 def test_those_who_have_no_group_share_nothing(none):
     roster = f"name,id,pair\nJane Doe,1,{none}\nRick Roe,2,{none}\n"
     assert owners(roster, [canvas("doejane", 1)], group_column="pair") == [0, None]
