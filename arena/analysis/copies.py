@@ -27,6 +27,9 @@ _Answers = dict[tuple[str, ...], str]
 def copies_text(run: Tournament, marks: Sequence[Mark], results: Results) -> str:
     """What the teacher is told of the bots that were marked."""
     labels = _labels(run, marks)
+    # What plays for work in doubt may be a baseline that the whole class has.
+    doubted = {mark.engine for mark in marks if mark.work and mark.work.doubt}
+    unsure = [labels.pop(bot) for bot in list(labels) if bot in doubted]
     starter = str(run.for_entries.get("with_", ""))
     contents = own_contents({bot: run.engines[bot] for bot in labels}, results.sources[0].path, starter)
     counted = [game for mark in marks for bar in mark.bars for game in bar.ids]
@@ -35,6 +38,8 @@ def copies_text(run: Tournament, marks: Sequence[Mark], results: Results) -> str
     )
     found = [*_copies(labels, contents, load_game(run.conditions.game), (played.record for played in shared))]
     lines = [*map(printable, found), _CAVEAT] if found else ["No two bots have the same files or moves."]
+    if unsure:
+        lines.append(printable(f"These are in doubt, and were not compared: {'; '.join(unsure)}."))
     return "\n".join(lines) + "\n"
 
 

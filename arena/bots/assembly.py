@@ -25,7 +25,16 @@ from arena.bots.snapshots import (
 )
 from arena.bots.sources import ENVIRONMENT, files_in, has_main, is_program, language_of, sources_of, text_of
 from arena.bots.starter_code import adapters_file, note_unused_work, overlaid
-from arena.bots.unpacking import innermost, is_packed, left_out_of, packed_name, revision_of, unpacked
+from arena.bots.unpacking import (
+    innermost,
+    is_archive,
+    is_packed,
+    left_out_of,
+    packed_name,
+    reading_of,
+    revision_of,
+    unpacked,
+)
 from arena.bots.versions import data_files, named_files
 from arena.errors import InputError
 from arena.files import cache_folder, is_within
@@ -108,6 +117,8 @@ def _opened(files: Mapping[str, str], choice: Choice) -> dict[str, str]:
             opened[name] = path
             continue
         inside = innermost(folder := unpacked(path))
+        if not is_archive(path):
+            choice.remarks += reading_of(folder).doubts
         within = named_from(inside, files_of_folder(inside, hidden=True))
         if not any(map(is_program, within.values())):
             notebooks = {each: within[each] for each in within if each.lower().endswith(".ipynb")}

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from msgspec import structs
 
+from arena.bots.agents import only_tries_out
 from arena.bots.choice import Choice
 from arena.bots.detection import certain_protocol, signs_in
 from arena.bots.programs import Bot, find_folder, find_program, findable, on_path
@@ -274,6 +275,9 @@ def _note_others(home: str, main: str, bots: list[str], choice: Choice) -> None:
     choice.is_guess = main not in bots
     choice.others = [name for name in names.values() if choice.is_guess or not is_called_no_bot(name)]
     used = sources_of(main) if names else []
+    if used and language_of(main) == "python" and NATIVE not in signs_in([main]):
+        # A script that imports an agent to evaluate it would play with its own sparring partner.
+        used = [path for path in used if path not in names or not only_tries_out(main, path)]
     if unused := [path for path in names if path not in used]:
         others = listed([names[path] for path in unused])
         choice.remarks.append(f"plays {choice.main}, and not {others}. An {BOT_FILE} can name another.")

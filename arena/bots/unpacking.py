@@ -7,7 +7,6 @@ import os
 import re
 import shutil
 import subprocess
-import warnings
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -16,14 +15,17 @@ from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+from arena.bots.agents import agents_among
 from arena.bots.archives import DEEPEST, LeftOut, Limits, Member, members_of, sifted, why_misplaced
+from arena.bots.notebooks import WRITEFILE, Notebook, Reading
 from arena.bots.programs import UnfitError, stem_of
 from arena.bots.runtimes import find_tool
-from arena.bots.sources import MOST_FILES
+from arena.bots.sources import MOST_FILES, language_of
 from arena.bots.versions import digest_of
 from arena.errors import ArenaError, InputError
 from arena.files import cache_entry, cache_folder, drafted, head_of, read_text
-from arena.protocols.kaggle import last_agent
+from arena.protocols.base import parsed
+from arena.protocols.kaggle import last_agent, overlooked_agent
 from arena.settings.entry import nameable
 from arena.settings.values import absolute
 from arena.text import printable, quoted
@@ -35,14 +37,11 @@ CLASS_LIMITS = Limits(files=1_000_000, megabytes=50_000)
 LARGEST_NOTEBOOK = 100 << 20
 _LISTING_LIMITS = Limits(files=200_000, megabytes=10_000)
 """One bot's tar is held to these, counting its environments and all else that is passed over."""
-_FILES, _LEFT_OUT = "files", "left-out.json"
+_FILES, _LEFT_OUT, _READING = "files", "left-out.json", "reading.json"
 _BLOCK_BYTES = 4096
 _room: ContextVar[int | None] = ContextVar("room", default=None)
 """The bytes that may still be unpacked, if they are limited."""
 _ARCHIVE = re.compile(r"\.(zip|tgz|tar(\.(gz|bz2|xz))?)$", re.IGNORECASE)
-_WRITEFILE = re.compile(r"\A\s*%%(?:write)?file +(-a +|--append +)?(\S+) *\n")
-_MAGIC = re.compile(r"^([ \t]*)[!%].*", re.MULTILINE)
-_TRIES_THINGS_OUT = re.compile(r"\b(env|trainer|make|evaluate|input|open|sys\.stdout|utils)\b")
 
 
 OwnersOf = Callable[[Sequence[str]], list[str]]
@@ -86,7 +85,7 @@ def unpacked(path: str) -> str:
         raise UnfitError(f"{path} is not an ordinary file.")
     if os.path.getsize(path) > MOST_MB * 10**6:
         raise UnfitError(f"{os.path.basename(path)} is over the limit of {MOST_MB:,} MB.")
-    return _cached(path, "bot", None)
+    return _cached(path, "bot" if is_archive(path) else "notebook", None)
 
 
 def unpacked_class(path: str, owners_of: OwnersOf) -> str:
@@ -97,6 +96,11 @@ def unpacked_class(path: str, owners_of: OwnersOf) -> str:
 def left_out_of(folder: str) -> list[LeftOut]:
     """What the archive that was unpacked into this folder holds besides."""
     return [LeftOut(*each) for each in json.loads(Path(folder).with_name(_LEFT_OUT).read_bytes())]
+
+
+def reading_of(folder: str) -> Reading:
+    """Say what was decided about the notebook that was unpacked into this folder."""
+    return Reading(*json.loads(Path(folder).with_name(_READING).read_bytes()))
 
 
 def names_in(path: str) -> list[str]:
@@ -115,7 +119,7 @@ def _cached(path: str, kind: str, owners_of: OwnersOf | None) -> str:
             (draft / _FILES).mkdir(parents=True)
             left_out = []
             if not is_archive(path):
-                _unpack_notebook(path, draft / _FILES)
+                (draft / _READING).write_text(json.dumps(_unpack_notebook(path, draft / _FILES)))
             elif owners_of:
                 left_out = _unpack_class(path, draft / _FILES, owners_of)
             else:
@@ -257,61 +261,37 @@ def _extract(member: Member, folder: Path) -> None:
         path.chmod(0o755 if runs else 0o644)
 
 
-def _unpack_notebook(path: str, folder: Path) -> None:
-    """The files that its cells write, or else one file of all that they define."""
+def _unpack_notebook(path: str, folder: Path) -> Reading:
+    """Write the files that its cells write, or else one file of all that they define."""
     name = os.path.basename(path)
     try:
-        cells = json.loads(read_text(path, LARGEST_NOTEBOOK))["cells"]
-        sources = ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
+        cells = enumerate(json.loads(read_text(path, LARGEST_NOTEBOOK))["cells"], 1)
+        sources = {number: "".join(cell["source"]) for number, cell in cells if cell["cell_type"] == "code"}
     except (ValueError, KeyError, TypeError, RecursionError):
         raise UnfitError(f"{name} is damaged, or is no notebook. Download it again as .ipynb.") from None
     files: dict[str, str] = {}
-    for source in sources:
-        if written := _WRITEFILE.match(source):
+    for source in sources.values():
+        if written := WRITEFILE.match(source):
             target = _inside(written[2].removeprefix("/kaggle/working/"), name)
             earlier = files.get(target, "") if written[1] else ""
             files[target] = earlier + source[written.end() :] + "\n"
+    notebook = Notebook(sources)
     folders: set[PurePosixPath] = set()
-    for target, text in (files or {"main.py": _definitions(sources)}).items():
+    for target, text in (files or {"main.py": notebook.definitions()}).items():
         _take_room(target, len(text.encode(errors="replace")), folders)
         (folder / target).parent.mkdir(parents=True, exist_ok=True)
         (folder / target).write_text(text, "utf-8", "replace")
-    if not files and (agent := last_agent(str(folder / "main.py"))):
-        with open(folder / "main.py", "a", encoding="utf-8") as file:
+    if files:
+        scripts = [folder / target for target in files if language_of(target) == "python"]
+        return notebook.reading_of_written([each for script in scripts for each in parsed(script).body])
+    main = str(folder / "main.py")
+    if agent := last_agent(main):
+        with open(main, "a", encoding="utf-8") as file:
             file.write(f"\n\nlast_agent_of_the_notebook = {agent}\n")
-
-
-def _definitions(cells: list[str]) -> str:
-    """Less the statements that only try things out, and imports that nothing else needs."""
-    statements: list[ast.stmt] = []
-    for cell in cells:
-        with suppress(SyntaxError, ValueError, RecursionError), warnings.catch_warnings(action="ignore"):
-            statements += ast.parse(_MAGIC.sub(r"\1pass", re.sub(r"\A\s*%%(time|capture).*", "", cell))).body
-    definitions = [each for each in statements if isinstance(each, ast.FunctionDef | ast.ClassDef)]
-    needed = {node.id for each in definitions for node in ast.walk(each) if isinstance(node, ast.Name)}
-    kept = []
-    for statement in reversed(statements):
-        text, names = ast.unparse(statement), {n.id for n in ast.walk(statement) if isinstance(n, ast.Name)}
-        if isinstance(statement, ast.Import | ast.ImportFrom):
-            kept.append(
-                text
-                if "__future__" in text
-                else f"try:\n    {text}\nexcept ImportError as error:\n    print(error)"
-            )
-        elif statement in definitions or text.startswith("serve("):
-            kept.append(text)
-        elif isinstance(statement, ast.Assign | ast.AnnAssign | ast.For) and not _TRIES_THINGS_OUT.search(
-            text
-        ):
-            targets = [
-                node for node in ast.walk(statement) if isinstance(getattr(node, "ctx", None), ast.Store)
-            ]
-            if needed & {
-                node.id for each in targets for node in ast.walk(each) if isinstance(node, ast.Name)
-            }:
-                kept.append(text)
-                needed |= names
-    return "\n\n".join(reversed(kept)) + "\n"
+    elif agents_among(statements := parsed(main).body):
+        defined = dict.fromkeys(each.name for each in statements if isinstance(each, ast.FunctionDef))
+        agent = overlooked_agent(main) or list(defined)[-1]
+    return notebook.reading_of_definitions(agent)
 
 
 class Revision(NamedTuple):

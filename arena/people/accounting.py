@@ -1,15 +1,20 @@
 """What became of each file that was handed in."""
 
+import os
+
 from msgspec import structs
 
 from arena.bots.choice import Choice
 from arena.bots.folders import BOT_FILE
+from arena.bots.notebooks import cells_named
 from arena.bots.ready import Entrants
 from arena.model.people import HandedFile, Work
 from arena.people.downloads import HandIn
+from arena.people.gathering import Gathered
 from arena.people.ledger import abridged
 from arena.text import listed, printable
 
+_MAIN = "the main file"
 _NAME_IT = f"Remove the others, or name the right one in an {BOT_FILE} beside it, and mark again."
 
 
@@ -22,7 +27,11 @@ def accounted_for(hand_in: HandIn, entrants: Entrants) -> Work:
     for name, line in _fates(choice, list(found.files)).items():
         if item := found.files.get(name):
             lines[item.shown] = structs.replace(line, path=item.shown)
-    doubt, if_it_failed = _doubt(choice), _doubt_after_failure(choice, found.links)
+    for shown, reading in found.notebooks().items():
+        if reading.agent and lines[shown].reason == _MAIN:
+            reason = f"{_MAIN}, with its function {printable(reading.agent, 80)}"
+            lines[shown] = structs.replace(lines[shown], reason=reason)
+    doubt, if_it_failed = _doubt(choice), _doubt_after_failure(choice, found)
     if not doubt and if_it_failed and any(bot.person == work.key for bot in entrants.unranked):
         doubt = if_it_failed
     return structs.replace(work, files=abridged(lines.values()), doubt=f"{work.doubt} {doubt}".strip())
@@ -40,7 +49,7 @@ def _fates(choice: Choice, names: list[str]) -> dict[str, HandedFile]:
     for name in choice.replaced:
         fates[name] = HandedFile(name, "superseded", "by the starter code's file")
     main = choice.moved.get(choice.main, choice.main)
-    reason = "the same as the starter code's" if choice.main in choice.from_starter else "the main file"
+    reason = "the same as the starter code's" if choice.main in choice.from_starter else _MAIN
     if main not in choice.replaced or main in choice.unchanged:
         fates[main] = HandedFile(main, "played", reason)
     return fates
@@ -62,11 +71,17 @@ def _doubt(choice: Choice) -> str:
     return ""
 
 
-def _doubt_after_failure(choice: Choice, links: list[str]) -> str:
+def _doubt_after_failure(choice: Choice, found: Gathered) -> str:
     """Why the failure to start may be the arena's doing, and not the student's."""
-    if links:
+    if links := found.links:
         return f"It does not start without the link {listed(links)}. Put the file itself in its place."
     if choice.others and choice.is_guess:
         others = listed(choice.others)
         return f"{printable(choice.main)} does not start, but {others} could be the bot. {_NAME_IT}"
+    for shown, reading in found.notebooks().items():
+        if reading.left_out:
+            return (
+                f"{printable(os.path.basename(shown), 200)} does not start or cannot move, perhaps because code "
+                f"in {cells_named(reading.left_out)} was left out. Put the whole bot in a .py file, and mark again."
+            )
     return ""

@@ -10,8 +10,9 @@ from itertools import islice
 from arena.bots.archives import LINK
 from arena.bots.detection import signs_in
 from arena.bots.folders import BOT_FILE
+from arena.bots.notebooks import Reading
 from arena.bots.sources import is_named_in, is_program, is_source, language_of, suffix_of, text_of
-from arena.bots.unpacking import bot_limits, is_archive, unpacked
+from arena.bots.unpacking import bot_limits, is_archive, reading_of, unpacked
 from arena.bots.versions import digest_of
 from arena.errors import InputError
 from arena.model.people import HandedFile
@@ -41,6 +42,8 @@ class Gathered:
     doubts: list[str] = field(default_factory=list)
     links: list[str] = field(default_factory=list)
     """The names of those that were passed over."""
+    readings: dict[str, Reading] = field(default_factory=dict)
+    """This says, by its path in the list of files, how each notebook that may be the bot was read."""
     opened: int = 0
     size: int = 0
     """The bytes of all files so far, whether or not they play."""
@@ -48,6 +51,17 @@ class Gathered:
     def all_lines(self) -> dict[str, HandedFile]:
         """Give a line for every path, as if all of the `files` played."""
         return self.lines | {item.shown: HandedFile(item.shown, "played") for item in self.files.values()}
+
+    def notebooks(self) -> dict[str, Reading]:
+        """Give the `readings` of those notebooks that supply any of the `files`."""
+        playing = {item.shown for item in self.files.values()}
+        return {shown: reading for shown, reading in self.readings.items() if shown in playing}
+
+    def doubt_notebooks(self, readings: dict[str, Reading]) -> None:
+        """Take on the doubts of these notebooks, each once."""
+        for shown, reading in readings.items():
+            doubts = (f"{printable(os.path.basename(shown), 200)} {each}" for each in reading.doubts)
+            self.doubts += [each for each in doubts if each not in self.doubts]
 
     def pass_over(self, items: Iterable[Item], reason: str = "") -> None:
         self.lines |= {item.shown: line_for(item, reason) for item in items}
@@ -76,6 +90,7 @@ def gathered(attempts: Sequence[Attempt], *, are_partial: bool) -> Gathered:
             result.supersede(leaves, "by a later attempt")
             continue
         before = _gathered(attempt)
+        result.readings |= before.readings
         result.lines |= {
             path: HandedFile(path, "superseded", "by a later attempt") if line.fate == "played" else line
             for path, line in before.all_lines().items()
@@ -93,6 +108,7 @@ def gathered(attempts: Sequence[Attempt], *, are_partial: bool) -> Gathered:
                 f"The last attempt does not look like a bot, but {listed(lost)} of an earlier one does. "
                 f"{KEEP_ONE}"
             )
+    result.doubt_notebooks(result.notebooks())  # One of an earlier attempt may have come to play.
     if not _has_program(result.files):
         result.pass_over(result.files.values(), "no program came with it")
         result.files = {}
@@ -256,6 +272,10 @@ def _with_notebooks(result: Gathered, files: Files) -> Files:
         if not (bots and "/" in name) and (folder := _unpacked(Gathered() if bots else result, item)):
             inside = _files_in(result, folder, keep_wrapper=True)
             contents[name] = {each: file._replace(shown=item.shown) for each, file in inside.items()}
+            if not bots:
+                result.readings[item.shown] = reading_of(folder.path)
+    # A notebook that shows no sign of a bot may have lost it with a broken cell.
+    result.doubt_notebooks(result.readings)
     signed = {name: inside for name, inside in contents.items() if _bots_among(inside)}
     if bots:
         known = _definitions(files) if signed else set()

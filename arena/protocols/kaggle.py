@@ -131,6 +131,13 @@ def last_agent(path: str) -> str:
     return ([name for name in agents if name not in called] or agents or [""])[-1]
 
 
+def could_be_agent(function: ast.FunctionDef) -> bool:
+    """Say whether a function has an agent's parameters, or an agent's name and room for them."""
+    parameters = function.args.args
+    fits = bool(parameters) and len(parameters) - len(function.args.defaults) <= 2
+    return _takes_observation(function) or (fits and bool(_AGENT_NAME.fullmatch(function.name)))
+
+
 def _has_agent(path: str) -> bool:
     tree = parsed(path)
     if not tree.body:
