@@ -19,7 +19,8 @@ from arena.text import printable
 _FEWEST_SHARED = 30
 _CAVEAT = (
     "These are facts about files and moves, and a common source or method can explain them. Files count as "
-    "identical whatever their names, line ends and trailing blanks."
+    "identical whatever their names, line ends and trailing blanks. Of a notebook, only the code that "
+    "plays is compared."
 )
 _Answers = dict[tuple[str, ...], str]
 

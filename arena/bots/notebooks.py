@@ -26,6 +26,7 @@ _IPYTHON = [
 """Each form of line that only IPython reads has the Python that stands for it."""
 _MOST_RETRIES = 20
 _TRIES_THINGS_OUT = re.compile(r"\b(env|trainer|make|evaluate|input|open|sys\.stdout|utils|get_ipython)\b")
+_TRAINS = re.compile(r"\b(fit|learn|train)\w*\(")
 _DEFINES = re.compile(r"^[ \t]*+(?:(?:async )?def|class) +\w|\blambda\b", re.MULTILINE)
 _DEFINES_AGENT = re.compile(r"\bdef +(?:\w*agent|\w+\(obs)|\bgetsource\b")
 _SETS = re.compile(r"^[ \t]*+(\w+) *(?:[-+*/|]?=|[.\[])", re.MULTILINE)
@@ -69,6 +70,9 @@ class Notebook:
         self._definitions = {each.name: each for each in self._cell_of if isinstance(each, _Definition)}
         self._reads = {each: _globals_read(each) for each in self._cell_of}
         self._uses = {name: self._reads[each] for name, each in self._definitions.items()}
+        agents = [each.name for each in agents_among(self._cell_of)]
+        likely = {name for name in agents if name in FINAL_NAMES} or set(agents[-1:])
+        self._in_play = likely | reached(likely, self._uses)
         self._kept = set() if self._last_write else self._needed_statements()
 
     def definitions(self) -> str:
@@ -83,7 +87,7 @@ class Notebook:
         }
         needed = {name for each in kept for name in self._reads[each]}
         for each in reversed(self._cell_of):
-            if each not in kept and needed & self._changed_by(each) and self._is_safe(each):
+            if each not in kept and needed & self._changed_by(each) and self._is_safe(each, needed):
                 kept.add(each)
                 needed |= self._reads[each]
         return kept
@@ -96,21 +100,22 @@ class Notebook:
     def _changed_by(self, statement: ast.stmt) -> set[str]:
         """Give the global names that a statement may set or alter, itself or through what it calls."""
         changed = _targets_in(statement)
-        called = self._called_by(statement)
-        # An agent that is tried out fills its caches, which it does as well in play.
-        if not agents_among(called):
-            for each in called:
+        for each in self._called_by(statement):
+            # An agent that is tried out fills its caches, which it does as well in play.
+            if each.name not in self._in_play:
                 changed |= _targets_in(each) & self._reads[each]
         return changed
 
-    def _is_safe(self, statement: ast.stmt) -> bool:
-        """Say whether it can run as the bot starts: an assignment, a loop or a call that tries nothing out."""
-        if isinstance(statement, ast.Assign | ast.AnnAssign | ast.AugAssign | ast.For):
-            return not _TRIES_THINGS_OUT.search(ast.unparse(statement))
-        parts: list[ast.stmt] = [statement, *self._called_by(statement)]
-        return isinstance(statement, ast.Expr) and not any(
-            _TRIES_THINGS_OUT.search(ast.unparse(each)) for each in parts
-        )
+    def _is_safe(self, statement: ast.stmt, needed: set[str]) -> bool:
+        """Say whether it is an assignment, a loop or a call that can run as the bot starts."""
+        if _TRIES_THINGS_OUT.search(text := ast.unparse(statement)):
+            return False
+        is_plain = isinstance(statement, ast.Assign | ast.AnnAssign | ast.AugAssign | ast.For)
+        if is_plain and needed & _targets_in(statement):
+            return True
+        if not (is_plain or isinstance(statement, ast.Expr)) or _TRAINS.search(text):
+            return False
+        return not any(_TRIES_THINGS_OUT.search(ast.unparse(each)) for each in self._called_by(statement))
 
     def _left_out(self) -> list[int]:
         cells = {cell for each, cell in self._cell_of.items() if each not in self._kept}
@@ -196,8 +201,9 @@ class Notebook:
         )
         if rivals:
             own = [each.name for each in agents_among(written)]
+            which = f" ({listed(own)})" if own else ""
             doubts.append(
-                f"plays what it writes up to cell {self._last_write}{f' ({listed(own)})' if own else ''}, but "
+                f"plays what it writes up to cell {self._last_write}{which}, but "
                 f"{listed(rivals)} of another cell could be the agent. Remove the one that was not meant."
             )
         return Reading("", doubts, self._left_out())
@@ -251,7 +257,7 @@ def _serves(statement: ast.stmt) -> bool:
     return isinstance(statement, ast.Expr) and ast.unparse(statement).startswith("serve(")
 
 
-def _imported_by(statement: ast.stmt) -> list[str]:
+def _imported_by(statement: ast.AST) -> list[str]:
     names = statement.names if isinstance(statement, ast.Import | ast.ImportFrom) else []
     return [each.asname or each.name.partition(".")[0] for each in names]
 
@@ -274,11 +280,12 @@ def _globals_read(statement: ast.stmt) -> set[str]:
 
 
 def _targets_in(statement: ast.stmt) -> set[str]:
-    """Give the names that it defines or assigns to, or whose values it alters in place."""
+    """Give the names that it defines, imports or assigns to, or whose values it alters in place."""
     names = set()
     for node in ast.walk(statement):
         if isinstance(node, _Definition) and node is not statement:
             names.add(node.name)
+        names.update(_imported_by(node))
         target: ast.AST | None = node if isinstance(getattr(node, "ctx", None), ast.Store) else None
         match node:
             case ast.Call(func=ast.Attribute(value=owner, attr=method)) if _CHANGING_METHOD.fullmatch(method):

@@ -81,7 +81,8 @@ def _doubt_after_failure(choice: Choice, found: Gathered) -> str:
     for shown, reading in found.notebooks().items():
         if reading.left_out:
             return (
-                f"{printable(os.path.basename(shown), 200)} does not start or cannot move, perhaps because code "
-                f"in {cells_named(reading.left_out)} was left out. Put the whole bot in a .py file, and mark again."
+                f"{printable(os.path.basename(shown), 200)} does not start or cannot move, perhaps "
+                f"because code in {cells_named(reading.left_out)} was left out. Put the whole bot in a .py "
+                "file, and mark again."
             )
     return ""

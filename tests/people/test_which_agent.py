@@ -64,6 +64,11 @@ def test_an_ordinary_notebook_plays_its_agent_with_no_doubt(cells):
         ([AGENT, "def show(obs, config):\n    print(my_agent(obs, config))"], "function show, but my_agent"),
         ([RANDOM, AGENT, EXPORT.format("agent_random")], "function my_agent, but agent_random"),
         ([RANDOM, "my_agent = lambda obs, config: 3"], "but the my_agent of cell 2"),
+        (
+            [RANDOM, "ORDER = [0]", ORDERED, "def go():\n    ORDER[0] = agent_random(env, 0)\ngo()"],
+            "without code in cell 4",
+        ),
+        (["try:\n    from tables import ORDER\nexcept ImportError:\n    pass", ORDERED], "code in cell 1"),
         ([WRITE + RANDOM, AGENT], "up to cell 1 (agent_random), but my_agent"),
         ([AGENT, WRITE + RANDOM, EXPORT.format("my_agent")], "up to cell 2 (agent_random), but my_agent"),
         (
