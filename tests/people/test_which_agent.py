@@ -1,10 +1,12 @@
 """Which function of a notebook or of several scripts plays, and when that is in doubt."""
 
 import runpy
+from pathlib import Path
 
 import pytest
 
 from handing_in import lay_out, notebook, taken_in
+from support import arena, program
 
 AGENT = "def my_agent(obs, config):\n    return 3\n"
 RANDOM = "def agent_random(obs, config):\n    return 0\n"
@@ -115,3 +117,14 @@ def test_a_script_that_evaluates_the_agent_is_in_doubt(script, start):
 )
 def test_a_main_file_that_is_the_bot_plays_with_no_doubt(main):
     assert handed_in({"main.py": main, "parts.py": "N = 3\n" + RANDOM}).played == {"Ann": main}
+
+
+def test_notebooks_with_broken_cells_are_not_called_copies_for_their_baseline():
+    program("bwrap")
+    baseline = "def agent_first(obs, config):\n    return obs.board.index(0)\n"
+    lay_out({f"{name}/hw.ipynb": notebook(baseline, f"def {name}(obs") for name in ("ann", "bo")})
+    arena("mark", "download", "--against", "random=50", "--games", 2, "--no-report", "--out", "marks")
+    assert Path("marks/copies.txt").read_text().splitlines() == [
+        "No two bots have the same files or moves.",
+        "These are in doubt, and were not compared: ann; bo.",
+    ]
