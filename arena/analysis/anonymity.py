@@ -4,7 +4,7 @@ Free text is dropped, never filtered: a name or a path can hide in any of it.
 """
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from itertools import count
 from string import ascii_uppercase
@@ -64,6 +64,16 @@ def aliases_of(results: Results, standings: Standings, earlier: Mapping[str, str
         if name not in aliases:
             aliases[name] = next(free)
     return aliases
+
+
+def retired_names(results: Results, is_private: Callable[[Tournament], bool]) -> list[str]:
+    """Name the entrants that have retired from the private runs, and that no other source has in play."""
+    retired, current = set[int](), set[int]()
+    for source in results.sources:
+        gone = source.tournament.retired if source.tournament and is_private(source.tournament) else ()
+        for entrant, index in enumerate(source.engines):
+            (retired if entrant in gone else current).add(index)
+    return [results.names[index] for index in sorted(retired - current)]
 
 
 def _everyone(results: Results, standings: Standings) -> list[str]:

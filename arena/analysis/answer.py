@@ -71,7 +71,7 @@ class Feedback(NamedTuple):
 
 class Handouts(NamedTuple):
     files: dict[str, bytes | None]
-    """The content of each, by name. None removes a file that an earlier command may have written."""
+    """The content of each, by name. A file that this run does not have is None."""
     pages: Sequence[Feedback] = ()
     warnings: Sequence[str] = ()
 

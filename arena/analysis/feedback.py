@@ -7,7 +7,7 @@ from itertools import zip_longest
 
 from arena.analysis.anonymity import without_folders
 from arena.analysis.answer import Feedback
-from arena.analysis.marks import Bar, Mark, bars_of
+from arena.analysis.marks import Bar, Mark, bars_of, replaced_by_starter
 from arena.analysis.own_output import split_failure
 from arena.model import Tournament
 from arena.referee.hanging import MOST_HANGS, MOST_LATE_IN_A_ROW
@@ -25,6 +25,7 @@ _NO_MARK = {
     "Your teacher has to finish the marking.",
 }
 _MISSING_MODULE = re.compile(r"(?:No module named|Cannot find module) '([^']+)'")
+_MISSING_ELSEWHERE = "No such file or directory: '…/"
 
 
 def games_to_grade(marks: Sequence[Mark]) -> list[int]:
@@ -72,10 +73,19 @@ def _for_no_start(page: Feedback, mark: Mark, run: Tournament) -> Feedback:
         (without_folders(opponent.name), f"0 of {role.points:g}", f"{role.bar:g}%", "not played")
         for opponent, role in bars_of(run)
     ]
+    setting_up = "Put the files that you handed in, and no others, into an empty folder"
+    if replaced_by_starter(mark.work) or run.for_entries.get("with_"):
+        setting_up = (
+            "Put the course's files, unchanged, into an empty folder, add those that you were to write"
+        )
     advice = [
-        "Put the files that you handed in, and no others, into an empty folder, and start your bot there. "
-        "It has to start and make one legal move before it can play."
+        f"{setting_up}, and start your bot there. It has to start and make one legal move before it can play."
     ]
+    if _MISSING_ELSEWHERE in f"{cause}\n{output}":
+        advice.append(
+            "It looked for a file by a full path, whose folders are shown here as …, and your computer's "
+            "folders are not there when it is marked. Hand the file in, and open it by its name alone."
+        )
     if missing := _MISSING_MODULE.search(reason):
         advice.append(
             f"It needs {printable(missing[1], 80)}, which was not there. If you wrote that, hand it in too. "
@@ -158,7 +168,12 @@ def _files(mark: Mark) -> list[tuple[str, list[str]]]:
         "passed over": "Not used",
     }
     files = mark.work.files if mark.work else ()
-    by_fate = [(title, [each.path for each in files if each.fate == fate]) for fate, title in titles.items()]
+    replaced = replaced_by_starter(mark.work)
+    by_fate = [
+        (title, [each.path for each in files if each.fate == fate and each.path not in replaced])
+        for fate, title in titles.items()
+    ]
+    by_fate.append(("The course's file took its place", replaced))
     return [(title, paths) for title, paths in by_fate if paths]
 
 

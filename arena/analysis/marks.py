@@ -11,7 +11,7 @@ from arena.model.people import Person, Work
 from arena.model.roles import Opponent
 from arena.people.enrolling import NOTHING
 from arena.stats.bars import Scores, is_clear
-from arena.text import counted
+from arena.text import counted, listed
 
 if TYPE_CHECKING:
     from arena.store.results import Results
@@ -19,6 +19,9 @@ if TYPE_CHECKING:
 Status = Literal["marked", "did not start", "missing", "in doubt", "unmatched", "unfinished"]
 _GAMES_SHOWN = 6
 """Against each opponent."""
+_BY_THE_STARTER = "by the starter code's file"
+"""This is the reason that the list of files gives where the course's file took the place of a student's."""
+_NOT_ON_THE_ROSTER = "It is matched to nobody on the roster."
 
 
 @dataclass
@@ -49,15 +52,15 @@ class Bar:
 
     @property
     def passed(self) -> bool:
-        return bool(self.games) and 100 * self.points >= self.needed * self.games
+        return self.is_final and bool(self.games) and 100 * self.points >= self.needed * self.games
 
     @property
     def close(self) -> bool:
-        return not is_clear(self.points, self.games, self.needed / 100)
+        return self.is_final and not is_clear(self.points, self.games, self.needed / 100)
 
     @property
     def score(self) -> str:
-        return f"{100 * self.points / self.games:.1f}" if self.games else ""
+        return f"{100 * self.points / self.games:.1f}" if self.is_final and self.games else ""
 
     @property
     def shown(self) -> list[int]:
@@ -103,6 +106,11 @@ class Mark:
         return ", ".join(bar.opponent for bar in self.bars if bar.games and bar.close)
 
 
+def replaced_by_starter(work: Work | None) -> list[str]:
+    """List the student's files that gave way to the course's."""
+    return [file.path for file in (work.files if work else ()) if file.reason == _BY_THE_STARTER]
+
+
 def bars_of(run: Tournament) -> list[tuple[Engine, Opponent]]:
     """The run's opponents that set a bar, in the order of their columns, each with its role."""
     found = [
@@ -124,9 +132,12 @@ def compute_marks(run: Tournament, bots: Sequence[Engine], results: "Results") -
         own = bars[bot.id] if bot else []
         status = _status(person, work, own, failure, on_roster=not run.enrolment.roster or bool(person.lines))
         doubts = " ".join(filter(None, [person.doubt, work.doubt if work else ""]))
+        if status == "unmatched" and not person.doubt:
+            doubts = f"{_NOT_ON_THE_ROSTER} {doubts}".strip()
         if bot:
-            reason = f"{doubts} {forfeits.get(bot.id, '')}".strip()
+            reason = " ".join(filter(None, [doubts, _unfinished(own), forfeits.get(bot.id)]))
         else:
+            failure = _with_replaced(failure, work)
             reason = (doubts if status == "in doubt" else f"{doubts} {failure}".strip()) or NOTHING
         engine = bot.id if bot else None
         return Mark(
@@ -144,6 +155,20 @@ def compute_marks(run: Tournament, bots: Sequence[Engine], results: "Results") -
     return sorted(
         marks, key=lambda each: (each.name.casefold(), *each.person.ids.values(), "", each.person.work)
     )
+
+
+def _unfinished(bars: Sequence[Bar]) -> str:
+    if not (opponents := [bar.opponent for bar in bars if not bar.is_final]):
+        return ""
+    return f"Games against {listed(opponents)} are still to be played; arena.log says why."
+
+
+def _with_replaced(failure: str, work: Work | None) -> str:
+    """Add to the first line which files gave way to the course's, since the bot may have needed them."""
+    if not (failure and (replaced := replaced_by_starter(work))):
+        return failure
+    summary, line_end, evidence = failure.partition("\n")
+    return f"{summary} The course's files took the place of {listed(replaced)}.{line_end}{evidence}"
 
 
 def _status(

@@ -18,6 +18,8 @@ _QUOTED_FOLDERS = re.compile(r"""(?<=["'])/[^"'\n]{1,1000}/(?=[^"'\n/]*["'])""")
 _FOLDERS = re.compile(rf"""{_PATH_START}/(?:[^\s/"':]+/)+""")
 _HOW_IT_WAS_STARTED = re.compile(r"^  (?:Command|Folder): .*\n?", re.MULTILINE)
 _LAST_LINES = re.compile(r"^  Last lines:\n(?:    .*\n?)*", re.MULTILINE)
+_SEED = re.compile(r"(\bseed\W{1,8}value\W{1,8})\d+", re.IGNORECASE)
+"""The line may have been split into a list of words before it was printed."""
 _FLAGS = "|".join(key.rstrip("_").replace("_", "-") for key in SETTINGS)
 _FOR_THE_TEACHER = re.compile(rf"(?<![\w-])(?:--(?:{_FLAGS})\b|:\w+=|write \w+: )")
 _OWN_WORDS = re.compile(r"`(?!arena )[^`]*`|\(\w*(?:Error|Exception|error)\b.*\)(?=\.)")
@@ -42,9 +44,14 @@ def without_paths(text: str, own_folders: Iterable[str] = ()) -> str:
     return _FOLDERS.sub("…/", _QUOTED_FOLDERS.sub("…/", text)).replace("/…", "…")
 
 
+def without_seeds(text: str) -> str:
+    """Hide the seeds that a bot has echoed from its input, with which a game could be rehearsed."""
+    return _SEED.sub(r"\1…", text)
+
+
 def split_failure(reason: str, own_folders: Iterable[str] = ()) -> tuple[str, str]:
     """Why a bot did not start, in words that follow its name, and the output that shows it."""
-    summary, _, evidence = reason.partition("\n")
+    summary, _, evidence = without_seeds(reason).partition("\n")
     evidence = _LAST_LINES.sub("", _HOW_IT_WAS_STARTED.sub("", evidence))
     output = []
     for line in without_paths(evidence, own_folders).splitlines():

@@ -159,7 +159,7 @@ def report_command(
     """
     results, standings = rated(sources, anchor, exclude, no_prior)
 
-    from arena.analysis.anonymity import aliases_of, anonymised, public_names
+    from arena.analysis.anonymity import aliases_of, anonymised, public_names, retired_names
     from arena.competitions import competition_of
     from arena.report.aliases import key_file, read_key, write_key
     from arena.report.destination import private_folder, published_folder
@@ -170,6 +170,10 @@ def report_command(
     out = out or private_folder(sources)
     runs = [source.tournament for source in results.sources if source.tournament]
     anonymous = anonymous or (public and any(competition_of(run).has_private_results for run in runs))
+    if anonymous and (retired := retired_names(results, lambda run: competition_of(run).has_private_results)):
+        # Superseded work, people who have left and former opponents are no part of the marks.
+        exclude = (*exclude, *retired)
+        results, standings = rated(sources, anchor, exclude, no_prior)
     if anonymous:
         aliases = aliases_of(results, standings, read_key(key := key_file(sources[0], out)))
         write_key(key, aliases)

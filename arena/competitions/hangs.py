@@ -81,7 +81,7 @@ class HangLimit:
         self._say(f"{bot} {cause} against {opponent}, so it forfeits the rest of them without playing.")
 
     def _forfeit(self, job: Job, cause: str) -> Record:
-        detail = f"had {cause} against this opponent, so it was given up on and this game was not played"
+        detail = f"{cause} against this opponent, so it was given up on and this game was not played"
         return forfeit(job, self._bots_seat(job), Failure("time", detail))
 
     def _series_of(self, job: Job) -> _Series:

@@ -164,7 +164,8 @@ class Marking(Competition):
             f"The marks are in {results.sources[0].path / 'marks.csv'}. Beside it are {gradebook}the "
             "pages in feedback/, files.csv and copies.txt.",
         )
-        headline = f"{passed:,} of {len(marks):,} passed every bar."
+        people = sum(bool(mark.person.lines) for mark in marks) if self.run.enrolment.roster else len(marks)
+        headline = f"{passed:,} of {people:,} passed every bar."
         return Answer(headline, " ".join(support), remarks=remarks, table=table)
 
     def to_grade(self, results: "Results") -> list[int]:

@@ -1,13 +1,13 @@
 """Writing what a competition hands out besides its report: marks, and a private page for each person."""
 
+import re
 from pathlib import Path
 
 from msgspec import structs
 
 from arena.analysis.anonymity import anonymous_record
 from arena.analysis.answer import Feedback, Handouts
-from arena.analysis.own_output import without_paths
-from arena.files import write_whole
+from arena.analysis.own_output import without_paths, without_seeds
 from arena.games import Game, load_game
 from arena.games.sequences import movers
 from arena.model import Evidence, Record
@@ -15,44 +15,46 @@ from arena.model.grade import VALUE_NAMES, mistakes_in
 from arena.report.page import render
 from arena.report.page.replays import Replay, replay_of
 from arena.report.page_names import page_names
+from arena.store.handed_out import hand_out, keep_list
 from arena.store.reader import RunReader
 from arena.terminal import say
 
 _FORFEITS_SHOWN = 4
+_UNPLAYED = re.compile(r"(?:had )?(.*) against this opponent, so it was given up on .*")
+"""This is the detail of a game that a bot forfeited without playing, with the cause first."""
 _SURELY_WHOLE = 4096
 """Bytes. Longer error output may have lost its start."""
 
 
 def write_handouts(handouts: Handouts, folder: Path) -> None:
+    """Write the files and the pages. Those of other terms or people were withdrawn before play."""
+    keep_list(folder)
     for name, content in handouts.files.items():
-        if content is None:
-            (folder / name).unlink(missing_ok=True)
-        else:
-            write_whole(folder / name, content)
+        if content is not None:
+            hand_out(folder, name, content)
     for warning in handouts.warnings:
         say(warning)
     pages = dict(zip(page_names([page.person for page in handouts.pages]), handouts.pages, strict=True))
     (folder / "feedback").mkdir(exist_ok=True)
-    # A page of somebody who is no longer in the class, or has another name now, would show an old mark.
-    for path in list((folder / "feedback").glob("*.html")):
-        if path.name not in pages:
-            path.unlink()
     with RunReader(folder, check=False) as run:
         for name, page in pages.items():
-            write_whole(folder / "feedback" / name, _feedback(page, run).encode(errors="replace"))
+            hand_out(folder, f"feedback/{name}", _feedback(page, run).encode(errors="replace"))
 
 
 def _feedback(page: Feedback, run: RunReader) -> str:
     rules, engines = load_game(run.tournament.conditions.game), list(page.names)
-    replays, mistakes = [], []
+    replays, mistakes, given_up = list[Replay](), [], {}
     forfeits: dict[tuple[str, str], Replay] = {}
     # A game's id, and whether it has grades, depend on what the folder held before. The page must not.
-    for number, game_id in enumerate(page.games, 1):
+    for game_id in page.games:
         record, grades = run.game(game_id), run.grades(game_id) if game_id in page.graded else None
         places = [engines.index(index) for index in record.job.players]
         seat = places.index(0) + 1
+        if record.end == "time" and (unplayed := _UNPLAYED.fullmatch(record.detail)):
+            given_up[max(places)] = unplayed[1]
+            continue
         replays.append(replay := replay_of(_own_side(record, seat, page, rules), grades, rules, places))
-        replay.number = number
+        replay.number = len(replays)
         if record.culprit == seat:
             forfeits.setdefault((replay.detail, replay.stderr.rpartition("\n")[2]), replay)
         if own := [each for each in mistakes_in(record, grades) if each.grade.is_exact and each.seat == seat]:
@@ -66,6 +68,7 @@ def _feedback(page: Feedback, run: RunReader) -> str:
         page=page,
         mistakes=mistakes,
         forfeits=list(forfeits.values())[:_FORFEITS_SHOWN],
+        given_up=given_up,
         value_names=VALUE_NAMES,
         total=page.played,
     )
@@ -81,7 +84,11 @@ def _own_side(record: Record, seat: int, page: Feedback, rules: Game) -> Record:
         anonymous_record(record),
         times_ms=[None] * len(record.moves),
         evals=evals,
-        talk=tuple(remark for remark in record.talk if remark.seat == seat),
+        talk=tuple(
+            structs.replace(remark, text=without_seeds(remark.text))
+            for remark in record.talk
+            if remark.seat == seat
+        ),
     )
     if record.culprit != seat:
         return shown
@@ -89,7 +96,7 @@ def _own_side(record: Record, seat: int, page: Feedback, rules: Game) -> Record:
     stderr = record.evidence.stderr if record.evidence else ""
     if len(stderr.encode(errors="replace")) > _SURELY_WHOLE:
         stderr = stderr.partition("\n")[2]  # It may start inside a path, which then looks like none.
-    stderr = without_paths(stderr, page.own_folders)
-    return structs.replace(
-        shown, detail=without_paths(record.detail, page.own_folders), evidence=Evidence(stderr=stderr)
+    detail, stderr = (
+        without_seeds(without_paths(text, page.own_folders)) for text in (record.detail, stderr)
     )
+    return structs.replace(shown, detail=detail, evidence=Evidence(stderr=stderr))

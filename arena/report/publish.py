@@ -5,12 +5,12 @@ from pathlib import Path
 
 from arena.analysis.standings import Standings, compute_standings
 from arena.errors import ArenaError
-from arena.files import write_whole
 from arena.report.charts import NAMES, draw_charts
 from arena.report.charts.style import FORMATS, Picture
 from arena.report.contents import gather
 from arena.report.formats import as_csv
 from arena.report.page import render_page
+from arena.store.handed_out import hand_out
 from arena.store.results import Results, load_results
 
 PAGE = "report.html"
@@ -29,9 +29,9 @@ def publish(results: Results, standings: Standings, out: Path, *, anonymous: boo
     page = render_page(contents, pictures)
     try:
         out.mkdir(parents=True, exist_ok=True)
-        write_whole(out / PAGE, page.encode())
+        hand_out(out, PAGE, page.encode())
         if standings.pools:
-            write_whole(out / "standings.csv", as_csv(standings).encode())
+            hand_out(out, "standings.csv", as_csv(standings).encode())
             _write_charts(pictures, folder)
     except OSError as error:
         raise ArenaError(
@@ -53,7 +53,7 @@ def _write_charts(pictures: list[Picture], folder: Path) -> None:
     for picture in pictures:
         for file_format, content in picture.files.items():
             path = folder / f"{picture.name}.{file_format}"
-            write_whole(path, content)
+            hand_out(folder.parent, f"{folder.name}/{path.name}", content)
             outdated.discard(path)
     for path in outdated:
         path.unlink(missing_ok=True)

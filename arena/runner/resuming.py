@@ -22,6 +22,7 @@ from arena.runner.retries import changed_message
 from arena.runner.session import Outcome, play
 from arena.runner.signals import on_stop_signal
 from arena.settings.options import Settings
+from arena.store.handed_out import withdraw
 from arena.store.writer import RunWriter
 from arena.terminal import say
 
@@ -84,7 +85,10 @@ def go_on(writer: RunWriter, run: Tournament, settings: Settings, kind: _Kind = 
         return Outcome(folder, sum(1 for _ in writer.stored_ids()), unplayed=0)
     keep_snapshots(run.engines, folder)
     _require_unchanged(run, folder)
-    writer.update(ready_again(with_successors(run)))
+    run = ready_again(with_successors(run))
+    if run != before:
+        withdraw(folder)  # If play were stopped, the earlier marks would pass for the new ones.
+    writer.update(run)
     return play_stored(writer, settings, before, kind)
 
 

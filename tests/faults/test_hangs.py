@@ -80,7 +80,10 @@ def test_a_bot_that_keeps_hanging_is_given_up_on():
     assert (row()["status"], row()["random"], row()["forfeits"]) == ("marked", "0.0", "24")
     # Only a game that a referee played is logged. The second worker may have run a little ahead.
     assert Path("marks/arena.log").read_text().count("forfeits (time)") <= 10
-    assert "given up on and this game was not played" in Path("marks/feedback/sleeper.html").read_text()
+    page = Path("marks/feedback/sleeper.html").read_text()
+    assert "random</bdi> your bot hung in 3 games, so it forfeited the rest without playing." in page
+    assert "was not played" not in page
+    assert exported("marks")[-1]["detail"].startswith("hung in 3 games against this opponent")
 
 
 @pytest.mark.parametrize("failure", ["time.sleep(600)", "1 / 0"])

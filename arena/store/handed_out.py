@@ -1,0 +1,50 @@
+"""The list of files that were made from a marking's results, so that they can go when those change."""
+
+import json
+from hashlib import sha256
+from pathlib import Path
+
+from arena.files import write_whole
+
+LIST = ".handed-out"
+"""It has a line for each file that was written, with the file's name and a hash of its content."""
+
+
+def hand_out(folder: Path, name: str, content: bytes) -> None:
+    """Write the file `name` under `folder`, and list it if the folder keeps a list."""
+    # It is listed first, so that a kill in between leaves no file that seems to be the user's.
+    if (folder / LIST).is_file():
+        with (folder / LIST).open("ab") as listing:
+            listing.write(_line(name, content) + b"\n")
+    write_whole(folder / name, content)
+
+
+def keep_list(folder: Path) -> None:
+    """Start the list if there is none. It takes in the pages of a version that kept no list."""
+    if not (folder / LIST).is_file():
+        pages = {f"feedback/{path.name}": path.read_bytes() for path in _files(folder, "feedback/*.html")}
+        lines = [_line(name, page) + b"\n" for name, page in pages.items() if b"<title>Feedback for " in page]
+        write_whole(folder / LIST, b"".join(lines))
+
+
+def withdraw(folder: Path) -> None:
+    """Remove the listed files. One that the user has added, renamed or edited is theirs, and stays."""
+    if (folder / "feedback").is_dir():
+        keep_list(folder)
+    if not (folder / LIST).is_file():
+        return
+    lines = set((folder / LIST).read_bytes().splitlines())
+    names = {line.partition(b" ")[2] for line in lines}
+    for path in _files(folder, "*", "feedback/*", "charts/*"):
+        name = path.relative_to(folder).as_posix()
+        if json.dumps(name).encode() in names and _line(name, path.read_bytes()) in lines:
+            path.unlink()
+    write_whole(folder / LIST, b"")
+
+
+def _files(folder: Path, *patterns: str) -> list[Path]:
+    return [path for pattern in patterns for path in folder.glob(pattern) if path.is_file()]
+
+
+def _line(name: str, content: bytes) -> bytes:
+    return f"{sha256(content).hexdigest()} {json.dumps(name)}".encode()
