@@ -56,7 +56,8 @@ class Identifiers:
         """Each kind of id has the headings of the columns that hold it."""
         self._shaky = {pair for pair, count in differing.items() if count >= agreeing[pair]}
         """The kinds and headings that differ as often as they agree, which may be by chance."""
-        for kind in {kind for work, author in authors for kind, _ in _ids_of(work, author)}:
+        # Canvas gives a group's work a member's number, and `authors` leaves groups out.
+        for kind in {"Canvas", *(kind for work, author in authors for kind, _ in _ids_of(work, author))}:
             evident = [
                 heading
                 for heading in headings
