@@ -22,7 +22,18 @@ serve(choose)
 """
 LEFT = "from arena.sdk import serve\nserve(lambda state: state.legal_moves()[0])\n"
 CRASHING = LEFT.replace("[0])", "[0] if len(state.moves) < 10 else secret_of_ann)")
-MARK = ["mark", "class.zip", "--roster", "roster.csv", "--against", "random=75,greedy=50", "--out", "marks"]
+MARK = [
+    "mark",
+    "class.zip",
+    "--roster",
+    "roster.csv",
+    "--against",
+    "random=75,greedy=50",
+    "--out",
+    "marks",
+    "--margin",
+    60_000,
+]
 
 
 @pytest.fixture(autouse=True)

@@ -21,7 +21,18 @@ def choose(state, turn):
 serve(choose)
 """
 OPPONENTS = ("random", "greedy")
-MARK = ["mark", "--against", "random=70,greedy=10", "--games", 24, "--seed", 5, "--no-report"]
+MARK = [
+    "mark",
+    "--against",
+    "random=70,greedy=10",
+    "--games",
+    24,
+    "--seed",
+    5,
+    "--no-report",
+    "--margin",
+    60_000,
+]
 
 
 @pytest.fixture(autouse=True)

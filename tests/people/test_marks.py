@@ -18,7 +18,7 @@ def choose(state, turn):
 serve(choose)
 """
 ILLEGAL = "def agent(obs, config):\n    return 9 if sum(map(bool, obs.board)) > 5 else obs.board.index(0)\n"
-QUICK = ["--games", 24, "--no-report"]
+QUICK = ["--games", 24, "--margin", 60_000, "--no-report"]
 
 
 @pytest.fixture(autouse=True)

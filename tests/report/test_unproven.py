@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from arena.analysis.answer import Feedback, Handouts
 from arena.model import Conditions
+from arena.model.people import Person
 from arena.report.handouts import write_handouts
 from stored_runs import alter, record, stored
 
@@ -37,7 +38,7 @@ def test_a_move_that_was_not_seen_to_lose_is_not_said_to_hold(run, page_of, visi
 
 
 def test_a_mistake_in_a_forfeited_game_is_shown_but_did_not_decide_it(run, page_of, visit):
-    page = Feedback(name="y", headline="", reason="", rows=[], names={1: "y", 0: "x"}, games=[1, 2], played=2)
+    page = Feedback(Person(name="y"), "", names={1: "y", 0: "x"}, games=[1, 2], graded=[1, 2], played=2)
     write_handouts(Handouts(files={}, pages=[page]), run)
     for path in (page_of(run), run / "feedback/y.html"):
         page = visit(path, "#game=2&move=6")
