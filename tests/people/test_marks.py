@@ -166,18 +166,7 @@ def test_a_bot_that_remembers_its_games_gets_one_mark_however_they_are_played():
         write(name, remembering)
 
     def games(out, *options):
-        arena(
-            "mark",
-            "class",
-            "--against",
-            "reference.py=50",
-            "--seed",
-            1,
-            *options,
-            "--no-report",
-            "--out",
-            out,
-        )
+        arena("mark", "class", "--against", "reference.py=50", "--seed", 1, *QUICK, *options, "--out", out)
         by_bot = {name: [] for name in ("ann", "bob", "cy")}
         for game in exported(out):
             [bot] = by_bot.keys() & game["players"]

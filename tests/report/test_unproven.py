@@ -40,9 +40,13 @@ def test_a_move_that_was_not_seen_to_lose_is_not_said_to_hold(run, page_of, visi
 def test_a_mistake_in_a_forfeited_game_is_shown_but_did_not_decide_it(run, page_of, visit):
     page = Feedback(Person(name="y"), "", names={1: "y", 0: "x"}, games=[1, 2], graded=[1, 2], played=2)
     write_handouts(Handouts(files={}, pages=[page]), run)
-    for path in (page_of(run), run / "feedback/y.html"):
+    captions = {
+        page_of(run): "6. c turns a draw into a loss",
+        run / "feedback/y.html": "Move 6, column c, turned a draw into a loss",
+    }
+    for path, caption in captions.items():
         page = visit(path, "#game=2&move=6")
         expect(page.locator("#now")).to_contain_text("a would have held")
         expect(page.locator("#deciding")).to_have_text("The forfeit decided this game.")
         expect(page.locator("#moves")).not_to_contain_text("deciding")
-        expect(page.locator(".mistakes a").first).to_contain_text("6. c turns a draw into a loss")
+        expect(page.locator(".mistakes a").first).to_contain_text(caption)
