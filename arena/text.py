@@ -75,3 +75,8 @@ def _shared(texts: Sequence[str]) -> int:
     """How many characters all of them start with."""
     first, last = min(texts), max(texts)
     return next((at for at, each in enumerate(first) if each != last[at]), len(first))
+
+
+def without_folders(name: str) -> str:
+    """Take the folders out of a name that was made from a path."""
+    return re.sub(r"[^\s=,:]*[/\\]", "", name) or "bot"

@@ -20,7 +20,7 @@ from arena.people.enrolling import NOTHING
 from arena.stats.games import Ints
 from arena.store.records import rules_of
 from arena.store.results import Results, Source
-from arena.text import counted
+from arena.text import counted, without_folders
 
 _WITHHELD = "The reason is left out of a published report."
 
@@ -45,10 +45,6 @@ def public_names(results: Results, standings: Standings) -> dict[str, str]:
             shown += "'"
         names[name] = shown
     return names
-
-
-def without_folders(name: str) -> str:
-    return re.sub(r"[^\s=,:]*[/\\]", "", name) or "bot"
 
 
 def aliases_of(results: Results, standings: Standings, earlier: Mapping[str, str]) -> dict[str, str]:

@@ -11,7 +11,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route
 
-from arena.analysis.anonymity import anonymous_record, without_folders
+from arena.analysis.anonymity import anonymous_record
 from arena.competitions import competition_of
 from arena.errors import InputError
 from arena.model import Record
@@ -19,7 +19,7 @@ from arena.model.roles import Submission
 from arena.report.page import render
 from arena.report.page.replays import Replay, replay_of
 from arena.store.reader import RunReader
-from arena.text import printable, short_names
+from arena.text import printable, short_names, without_folders
 from arena.web.addresses import root_of
 from arena.web.view import View
 
