@@ -23,7 +23,17 @@ def cost(students):
             (bots / f"student_{1000 + number}_{5000 + number}_bot.py").write_text(
                 BOT.format(f"{name} {number}")
             )
-        command = [*ARENA, "mark", "bots", "--against", "random=90,greedy=50", "--sandbox", "--out", "marks"]
+        command = [
+            *ARENA,
+            "mark",
+            "bots",
+            "--against",
+            "random=90,greedy=50",
+            "--seed",
+            "0",
+            "--out",
+            "marks",
+        ]
         whole = measure(command, Path(name))
         starts = (Path(name, "marks/arena.log").read_text().count("started student") + students) / students
         [(thinking,)] = query(Path(name, "marks"), "SELECT sum(value) / 1000 FROM games, json_each(times_ms)")
