@@ -57,11 +57,6 @@ class Referee:
         time, since the runner may now give up on the engine.
         """
         self._lineup.engines |= order.engines
-        if self._is_marked(order.jobs[0]):
-            # What a process remembers of other blocks would make a mark depend on how they were dealt.
-            for index in order.jobs[0].players:
-                if not self._lineup.engines[index].bundled:
-                    self._lineup.drop(index)
         for position, job in enumerate(order.jobs):
             started = perf_counter()
             outcome = self._play(job, order.pace, check_files=position == 0)
@@ -72,6 +67,11 @@ class Referee:
             if self._shared_core.is_due(perf_counter() - started, len(outcome.moves) - len(job.opening)):
                 self._shared_core.hold(each.child.pid for each in self._players if not each.child.has_ended())
         self._shared_core.release()
+        if self._is_marked(order.jobs[0]):
+            # What a process remembers of other blocks would make a mark depend on how they were dealt.
+            for index in order.jobs[0].players:
+                if not self._lineup.engines[index].bundled:
+                    self._lineup.drop(index)
 
     def close(self) -> None:
         self._lineup.close()
