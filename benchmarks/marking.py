@@ -1,12 +1,14 @@
 """What `arena mark` itself costs for each student, with small Python bots in the sandbox.
 
-That is the CPU time of every process, less the time on the engines' clocks and a bare start of each bot.
+That is the CPU time of the whole machine, which must be quiet, less the time on the engines' clocks and a
+bare start of each bot. A bot that is ended in its sandbox is missing from its parent's count.
 """
 
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import psutil
 from measuring import ARENA, judge, measure, query
 
 BOT = """from arena.sdk import serve
@@ -14,6 +16,11 @@ def choose(state, turn):  # {}
     return turn.rng.choice(state.winning_moves() or state.legal_moves())
 serve(choose)
 """
+
+
+def busy_seconds():
+    times = psutil.cpu_times()
+    return times.user + times.nice + times.system + times.irq + times.softirq
 
 
 def cost(students):
@@ -34,15 +41,14 @@ def cost(students):
             "--out",
             "marks",
         ]
+        before = busy_seconds()
         whole = measure(command, Path(name))
+        cpu_seconds = busy_seconds() - before
         starts = (Path(name, "marks/arena.log").read_text().count("started student") + students) / students
         [(thinking,)] = query(Path(name, "marks"), "SELECT sum(value) / 1000 FROM games, json_each(times_ms)")
         start = measure([sys.executable, "-c", "import arena.sdk"], Path(name)).cpu_seconds
-    print(
-        f"{students} students: {whole.seconds:.0f} s, {whole.cpu_seconds:.0f} s of "
-        f"CPU, {starts:.1f} starts each"
-    )
-    return whole.cpu_seconds, starts * start + thinking / students
+    print(f"{students} students: {whole.seconds:.0f} s, {cpu_seconds:.0f} s of CPU, {starts:.1f} starts each")
+    return cpu_seconds, starts * start + thinking / students
 
 
 if __name__ == "__main__":

@@ -15,6 +15,9 @@ import time
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import signal
+    from collections.abc import Callable
+
+    import psutil
 else:
     # The same functions without the enums, whose import is a quarter of our start-up.
     import _signal as signal
@@ -55,15 +58,54 @@ def _start(command: list[str], folder: str, environment: dict[str, str], stderr:
     return pid, failure
 
 
+if sys.platform == "linux":
+    # Importing psutil would be most of a guard's start-up, and a marking starts several for each student.
+
+    def _all_pids() -> list[int]:
+        return [int(name) for name in os.listdir("/proc") if name.isdecimal()]
+
+    def _parent_of(pid: int) -> int:
+        with open(f"/proc/{pid}/stat", "rb", buffering=0) as file:
+            # The name before these fields may hold anything.
+            return int(file.read().rpartition(b")")[2].split()[1])
+
+    def _resident_bytes(pid: int) -> int:
+        with open(f"/proc/{pid}/statm", "rb", buffering=0) as file:
+            return int(file.read().split()[1]) * os.sysconf("SC_PAGE_SIZE")
+
+else:
+
+    def _all_pids() -> list[int]:
+        import psutil
+
+        return psutil.pids()
+
+    def _parent_of(pid: int) -> int:
+        return _ask_psutil(pid, lambda process: process.ppid())
+
+    def _resident_bytes(pid: int) -> int:
+        return _ask_psutil(pid, lambda process: process.memory_info().rss)
+
+
+def _ask_psutil(pid: int, question: "Callable[[psutil.Process], int]") -> int:
+    """Fail as reading /proc would."""
+    import psutil
+
+    try:
+        return question(psutil.Process(pid))
+    except psutil.AccessDenied:
+        raise PermissionError from None
+    except psutil.Error:
+        raise ProcessLookupError from None
+
+
 class _Gauge:
     """Measures the guard's descendants together."""
 
     def __init__(self, memory: int, processes: int) -> None:
-        import psutil
-
         self._limit, self._most_processes = memory, processes
         self._is_ours = {0: False, os.getpid(): True}
-        self._tree: list[psutil.Process] = []
+        self._tree: list[int] = []
         self._next_search = 0.0
         self.poll_ms = _MEMORY_POLL_MS if memory else _SEARCH_MS
 
@@ -78,34 +120,30 @@ class _Gauge:
 
     def _search(self) -> None:
         """Reads only new processes, since every guard sees those of all the others come and go."""
-        import psutil
-
-        pids = {0, *psutil.pids()}
+        pids = {0, *_all_pids()}
         self._is_ours = known = {pid: is_ours for pid, is_ours in self._is_ours.items() if pid in pids}
-        self._tree = [process for process in self._tree if process.pid in pids]
+        self._tree = [pid for pid in self._tree if pid in pids]
         # One that comes before its parent waits for the next search.
         for pid in sorted(pids - known.keys()):
             try:
-                process = psutil.Process(pid)
-                known[pid] = known[process.ppid()]
-            except (psutil.Error, KeyError):
+                known[pid] = known[_parent_of(pid)]
+            except (OSError, LookupError):
                 continue
             if known[pid]:
-                self._tree.append(process)
+                self._tree.append(pid)
 
     def _use_too_much_memory(self) -> bool:
-        import psutil
-
         try:
-            if sum(process.memory_info().rss for process in self._tree) <= self._limit:
+            if sum(map(_resident_bytes, self._tree)) <= self._limit:
                 return False
             if len(self._tree) == 1 or sys.platform != "linux":
                 return True
             # Forked processes share pages, which must count once.
-            return sum(process.memory_full_info().pss for process in self._tree) > self._limit
-        except psutil.AccessDenied:
+            shares = (_ask_psutil(pid, lambda process: process.memory_full_info().pss) for pid in self._tree)
+            return sum(shares) > self._limit
+        except PermissionError:
             return True
-        except psutil.Error:
+        except (OSError, LookupError):
             self._next_search = 0.0
             return False
 
