@@ -106,13 +106,14 @@ class _Gauge:
         self._limit, self._most_processes = memory, processes
         self._is_ours = {0: False, os.getpid(): True}
         self._tree: list[int] = []
-        self._next_search = 0.0
+        self._next_search, self._began = 0.0, time.monotonic()
         self.poll_ms = _MEMORY_POLL_MS if memory else _SEARCH_MS
 
     def exceeded(self) -> str:
         """The limit that they have passed, if any."""
-        if time.monotonic() >= self._next_search:
-            self._next_search = time.monotonic() + _SEARCH_MS / 1000
+        if (now := time.monotonic()) >= self._next_search:
+            # Searches come sooner at first, while a sandbox is still starting the engine.
+            self._next_search = now + min(now - self._began, _SEARCH_MS / 1000)
             self._search()
         if 0 < self._most_processes < len(self._tree):
             return "processes"

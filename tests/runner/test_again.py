@@ -27,6 +27,7 @@ THINKER = """\
 import os, time
 from arena.sdk import serve
 BALLAST = b"x" * (150 << 20)
+time.sleep(0.5)  # Memory is only read now and then, and a trial is short.
 def choose(state, turn):
     time.sleep(0.003)
     moves = state.legal_moves()
