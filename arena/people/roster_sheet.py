@@ -24,7 +24,7 @@ _NO_GROUP = re.compile(
     r"(?i)(no (group|team)|unassigned|ungrouped|solo|alone|individual|tb[ad]|0)$"
     r"|not (in |a member)|member of more"
 )
-"""Those who have no one group share nothing. Moodle writes a sentence for them, and teachers a word."""
+"""This matches a cell that means no group: a sentence of Moodle's, or a word of a teacher's."""
 _NO_VALUE = re.compile(r"[\W_]*|[Nn]/[Aa]|NA|NaN|NULL|null|[Nn]one|TB[ACD]|[Uu]nknown|#[A-Z/]+[!?]?")
 _SUMMARY = re.compile(r"(?:grand )?totals?\b.*|(?:overall )?average|\d+ (?:students|rows|records)", re.I)
 _CANVAS_REMARK = re.compile(r"(?:Muted|Manual Posting.*)?", re.IGNORECASE)

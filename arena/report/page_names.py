@@ -9,7 +9,7 @@ from hashlib import sha256
 from arena.model.people import Person
 
 _NAME_BYTES, _ID_BYTES = 110, 70
-"""With a code and the suffix, these fit the 255 bytes that file systems allow."""
+"""A name and an id of these lengths, with a code and the suffix, fit a file name's 255 bytes."""
 _DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(?=\.|$)", re.IGNORECASE)
 """Windows opens no file of such a name."""
 

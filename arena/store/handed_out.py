@@ -7,7 +7,7 @@ from pathlib import Path
 from arena.files import write_whole
 
 LIST = ".handed-out"
-"""It has a line for each file that was written, with the file's name and a hash of its content."""
+"""The list has a line for each file that was written, with the file's name and a hash of its content."""
 
 
 def hand_out(folder: Path, name: str, content: bytes) -> None:

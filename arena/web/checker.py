@@ -31,7 +31,7 @@ _MOVES_A_BANK = 20
 _SECONDS_OF_A_TURN = 2.0
 """A check that has run for this long no longer keeps another from starting."""
 _FREE_MEMORY_MB = 1024
-"""With less, a further check could have the system kill a sound bot."""
+"""A further check needs this much free memory, or the system could kill a sound bot."""
 _LONGEST_PAUSE = 60
 _MOST_TRIES_UNATTENDED = 5
 _log = logging.getLogger(__name__)
