@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec import structs
 
-from arena.bots.applying import require_applicable
+from arena.bots import require_applicable
 from arena.competitions import competition_of
 from arena.competitions.open_run import resume_command
-from arena.competitions.track import Track
+from arena.competitions.track.play import Track
 from arena.competitions.tuning import Tuning
 from arena.errors import ArenaError, InputError, missing_extra
 from arena.games import load_game

@@ -12,7 +12,7 @@ import gymnasium
 import numpy as np
 from msgspec import structs
 
-from arena.bots.ready import ready
+from arena.bots import ready
 from arena.competitions.openings import (
     BOOK,
     CHECKED_BEFORE_PLAY,

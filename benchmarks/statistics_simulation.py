@@ -16,7 +16,7 @@ from scipy.optimize import brentq
 from scipy.special import expit, ndtri
 from statistics_games import World, draw_chance, joined
 
-from arena.competitions.comparison import SequentialTest
+from arena.competitions.comparison.play import SequentialTest
 from arena.model import Sprt, Stage
 from arena.stats.adaptive import next_step
 from arena.stats.games import Flags, Floats, Games

@@ -7,8 +7,8 @@ import numpy as np
 
 import arena
 from arena.analysis.scale import rating_of
-from arena.bots.ladder import RATINGS
-from arena.competitions.track import next_rungs
+from arena.bots import RATINGS
+from arena.competitions.track.play import next_rungs
 from arena.stats.games import Games
 
 RUNGS = dict(enumerate(RATINGS["connect4"].values()))

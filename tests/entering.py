@@ -7,7 +7,7 @@ from textwrap import dedent
 
 from arena.bots.command import launch_of
 from arena.bots.finding import find_bots
-from arena.bots.ready import _engine, ready
+from arena.bots.readying import _engine, ready
 from arena.bots.versions import changed_files
 from arena.model import Conditions, Job, Void
 from arena.model.game import Order

@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 import msgspec
 import pytest
 
-from arena.bots.ready import ready_here
+from arena.bots.readying import ready_here
 from arena.errors import ArenaError
 from arena.files import KEPT_DAYS, cache_entry, cache_folder, drafted
 from arena.model import Conditions, Engine
@@ -182,7 +182,7 @@ def test_engines_that_another_process_checked_are_held_by_the_one_that_plays(tmp
     shutil.make_archive("bot", "zip", tmp_path, "bot")
     check = """
 import msgspec
-from arena.bots.ready import ready
+from arena.bots.readying import ready
 from arena.settings.options import load_settings
 engines = ready(load_settings(None, {"engines": ["bot.zip"]})).engines
 open("engines", "wb").write(msgspec.json.encode(engines))

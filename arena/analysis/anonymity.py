@@ -13,7 +13,7 @@ import numpy as np
 from msgspec import structs
 
 from arena.analysis.standings import Standings, compute_standings
-from arena.bots.ladder import RUNGS
+from arena.bots import RUNGS
 from arena.model import Engine, Record, Sweep, Tournament, Unranked
 from arena.model.roles import Opponent, Role, Swept
 from arena.people.enrolling import NOTHING

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arena.bots.ladder import RATINGS, ladder_anchors, require_ladder
+from arena.bots import RATINGS, ladder_anchors, require_ladder
 from arena.errors import InputError
 from arena.games import load_game
 from arena.model import Engine, Tournament

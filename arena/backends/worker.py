@@ -13,7 +13,7 @@ from typing import Any
 
 from msgspec import msgpack
 
-from arena.bots.versions import changed_in_play
+from arena.bots import changed_in_play
 from arena.model import Conditions, Delivery, Job, LogLine, Record, Void
 from arena.model.game import Order, Position
 from arena.referee import Referee

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from msgspec import Struct, structs
 
 from arena.bots.detection import WAYS
-from arena.bots.ready import Entrants
+from arena.bots.readying import Entrants
 from arena.bots.sparring import Sparring, advice_on
 from arena.errors import ArenaError
 from arena.games import State

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from arena.bots.ready import ready
+from arena.bots import ready
 from arena.cli.board import Narrator, draw, search_summary, time_taken
 from arena.cli.options import ONE_ENGINE, settings_from, settings_options
 from arena.errors import ArenaError, InputError

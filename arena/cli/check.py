@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from arena.bots.starters import STARTERS, copy_adapter, copy_starter
+from arena.bots import STARTERS, copy_adapter, copy_starter
 from arena.cli.options import ONE_ENGINE, settings_from, settings_options
 from arena.errors import InputError
 from arena.protocols.adapted import bundled_adapters
@@ -14,7 +14,7 @@ from arena.terminal import say
 from arena.text import counted, listed, printable, printable_lines
 
 if TYPE_CHECKING:
-    from arena.bots.check import StepResult
+    from arena.bots import StepResult
 
 _COLOURS = {"ok": "green", "remark": "yellow", "failed": "red"}
 _LINES_SHOWN = 16
@@ -30,8 +30,7 @@ def check_command(engines: tuple[str, ...], **options: Any) -> None:
     An ENGINE is a file, a folder or a command, as for `arena run`. Exits 1 if a step fails; weak play is
     only a remark.
     """
-    from arena.bots.check import checkups
-    from arena.bots.ready import ready
+    from arena.bots import checkups, ready
     from arena.people.enrolling import take_in
 
     settings = settings_from(engines, options)

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import click
 
-from arena.bots.applying import require_applicable
+from arena.bots import require_applicable
 from arena.competitions.base import Competition
 from arena.model import Conditions
 from arena.settings.options import SETTINGS, Settings

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import click
 from msgspec import structs
 
-from arena.bots.ready import ready
+from arena.bots import ready
 from arena.cli.board import Narrator, draw, legend, search_summary, time_taken
 from arena.cli.options import ONE_ENGINE, settings_from, settings_options
 from arena.competitions.openings import generate_openings, resolve_openings

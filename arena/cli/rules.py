@@ -6,7 +6,7 @@ from math import inf
 
 import click
 
-from arena.bots.ladder import RATINGS, RUNGS
+from arena.bots import RATINGS, RUNGS
 from arena.errors import InputError, unknown
 from arena.games import IllegalMoveError, load_game, parse_moves, replay
 from arena.games.sequences import perft

@@ -9,11 +9,11 @@ from msgspec import structs
 
 from arena.api import finish, require_played, require_test, warn
 from arena.cli.options import json_option, settings_from, settings_options
-from arena.competitions.comparison import SequentialTest
+from arena.competitions.comparison.play import SequentialTest
 from arena.competitions.knockout import Knockout
-from arena.competitions.marking import Marking
+from arena.competitions.marking.play import Marking
 from arena.competitions.round_robin import RoundRobin
-from arena.competitions.track import Track
+from arena.competitions.track.play import Track
 from arena.competitions.tuning import Tuning
 from arena.errors import InputError
 from arena.model import Sprt

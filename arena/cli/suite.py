@@ -8,9 +8,9 @@ import click
 from msgspec import structs
 
 from arena.analysis.accuracy import STAGES
-from arena.analysis.suites import Question, read_suite
-from arena.bots.ready import ready
+from arena.bots import ready
 from arena.cli.options import ONE_ENGINE, PERCENT, json_option, settings_from, settings_options
+from arena.competitions.suite.positions import Question, read_suite
 from arena.errors import InputError
 from arena.model import Conditions
 from arena.people.enrolling import take_in

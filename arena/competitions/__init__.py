@@ -2,13 +2,13 @@
 
 from arena.competitions.adaptive import Adaptive
 from arena.competitions.base import Competition
-from arena.competitions.comparison import SequentialTest
+from arena.competitions.comparison.play import SequentialTest
 from arena.competitions.contest import Contest
 from arena.competitions.knockout import Knockout
-from arena.competitions.marking import Marking
+from arena.competitions.marking.play import Marking
 from arena.competitions.round_robin import Gauntlet, RoundRobin
-from arena.competitions.sweep import AdaptiveSweep, GauntletSweep, RoundRobinSweep
-from arena.competitions.track import Track
+from arena.competitions.sweep.play import AdaptiveSweep, GauntletSweep, RoundRobinSweep
+from arena.competitions.track.play import Track
 from arena.competitions.tuning import Tuning
 from arena.model import Tournament
 from arena.settings.options import Settings

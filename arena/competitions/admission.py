@@ -7,7 +7,7 @@ from itertools import count
 
 from msgspec import structs
 
-from arena.bots.names import name_clash
+from arena.bots import name_clash
 from arena.errors import InputError
 from arena.model import Engine, Tournament
 from arena.model.engine import NOT_ADMITTED

@@ -6,11 +6,14 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import structs
 
-from arena.bots.ladder import held_on_the_ladder
-from arena.bots.programs import UnfitError
-from arena.bots.ready import limit_in_contest, ready_here
-from arena.bots.snapshots import keep_snapshots
-from arena.bots.versions import is_same_player
+from arena.bots import (
+    UnfitError,
+    held_on_the_ladder,
+    is_same_player,
+    keep_snapshots,
+    limit_in_contest,
+    ready_here,
+)
 from arena.competitions.admission import admit
 from arena.competitions.again import completed_from
 from arena.competitions.base import Competition

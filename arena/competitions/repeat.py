@@ -8,8 +8,7 @@ from pathlib import Path
 import tomli_w
 from msgspec import structs
 
-from arena.bots.arguments import argument_of, as_one_argument, entry_of
-from arena.bots.snapshots import KEPT_IN
+from arena.bots import KEPT_IN, argument_of, as_one_argument, entry_of
 from arena.competitions import competition_of
 from arena.model import Conditions, Engine, Tournament
 from arena.settings.entry import LAUNCH_KEYS, Entry, format_engine

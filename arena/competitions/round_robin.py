@@ -4,8 +4,7 @@ from typing import TYPE_CHECKING
 
 from msgspec import structs
 
-from arena.bots.finding import holds_several
-from arena.bots.ladder import held_on_the_ladder, rung_entry, rungs_for
+from arena.bots import held_on_the_ladder, holds_several, rung_entry, rungs_for
 from arena.competitions.base import Competition
 from arena.errors import InputError
 from arena.model import Tournament
@@ -65,6 +64,6 @@ class Gauntlet(RoundRobin):
         return super().begun().with_engines([challenger, *(rungs if is_on_ladder else [])])
 
     def answer(self, results: "Results", standings: "Standings") -> "Answer | None":
-        from arena.analysis.placement import placement
+        from arena.competitions.gauntlet.answer import placement
 
         return placement(self.run, results, standings)

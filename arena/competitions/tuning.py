@@ -11,8 +11,7 @@ from typing import TYPE_CHECKING
 import msgspec
 from msgspec import Struct, field, structs
 
-from arena.bots.arguments import engine_argument, words_to_paste
-from arena.bots.tunable import ranges_of
+from arena.bots import engine_argument, ranges_of, words_to_paste
 from arena.competitions.admission import admit
 from arena.competitions.base import Competition
 from arena.competitions.open_run import OpenRun
@@ -160,7 +159,7 @@ class Tuning(Competition):
 
     def answer(self, results: "Results", standings: "Standings") -> "Answer | None":
         from arena.analysis.answer import Answer, Plot, Series
-        from arena.analysis.comparison import compute_comparison
+        from arena.competitions.comparison.answer import compute_comparison
         from arena.store.records import all_games
 
         if not self._details.ranges:  # A published report keeps the options to itself.

@@ -7,7 +7,7 @@ from msgspec import structs
 from arena.bots.choice import Choice
 from arena.bots.folders import BOT_FILE
 from arena.bots.notebooks import cells_named
-from arena.bots.ready import Entrants
+from arena.bots.readying import Entrants
 from arena.model.people import HandedFile, Work
 from arena.people.downloads import HandIn
 from arena.people.gathering import Gathered

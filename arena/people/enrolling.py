@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from msgspec import structs
 
-from arena.bots.ready import Entrants
+from arena.bots.readying import Entrants
 from arena.bots.snapshots import files_of_folder, named_from
 from arena.bots.versions import digest_of
 from arena.errors import InputError

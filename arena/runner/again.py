@@ -5,8 +5,7 @@ from itertools import chain
 
 from msgspec import structs
 
-from arena.bots.secrets import secrets_for
-from arena.bots.versions import has_new_play, is_same_player
+from arena.bots import has_new_play, is_same_player, secrets_for
 from arena.competitions import competition_of, kind_of
 from arena.competitions.again import AnotherRunError
 from arena.competitions.open_run import has_changed, resume_command

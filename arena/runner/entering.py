@@ -5,8 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from msgspec import structs
 
-from arena.bots.ready import Entrants, ready
-from arena.bots.versions import changed_files, has_new_play, versioned
+from arena.bots import Entrants, changed_files, has_new_play, ready, versioned
 from arena.competitions import competition_of
 from arena.competitions.admission import admit
 from arena.competitions.base import Competition

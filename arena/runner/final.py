@@ -6,9 +6,7 @@ from pathlib import Path
 
 from msgspec import structs
 
-from arena.bots.ready import ready_again
-from arena.bots.snapshots import keep_snapshots
-from arena.bots.versions import changed_files, has_new_play
+from arena.bots import changed_files, has_new_play, keep_snapshots, ready_again
 from arena.competitions import competition_of, kind_of
 from arena.competitions.admission import admit
 from arena.competitions.open_run import resume_command

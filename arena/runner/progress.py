@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from msgspec import structs
 
-from arena.bots.detection import detection_report
+from arena.bots import detection_report
 from arena.competitions.base import Competition
 from arena.competitions.open_run import OpenRun
 from arena.model import Record, Tournament

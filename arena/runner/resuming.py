@@ -5,9 +5,7 @@ from pathlib import Path
 
 from msgspec import structs
 
-from arena.bots.ready import ready_again
-from arena.bots.snapshots import keep_snapshots
-from arena.bots.versions import changed_files
+from arena.bots import changed_files, keep_snapshots, ready_again
 from arena.competitions import competition_of, kind_of
 from arena.competitions.base import Competition
 from arena.competitions.repeat import tournament_toml

@@ -6,8 +6,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from arena.bots.ready import ready_here
-from arena.bots.snapshots import keep_snapshots
+from arena.bots import keep_snapshots, ready_here
 from arena.competitions.base import Competition
 from arena.competitions.open_run import OpenRun, resume_command
 from arena.errors import ArenaError

@@ -9,7 +9,7 @@ from time import monotonic
 from typing import NamedTuple
 
 from arena.backends.base import Backend
-from arena.bots.versions import replaced_data, with_written_files
+from arena.bots import replaced_data, with_written_files
 from arena.competitions.base import Competition
 from arena.competitions.open_run import OpenRun, resume_command
 from arena.competitions.schedule import games_per_round

@@ -6,8 +6,8 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing, nullcontext
 from typing import NamedTuple
 
-from arena.analysis.suites import Question, holding_moves
-from arena.bots.ready import Entrants
+from arena.bots import Entrants
+from arena.competitions.suite.positions import Question, holding_moves
 from arena.errors import ArenaError, InputError
 from arena.games import GridGame
 from arena.process.child import HostFaultError

@@ -5,7 +5,7 @@ from datetime import datetime
 from itertools import count
 from pathlib import Path
 
-from arena.bots.ready import ready
+from arena.bots import ready
 from arena.competitions import competition_of, kind_of
 from arena.competitions.admission import admit
 from arena.errors import InputError

@@ -10,8 +10,7 @@ from tempfile import mkdtemp
 
 import msgspec
 
-from arena.bots.snapshots import KEPT_IN, keep_snapshots
-from arena.bots.unpacking import on_disk
+from arena.bots import KEPT_IN, keep_snapshots, on_disk
 from arena.files import cache_entry, cache_folder, is_within
 from arena.model import Engine
 from arena.store.inbox import Inbox

@@ -21,7 +21,7 @@ from typing import NoReturn
 import msgspec
 import psutil
 
-from arena.bots.snapshots import keep_snapshots
+from arena.bots import keep_snapshots
 from arena.errors import ArenaError
 from arena.files import cache_folder, write_whole
 from arena.model import Engine

@@ -6,11 +6,15 @@ from time import monotonic
 
 from msgspec import Struct, structs
 
-from arena.bots.check import steps_of
-from arena.bots.projects import cached_builds
-from arena.bots.ready import limit_in_contest, ready
-from arena.bots.unpacking import NoRoomError, limited_to
-from arena.bots.versions import is_same_player
+from arena.bots import (
+    NoRoomError,
+    cached_builds,
+    is_same_player,
+    limit_in_contest,
+    limited_to,
+    ready,
+    steps_of,
+)
 from arena.model import Engine, Tournament
 from arena.referee.engine import Failure
 from arena.settings.entry import Entry

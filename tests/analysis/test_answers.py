@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import pytest
 
-from arena.analysis.comparison import compute_comparison
 from arena.analysis.standings import compute_standings
-from arena.analysis.sweep import compute_curve
+from arena.competitions.comparison.answer import compute_comparison
+from arena.competitions.sweep.answer import compute_curve
 from arena.model import Sprt, Sweep
 from arena.store.results import load_results
 from stored_runs import by_strength, record, round_robin, stored

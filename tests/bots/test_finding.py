@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 import pytest
 
-from arena.bots.ready import ready
+from arena.bots.readying import ready
 from arena.bots.versions import changed_files
 from arena.cli.options import PLAY, settings_from, settings_options
 from arena.competitions.repeat import repeat_command, tournament_toml

@@ -10,7 +10,7 @@ import pytest
 from msgspec import structs
 
 from arena.bots.command import Launch
-from arena.bots.ready import _engine, ready_here
+from arena.bots.readying import _engine, ready_here
 from arena.bots.snapshots import as_snapshot, belongings, packed, unpack
 from arena.bots.versions import changed_files
 from arena.competitions.repeat import repeat_command, tournament_toml

@@ -7,7 +7,7 @@ from random import Random
 import pytest
 from msgspec import structs
 
-from arena.competitions.hangs import HangLimit
+from arena.competitions.marking.hangs import HangLimit
 from arena.model import Job, Limit, Record
 from arena.model.roles import Opponent
 from stored_runs import tournament

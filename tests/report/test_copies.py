@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from arena.analysis.copies import _agreeing, _labels
-from arena.analysis.marks import Mark
-from arena.analysis.same_files import own_contents, same_files
+from arena.competitions.marking.copies import _agreeing, _labels
+from arena.competitions.marking.marks import Mark
+from arena.competitions.marking.same_files import own_contents, same_files
 from arena.model import Engine, Limit
 from arena.model.people import Person
 from stored_runs import tournament

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from arena.analysis.marks import Bar
-from arena.analysis.own_output import split_failure, without_seeds
+from arena.competitions.marking.marks import Bar
+from arena.competitions.marking.own_output import split_failure, without_seeds
 from arena.errors import ArenaError
 from arena.runner import resuming
 from arena.settings.options import Settings

@@ -13,8 +13,7 @@ from distributed import Client
 from arena.backends.cluster.connection import connected, promptly, quiet_dask
 from arena.backends.cluster.remote_worker import Event, Lost, Refused, RemoteWorker
 from arena.backends.worker import SECONDS_TO_QUIT
-from arena.bots.programs import UnfitError
-from arena.bots.snapshots import as_snapshot
+from arena.bots import UnfitError, as_snapshot
 from arena.errors import ArenaError, InputError
 from arena.model import Conditions, Engine
 from arena.text import printable

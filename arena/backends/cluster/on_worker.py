@@ -18,10 +18,7 @@ from msgspec import msgpack
 
 from arena.backends.cluster.referee_process import RefereeProcess
 from arena.backends.worker import ends_block
-from arena.bots.programs import UnfitError
-from arena.bots.ready import ready_here
-from arena.bots.runtimes import warm_up
-from arena.bots.snapshots import snapshot_folder, unpack, with_options_moved
+from arena.bots import UnfitError, ready_here, snapshot_folder, unpack, warm_up, with_options_moved
 from arena.errors import ArenaError
 from arena.model import Conditions, Engine
 from arena.model.game import Order

@@ -12,7 +12,7 @@ from msgspec import msgpack
 
 from arena.backends.cluster import on_worker
 from arena.backends.cluster.connection import promptly
-from arena.bots.snapshots import as_snapshot, packed
+from arena.bots import as_snapshot, packed
 from arena.errors import ArenaError
 from arena.model import Conditions, Engine
 from arena.model.game import Order

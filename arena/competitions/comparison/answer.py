@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from arena.analysis.answer import Answer, Plot, Series
-from arena.analysis.forfeits import Forfeits, count_forfeits
+from arena.competitions.comparison.forfeits import Forfeits, count_forfeits
 from arena.model import Sprt
 from arena.stats.games import NO_OPENING, Games
 from arena.stats.intervals import WIDEST_MARGIN, sweep_bound

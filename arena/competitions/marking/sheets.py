@@ -6,7 +6,7 @@ import os
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from arena.analysis.marks import Mark
+from arena.competitions.marking.marks import Mark
 from arena.model.people import Enrolment, Work
 from arena.people.matching import label_of
 from arena.store.escaping import to_cell

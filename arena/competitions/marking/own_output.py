@@ -5,7 +5,7 @@ import re
 import sys
 from collections.abc import Iterable
 
-from arena.bots.snapshots import KEPT_IN
+from arena.bots import KEPT_IN
 from arena.files import cache_folder
 from arena.settings.options import SETTINGS
 

@@ -10,13 +10,12 @@ from typing import TYPE_CHECKING
 from msgspec import structs
 
 from arena.analysis.answer import Answer, Handouts
-from arena.analysis.feedback import feedback_for, games_to_grade
-from arena.analysis.mark_sheets import files_csv, marks_csv
-from arena.analysis.marks import Mark, bars_of, compute_marks
-from arena.bots.finding import holds_several
-from arena.bots.ladder import as_rung
+from arena.bots import as_rung, holds_several
 from arena.competitions.base import Competition
-from arena.competitions.hangs import HangLimit
+from arena.competitions.marking.feedback import feedback_for, games_to_grade
+from arena.competitions.marking.hangs import HangLimit
+from arena.competitions.marking.marks import Mark, bars_of, compute_marks
+from arena.competitions.marking.sheets import files_csv, marks_csv
 from arena.competitions.open_run import OpenRun
 from arena.competitions.schedule import Table, rounds_for, seatings
 from arena.errors import InputError
@@ -180,7 +179,7 @@ class Marking(Competition):
         )
 
     def handouts(self, results: "Results") -> Handouts:
-        from arena.analysis.copies import copies_text
+        from arena.competitions.marking.copies import copies_text
 
         marks, enrolment = self._marks(results), self.run.enrolment
         book, warnings = None, list[str]()

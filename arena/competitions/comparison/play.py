@@ -117,7 +117,7 @@ class SequentialTest(Competition):
         return 0 if self.over else super().unplayed(run)
 
     def answer(self, results: "Results", standings: "Standings") -> "Answer | None":
-        from arena.analysis.comparison import compute_comparison
+        from arena.competitions.comparison.answer import compute_comparison
 
         if len(results.names) != 2:
             return None

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from itertools import zip_longest
 
 from arena.analysis.answer import Feedback
-from arena.analysis.marks import Bar, Mark, bars_of, replaced_by_starter
-from arena.analysis.own_output import split_failure
+from arena.competitions.marking.marks import Bar, Mark, bars_of, replaced_by_starter
+from arena.competitions.marking.own_output import split_failure
 from arena.model import Tournament
 from arena.referee.hanging import MOST_HANGS, MOST_LATE_IN_A_ROW
 from arena.text import counted, listed, printable, without_folders

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from arena.analysis.answer import Answer
 from arena.analysis.scale import Z_95, rating_of, scale_caveat
 from arena.analysis.standings import Standings
-from arena.bots.ladder import RATINGS, RUNGS, ladder_anchors, rung_of
+from arena.bots import RATINGS, RUNGS, ladder_anchors, rung_of
 from arena.model import Engine, Tournament
 from arena.model.roles import Challenger
 from arena.store.results import Results

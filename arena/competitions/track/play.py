@@ -8,14 +8,13 @@ from typing import TYPE_CHECKING
 
 from msgspec import structs
 
-from arena.bots.ladder import RATINGS, held_on_the_ladder, require_ladder, rung_entry
-from arena.bots.versions import changed_files
+from arena.bots import RATINGS, changed_files, held_on_the_ladder, require_ladder, rung_entry
 from arena.competitions.admission import admit
 from arena.competitions.again import completed_from
 from arena.competitions.base import Competition
-from arena.competitions.checkpoints import checkpoint_entries
 from arena.competitions.open_run import OpenRun
 from arena.competitions.schedule import rounds_for
+from arena.competitions.track.checkpoints import checkpoint_entries
 from arena.errors import InputError
 from arena.model import Engine, Stage, Tournament
 from arena.model.roles import Checkpoint

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from arena.bots.trial import with_cause
+from arena.bots import with_cause
 from arena.model import Engine, Tournament
 from arena.model.people import Person, Work
 from arena.model.roles import Opponent

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from msgspec import structs
 
-from arena.bots.finding import find_bots
+from arena.bots import find_bots
 from arena.competitions.adaptive import Adaptive
 from arena.competitions.round_robin import Gauntlet, RoundRobin
 from arena.errors import InputError
@@ -57,7 +57,7 @@ class RoundRobinSweep(RoundRobin):
         return structs.replace(settings, sweep=sweep, engines=(*swept, *opponents))
 
     def answer(self, results: "Results", standings: "Standings") -> "Answer | None":
-        from arena.analysis.sweep import compute_curve
+        from arena.competitions.sweep.answer import compute_curve
 
         curve = compute_curve(results, standings, self._sweep)
         return curve.answer if curve else None

@@ -6,10 +6,7 @@ from collections.abc import Sequence
 
 from msgspec import structs
 
-from arena.bots.finding import find_bots
-from arena.bots.ladder import RUNGS
-from arena.bots.programs import Bot
-from arena.bots.ready import is_entered_as
+from arena.bots import RUNGS, Bot, find_bots, is_entered_as
 from arena.competitions.schedule import rounds_for
 from arena.errors import InputError
 from arena.model import Engine

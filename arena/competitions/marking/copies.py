@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 
-from arena.analysis.marks import Mark
-from arena.analysis.same_files import own_contents, same_files
+from arena.competitions.marking.marks import Mark
+from arena.competitions.marking.same_files import own_contents, same_files
 from arena.games import Game, load_game
 from arena.games.sequences import movers
 from arena.model import Record, Tournament

@@ -6,9 +6,7 @@ from collections.abc import Iterable, Mapping
 from hashlib import sha256
 from pathlib import Path
 
-from arena.bots.snapshots import KEPT_IN
-from arena.bots.sources import files_in, language_of
-from arena.bots.versions import digest_of
+from arena.bots import KEPT_IN, digest_of, files_in, language_of
 from arena.model import Engine
 
 _LARGEST_TEXT = 4 << 20

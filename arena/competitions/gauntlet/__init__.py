@@ -1,0 +1,1 @@
+"""A gauntlet plays one engine against each of the others."""

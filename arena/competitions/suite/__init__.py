@@ -1,0 +1,1 @@
+"""A suite sets engines positions whose right moves are known."""

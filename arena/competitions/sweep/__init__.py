@@ -1,0 +1,1 @@
+"""A sweep rates one engine at each value of a limit or an option."""

@@ -1,0 +1,1 @@
+"""A track rates a network's checkpoints on the ladder's fixed scale."""
