@@ -5,10 +5,10 @@ import sys
 from pathlib import Path
 from textwrap import dedent
 
-from arena.bots.command import launch_of
-from arena.bots.finding import find_bots
+from arena.bots.build.command import launch_of
+from arena.bots.find.finding import find_bots
 from arena.bots.readying import _engine, ready
-from arena.bots.versions import changed_files
+from arena.bots.versions.fingerprints import changed_files
 from arena.model import Conditions, Job, Void
 from arena.model.game import Order
 from arena.people.enrolling import take_in

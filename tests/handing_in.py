@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from msgspec import structs
 
-from arena.bots.finding import find_bots
+from arena.bots.find.finding import find_bots
 from arena.bots.readying import Entrants
 from arena.model import Unranked
 from arena.people.enrolling import take_in

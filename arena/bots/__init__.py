@@ -1,10 +1,13 @@
 """This package turns what a user names into an engine that is ready. Other packages import it from here."""
 
-from arena.bots.applying import require_applicable
-from arena.bots.arguments import argument_of, as_one_argument, engine_argument, entry_of, words_to_paste
-from arena.bots.check import StepResult, checkups, steps_of
-from arena.bots.detection import detection_report
-from arena.bots.finding import find_bots, holds_several
+from arena.bots.build.projects import cached_builds
+from arena.bots.build.runtimes import warm_up
+from arena.bots.find.applying import require_applicable
+from arena.bots.find.finding import find_bots, holds_several
+from arena.bots.find.names import name_clash
+from arena.bots.find.programs import Bot, UnfitError
+from arena.bots.find.sources import files_in, language_of
+from arena.bots.find.unpacking import NoRoomError, limited_to, on_disk
 from arena.bots.ladder import (
     RATINGS,
     RUNGS,
@@ -16,27 +19,20 @@ from arena.bots.ladder import (
     rung_of,
     rungs_for,
 )
-from arena.bots.names import name_clash
-from arena.bots.programs import Bot, UnfitError
-from arena.bots.projects import cached_builds
 from arena.bots.readying import Entrants, is_entered_as, limit_in_contest, ready, ready_again, ready_here
-from arena.bots.runtimes import warm_up
-from arena.bots.secrets import secrets_for
-from arena.bots.snapshots import (
-    KEPT_IN,
-    as_snapshot,
-    keep_snapshots,
-    packed,
-    snapshot_folder,
-    unpack,
-    with_options_moved,
-)
-from arena.bots.sources import files_in, language_of
 from arena.bots.starters import STARTERS, copy_adapter, copy_starter
-from arena.bots.trial import with_cause
-from arena.bots.tunable import ranges_of
-from arena.bots.unpacking import NoRoomError, limited_to, on_disk
-from arena.bots.versions import (
+from arena.bots.trial.check import StepResult, checkups, steps_of
+from arena.bots.trial.detection import detection_report
+from arena.bots.trial.first_move import with_cause
+from arena.bots.trial.tunable import ranges_of
+from arena.bots.versions.arguments import (
+    argument_of,
+    as_one_argument,
+    engine_argument,
+    entry_of,
+    words_to_paste,
+)
+from arena.bots.versions.fingerprints import (
     changed_files,
     changed_in_play,
     digest_of,
@@ -45,6 +41,16 @@ from arena.bots.versions import (
     replaced_data,
     versioned,
     with_written_files,
+)
+from arena.bots.versions.secrets import secrets_for
+from arena.bots.versions.snapshots import (
+    KEPT_IN,
+    as_snapshot,
+    keep_snapshots,
+    packed,
+    snapshot_folder,
+    unpack,
+    with_options_moved,
 )
 
 __all__ = [

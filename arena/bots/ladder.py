@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from msgspec import structs
 
-from arena.bots.programs import Bot
-from arena.bots.versions import has_new_play
+from arena.bots.find.programs import Bot
+from arena.bots.versions.fingerprints import has_new_play
 from arena.errors import InputError
 from arena.games import Game
 from arena.model import Engine, Limit, roles

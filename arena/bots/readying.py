@@ -10,18 +10,18 @@ from typing import NamedTuple, TypeVar
 
 from msgspec import structs
 
-from arena.bots.choice import Choice
-from arena.bots.command import Launch, launch_of
-from arena.bots.detection import detect
-from arena.bots.finding import find_bots
+from arena.bots.build.command import Launch, launch_of
+from arena.bots.build.runtimes import warm_up
+from arena.bots.find.choice import Choice
+from arena.bots.find.finding import find_bots
+from arena.bots.find.names import name_clash
+from arena.bots.find.programs import Bot, UnfitError
 from arena.bots.ladder import rung_of, rungs_for
-from arena.bots.names import name_clash
-from arena.bots.programs import Bot, UnfitError
-from arena.bots.runtimes import warm_up
-from arena.bots.secrets import secrets_for, with_secrets
-from arena.bots.snapshots import as_snapshot, placed_here
-from arena.bots.trial import why_unfit
-from arena.bots.versions import data_files, fingerprint, is_same_player, stamps, versioned
+from arena.bots.trial.detection import detect
+from arena.bots.trial.first_move import why_unfit
+from arena.bots.versions.fingerprints import data_files, fingerprint, is_same_player, stamps, versioned
+from arena.bots.versions.secrets import secrets_for, with_secrets
+from arena.bots.versions.snapshots import as_snapshot, placed_here
 from arena.errors import ArenaError, InputError
 from arena.games import load_game
 from arena.model import Conditions, Engine, Limit, Tournament, Unranked

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 import arena_engines
-from arena.bots.sources import language_of, suffix_of
+from arena.bots.find.sources import language_of, suffix_of
 from arena.errors import InputError
 from arena.protocols.adapted import load_adapter
 from arena.settings import values

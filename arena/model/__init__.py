@@ -14,7 +14,8 @@ from arena.model.game import (
     Talk,
     Void,
 )
-from arena.model.tournament import Conditions, Sprt, Stage, Sweep, Tournament, Unranked
+from arena.model.tournament import Conditions, Sprt, Stage, Sweep, Tournament
+from arena.model.unranked import Unranked
 
 __all__ = [
     "FORFEITS",

@@ -8,6 +8,7 @@ from msgspec import Struct, structs
 from arena.model.engine import Engine, Limit
 from arena.model.people import Enrolment
 from arena.model.roles import Rung
+from arena.model.unranked import Unranked
 
 MOST_ENGINES = 2500
 
@@ -43,15 +44,6 @@ class Stage(Struct, frozen=True, kw_only=True):
     """Only tables with an engine of this id or a later one are played."""
     tables: tuple[tuple[int, ...], ...] | None = None
     """Chosen tables, in place of those that the schedule implies."""
-
-
-class Unranked(Struct, frozen=True):
-    """A bot from a folder that could not take part."""
-
-    name: str
-    reason: str
-    person: str = ""
-    """Whose submission it is, as in an `Engine`, if it is one."""
 
 
 class Sprt(Struct, frozen=True, kw_only=True):

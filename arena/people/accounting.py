@@ -4,9 +4,9 @@ import os
 
 from msgspec import structs
 
-from arena.bots.choice import Choice
-from arena.bots.folders import BOT_FILE
-from arena.bots.notebooks import cells_named
+from arena.bots.find.choice import Choice
+from arena.bots.find.folders import BOT_FILE
+from arena.bots.find.notebooks import cells_named
 from arena.bots.readying import Entrants
 from arena.model.people import HandedFile, Work
 from arena.people.downloads import HandIn

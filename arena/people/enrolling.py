@@ -9,8 +9,8 @@ from typing import NamedTuple
 from msgspec import structs
 
 from arena.bots.readying import Entrants
-from arena.bots.snapshots import files_of_folder, named_from
-from arena.bots.versions import digest_of
+from arena.bots.versions.fingerprints import digest_of
+from arena.bots.versions.snapshots import files_of_folder, named_from
 from arena.errors import InputError
 from arena.model import Unranked
 from arena.model.people import Enrolment, Person, Work

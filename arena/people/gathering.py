@@ -7,13 +7,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
-from arena.bots.archives import LINK
-from arena.bots.detection import signs_in
-from arena.bots.folders import BOT_FILE
-from arena.bots.notebooks import Reading
-from arena.bots.sources import is_named_in, is_program, is_source, language_of, suffix_of, text_of
-from arena.bots.unpacking import bot_limits, is_archive, reading_of, unpacked
-from arena.bots.versions import digest_of
+from arena.bots.find.archives import LINK
+from arena.bots.find.folders import BOT_FILE
+from arena.bots.find.notebooks import Reading
+from arena.bots.find.sources import is_named_in, is_program, is_source, language_of, suffix_of, text_of
+from arena.bots.find.unpacking import bot_limits, is_archive, reading_of, unpacked
+from arena.bots.trial.detection import signs_in
+from arena.bots.versions.fingerprints import digest_of
 from arena.errors import InputError
 from arena.model.people import HandedFile
 from arena.people.claims import Attempt

@@ -8,9 +8,9 @@ from contextlib import suppress
 from itertools import islice, takewhile
 from typing import NamedTuple
 
-from arena.bots.archives import DEEPEST, LINK, LeftOut
-from arena.bots.sources import MOST_FILES, is_program, why_clutter
-from arena.bots.unpacking import is_packed, left_out_of
+from arena.bots.find.archives import DEEPEST, LINK, LeftOut
+from arena.bots.find.sources import MOST_FILES, is_program, why_clutter
+from arena.bots.find.unpacking import is_packed, left_out_of
 
 _UNREADABLE = "it cannot be read"
 

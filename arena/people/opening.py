@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from arena.bots.programs import UnfitError
-from arena.bots.sources import language_of
-from arena.bots.unpacking import is_archive, names_in, unpacked, unpacked_class
+from arena.bots.find.programs import UnfitError
+from arena.bots.find.sources import language_of
+from arena.bots.find.unpacking import is_archive, names_in, unpacked, unpacked_class
 from arena.people.items import Item, as_unpacked, shared_start
 from arena.people.sites import owners_part
 

@@ -5,13 +5,13 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from arena.bots.archives import LINK
-from arena.bots.detection import signs_in
-from arena.bots.folders import bots_in, has_several_bots
-from arena.bots.packages import PACKAGE_LIST
-from arena.bots.programs import stem_of
-from arena.bots.sources import is_named_in, is_source, language_of, sources_of, suffix_of, text_of
-from arena.bots.unpacking import is_archive, is_packed, packed_name
+from arena.bots.build.packages import PACKAGE_LIST
+from arena.bots.find.archives import LINK
+from arena.bots.find.folders import bots_in, has_several_bots
+from arena.bots.find.programs import stem_of
+from arena.bots.find.sources import is_named_in, is_source, language_of, sources_of, suffix_of, text_of
+from arena.bots.find.unpacking import is_archive, is_packed, packed_name
+from arena.bots.trial.detection import signs_in
 from arena.errors import InputError
 from arena.model.people import Author
 from arena.people.claims import DEEPEST_SECTION, Attempt, Claim, Layout

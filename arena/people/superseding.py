@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 
 from msgspec import structs
 
-from arena.bots.unpacking import packed_name
+from arena.bots.find.unpacking import packed_name
 from arena.errors import InputError
 from arena.model.people import Enrolment, Work
 

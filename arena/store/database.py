@@ -17,7 +17,7 @@ from arena.model.roles import Challenger, Player, Swept
 from arena.model.secrets import concealed
 from arena.settings.options import sprt_from, sprt_values
 from arena.store import schema
-from arena.store.migration import upgraded
+from arena.store.migration.settings import upgraded
 from arena.text import printable
 
 _LARGEST_LIMIT = 1e100

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from arena.bots.detection import certain_protocol
-from arena.bots.sources import sources_of
+from arena.bots.find.sources import sources_of
+from arena.bots.trial.detection import certain_protocol
 from arena.errors import InputError
 from arena.protocols.kaggle import overlooked_agent
 from arena.referee.engine import start_child
@@ -102,7 +102,7 @@ def test_a_bot_that_exits_without_reading_is_not_probed_further(monkeypatch, tmp
         return child
 
     if gone_when_asked:
-        monkeypatch.setattr("arena.bots.detection.start_child", start_and_see_it_end)
+        monkeypatch.setattr("arena.bots.trial.detection.start_child", start_and_see_it_end)
     await_input = "" if gone_when_asked else "until read -t 0; do sleep 0.01; done\n"
     with pytest.raises(InputError, match=r"(?s)status 3 before it read a line.*Command: .*Folder: .*broken"):
         admitted(write("bot.sh", f"{await_input}printf . >> starts; echo broken >&2; exit 3"))

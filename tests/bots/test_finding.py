@@ -7,7 +7,7 @@ import click
 import pytest
 
 from arena.bots.readying import ready
-from arena.bots.versions import changed_files
+from arena.bots.versions.fingerprints import changed_files
 from arena.cli.options import PLAY, settings_from, settings_options
 from arena.competitions.repeat import repeat_command, tournament_toml
 from arena.errors import InputError

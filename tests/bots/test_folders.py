@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from arena.bots.snapshots import belongings
+from arena.bots.versions.snapshots import belongings
 from arena.errors import InputError
 from entering import KAGGLE_AGENT, SHELL_BOT, admitted, found, reasons, write
 from support import arena, exported, program

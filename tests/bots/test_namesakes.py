@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from arena.bots.finding import find_bots
+from arena.bots.find.finding import find_bots
 from arena.settings.options import load_settings
 from support import arena
 

@@ -121,8 +121,8 @@ def packed(name, files, link=None):
 
 
 def test_archives_play_and_bad_ones_leave_the_rest(monkeypatch):
-    monkeypatch.setattr("arena.bots.unpacking.MOST_MB", 1)
-    monkeypatch.setattr("arena.bots.unpacking.MOST_FILES", 5)
+    monkeypatch.setattr("arena.bots.find.unpacking.MOST_MB", 1)
+    monkeypatch.setattr("arena.bots.find.unpacking.MOST_FILES", 5)
     whole = {"top/main.py": "open('w.txt')\n" + KAGGLE_AGENT, "top/w.txt": "", "__MACOSX/._main.py": ""}
     packed("class/ada.zip", whole)
     packed("class/bob.tar.gz", whole)

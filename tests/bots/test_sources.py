@@ -9,10 +9,10 @@ from pathlib import Path
 import pytest
 from msgspec import structs
 
-from arena.bots.command import Launch
+from arena.bots.build.command import Launch
 from arena.bots.readying import _engine, ready_here
-from arena.bots.snapshots import as_snapshot, belongings, packed, unpack
-from arena.bots.versions import changed_files
+from arena.bots.versions.fingerprints import changed_files
+from arena.bots.versions.snapshots import as_snapshot, belongings, packed, unpack
 from arena.competitions.repeat import repeat_command, tournament_toml
 from arena.errors import InputError
 from arena.model import Conditions, Limit, Tournament

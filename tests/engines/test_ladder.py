@@ -8,7 +8,7 @@ from msgspec import structs
 
 from arena.analysis.answer import Answer
 from arena.analysis.standings import compute_standings
-from arena.bots.finding import find_bots
+from arena.bots.find.finding import find_bots
 from arena.bots.ladder import RATINGS, RUNGS
 from arena.competitions import competition_of
 from arena.competitions.round_robin import RoundRobin

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from arena.bots.archives import Limits
+from arena.bots.find.archives import Limits
 from arena.errors import InputError
 from arena.people.enrolling import take_in
 from entering import KAGGLE_AGENT, found, settings_of, write
@@ -173,8 +173,8 @@ def test_the_starters_main_plays_with_the_students_part():
     ],
 )
 def test_one_students_excess_is_theirs_alone(form, extras, doubt, monkeypatch):
-    monkeypatch.setattr("arena.bots.unpacking.MOST_FILES", 10)
-    monkeypatch.setattr("arena.bots.unpacking.MOST_MB", 1)
+    monkeypatch.setattr("arena.bots.find.unpacking.MOST_FILES", 10)
+    monkeypatch.setattr("arena.bots.find.unpacking.MOST_MB", 1)
     taken = taken_in(delivered(bobs({"bot.py": B} | extras), form), by_person=False)
     assert taken.played == ({"Ann": A} if doubt else {"Ann": A, "Bob": B})
     assert doubt in taken.works["Bob"].doubt
@@ -210,10 +210,10 @@ def test_an_unreadable_file_is_one_students(monkeypatch):
 
 
 def test_a_class_may_be_larger_than_a_bot_but_has_a_limit(monkeypatch):
-    monkeypatch.setattr("arena.bots.unpacking.MOST_FILES", 2)
+    monkeypatch.setattr("arena.bots.find.unpacking.MOST_FILES", 2)
     source = delivered({f"cs_1_2026_hw/s{n}_10{n}_500{n}_bot.py": A for n in range(3)}, "zip")
     with monkeypatch.context() as patch:
-        patch.setattr("arena.bots.unpacking.CLASS_LIMITS", Limits(2, 1))
+        patch.setattr("arena.bots.find.unpacking.CLASS_LIMITS", Limits(2, 1))
         with pytest.raises(InputError, match=r"limit of 2 files\. Unpack it"):
             taken_in(source)
     assert len(taken_in(source).played) == 3

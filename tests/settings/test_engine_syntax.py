@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
-from arena.bots.programs import find_program
+from arena.bots.find.programs import find_program
 from arena.errors import InputError
 from arena.model import Limit
 from arena.protocols import PROTOCOLS

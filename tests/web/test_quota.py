@@ -12,8 +12,8 @@ from pathlib import Path
 
 import pytest
 
-from arena.bots.programs import UnfitError
-from arena.bots.unpacking import NoRoomError, limited_to, unpacked
+from arena.bots.find.programs import UnfitError
+from arena.bots.find.unpacking import NoRoomError, limited_to, unpacked
 from arena.store.inbox import Inbox, OverQuotaError
 from contest_site import LEFT, RANDOM, checked, contest, games_of, invite, upload, verdict, zipped
 from support import program, wait_until

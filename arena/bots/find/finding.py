@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 from msgspec import structs
 
-from arena.bots.assembly import assembled
-from arena.bots.choice import Choice
-from arena.bots.folders import bots_in, folder_of_bots
+from arena.bots.find.assembly import assembled
+from arena.bots.find.choice import Choice
+from arena.bots.find.folders import bots_in, folder_of_bots
+from arena.bots.find.names import distinct_names
+from arena.bots.find.programs import Bot, UnfitError, stem_of
+from arena.bots.find.unpacking import is_packed, packed_name
 from arena.bots.ladder import as_rung
-from arena.bots.names import distinct_names
-from arena.bots.programs import Bot, UnfitError, stem_of
-from arena.bots.unpacking import is_packed, packed_name
 from arena.errors import InputError
 from arena.model import Engine, Recipe, Unranked
 from arena.protocols.adapted import load_adapter

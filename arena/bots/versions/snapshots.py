@@ -9,10 +9,10 @@ from typing import TypeVar
 
 from msgspec import msgpack, structs
 
-from arena.bots.programs import Bot, UnfitError, named_paths
-from arena.bots.runtimes import find_tool
-from arena.bots.sources import files_in
-from arena.bots.versions import data_files, digest_of, named_files
+from arena.bots.build.runtimes import find_tool
+from arena.bots.find.programs import Bot, UnfitError, named_paths
+from arena.bots.find.sources import files_in
+from arena.bots.versions.fingerprints import data_files, digest_of, named_files
 from arena.files import cache_entry, drafted, is_within
 from arena.model import Engine
 from arena.settings.values import absolute

@@ -12,9 +12,9 @@ from contextlib import ExitStack, suppress
 from itertools import groupby
 from time import monotonic
 
-from arena.bots.programs import Bot, UnfitError
-from arena.bots.sources import sources_of
-from arena.bots.trial import account_of, hints_for
+from arena.bots.find.programs import Bot, UnfitError
+from arena.bots.find.sources import sources_of
+from arena.bots.trial.first_move import account_of, hints_for
 from arena.model import Conditions, Engine, Evidence
 from arena.process.child import Listener
 from arena.process.load import LoadMeter

@@ -4,13 +4,13 @@ import os
 import re
 from collections.abc import Collection, Iterable, Mapping
 
-from arena.bots.choice import Choice
-from arena.bots.detection import signs_in
-from arena.bots.folders import is_called_no_bot
-from arena.bots.projects import BUILDS
-from arena.bots.snapshots import files_of_folder, named_from
-from arena.bots.sources import has_main, is_named_in, language_of, sources_of, text_of
-from arena.bots.versions import digest_of
+from arena.bots.build.projects import BUILDS
+from arena.bots.find.choice import Choice
+from arena.bots.find.folders import is_called_no_bot
+from arena.bots.find.sources import has_main, is_named_in, language_of, sources_of, text_of
+from arena.bots.trial.detection import signs_in
+from arena.bots.versions.fingerprints import digest_of
+from arena.bots.versions.snapshots import files_of_folder, named_from
 from arena.protocols import NATIVE
 from arena.protocols.adapted import adapters_for, load_adapter
 

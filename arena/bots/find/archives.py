@@ -9,8 +9,8 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from typing import IO, NamedTuple
 
-from arena.bots.programs import UnfitError
-from arena.bots.sources import why_clutter
+from arena.bots.find.programs import UnfitError
+from arena.bots.find.sources import why_clutter
 
 LINK = "a link or device"
 DEEPEST = 100

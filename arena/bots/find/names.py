@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import count
 
-from arena.bots.programs import Bot
-from arena.bots.versions import arguments
+from arena.bots.find.programs import Bot
+from arena.bots.versions.fingerprints import arguments
 from arena.errors import InputError
 from arena.model import Engine, Limit
 from arena.model.secrets import REFERENCE

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from arena.bots.agents import FINAL_NAMES, agents_among, gives_an_answer, mentioned_in, reached
+from arena.bots.find.agents import FINAL_NAMES, agents_among, gives_an_answer, mentioned_in, reached
 from arena.text import listed, printable
 
 WRITEFILE = re.compile(r"\A\s*%%(?:write)?file +(-a +|--append +)?(\S+) *\n")

@@ -8,8 +8,8 @@ from collections.abc import Iterable, Sequence
 
 from msgspec import structs
 
-from arena.bots.packages import declared_packages
-from arena.bots.programs import Bot
+from arena.bots.build.packages import declared_packages
+from arena.bots.find.programs import Bot
 from arena.files import is_within
 from arena.games import load_game
 from arena.model import PYTHON, Conditions, Engine, Limit, Recipe

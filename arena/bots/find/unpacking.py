@@ -15,13 +15,13 @@ from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from arena.bots.agents import agents_among
-from arena.bots.archives import DEEPEST, LeftOut, Limits, Member, members_of, sifted, why_misplaced
-from arena.bots.notebooks import WRITEFILE, Notebook, Reading
-from arena.bots.programs import UnfitError, stem_of
-from arena.bots.runtimes import find_tool
-from arena.bots.sources import MOST_FILES, language_of
-from arena.bots.versions import digest_of
+from arena.bots.build.runtimes import find_tool
+from arena.bots.find.agents import agents_among
+from arena.bots.find.archives import DEEPEST, LeftOut, Limits, Member, members_of, sifted, why_misplaced
+from arena.bots.find.notebooks import WRITEFILE, Notebook, Reading
+from arena.bots.find.programs import UnfitError, stem_of
+from arena.bots.find.sources import MOST_FILES, language_of
+from arena.bots.versions.fingerprints import digest_of
 from arena.errors import ArenaError, InputError
 from arena.files import cache_entry, cache_folder, drafted, head_of, read_text
 from arena.protocols.base import parsed

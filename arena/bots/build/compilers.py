@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from hashlib import sha256
 
-from arena.bots.programs import Bot, UnfitError
-from arena.bots.runtimes import find_tool, runtime_of
-from arena.bots.sources import (
+from arena.bots.build.runtimes import find_tool, runtime_of
+from arena.bots.find.programs import Bot, UnfitError
+from arena.bots.find.sources import (
     HEADER_SUFFIXES,
     code_of,
     has_main,
@@ -20,8 +20,8 @@ from arena.bots.sources import (
     suffix_of,
     text_of,
 )
-from arena.bots.trial import is_hidden, sandbox_hint, with_cause
-from arena.bots.versions import digest_of
+from arena.bots.trial.first_move import is_hidden, sandbox_hint, with_cause
+from arena.bots.versions.fingerprints import digest_of
 from arena.errors import ArenaError
 from arena.files import cache_entry, drafted
 from arena.model import Conditions, Engine

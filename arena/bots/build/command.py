@@ -8,10 +8,10 @@ from importlib.util import find_spec
 from typing import NamedTuple
 
 import arena.sdk
-from arena.bots.packages import installed
-from arena.bots.programs import Bot, UnfitError
-from arena.bots.runtimes import RUNTIMES, find_tool, is_python, reads_typescript, runtime_of
-from arena.bots.sources import language_of
+from arena.bots.build.packages import installed
+from arena.bots.build.runtimes import RUNTIMES, find_tool, is_python, reads_typescript, runtime_of
+from arena.bots.find.programs import Bot, UnfitError
+from arena.bots.find.sources import language_of
 from arena.errors import missing_extra
 from arena.files import cached_text, head_of, is_within
 from arena.model import PYTHON, Conditions, Engine, Recipe
@@ -79,7 +79,7 @@ def _command(
     if language == "javascript" or (language == "typescript" and _node_runs_typescript()):
         return _node_command(*words)
 
-    from arena.bots.compilers import compiled, jars_of, java_main_class
+    from arena.bots.build.compilers import compiled, jars_of, java_main_class
 
     built = compiled(bot, conditions, own)
     if language == "java":

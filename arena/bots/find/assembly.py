@@ -7,25 +7,23 @@ from typing import NamedTuple
 
 from msgspec import structs
 
-from arena.bots.archives import LINK
-from arena.bots.choice import Choice
-from arena.bots.detection import certain_protocol, signs_in
-from arena.bots.folders import bot_in, own_entry
-from arena.bots.packages import PACKAGE_LIST, declared_packages
-from arena.bots.programs import Bot, UnfitError, find_folder, find_program, named_paths, stem_of
-from arena.bots.projects import built, usual_build
-from arena.bots.snapshots import (
-    KEPT_IN,
-    as_snapshot,
-    files_of_folder,
-    named_from,
-    placed_here,
-    snapshot_folder,
-    take_snapshot,
+from arena.bots.build.packages import PACKAGE_LIST, declared_packages
+from arena.bots.build.projects import built, usual_build
+from arena.bots.find.archives import LINK
+from arena.bots.find.choice import Choice
+from arena.bots.find.folders import bot_in, own_entry
+from arena.bots.find.programs import Bot, UnfitError, find_folder, find_program, named_paths, stem_of
+from arena.bots.find.sources import (
+    ENVIRONMENT,
+    files_in,
+    has_main,
+    is_program,
+    language_of,
+    sources_of,
+    text_of,
 )
-from arena.bots.sources import ENVIRONMENT, files_in, has_main, is_program, language_of, sources_of, text_of
-from arena.bots.starter_code import adapters_file, note_unused_work, overlaid
-from arena.bots.unpacking import (
+from arena.bots.find.starter_code import adapters_file, note_unused_work, overlaid
+from arena.bots.find.unpacking import (
     innermost,
     is_archive,
     is_packed,
@@ -35,7 +33,17 @@ from arena.bots.unpacking import (
     revision_of,
     unpacked,
 )
-from arena.bots.versions import data_files, named_files
+from arena.bots.trial.detection import certain_protocol, signs_in
+from arena.bots.versions.fingerprints import data_files, named_files
+from arena.bots.versions.snapshots import (
+    KEPT_IN,
+    as_snapshot,
+    files_of_folder,
+    named_from,
+    placed_here,
+    snapshot_folder,
+    take_snapshot,
+)
 from arena.errors import InputError
 from arena.files import cache_folder, is_within
 from arena.protocols import ADAPTED, NATIVE

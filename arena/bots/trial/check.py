@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from msgspec import Struct, structs
 
-from arena.bots.detection import WAYS
 from arena.bots.readying import Entrants
-from arena.bots.sparring import Sparring, advice_on
+from arena.bots.trial.detection import WAYS
+from arena.bots.trial.sparring import Sparring, advice_on
 from arena.errors import ArenaError
 from arena.games import State
 from arena.model import Conditions, Engine, Evidence, Limit

@@ -10,8 +10,8 @@ from functools import lru_cache
 
 from msgspec import structs
 
-from arena.bots.programs import Bot
-from arena.bots.sources import files_in, is_ordinary_folder, is_source, text_of
+from arena.bots.find.programs import Bot
+from arena.bots.find.sources import files_in, is_ordinary_folder, is_source, text_of
 from arena.errors import InputError
 from arena.files import is_within
 from arena.games import load_game

@@ -10,8 +10,8 @@ from collections.abc import Sequence
 from hashlib import sha256
 from importlib.util import find_spec
 
-from arena.bots.programs import Bot, UnfitError
-from arena.bots.sources import text_of
+from arena.bots.find.programs import Bot, UnfitError
+from arena.bots.find.sources import text_of
 from arena.errors import ArenaError, missing_extra
 from arena.files import cache_entry, drafted, read_text
 from arena.model import Engine

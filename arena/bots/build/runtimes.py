@@ -7,7 +7,7 @@ import subprocess
 from collections.abc import Sequence
 from functools import cache
 
-from arena.bots.programs import UnfitError
+from arena.bots.find.programs import UnfitError
 from arena.games import load_game
 from arena.model import Engine
 from arena.process.sandbox import is_system, python_runtime

@@ -9,7 +9,7 @@ from itertools import pairwise
 from msgspec import Struct, structs
 
 import arena_engines
-from arena.bots.sources import files_in, is_source, language_of, sources_of, suffix_of
+from arena.bots.find.sources import files_in, is_source, language_of, sources_of, suffix_of
 from arena.errors import InputError, unknown
 from arena.files import head_of
 from arena.model import Limit, Recipe

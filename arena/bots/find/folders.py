@@ -10,13 +10,12 @@ from pathlib import Path
 
 from msgspec import structs
 
-from arena.bots.agents import only_tries_out
-from arena.bots.choice import Choice
-from arena.bots.detection import certain_protocol, signs_in
-from arena.bots.programs import Bot, find_folder, find_program, findable, on_path
-from arena.bots.projects import BUILDS
-from arena.bots.runtimes import RUNTIMES, is_python
-from arena.bots.sources import (
+from arena.bots.build.projects import BUILDS
+from arena.bots.build.runtimes import RUNTIMES, is_python
+from arena.bots.find.agents import only_tries_out
+from arena.bots.find.choice import Choice
+from arena.bots.find.programs import Bot, find_folder, find_program, findable, on_path
+from arena.bots.find.sources import (
     files_in,
     has_main,
     is_ordinary_folder,
@@ -27,8 +26,9 @@ from arena.bots.sources import (
     suffix_of,
     text_of,
 )
-from arena.bots.unpacking import innermost, is_archive, is_packed, unpacked
-from arena.bots.versions import digest_of
+from arena.bots.find.unpacking import innermost, is_archive, is_packed, unpacked
+from arena.bots.trial.detection import certain_protocol, signs_in
+from arena.bots.versions.fingerprints import digest_of
 from arena.errors import InputError
 from arena.files import is_within
 from arena.process.sandbox import is_system

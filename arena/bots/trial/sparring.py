@@ -5,7 +5,7 @@ from random import Random
 
 from msgspec import structs
 
-from arena.bots.trial import hints_for
+from arena.bots.trial.first_move import hints_for
 from arena.games import State, load_game
 from arena.model import Conditions, Engine, Evidence, Job, Limit
 from arena.process.child import EngineFaultError

@@ -22,6 +22,7 @@ from arena.model.roles import (
 from arena.settings.entry import Entry
 from arena.settings.secrets import Hider
 from arena.settings.values import DEFAULT_LIMIT
+from arena.store.migration.failures import upgrade_unranked
 
 _WITHOUT_WORK = {
     "handed in nothing.": "",
@@ -61,7 +62,8 @@ def upgraded(run: Tournament, stored: str) -> Tournament:
         run,
         engines=tuple(engines),
         unranked=tuple(
-            structs.replace(bot, person=bot.name if bot.name in old.people else "") for bot in run.unranked
+            upgrade_unranked(structs.replace(bot, person=bot.name if bot.name in old.people else ""))
+            for bot in run.unranked
         ),
         enrolment=_enrolment(run, old.people),
         details=run.details if run.schedule == "tuning" else {},

@@ -9,12 +9,12 @@ from contextlib import suppress
 from hashlib import sha256
 from tempfile import TemporaryDirectory
 
-from arena.bots.compilers import past_rustup, run_tool
-from arena.bots.programs import UnfitError
-from arena.bots.runtimes import runtime_of
-from arena.bots.snapshots import snapshot_folder, take_snapshot
-from arena.bots.sources import files_in, is_program, language_of
-from arena.bots.trial import with_cause
+from arena.bots.build.compilers import past_rustup, run_tool
+from arena.bots.build.runtimes import runtime_of
+from arena.bots.find.programs import UnfitError
+from arena.bots.find.sources import files_in, is_program, language_of
+from arena.bots.trial.first_move import with_cause
+from arena.bots.versions.snapshots import snapshot_folder, take_snapshot
 from arena.files import cache_entry, cache_folder, head_of, write_whole
 from arena.process.sandbox import Sandbox
 from arena.terminal import notice

@@ -2,8 +2,8 @@
 
 import os
 
+from arena.bots.find.unpacking import is_packed
 from arena.bots.ladder import as_rung
-from arena.bots.unpacking import is_packed
 from arena.errors import InputError
 from arena.settings.options import Settings
 from arena.settings.values import absolute

@@ -1,0 +1,1 @@
+"""This package compiles a bot, installs its packages and makes the command that starts it."""
