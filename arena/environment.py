@@ -24,9 +24,10 @@ from arena.competitions.openings import (
 from arena.errors import ArenaError, InputError
 from arena.games import Game, IllegalMoveError, State, replay
 from arena.process.child import HostFaultError
-from arena.protocols import PROTOCOLS, RefusalError
+from arena.protocols import RefusalError
 from arena.referee.clock import Clock
-from arena.referee.engine import Failure, RunningEngine
+from arena.referee.engine import Failure
+from arena.referee.player import Player
 from arena.settings.options import Settings
 from arena.solver import book
 from arena.text import printable
@@ -56,40 +57,33 @@ class EngineSeats:
         entrants = ready(structs.replace(settings, game=game.spec))
         if len(entrants.engines) != 1:
             raise InputError(f"the opponent must be one engine that can play.{entrants.reasons}")
-        self._game, self._conditions, [self._engine] = game, entrants.conditions, entrants.engines
-        self._idle: list[RunningEngine] = []
-        self._seated: dict[int, RunningEngine] = {}
+        self._conditions, [engine] = entrants.conditions, entrants.engines
+        self._limits = [engine.limit] * game.seats
+        self._players = [Player(engine, self._conditions) for _ in range(game.seats - 1)]
 
     def new_game(self, seed: int, opening: _Opening) -> None:
-        self._idle += self._seated.values()
-        self._seated, self._seed, self._opening = {}, seed, opening
-        if PROTOCOLS[self._engine.protocol].one_game_only:
-            self.close()
-        self._clock = Clock([self._engine.limit] * self._game.seats, self._conditions)
+        self._seated: dict[int, Player] = {}
+        self._seed, self._opening = seed, opening
+        self._clock = Clock(self._limits, self._conditions)
 
     def play(self, state: State) -> None:
-        seat, name = state.to_move, printable(self._engine.name)
+        """Make the engine's move in `state`. A seat is given its player at its first move of a game."""
+        seat = state.to_move
+        player = self._seated.get(seat) or self._players[len(self._seated)]
         try:
             if seat not in self._seated:
-                self._seated[seat] = (
-                    self._idle.pop()
-                    if self._idle
-                    else RunningEngine(self._engine, self._game, self._conditions)
-                )
-                self._seated[seat].new_game(
-                    seat,
-                    [self._engine.limit] * self._game.seats,
-                    lambda: self._seed + seat,
-                    opening=self._opening,
-                )
-            self._seated[seat].play(state, self._clock)
+                self._seated[seat] = player
+                player.new_game(seat, self._limits, lambda: self._seed + seat, opening=self._opening)
+            player.play(state, self._clock)
         except (Failure, HostFaultError, RefusalError) as fault:
             self.close()
-            raise ArenaError(f"{name} {fault.explained() if isinstance(fault, Failure) else fault}") from None
+            reason = fault.explained() if isinstance(fault, Failure) else fault
+            raise ArenaError(f"{printable(player.engine.name)} {reason}") from None
 
     def close(self) -> None:
-        while self._idle or self._seated:
-            (self._idle.pop() if self._idle else self._seated.popitem()[1]).close()
+        self._seated = {}
+        for player in self._players:
+            player.close()
 
 
 class FunctionSeats:

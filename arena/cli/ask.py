@@ -1,6 +1,6 @@
 """`arena ask`: one engine, one position."""
 
-from contextlib import suppress
+from contextlib import closing, suppress
 from typing import Any
 
 import click
@@ -14,8 +14,8 @@ from arena.model import Conditions, Engine
 from arena.model.grade import VALUE_NAMES
 from arena.process.child import HostFaultError
 from arena.protocols import RefusalError
-from arena.referee.asking import replies
 from arena.referee.engine import Failure, Reply
+from arena.referee.player import Player
 from arena.settings.options import Settings
 from arena.solver import is_solvable
 from arena.terminal import show
@@ -47,12 +47,12 @@ def ask(settings: Settings, moves: str) -> None:
 
 def _reply(engine: Engine, state: State, conditions: Conditions) -> Reply:
     try:
-        [reply] = replies(engine, conditions, [state])
+        with closing(Player(engine, conditions)) as player:
+            return player.ask(state, conditions.seed)
     except (HostFaultError, RefusalError) as fault:
         raise ArenaError(f"{printable(engine.name)} could not be asked: {fault}") from None
-    if isinstance(reply, Failure):
-        raise ArenaError(f"{printable(engine.name)} {reply.explained()}")
-    return reply
+    except Failure as failure:
+        raise ArenaError(f"{printable(engine.name)} {failure.explained()}") from None
 
 
 def _judgement(game: GridGame, state: State, move: str) -> str:

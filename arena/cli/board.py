@@ -143,14 +143,8 @@ class Narrator:
     def forfeit(self, culprit: int, end: str, detail: str, evidence: Evidence | None) -> Text:
         text = Text.assemble(self.seat(culprit), f" forfeits by {_FORFEITS.get(end, printable(end))}")
         text.append(f": {printable(detail).rstrip('.')}." if detail else ".")
-        evidence = evidence or Evidence()
-        for title, lines in (
-            ("Last lines exchanged (> to the engine, < from it)", [*map(printable, evidence.lines)]),
-            ("The end of its stderr", printable_lines(evidence.stderr).splitlines()),
-        ):
-            if lines:
-                text.append(f"\n\n{title}:", "bold")
-                text.append("".join(f"\n  {line}" for line in lines))
+        if evidence and (lines := evidence.excerpt(0)):
+            text.append("\n\n" + printable_lines("\n".join(lines)))
         return text
 
 

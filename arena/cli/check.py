@@ -61,12 +61,7 @@ def _show(step: str, result: "StepResult") -> None:
     summary, *details = printable_lines(result.detail).split("\n")
     click.echo(f"  {verdict}  {step}{': ' if summary else ''}{summary}")
     lines = [line.removeprefix("  ") for line in details]
-    for title, shown in (
-        ("Last lines", result.evidence.lines),
-        ("stderr", result.evidence.stderr.splitlines()),
-    ):
-        if shown:
-            lines += [f"{title}:", *(f"  {printable(line, 300)}" for line in shown[-_LINES_SHOWN:])]
+    lines += [printable(line, 300) for line in result.evidence.excerpt(_LINES_SHOWN)]
     lines += [f"To mend: {printable(result.advice)}"] if result.advice else []
     for line in lines:
         click.echo(_INDENT + line)

@@ -21,8 +21,9 @@ from arena.process.child import HostFaultError
 from arena.protocols import RefusalError
 from arena.protocols.search_output import LONGEST_TALK
 from arena.referee.clock import Clock
-from arena.referee.engine import Failure, Reply, RunningEngine
+from arena.referee.engine import Failure, Reply
 from arena.referee.game import Seat, play_game, tell_the_others
+from arena.referee.player import Player
 from arena.settings.entry import Entry
 from arena.settings.options import Settings
 from arena.terminal import say, show
@@ -158,11 +159,7 @@ def _play_one(
     with ExitStack() as running:
         for seat, member in enumerate(table, 1):
             if member.engine:
-                seats.append(
-                    player := running.enter_context(
-                        closing(RunningEngine(member.engine, state.game, conditions))
-                    )
-                )
+                seats.append(player := running.enter_context(closing(Player(member.engine, conditions))))
                 player.new_game(seat, limits, lambda: rng.getrandbits(63), opening=state.moves)
             else:
                 seats.append(people)

@@ -66,6 +66,22 @@ class Evidence(Struct, frozen=True, omit_defaults=True):
     lines: tuple[str, ...] = ()
     """The last lines exchanged: `> ` went to the engine and `< ` came from it."""
     stderr: str = ""
+    """The end of what the engine wrote to its standard error."""
+
+    def excerpt(self, most: int = 8) -> list[str]:
+        """Return the lines that show this evidence: a title for each part, then its last lines, indented.
+
+        At most `most` lines of each part are shown, or all if `most` is 0. An empty part is left out.
+        """
+        shown = []
+        for title, lines in (("Last lines:", self.lines), ("stderr:", self.stderr.splitlines())):
+            if lines:
+                shown += [title, *(f"  {line}" for line in lines[-most:])]
+        return shown
+
+    def below(self, summary: str) -> str:
+        """Return `summary` with an excerpt of this evidence indented below it."""
+        return "\n  ".join([summary, *self.excerpt()])
 
 
 class Record(Struct, frozen=True, array_like=True, gc=False):

@@ -12,10 +12,11 @@ from arena.model.roles import Opponent
 from arena.process.child import Child, HostFaultError
 from arena.process.machine import SharedCore
 from arena.referee.clock import Clock
-from arena.referee.engine import Reply, RunningEngine
+from arena.referee.engine import Reply
 from arena.referee.fast_path import FastPath
 from arena.referee.game import forfeit, play_game
 from arena.referee.lineup import BadOptionsError, Lineup, UnstartableError
+from arena.referee.player import Player
 from arena.referee.warnings import Warnings
 
 _MOVES_AT_THE_END = 4
@@ -42,9 +43,9 @@ class Referee:
         self._lineup = Lineup(conditions, changed)
         self._shared_core = SharedCore()
         self._lineup.before_start = self._shared_core.release
-        self._lineup.on_start = self._started
+        self._lineup.after_start = self._started
         self._warnings = Warnings(game, warn)
-        self._players: list[RunningEngine] = []
+        self._players: list[Player] = []
         self._seatings: dict[tuple[int, ...], tuple[Clock, FastPath]] = {}
         """What the games of one seating share, until an engine is started."""
         self._position_after = lru_cache(maxsize=256)(partial(replay, game))
@@ -82,7 +83,7 @@ class Referee:
             for index in job.players if check_files else ():
                 lineup.require_unchanged(index)
             self._players = []
-            players = self._players = lineup.seated(job, limits)
+            players = self._players = lineup.seat(job, limits)
             if job.players not in self._seatings:
                 clock = Clock(limits, self._conditions)
                 self._seatings[job.players] = clock, FastPath(players, clock)
@@ -123,7 +124,7 @@ class Referee:
         if pace:
             sleep(pace * (_MOVES_AT_THE_END if state.scores else 1))
 
-    def _started(self, player: RunningEngine) -> None:
+    def _started(self, player: Player) -> None:
         _log.info("started %s", player.engine.name)
         self._seatings.clear()
         # Naming the player would make a cycle, which keeps an ended engine's output until a rare collection.

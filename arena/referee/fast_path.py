@@ -16,7 +16,7 @@ from arena.process.deadline import SLICE_MS
 from arena.protocols.search_output import usual_report
 from arena.protocols.ugi import START, Ugi
 from arena.referee.clock import Clock
-from arena.referee.engine import RunningEngine
+from arena.referee.player import Player
 
 _START = START.encode()
 _READ = 8192
@@ -26,7 +26,7 @@ _LONGEST_USUAL = 100
 class FastPath:
     """For one seating of running engines, under limits that `clock` has."""
 
-    def __init__(self, players: Sequence[RunningEngine], clock: Clock) -> None:
+    def __init__(self, players: Sequence[Player], clock: Clock) -> None:
         self._players = players
         self._engines = [player.protocol for player in players if isinstance(player.protocol, Ugi)]
         self._possible = len(self._engines) == len(players) and all(each.plain for each in self._engines)

@@ -1,12 +1,13 @@
 """The engines that one worker keeps running between games."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from hashlib import blake2b
 
-from arena.games import load_game
 from arena.model import Conditions, Engine, Job, Limit
 from arena.protocols import RefusalError
-from arena.referee.engine import Failure, RunningEngine
+from arena.referee.engine import Failure
+from arena.referee.player import Player
 
 MOST_LIVE_ENGINES = 8
 
@@ -42,28 +43,38 @@ class Lineup:
         self.engines: dict[int, Engine] = {}
         """These are the engines that the lineup has been told of, by id."""
         self.before_start: Callable[[], None] = lambda: None
-        self.on_start: Callable[[RunningEngine], None] = lambda _: None
+        self.after_start: Callable[[Player], None] = lambda _: None
         self._conditions = conditions
-        self._game = load_game(conditions.game)
         self._changed = changed
-        self._live: dict[int, RunningEngine] = {}
+        self._live: dict[int, Player] = {}
 
-    def seated(self, job: Job, limits: Sequence[Limit]) -> list[RunningEngine]:
-        """The job's players by seat, each ready for a new game."""
-        live = self._live
-        if len(live) > MOST_LIVE_ENGINES - len(limits):
+    def seat(self, job: Job, limits: Sequence[Limit]) -> list[Player]:
+        """Get each of the job's engines ready for its game, and return their players in the order of seats.
+
+        Raise `UnstartableError` or `BadOptionsError` if one does not get ready.
+        """
+        if len(self._live) > MOST_LIVE_ENGINES - len(limits):
             self._make_room(job.players)
         players = []
         for seat, index in enumerate(job.players, 1):
-            if player := live.get(index):
-                try:
-                    self._new_game(player, job, seat, limits)
-                except (Failure, RefusalError):
-                    # Whatever it did after its last game is no fault.
-                    self.drop(index)
-                    player = None
-            players.append(player or self._start(index, job, seat, limits))
+            player, options = self.player(index), job.options[seat - 1] if job.options else None
+            try:
+                player.new_game(seat, limits, partial(self._seed, job, seat), options, job.opening)
+            except (Failure, RefusalError) as failure:
+                self.drop(index)
+                if job.options and isinstance(failure, Failure) and player.games:
+                    raise BadOptionsError(seat, failure) from None
+                reason = failure.explained() if isinstance(failure, Failure) else str(failure)
+                raise UnstartableError(index, reason) from None
+            players.append(player)
         return players
+
+    def player(self, index: int) -> Player:
+        """Return the player of the engine with this id, which need not have a process yet."""
+        if not (player := self._live.get(index)):
+            player = self._live[index] = Player(self.engines[index], self._conditions)
+            player.before_start, player.after_start = partial(self._before_start, index), self.after_start
+        return player
 
     def require_unchanged(self, index: int) -> None:
         if self._changed(self.engines[index]):
@@ -72,7 +83,7 @@ class Lineup:
     def drop(self, index: int) -> None:
         """End the engine's process at once, so that nothing it still writes can reach another game."""
         if player := self._live.pop(index, None):
-            player.child.end()
+            player.end()
 
     def close(self) -> None:
         for player in self._live.values():
@@ -88,24 +99,9 @@ class Lineup:
         while len(live.keys() | needed) > MOST_LIVE_ENGINES:
             live.pop(next(iter(live))).close()
 
-    def _start(self, index: int, job: Job, seat: int, limits: Sequence[Limit]) -> RunningEngine:
+    def _before_start(self, index: int) -> None:
         self.require_unchanged(index)
         self.before_start()
-        player = None
-        try:
-            player = self._live[index] = RunningEngine(self.engines[index], self._game, self._conditions)
-            self.on_start(player)
-            self._new_game(player, job, seat, limits)
-        except (Failure, RefusalError) as failure:
-            self.drop(index)
-            if job.options and isinstance(failure, Failure) and player and player.games:
-                raise BadOptionsError(seat, failure) from None
-            reason = failure.explained() if isinstance(failure, Failure) else str(failure)
-            raise UnstartableError(index, reason) from None
-        return player
 
-    def _new_game(self, player: RunningEngine, job: Job, seat: int, limits: Sequence[Limit]) -> None:
-        def seed() -> int:
-            return game_seed(self._conditions.seed, job, [self.engines[index] for index in job.players], seat)
-
-        player.new_game(seat, limits, seed, job.options[seat - 1] if job.options else None, job.opening)
+    def _seed(self, job: Job, seat: int) -> int:
+        return game_seed(self._conditions.seed, job, [self.engines[index] for index in job.players], seat)

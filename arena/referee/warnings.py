@@ -8,7 +8,7 @@ from arena.games import Game
 from arena.games.sequences import movers
 from arena.model import Evaluation, Limit, Record
 from arena.process.load import Sample, demand, spent_between
-from arena.referee.engine import RunningEngine
+from arena.referee.player import Player
 from arena.text import printable, quoted
 
 _ENOUGH_WATCHING = 0.5
@@ -26,11 +26,11 @@ class Warnings:
     def __init__(self, game: Game, warn: Callable[[str], None]) -> None:
         self._game, self._warn = game, warn
         self._warned: set[tuple[str, str]] = set()
-        self._waiting: list[tuple[RunningEngine, Sample]] = []
+        self._waiting: list[tuple[Player, Sample]] = []
         self._since = 0.0
         self._totals: dict[str, tuple[float, float, float]] = {}
 
-    def long_move_began(self, waiting: Iterable[RunningEngine]) -> None:
+    def long_move_began(self, waiting: Iterable[Player]) -> None:
         self._waiting = [(player, player.channel.meter.sample()) for player in waiting]
         self._since = perf_counter()
 
@@ -49,7 +49,7 @@ class Warnings:
             elif demanded > _BUSY_SHARE * watched and ran > _RUNNING_SHARE * watched:
                 self._once(name, "cpu", "uses the processor off its turn, which takes time from its rivals.")
 
-    def game_ended(self, record: Record, players: Sequence[RunningEngine]) -> None:
+    def game_ended(self, record: Record, players: Sequence[Player]) -> None:
         self._waiting.clear()
         for seat, player in enumerate(players, 1):
             engine = player.engine

@@ -12,8 +12,8 @@ from arena.errors import ArenaError, InputError
 from arena.games import GridGame
 from arena.process.child import HostFaultError
 from arena.protocols import PROTOCOLS, RefusalError
-from arena.referee.asking import replies
 from arena.referee.engine import Failure, Reply
+from arena.referee.player import Player
 from arena.runner.signals import on_stop_signal
 from arena.terminal import Meter
 from arena.text import printable
@@ -62,11 +62,14 @@ def _answers(
     stopping, shown = threading.Event(), 0
 
     def work(index: int, places: range) -> None:
-        engine, states = entrants.engines[index], (suite[at].state for at in places)
+        engine = entrants.engines[index]
         try:
-            with closing(replies(engine, entrants.conditions, states)) as answered:
-                for at, answer in zip(places, answered, strict=True):
-                    found[index, at] = answer
+            with closing(Player(engine, entrants.conditions)) as player:
+                for at in places:
+                    try:
+                        found[index, at] = player.ask(suite[at].state, entrants.conditions.seed)
+                    except Failure as failure:
+                        found[index, at] = failure
                     if stopping.is_set():
                         return
         except (HostFaultError, RefusalError) as fault:

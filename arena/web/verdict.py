@@ -16,7 +16,6 @@ from arena.bots import (
     steps_of,
 )
 from arena.model import Engine, Tournament
-from arena.referee.engine import Failure
 from arena.settings.entry import Entry
 from arena.settings.options import Settings
 from arena.settings.values import DEFAULT_LIMIT
@@ -72,6 +71,6 @@ def _failed_step(engine: Engine, run: Tournament) -> str:
     """An account of the step that the engine fails, or nothing if it passes all."""
     for step, result in steps_of(engine, run.conditions, brisk=True):
         if result.verdict == "failed":
-            account = Failure("", result.detail, result.evidence).explained()
+            account = result.evidence.below(result.detail)
             return printable_lines(f"It failed the step '{step}': {account}\n{result.advice}".strip())
     return ""

@@ -10,14 +10,13 @@ import time
 import psutil
 import pytest
 
-from arena.games import load_game
 from arena.model import Conditions, Engine, Limit
 from arena.process.child import Child
 from arena.process.load import LoadMeter
 from arena.process.machine import SharedCore, usable_threads
 from arena.protocols.readiness import Activity
-from arena.referee.engine import RunningEngine
 from arena.referee.lineup import MOST_LIVE_ENGINES
+from arena.referee.player import Player
 from support import ROOT, exported, started, wait_until
 
 ENDLESS = ("--games", 10_000_000)
@@ -212,7 +211,8 @@ def test_a_hundred_restarts_with_high_descriptors_leak_nothing():
     before = us.num_fds(), us.children()
     try:
         for _ in range(100):
-            player = RunningEngine(engine, load_game("connect4"), Conditions())
+            player = Player(engine, Conditions())
+            player.start()
             assert player.child.stdout > 1024
             player.new_game(1, [engine.limit] * 2, int)
             player.close()

@@ -5,6 +5,7 @@ import re
 import shlex
 import sys
 from collections.abc import Iterable, Sequence
+from contextlib import closing
 
 from msgspec import structs
 
@@ -15,7 +16,8 @@ from arena.games import load_game
 from arena.model import PYTHON, Conditions, Engine, Limit, Recipe
 from arena.protocols import PROTOCOLS, RefusalError
 from arena.referee.clock import Clock
-from arena.referee.engine import Failure, RunningEngine
+from arena.referee.engine import Failure
+from arena.referee.player import Player
 from arena.settings.values import absolute
 from arena.text import printable
 
@@ -95,8 +97,8 @@ def account_of(engine: Engine, failure: Failure, hint: str = "") -> str:
     """The failure, then the command and folder, then the evidence."""
     command = shlex.join(sys.executable if word == PYTHON else word for word in engine.command)
     stderr = _RUNTIME_NOISE.sub("", failure.evidence.stderr)
-    failure = Failure(failure.end, failure.detail, structs.replace(failure.evidence, stderr=stderr))
-    summary, newline, evidence = failure.explained().partition("\n")
+    explained = structs.replace(failure.evidence, stderr=stderr).below(failure.detail)
+    summary, newline, evidence = explained.partition("\n")
     summary = with_cause(summary, stderr.splitlines() if failure.end == "crash" else ())
     delay = _about_delay(engine) if failure.end == "time" else ""
     sentences = " ".join(filter(None, [summary, delay, hint]))
@@ -115,16 +117,14 @@ def _try_out(engine: Engine, conditions: Conditions) -> None:
     game = load_game(conditions.game)
     PROTOCOLS[engine.protocol].require_playable(engine, game)
     limits = [_brief(engine.limit)] * game.seats
-    player = RunningEngine(engine, game, conditions)
-    try:
+    with closing(Player(engine, conditions)) as player:
+        player.start()
         state = player.protocol.trial_position()
         player.new_game(state.to_move, limits, lambda: 0)
         # Lateness is for the games to punish, so it has its whole limit and the time to start up as well.
         clock = Clock(limits, conditions)
         clock.allowed[state.to_move - 1] = Clock([engine.limit], conditions, conditions.startup).allowed[0]
         player.play(state, clock)
-    finally:
-        player.close()
 
 
 def _brief(limit: Limit) -> Limit:

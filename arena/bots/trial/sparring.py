@@ -12,8 +12,9 @@ from arena.process.child import EngineFaultError
 from arena.protocols import PROTOCOLS, RefusalError
 from arena.protocols.readiness import forced_positions
 from arena.referee.clock import Clock
-from arena.referee.engine import Failure, Reply, RunningEngine
+from arena.referee.engine import Failure, Reply
 from arena.referee.game import Seat, play_game
+from arena.referee.player import Player
 from arena.text import printable
 
 _MOST_MOVES = 40
@@ -56,38 +57,30 @@ class Sparring:
         self.awaits_move = False
         """Whether it was last asked for a move, and not to get ready."""
         self._rng = Random(1)
-        self._player: RunningEngine | None = None
+        self._player = Player(engine, conditions, strict=True)
 
     @property
-    def player(self) -> RunningEngine:
-        """A new process if there is none."""
-        self._player = self._player or RunningEngine(self.engine, self.game, self.conditions)
+    def player(self) -> Player:
+        """The engine's player, whose process is started if none is running."""
+        self._player.start()
         return self._player
 
     def close(self) -> None:
-        if self._player:
-            self._player.child.end()
-            self._player = None
+        self._player.end()
 
     def play(
         self, state: State, seat: int, *, most_moves: int = _MOST_MOVES, limit: Limit | None = None
     ) -> list[float]:
         """The milliseconds that each of its moves took."""
         limits, times = [limit or self.engine.limit] * self.game.seats, list[float]()
-        if self.player.protocol.one_game_only and self.player.games:
-            self.close()
-        player, self._player, self.awaits_move = self.player, None, False
-        try:
-            player.new_game(seat, limits, lambda: self._rng.getrandbits(31), self.options, state.moves)
-            if player.child.has_ended():
-                raise player.fail(EngineFaultError("crash", "ended"))
-            self.awaits_move = True
-            if most_moves:
-                self._play_out(player, state, seat, _Partner(self._rng, times, most_moves), limits, times)
-        except BaseException:
-            player.child.end()
-            raise
-        self._player, self.stray = player, self.stray or player.channel.stray
+        player, self.awaits_move = self._player, False
+        player.new_game(seat, limits, lambda: self._rng.getrandbits(31), self.options, state.moves)
+        if player.child.has_ended():
+            raise player.fail(EngineFaultError("crash", "ended"))
+        self.awaits_move = True
+        if most_moves:
+            self._play_out(player, state, seat, _Partner(self._rng, times, most_moves), limits, times)
+        self.stray = self.stray or player.channel.stray
         return times
 
     def ask(self, state: State) -> None:
@@ -96,7 +89,7 @@ class Sparring:
 
     def _play_out(
         self,
-        player: RunningEngine,
+        player: Player,
         state: State,
         seat: int,
         partner: Seat,

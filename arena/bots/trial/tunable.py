@@ -11,7 +11,8 @@ from arena.model import Conditions, Engine
 from arena.process.child import HostFaultError
 from arena.protocols import RefusalError
 from arena.protocols.options import NUMBER, EngineOption
-from arena.referee.engine import Failure, RunningEngine
+from arena.referee.engine import Failure
+from arena.referee.player import Player
 from arena.settings.keys import option_named
 from arena.stats.tuning import Range
 from arena.text import listed, printable, quoted
@@ -70,7 +71,7 @@ def _name_and_ends(text: str, known: Container[str]) -> tuple[str, list[float]]:
 def _declared(engine: Engine, conditions: Conditions) -> dict[str, EngineOption]:
     game = load_game(conditions.game)
     try:
-        with closing(RunningEngine(engine, game, conditions)) as player:
+        with closing(Player(engine, conditions)) as player:
             player.new_game(1, [engine.limit] * game.seats, lambda: 0)
             return player.protocol.declared
     except (Failure, HostFaultError, RefusalError) as fault:
