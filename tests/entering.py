@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 from textwrap import dedent
 
-from arena.bots.build.command import launch_of
+from arena.bots.build.command import prepare_launch
 from arena.bots.find.finding import find_bots
 from arena.bots.readying import _engine, ready
 from arena.bots.versions.fingerprints import changed_files
@@ -60,7 +60,7 @@ def admitted(*entries, limit=None, **conditions):
 
 def as_engine(bot):
     """With no trial, as a UGI engine."""
-    return _engine(bot, bot.protocol or "ugi", "", launch_of(bot, "", Conditions()))
+    return _engine(bot, bot.protocol or "ugi", "", prepare_launch(bot, "", Conditions()))
 
 
 def reasons(entrants):

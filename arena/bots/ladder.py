@@ -1,4 +1,4 @@
-"""The reference ladder: bundled engines under limits that play alike on any machine."""
+"""This module defines the ladder: bundled engines under limits that play alike on any machine."""
 
 from collections.abc import Iterable, Sequence
 from math import inf
@@ -16,6 +16,8 @@ from arena_engines import COMPILED_GAMES, LIMITS_IGNORED, has_compiled_rules
 
 
 class Rung(NamedTuple):
+    """A rung is one step of the ladder: a bundled engine and the limit that it plays under."""
+
     engine: str
     limit: Limit
 
@@ -39,17 +41,19 @@ _MEASURED = {
     "powerup": (0, 440, 485, 814, 679, 758, 1043, 1176, None),
     "roundfour": (0, 912, 1139, 1888, 1936, 2003, 2248, 2443, None),
 }
-"""In the order of `RUNGS`, and found as docs/engines.md says."""
+"""The Elo ratings of the rungs in each game, in the order of `RUNGS`, with None for a rung that is unrated.
+docs/engines.md says how they were measured.
+"""
 RATINGS = {
     game: {name: elo for name, elo in zip(RUNGS, ratings, strict=True) if elo is not None}
     for game, ratings in _MEASURED.items()
 }
-"""By game, then by rung."""
+"""The published Elo rating of each rung, by game and then by the rung's name."""
 _MOST_NODES_IN_PLAIN_PYTHON = 300
 
 
 def rungs_for(game: Game) -> list[str]:
-    """Those that are rated in `game`, or else those that can play it at a bearable pace."""
+    """Return the names of the rungs that are rated in `game`, or else of those that play it fast enough."""
     if game.spec in RATINGS:
         return list(RATINGS[game.spec])
     most = inf if game.name in COMPILED_GAMES or has_compiled_rules(game) else _MOST_NODES_IN_PLAIN_PYTHON
@@ -57,7 +61,10 @@ def rungs_for(game: Game) -> list[str]:
 
 
 def as_rung(entry: Entry) -> Entry:
-    """The engine and limit that a name such as `mcts-300` stands for. Any other entry is left as it is."""
+    """Expand an entry that names a rung, such as `mcts-300`, into its engine and limit.
+
+    Any other entry is returned unchanged.
+    """
     rung = RUNGS.get(entry.program)
     if rung is None or rung.engine == entry.program:
         return entry
@@ -67,7 +74,7 @@ def as_rung(entry: Entry) -> Entry:
 
 
 def rung_of(engine: Bot | Engine) -> str | None:
-    """The rung that an entrant plays as, whatever it is called."""
+    """Return the name of the rung that has this engine's program and limit, or None if no rung does."""
     if not engine.bundled:
         return None
     is_ignored = engine.limit is not None and engine.limit.kind in LIMITS_IGNORED.get(engine.program, ())
@@ -78,12 +85,12 @@ def rung_of(engine: Bot | Engine) -> str | None:
 
 
 def rung_entry(rung: str, name: str = "") -> Entry:
-    """The rung as an opponent that the arena adds."""
+    """Make the entry for a rung that the arena itself adds as an opponent."""
     return Entry(name=name or rung, program=RUNGS[rung].engine, limit=RUNGS[rung].limit, added=True)
 
 
 def ladder_anchors(game: str, engines: Iterable[Engine]) -> dict[int, float]:
-    """Give the published rating of each engine that plays as a rung, by its id."""
+    """Return, by engine id, the published rating of each engine that plays exactly as a rated rung does."""
     ratings = RATINGS.get(game, {})
     return {
         engine.id: ratings[rung]
@@ -93,7 +100,7 @@ def ladder_anchors(game: str, engines: Iterable[Engine]) -> dict[int, float]:
 
 
 def held_on_the_ladder(game: str, engines: Sequence[Engine]) -> list[Engine]:
-    """Pick the engines that play as rated rungs, each in the role that holds it at its rating."""
+    """Return the engines that play as rated rungs, each with a role that fixes its published rating."""
     anchors = ladder_anchors(game, engines)
     return [
         structs.replace(each, role=roles.Rung(anchors[each.id])) for each in engines if each.id in anchors
@@ -101,5 +108,6 @@ def held_on_the_ladder(game: str, engines: Sequence[Engine]) -> list[Engine]:
 
 
 def require_ladder(game: str) -> None:
+    """Raise `InputError` unless the game has a rated ladder."""
     if game not in RATINGS:
         raise InputError(f"{game or 'this game'} has no rated ladder. These have one: {', '.join(RATINGS)}.")

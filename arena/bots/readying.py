@@ -1,4 +1,4 @@
-"""Making engines ready to play: found, built, identified, given their limits and tried out."""
+"""This module makes engines ready to play: it finds, builds and identifies each bot, and tries it out."""
 
 import os
 import queue
@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeVar
 
 from msgspec import structs
 
-from arena.bots.build.command import Launch, launch_of
+from arena.bots.build.command import Launch, prepare_launch
 from arena.bots.build.runtimes import warm_up
 from arena.bots.find.choice import Choice
 from arena.bots.find.finding import find_bots
@@ -21,7 +21,7 @@ from arena.bots.trial.detection import detect
 from arena.bots.trial.first_move import why_unfit
 from arena.bots.versions.fingerprints import data_files, fingerprint, is_same_player, stamps, versioned
 from arena.bots.versions.secrets import secrets_for, with_secrets
-from arena.bots.versions.snapshots import as_snapshot, placed_here
+from arena.bots.versions.snapshots import as_snapshot, place_here
 from arena.errors import ArenaError, InputError
 from arena.games import load_game
 from arena.model import Conditions, Engine, Limit, Tournament, Unranked
@@ -38,13 +38,17 @@ from arena.terminal import notice
 from arena.text import listed, printable, quoted
 
 _DESCRIPTORS_A_THREAD = 40
-"""Probing keeps several processes of a bot at once."""
+"""A thread needs this many file descriptors to probe a bot, which keeps several processes open at once."""
 _SECONDS_OF_QUIET_WAITING = 5
 _Entrant = TypeVar("_Entrant", Bot, Engine)
 
 
 def limit_under(protocol: str, asked: Limit | None) -> Limit:
-    """The limit that a bot of this protocol plays under. A time limit binds all."""
+    """Return the limit that a bot of this protocol plays under when the user asks for `asked`.
+
+    A time limit binds every bot. A bot that cannot be told a depth or a node count gets its platform's clock
+    instead.
+    """
     platform = PROTOCOLS[protocol].platform_limit
     if platform is None:
         return asked or DEFAULT_LIMIT
@@ -52,7 +56,10 @@ def limit_under(protocol: str, asked: Limit | None) -> Limit:
 
 
 def limit_in_contest(protocol: str, run: Tournament) -> Limit:
-    """A bot that cannot be told a depth or nodes has its platform's clock, but never more than `--hang`."""
+    """Return the limit that an upload of this protocol plays under in a contest.
+
+    A bot that cannot be told a depth or a node count gets its platform's clock, but never more than `--hang`.
+    """
     limit = run.limit or DEFAULT_LIMIT
     own, longest_ms = limit_under(protocol, limit), max(round(run.conditions.hang * 1000), 1)
     if own == limit or max(own.movetime, own.first_movetime) + own.bank <= longest_ms:
@@ -63,7 +70,10 @@ def limit_in_contest(protocol: str, run: Tournament) -> Limit:
 def limit_notes(
     engines: Sequence[Engine], asked: Mapping[str, Limit], conditions: Conditions
 ) -> Iterator[str]:
-    """What a reader should know of the limits. `asked` has, by name, those that were given."""
+    """Return notes on the engines whose protocols cannot pass on the limit as it was asked for.
+
+    `asked` holds the limits that the user gave, by engine name.
+    """
     names: dict[str, list[str]] = {}
     for engine in engines:
         if remark := _remark(engine, asked.get(engine.name), conditions):
@@ -95,28 +105,30 @@ def _in_words(clock: Limit) -> str:
 
 
 class Entrants(NamedTuple):
-    """Who plays, who cannot, and what a reader of the results should know about them."""
+    """This holds the engines that are ready to play, the bots that cannot, and notes about both."""
 
     conditions: Conditions
     engines: tuple[Engine, ...]
     unranked: tuple[Unranked, ...]
     notes: tuple[str, ...]
     choices: Mapping[str, Choice]
-    """This records, by person, how the bot of each submission was chosen."""
+    """How the main file of each submission was chosen, by the submission's `person`."""
 
     @property
     def reasons(self) -> str:
-        """A line for each that cannot play, to end a message with."""
+        """A text to append to a message, with a line for each unranked bot that says why it cannot play."""
         return "".join(f"\n{printable(bot.name)} {bot.reason}" for bot in self.unranked)
 
 
 def ready(
     settings: Settings, earlier: Sequence[Engine] = (), taken: Sequence[Engine] = (), *, try_out: bool = True
 ) -> Entrants:
-    """The engines of `settings`, in order. One that cannot play is refused, or if from a folder unranked.
+    """Find, build and try out the bots that the settings name, and return them as engines in the same order.
 
-    One that is among a run's `earlier` entrants comes with that entrant's id, and no other gets a name of
-    those that are `taken`. Without `try_out` no engine is asked for a move, and none that exists is refused.
+    A bot that cannot play raises `InputError`, unless it comes from a folder of bots, in which case it is
+    listed as unranked. A bot that is among the run's `earlier` entrants keeps that entrant's id, and no other
+    bot gets the name of an engine in `taken`. If `try_out` is false, no engine is asked for a move, and any
+    bot that exists but cannot start is unranked.
     """
     conditions = settings.conditions()
     if conditions.sandbox:
@@ -126,11 +138,11 @@ def ready(
     )
     if len(bots) > MOST_ENGINES:
         raise InputError(f"a run takes at most {MOST_ENGINES:,} engines, not {len(bots):,}.")
-    known = _recognised(bots, entries, plain_names, earlier, taken)
+    known = _recognise(bots, entries, plain_names, earlier, taken)
     new = {bot.name: bot for bot in bots if bot.name not in known or _is_outdated(known[bot.name], bot)}
     optional = {bot.name for bot in bots if bot.optional}
-    identify = partial(_identified, conditions=conditions, given=secrets)
-    engines = _each(list(new.values()), identify, optional, unranked)
+    identify = partial(_identify, conditions=conditions, given=secrets)
+    engines = _apply_to_each(list(new.values()), identify, optional, unranked)
     notes += sandbox_notes() if conditions.sandbox else []
     for engine in engines:
         if engine.settings != (given := new[engine.name].settings):
@@ -150,7 +162,7 @@ def ready(
         notes.append(f"Only {kind.title} bots were entered, so the game is {kind.title}'s: {kind.own_game}.")
     warm_up(engines, conditions.game)
     if try_out:
-        engines = _each(engines, partial(_tried, conditions=conditions), optional, unranked)
+        engines = _apply_to_each(engines, partial(_try_out, conditions=conditions), optional, unranked)
         notes += limit_notes(engines, {bot.name: bot.limit for bot in bots if bot.limit}, conditions)
     made = {name: engine for name, engine in known.items() if name not in new}
     made |= {engine.name: engine for engine in engines}
@@ -171,24 +183,27 @@ def ready(
 
 
 def is_entered_as(earlier: Engine, bot: Bot) -> bool:
-    """Whether a bot that has just been found would play exactly as that entrant of a run does."""
+    """Return whether a bot that has just been found would play exactly as the `earlier` entrant does."""
     return is_same_player(earlier, _engine(bot, bot.protocol or earlier.protocol, "", Launch()))
 
 
 def ready_here(engine: Engine, conditions: Conditions) -> Engine:
-    """For an engine that was entered earlier or elsewhere: the cache or a runtime may have moved."""
+    """Make an engine's command again for this machine, where the cache or a runtime may be elsewhere.
+
+    It is for an engine that was entered earlier or on another machine. Raises `UnfitError` if that fails.
+    """
     if engine.bundled or not engine.recipe.words:
         return engine
-    engine = placed_here(as_snapshot(engine) if conditions.sandbox else engine, confined=conditions.sandbox)
-    launch = launch_of(engine, engine.protocol, conditions)
+    engine = place_here(as_snapshot(engine) if conditions.sandbox else engine, confined=conditions.sandbox)
+    launch = prepare_launch(engine, engine.protocol, conditions)
     return structs.replace(engine, secrets=secrets_for(engine.recipe, engine.secrets), **launch._asdict())
 
 
 def ready_again(run: Tournament) -> Tournament:
-    """A stored run with each of its engines ready here."""
+    """Return a stored run with its engines made ready on this machine, and their secrets found again."""
     if run.conditions.sandbox:
         require_sandbox()
-    remade = _each(run.playing, partial(ready_here, conditions=run.conditions), (), [])
+    remade = _apply_to_each(run.playing, partial(ready_here, conditions=run.conditions), (), [])
     warm_up(remade, run.conditions.game)
     return with_secrets(run.with_engines(remade))
 
@@ -197,7 +212,7 @@ def _engine(bot: Bot, protocol: str, detected: str, launch: Launch) -> Engine:
     settings = (
         PROTOCOLS[protocol].settings_for(bot.files[0], bot.settings)[0] if protocol and bot.files else {}
     )
-    # What was handed in or unpacked is all the bot's own, where a user's folder may hold logs and the like.
+    # Every file of a submission or an archive is part of the bot, but a user's own folder may hold logs too.
     is_submission = bot.optional or not bot.recipe.origin
     return Engine(
         name=bot.name,
@@ -218,15 +233,15 @@ def _engine(bot: Bot, protocol: str, detected: str, launch: Launch) -> Engine:
     )
 
 
-def _identified(bot: Bot, conditions: Conditions, given: Mapping[str, str]) -> Engine:
+def _identify(bot: Bot, conditions: Conditions, given: Mapping[str, str]) -> Engine:
+    """Find a bot's protocol, build it, and return it as an engine. Raises `UnfitError` if that fails."""
+
     def started_as(protocol: str, way: str) -> Engine:
-        engine = _engine(bot, protocol, way, launch_of(bot, protocol, conditions))
+        engine = _engine(bot, protocol, way, prepare_launch(bot, protocol, conditions))
         return structs.replace(engine, secrets=secrets_for(bot.recipe, given))
 
-    protocol, way = (
-        bot.protocol,
-        "source" * (bot.protocol == ADAPTED and not os.path.isabs(bot.recipe.adapter)),
-    )
+    protocol = bot.protocol
+    way = "source" if protocol == ADAPTED and not os.path.isabs(bot.recipe.adapter) else ""
     if not protocol:
         protocol, way = detect(bot, lambda: started_as("", ""), conditions)
     kind = PROTOCOLS[protocol]
@@ -237,21 +252,25 @@ def _identified(bot: Bot, conditions: Conditions, given: Mapping[str, str]) -> E
     return started_as(protocol, way)
 
 
-def _tried(engine: Engine, conditions: Conditions) -> Engine:
+def _try_out(engine: Engine, conditions: Conditions) -> Engine:
+    """Ask an engine for a first move, and return it with its full version.
+
+    Raises `UnfitError` if it fails.
+    """
     before = stamps(engine, data_files(engine))
     if reason := why_unfit(engine, conditions):
         raise UnfitError(reason)
     return versioned(engine, conditions.game, before)
 
 
-def _recognised(
+def _recognise(
     bots: Sequence[Bot],
     entries: Mapping[str, Entry],
     plain_names: Mapping[str, str],
     earlier: Sequence[Engine],
     taken: Sequence[Engine],
 ) -> dict[str, Engine]:
-    """Find the entrant that each bot already is, so that a command typed again enters nobody twice."""
+    """Return, by bot name, the earlier entrant that each bot already is, so that nobody is entered twice."""
     by_owner = defaultdict[str, list[Engine]](list)
     for engine in earlier:
         by_owner[engine.person].append(engine)
@@ -272,13 +291,13 @@ def _recognised(
 
 
 def _could_be(earlier: Engine, bot: Bot, entry: Entry, plain_name: str) -> bool:
-    """Whether the entry asks for that entrant's place in the run, whatever their versions."""
+    """Return whether the entry asks for the `earlier` entrant's place in the run, whatever their versions."""
     if bot.person:
         return True
     if isinstance(entry.role, Checkpoint):
         return isinstance(earlier.role, Checkpoint) and earlier.role.step == entry.role.step
     if isinstance(entry.role, Opponent):
-        # Its name goes into the seeds of the games, so under another it would play others.
+        # An opponent's name goes into the seeds, so under another name it would play other games.
         return isinstance(earlier.role, Opponent | Rung) and plain_name == (earlier.seed_name or earlier.name)
     is_named_alike = bot.name in (earlier.name, earlier.seed_name)
     sets_a_bar = isinstance(earlier.role, Opponent) and earlier.role.bar is not None
@@ -286,14 +305,19 @@ def _could_be(earlier: Engine, bot: Bot, entry: Entry, plain_name: str) -> bool:
 
 
 def _is_outdated(earlier: Engine, bot: Bot) -> bool:
-    """Whether the stored entrant must be made anew, because it lacks its keys or its files have moved."""
+    """Return whether a stored entrant must be made again, because it needs its secrets or its files have
+    moved.
+    """
     return bool(bot.recipe.secrets) or (not earlier.recipe.snapshot and earlier.program != bot.program)
 
 
 def _in_role(
     engine: Engine, name: str, plain_name: str, role: Role, earlier: Engine | None, taken: Sequence[Engine]
 ) -> Engine:
-    """An entrant that was recognised keeps its id and seeds, and also its role unless it is now given one."""
+    """Return the engine with its role, and with the id and seeds of the `earlier` entrant if it is one.
+
+    Such an entrant also keeps its role, unless it is now given one.
+    """
     if earlier is None:
         # Who else is entered may change an opponent's name, and must not change its games.
         seed_name = plain_name if isinstance(role, Opponent) else ""
@@ -308,13 +332,17 @@ def _in_role(
     )
 
 
-def _each(
+def _apply_to_each(
     entrants: Sequence[_Entrant],
     step: Callable[[_Entrant], Engine],
     optional: Collection[str],
     unranked: list[Unranked],
 ) -> list[Engine]:
-    """What `step` makes of each. An `optional` one for which it raises `UnfitError` joins `unranked`."""
+    """Apply `step` to each bot or engine in parallel, and return the engines that result.
+
+    If `step` raises `UnfitError`, a bot whose name is in `optional` is added to `unranked`, and any other
+    raises `InputError`.
+    """
     engines = []
     for entrant, result in zip(entrants, _side_by_side(entrants, step), strict=True):
         if isinstance(result, Engine):
@@ -329,7 +357,9 @@ def _each(
 def _side_by_side(
     entrants: Sequence[_Entrant], step: Callable[[_Entrant], Engine]
 ) -> list[Engine | UnfitError]:
-    # Not an executor, whose threads would keep Ctrl-C waiting for a silent engine.
+    """Run `step` on each bot or engine in threads, and return in order each result or `UnfitError`."""
+    # concurrent.futures joins its threads at exit, so Ctrl-C would wait for a silent engine's whole start-up
+    # time or for a compiler. Daemon threads let the arena exit at once.
     waiting = iter(list(enumerate(entrants)))
     finished: queue.SimpleQueue[tuple[int, Engine | Exception]] = queue.SimpleQueue()
 

@@ -1,4 +1,4 @@
-"""The starter bots that `arena new` copies."""
+"""This module copies the starter bots and adapters that `arena new` writes."""
 
 import os
 import re
@@ -14,7 +14,7 @@ STARTERS = {"python": "main.py", "cpp": "main.cpp", "js": "main.js", "java": "Ma
 
 
 def copy_starter(path: str, language: str | None) -> str:
-    """Write the starter at `path`, or in it if it is a folder, and return the file's path."""
+    """Write a starter bot at `path`, or inside it if it is a folder, and return the new file's path."""
     path = values.text("PATH", path)
     is_folder = path.endswith(os.sep) or os.path.isdir(path)
     if not is_folder and language_of(path):
@@ -38,7 +38,7 @@ def _write_new(path: str, source: bytes) -> str:
 
 
 def copy_adapter(path: str, name: str) -> str:
-    """Write a bundled adapter at `path`, to be edited."""
+    """Write a copy of the bundled adapter `name` at `path` for the user to edit, and return its path."""
     code = re.sub(r"SIGNS = .*\n", "", load_adapter(name).code)
     return _write_new(path if path.endswith(".py") else f"{path}.py", code.encode())
 
@@ -53,6 +53,6 @@ def _language_for(path: str, asked: str | None) -> str:
 
 
 def _folder() -> Path:
-    """Inside the package in a wheel, and beside it in a checkout."""
+    """Return the starters' folder, which is inside the package in a wheel and beside it in a checkout."""
     package = Path(arena_engines.__file__).parent
     return next(folder for parent in (package, package.parent) if (folder := parent / "starters").is_dir())

@@ -1,4 +1,4 @@
-"""`arena check` and `arena new`."""
+"""This module defines the commands `arena check` and `arena new`."""
 
 import shlex
 from typing import TYPE_CHECKING, Any

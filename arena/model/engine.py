@@ -1,4 +1,4 @@
-"""An entrant, and the limit that it plays under."""
+"""These values describe an engine, how its command is made, and the limit that it plays under."""
 
 import os
 from hashlib import sha256
@@ -10,27 +10,29 @@ from arena.model.roles import Player, Role
 from arena.model.secrets import concealed, revealed, without_reference_names
 
 PYTHON = "{python}"
-"""Stands in a command for the Python that runs the arena, which may differ on resuming."""
+"""This word stands in a command for the Python that runs the arena, which may differ on resuming."""
 NOT_ADMITTED = -1
-"""The id of an engine that is in no run."""
+"""The id of an engine that has not been admitted to a run."""
 
 
 class Limit(Struct, frozen=True, omit_defaults=True):
-    """What one move may cost. Times are in milliseconds, and 0 means not set.
+    """A limit says how much time or search one move may take.
 
-    A move may take `movetime` plus what is left of `bank`. Users set one kind at a time; other
-    platforms' clocks combine them.
+    Times are in milliseconds, and 0 means not set. A move may take `movetime` plus what is left of `bank`.
+    Users set one kind of limit at a time, but other platforms' clocks combine them.
     """
 
     bank: int = 0
+    """The milliseconds on the engine's clock at the start of a game."""
     increment: int = 0
+    """The milliseconds that are added to the bank for each move."""
     movetime: int = 0
     depth: int = 0
     nodes: int = 0
     first_movetime: int = 0
-    """Replaces `movetime` for the engine's first move of a game."""
+    """The milliseconds that replace `movetime` for the engine's first move of a game."""
     bank_cap: int = 0
-    """The bank never grows past this."""
+    """The most milliseconds that the bank may grow to."""
 
     @property
     def timed(self) -> bool:
@@ -56,38 +58,43 @@ class Limit(Struct, frozen=True, omit_defaults=True):
 
 
 class Recipe(Struct, frozen=True, omit_defaults=True, kw_only=True):
-    """What a bot's command is made from, so that it can be made again, here or on another machine."""
+    """A recipe holds what a bot's command is made from, so that it can be made again on any machine."""
 
     words: tuple[str, ...] = ()
-    """Its main file or executable, then the arguments."""
+    """The bot's main file or executable, followed by the arguments of its command."""
     arguments: tuple[str, ...] = ()
-    """More of them, from a TOML file."""
+    """Further arguments from a TOML file, which follow `words`."""
     language: str = ""
-    """Of the main file; empty if the words are a command as they stand."""
+    """The language of the main file, or empty if `words` is a command that runs as it stands."""
     home: str = ""
-    """The folder that is all its own; empty for a bot that is one file or a command."""
+    """The folder that holds this bot and nothing else, or empty for a bot that is one file or a command."""
     python: str = ""
-    """Its own Python, if it has one."""
+    """The Python interpreter that was chosen for this bot, or empty for the arena's own."""
     environment: dict[str, str] = {}
-    """The variables that the user set."""
+    """The environment variables that the user set for this bot."""
     secrets: dict[str, str] = {}
-    """The references that its options, variables and arguments use, each with what it adds to the version."""
+    """The references to secrets that the bot's options, variables and arguments use.
+
+    Each maps to a hash of its value if that value is part of the bot's version, and otherwise to "".
+    """
     adapter: str = ""
-    """The name or path of the adapter that calls it."""
+    """The name or path of the adapter that calls the bot, or empty if it has none."""
     adapter_code: str = ""
+    """The source code of that adapter."""
     requirements: tuple[str, ...] = ()
-    """The packages that are installed for it."""
+    """The Python packages that are installed for the bot, as lines of a requirements file."""
     snapshot: str = ""
-    """The hash of the copy of its files that it plays from; empty if it runs where it lies."""
+    """The hash of the copy of its files that the bot plays from, or empty if it runs from the original files.
+    """
     root: str = ""
-    """The folder of that copy, to which its other paths lead."""
+    """The folder of the snapshot on this machine, into which the recipe's other paths lead."""
     origin: str = ""
-    """The folder that was copied; empty if the copy was unpacked or put together."""
+    """The folder that the snapshot was copied from, or empty if the snapshot was unpacked or put together."""
     shown: tuple[str, ...] = ()
-    """What the organiser named outside the copy, which it may read in a sandbox."""
+    """The paths outside the snapshot that the host named, which the bot may read in a sandbox."""
 
     def original(self, path: str) -> str:
-        """Where a file of the copy came from."""
+        """Return the path from which a file of the snapshot was copied, or `path` itself if there is none."""
         inside = self.origin and is_within(path, self.root)
         return (
             os.path.normpath(os.path.join(self.origin, os.path.relpath(path, self.root))) if inside else path
@@ -95,55 +102,72 @@ class Recipe(Struct, frozen=True, omit_defaults=True, kw_only=True):
 
 
 class Engine(Struct, frozen=True, omit_defaults=True, kw_only=True):
-    """Everything needed to start an entrant and talk to it, with absolute paths."""
+    """An engine holds everything that is needed to start a bot and talk to it, with absolute paths."""
 
     id: int = NOT_ADMITTED
-    """The id is unique in its run and never changes. Jobs and stored games refer to it."""
+    """The number that jobs and stored games know the engine by. It is unique in its run and never changes."""
     role: Role = Player()
     name: str
-    """What readers call it. It may change, and another entrant may later take it."""
+    """The name shown to readers. It may change, and another entrant may later take it."""
     program: str
-    """As an ENGINE argument would give it: a bundled name, an absolute path or a command."""
+    """The program as an ENGINE argument would give it: a bundled name, an absolute path or a command."""
     protocol: str
     detected: str = ""
-    """How the protocol was found: `source` or `probe`. Empty if it was given."""
+    """How the protocol was detected, `source` or `probe`, or empty if the user gave it."""
     command: tuple[str, ...]
     folder: str = ""
-    """The working directory; empty for the arena's own."""
+    """The engine's working directory, or empty for the arena's own."""
     environment: dict[str, str] = {}
     limit: Limit
     options: dict[str, str] = {}
-    """The engine's own options."""
+    """The options that the engine itself declares, with the values that the user gave them."""
     settings: dict[str, str] = {}
-    """How the arena talks to it: `notation`, `fen`, `sync`, `plays`, `function`."""
+    """The settings for how the arena talks to the engine: `notation`, `fen`, `sync`, `plays`, `function`."""
     bundled: bool = False
+    """Whether this is one of the engines that come with the arena."""
     files: tuple[str, ...] = ()
-    """Its sources and executables, the main one first."""
+    """The paths of the engine's sources and executables, with the main one first."""
     fingerprint: str = ""
-    """A hash of the contents of `files` when it was entered."""
+    """A hash of the contents of `files` and of the command's arguments, taken when the engine was entered."""
     contents: str = ""
-    """The hash of every file of a submission. Empty for a bot that its user entered where it lies."""
+    """A hash of every file of a submission, or empty for a bot that its user entered from their own folder.
+    """
     visible: tuple[str, ...] = ()
-    """The files and folders that it may read in a sandbox, beyond the system's and the arena's packages."""
+    """The paths that the engine may read in a sandbox, besides the system and the arena's packages."""
     recipe: Recipe = Recipe()
     data: dict[str, str] | None = None
-    """By path from `folder`, the size and hash of its weights and other data. None if not recorded."""
+    """The size and hash of each weights or data file, by path from `folder`, or None if none were recorded.
+    """
     written: tuple[str, ...] = ()
-    """The files that it was seen to write, which are no part of its version."""
+    """The files that the engine was seen to write, which are no part of its version."""
     play_version: int = 1
-    """Of a bundled engine: which way of playing it had."""
+    """A number that rises whenever a release changes how this bundled engine plays.
+
+    It is 1 for other engines.
+    """
     person: str = ""
-    """A submission has the key of its work here, or in a contest its owner. The next one replaces it."""
+    """Whose submission this is: the key of the work, or in a contest its owner.
+
+    It is empty for other engines. A later submission with the same `person` replaces this one.
+    """
     seed_name: str = ""
-    """Stands for its name in the seeds of its games, so that they outlast a new name or are shared."""
+    """The name that goes into the seeds of the engine's games, or empty to use `name`.
+
+    It keeps the games the same when the engine is renamed, and lets several engines share their seeds.
+    """
     ignores: tuple[str, ...] = ()
-    """The kinds of limit that it takes no notice of."""
+    """The kinds of limit (`time`, `depth`, `nodes`) that make no difference to how the engine plays."""
     secrets: dict[str, str] = {}
-    """The value of each of the recipe's references. They are sent to workers, and never stored."""
+    """The value of each secret that the recipe refers to.
+
+    The values are sent to workers, and never stored.
+    """
 
     @property
     def version(self) -> str:
-        """A hash of all that decides how it plays, which does not depend on where the files are."""
+        """A hash of everything that decides how the engine plays, which does not depend on where its files
+        are.
+        """
         limit = Limit() if self.limit.kind in self.ignores else self.limit
         identity = [self.fingerprint or self.program, self.options, self.settings, limit]
         # Each part is left out while it has its default, so that stored runs keep their versions.
@@ -156,7 +180,7 @@ class Engine(Struct, frozen=True, omit_defaults=True, kw_only=True):
         return sha256(text.encode()).hexdigest()[:12]
 
     def with_secrets_revealed(self) -> "Engine":
-        """The engine as its own process is to know it."""
+        """Return the engine with the real values of its secrets in its command, variables and options."""
 
         def of(table: dict[str, str]) -> dict[str, str]:
             return {name: revealed(text, self.secrets) for name, text in table.items()}
@@ -169,8 +193,9 @@ class Engine(Struct, frozen=True, omit_defaults=True, kw_only=True):
         )
 
     def conceal(self, text: str) -> str:
-        """Make text that the engine was sent, or wrote, safe to keep and to show."""
+        """Return text that the engine was sent or wrote with its secrets hidden, so it is safe to keep."""
         return concealed(text, self.secrets)
 
     def version_ignoring(self, kinds: tuple[str, ...]) -> str:
+        """Return the version that the engine would have if it ignored these kinds of limit."""
         return structs.replace(self, ignores=kinds).version

@@ -1,4 +1,4 @@
-"""A class as a run keeps it: what was handed in, and who gets the mark for it."""
+"""These values describe a class as a run stores it: what was handed in, and who gets the mark for it."""
 
 from typing import Literal
 
@@ -8,63 +8,70 @@ Site = Literal["Canvas", "Moodle", "Gradescope", "Blackboard", "GitHub Classroom
 
 
 class Author(Struct, frozen=True, omit_defaults=True, kw_only=True):
-    """A student or a group, as the course site names them."""
+    """An author is a student or a group, as the course site names them."""
 
     name: str
-    """The name is empty if the site hides it."""
+    """The author's name, or empty if the site hides it."""
     number: str = ""
-    """The site's own number for them, which a roster need not have."""
+    """The site's own number for the author, which a roster need not have."""
     ids: dict[str, str] = {}
-    """Whichever of their `id`, `email` and `username` the site gives."""
+    """Those of the author's `id`, `email` and `username` that the site gives, under these keys."""
 
 
 class HandedFile(Struct, frozen=True, omit_defaults=True):
-    """A file of a download, or a whole folder that was passed over, and what became of it."""
+    """This records what became of one file of a download, or of a whole folder with one fate."""
 
     path: str
-    """The path starts in the download. A file in an archive follows the archive's name and a slash."""
+    """The path within the download. A file in an archive follows the archive's name and a slash."""
     fate: Literal["played", "superseded", "passed over"]
     reason: str = ""
+    """Why the file had this fate, worded for the teacher."""
 
 
 class Work(Struct, frozen=True, omit_defaults=True, kw_only=True):
-    """What one student or group handed in. It plays as one entrant, whoever gets its mark."""
+    """A piece of work is what one student or group handed in.
+
+    It plays as one entrant, whoever gets its mark.
+    """
 
     key: str
-    """The key tells this work from any other's, in every download and whatever the roster says."""
+    """The text that identifies this author's work in every download, whatever the roster says."""
     site: Site
     name: str
-    """What the download calls it."""
+    """The name that the download gives the work."""
     authors: tuple[Author, ...]
     source: str
-    """The absolute path of the download or folder that it came from."""
+    """The absolute path of the download or folder that the work came from."""
     order: str = ""
-    """This sorts after that of any earlier work with the same key. It is empty if the site has no order."""
+    """A text that sorts after that of any earlier work with the same key, or empty if the site has no order.
+    """
     files: tuple[HandedFile, ...] = ()
     doubt: str = ""
-    """Why it is not sure which bot was meant, as a sentence that names no path of this machine."""
+    """Why it is not sure which bot the author meant, or empty if it is. It names no path of this machine."""
     digest: str = ""
-    """A hash of its files."""
+    """A hash of the names and contents of the files from which the bot is made."""
     terms: str = ""
-    """A hash of the limit, starter code and other settings with which its bot was put together."""
+    """A hash of the limit, starter code and other settings with which the bot was put together."""
 
 
 class Person(Struct, frozen=True, omit_defaults=True, kw_only=True):
-    """A row of the marks: somebody on the roster, or the author of work that is nobody's there."""
+    """A person gets one row of the marks: somebody on the roster, or an author who is not on it."""
 
     name: str
     ids: dict[str, str] = {}
-    """The ids are under the roster's headings, or with no roster under the site's."""
+    """The person's ids, by the roster's headings or, with no roster, by the site's."""
     work: str = ""
-    """The key of the work whose mark they get; empty if they have none for sure."""
+    """The key of the work whose mark the person gets, or empty if no work is surely theirs."""
     doubt: str = ""
-    """Why some work may or may not be theirs, or why theirs has no place on the roster."""
+    """Why some work may or may not be this person's, or why their work matches nobody on the roster."""
     lines: tuple[int, ...] = ()
-    """Where their rows start in the roster's file, from 1; empty if they are not on one."""
+    """The line numbers, from 1, at which the person's rows start in the roster, or empty if they are not on
+    it.
+    """
 
 
 class Columns(Struct, frozen=True, omit_defaults=True, kw_only=True):
-    """The headings that the user named in a roster. What is left empty is found from the headings."""
+    """These are the roster headings that the user named. Any that is left empty is found automatically."""
 
     names: tuple[str, ...] = ()
     ids: tuple[str, ...] = ()
@@ -73,19 +80,20 @@ class Columns(Struct, frozen=True, omit_defaults=True, kw_only=True):
 
 
 class RosterFile(Struct, frozen=True, kw_only=True):
-    """A roster as it was given, from which the gradebook is made."""
+    """This holds a roster's bytes exactly as they were given, from which the gradebook is made."""
 
     content: bytes
     columns: Columns = Columns()
 
 
 class Enrolment(Struct, frozen=True, omit_defaults=True, kw_only=True):
-    """Everybody in a run's downloads and on its roster."""
+    """An enrolment holds all the work in a run's downloads, and all the people whom the run marks."""
 
     works: tuple[Work, ...] = ()
+    """The work that counts, with one piece for each key."""
     people: tuple[Person, ...] = ()
     replaced: tuple[Work, ...] = ()
-    """Work that later work from another download has superseded."""
+    """The work that later work from another download has superseded."""
     strays: dict[str, tuple[HandedFile, ...]] = {}
-    """These files, listed by source, are nobody's."""
+    """The files that are nobody's work, by the path of their download."""
     roster: RosterFile | None = None

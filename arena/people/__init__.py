@@ -1,1 +1,1 @@
-"""A class of people: their roster, what they handed in, whose each piece of work is, and the gradebook."""
+"""This package reads a class's roster and downloads, matches work to people, and fills in the gradebook."""

@@ -1,4 +1,4 @@
-"""What became of each file that was handed in."""
+"""This module records what became of each file that a student handed in."""
 
 import os
 
@@ -11,15 +11,18 @@ from arena.bots.readying import Entrants
 from arena.model.people import HandedFile, Work
 from arena.people.downloads import HandIn
 from arena.people.gathering import Gathered
-from arena.people.ledger import abridged
+from arena.people.ledger import abridge
 from arena.text import listed, printable
 
 _MAIN = "the main file"
 _NAME_IT = f"Remove the others, or name the right one in an {BOT_FILE} beside it, and mark again."
 
 
-def accounted_for(hand_in: HandIn, entrants: Entrants) -> Work:
-    """The work once it has been entered, with the fate of each file and any doubt as to its bot."""
+def account_for_files(hand_in: HandIn, entrants: Entrants) -> Work:
+    """Return the work with the fate of each of its files, and any doubt about which file is its bot.
+
+    Call it once the work has been entered, since only then is its main file known.
+    """
     work, found = hand_in.work, hand_in.gathered
     if not (choice := entrants.choices.get(work.key)):
         return work
@@ -34,11 +37,14 @@ def accounted_for(hand_in: HandIn, entrants: Entrants) -> Work:
     doubt, if_it_failed = _doubt(choice), _doubt_after_failure(choice, found)
     if not doubt and if_it_failed and any(bot.person == work.key for bot in entrants.unranked):
         doubt = if_it_failed
-    return structs.replace(work, files=abridged(lines.values()), doubt=f"{work.doubt} {doubt}".strip())
+    return structs.replace(work, files=abridge(lines.values()), doubt=f"{work.doubt} {doubt}".strip())
 
 
 def _fates(choice: Choice, names: list[str]) -> dict[str, HandedFile]:
-    """List the files that did not simply play, by name in the bot's folder. The last word on one counts."""
+    """Return the fate of the main file and of each file that did not play, by name in the bot's folder.
+
+    Where several reasons apply to one file, the one that is assigned last counts.
+    """
     if choice.has_no_main:
         return {name: HandedFile(name, "passed over", "no main file could be chosen") for name in names}
     fates = {}
@@ -56,6 +62,7 @@ def _fates(choice: Choice, names: list[str]) -> dict[str, HandedFile]:
 
 
 def _doubt(choice: Choice) -> str:
+    """Tell the teacher why the file that plays may not be the student's bot, or return "" if it is."""
     if choice.lost_work:
         return (
             f"The starter code plays without the student's {listed(choice.lost_work)}. If that is the work, "
@@ -72,7 +79,7 @@ def _doubt(choice: Choice) -> str:
 
 
 def _doubt_after_failure(choice: Choice, found: Gathered) -> str:
-    """Why the failure to start may be the arena's doing, and not the student's."""
+    """Say why the bot's failure to start may be the arena's doing, or return "" if nothing suggests it."""
     if links := found.links:
         return f"It does not start without the link {listed(links)}. Put the file itself in its place."
     if choice.others and choice.is_guess:

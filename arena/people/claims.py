@@ -1,4 +1,4 @@
-"""What a site's layout says about who handed in which files, before any of them is opened."""
+"""These values say who handed in which files of a download, before any of the files is opened."""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -9,22 +9,23 @@ from arena.people.items import Item
 DEEPEST_SECTION = 4
 """At most this many folders and archives may lie around a section's work."""
 MOST_NAMESAKES = 4
-"""A name that more than these have, and nobody has another, is not a person's."""
+"""If everybody in a download has one name, and they are more than this many, it is no person's name."""
 
 
 class Attempt(NamedTuple):
-    """The files that were handed in at one time."""
+    """An attempt holds the files that a student handed in at one time."""
 
     parts: list[Item]
-    """Each under its name in the bot's folder. A folder stands for what it holds."""
+    """The files and folders, each named as in the bot's folder. A folder stands for what it holds."""
     order: str = ""
-    """This sorts after the order of any earlier attempt."""
+    """A text that sorts after the `order` of any earlier attempt, or empty if the site gives no order."""
 
 
 class Claim(NamedTuple):
-    """All that one student or group has in one folder of a download."""
+    """A claim holds all the attempts that one student or group has in one folder of a download."""
 
     key: str
+    """The text that identifies this student's or group's work in every download."""
     site: Site
     name: str
     authors: tuple[Author, ...]
@@ -32,18 +33,19 @@ class Claim(NamedTuple):
 
 
 class Reading(NamedTuple):
-    """What one site's reader makes of a folder."""
+    """A reading is what one course site's reader found in a folder."""
 
     claims: list[Claim]
     records: tuple[Item, ...] = ()
-    """The site's own files that are nobody's."""
+    """The files that the site itself added, such as its list of submissions, which are nobody's work."""
 
 
 @dataclass
 class Layout:
-    """A layout says whose each item of a download is."""
+    """A layout says which student or group each file and folder of a download belongs to."""
 
     claims: list[Claim] = field(default_factory=list)
     strays: list[Item] = field(default_factory=list)
+    """The files and folders that are nobody's work."""
     shared: dict[str, dict[str, Item]] = field(default_factory=dict)
-    """This gives, by key, the strays that a bot plays with, each under its name in the bot's folder."""
+    """The strays that each bot needs, by the key of its claim and then by name in the bot's folder."""

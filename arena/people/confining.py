@@ -1,4 +1,4 @@
-"""Students' code is confined unless the teacher says otherwise."""
+"""This module runs students' code in a sandbox, unless the teacher turns that off."""
 
 from msgspec import structs
 
@@ -7,11 +7,14 @@ from arena.process.sandbox import require_sandbox
 from arena.settings.options import Settings
 
 USUAL_MEMORY = 1024
-"""Megabytes for each bot that somebody else has handed in."""
+"""The default memory limit, in megabytes, of a bot that somebody else has handed in."""
 
 
 def confined(settings: Settings) -> Settings:
-    """The settings with the sandbox and a memory limit. Without a working sandbox they are refused."""
+    """Return the settings with a memory limit and, unless --no-sandbox is given, the sandbox turned on.
+
+    Raises `ArenaError` if the sandbox is needed and does not work on this machine.
+    """
     if not settings.no_sandbox:
         try:
             require_sandbox()

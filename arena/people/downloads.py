@@ -1,4 +1,4 @@
-"""Reading a download: whose work lies in it, in whichever layouts and sections, and what is nobody's."""
+"""This module reads a course site's download, and finds whose work each of its files is."""
 
 import os
 import unicodedata
@@ -11,10 +11,10 @@ from arena.bots.ladder import as_rung
 from arena.errors import InputError
 from arena.model.people import Author, HandedFile, Work
 from arena.people.claims import DEEPEST_SECTION, Claim, Layout
-from arena.people.gathering import Gathered, gathered
+from arena.people.gathering import Gathered, gather
 from arena.people.items import Item
-from arena.people.ledger import abridged, line_for, storable
-from arena.people.opening import looks_like_a_download, opened
+from arena.people.ledger import abridge, line_for, storable
+from arena.people.opening import looks_like_a_download, open_archive
 from arena.people.plain import IsOnRoster, PlainReader
 from arena.people.sites import read_folder
 from arena.settings.entry import Entry
@@ -25,30 +25,33 @@ from arena_engines import ENGINES
 
 
 class HandIn(NamedTuple):
-    """A piece of work, and the files from which its bot is made."""
+    """A hand-in is one piece of work together with the files from which its bot is made."""
 
     work: Work
     files: dict[str, str]
-    """This maps each name in the bot's folder to a path. It is empty if nothing could be a bot."""
+    """The path of each file, by its name in the bot's folder. It is empty if nothing could be a bot."""
     gathered: Gathered
-    """Where each of those files came from, and what became of the others."""
+    """The record of where those files came from, and of what became of the student's other files."""
 
 
 class Download(NamedTuple):
+    """A download is a folder or archive of a class's work, once it has been read."""
+
     source: str
-    """This is the download's absolute path."""
+    """The download's absolute path."""
     hand_ins: list[HandIn]
     strays: list[HandedFile]
-    """The files that are nobody's."""
+    """The files of the download that are nobody's work."""
     notes: list[str]
 
 
 def download_in(
     entry: Entry, settings: Settings, *, is_on_roster: IsOnRoster | None = None
 ) -> Download | None:
-    """Read a download, or else give None. With a roster or under `mark`, any folder of bots is one.
+    """Read the download that an entry names, or return None if the entry is not a download.
 
-    With a roster, which `is_on_roster` stands for, so is one student's file, folder or archive.
+    With a roster, or under `arena mark`, any folder of bots counts as a download. With a roster (when
+    `is_on_roster` is given), so does one student's file, folder or archive.
     """
     source = absolute(entry.program, entry.base)
     if entry.added:
@@ -58,7 +61,7 @@ def download_in(
     whole = Item(name, source, name, is_folder=bool(find_folder(entry.program, entry.base)))
     top = None
     if is_archive(source) and os.path.isfile(source):
-        top = opened(whole._replace(shown=""), is_a_class=is_a_class)
+        top = open_archive(whole._replace(shown=""), is_a_class=is_a_class)
     elif whole.is_folder:
         if not os.access(source, os.R_OK | os.X_OK):
             raise InputError(f"{source} cannot be read: Permission denied.")
@@ -79,7 +82,7 @@ def download_in(
 
 
 def _sites_in(folder: Item, depth: int, *, is_a_class: bool) -> Layout:
-    """The work in a folder, and in the sections' folders and archives within it."""
+    """Find the work that a course site has named in a folder, and in the sections nested within it."""
     reading, rest = read_folder(folder, folder.children(), is_a_class=is_a_class)
     layout, sections = Layout(list(reading.claims), list(reading.records)), 0
     for item in rest:
@@ -98,6 +101,7 @@ def _sites_in(folder: Item, depth: int, *, is_a_class: bool) -> Layout:
 
 
 def _section(item: Item, depth: int, *, is_a_class: bool) -> Layout:
+    """Read a folder or archive as one section of a class. The layout has no claims if it is not one."""
     if item.reason or item.name.startswith("."):
         return Layout()
     if item.is_folder:
@@ -105,18 +109,18 @@ def _section(item: Item, depth: int, *, is_a_class: bool) -> Layout:
     if not (is_archive(item.name) and looks_like_a_download(item.path)):
         return Layout()
     try:
-        layout = _sites_in(opened(item, is_a_class=True), depth, is_a_class=is_a_class)
+        layout = _sites_in(open_archive(item, is_a_class=True), depth, is_a_class=is_a_class)
     except InputError:
-        return Layout()  # It is then one student's, or is named in the note on strays.
+        return Layout()  # The archive then counts as one student's work, or is reported as a stray.
     layout.strays.append(item._replace(reason="a download, whose files are listed"))
     return layout
 
 
 def _hand_in(claims: list[Claim], source: str, shared: dict[str, Item]) -> HandIn:
-    """The work of one key, which several sections may each have a claim to."""
+    """Merge the claims that share one key, which may come from several sections, into one hand-in."""
     attempts = [attempt for claim in claims for attempt in claim.attempts]
     claim = max(claims, key=lambda claim: max(attempt.order for attempt in claim.attempts))
-    found = gathered(attempts, are_partial=claim.site == "Canvas")
+    found = gather(attempts, are_partial=claim.site == "Canvas")
     work = Work(
         key=storable(claim.key),
         site=claim.site,
@@ -131,7 +135,7 @@ def _hand_in(claims: list[Claim], source: str, shared: dict[str, Item]) -> HandI
         ),
         source=source,
         order=max(attempt.order for attempt in attempts),
-        files=abridged(found.all_lines().values()),
+        files=abridge(found.all_lines().values()),
         doubt=" ".join(found.doubts[:3]),
     )
     files = shared | found.files if found.files else {}
@@ -147,7 +151,7 @@ def _lines_of_strays(layout: Layout) -> list[HandedFile]:
         for item in layout.strays
         for leaf in item.leaves()
     )
-    return list(abridged(lines))
+    return list(abridge(lines))
 
 
 def _notes_on_strays(layout: Layout, source: str) -> list[str]:

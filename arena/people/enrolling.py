@@ -1,4 +1,4 @@
-"""Turning a command's downloads and roster into an entry for each piece of work, and its people."""
+"""This module turns a command's downloads and roster into entries, and into the people of a class."""
 
 import os
 from collections import Counter, defaultdict
@@ -14,7 +14,7 @@ from arena.bots.versions.snapshots import files_of_folder, named_from
 from arena.errors import InputError
 from arena.model import Unranked
 from arena.model.people import Enrolment, Person, Work
-from arena.people.accounting import accounted_for
+from arena.people.accounting import account_for_files
 from arena.people.confining import confined
 from arena.people.downloads import Download, HandIn, download_in
 from arena.people.matching import people_of
@@ -31,20 +31,25 @@ NO_CLASS = Enrolment()
 
 
 class Intake(NamedTuple):
-    """A command's settings with an entry for each piece of work in its downloads, and the class so far."""
+    """An intake is the result of reading a command's downloads, before any bot is built or tried out."""
 
     settings: Settings
+    """The command's settings, with each download replaced by one entry for each piece of work in it."""
     enrolment: Enrolment
+    """The whole class, including the work that earlier commands entered."""
     hand_ins: dict[str, HandIn]
-    """This is the work that this command has entered, by key."""
+    """The work that this command enters, by key."""
     names: dict[str, str]
-    """This says, by key, what each piece of work of the whole class is called as an entrant."""
+    """The name under which each piece of work of the whole class plays, by key."""
     notes: list[str]
 
     def completed(self, entrants: Entrants) -> tuple[Entrants, Enrolment]:
-        """Add to the entrants those people who have none, and to the class what became of their files."""
+        """Return the entrants and the class, updated with what happened when the work was entered.
+
+        Everybody who has no bot is added to the unranked, and each piece of work gets the fate of its files.
+        """
         works = tuple(
-            accounted_for(self.hand_ins[work.key]._replace(work=work), entrants)
+            account_for_files(self.hand_ins[work.key]._replace(work=work), entrants)
             if work.key in self.hand_ins
             else work
             for work in self.enrolment.works
@@ -70,7 +75,11 @@ class Intake(NamedTuple):
 
 
 def take_in(settings: Settings, earlier: Enrolment = NO_CLASS) -> Intake:
-    """Read the downloads that the settings name. The `earlier` work stays, unless its source is named."""
+    """Read the downloads and the roster that the settings name, and match the work to people.
+
+    The work of the `earlier` enrolment is kept, except where its source is named again. Raises `InputError`
+    if a download or the roster cannot be read.
+    """
     roster = _roster(settings, earlier)
     if not roster and any(work.site == "folder" for work in earlier.works):
         # A folder that `resume` adds is people's work, as the first was.
@@ -143,7 +152,10 @@ def _roster(settings: Settings, earlier: Enrolment) -> Roster | None:
 
 
 def _require_entered(kept: Iterable[Work], earlier: Enrolment, terms: str) -> None:
-    """Work from a source that is not named again must be in the run already, as it would be entered now."""
+    """Refuse kept work that would have to be entered again, since this command does not name its source.
+
+    Such work is not in the run yet, or was entered under other `terms`.
+    """
     playing = set(map(id, earlier.works))
     for work in kept:
         if id(work) not in playing or work.terms not in ("", terms):
@@ -155,6 +167,7 @@ def _require_entered(kept: Iterable[Work], earlier: Enrolment, terms: str) -> No
 
 
 def _terms_of(settings: Settings) -> str:
+    """Hash the settings with which a bot is put together: limit, starter code, adapter, build and install."""
     starter = (
         named_from(settings.with_, files_of_folder(settings.with_))
         if settings.with_ and os.path.isdir(settings.with_)
@@ -183,7 +196,7 @@ def _digest(files: dict[str, str]) -> str:
 
 
 def _entrants_names(works: Sequence[Work], people: Sequence[Person]) -> dict[str, str]:
-    """Work is called after the one person who gets its mark, or else as its download calls it."""
+    """Name each piece of work, by key, after the one person who gets its mark, or as its download does."""
     owners, names = Counter(person.work for person in people), {work.key: work.name for work in works}
     names |= {person.work: person.name for person in people if person.work and owners[person.work] == 1}
     names = {key: name[:200].encode(errors="replace").decode() for key, name in names.items()}

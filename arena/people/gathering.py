@@ -1,4 +1,4 @@
-"""Gathering what one student handed in into the files of one bot, with a line for everything else."""
+"""This module gathers what a student handed in into one bot's files, and lists what it leaves out."""
 
 import ast
 import os
@@ -11,7 +11,7 @@ from arena.bots.find.archives import LINK
 from arena.bots.find.folders import BOT_FILE
 from arena.bots.find.notebooks import Reading
 from arena.bots.find.sources import is_named_in, is_program, is_source, language_of, suffix_of, text_of
-from arena.bots.find.unpacking import bot_limits, is_archive, reading_of, unpacked
+from arena.bots.find.unpacking import bot_limits, is_archive, reading_of, unpack_bot
 from arena.bots.trial.detection import signs_in
 from arena.bots.versions.fingerprints import digest_of
 from arena.errors import InputError
@@ -23,42 +23,44 @@ from arena.protocols.base import parsed
 from arena.text import listed, printable
 
 MOST_OPENED = 20
-"""Archives and notebooks in one attempt, counting those within others."""
+"""At most this many archives and notebooks of one attempt are opened, counting nested ones."""
 KEEP_ONE = "Remove the one that was not meant, and mark again."
 _DOCUMENTS = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".ppt", ".pptx", ".pages")
 _OTHER_ARCHIVES = (".rar", ".7z")
 
 Files = dict[str, Item]
-"""A bot's files go by their names in its folder."""
+"""The files of one bot, by their names in its folder."""
 
 
 @dataclass
 class Gathered:
-    """One bot's files, and what became of the rest."""
+    """This holds the files that make up one student's bot, and the fate of their other files."""
 
     files: Files = field(default_factory=dict)
     lines: dict[str, HandedFile] = field(default_factory=dict)
-    """Each path that is not among the `files` has a line here."""
+    """The line in the list of files of each path that is not among `files`."""
     doubts: list[str] = field(default_factory=list)
+    """Sentences for the teacher on why `files` may not be the bot that the student meant."""
     links: list[str] = field(default_factory=list)
-    """The names of those that were passed over."""
+    """The names of the symbolic links and devices that were passed over."""
     readings: dict[str, Reading] = field(default_factory=dict)
-    """This says, by its path in the list of files, how each notebook that may be the bot was read."""
+    """How each notebook that may be the bot was read, by its path in the list of files."""
     opened: int = 0
+    """How many archives and notebooks have been opened so far."""
     size: int = 0
-    """The bytes of all files so far, whether or not they play."""
+    """The total size in bytes of the usable files seen so far, whether or not they play."""
 
     def all_lines(self) -> dict[str, HandedFile]:
-        """Give a line for every path, as if all of the `files` played."""
+        """Return a line for every path that was handed in, with all of `files` listed as played."""
         return self.lines | {item.shown: HandedFile(item.shown, "played") for item in self.files.values()}
 
     def notebooks(self) -> dict[str, Reading]:
-        """Give the `readings` of those notebooks that supply any of the `files`."""
+        """Return the readings of those notebooks that supply any of the bot's files."""
         playing = {item.shown for item in self.files.values()}
         return {shown: reading for shown, reading in self.readings.items() if shown in playing}
 
     def doubt_notebooks(self, readings: dict[str, Reading]) -> None:
-        """Take on the doubts of these notebooks, each once."""
+        """Add the doubts about these notebooks to `doubts`, without repeating any."""
         for shown, reading in readings.items():
             doubts = (f"{printable(os.path.basename(shown), 200)} {each}" for each in reading.doubts)
             self.doubts += [each for each in doubts if each not in self.doubts]
@@ -70,26 +72,30 @@ class Gathered:
         self.lines |= {item.shown: HandedFile(item.shown, "superseded", reason) for item in items}
 
     def refuse(self, item: Item, why: str) -> None:
-        """Pass over something that may hold the bot."""
+        """Pass over an item that may hold the bot, and record a doubt that says why."""
         self.pass_over([item], why)
         self.doubts.append(f"{printable(item.name, 200)} was passed over, as {why}. Mend it or remove it.")
 
 
 class _TooLargeError(Exception):
-    """An attempt is over a bot's limits."""
+    """An attempt has more files or more bytes than one bot may have."""
 
 
-def gathered(attempts: Sequence[Attempt], *, are_partial: bool) -> Gathered:
-    """The bot of the latest attempt. If attempts `are_partial`, it may use the files of earlier ones."""
+def gather(attempts: Sequence[Attempt], *, are_partial: bool) -> Gathered:
+    """Gather the files of the bot in a student's latest attempt.
+
+    If `are_partial` is set, an attempt may hold only the files that changed, so the bot may also use the
+    files of earlier attempts.
+    """
     *earlier, last = sorted(attempts, key=lambda attempt: attempt.order)
-    result = _gathered(last)
+    result = _gather_attempt(last)
     has_signs = bool(earlier) and bool(_bots_among(result.files))
     for attempt in reversed(earlier):
         if attempt.order != last.order and has_signs and not are_partial:
             leaves = (leaf for part in attempt.parts for leaf in part.leaves())
             result.supersede(leaves, "by a later attempt")
             continue
-        before = _gathered(attempt)
+        before = _gather_attempt(attempt)
         result.readings |= before.readings
         result.lines |= {
             path: HandedFile(path, "superseded", "by a later attempt") if line.fate == "played" else line
@@ -108,7 +114,7 @@ def gathered(attempts: Sequence[Attempt], *, are_partial: bool) -> Gathered:
                 f"The last attempt does not look like a bot, but {listed(lost)} of an earlier one does. "
                 f"{KEEP_ONE}"
             )
-    result.doubt_notebooks(result.notebooks())  # One of an earlier attempt may have come to play.
+    result.doubt_notebooks(result.notebooks())  # A notebook of an earlier attempt may now be part of the bot.
     if not _has_program(result.files):
         result.pass_over(result.files.values(), "no program came with it")
         result.files = {}
@@ -118,7 +124,7 @@ def gathered(attempts: Sequence[Attempt], *, are_partial: bool) -> Gathered:
 
 
 def _weigh_twins(result: Gathered, other: Gathered, attempts: list[Attempt]) -> None:
-    """Raise a doubt if two attempts that have no order differ."""
+    """Merge two attempts of which neither is known to be later, and record a doubt if their bots differ."""
     first, second = (next((part.shown for part in each.parts), "") for each in attempts)
     if not _has_program(result.files) and not result.doubts:
         result.files, result.doubts = other.files, other.doubts
@@ -137,7 +143,10 @@ def _digests(files: Files) -> dict[str, bytes]:
 
 
 def _keep_what_is_needed(files: Files, earlier: Files) -> None:
-    """Add the earlier files that the later code names; or all, if the later ones are only their parts."""
+    """Add to `files` those files of an earlier attempt that the later code names.
+
+    If the later files are only parts of the earlier bot, add all the rest of that bot.
+    """
     # The word `main` in the later code must not bring back a bot that would play in its place.
     bots = _bots_among(earlier) + [name for name in earlier if language_of(name) == "python"]
     rest = {name: item for name, item in earlier.items() if name not in files}
@@ -169,13 +178,13 @@ def _nothing_to_play(result: Gathered) -> str:
     return f"Nothing in it could be a bot{what}. Look at it on the site, and put the bot's file in its place."
 
 
-def _gathered(attempt: Attempt) -> Gathered:
+def _gather_attempt(attempt: Attempt) -> Gathered:
     result = Gathered()
     try:
         files: Files = {}
         for part in attempt.parts:
             _merge(result, files, _files_in(result, part))
-        result.files = _opened(result, files, is_handed_in=True)
+        result.files = _open_packed(result, files, is_handed_in=True)
     except _TooLargeError as error:
         result = Gathered(doubts=[f"It {error}. Remove what the bot does not need, and mark again."])
         result.pass_over(attempt.parts, f"the submission {error}")
@@ -183,7 +192,11 @@ def _gathered(attempt: Attempt) -> Gathered:
 
 
 def _files_in(result: Gathered, part: Item, *, keep_wrapper: bool = False) -> Files:
-    """The usable files of a file or folder, without the folders that only wrap them."""
+    """Return the usable files of a file or folder, and record in `result` those that are passed over.
+
+    Folders that only wrap the files are dropped from the names, unless `keep_wrapper` is set. Raises
+    `_TooLargeError` if the attempt exceeds one bot's limits.
+    """
     limits = bot_limits()
     leaves, files = list(islice(part.leaves(), limits.files + 1)), {}
     for leaf in leaves:
@@ -205,6 +218,7 @@ def _files_in(result: Gathered, part: Item, *, keep_wrapper: bool = False) -> Fi
 
 
 def _merge(result: Gathered, files: Files, more: Files) -> None:
+    """Add `more` to `files`. Where two names clash, keep the first file and record the other in `result`."""
     folders = {name[:end] for name in files for end, letter in enumerate(name) if letter == "/"}
     for name, item in more.items():
         parents = (name[:end] for end, letter in enumerate(name) if letter == "/")
@@ -223,8 +237,12 @@ def _merge(result: Gathered, files: Files, more: Files) -> None:
                 )
 
 
-def _opened(result: Gathered, files: Files, *, is_handed_in: bool) -> Files:
-    """Put what archives and notebooks hold in their place. An archive packed with a program is its data."""
+def _open_packed(result: Gathered, files: Files, *, is_handed_in: bool) -> Files:
+    """Return the files with each archive and notebook replaced by what it holds.
+
+    An archive stays packed if it is a program's data: the code names it, or it was itself packed with a
+    program.
+    """
     archives = {name: item for name, item in files.items() if is_archive(name)}
     if _has_program(files):
         archives = {name: item for name, item in archives.items() if is_handed_in and "/" not in name}
@@ -233,23 +251,23 @@ def _opened(result: Gathered, files: Files, *, is_handed_in: bool) -> Files:
     for name, archive in archives.items():
         if f'{name}"' in code or f"{name}'" in code:
             files[name] = archive
-        elif folder := _unpacked(result, archive):
+        elif folder := _unpack(result, archive):
             tops = [each.name for each in folder.children() if each.is_folder]
             inside = _files_in(result, folder, keep_wrapper=any(f"{top}/" in code for top in tops))
             result.lines[archive.shown] = HandedFile(archive.shown, "played", "unpacked")
             if not _has_program(inside) and is_named_in(name, code):
-                files[name] = archive  # Such as a model, which a library opens by its stem.
-            _merge(result, files, _opened(result, inside, is_handed_in=False))
+                files[name] = archive  # It may be a model, which a library opens by its stem.
+            _merge(result, files, _open_packed(result, inside, is_handed_in=False))
     return _with_notebooks(result, files) if is_handed_in else files
 
 
-def _unpacked(result: Gathered, item: Item) -> Item | None:
+def _unpack(result: Gathered, item: Item) -> Item | None:
     result.opened += 1
     if result.opened > MOST_OPENED:
         result.refuse(item, f"no more than {MOST_OPENED} archives and notebooks of one student are opened")
         return None
     try:
-        return as_unpacked(item, unpacked(item.path))
+        return as_unpacked(item, unpack_bot(item.path))
     except InputError as error:
         why = str(error).replace(item.path, item.name).replace(os.path.basename(item.path), item.name)
         result.pass_over([item], printable(why))
@@ -258,7 +276,7 @@ def _unpacked(result: Gathered, item: Item) -> Item | None:
 
 
 def _with_notebooks(result: Gathered, files: Files) -> Files:
-    """A notebook plays if the bot is in it and not in a file beside it."""
+    """Return the files with the notebooks replaced by their code, or left out if another file is the bot."""
     notebooks = {name: item for name, item in files.items() if suffix_of(name) == ".ipynb"}
     if not notebooks:
         return files
@@ -269,7 +287,7 @@ def _with_notebooks(result: Gathered, files: Files) -> Files:
         return files
     for name, item in notebooks.items():
         # Beside a bot, a notebook that cannot be read or lies in a subfolder is taken for a mere record.
-        if not (bots and "/" in name) and (folder := _unpacked(Gathered() if bots else result, item)):
+        if not (bots and "/" in name) and (folder := _unpack(Gathered() if bots else result, item)):
             inside = _files_in(result, folder, keep_wrapper=True)
             contents[name] = {each: file._replace(shown=item.shown) for each, file in inside.items()}
             if not bots:

@@ -1,4 +1,4 @@
-"""The teacher's own roster or gradebook export, with the marks filled in."""
+"""This module fills the marks into the teacher's own roster or gradebook export."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -14,7 +14,7 @@ from arena.people.mark_column import (
 from arena.people.roster import id_columns
 from arena.people.roster_headings import key_of
 from arena.people.roster_sheet import Sheet, lines_in_words, peoples_records, sheet_of
-from arena.people.roster_table import Record, is_quoted, written
+from arena.people.roster_table import Record, as_cell, is_quoted
 from arena.text import quoted
 
 _NAME = "gradebook.csv"
@@ -23,11 +23,14 @@ _MOODLE_MAXIMA = ("maximumgrade", "bestwertung", "notemaximale", "calificacionma
 _BLACKBOARD_MAXIMUM = re.compile(r"\[Total Pts: (?:up to )?([\d.,]+)")
 
 _Changes = dict[int, dict[int, str]]
-"""The values to write go by line, and then by column."""
+"""The values to write into a roster, by line number and then by column index."""
 
 
 def gradebook(roster: RosterFile, marks: Mapping[int, float], out_of: float) -> tuple[bytes, list[str]]:
-    """The file with `marks`, which go by the line on which a row starts; and what the teacher should know."""
+    """Return the roster's file with the marks filled in, and notes for the teacher.
+
+    The keys of `marks` are the lines on which people's rows start, and `out_of` is the highest possible mark.
+    """
     sheet = sheet_of(roster, "the roster")
     people = list(peoples_records(sheet, "the roster", []))
     column = mark_column_of(sheet, roster.columns.mark)
@@ -66,13 +69,13 @@ def gradebook(roster: RosterFile, marks: Mapping[int, float], out_of: float) -> 
         )
     if not is_ours:
         notes += _notes_on_scale(sheet, column, out_of)
-    return _rewritten(sheet, changes), notes
+    return _rewrite(sheet, changes), notes
 
 
 def _withheld(
     sheet: Sheet, marked: list[Record], people: list[Record], column: MarkColumn
 ) -> tuple[set[int], list[str]]:
-    """The lines whose mark must stay out, and the notes that say why."""
+    """Return the lines that must get no mark, being excused or without an id, and notes that say so."""
     excused = [each.line for each in marked if each.value(column.place).upper() == "EX"]
     notes = [f"{_NAME} leaves {lines_in_words(excused)} excused (EX)."] if excused else []
     withheld = set(excused)
@@ -94,15 +97,16 @@ def _withheld(
 
 
 def _lacks_modified(sheet: Sheet) -> bool:
-    """Whether an English worksheet has lost a column without which Moodle refuses it.
+    """Return whether an English Moodle worksheet lacks the column "Last modified (grade)".
 
-    The dates that are there stay as they are: by them Moodle spares grades changed since the download.
+    Moodle refuses a worksheet without it. Where the column exists its dates must stay as they are, because
+    Moodle uses them to spare grades that have changed since the download.
     """
     return "Grade" in sheet.headings and MOODLE_MODIFIED not in sheet.headings
 
 
 def _add_column(sheet: Sheet, changes: _Changes, column: MarkColumn, filler: str = "") -> None:
-    """Give the column to every row of the table, since importers want rows of one length."""
+    """Add a column to every row of the table, since importers want rows of one length."""
     for record in (sheet.header, *sheet.body):
         if record is sheet.header or sheet.repeats_headings(record):
             changes[record.line] = {column.place: column.heading}
@@ -111,7 +115,7 @@ def _add_column(sheet: Sheet, changes: _Changes, column: MarkColumn, filler: str
 
 
 def _maxima(sheet: Sheet, column: MarkColumn) -> Iterator[str]:
-    """What the gradebook says that the column is out of."""
+    """Yield each cell or heading in which the gradebook states the column's highest possible mark."""
     yield from _BLACKBOARD_MAXIMUM.findall(column.heading)
     places = [at for at, heading in enumerate(sheet.headings) if key_of(heading) in _MOODLE_MAXIMA]
     for record in sheet.body:
@@ -133,7 +137,10 @@ def _notes_on_scale(sheet: Sheet, column: MarkColumn, out_of: float) -> list[str
 
 
 def _decimal_point(sheet: Sheet, column: MarkColumn) -> str:
-    """A comma only if the file's own marks have one: Moodle in English would read 7,5 as 7."""
+    """Return the decimal separator to write, which is a comma only if the file's own marks use one.
+
+    Moodle in English would read 7,5 as 7.
+    """
     cells = [*_maxima(sheet, column), *(record.value(column.place) for record in sheet.body)]
     cells += [value for record in sheet.body if sheet.is_points_possible(record) for value in record.values]
     return "," if any(re.fullmatch(r"\d+,(?:\d\d?|\d{4,})", cell) for cell in cells) else "."
@@ -147,7 +154,7 @@ def _figure(number: float, point: str = ".") -> str:
     return f"{number:.5f}".rstrip("0").rstrip(".").replace(".", point)
 
 
-def _rewritten(sheet: Sheet, changes: _Changes) -> bytes:
+def _rewrite(sheet: Sheet, changes: _Changes) -> bytes:
     text, parts, done = sheet.decoded.text, list[str](), 0
     for record in (sheet.header, *sheet.body):
         if record.line not in changes:
@@ -156,7 +163,7 @@ def _rewritten(sheet: Sheet, changes: _Changes) -> bytes:
         quotes_all = quotes_all and all(is_quoted(cell) for cell in cells if cell)
         for place, value in changes[record.line].items():
             cells += [""] * (place + 1 - len(cells))
-            cells[place] = written(value, sheet.delimiter, quote=quotes_all or is_quoted(cells[place]))
+            cells[place] = as_cell(value, sheet.delimiter, quote=quotes_all or is_quoted(cells[place]))
         parts += [text[done : record.start], sheet.delimiter.join(cells)]
         done = record.end
     return sheet.decoded.byte_order_mark + "".join([*parts, text[done:]]).encode(sheet.decoded.encoding)

@@ -1,4 +1,4 @@
-"""Which of a roster's columns hold the same kind of id as a site gives, and what they say of an author."""
+"""This module compares the ids that a course site gives with the ids in a roster's columns."""
 
 import re
 from collections import Counter, defaultdict
@@ -9,29 +9,39 @@ from arena.people.names import NameIndex, are_alike, folded
 from arena.people.roster import Row
 
 _PARTICIPANT = re.compile(r"[^\d@]*[^\W\d_][^\d@]*[ /][^\d@]*(\d+)")
-"""Moodle's worksheet names somebody like this, in any language: `Participant 41`, `Teilnehmer/in41`."""
+"""This matches how Moodle's worksheet names somebody in any language: `Participant 41`, `Teilnehmer/in41`."""
 _USUAL_HEADINGS = {
     "Canvas": ("id", "userid", "canvasid", "canvasuserid"),
     "id": ("id", "sid", "studentid", "sisuserid", "idnumber"),
 }
-"""These headings are taken to hold each kind of id, unless the class shows otherwise."""
+"""The roster headings that are assumed to hold each kind of id, unless the class's data contradict it."""
 
 
 def _plain(value: str) -> str:
-    """An id as it is compared. Spreadsheets drop a number's leading zeros, and may add a decimal point."""
+    """Return an id in the form in which it is compared.
+
+    Spreadsheets drop a number's leading zeros and may add a decimal point, so both are removed.
+    """
     found = re.fullmatch(r"0*(\d+)(?:\.0)?", value) or _PARTICIPANT.fullmatch(value)
     return found[1] if found else value.casefold()
 
 
 def _ids_of(work: Work, author: Author) -> Iterator[tuple[str, str]]:
-    """Each id that the site gives, after its kind. The kind of a site's own number is the site."""
+    """Yield the kind and value of each id that the site gives for an author.
+
+    The kind of a site's own number is the site's name.
+    """
     for kind, value in {work.site: author.number, **author.ids}.items():
         if value:
             yield kind, _plain(value)
 
 
 class Identifiers:
-    """A site's own number is no roster id, unless a column's heading, form or values show that it is."""
+    """This works out which roster columns hold each kind of id, and compares authors with rows by them.
+
+    A site's own number counts as a roster id only if a column's heading, form or values show that it is one.
+    A row is given by its index in the roster, called its `place`.
+    """
 
     def __init__(self, authors: Sequence[tuple[Work, Author]], rows: Sequence[Row], names: NameIndex) -> None:
         self._cells = [{heading: _plain(cell) for heading, cell in row.ids.items() if cell} for row in rows]
@@ -53,9 +63,9 @@ class Identifiers:
                     elif any(heading in self._cells[each] for each in named):
                         differing[kind, heading] += 1
         self._columns = defaultdict[str, list[str]](list)
-        """Each kind of id has the headings of the columns that hold it."""
+        """The headings of the columns that hold each kind of id."""
         self._shaky = {pair for pair, count in differing.items() if count >= agreeing[pair]}
-        """The kinds and headings that differ as often as they agree, which may be by chance."""
+        """The pairs of kind and heading whose ids differ at least as often as they agree, as by chance."""
         # Canvas gives a group's work a member's number, and `authors` leaves groups out.
         for kind in {"Canvas", *(kind for work, author in authors for kind, _ in _ids_of(work, author))}:
             evident = [
@@ -72,6 +82,7 @@ class Identifiers:
             ]
 
     def rows_agreeing(self, work: Work, author: Author) -> set[int]:
+        """Return the indexes of the rows that have one of the author's ids."""
         return {
             place
             for kind, value in _ids_of(work, author)
@@ -80,7 +91,7 @@ class Identifiers:
         }
 
     def confirms(self, work: Work, author: Author, place: int) -> bool:
-        """Whether an id agrees in a way that can make up for a name that is shared, missing or misspelt."""
+        """Return whether an id of the author matches the row surely enough to make up for a doubtful name."""
         return any(
             self._cells[place].get(heading) == value
             and not (value.isdecimal() and (kind, heading) in self._shaky)
@@ -89,12 +100,16 @@ class Identifiers:
         )
 
     def contradicts(self, work: Work, author: Author, place: int) -> bool:
-        """Whether that row has another id of a kind that the author has. A bot's file name is no such id."""
+        """Return whether the row has a different id of a kind that the author also has.
+
+        Work from a plain folder never contradicts a row, since its only id is a file's name.
+        """
         return work.site != "folder" and any(
             cells and value not in cells for _, value, cells in self._compared(work, author, place)
         )
 
     def agrees_beyond_chance(self, work: Work, author: Author, place: int) -> bool:
+        """Return whether the author and the row share an id that is not a mere number, such as an address."""
         return any(
             value in cells and not value.isdecimal()
             for _, value, cells in self._compared(work, author, place)
@@ -107,14 +122,18 @@ class Identifiers:
 
 
 def _is_evident(kind: str, cells: list[str]) -> bool:
-    """Whether the form of a column's cells shows that they are ids of this kind."""
+    """Return whether the form of a column's cells shows that they are ids of this kind."""
     if kind == "Moodle":
         return all(_PARTICIPANT.fullmatch(cell) for cell in cells if cell)
     return kind == "email" and any("@" in cell for cell in cells)
 
 
 def _holds(kind: str, heading: str, agreeing: int, differing: int, nameless: int) -> bool:
-    """Judge a column by how many authors agree with a row in name and id, in name only, or have no name."""
+    """Return whether a column holds ids of this kind, judging by three counts of authors.
+
+    The `agreeing` match a row in both name and id, the `differing` match in name only, and the `nameless`
+    have no name but match in id.
+    """
     if kind == "Moodle":  # Its numbers run on from one student to the next, as a roster's may.
         return agreeing > differing or (nameless > 0 and not differing)
     if folded(heading) in _USUAL_HEADINGS.get(kind, ()) and (agreeing or differing < 2):

@@ -1,4 +1,4 @@
-"""Telling which rows of a roster a contest knows already, and giving the others a public name each."""
+"""This module finds which rows of a roster a contest already knows, and gives the others public names."""
 
 import re
 import unicodedata
@@ -23,39 +23,42 @@ _LEAST_LIKENESS = 0.85
 
 
 class Invitee(NamedTuple):
-    """Somebody in a contest."""
+    """An invitee is a person who has been, or is about to be, invited to a contest."""
 
     name: str
-    """What the site shows, and what their token, uploads and bots go by. It never changes."""
+    """The public name, under which their token, uploads and bots are kept. It never changes."""
     listed_name: str | None
-    """This is the name as a roster or the host last spelt it, or None if the contest has no record."""
+    """Their name as a roster or the host last spelt it, or None if the contest has no record of that."""
     ids: dict[str, str]
-    """The ids are under their rosters' headings. Only the host sees them."""
+    """Their ids, by the roster's headings. Only the host sees them."""
 
     @property
     def label(self) -> str:
-        """Give their name with the id that tells the host who is meant."""
+        """Their public name followed by their first id, which tells the host who is meant."""
         return next((printable(f"{self.name} [{key} {value}]") for key, value in self.ids.items()), self.name)
 
     @property
     def own_name(self) -> str:
-        """Give their name as it is compared, without the number that tells namesakes apart."""
+        """Their name in comparable form, without the number that tells namesakes apart."""
         numbered = _NUMBERED.fullmatch(self.name)
         return comparable_name(self.listed_name or (numbered[1] if numbered else self.name))
 
 
 class Invitations(NamedTuple):
-    """What a roster means for a contest."""
+    """This sorts the rows of a roster into new people, known people and doubtful rows."""
 
     new: list[Invitee]
     known: list[Invitee]
-    """These people were invited before. Each has what the roster now says of them."""
+    """The people who were invited before, updated with the name and ids that the roster now gives."""
     doubts: list[str]
-    """A sentence for each row that may or may not be somebody who was invited before."""
+    """A sentence for each row that was left out because it may be somebody who was invited before."""
 
 
 def named(typed: str, people: Sequence[Invitee]) -> Invitee:
-    """The person whom the host means by a name or a label, who may be new."""
+    """Return the invitee whom the host means by a typed name or label, or a new invitee if nobody has it.
+
+    Raises `InputError` if several people have the name, or if it is not allowed as a name.
+    """
     name = unicodedata.normalize("NFC", typed.strip())
     found = [each for each in people if typed.strip() in (each.name, each.label)] or [
         each
@@ -85,7 +88,10 @@ def _is_fit(name: str) -> bool:
 
 
 def invitations(roster: Roster, people: Sequence[Invitee]) -> Invitations:
-    """Sort a roster's rows into new and known people. An id decides, and a name only where no id speaks."""
+    """Sort a roster's rows into new people and those among `people`.
+
+    An id decides, and a name is used only where no id matches.
+    """
     sorting = _Sorting(roster.rows, people)
     sorting.match_by_id()
     sorting.match_by_name({row.lines: row.name for row in roster.rows}, people)
@@ -97,7 +103,10 @@ def invitations(roster: Roster, people: Sequence[Invitee]) -> Invitations:
 
 
 def _unrecorded_names(roster: Roster) -> dict[tuple[int, ...], str]:
-    """A contest with no record of ids knows people by `Name` alone, even beside `Surname`, or by an id."""
+    """Return, by each row's lines, the name under which a contest that recorded no ids knows the person.
+
+    That is the `Name` cell alone, even beside a `Surname` column, or else an id.
+    """
     sheet = sheet_of(roster.file, "the roster")
     place = next((at for at in sheet.layout.names if is_whole_name(sheet.headings[at])), None)
     names = {record.line: record.value(place) for record in sheet.body}
@@ -118,7 +127,10 @@ def _has_no_name(name: str | None, ids: dict[str, str]) -> bool:
 
 
 class _Sorting:
-    """Takes out of `rows` those that are, or may be, people whom the contest knows."""
+    """This matches a roster's rows to the people whom a contest knows.
+
+    Each row that is, or may be, such a person is moved out of `rows`, which ends with only the newcomers.
+    """
 
     def __init__(self, rows: Sequence[Row], people: Sequence[Invitee]) -> None:
         self.rows = {row.lines: row for row in rows}
@@ -187,7 +199,9 @@ class _Sorting:
                 self._doubt(row, "has the name of", people, advice if _ids(row) else "")
 
     def doubt_respellings(self) -> None:
-        """Hold back a name with no id that is much like a known one, as it may be that name mended."""
+        """Hold back each row whose name is much like that of a known person with no id, as it may be a
+        correction.
+        """
         absent = {each.own_name: each for each in self._unclaimed.values() if not each.ids}
         for row in list(self.rows.values()):
             name = comparable_name(row.name)
@@ -216,7 +230,10 @@ class _Sorting:
 
 
 def _is_the_same(row: Row, person: Invitee) -> bool:
-    """Whether a row with an id of the person's is theirs. Rosters that number their rows reuse ids."""
+    """Return whether a row that shares an id with the person is that person's.
+
+    A shared id is not proof, because rosters that number their rows reuse ids.
+    """
     if person.own_name == comparable_name(row.name):
         return True
     if _contradicts(row, person):
@@ -227,7 +244,7 @@ def _is_the_same(row: Row, person: Invitee) -> bool:
 
 
 def _newcomers(rows: list[Row], people: Sequence[Invitee]) -> list[Invitee]:
-    """Namesakes are numbered as they come, since the site must not show an id."""
+    """Make an invitee of each row. Namesakes are numbered in order, since the site must not show an id."""
     taken = {unicodedata.normalize("NFC", each.name) for each in people}
     names = [_public_name(row) for row in rows]
     namesakes = Counter([*map(comparable_name, names), *(each.own_name for each in people)])
@@ -243,7 +260,7 @@ def _newcomers(rows: list[Row], people: Sequence[Invitee]) -> list[Invitee]:
 
 
 def _public_name(row: Row) -> str:
-    """The row's name, less whatever a name on the site cannot have."""
+    """Return the row's name without the characters that a name on the site cannot have."""
     if _has_no_name(row.name, row.ids):
         return _NAMELESS
     name = "".join(char if char.isprintable() else " " for char in unicodedata.normalize("NFC", row.name))

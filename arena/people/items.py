@@ -1,4 +1,4 @@
-"""The files and folders of a download, whether they lie on disk or were left out of its archive."""
+"""This module lists the files and folders of a download, including those that were not unpacked."""
 
 import os
 import unicodedata
@@ -16,38 +16,41 @@ _UNREADABLE = "it cannot be read"
 
 
 class Item(NamedTuple):
-    """A file or folder of a download."""
+    """An item is one file or folder of a download."""
 
     name: str
-    """The name has its accents composed, as Python's `import` and a roster have them."""
+    """The item's name with its accents composed (NFC), as Python's `import` and a roster have them."""
     path: str
+    """Where the item is on disk, or would be if it had been unpacked."""
     shown: str
-    """This is the item's path in the list of files."""
+    """The item's path within the download, as the list of files shows it."""
     is_folder: bool = False
     reason: str = ""
-    """Why it is passed over unopened, if it is."""
+    """Why the item is passed over without being opened, or empty if it is not."""
     is_fault: bool = False
-    """Whether it is passed over although a bot may need it."""
+    """Whether the item is passed over although a bot may need it."""
     is_superseded: bool = False
-    """Whether the `reason` names what has taken its place."""
+    """Whether another file has taken this item's place, in which case `reason` names that file."""
     left_out: Mapping[str, list[LeftOut]] = {}
-    """This lists, for each folder on disk, what else its archive holds there."""
+    """The members of the enclosing archive that were not unpacked, by the folder on disk they belong in."""
 
     @property
     def may_be_a_bot(self) -> bool:
+        """Whether the item is a folder, archive, notebook or program that is not passed over."""
         return not self.reason and (self.is_folder or is_packed(self.name) or is_program(self.path))
 
     @property
     def holds_a_bot(self) -> bool:
+        """Whether the item is or contains a file that may be a bot, or that could not be read."""
         return any(leaf.may_be_a_bot or leaf.is_fault for leaf in islice(self.leaves(), MOST_FILES))
 
     @property
     def counts(self) -> bool:
-        """An item counts if it could be somebody's, as against hidden or left by a tool."""
+        """Whether the item could be somebody's work, as against being hidden or left by a tool."""
         return not self.name.startswith(".") and (self.is_fault or self.reason in ("", LINK))
 
     def children(self) -> list["Item"]:
-        """What is directly in this folder, by name. No link is followed."""
+        """Return the items directly in this folder, sorted by name. Links are not followed."""
         if self.reason or not self.is_folder:
             return []
         names = set(_listing(self.path))
@@ -59,7 +62,7 @@ class Item(NamedTuple):
         return [found[name] for name in sorted(found)]
 
     def leaves(self, depth: int = 0) -> Iterator["Item"]:
-        """Each file in or below it, and each folder that is passed over as a whole."""
+        """Yield each file in or below this item, and each folder that is passed over as a whole."""
         if self.reason or not self.is_folder:
             yield self
         elif depth > DEEPEST:
@@ -87,7 +90,7 @@ class Item(NamedTuple):
 
 
 def as_unpacked(archive: Item, folder: str) -> Item:
-    """The archive as the folder into which it was unpacked."""
+    """Return an archive's item as a folder item, given the `folder` into which it was unpacked."""
     left_out = defaultdict[str, list[LeftOut]](list)
     for each in left_out_of(folder):
         place, parts = folder, each.name.split("/")
@@ -98,7 +101,7 @@ def as_unpacked(archive: Item, folder: str) -> Item:
 
 
 def shared_start(sequences: Iterable[Sequence[str]]) -> list[str]:
-    """The words, or names of folders, with which all of the sequences begin."""
+    """Return the longest run of words, or of folder names, with which all of the sequences begin."""
     columns = zip(*sequences, strict=False)
     return [column[0] for column in takewhile(lambda column: len(set(column)) == 1, columns)]
 

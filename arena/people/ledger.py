@@ -1,4 +1,4 @@
-"""The lines of the list of files, kept few enough to read."""
+"""This module makes the lines of the list of handed-in files, and keeps them few enough to read."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -7,19 +7,22 @@ from arena.model.people import HandedFile
 from arena.people.items import Item
 
 MOST_LINES = 500
-"""One piece of work has at most this many lines, and so has what is nobody's in one download."""
+"""A list of files with more lines than this is abridged. Each piece of work has its own list."""
 _FEWEST_FOLDED = 10
 
 
 def line_for(item: Item, reason: str = "") -> HandedFile:
-    """The line of something that does not play, for its own reason if it has one."""
+    """Make the line for an item that does not play. The item's own reason, if any, overrides `reason`."""
     return HandedFile(
         item.shown, "superseded" if item.is_superseded else "passed over", item.reason or reason
     )
 
 
-def abridged(lines: Iterable[HandedFile]) -> tuple[HandedFile, ...]:
-    """The lines in order. If they are too many, a folder's files that share a fate become one line."""
+def abridge(lines: Iterable[HandedFile]) -> tuple[HandedFile, ...]:
+    """Sort the lines by path.
+
+    If they are too many, merge a folder's files that share a fate into one line.
+    """
     counted = [(HandedFile(storable(line.path), line.fate, storable(line.reason)), 1) for line in lines]
     depth = max((line.path.count("/") for line, _ in counted), default=0)
     while len(counted) > MOST_LINES and depth >= 0:
@@ -44,5 +47,5 @@ def _with_count(reason: str, count: int) -> str:
 
 
 def storable(text: str) -> str:
-    """The text with any bytes of a file's name that are not UTF-8 spelled out."""
+    """Return the text with any bytes of a file's name that are not UTF-8 written as escapes."""
     return text.encode(errors="backslashreplace").decode()

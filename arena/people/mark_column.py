@@ -1,4 +1,4 @@
-"""Which column of a gradebook takes the mark, so that its site's importer finds it."""
+"""This module chooses the gradebook column for the mark, so that the course site's importer finds it."""
 
 import re
 from typing import NamedTuple
@@ -15,17 +15,22 @@ _MOODLE_PARTICIPANT = re.compile(r"(?:Participant|Teilnehmer|Partecipante|Deelne
 _CANVAS_TOTALS = re.compile("(?:Current|Final) (?:Score|Points|Grade)|Override (?:Score|Grade|Status)")
 _CANVAS_OWN = ("section", "rootaccount")
 _DECORATED = re.compile(r"(.*) \(\d+\)|(.*?) ?\[Total Pts:.*|[^:]*: (.*) \(Real\)")
-"""An assignment's title, as Canvas, Blackboard and Moodle head its column."""
+"""This finds an assignment's title in the heading that Canvas, Blackboard or Moodle gives its column."""
 
 
 class MarkColumn(NamedTuple):
+    """This is the column of a gradebook into which the marks are written."""
+
     place: int
-    """One past the last column, if it is to be added."""
+    """The column's index, which is one past the last column if it has to be added."""
     heading: str
 
 
 def worksheet_grade(sheet: Sheet) -> int | None:
-    """The place of `Grade` if the sheet is Moodle's grading worksheet. Elsewhere it may be a school year."""
+    """Return the index of the `Grade` column if the sheet is Moodle's grading worksheet, and otherwise None.
+
+    In any other sheet a column of that name may hold a school year.
+    """
     is_worksheet = MOODLE_MODIFIED in sheet.headings or any(
         _MOODLE_PARTICIPANT.fullmatch(record.value(at))
         for record in sheet.body[:5]
@@ -36,7 +41,10 @@ def worksheet_grade(sheet: Sheet) -> int | None:
 
 
 def mark_column_of(sheet: Sheet, asked: str) -> MarkColumn:
-    """The column for the heading that the user `asked` for, if any. A wrong one raises `InputError`."""
+    """Return the column for the marks: the one that the user `asked` for, or the usual one if that is empty.
+
+    Raises `InputError` if the heading fits several columns, or one that cannot take marks.
+    """
     grade, heading = worksheet_grade(sheet), " ".join(asked.split()) or USUAL_HEADING
     if grade is not None and not asked:
         return MarkColumn(grade, sheet.headings[grade])
@@ -64,6 +72,7 @@ def _title(heading: str) -> str:
 
 
 def _objection(sheet: Sheet, column: MarkColumn, grade: int | None) -> str:
+    """Say why the marks cannot go into this column, or return "" if they can."""
     (place, heading), layout = column, sheet.layout
     if place in (*layout.names, *layout.ids, layout.group) or is_name(heading) or is_id(heading):
         return "that heading is for names, ids or groups"

@@ -1,4 +1,4 @@
-"""Whose each piece of work is. A match is made only if nothing contradicts it."""
+"""This module matches each piece of work to people on the roster, but only if nothing contradicts it."""
 
 import re
 from collections import defaultdict
@@ -13,19 +13,23 @@ from arena.text import listed
 
 
 class _Claim(NamedTuple):
-    """What the evidence says of one author of a piece of work. Rows are places in the roster."""
+    """A claim says which roster rows, given by index, may be one author of a piece of work."""
 
     work: Work
     author: Author
     sure: frozenset[int] = frozenset()
+    """The rows that are surely this author: one person's, or all of a group's."""
     possible: frozenset[int] = frozenset()
-    """The rows that some of the evidence points to, where that is not enough."""
+    """The rows that some evidence points to, where that evidence is not enough."""
     why: str = ""
-    """Why it is nobody's for sure, in words that follow the work's name."""
+    """Why the work is not surely anybody's, in words that follow the work's name."""
 
 
 def people_of(works: Sequence[Work], roster: Roster | None) -> list[Person]:
-    """A person for each row of the roster, and then one for each author who is not surely on it."""
+    """Return a person for each row of the roster, then one for each author who is not surely on it.
+
+    Without a roster, every author is a person.
+    """
     if roster is None:
         return [_as_the_site_has(author, work) for work in works for author in work.authors]
     evidence = _Evidence(works, roster)
@@ -44,13 +48,13 @@ def people_of(works: Sequence[Work], roster: Roster | None) -> list[Person]:
     for claim in claims:
         if not any(people[place].work == claim.work.key for place in claim.sure):
             why = claim.why or "is one of several that could be the same person's"
-            doubt = f"{described(claim.work, claim.author)} {why}."
+            doubt = f"{_describe(claim.work, claim.author)} {why}."
             people.append(Person(name=claim.author.name or claim.work.name, work=claim.work.key, doubt=doubt))
     return people
 
 
-def described(work: Work, author: Author) -> str:
-    """The work as a teacher can find it in the download, at the start of a sentence."""
+def _describe(work: Work, author: Author) -> str:
+    """Name a piece of work so that a teacher can find it in the download, as the start of a sentence."""
     place = work.source.rpartition("/")[2]
     number = f", number {author.number}" if author.number else ""
     return f"The work of {author.name or work.name} ({place}{number})"
@@ -70,12 +74,12 @@ def _on_the_roster(
     if len({claim.work.key for claim in sure}) == 1:
         work = sure[0].work.key
     elif sure:
-        doubt = " ".join(f"{described(each.work, each.author)} may be theirs." for each in sure)
+        doubt = " ".join(f"{_describe(each.work, each.author)} may be theirs." for each in sure)
         doubt += (
             " Take the others out of their sources and mark those again, or give the roster the site's ids."
         )
     elif possible:
-        doubt = " ".join(f"{described(each.work, each.author)} {each.why}." for each in possible[:3])
+        doubt = " ".join(f"{_describe(each.work, each.author)} {each.why}." for each in possible[:3])
     elif shared := teams.get(row.group):
         if len(shared) == 1 and roster.file.columns.group:
             work = shared[0].key
@@ -90,7 +94,9 @@ def _on_the_roster(
 
 
 def _work_of_teams(sure: dict[int, list[_Claim]], roster: Roster) -> dict[str, list[Work]]:
-    """Find, by group, the work that members handed in under their own names and that may be for all."""
+    """Find, by group, the work that members handed in under their own names and that may be the whole
+    group's.
+    """
     teams = defaultdict[str, dict[str, Work]](dict)
     for place, claims in sure.items():
         # Moodle's default group is everybody who has none.
@@ -103,6 +109,8 @@ def _work_of_teams(sure: dict[int, list[_Claim]], roster: Roster) -> dict[str, l
 
 
 class _Evidence:
+    """This weighs names, ids and groups to find the roster rows that an author may be."""
+
     def __init__(self, works: Sequence[Work], roster: Roster) -> None:
         self._rows, self._names = roster.rows, NameIndex([row.name for row in roster.rows])
         self._groups = defaultdict[str, set[int]](set)
@@ -110,7 +118,7 @@ class _Evidence:
             if group := folded(row.group):
                 self._groups[group].add(place)
         self._by_id = defaultdict[str, set[int]](set)
-        """This finds rows by any id, or by an address's part before the @."""
+        """The indexes of the rows, by each of their ids. Of an address only the part before the @ is used."""
         for place, row in enumerate(roster.rows):
             for value in filter(None, row.ids.values()):
                 self._by_id[value.partition("@")[0].casefold()].add(place)
@@ -147,11 +155,13 @@ class _Evidence:
         return _Claim(work, author, possible=frozenset(agreeing | named), why=why)
 
     def _members(self, work: Work, author: Author) -> set[int]:
-        """The rows of the group that has the author's name. Gradescope names each member instead."""
+        """Return the rows of the group that has the author's name. Gradescope never names a group."""
         return set() if work.site == "Gradescope" else self._groups.get(folded(author.name), set())
 
     def _members_named(self, work: Work, author: Author) -> set[int]:
-        """Find the rows that fit `GROUP-NAME`, as Moodle calls each member's copy of a group's work."""
+        """Find the rows that fit `GROUP-NAME`, which is what Moodle calls each member's copy of a group's
+        work.
+        """
         return {
             place
             for group, name in (_halves(author.name) if work.site == "Moodle" else ())
@@ -211,6 +221,6 @@ def _halves(name: str) -> list[tuple[str, str]]:
 
 
 def label_of(name: str, ids: dict[str, str]) -> str:
-    """A person's name with their first id, which tells them from a namesake."""
+    """Return a person's name followed by their first id, which tells them from a namesake."""
     first = next(filter(None, ids.values()), "")
     return f"{name} ({first})" if first and first != name else name

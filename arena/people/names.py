@@ -1,4 +1,4 @@
-"""Comparing people's names, which sites write in other orders, without spaces, or without accents."""
+"""This module compares people's names, which sites may reorder or write without spaces or accents."""
 
 import re
 import unicodedata
@@ -10,11 +10,17 @@ _LEAST_LIKENESS = 0.8
 _LONGEST_NAME = 200
 _MOST_WORDS = 8
 _MOST_ROWS_COMPARED = 5000
-"""A likeness only adds a hint, and looking through a longer roster for each stranger would take minutes."""
+"""A roster with more rows than this is not searched for similar names.
+
+That would take minutes, and a similar name only adds a hint.
+"""
 
 
 def folded(name: str) -> str:
-    """Only the letters and digits, in one case. Marks on letters stay, as many scripts write vowels so."""
+    """Return only a name's letters and digits, in one case.
+
+    Marks on letters are kept, because many scripts write vowels with them.
+    """
     text = unicodedata.normalize("NFKC", name[:_LONGEST_NAME]).casefold()
     return "".join(char for char in text if unicodedata.category(char)[0] in "LMN")
 
@@ -28,19 +34,22 @@ def _words(name: str) -> list[str]:
 
 
 def _spellings(name: str) -> set[str]:
-    """The name as one word, with the family name first or last."""
+    """Join each rotation of a name's words into one word, so that the family name may be first or last."""
     words = _words(name)
     return {"".join(words[cut:] + words[:cut]) for cut in range(len(words))}
 
 
 def _breaks_alike(one: str, other: str) -> bool:
-    """Whether two names that are one without spaces also break alike, unlike Ann Alee and Anna Lee."""
+    """Return whether two names that are equal without spaces also split into the same words.
+
+    Ann Alee and Anna Lee do not. Names with different numbers of words are given the benefit of the doubt.
+    """
     ours, theirs = (sorted(map(_without_accents, _words(name))) for name in (one, other))
     return len(ours) != len(theirs) or ours == theirs
 
 
 def are_alike(one: str, other: str) -> bool:
-    """Whether two names may be one, but for a slip of the pen or a middle name."""
+    """Return whether two names may be the same person's, but for a misspelling or a middle name."""
     ours, theirs = (_without_accents(name) for name in (one, other))
     fewer, more = sorted((set(_words(ours)), set(_words(theirs))), key=len)
     if len(fewer) > 1 and fewer <= more:
@@ -54,7 +63,7 @@ def are_alike(one: str, other: str) -> bool:
 
 
 class NameIndex:
-    """Finds a name among those of a roster's rows, and gives their places."""
+    """This index finds the rows of a roster that have a given name."""
 
     def __init__(self, names: Sequence[str]) -> None:
         self._names = names
@@ -65,7 +74,10 @@ class NameIndex:
                 self._plain[_without_accents(spelling)].add(place)
 
     def rows_named(self, name: str) -> set[int]:
-        """The rows with that very name. Accents count, unless one of the two is written without any."""
+        """Return the indexes of the rows with this name, whether the family name is first or last.
+
+        Accents must match, unless one of the two names is written without any.
+        """
         spelling = folded(name)
         places = self._exact.get(spelling, set()) | {
             place
@@ -75,5 +87,8 @@ class NameIndex:
         return {place for place in places if _breaks_alike(name, self._names[place])}
 
     def rows_alike(self, name: str) -> set[int]:
+        """Return the indexes of the rows whose names are similar to this one, or none if the roster is very
+        long.
+        """
         names = self._names if len(self._names) <= _MOST_ROWS_COMPARED else ()
         return {place for place, other in enumerate(names) if are_alike(name, other)}

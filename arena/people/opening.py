@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 from arena.bots.find.programs import UnfitError
 from arena.bots.find.sources import language_of
-from arena.bots.find.unpacking import is_archive, names_in, unpacked, unpacked_class
+from arena.bots.find.unpacking import is_archive, names_in, unpack_bot, unpacked_class
 from arena.people.items import Item, as_unpacked, shared_start
 from arena.people.sites import owners_part
 
 
-def opened(archive: Item, *, is_a_class: bool) -> Item:
+def open_archive(archive: Item, *, is_a_class: bool) -> Item:
     try:
-        return as_unpacked(archive, unpacked(archive.path))
+        return as_unpacked(archive, unpack_bot(archive.path))
     except UnfitError:
         if not (is_a_class or looks_like_a_download(archive.path)):
             raise

@@ -1,4 +1,4 @@
-"""Where no course site has named the work, the names of its own files and folders say whose it is."""
+"""This module finds whose work is in a folder that no course site has named, by the names of its files."""
 
 import os
 import re
@@ -17,11 +17,12 @@ from arena.model.people import Author
 from arena.people.claims import DEEPEST_SECTION, Attempt, Claim, Layout
 from arena.people.items import Item
 from arena.people.names import NameIndex, folded
-from arena.people.opening import opened
+from arena.people.opening import open_archive
 from arena.people.roster import Roster, comparable_id
 from arena.people.sites import read_folder
 
 IsOnRoster = Callable[[str], bool]
+"""Such a function says whether a name is that of a person, a group or an id on the roster."""
 
 _MAIN_NAMES = ("main", "bot", "submission")
 _INNER_SUFFIXES = (".txt", ".pdf", ".doc", ".docx", ".rtf", ".rar", ".7z", ".tar")
@@ -32,7 +33,7 @@ _TEACHERS = re.compile(
 
 
 def roster_test(roster: Roster) -> IsOnRoster:
-    """Make the test of whether a name is that of a person or group on the roster, or is an id there."""
+    """Make a function that says whether a name is that of a person, a group or an id on the roster."""
     names = NameIndex([row.name for row in roster.rows])
     groups = {folded(row.group) for row in roster.rows} - {""}
     ids = {comparable_id(value) for row in roster.rows for value in row.ids.values()}
@@ -47,16 +48,21 @@ def roster_test(roster: Roster) -> IsOnRoster:
 
 @dataclass
 class PlainReader:
-    """This reads one source. Only a roster lets it tell sections, lone work and work that has no bot."""
+    """This reads one source whose files no course site has named.
+
+    Only with a roster can it recognise sections, a single student's work, and work that holds no bot.
+    """
 
     source: str
     sandbox: bool
     is_on_roster: IsOnRoster | None
 
     def read(self, whole: Item, top: Item | None, *, is_surely_work: bool) -> Layout:
-        """Find the work in the source, which is `whole` as it was named and `top` as a folder, if it is one.
+        """Find the work in the source.
 
-        A single bot that names nobody is taken for the teacher's, unless it `is_surely_work`.
+        `whole` is the source as the user named it, and `top` is the source as a folder, unpacked if need be,
+        or None if it is a plain file. A single bot that is named after nobody is taken for the teacher's own,
+        unless `is_surely_work` is set.
         """
         if not self.is_on_roster:
             return self._class_in(top, was_packed=not whole.is_folder) if top else Layout()
@@ -77,6 +83,7 @@ class PlainReader:
         return self._alone(whole) if is_surely_work and (not top or top.holds_a_bot) else layout
 
     def _alone(self, item: Item) -> Layout:
+        """Take one file, folder or archive for one student's work."""
         layout = Layout([self._claim(self._owner(item), [item])])
         if not item.is_folder and not is_packed(item.name):
             folder = os.path.dirname(item.path)
@@ -87,7 +94,7 @@ class PlainReader:
         return layout
 
     def _class_in(self, folder: Item, *, was_packed: bool) -> Layout:
-        """Read a folder as a class if it looks like a folder of bots, whatever they are called."""
+        """Read a folder as a class if it looks like a folder of bots, whatever the bots are called."""
         wrapping, items = list[Item](), folder.children()
         while was_packed and len(own := [item for item in items if item.counts]) == 1 and own[0].children():
             wrapping += [item for item in items if item is not own[0]]
@@ -103,7 +110,7 @@ class PlainReader:
         return layout
 
     def _section(self, item: Item, depth: int) -> Layout:
-        """Read a folder or archive that names nobody, if it holds work named after people on the roster."""
+        """Read a folder or archive as a section, if it names nobody itself but holds work that does."""
         if (
             not self.is_on_roster
             or item.reason
@@ -131,9 +138,9 @@ class PlainReader:
 
     def _packed_section(self, archive: Item, depth: int) -> Layout:
         try:
-            layout = self._section(opened(archive, is_a_class=False), depth)
+            layout = self._section(open_archive(archive, is_a_class=False), depth)
         except InputError:
-            return Layout()  # It is then one student's, who is told what is wrong with it.
+            return Layout()  # The archive then counts as one student's, who is told what is wrong with it.
         layout.strays.append(archive._replace(reason="a download, whose files are listed"))
         return layout
 
@@ -147,7 +154,7 @@ class PlainReader:
                 layout.shared |= section.shared
             else:
                 items.append(item)
-        # As in a sandbox, so that importing a classmate's bot does not take it out of the class.
+        # Bots are listed as for a sandbox, so that a bot which a classmate imports stays in the class.
         bots = set(bots_in(folder.path, sandbox=True)[0])
         if not (bots or any(map(self._is_named, items))):
             return layout
@@ -192,7 +199,7 @@ class PlainReader:
         return works, strays
 
     def _needed_by(self, bot: Item) -> list[str]:
-        """List the files beside a bot that it plays with."""
+        """List the paths of the files beside a bot that it needs in order to play."""
         packages = os.path.join(os.path.dirname(bot.path), PACKAGE_LIST)
         used = [] if self.sandbox or bot.is_folder or bot.reason else sources_of(bot.path)[1:]
         return [path for path in (packages, *used) if os.path.isfile(path)]
@@ -205,7 +212,10 @@ class PlainReader:
         return bool(self.is_on_roster and item.counts and self.is_on_roster(self._owner(item)))
 
     def _owner(self, item: Item) -> str:
-        """Take the suffixes off a file's name. Only known ones follow the first, as `jane.doe` is a name."""
+        """Return the name of the person whom an item is named after, which is its name without suffixes.
+
+        After the last suffix only known ones are removed, since `jane.doe` is a name.
+        """
         if item.is_folder:
             return item.name
         name = _stem(item.name)

@@ -1,4 +1,4 @@
-"""Reading a roster: a list of people, or a gradebook's export."""
+"""This module reads a roster, which is a list of people or a gradebook's export."""
 
 import re
 import unicodedata
@@ -18,22 +18,24 @@ _ROUNDED = re.compile(r"\d(?:[.,]\d+)?[eE]\+\d+|\d[.,]\d+[eE]\d+")
 
 
 class Row(NamedTuple):
-    """Somebody on a roster."""
+    """A row is one person on a roster."""
 
     name: str
-    """The name is their first id if the roster gives no name."""
+    """The person's name, or their first id if the roster gives no name."""
     ids: dict[str, str]
-    """The ids are under the roster's own headings, and as it writes them."""
+    """The person's ids as the roster writes them, by the roster's own headings."""
     group: str
     lines: tuple[int, ...]
-    """Where their rows start in the file, from 1. Somebody in two sections may have two."""
+    """The line numbers, from 1, at which the person's rows start. Somebody in two sections may have two."""
 
 
 class Roster(NamedTuple):
+    """A roster holds the people of a class, with the file from which they were read."""
+
     rows: list[Row]
     file: RosterFile
     notes: list[str]
-    """What the teacher should know of how it was read."""
+    """What the teacher should know about how the file was read."""
 
 
 def read_roster(path: str, columns: Columns) -> Roster:
@@ -41,7 +43,7 @@ def read_roster(path: str, columns: Columns) -> Roster:
 
 
 def parse_roster(file: RosterFile, path: str) -> Roster:
-    """Read the people in a roster's bytes. `path` is what a message calls the file."""
+    """Read the people in a roster's bytes, or raise `InputError`. Messages call the file `path`."""
     sheet = sheet_of(file, path)
     notes = [assumption_about(path)] if sheet.decoded.is_assumed else []
     if not (records := list(peoples_records(sheet, path, notes))):
@@ -54,24 +56,27 @@ def parse_roster(file: RosterFile, path: str) -> Roster:
         notes.append(f"{path} has no heading for names, so ids stand for them. --name-column can name one.")
     places = id_columns(sheet, records)
     rows = _with_groups_spelt_alike([_row(sheet, record, places, path) for record in records])
-    rows = _merged(rows, file.columns, path)
+    rows = _merge_rows(rows, file.columns, path)
     named = [row._replace(name=row.name or next(filter(None, row.ids.values()), "")) for row in rows]
     return Roster([row for row in named if row.name], file, notes)
 
 
 def comparable_id(value: str) -> str:
-    """An id as it is compared. Spreadsheets drop a number's leading zeros, and may add a decimal point."""
+    """Return an id in the form in which it is compared.
+
+    Spreadsheets drop a number's leading zeros and may add a decimal point, so both are removed.
+    """
     number = re.fullmatch(r"(\d+)(?:[.,]0+)?", value)
     return (number[1].lstrip("0") or "0") if number else unicodedata.normalize("NFC", value).casefold()
 
 
 def comparable_name(name: str) -> str:
-    """A name as it is compared, whatever its case and the order of its words."""
+    """Return a name in a form that ignores its case and the order of its words."""
     return " ".join(sorted(unicodedata.normalize("NFKC", name).casefold().replace(",", " ").split()))
 
 
 def id_columns(sheet: Sheet, records: list[Record]) -> list[int]:
-    """The places of the columns that hold people's own ids."""
+    """Return the indexes of the columns that hold people's own ids."""
 
     def is_shared(column: int) -> bool:
         owners: dict[str, str] = {}
@@ -96,7 +101,7 @@ def _row(sheet: Sheet, record: Record, places: list[int], path: str) -> Row:
 
 
 def _with_groups_spelt_alike(rows: list[Row]) -> list[Row]:
-    """Give `Red`, `red` and `RED.` the spelling that comes first, since they are one group."""
+    """Respell groups such as `Red`, `red` and `RED.` as the first of them, since they are one group."""
     spellings: dict[str, str] = {}
     keys = (unicodedata.normalize("NFKC", row.group).casefold().rstrip(".") for row in rows)
     return [
@@ -106,7 +111,7 @@ def _with_groups_spelt_alike(rows: list[Row]) -> list[Row]:
 
 @dataclass
 class _Gathered:
-    """The rows of one person so far."""
+    """This holds what the rows read so far say of one person."""
 
     name: str
     ids: dict[str, str]
@@ -114,8 +119,12 @@ class _Gathered:
     lines: list[int]
 
 
-def _merged(rows: list[Row], columns: Columns, path: str) -> list[Row]:
-    """Make one of the rows that share an id. Those that share only a name stay apart."""
+def _merge_rows(rows: list[Row], columns: Columns, path: str) -> list[Row]:
+    """Merge the rows that share an id into one row.
+
+    Rows that share only a name stay apart. Raises `InputError` if rows that share an id contradict each
+    other.
+    """
     people: dict[int, _Gathered] = {}
     first_lines: dict[tuple[str, str], int] = {}
     for row in rows:

@@ -1,4 +1,4 @@
-"""What a roster's headings say of their columns."""
+"""This module works out from a roster's headings which columns hold names, ids and groups."""
 
 import re
 import unicodedata
@@ -50,20 +50,20 @@ _NOT_PERSONAL = re.compile(
 
 
 class Layout(NamedTuple):
-    """The places of the columns that say who somebody is."""
+    """A layout gives the indexes of the roster columns that say who somebody is."""
 
     names: tuple[int, ...]
-    """The cells of these columns make the name, joined in this order."""
+    """The columns whose cells, joined in this order, make a person's name."""
     spare_names: tuple[int, ...]
-    """These columns make the name where the others are empty."""
+    """The columns that make the name in a row where the `names` columns are empty."""
     ids: tuple[int, ...]
     likely_ids: tuple[int, ...]
-    """These of the `ids` are a person's only if no two people share a value, as with `Banner ID`."""
+    """Those of `ids` that identify a person only if no two people share a value, such as `Banner ID`."""
     group: int | None
 
 
 def key_of(heading: str) -> str:
-    """A heading without case, accents, spaces or punctuation."""
+    """Return a heading without case, accents, spaces or punctuation, which is how headings are compared."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", heading[:200]).casefold()))
 
 
@@ -76,7 +76,10 @@ def is_whole_name(heading: str) -> bool:
 
 
 def is_id(heading: str) -> bool:
-    """Whether a heading is surely that of a person's id. Sid is a name, and an address is no heading."""
+    """Return whether a heading is surely that of a person's id.
+
+    `Sid` is a name, and an address is no heading.
+    """
     return heading != "Sid" and "@" not in heading and bool(_PERSONAL_ID.fullmatch(key_of(heading)))
 
 
@@ -87,7 +90,7 @@ def _is_likely_id(heading: str) -> bool:
 
 
 def weight_as_headings(cells: Sequence[str], columns: Columns) -> int:
-    """How many different cells of a row read as the heading of a name or an id."""
+    """Count the different cells of a row that read as the heading of a name or an id."""
     named = {key_of(each) or each for each in (*columns.names, *columns.ids)}
     return sum(
         (key_of(cell) or cell) in named or is_name(cell) or is_id(cell) or _is_likely_id(cell)
@@ -96,13 +99,18 @@ def weight_as_headings(cells: Sequence[str], columns: Columns) -> int:
 
 
 def places_of(heading: str, headings: Sequence[str]) -> list[int]:
-    """The columns that have this very heading, or else those that have it but for case and punctuation."""
+    """Return the indexes of the columns with exactly this heading, or else with it but for case and
+    punctuation.
+    """
     exact, key = [at for at, each in enumerate(headings) if each == heading], key_of(heading)
     return exact or [at for at, each in enumerate(headings) if key and key_of(each) == key]
 
 
 def layout_of(headings: Sequence[str], columns: Columns) -> Layout:
-    """Find the columns that the user has not named. An `InputError` leaves it to the caller to say where."""
+    """Find the columns of names, ids and groups, using those that the user named in `columns` first.
+
+    Raises `InputError` for a missing or repeated heading, and leaves it to the caller to name the file.
+    """
 
     def only(heading: str, option: str) -> int:
         if not (places := places_of(heading, headings)):

@@ -1,4 +1,4 @@
-"""Finding the table in a roster's file: its delimiter, its headings, and which of its rows are people."""
+"""This module finds the table in a roster's file: its delimiter, its headings and its rows of people."""
 
 import re
 from collections.abc import Iterator
@@ -16,7 +16,7 @@ _DELIMITERS = ",;\t|"
 _MOST_TITLE_ROWS = 100
 _MOST_COLUMNS = 16_384
 _LONGEST_HEAD = 1 << 20
-"""The headings must lie within this many characters of the start."""
+"""The headings must lie within this many characters of the file's start."""
 _WORKBOOKS = (b"PK\3\4", b"\xd0\xcf\x11\xe0")
 _DECLARED_DELIMITER = re.compile(r'"?sep=([,;\t|:])"?[,;]*[\r\n]', re.IGNORECASE)
 _COMMENT = re.compile(r"#(?!\d|[A-Z/]+[!?]?$)|```")
@@ -31,21 +31,21 @@ _CANVAS_REMARK = re.compile(r"(?:Muted|Manual Posting.*)?", re.IGNORECASE)
 
 
 class Sheet(NamedTuple):
-    """A roster's file, taken apart."""
+    """A sheet is a roster's file, split into titles, headings and the records below them."""
 
     decoded: Decoded
     delimiter: str
     titles: list[Record]
-    """The records above the headings."""
+    """The records that come above the headings."""
     header: Record
     headings: list[str]
     layout: Layout
     body: list[Record]
-    """Every record below the headings, a person's or not."""
+    """Every record below the headings, whether or not it is a person's."""
     is_canvas: bool
 
     def is_points_possible(self, record: Record) -> bool:
-        """Whether it is the row in which Canvas gives each assignment's maximum."""
+        """Return whether a record is the row in which Canvas gives each assignment's maximum."""
         return any(record.value(at).casefold() == "points possible" for at in (0, *self.layout.names))
 
     def repeats_headings(self, record: Record) -> bool:
@@ -53,7 +53,7 @@ class Sheet(NamedTuple):
         return all(key_of(record.value(at)) == key_of(self.headings[at]) for at in places)
 
     def name_in(self, record: Record) -> str:
-        """The person's name, or nothing if the row gives none."""
+        """Return the person's name in a record, or "" if the record gives none."""
         spare = self.layout.spare_names
         for places in (self.layout.names, spare):
             parts = [part for at in places if any(map(str.isalnum, part := record.value(at)))]
@@ -67,7 +67,10 @@ class Sheet(NamedTuple):
         return ""
 
     def id_in(self, record: Record, column: int) -> str:
-        """An id, less what makes a spreadsheet keep it as text. One such as `N/A` is empty."""
+        """Return the id in one cell, without the marks that make a spreadsheet keep it as text.
+
+        A placeholder such as `N/A` gives "".
+        """
         value = re.sub(r"""^="(.*)"$|^'(\d+)$""", r"\1\2", record.value(column))
         return "" if _NO_VALUE.fullmatch(value) else value
 
@@ -85,6 +88,7 @@ def _words(name: str) -> set[str]:
 
 
 def sheet_of(file: RosterFile, path: str) -> Sheet:
+    """Split a roster's file into a sheet, or raise `InputError`. Messages call the file `path`."""
     if file.content.startswith(_WORKBOOKS):
         raise InputError(
             f"{path}: this is a workbook or an archive, not a CSV file. Open it in your spreadsheet, and "
@@ -110,7 +114,10 @@ def sheet_of(file: RosterFile, path: str) -> Sheet:
 
 
 def _header_in(text: str, columns: Columns, path: str) -> tuple[str, Record]:
-    """The delimiter and the row of headings. A title may have one word that is a heading, but hardly two."""
+    """Find the delimiter and the row of headings.
+
+    A title may have one word that reads as a heading, but hardly two.
+    """
     declared = _DECLARED_DELIMITER.match(text)
     candidates = [
         (weight_as_headings(record.values, columns), delimiter, record)
@@ -133,7 +140,10 @@ def _header_in(text: str, columns: Columns, path: str) -> tuple[str, Record]:
 
 
 def peoples_records(sheet: Sheet, path: str, notes: list[str]) -> Iterator[Record]:
-    """The records that are people's. Those left out that might have been are added to `notes`."""
+    """Yield the records that are people's, and add to `notes` the lines left out that might have been.
+
+    Raises `InputError` for a record whose cells cannot be matched to the headings.
+    """
     filled = [each for each in sheet.body if any(each.values)]
     width = max(len(sheet.headings), min((len(each.cells) for each in filled), default=0))
     # A title is narrower than the table.
@@ -164,7 +174,7 @@ def lines_in_words(lines: list[int]) -> str:
 
 
 def _is_the_sites_own(sheet: Sheet, record: Record) -> bool:
-    """Whether a course site put the row there: to describe the columns, or for its student view."""
+    """Return whether a course site added this row, to describe the columns or for its test student."""
     if sheet.is_points_possible(record) or all(map(_CANVAS_REMARK.fullmatch, record.values)):
         return True
     if sheet.is_canvas and sheet.name_in(record) in ("Student, Test", "Test Student"):
@@ -173,7 +183,7 @@ def _is_the_sites_own(sheet: Sheet, record: Record) -> bool:
 
 
 def _stray_quote(sheet: Sheet, record: Record) -> str:
-    """Why the record's quotes cannot be trusted, or nothing."""
+    """Say why the record's quotes cannot be trusted, or return "" if they can."""
     text = sheet.decoded.text[record.start : record.end]
     if '"' not in text:
         return ""
@@ -190,13 +200,13 @@ def _stray_quote(sheet: Sheet, record: Record) -> str:
 
 
 def _holds_rows(cell: str, delimiter: str) -> bool:
-    """Whether a name or an id has more in it than one that is merely wrapped over two lines."""
+    """Return whether a cell has swallowed other rows, as against being a name wrapped over two lines."""
     first, *others = LINE_END.split(cell)
     return len(others) > 1 or bool(others and re.search(rf"[{delimiter}].*[\d@]", first[:500]))
 
 
 def _misfit(sheet: Sheet, record: Record, width: int) -> str:
-    """Why the record's cells may lie under the wrong headings, or nothing."""
+    """Say why the record's cells may lie under the wrong headings, or return "" if they fit."""
     values, count = record.values, len(sheet.headings)
     last_heading = max(at for at, each in enumerate(sheet.headings) if each)
     is_surplus = any(values[count:]) or (any(values[last_heading + 1 :]) and len(values) > width)
@@ -215,7 +225,10 @@ def _misfit(sheet: Sheet, record: Record, width: int) -> str:
 
 
 def _splits_name(sheet: Sheet, record: Record, column: int, width: int) -> bool:
-    """Whether `Doe, Jane` was written without quotes, in a row whose empty last cells hide it."""
+    """Return whether a name such as `Doe, Jane` was written without quotes and so fills two cells.
+
+    Empty cells at the end of the row can hide that it has one cell too many.
+    """
     after = column + 1
     if after >= min(len(record.cells), len(sheet.headings)) or after in sheet.layout.names:
         return False

@@ -1,4 +1,4 @@
-"""A roster's text as records and cells that remember how they were written, so that it can be given back."""
+"""This module splits CSV text into records that keep their exact spelling, so that it can be written back."""
 
 import re
 from collections.abc import Iterator
@@ -12,18 +12,22 @@ _WHOLLY_QUOTED = re.compile(_QUOTED)
 
 
 class Record(NamedTuple):
-    """A row of the file. Its cells, joined by the delimiter, are the text from `start` to `end`."""
+    """A record is one row of a file.
+
+    Its cells, joined by the delimiter, are the text from `start` to `end`.
+    """
 
     line: int
+    """The number, from 1, of the line on which the row starts."""
     start: int
     end: int
     cells: list[str]
-    """The cells are as they are written, with their quotes and spaces."""
+    """The cells exactly as they are written, with their quotes and spaces."""
     values: list[str]
-    """What each cell says, on one line."""
+    """The content of each cell, unquoted and on one line."""
 
     def value(self, column: int | None) -> str:
-        """What one cell says. A cell that is not there is empty."""
+        """Return the content of the cell in a column, or "" if the row has no such cell."""
         return self.values[column] if column is not None and column < len(self.values) else ""
 
 
@@ -41,15 +45,18 @@ def _value_of(cell: str) -> str:
     return " ".join((cell if cell.isascii() else _INVISIBLE.sub("", cell)).split())
 
 
-def written(value: str, delimiter: str, *, quote: bool) -> str:
-    """The cell for a value. It is quoted if it must be, or if `quote` asks for it."""
+def as_cell(value: str, delimiter: str, *, quote: bool) -> str:
+    """Return a value as a CSV cell, which is quoted if it must be or if `quote` is set."""
     if quote or re.search(f'["\r\n{delimiter}]', value):
         return '"' + value.replace('"', '""') + '"'
     return value
 
 
 def records_in(text: str, delimiter: str, start: int = 0, line: int = 1) -> Iterator[Record]:
-    """The records from `start`, which is on that `line`. Empty lines are left out."""
+    """Yield the records of the text from the offset `start`, which is on line `line`.
+
+    Empty lines are skipped.
+    """
     # The csv module forgets where a cell lay and how it was quoted, and reads on past a stray quote.
     ends = f"{delimiter}\r\n"
     one_cell = re.compile(f"[{_PADDING}]*+{_QUOTED}[{_PADDING}]*+(?![^{ends}])|[^{ends}]*")

@@ -1,4 +1,4 @@
-"""Choosing which of one person's pieces of work counts, where several sources hold one."""
+"""This module chooses which of a person's pieces of work counts, where several sources hold one."""
 
 import os
 from collections import Counter, defaultdict
@@ -17,14 +17,20 @@ _UNORDERED = (
 
 
 def require_whole(works: Iterable[Work]) -> None:
-    """Refuse a flat download's files as sources of their own, since one would supersede its helpers."""
+    """Refuse several files of one student that are each named as a source.
+
+    Each would count as separate work, so one would supersede the helpers that it needs.
+    """
     loose = Counter(work.key for work in works if os.path.basename(work.source) in _file_names(work))
     if any(count > 1 for count in loose.values()):
         raise InputError("several files of one student are named one by one. Name their folder instead.")
 
 
 def with_doubts_of_order(works: Sequence[Work]) -> list[Work]:
-    """Where a site gives no times, the order of a command's words does not show which work is the later."""
+    """Return the works, with a doubt on those of one person that differ while neither is known to be later.
+
+    Where a site gives no times, the order of a command's arguments does not show which work is the later.
+    """
     digests = defaultdict[tuple[str, str], set[str]](set)
     for work in works:
         digests[work.key, work.order].add(work.digest)
@@ -39,7 +45,10 @@ def with_doubts_of_order(works: Sequence[Work]) -> list[Work]:
 def latest_works(
     new: Sequence[Work], earlier: Enrolment, sources: Collection[str]
 ) -> tuple[dict[str, Work], list[Work]]:
-    """Split work into what counts, by key, and what is superseded. `new` is all that `sources` now hold."""
+    """Return the work that counts, by key, and a list of the work that is superseded.
+
+    `new` is all the work that `sources` now hold, and `earlier` is the class as the run had it before.
+    """
     known = {(work.key, work.source, work.digest) for work in earlier.replaced}
     by_name = {work.name: work for work in new if work.site == "folder"}
 
@@ -68,7 +77,11 @@ def _last_of_each(works: Sequence[Work]) -> dict[str, Work]:
 
 
 def _has_moved(work: Work, namesake: Work | None) -> bool:
-    """A file's name alone does not show whose it is, so plain work is the same only if it has moved."""
+    """Return whether work from a plain folder has turned up as `namesake` in another source.
+
+    A file's name alone does not show whose it is, so the contents must match, the new source must be the old
+    one unpacked, or the old one must be gone.
+    """
     if work.site != "folder" or namesake is None:
         return False
     folder, name = os.path.split(work.source)
@@ -77,7 +90,7 @@ def _has_moved(work: Work, namesake: Work | None) -> bool:
 
 
 def _file_names(work: Work) -> set[str]:
-    """Give the names that hold an attempt's number or time, as the files of a flat download do."""
+    """Return the work's file names that hold its author's number or user name, as in a flat download."""
     marks = [author.number or author.ids.get("username", "") for author in work.authors]
     parts = {part for file in work.files for part in file.path.split("/")}
     return {part for part in parts if any(f"_{mark}_" in part for mark in marks)}

@@ -1,4 +1,4 @@
-"""Writing what a competition hands out besides its report: marks, and a private page for each person."""
+"""This module writes what a marking hands out besides its report: tables, and a page for each person."""
 
 import re
 from pathlib import Path
@@ -23,11 +23,14 @@ _FORFEITS_SHOWN = 4
 _UNPLAYED = re.compile(r"(?:had )?(.*) against this opponent, so it was given up on .*")
 """This is the detail of a game that a bot forfeited without playing, with the cause first."""
 _SURELY_WHOLE = 4096
-"""Bytes. Longer error output may have lost its start."""
+"""Error output of up to this many bytes is whole. Longer output may have lost its start."""
 
 
 def write_handouts(handouts: Handouts, folder: Path) -> None:
-    """Write the files and the pages. Those of other terms or people were withdrawn before play."""
+    """Write the teacher's files and the feedback pages into the run's folder, and show any warnings.
+
+    It removes nothing, since outdated files were withdrawn before the games began.
+    """
     keep_list(folder)
     for name, content in handouts.files.items():
         if content is not None:
@@ -42,10 +45,11 @@ def write_handouts(handouts: Handouts, folder: Path) -> None:
 
 
 def _feedback(page: Feedback, run: RunReader) -> str:
+    """Render one person's feedback page as HTML."""
     rules, engines = load_game(run.tournament.conditions.game), list(page.names)
     replays, mistakes, given_up = list[Replay](), [], {}
     forfeits: dict[tuple[str, str], Replay] = {}
-    # A game's id, and whether it has grades, depend on what the folder held before. The page must not.
+    # A game's id, and whether it has grades, depend on earlier markings, so the page shows neither.
     for game_id in page.games:
         record, grades = run.game(game_id), run.grades(game_id) if game_id in page.graded else None
         places = [engines.index(index) for index in record.job.players]
@@ -75,7 +79,10 @@ def _feedback(page: Feedback, run: RunReader) -> str:
 
 
 def _own_side(record: Record, seat: int, page: Feedback, rules: Game) -> Record:
-    """The game with nothing of the opponent but its moves, and without the times, which vary."""
+    """Return the game as the student in `seat` may see it.
+
+    It keeps nothing of the opponent but its moves, and drops the times, which vary from one run to the next.
+    """
     evals = record.evals and [
         said if mover == seat else None
         for said, mover in zip(record.evals, movers(rules, record.moves), strict=False)

@@ -1,4 +1,6 @@
-"""Checking a contest's uploads: each person's in order, and different people's side by side."""
+"""This module schedules the checks of a contest's uploads: one at a time for each person, and people in
+parallel.
+"""
 
 import logging
 import subprocess
@@ -24,44 +26,46 @@ from arena.web.disk import measure_versions, remove_abandoned
 
 USUAL_SECONDS = 120
 MOVES_ALLOWED_FOR = 100
-"""A check's usual deadline is `USUAL_SECONDS`, and the time of this many moves."""
+"""A check's default deadline is `USUAL_SECONDS` plus the time that this many moves may take."""
 SECONDS_BETWEEN_LOOKS = 0.1
 _SCRATCH = "checks"
 _MOVES_A_BANK = 20
 _SECONDS_OF_A_TURN = 2.0
-"""A check that has run for this long no longer keeps another from starting."""
+"""A check that has run for this many seconds no longer keeps another from starting."""
 _FREE_MEMORY_MB = 1024
-"""A further check needs this much free memory, or the system could kill a sound bot."""
+"""A further check starts only if this many megabytes are free, or the system could kill a sound bot."""
 _LONGEST_PAUSE = 60
 _MOST_TRIES_UNATTENDED = 5
 _log = logging.getLogger(__name__)
 
 
 class Order(msgspec.Struct, frozen=True, kw_only=True):
-    """What the process that checks an upload is told."""
+    """An order tells the supervisor process which upload to check, and within which limits."""
 
     submission: Submission
     folder: str
+    """The absolute path of the contest's run folder."""
     run: Tournament
     scratch: str
-    """The folder in which it makes its own."""
+    """The folder in which the supervisor makes its own temporary folder."""
     seconds: float
-    """The deadline."""
+    """How many seconds the check may take, as measured on an idle machine."""
     startup: float
-    """The seconds in which the bot must show its protocol, which grow while the machine is too busy."""
+    """How many seconds the bot has to show its protocol. It doubles after each check that gave no verdict."""
 
 
 def usual_deadline(limit: Limit | None) -> float:
-    """The seconds that a check may take, unless the host has chosen others."""
+    """Return how many seconds a check may take under this limit, unless the host has chosen a deadline."""
     limit = limit or DEFAULT_LIMIT
     move_ms = limit.movetime + limit.increment + limit.bank / _MOVES_A_BANK
     return USUAL_SECONDS + MOVES_ALLOWED_FOR * move_ms / 1000
 
 
 def check_waiting(folder: Path, run: Tournament) -> None:
-    """Settles every upload that is still `checking`, as the site would.
+    """Check every upload that is still waiting, as the site would, and return when all are settled.
 
-    Raises `ArenaError` if the machine keeps one from being judged. That one then still waits.
+    Raises `ArenaError` if the machine repeatedly keeps an upload from being judged. That upload goes on
+    waiting.
     """
     if not (folder / INBOX).exists() or not (inbox := Inbox(folder)).waiting():
         return
@@ -78,7 +82,7 @@ def check_waiting(folder: Path, run: Tournament) -> None:
 
 
 class _Check:
-    """The process that settles one upload."""
+    """This starts and holds the supervisor process that settles one upload."""
 
     def __init__(self, order: Order) -> None:
         self.submission, self.started = order.submission, monotonic()
@@ -96,7 +100,7 @@ class _Check:
             )
 
     def end(self) -> str:
-        """Has it stop, waits until it has cleared up, and gives what it said."""
+        """Tell the supervisor to stop, wait until it has cleared up, and return what it wrote to stderr."""
         self.process.communicate()
         with self._said as said:
             said.seek(0)
@@ -104,7 +108,7 @@ class _Check:
 
 
 class Checker:
-    """Starts a check for each person who has an upload waiting, and starts again any that gave no verdict."""
+    """A checker starts a check for each person with a waiting upload, and repeats any with no verdict."""
 
     def __init__(self, folder: Path) -> None:
         self._folder, self._inbox = folder.absolute(), Inbox(folder)
@@ -112,13 +116,16 @@ class Checker:
         self._last_turn: dict[str, float] = {}
         self._not_before: dict[Submission, float] = {}
         self.setbacks = Counter[Submission]()
-        """This counts, for each waiting upload, the checks of it that ended with no verdict."""
+        """How many checks of each waiting upload have ended with no verdict."""
         self.last_cause = ""
         remove_abandoned(cache_folder(_SCRATCH))
         measure_versions(self._inbox, self._folder)
 
     def advance(self, run: Tournament) -> bool:
-        """Does what is due, without waiting for any check. Says whether there is more to do."""
+        """Collect the checks that have ended and start those that are due, without waiting for any.
+
+        Return whether any upload is still waiting or being checked.
+        """
         for person, check in list(self._checks.items()):
             if check.process.poll() is not None:
                 self._note_end(self._checks.pop(person))
@@ -131,7 +138,7 @@ class Checker:
         return bool(waiting or self._checks)
 
     def close(self) -> None:
-        """Ends the checks that are under way. Their uploads go on waiting."""
+        """End the checks that are under way. Their uploads go on waiting."""
         while self._checks:
             self._checks.popitem()[1].end()
 

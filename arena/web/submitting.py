@@ -1,4 +1,4 @@
-"""The routes that are a person's own: their page, their uploads, and the evidence of their forfeits."""
+"""This module serves the routes that are private to one person: their page, uploads and forfeited games."""
 
 import os
 import re
@@ -21,15 +21,17 @@ from arena.web.sessions import NOT_VALID, Sessions
 from arena.web.view import View
 
 _FORM_BYTES = 4096
-"""Room for what a form wraps round its file."""
+"""A form may add this many bytes to the file that it carries."""
 _OWN_PAGE = "submit/"
 
 
 class Submitting:
+    """This handles the requests by which people sign in, upload bots and see their own results."""
+
     def __init__(self, view: View, pages: Pages, largest_mb: int, most_an_hour: int) -> None:
         self._view, self._pages, self._largest_mb, self._most_an_hour = view, pages, largest_mb, most_an_hour
         self._arriving = Counter[str]()
-        """This counts each person's bytes that are being received, which wait in temporary files."""
+        """How many bytes of each person's uploads are being received, and so wait in temporary files."""
 
     def routes(self) -> list[Route]:
         return [
@@ -56,6 +58,7 @@ class Submitting:
         return Sessions(self._inbox)
 
     def invitation(self, request: Request) -> Response:
+        """Sign in the owner of the token in the address, and redirect to their own page."""
         return self._signed_in(request.path_params["token"], request)
 
     async def sign_in(self, request: Request) -> Response:
@@ -113,7 +116,11 @@ class Submitting:
     async def _upload(
         self, request: Request, sender: Callable[[], str], *, needs_form_key: bool = False
     ) -> int:
-        """Stores the request's file, and gives its id. `sender` says whose it is, or refuses."""
+        """Store the request's file in the inbox, and return the submission's id.
+
+        `sender` returns whose upload it is, or raises `HTTPException`. So does this method if the upload is
+        refused.
+        """
         person = await run_in_threadpool(sender)
         _require_own_site(request)
         if (length := _length_of(request)) > (self._largest_mb << 20) + _FORM_BYTES:
@@ -158,7 +165,7 @@ def _length_of(request: Request) -> int:
 
 
 async def _read_form(request: Request) -> tuple[str, bytes, bytes]:
-    """A safe name for the file, its content, and the form's key."""
+    """Read an upload's form, and return a safe name for the file, its content and the form's key."""
     async with request.form(max_files=1, max_fields=8) as form:
         if not isinstance(file := form.get("file"), UploadFile) or not (content := await file.read()):
             raise HTTPException(400, "Send a file that is not empty, in the form field `file`.")

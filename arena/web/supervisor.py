@@ -1,8 +1,9 @@
-"""The program that settles one upload. A child of it does the judging, within a deadline and a quota.
+"""This program settles one upload.
 
-The child has a cache of its own, so nothing of an upload outlasts its check unless it is accepted. The
-program exits with 0 once the upload is settled. Otherwise the upload still waits, and stderr says why. It
-gives up when its input closes, as that does however the site ends.
+Its child, the judge, checks the bot within a deadline and a disk quota. The judge has a cache of its own, so
+nothing of an upload outlasts its check unless it is accepted. The program exits with 0 once the upload is
+settled. Otherwise the upload still waits, and stderr says why. The program gives up when its standard input
+closes, which happens however the site ends.
 """
 
 import ctypes
@@ -36,15 +37,18 @@ from arena.web.verdict import Verdict, verdict_on
 
 _SECONDS_BETWEEN_LOOKS = 0.1
 _LONGEST_LOOK = 2.0
-"""Seconds. A longer gap between two looks means that the machine was suspended."""
+"""A gap of more seconds than this between two looks at the judge means that the machine was suspended."""
 _MOST_STRETCH = 10
 """On a busy machine a check may last this many times its deadline, and is then begun again."""
 _MOST_MEMORY_MB = 2048
-"""Reading an upload, as against running it, may take this much memory."""
+"""The judge may use this many megabytes to unpack and read an upload. The bot itself has its own limit."""
 _LEAST_FILE_LIMIT = 64 << 20
-"""The limit on one file binds the sandbox's /tmp too, where compilers need room whatever the quota."""
+"""One file may exceed the quota by this many bytes.
+
+The limit on a file's size also binds the sandbox's /tmp, where compilers need room whatever the quota.
+"""
 _SPARE_ENGINES = 50
-"""Versions that are accepted, and not yet in the run."""
+"""This many places in a run are held back for versions that are accepted but not yet admitted."""
 _PR_SET_PDEATHSIG = 1
 _PR_SET_CHILD_SUBREAPER = 36
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
@@ -53,7 +57,7 @@ _UNCHECKABLE = "It could not be checked here. Try again, and tell the host if th
 
 
 class _Stopwatch:
-    """Measures how long the work of this process's descendants would have taken on an idle machine."""
+    """This measures how long the work of this process's descendants would have taken on an idle machine."""
 
     def __init__(self) -> None:
         self.seconds = 0.0
@@ -76,6 +80,8 @@ class _Stopwatch:
 
 
 class _Check:
+    """This is the supervisor's side of checking one upload."""
+
     def __init__(self, order: Order, scratch: Path) -> None:
         self._order, self._scratch, self._inbox = order, scratch, Inbox(Path(order.folder))
         self._person = order.submission.person
@@ -83,7 +89,10 @@ class _Check:
         self._its_cache = scratch
 
     def settle(self) -> None:
-        """Raises `ArenaError` if the upload could not be judged, through no fault of its own."""
+        """Judge the upload, and record in the inbox whether it is accepted.
+
+        Raises `ArenaError` if the upload could not be judged, through no fault of its own.
+        """
         submission = self._order.submission
         if (content := self._inbox.content(submission.id)) is None:
             return
@@ -97,7 +106,7 @@ class _Check:
         upload.write_bytes(content)
         size = len(content)
         del content
-        verdict = self._supervised(upload, self._inbox.disk_use(self._person))
+        verdict = self._supervise(upload, self._inbox.disk_use(self._person))
         if submission not in self._inbox.waiting():  # The host has withdrawn it.
             return
         use = self._inbox.disk_use(self._person)
@@ -108,7 +117,10 @@ class _Check:
         self._inbox.settle(submission, engine, reason)
 
     def _outcome(self, verdict: Verdict, use: DiskUse) -> tuple[Engine | None, str]:
-        """The engine, with its files kept, if it may play; and what to tell its owner."""
+        """Return the engine, or None if the upload is refused, and what to tell its owner.
+
+        An accepted engine's files are kept in the run's folder and charged to its owner's quota.
+        """
         folder = Path(self._order.folder)
         if verdict.has_no_room:
             return None, use.refusal()
@@ -129,7 +141,8 @@ class _Check:
             self._inbox.note_build(self._order.submission, verdict.build)
         return engine, _SAME_AS_EARLIER if verdict.is_known else ""
 
-    def _supervised(self, upload: Path, use: DiskUse) -> Verdict:
+    def _supervise(self, upload: Path, use: DiskUse) -> Verdict:
+        """Fork the judge, hold it to its limits, and return the verdict."""
         supervisor, stopwatch = os.getpid(), _Stopwatch()
         if (judge := os.fork()) == 0:
             self._judge(upload, use.room, supervisor)
@@ -152,7 +165,7 @@ class _Check:
         return verdict
 
     def _watch(self, judge: int, stopwatch: _Stopwatch) -> Verdict | None:
-        """Waits for the judge to end. Gives a verdict only if it has to be stopped."""
+        """Wait for the judge to end and return None, or return a refusal as soon as it exceeds a limit."""
         deadline, pause = self._order.seconds, _SECONDS_BETWEEN_LOOKS
         while not os.waitid(os.P_PID, judge, os.WEXITED | os.WNOHANG | os.WNOWAIT):
             if select.select([sys.stdin], [], [], pause)[0]:
@@ -176,7 +189,11 @@ class _Check:
         return None
 
     def _judge(self, upload: Path, room: int, supervisor: int) -> NoReturn:
-        """Runs in the child. It exits with 0 after a verdict, 1 at the machine's fault, and 2 at ours."""
+        """Judge the upload in the forked child, and write the verdict to a file.
+
+        The child exits with 0 after a verdict, with 1 if the machine was at fault, and with 2 after a bug in
+        the arena.
+        """
         status, run = 2, self._order.run
         try:
             os.setpgid(0, 0)
@@ -208,7 +225,7 @@ class _Check:
 
 
 def _end_all(judge: int) -> int:
-    """Ends the judge and its group, waits until its guards have ended the rest, and gives its exit status."""
+    """Kill the judge and its group, wait until its guards have ended the bots, and return its exit status."""
     # It has not been collected, so no other process or group can have its id.
     for target in (-judge, judge):
         with suppress(ProcessLookupError):

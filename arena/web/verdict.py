@@ -1,4 +1,4 @@
-"""Judging one upload: it is unpacked, built and tried out under the contest's terms."""
+"""This module judges one upload, by unpacking it, building it and trying it out under the contest's terms."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -23,27 +23,31 @@ from arena.text import printable_lines
 
 
 class Verdict(Struct, frozen=True, kw_only=True):
-    """What a check found."""
+    """A verdict is the outcome of checking one upload."""
 
     engine: Engine | None = None
-    """The engine, if it may play."""
+    """The engine that was made from the upload, or None if the upload is refused."""
     reason: str = ""
-    """Why it may not play."""
+    """Why the upload is refused, worded for its owner."""
     is_known: bool = False
-    """Whether it is one of its owner's earlier versions."""
+    """Whether the upload is the same as one of its owner's earlier versions."""
     build: str = ""
-    """The key of its build, if it is a project that has one."""
+    """The cache key of the upload's build, or empty if it is not a project with a build."""
     has_no_room: bool = False
+    """Whether the upload is refused because it needs more disk than its owner has left."""
     may_be_a_timeout: bool = False
-    """Whether it was refused after a wait by the wall clock, which a busy machine could have used up."""
+    """Whether the upload was refused after a wait by the wall clock, which a busy machine could have used up.
+    """
 
 
 def verdict_on(
     upload: Path, person: str, run: Tournament, earlier: Sequence[Engine], room: int, startup: float
 ) -> Verdict:
-    """`room` is the bytes that it may unpack to, and `startup` the seconds that it has to show its protocol.
+    """Unpack, build and try out a person's upload, and return whether it may play.
 
-    The cache must be this upload's alone. A fault of the machine raises `ArenaError` or `HostFaultError`.
+    It may unpack to `room` bytes, and has `startup` seconds to show its protocol. `earlier` holds the
+    person's earlier versions. The cache must be this upload's alone. Raises `ArenaError` or `HostFaultError`
+    if the machine is at fault.
     """
     run = structs.replace(run, limit=run.limit or DEFAULT_LIMIT)
     entry = Entry(program=str(upload.parent), name=person, person=person, files={upload.name: str(upload)})

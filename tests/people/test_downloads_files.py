@@ -182,7 +182,7 @@ def test_one_students_excess_is_theirs_alone(form, extras, doubt, monkeypatch):
 
 @pytest.mark.parametrize("form", ["folder", "zip"])
 def test_so_it_is_in_a_plain_folder(form, monkeypatch):
-    for module in ("unpacking", "sources"):
+    for module in ("find.unpacking", "find.sources"):
         monkeypatch.setattr(f"arena.bots.{module}.MOST_FILES", 10)
     taken = taken_in(delivered({"ann.py": A, "bob/bot.py": B} | {f"bob/{n}": "" for n in range(11)}, form))
     assert (taken.played, "limit of 10 files" in taken.works["bob"].doubt) == ({"ann": A}, True)

@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from arena.bots.find.programs import UnfitError
-from arena.bots.find.unpacking import NoRoomError, limited_to, unpacked
+from arena.bots.find.unpacking import NoRoomError, limited_to, unpack_bot
 from arena.store.inbox import Inbox, OverQuotaError
 from contest_site import LEFT, RANDOM, checked, contest, games_of, invite, upload, verdict, zipped
 from support import program, wait_until
@@ -46,23 +46,23 @@ TOO_LARGE = {
 def test_unpacking_stops_at_the_room_that_it_has(name, cache):
     Path(name).write_bytes(TOO_LARGE[name]())
     with limited_to(MB), pytest.raises(NoRoomError):
-        unpacked(name)
+        unpack_bot(name)
     assert list(cache.glob("*/*")) == []
 
 
 def test_folders_nested_too_deep_are_named_as_the_fault(cache):
     Path("deep.zip").write_bytes(zipped({"a/" * 1500 + "bot.py": LEFT}))
     with pytest.raises(UnfitError, match="nested more than 100 deep"):
-        unpacked("deep.zip")
+        unpack_bot("deep.zip")
 
 
 def test_archives_share_their_room(cache):
     Path("one.zip").write_bytes(zipped({"zeros": bytes(700_000)}))
     Path("two.tgz").write_bytes(tarred(700_000))
     with limited_to(MB):
-        unpacked("one.zip")
+        unpack_bot("one.zip")
         with pytest.raises(NoRoomError):
-            unpacked("two.tgz")
+            unpack_bot("two.tgz")
 
 
 def test_waiting_uploads_count(tmp_path):

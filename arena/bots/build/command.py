@@ -1,4 +1,4 @@
-"""From a bot's recipe to the command, environment and files with which it runs on this machine."""
+"""This module turns a bot's recipe into the command and environment that start it on this machine."""
 
 import os
 import shutil
@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from typing import NamedTuple
 
 import arena.sdk
-from arena.bots.build.packages import installed
+from arena.bots.build.packages import install_packages
 from arena.bots.build.runtimes import RUNTIMES, find_tool, is_python, reads_typescript, runtime_of
 from arena.bots.find.programs import Bot, UnfitError
 from arena.bots.find.sources import language_of
@@ -34,13 +34,19 @@ _THREAD_COUNTS = (
 
 
 class Launch(NamedTuple):
+    """A launch holds what is needed to start a bot on this machine."""
+
     command: tuple[str, ...] = ()
     environment: dict[str, str] = {}  # noqa: RUF012 (never changed)
     visible: tuple[str, ...] = ()
+    """The paths that the bot may read in a sandbox, or empty if it runs without one."""
 
 
-def launch_of(bot: Bot | Engine, protocol: str, conditions: Conditions) -> Launch:
-    """Its sources are compiled if need be. Raises `UnfitError`."""
+def prepare_launch(bot: Bot | Engine, protocol: str, conditions: Conditions) -> Launch:
+    """Compile a bot and install its packages if need be, and return how to start it.
+
+    Raises `UnfitError` if it cannot be built, or if its runtime is missing.
+    """
     if bot.bundled:
         return Launch((PYTHON, "-P", "-m", f"arena_engines.{bot.program}"))
     recipe = bot.recipe
@@ -48,7 +54,7 @@ def launch_of(bot: Bot | Engine, protocol: str, conditions: Conditions) -> Launc
     command, needs = _command(bot, PROTOCOLS.get(protocol), conditions, own)
     environment = dict.fromkeys(_THREAD_COUNTS, "1") | {"PYTHONUNBUFFERED": "1"}
     if recipe.requirements:
-        packages = installed(recipe.requirements, recipe.python, confined=conditions.sandbox)
+        packages = install_packages(recipe.requirements, recipe.python, confined=conditions.sandbox)
         environment["PYTHONPATH"] = os.pathsep.join(filter(None, [packages, os.environ.get("PYTHONPATH")]))
         needs += (packages,)
     if recipe.language in ("", "shell"):
@@ -61,7 +67,7 @@ def launch_of(bot: Bot | Engine, protocol: str, conditions: Conditions) -> Launc
 def _command(
     bot: Bot | Engine, protocol: type[Protocol] | None, conditions: Conditions, own: tuple[str, ...]
 ) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """The command, and what it needs to see besides its `own` files."""
+    """Return the bot's command, and the paths that a sandbox must show it besides its `own` files."""
     words, language = bot.recipe.words, bot.recipe.language
     if language == "python" or (protocol and protocol.launcher_flags):
         return _python_command(bot.recipe, protocol)
@@ -79,9 +85,9 @@ def _command(
     if language == "javascript" or (language == "typescript" and _node_runs_typescript()):
         return _node_command(*words)
 
-    from arena.bots.build.compilers import compiled, jars_of, java_main_class
+    from arena.bots.build.compilers import compile_bot, jars_of, java_main_class
 
-    built = compiled(bot, conditions, own)
+    built = compile_bot(bot, conditions, own)
     if language == "java":
         class_path = os.pathsep.join([built, *jars_of(bot)])
         command, needs = _java_command("-cp", class_path, java_main_class(words[0]))
@@ -117,7 +123,7 @@ def _plain_command(words: tuple[str, ...], bot: Bot | Engine) -> tuple[tuple[str
         words = (executable, *_NODE_FLAGS, *words[1:])
     if executable not in bot.files:
         return words, runtime_of(executable)
-    # A #! line is the bot's own word, so it can call up only a runtime that its language would.
+    # The bot's author wrote the #! line, so the sandbox shows what it names only if that is a known runtime.
     line = _first_line(executable)
     runtime = os.path.basename(os.fsdecode(line.split()[-1])) if line.startswith(b"#!") else ""
     found = shutil.which(runtime) if runtime in RUNTIMES else None
@@ -135,6 +141,10 @@ def _node_command(*arguments: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
 
 
 def _node_runs_typescript() -> bool:
+    """Return whether Node is to run TypeScript directly, because esbuild is missing.
+
+    Raises `UnfitError` if Node cannot do that either.
+    """
     if shutil.which("esbuild"):
         return False
     if not reads_typescript(find_tool("node", "nodejs")):
@@ -148,7 +158,10 @@ def _first_line(path: str) -> bytes:
 
 @cache
 def _line_buffering() -> dict[str, str]:
-    """What `stdbuf -oL` would set. Running it would hide why a program cannot be started."""
+    """Return the environment variables that `stdbuf -oL` would set to make a program flush each line.
+
+    Running `stdbuf` itself would hide why a program cannot be started.
+    """
     libraries = glob("/usr/lib*/coreutils/libstdbuf.so") + glob("/usr/lib/*-linux-*/coreutils/libstdbuf.so")
     if not libraries or "LD_PRELOAD" in os.environ:
         return {}

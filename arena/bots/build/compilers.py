@@ -1,4 +1,4 @@
-"""Compiling a bot's sources, once, into the cache."""
+"""This module compiles a bot's sources into the cache, once for each version of them."""
 
 import os
 import re
@@ -31,7 +31,7 @@ from arena.terminal import notice
 from arena.text import printable_lines
 
 FLAGS_VERSION = 2
-"""Raise it when a compiler's flags change, so that what is in the cache is not reused."""
+"""Raise this number when a compiler's flags change, so that what is in the cache is not reused."""
 
 _FLUSH_EACH_LINE = """
 #include <stdio.h>
@@ -46,7 +46,10 @@ _JAVA_STRUCTURE = re.compile(
 )
 
 _Attempts = Callable[[Bot | Engine, str, Callable[[], str]], Iterator[list[str]]]
-"""From a bot, the folder to compile into and the last failure's message, to the arguments to try."""
+"""Such a function yields the compiler arguments to try in turn.
+
+It takes the bot, the folder to compile into, and a function that returns the last attempt's error message.
+"""
 LONGEST_SECONDS = 300
 MOST_MEGABYTES = 4096
 _MESSAGE_LINES = 20
@@ -116,7 +119,7 @@ def _java_attempts(bot: Bot | Engine, out: str, last_message: Callable[[], str])
 
 
 def _java_types(main: str) -> tuple[str, str]:
-    """The class that has the `main` method, and the file's public type if it has one."""
+    """Return the name of the class that has the `main` method, and that of the file's public type or ""."""
     enclosing: list[str] = []
     declared = with_main = public = ""
     for found in _JAVA_STRUCTURE.finditer(code_of(main)):
@@ -152,8 +155,11 @@ COMPILERS: dict[str, tuple[tuple[str, ...], _Attempts]] = {
 }
 
 
-def compiled(bot: Bot | Engine, conditions: Conditions, own: Sequence[str]) -> str:
-    """The folder with what was compiled: `bot`, `bot.cjs` or Java's classes. `own` is what it may read."""
+def compile_bot(bot: Bot | Engine, conditions: Conditions, own: Sequence[str]) -> str:
+    """Compile a bot unless it is cached, and return the folder that holds `bot`, `bot.cjs` or Java's classes.
+
+    In a sandbox the compiler may read the paths in `own`. Raises `UnfitError` if the bot does not compile.
+    """
     tools, attempts = COMPILERS[bot.recipe.language]
     compiler = _compiler(tools)
     folder = cache_entry("bots", _key(bot, compiler, conditions.sandbox))
@@ -191,7 +197,10 @@ def _compiler(tools: tuple[str, ...]) -> str:
 
 @cache
 def past_rustup(rustc: str) -> str:
-    """The real compiler, since rustup needs the user's home, and obeys files in the bot's folder."""
+    """Return the path of the real Rust compiler behind rustup's proxy.
+
+    The proxy needs the user's home folder, and obeys files in the bot's folder.
+    """
     sysroot = subprocess.run([rustc, "--print", "sysroot"], cwd="/", capture_output=True, text=True).stdout
     real = os.path.join(sysroot.strip() or "/", "bin", "rustc")
     return real if os.path.isfile(real) else rustc
@@ -206,7 +215,10 @@ def _key(bot: Bot | Engine, compiler: str, sandbox: bool) -> str:
 
 
 def run_tool(command: Sequence[str], folder: str, sandbox: Sandbox | None, **environment: str) -> str | None:
-    """None if the compiler succeeds, and otherwise its message."""
+    """Run a compiler or build command, and return None if it succeeds or its output if it fails.
+
+    Raises `UnfitError` if it takes too long or too much memory.
+    """
     merged = ["/bin/sh", "-c", 'exec "$@" 2>&1', "sh", *command]
     try:
         child = Child(merged, folder, {"LC_ALL": "C.UTF-8"} | environment, MOST_MEGABYTES, sandbox)

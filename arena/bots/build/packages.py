@@ -1,4 +1,4 @@
-"""The packages that a Python bot declares, installed apart by uv."""
+"""This module reads which packages a Python bot declares, and installs them into the cache with uv."""
 
 import os
 import re
@@ -28,7 +28,10 @@ _STOOD_IN_FOR = re.compile(r"(pygame|kaggle[-_]environments|connect4[-_]arena)\b
 
 
 def declared_packages(bot: Bot | Engine) -> tuple[str, ...]:
-    """From the main file's inline metadata, or else from `requirements.txt`."""
+    """Return the requirements in the main file's inline metadata, or else in the bot's `requirements.txt`.
+
+    Packages for which the arena supplies a stand-in are left out.
+    """
     if bot.recipe.language != "python":
         return ()
     main = bot.files[0]
@@ -51,8 +54,12 @@ def declared_packages(bot: Bot | Engine) -> tuple[str, ...]:
     return tuple(line for line in plain if line and not _STOOD_IN_FOR.match(line))
 
 
-def installed(requirements: Sequence[str], python: str, *, confined: bool) -> str:
-    """The folder that holds them. A confined bot gets only wheels from the index, which run nothing here."""
+def install_packages(requirements: Sequence[str], python: str, *, confined: bool) -> str:
+    """Install the requirements into the cache unless they are there, and return the folder that holds them.
+
+    A `confined` bot gets only wheels from the index, since installing those runs none of their code. Raises
+    `UnfitError` if they cannot be installed.
+    """
     for line in requirements if confined else ():
         if not _FROM_AN_INDEX.fullmatch(line) or re.search(r"\.(whl|zip|tar|gz|tgz|bz2|xz|zst)\b", line):
             raise UnfitError(f"may declare only packages from the index in a sandbox, so not {quoted(line)}.")

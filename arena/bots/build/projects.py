@@ -1,4 +1,4 @@
-"""Building a project as its authors do, away from their files."""
+"""This module runs a project's own build, such as `make`, on a copy of its files."""
 
 import json
 import os
@@ -34,7 +34,7 @@ _MESSAGE_LINES = 20
 
 
 def usual_build(folder: str) -> str:
-    """The project's own build, if it has one and sources that need it."""
+    """Return the build command that a project's files call for, or "" if it needs none."""
     found = [name for name in BUILDS if os.path.isfile(os.path.join(folder, name))]
     if "CMakeLists.txt" in found and b"CMAKE generated" in head_of(os.path.join(folder, found[0]), 100):
         found = ["CMakeLists.txt"]
@@ -42,8 +42,12 @@ def usual_build(folder: str) -> str:
     return BUILDS[found[0]] if needed else ""
 
 
-def built(snapshot: str, command: str, *, confined: bool) -> tuple[str, list[str]]:
-    """The snapshot that the command makes of this one, and the names of the programs that are new in it."""
+def build_project(snapshot: str, command: str, *, confined: bool) -> tuple[str, list[str]]:
+    """Run a build command on a copy of a snapshot, unless the result is cached.
+
+    Return the snapshot of the result, and the names of the programs that the build made. Raises `UnfitError`
+    if the build fails.
+    """
     key = sha256(f"{snapshot} {confined} {command}".encode()).hexdigest()[:32]
     record = cache_entry("builds", key)
     with suppress(OSError, ValueError):
@@ -68,12 +72,15 @@ def built(snapshot: str, command: str, *, confined: bool) -> tuple[str, list[str
 
 
 def cached_builds() -> list[str]:
-    """The key of each build in the cache, which is a hash of its sources and its command."""
+    """Return the key of each build in the cache, which is a hash of its sources and its command."""
     return sorted(path.name for path in cache_folder("builds").glob("[0-9a-f]" * 32))
 
 
 def _stamps(folder: str) -> dict[str, int]:
-    """Of ordinary files only: a build may leave a link to anywhere."""
+    """Return the change time of each ordinary file in a folder.
+
+    Links are skipped, as they may lead anywhere.
+    """
     found = {}
     for place, _, names in os.walk(folder):
         for path in (os.path.join(place, name) for name in names):

@@ -1,4 +1,4 @@
-"""The interpreters and compilers of this machine, and the compiled searches of the bundled engines."""
+"""This module finds this machine's interpreters and compilers, and precompiles the bundled engines."""
 
 import os
 import re
@@ -16,11 +16,11 @@ from arena_engines import COMPILED_GAMES, KERNELS, RULE_KERNELS, has_compiled_ru
 
 _PYTHON = re.compile(r"(python|pypy)[\d.]*t?")
 RUNTIMES = ("node", "nodejs", "java", "bash", "sh", "zsh")
-"""Those that a submission may name, wherever they are installed."""
+"""The interpreters that a submission may name in its command, wherever they are installed."""
 
 
 def find_tool(*names: str) -> str:
-    """The path of the first of these programs that is on PATH."""
+    """Return the path of the first of these programs that is on PATH, or raise `UnfitError`."""
     for name in names:
         if path := shutil.which(name):
             return os.path.abspath(path)
@@ -32,7 +32,7 @@ def is_python(executable: str) -> bool:
 
 
 def runtime_of(executable: str) -> tuple[str, ...]:
-    """What a sandbox must show for an interpreter or compiler to work, wherever it is installed."""
+    """Return the paths that a sandbox must show for this interpreter or compiler to work."""
     real = os.path.realpath(executable)
     if is_python(executable) and not is_system(executable):
         return python_runtime(executable) if is_python(real) and os.path.isfile(real) else ()
@@ -51,7 +51,9 @@ def reads_typescript(node: str) -> bool:
 
 
 def warm_up(engines: Sequence[Engine], game_spec: str) -> None:
-    """Compile what `engines` would otherwise compile as they start."""
+    """Compile the Numba searches that the bundled engines among `engines` would otherwise compile as they
+    start.
+    """
     game, programs = load_game(game_spec), {engine.program for engine in engines if engine.bundled}
     if "perfect" in programs:
         solvable(game, "perfect cannot play")

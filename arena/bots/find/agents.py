@@ -1,4 +1,4 @@
-"""Which of several Python functions is meant as the agent, judged without running any."""
+"""This module judges which of several Python functions is meant as a Kaggle agent, without running any."""
 
 import ast
 from collections.abc import Iterable, Sequence
@@ -11,7 +11,7 @@ FINAL_NAMES = ("my_agent", "agent", "act")
 
 
 def agents_among(statements: Iterable[ast.stmt]) -> list[ast.FunctionDef]:
-    """List the functions of an agent's shape, in the order in which each was last defined."""
+    """List the functions that could be a Kaggle agent, in the order in which each was last defined."""
     functions: dict[str, ast.FunctionDef] = {}
     for each in statements:
         if isinstance(each, ast.FunctionDef):
@@ -21,18 +21,18 @@ def agents_among(statements: Iterable[ast.stmt]) -> list[ast.FunctionDef]:
 
 
 def mentioned_in(tree: ast.AST) -> set[str]:
-    """Give the names in some code, counting attributes, as which a module's functions appear."""
+    """Return the names used in some code, including attributes such as the `f` of `module.f`."""
     nodes = (node for node in ast.walk(tree) if isinstance(node, ast.Name | ast.Attribute))
     return {node.id if isinstance(node, ast.Name) else node.attr for node in nodes}
 
 
 def gives_an_answer(function: ast.FunctionDef) -> bool:
-    """Say whether the function ever returns a value."""
+    """Return whether the function has a `return` statement with a value."""
     return any(isinstance(node, ast.Return) and node.value for node in ast.walk(function))
 
 
 def _used_by(name: str, statements: Sequence[ast.stmt]) -> set[str]:
-    """Give the names that a function leads to, through definitions and assignments."""
+    """Return the names that a function uses, directly or through other definitions and assignments."""
     uses: dict[str, set[str]] = {}
     for each in statements:
         if isinstance(each, ast.FunctionDef | ast.ClassDef):
@@ -45,7 +45,10 @@ def _used_by(name: str, statements: Sequence[ast.stmt]) -> set[str]:
 
 
 def reached(names: Iterable[str], uses: dict[str, set[str]]) -> set[str]:
-    """Give all that the names use, directly or not. They are among it only if they are used themselves."""
+    """Return every name that `names` use, directly or not, where `uses` lists what each name uses directly.
+
+    One of `names` is in the result only if it is itself used.
+    """
     found: set[str] = set()
     waiting = list(names)
     while waiting:
@@ -56,7 +59,9 @@ def reached(names: Iterable[str], uses: dict[str, set[str]]) -> set[str]:
 
 
 def only_tries_out(script: str, module: str) -> bool:
-    """Say whether a script takes an agent from a module, but would play a function that does not use it."""
+    """Return whether a script imports an agent from `module`, but would itself play a function that ignores
+    it.
+    """
     tree = parsed(script)
     if not (agents := agents_among(tree.body)):
         return False

@@ -1,4 +1,4 @@
-"""Refusing a setting for bots when it would apply to none of those that were named."""
+"""This module refuses a setting for bots that would apply to none of the bots that were named."""
 
 import os
 

@@ -14,35 +14,41 @@ from arena.bots.find.sources import why_clutter
 
 LINK = "a link or device"
 DEEPEST = 100
-"""Folders within folders. Python walks and removes them by recursion."""
+"""Folders may be nested this deep at most, since Python walks and removes them by recursion."""
 _UTF8_FLAG = 0x800
 
 
 class Member(NamedTuple):
+    """A member is one file, folder or link in an archive."""
+
     name: str
-    """The name has slashes and composed accents. A folder's name ends with a slash."""
+    """The member's path, with forward slashes and composed accents. A folder's path ends with a slash."""
     size: int
     mode: int
     content: Callable[[], IO[bytes] | None] | None
-    """This opens the member. It is None for what is no ordinary file."""
+    """A function that opens the member for reading, or None for a link, a device or a tar's folder."""
 
 
 class LeftOut(NamedTuple):
-    """A file or a whole folder of an archive that was not unpacked."""
+    """This describes a file or a whole folder of an archive that was not unpacked."""
 
     name: str
     reason: str
     is_folder: bool = False
     is_fault: bool = False
-    """Whether a bot may have needed it."""
+    """Whether a bot may have needed what was left out."""
 
 
 class Limits(NamedTuple):
+    """These are the most files and megabytes that an archive may hold."""
+
     files: int
     megabytes: int
 
     def excess(self, files: int, size: int) -> str:
-        """Which limit so many files and bytes are over, in words that follow a name. Empty if neither."""
+        """Say which limit this many files and bytes exceed, in words that follow a name, or return "" if
+        neither.
+        """
         if files > self.files:
             return f"holds more than the limit of {self.files:,} files"
         if size > self.megabytes * 10**6:
@@ -52,7 +58,11 @@ class Limits(NamedTuple):
 
 @contextmanager
 def members_of(path: str, called: str, limits: Limits) -> Iterator[list[Member]]:
-    """Open an archive and list it. Listing a tar means reading all of it, so that stops at the `limits`."""
+    """Open a zip or tar, and yield the list of its members.
+
+    Messages name the archive as `called`. Listing a tar means reading all of it, so a tar that exceeds
+    `limits` is refused.
+    """
     import tarfile
     import zipfile
 
@@ -88,7 +98,9 @@ def _is_plain_tar(path: str) -> bool:
 
 
 def _unflagged(name: str) -> str:
-    """macOS and `zip` write UTF-8 without saying so. A true cp437 name is hardly ever valid as UTF-8."""
+    """Decode a zip member's name as UTF-8 if it is valid as such, although the archive does not say so. macOS
+    and `zip` write such names, and a true cp437 name is hardly ever valid UTF-8.
+    """
     with suppress(UnicodeError):
         return name.encode("cp437").decode()
     return name
@@ -100,14 +112,18 @@ def _tidy(name: str) -> str:
 
 
 def why_misplaced(name: str) -> str:
-    """Why nothing may be written under this name, or nothing if it may."""
+    """Say why a member with this name must not be written to disk, or return "" if it may be."""
     if name in ("", ".") or ".." in name.split("/") or re.match("/|[A-Za-z]:", name):
         return "leads out of the archive"
     return f"is nested more than {DEEPEST} deep" if name.count("/") >= DEEPEST else ""
 
 
-def sifted(members: Sequence[Member]) -> tuple[list[Member], list[LeftOut]]:
-    """The ordinary files; and the links, environments and what tools leave behind, a folder as one."""
+def sift(members: Sequence[Member]) -> tuple[list[Member], list[LeftOut]]:
+    """Split an archive's members into the ordinary files to unpack, and the links and clutter to leave out.
+
+    A folder of clutter, such as a virtual environment, is listed once as a whole. A member with an unsafe
+    name stays among the files, for the caller to refuse.
+    """
     inside = defaultdict[str, set[str]](set)
     for member in members:
         path = "" if why_misplaced(member.name) else member.name.rstrip("/")

@@ -1,4 +1,4 @@
-"""Putting one bot together: its files, any starter code, its build, its adapter and its packages."""
+"""This module puts one bot together from its files, any starter code, its build, adapter and packages."""
 
 import os
 import re
@@ -8,7 +8,7 @@ from typing import NamedTuple
 from msgspec import structs
 
 from arena.bots.build.packages import PACKAGE_LIST, declared_packages
-from arena.bots.build.projects import built, usual_build
+from arena.bots.build.projects import build_project, usual_build
 from arena.bots.find.archives import LINK
 from arena.bots.find.choice import Choice
 from arena.bots.find.folders import bot_in, own_entry
@@ -22,7 +22,7 @@ from arena.bots.find.sources import (
     sources_of,
     text_of,
 )
-from arena.bots.find.starter_code import adapters_file, note_unused_work, overlaid
+from arena.bots.find.starter_code import adapters_file, note_unused_work, overlay_starter
 from arena.bots.find.unpacking import (
     innermost,
     is_archive,
@@ -30,8 +30,8 @@ from arena.bots.find.unpacking import (
     left_out_of,
     packed_name,
     reading_of,
-    revision_of,
-    unpacked,
+    unpack_bot,
+    unpack_revision,
 )
 from arena.bots.trial.detection import certain_protocol, signs_in
 from arena.bots.versions.fingerprints import data_files, named_files
@@ -40,7 +40,7 @@ from arena.bots.versions.snapshots import (
     as_snapshot,
     files_of_folder,
     named_from,
-    placed_here,
+    place_here,
     snapshot_folder,
     take_snapshot,
 )
@@ -56,17 +56,24 @@ from arena_engines import ENGINES
 
 
 class _Source(NamedTuple):
-    """The files of a bot that plays from a snapshot."""
+    """A source lists the files from which a bot's snapshot is to be made."""
 
     name: str
     program: str
     files: dict[str, str]
+    """The path of each file, by its name in the snapshot."""
     origin: str = ""
+    """The folder that the files are copied from, or empty if they were unpacked or gathered."""
     main: str = ""
+    """The name of the main file, if the entry names it."""
 
 
-def assembled(entry: Entry, settings: Settings, rivals: Collection[str], choice: Choice) -> Bot:
-    """Put the entry's bot together. `choice` is told what was decided, also if that fails."""
+def assemble(entry: Entry, settings: Settings, rivals: Collection[str], choice: Choice) -> Bot:
+    """Put together the bot that an entry names, or raise `InputError`.
+
+    `rivals` are the paths of the other entries, which are not copied with this bot. The decisions are
+    recorded in `choice`, even after a failure.
+    """
     adapter = entry.adapter or ("" if entry.added else settings.adapter or "")
     home = "" if entry.files else find_folder(entry.program, entry.base)
     if source := _source(entry, settings, home, rivals, choice):
@@ -80,17 +87,18 @@ def assembled(entry: Entry, settings: Settings, rivals: Collection[str], choice:
     else:
         bot = find_program(entry, alone=settings.sandbox)
     requirements = declared_packages(bot) if settings.install else ()
-    bot = _adapted(bot, entry.adapter or bot.recipe.adapter, adapter)
+    bot = _choose_adapter(bot, entry.adapter or bot.recipe.adapter, adapter)
     bot = structs.replace(bot, recipe=structs.replace(bot.recipe, requirements=requirements))
-    return _confined_alone(bot, choice.remarks) if settings.sandbox and not (source or bot.bundled) else bot
+    return _confine_alone(bot, choice.remarks) if settings.sandbox and not (source or bot.bundled) else bot
 
 
 def _source(
     entry: Entry, settings: Settings, home: str, rivals: Collection[str], choice: Choice
 ) -> _Source | None:
+    """Return the files to copy into a snapshot, or None if the bot is not put together from a copy."""
     path, has_starter = absolute(entry.program, entry.base), settings.with_ and not entry.added
     if entry.files:
-        return _Source(entry.name, path, _opened(entry.files, choice))
+        return _Source(entry.name, path, _open_packed(entry.files, choice))
     if home:
         has_packed = not any(map(is_program, own := files_in(home))) and any(map(is_packed, own))
         if not (settings.sandbox or has_starter or has_packed or _build_of(home, entry, settings)):
@@ -99,12 +107,12 @@ def _source(
         return _Source(
             os.path.basename(home),
             home,
-            _opened(files, choice) if has_packed else files,
+            _open_packed(files, choice) if has_packed else files,
             "" if has_packed else home,
         )
     if is_packed(path) and os.path.lexists(path):
-        return _Source(packed_name(path), path, _opened({os.path.basename(path): path}, choice))
-    if revision := revision_of(entry.program, entry.base):
+        return _Source(packed_name(path), path, _open_packed({os.path.basename(path): path}, choice))
+    if revision := unpack_revision(entry.program, entry.base):
         files = named_from(revision.folder, files_of_folder(revision.folder, hidden=True))
         return _Source(revision.name, revision.program, files, main=revision.main)
     if has_starter and entry.program not in ENGINES and os.path.isfile(path) and language_of(path):
@@ -115,8 +123,8 @@ def _source(
     return None
 
 
-def _opened(files: Mapping[str, str], choice: Choice) -> dict[str, str]:
-    """Put the files of each archive and notebook in its place, unless there is a program already."""
+def _open_packed(files: Mapping[str, str], choice: Choice) -> dict[str, str]:
+    """Return the files with each archive and notebook replaced by what it holds, unless one is a program."""
     if any(language_of(name) or is_program(path) for name, path in files.items()):
         return dict(files)
     opened: dict[str, str] = {}
@@ -124,13 +132,13 @@ def _opened(files: Mapping[str, str], choice: Choice) -> dict[str, str]:
         if not is_packed(name):
             opened[name] = path
             continue
-        inside = innermost(folder := unpacked(path))
+        inside = innermost(folder := unpack_bot(path))
         if not is_archive(path):
             choice.remarks += reading_of(folder).doubts
         within = named_from(inside, files_of_folder(inside, hidden=True))
         if not any(map(is_program, within.values())):
             notebooks = {each: within[each] for each in within if each.lower().endswith(".ipynb")}
-            within |= _opened(notebooks, choice)
+            within |= _open_packed(notebooks, choice)
         left_out = [each for each in left_out_of(folder) if each.reason in (LINK, ENVIRONMENT)]
         if left_out and not within:
             raise UnfitError(f"{name} holds only {left_out[0].reason}. Pack the bot's files themselves.")
@@ -142,6 +150,7 @@ def _opened(files: Mapping[str, str], choice: Choice) -> dict[str, str]:
 
 
 def _build_of(home: str, entry: Entry, settings: Settings) -> str:
+    """Return the command that builds the project in `home`, or "" if it needs none."""
     own = (
         own_entry(home)
         if not settings.sandbox or is_within(home, str(cache_folder(KEPT_IN)))
@@ -154,36 +163,43 @@ def _build_of(home: str, entry: Entry, settings: Settings) -> str:
 
 
 def _from_snapshot(source: _Source, entry: Entry, settings: Settings, adapter: str, choice: Choice) -> Bot:
-    """Nothing is read but the copy."""
+    """Copy a source and any starter code into a snapshot, build it, and find the bot in that copy alone."""
     files, origin, likely = source.files, source.origin, [source.main] if source.main else []
     if settings.with_ and not entry.added:
-        files, likely = overlaid(files, settings.with_, adapter, choice)
+        files, likely = overlay_starter(files, settings.with_, adapter, choice)
         origin = ""
     snapshot = take_snapshot(files)
     root = str(snapshot_folder(snapshot))
     likely = likely or adapters_file(files, adapter) or _called_by(adapter, files)
     try:
         if command := _build_of(root, entry, settings):
-            snapshot, programs = _built(snapshot, command, entry, settings, choice.remarks)
+            snapshot, programs = _build(snapshot, command, entry, settings, choice.remarks)
             root, likely = str(snapshot_folder(snapshot)), programs or likely
         bot = bot_in(root, entry, confined=settings.sandbox, likely=likely, choice=choice)
     except InputError as error:
         raise UnfitError(str(error).replace(root, source.origin or source.name)) from None
     note_unused_work(files, root, choice)
-    recipe = structs.replace(bot.recipe, snapshot=snapshot, root=root, origin=origin, shown=_named(bot, root))
+    recipe = structs.replace(
+        bot.recipe, snapshot=snapshot, root=root, origin=origin, shown=_named_outside(bot, root)
+    )
     name = source.name if settings.sandbox or not origin or bot.name == snapshot else bot.name
-    return placed_here(
+    return place_here(
         structs.replace(bot, name=name, program=source.program, recipe=recipe), confined=settings.sandbox
     )
 
 
-def _built(
+def _build(
     snapshot: str, command: str, entry: Entry, settings: Settings, remarks: list[str]
 ) -> tuple[str, list[str]]:
+    """Build a snapshot, and return the resulting snapshot and the names of its likely main files.
+
+    If a build that nobody asked for fails and one source is plainly the bot, fall back on compiling that
+    source.
+    """
     try:
-        result = built(snapshot, command, confined=settings.sandbox)
+        result = build_project(snapshot, command, confined=settings.sandbox)
     except UnfitError as error:
-        # Its build may be for something else, such as a game with a window.
+        # The project's build may be for something else, such as a game with a window.
         root = str(snapshot_folder(snapshot))
         mains = [
             path
@@ -201,7 +217,7 @@ def _built(
 
 
 def _called_by(adapter: str, files: Mapping[str, str]) -> list[str]:
-    """The Python files that define something which the user's own adapter takes from the bot."""
+    """Return the Python files that define a name which the user's own adapter takes from the bot."""
     names = set(re.findall(r"\bbot\.(\w+)", load_adapter(adapter).code)) if os.path.isabs(adapter) else set()
     sources = {name: path for name, path in files.items() if language_of(name) == "python"}
     if not names or len(sources) < 2 or NATIVE in signs_in(list(sources.values())):
@@ -210,8 +226,11 @@ def _called_by(adapter: str, files: Mapping[str, str]) -> list[str]:
     return [name for name, path in sources.items() if definition.search(text_of(path))]
 
 
-def _adapted(bot: Bot, own: str, of_the_run: str) -> Bot:
-    """The run's adapter is for the Python files that speak no protocol."""
+def _choose_adapter(bot: Bot, own: str, of_the_run: str) -> Bot:
+    """Return the bot with the adapter that is to call it, if it needs one.
+
+    The bot's `own` adapter comes first. The run's adapter applies only to Python files that do not speak UGI.
+    """
     is_python = bot.recipe.language == "python"
     if own and not is_python:
         raise UnfitError("an adapter is for a program that is a .py file.")
@@ -232,8 +251,11 @@ def _adapted(bot: Bot, own: str, of_the_run: str) -> Bot:
     return structs.replace(bot, protocol=ADAPTED, recipe=recipe)
 
 
-def _confined_alone(bot: Bot, remarks: list[str]) -> Bot:
-    """A file or a command, as a snapshot of what the organiser named."""
+def _confine_alone(bot: Bot, remarks: list[str]) -> Bot:
+    """Return a bot that is one file or a command, as a snapshot of only what the host named.
+
+    If its code names data that the sandbox will hide, a warning is added to `remarks`.
+    """
     beside = [path for path in data_files(bot) if path not in named_files(bot) and not path.startswith("..")]
     if beside:
         remarks.append(
@@ -243,12 +265,15 @@ def _confined_alone(bot: Bot, remarks: list[str]) -> Bot:
     bot = as_snapshot(bot, with_data=False)
     classes = filter(os.path.isdir, named_paths(bot.recipe))
     return structs.replace(
-        bot, recipe=structs.replace(bot.recipe, shown=(*_named(bot, bot.recipe.root), *classes))
+        bot, recipe=structs.replace(bot.recipe, shown=(*_named_outside(bot, bot.recipe.root), *classes))
     )
 
 
-def _named(bot: Bot, root: str) -> tuple[str, ...]:
-    """The files that it is given by their full paths. A submission that names any itself has been refused."""
+def _named_outside(bot: Bot, root: str) -> tuple[str, ...]:
+    """Return the files outside `root` that the bot's arguments and options name by absolute paths.
+
+    Only the host can have named them, since a submission that does so is refused.
+    """
     words = (*bot.recipe.arguments, *bot.options.values())
     return tuple(
         word for word in words if os.path.isabs(word) and os.path.isfile(word) and not is_within(word, root)

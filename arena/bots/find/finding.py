@@ -1,4 +1,4 @@
-"""Turning what the user entered into named bots, without starting any of them."""
+"""This module turns the user's entries into named bots, without starting any of them."""
 
 import os
 from collections.abc import Sequence
@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from msgspec import structs
 
-from arena.bots.find.assembly import assembled
+from arena.bots.find.assembly import assemble
 from arena.bots.find.choice import Choice
 from arena.bots.find.folders import bots_in, folder_of_bots
 from arena.bots.find.names import distinct_names
@@ -24,36 +24,39 @@ from arena.text import listed, printable, quoted
 
 
 class Found(NamedTuple):
+    """This holds the bots that were found for a command's entries, and those that cannot be started."""
+
     bots: list[Bot]
     unranked: list[Unranked]
     notes: list[str]
     entries: dict[str, Entry]
-    """What was asked for each of the bots, under its name, which no other of them has."""
+    """The entry that each bot came from, by the bot's name."""
     plain_names: dict[str, str]
-    """This gives, for each bot's name, what it would be called if it were alone."""
+    """The name that each bot would have if it were entered alone, by its actual name."""
     secrets: dict[str, str]
-    """The value of each reference that stands for a key in those entries."""
+    """The value of each secret that the entries refer to, by its reference."""
     choices: dict[str, Choice]
-    """This records, by person, how the bot of each submission was chosen."""
+    """How the main file of each submission was chosen, by the submission's `person`."""
 
     @property
     def is_one_bot(self) -> bool:
-        """Whether it came from an entry that is one bot, as against a folder of bots."""
+        """Whether exactly one bot was found, and it was entered by itself and not in a folder of bots."""
         return len(self.bots) == 1 and not (self.bots[0].optional or self.unranked)
 
 
 class _Single(NamedTuple):
-    """An entry that is one bot."""
+    """This is an entry that stands for exactly one bot."""
 
     entry: Entry
     from_folder: bool = False
 
 
 def find_bots(settings: Settings, taken: Sequence[Engine] = (), *, lenient: bool = False) -> Found:
-    """Finds and names each entry's program, or each one in a folder of bots.
+    """Find and name the bot of each entry, or each bot in it if it is a folder of bots.
 
-    A name that is made up for a bot is none of those of `taken`. With `lenient`, a program that exists but
-    could never start is unranked even if it was entered by itself.
+    No bot is given the name of an engine in `taken`, unless the user chose that name. A bot that cannot be
+    started is unranked if it is from a folder, and otherwise raises `InputError`. With `lenient`, any such
+    bot that exists is unranked.
     """
     if settings.adapter:
         load_adapter(settings.adapter)
@@ -70,7 +73,7 @@ def find_bots(settings: Settings, taken: Sequence[Engine] = (), *, lenient: bool
         try:
             if from_folder and settings.sandbox and os.path.islink(entry.program):
                 raise UnfitError("in a sandbox it cannot be a link to somewhere else.")
-            bot = assembled(entry, settings, rivals, choices[index])
+            bot = assemble(entry, settings, rivals, choices[index])
             recipe = structs.replace(bot.recipe, secrets=bot.recipe.secrets | hider.references(entry))
             bots.append(
                 structs.replace(bot, recipe=recipe, optional=from_folder or lenient, person=entry.person)
@@ -115,7 +118,10 @@ def holds_several(entry: Entry, settings: Settings) -> bool:
 
 
 def _one_by_one(entry: Entry, settings: Settings, notes: list[str]) -> list[_Single]:
-    """The entry, or those of its folder of bots."""
+    """Return the entry itself, or an entry for each bot if it is a folder of bots.
+
+    Files that are passed over are reported in `notes`.
+    """
     if entry.name or entry.person:
         return [_Single(entry, bool(entry.person))]
     try:

@@ -1,4 +1,4 @@
-"""Folders: of many bots, and of one."""
+"""This module finds the bot that is a whole folder, and chooses its main file."""
 
 import os
 import re
@@ -26,7 +26,7 @@ from arena.bots.find.sources import (
     suffix_of,
     text_of,
 )
-from arena.bots.find.unpacking import innermost, is_archive, is_packed, unpacked
+from arena.bots.find.unpacking import innermost, is_archive, is_packed, unpack_bot
 from arena.bots.trial.detection import certain_protocol, signs_in
 from arena.bots.versions.fingerprints import digest_of
 from arena.errors import InputError
@@ -58,7 +58,7 @@ def has_bot_file(folder: str) -> bool:
 
 
 def bots_in(folder: str, *, sandbox: bool) -> tuple[list[str], list[str]]:
-    """The paths of the bots in a folder of bots, and of what was passed over."""
+    """Return the paths of the bots in a folder of bots, and the paths of what is passed over."""
     names = sorted((name for name in os.listdir(folder) if not name.startswith(".")), key=str.casefold)
     if len(names) > MOST_ENTRIES:
         raise InputError(f"{folder} holds more than the limit of {MOST_ENTRIES:,} files and folders.")
@@ -69,7 +69,7 @@ def bots_in(folder: str, *, sandbox: bool) -> tuple[list[str], list[str]]:
     parts = _parts_of_others([path for path in programs if os.path.isfile(path) and not is_packed(path)])
     parts -= {os.path.realpath(path) for path in programs if adapters_for(path)}
     if sandbox and parts:
-        # There nobody can import a rival, so trying to must not take the rival out of the run.
+        # A sandboxed bot cannot import a rival, so an import of one must not take the rival out of the run.
         parts -= {os.path.realpath(path) for path in programs if signs_in([path])}
 
     def is_bot(path: str) -> bool:
@@ -89,7 +89,7 @@ def folder_of_bots(entry: Entry) -> str:
     """The folder that the entry names, or that its archive holds, if that has several bots and not one."""
     path, folder = absolute(entry.program, entry.base), find_folder(entry.program, entry.base)
     if not folder and is_archive(path) and os.path.isfile(path):
-        folder = innermost(unpacked(path))
+        folder = innermost(unpack_bot(path))
         return folder if has_several_bots(folder, was_packed=True) else ""
     return folder if folder and has_several_bots(folder, was_packed=False) else ""
 
@@ -106,12 +106,12 @@ def has_several_bots(folder: str, *, was_packed: bool) -> bool:
 
 
 def is_project(folder: str) -> bool:
-    """Whether the folder is plainly one bot, as against several."""
+    """Return whether a folder is plainly one project, judging by its build files, repository and imports."""
     bots, _ = bots_in(folder, sandbox=False)
     try:
         programs = {path: _programs_in(path) if os.path.isdir(path) else [path] for path in bots}
     except InputError:
-        return False  # As one bot it would be too large, and as several only that one is.
+        return False  # A subfolder is too large. Read as several bots, the others can still play.
     signed = [
         path
         for path, own in programs.items()
@@ -125,7 +125,7 @@ def is_project(folder: str) -> bool:
         return True
     if signed and os.path.exists(os.path.join(folder, ".git")) and len(_programs_in(folder)) > 1:
         return True
-    # Or else one program must use all the rest.
+    # With no such mark, the folder is a project only if one program uses all the rest.
     for path, own in programs.items():
         used = {part for main in filter(has_main, own[:200]) for part in sources_of(main)[1:]}
         outside = [part for part in used if is_within(part, folder) and not is_within(part, path)]
@@ -137,7 +137,10 @@ def is_project(folder: str) -> bool:
 
 
 def own_entry(home: str) -> Entry:
-    """What the `arena.toml` in a bot's folder says. Its program is `home` itself if it names none."""
+    """Read the `arena.toml` in a bot's folder as an entry, whose program is `home` if the file names none.
+
+    Raises `InputError` if the file is not valid.
+    """
     if not has_bot_file(home):
         return Entry(program=home, base=home)
     from arena.settings.toml_file import TomlFile
@@ -156,9 +159,10 @@ def own_entry(home: str) -> Entry:
 
 
 def bot_in(home: str, entry: Entry, *, confined: bool, likely: Sequence[str] = (), choice: Choice) -> Bot:
-    """The bot that is the whole folder `home`. What `entry` says of it overrides what the folder says.
+    """Return the bot that is the whole folder `home`, or raise `InputError`.
 
-    Unless the folder names its program, that is looked for first among the `likely` files.
+    The values of `entry` override those of the folder's arena.toml. Unless that file names the program, it is
+    looked for first among the `likely` files. The decisions are recorded in `choice`.
     """
     own = own_entry(home)
     if confined and (asked := references_of(own)):
@@ -169,7 +173,7 @@ def bot_in(home: str, entry: Entry, *, confined: bool, likely: Sequence[str] = (
         main = _main_file(home, [os.path.join(home, name) for name in likely], choice)
         own = structs.replace(own, program=main)
     if confined:
-        own = _as_data(own, home)
+        own = _confine_entry(own, home)
     merged = structs.replace(
         own,
         protocol=entry.protocol or own.protocol,
@@ -199,8 +203,11 @@ def bot_in(home: str, entry: Entry, *, confined: bool, likely: Sequence[str] = (
     )
 
 
-def _as_data(own: Entry, home: str) -> Entry:
-    """A submission's word, less all that could lead out of its folder."""
+def _confine_entry(own: Entry, home: str) -> Entry:
+    """Check a submission's own settings, and refuse any path that leads outside its folder.
+
+    Return them without the name, and without a Python that is not the system's.
+    """
     try:
         first, *rest = (
             [own.program] if os.path.lexists(absolute(own.program, home)) else shlex.split(own.program)
@@ -234,11 +241,14 @@ def _holds_program(folder: str) -> bool:
             is_program(path) or is_packed(path) for path in files_in(folder)
         )
     except InputError:
-        return True  # Entering it gives the reason.
+        return True  # It is too large, which is reported when it is entered as a bot.
 
 
 def _main_file(home: str, likely: list[str], choice: Choice) -> str:
-    """The program to start. `choice` is told of any others that look as much like a bot."""
+    """Return the path of the program to start, and record in `choice` any others that look like a bot.
+
+    Raises `InputError` if there is no such program, or several.
+    """
     os.listdir(home)  # A walk would pass silently over a folder that it may not read.
     programs = likely or _programs_in(home) or [path for path in files_in(home) if suffix_of(path) == ".onnx"]
     signed = [path for path in programs[:500] if signs_in([path])] if len(programs) > 1 else []
@@ -286,13 +296,13 @@ def _note_others(home: str, main: str, bots: list[str], choice: Choice) -> None:
 
 
 def _is_same_program(path: str, main: str) -> bool:
-    """Whether it is a copy of the main file, or what that was compiled to."""
+    """Return whether a file is a copy of the main file, or may be what that was compiled to."""
     is_compiled = language_of(main) in ("c", "cpp", "rust", "java") and language_of(path) in ("", "jar")
     return is_compiled or digest_of(path) == digest_of(main)
 
 
 def is_called_no_bot(name: str) -> bool:
-    """Whether its name shows it to be a test, an example or the like."""
+    """Return whether a file's name shows it to be a test, a benchmark, an example or the like."""
     return bool(_NO_BOT.search(name))
 
 
@@ -301,7 +311,7 @@ def _is_called_submission(path: str) -> bool:
 
 
 def _named_main(programs: list[str]) -> list[str]:
-    """Those called `main.*` that are nearest the top. A source comes before what was built from it."""
+    """Return the programs called `main` that are nearest the top, preferring sources to what was built."""
     mains = [path for path in programs if Path(path).stem.lower() in ("main", "__main__")]
     ranks = {path: (not language_of(path), path.count(os.sep)) for path in mains}
     return [path for path in mains if ranks[path] == min(ranks.values())]
@@ -338,7 +348,10 @@ def _is_whole_bot(path: str) -> bool:
 
 
 def _parts_of_others(programs: list[str]) -> set[str]:
-    """The real paths of the files that one of `programs` uses. Two that use each other both stay."""
+    """Return the real paths of the files that one of `programs` imports or starts.
+
+    Two programs that use each other are not counted as parts.
+    """
     uses = {os.path.realpath(path): set(map(os.path.realpath, sources_of(path)[1:])) for path in programs}
     return {
         part

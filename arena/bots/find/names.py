@@ -1,4 +1,4 @@
-"""Giving each entrant a name of its own."""
+"""This module gives each bot a name that no other entrant of its run has."""
 
 import os
 from collections import defaultdict
@@ -22,9 +22,10 @@ _Named = Bot | Engine
 def distinct_names(
     engines: Sequence[Bot], given: Sequence[str], taken: Sequence[Engine], usual: Limit
 ) -> list[str]:
-    """For each engine the name in `given`, or else its own plus whatever tells it from its namesakes.
+    """Return a name for each bot: the one in `given`, or else its own plus what tells it from its namesakes.
 
-    A limit goes into a name only if it is not the `usual` one.
+    A limit goes into a name only if it is not the `usual` one. Raises `InputError` if two bots are given one
+    name.
     """
     used: set[str] = set()
     for name in (name for engine, name in zip(engines, given, strict=True) if name and not engine.person):
@@ -52,6 +53,7 @@ def distinct_names(
 
 
 def name_clash(name: str) -> InputError:
+    """Make the error for two engines that are given the same name."""
     return InputError(f"two engines are named {quoted(name)}. Give each its own name, as NAME=PROGRAM.")
 
 
@@ -79,7 +81,9 @@ def _arguments(engine: _Named) -> list[str]:
 
 
 def _place(engine: _Named, others: list[_Named]) -> list[str]:
-    """The extension, or else the innermost folder, that its file does not share with the others'."""
+    """Return, as a list of at most one, the extension or innermost folder that tells an engine's file from
+    the others'.
+    """
 
     def parts(engine: _Named) -> list[str]:
         stem, suffix = os.path.splitext(engine.recipe.original(engine.files[0]) if engine.files else "")

@@ -1,4 +1,4 @@
-"""Turning a notebook's cells into a bot's files, and saying where the result may not be what was meant."""
+"""This module turns a notebook's cells into a bot's code, and says where that may not be what was meant."""
 
 import ast
 import re
@@ -23,7 +23,7 @@ _IPYTHON = [
         (rf"^([ \t]*+{_TARGETS})[!%](?:.*\\\n)*.*", r"\1get_ipython()"),
     )
 ]
-"""Each form of line that only IPython reads has the Python that stands for it."""
+"""These patterns match each form of line that only IPython reads, with the Python that replaces it."""
 _MOST_RETRIES = 20
 _TRIES_THINGS_OUT = re.compile(r"\b(env|trainer|make|evaluate|input|open|sys\.stdout|utils|get_ipython)\b")
 _TRAINS = re.compile(r"\b(fit|learn|train)\w*\(")
@@ -38,23 +38,23 @@ _Definition = ast.FunctionDef | ast.ClassDef
 
 
 class Reading(NamedTuple):
-    """What was decided about a notebook. Cells are counted from 1, with those that hold text."""
+    """A reading records what was decided about a notebook. Cells are numbered from 1, counting text cells."""
 
     agent: str
-    """This is the function that plays. It is empty unless one was picked from the cells."""
+    """The name of the function that plays, or empty if none was picked from the cells."""
     doubts: list[str]
-    """Each is a sentence that follows the notebook's name."""
+    """Why the result may not be the bot that was meant, in sentences that follow the notebook's name."""
     left_out: list[int]
-    """These cells have code that does not play."""
+    """The numbers of the cells with code that does not play."""
 
 
 def cells_named(numbers: Sequence[int]) -> str:
-    """Give `cell 2`, or `cells 2 and 5`."""
-    return f"cell{'s' * (len(numbers) > 1)} {listed([str(number) for number in numbers])}"
+    """Name some cells for a message, as in `cell 2` or `cells 2 and 5`."""
+    return f"{'cells' if len(numbers) > 1 else 'cell'} {listed([str(number) for number in numbers])}"
 
 
 class Notebook:
-    """The code of a notebook's cells, other than those that write a file."""
+    """This analyses the code in a notebook's cells, other than the cells that write a file."""
 
     def __init__(self, cells: dict[int, str]) -> None:
         self._last_write = max((number for number in cells if WRITEFILE.match(cells[number])), default=0)
@@ -76,7 +76,7 @@ class Notebook:
         self._kept = set() if self._last_write else self._needed_statements()
 
     def definitions(self) -> str:
-        """Give its code, less the statements that only try things out."""
+        """Return the notebook's code as one module, without the statements that only try things out."""
         return "\n\n".join(_as_played(each) for each in self._cell_of if each in self._kept) + "\n"
 
     def _needed_statements(self) -> set[ast.stmt]:
@@ -98,7 +98,7 @@ class Notebook:
         return [self._definitions[name] for name in (names | reached(names, self._uses)) & self._uses.keys()]
 
     def _changed_by(self, statement: ast.stmt) -> set[str]:
-        """Give the global names that a statement may set or alter, itself or through what it calls."""
+        """Return the global names that a statement may set or alter, itself or through what it calls."""
         changed = _targets_in(statement)
         for each in self._called_by(statement):
             # An agent that is tried out fills its caches, which it does as well in play.
@@ -107,7 +107,7 @@ class Notebook:
         return changed
 
     def _is_safe(self, statement: ast.stmt, needed: set[str]) -> bool:
-        """Say whether it is an assignment, a loop or a call that can run as the bot starts."""
+        """Return whether a statement is an assignment, a loop or a call that can run as the bot starts."""
         if _TRIES_THINGS_OUT.search(text := ast.unparse(statement)):
             return False
         is_plain = isinstance(statement, ast.Assign | ast.AnnAssign | ast.AugAssign | ast.For)
@@ -122,7 +122,9 @@ class Notebook:
         return sorted(cells | self._broken.keys())
 
     def reading_of_definitions(self, agent: str) -> Reading:
-        """Judge its `definitions`, of which the function `agent` plays if there is one."""
+        """Judge the module that `definitions` returns, in which the function `agent` plays unless that is
+        empty.
+        """
         served = [each for each in self._kept if _serves(each)]
         agent = "" if served else agent
         uses = {name: set(names) for name, names in self._uses.items()}
@@ -153,7 +155,7 @@ class Notebook:
         return Reading(agent, doubts, self._left_out())
 
     def _rivals(self, agent: str, used: set[str], lost: Sequence[ast.stmt]) -> list[str]:
-        """List what could as well be the agent, unless the notebook shows which it means."""
+        """List the functions that could as well be the agent, unless the notebook shows which it means."""
         functions = {each.name: each for each in agents_among(self._cell_of)}
         # One that returns nothing is hardly the agent, even if it calls the others.
         answers = agent in functions and gives_an_answer(functions[agent])
@@ -173,7 +175,9 @@ class Notebook:
         return rivals
 
     def _exported(self, statements: Iterable[ast.stmt]) -> list[str]:
-        """List in order the functions whose source the statements take, as for writing a submission."""
+        """List in order the functions whose source the statements read with `getsource`, as to write a
+        submission.
+        """
         writers = {name for name, each in self._definitions.items() if "getsource" in mentioned_in(each)}
         return [
             node.id
@@ -184,7 +188,10 @@ class Notebook:
         ]
 
     def reading_of_written(self, written: Sequence[ast.stmt]) -> Reading:
-        """Judge the files that it writes, which hold these statements. Only later cells can outdate them."""
+        """Judge a notebook that writes its bot to files, given the statements in those files.
+
+        Only the cells after the last one that writes a file can cast doubt on them.
+        """
         later = [each for each, cell in self._cell_of.items() if cell > self._last_write]
         known = {ast.dump(each) for each in written if isinstance(each, _Definition)}
         is_final = any(each.name in FINAL_NAMES for each in agents_among(written))
@@ -216,7 +223,7 @@ def _for_broken(numbers: Iterable[int]) -> list[str]:
 
 
 def _statements(cell: str) -> list[ast.stmt] | None:
-    """Parse a cell as IPython would. The result is None if it has a real syntax error."""
+    """Parse a cell as IPython would, and return its statements, or None if it has a real syntax error."""
     lines = textwrap.dedent(_CELL_MAGIC.sub("", cell.replace("\r\n", "\n"))).split("\n")
     with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
         # Only a line that Python refuses is translated, as `% 7` or `!= 0` may continue an expression.
@@ -246,7 +253,10 @@ def _as_python(code: str) -> str:
 
 
 def _as_played(statement: ast.stmt) -> str:
-    """An import may fail, since the notebook may need it only for its plots and trials."""
+    """Return a statement's source.
+
+    An import is allowed to fail, since it may be only for plots and trials.
+    """
     text = ast.unparse(statement)
     if isinstance(statement, ast.Import | ast.ImportFrom) and "__future__" not in text:
         return f"try:\n    {text}\nexcept ImportError as error:\n    print(error)"
@@ -263,7 +273,7 @@ def _imported_by(statement: ast.AST) -> list[str]:
 
 
 def _globals_read(statement: ast.stmt) -> set[str]:
-    """Give the global names that a statement uses. A parameter that has the name of one does not count."""
+    """Return the global names that a statement uses. A parameter that shadows a global does not count."""
     try:
         with warnings.catch_warnings(action="ignore"):
             top = symtable.symtable(ast.unparse(statement), "cell", "exec")
@@ -280,7 +290,7 @@ def _globals_read(statement: ast.stmt) -> set[str]:
 
 
 def _targets_in(statement: ast.stmt) -> set[str]:
-    """Give the names that it defines, imports or assigns to, or whose values it alters in place."""
+    """Return the names that a statement defines, imports, assigns to or alters in place."""
     names = set()
     for node in ast.walk(statement):
         if isinstance(node, _Definition) and node is not statement:

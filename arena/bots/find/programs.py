@@ -1,4 +1,4 @@
-"""From the PROGRAM of an entry to the recipe of a command that will start it from anywhere."""
+"""This module finds the file, command or bundled engine that an entry names, and makes its recipe."""
 
 import os
 import re
@@ -23,36 +23,40 @@ _INTERPRETER = re.compile(
 )
 _CLASS_PATH_FLAGS = ("-cp", "-classpath", "--class-path")
 _DEBIAN_GAMES = "/usr/games"
-"""Where Debian installs engines; it is not on every PATH."""
+"""Debian installs engines in this folder, which is not on every PATH."""
 _ARCHIVES = (".gz", ".7z", ".rar")
 _MODELS = (".pt", ".pth", ".h5", ".keras", ".pkl", ".npz", ".safetensors")
 
 
 class Bot(Struct, frozen=True, kw_only=True):
-    """A program that has been found, and nothing of which has been run."""
+    """A bot is a program whose files have been found, but which has not been started yet."""
 
     name: str
     program: str
-    """As an ENGINE argument would give it from any folder."""
+    """The program as an ENGINE argument would give it, with paths that work from any folder."""
     recipe: Recipe
     folder: str = ""
     files: tuple[str, ...] = ()
     bundled: bool = False
     protocol: str = ""
-    """If it was given."""
+    """The bot's protocol if that is already known, or empty if it is yet to be detected."""
     limit: Limit | None = None
-    """If one was given, for it or for the run."""
+    """The limit that was given for this bot or for the run, or None if none was."""
     options: dict[str, str] = {}
     settings: dict[str, str] = {}
     optional: bool = False
-    """It is left unranked, and not refused, if it cannot play."""
+    """Whether the bot is listed as unranked if it cannot play, instead of stopping the command."""
     person: str = ""
+    """Whose submission this is, as in `Engine.person`, or empty if it is not a submission."""
     added: bool = False
-    """By the arena, as an opponent."""
+    """Whether the arena added this bot as an opponent, as against the user entering it."""
 
 
 def find_folder(program: str, base: str) -> str:
-    """The folder that PROGRAM names, if it names one. It hides a program on PATH, but no bundled engine."""
+    """Return the absolute path of the folder that `program` names, or "" if it names none.
+
+    A folder wins over a program of that name on PATH, but not over a bundled engine.
+    """
     path = absolute(program, base)
     if program in arena_engines.ENGINES or not os.path.isdir(path):
         return ""
@@ -60,7 +64,11 @@ def find_folder(program: str, base: str) -> str:
 
 
 def find_program(entry: Entry, *, alone: bool) -> Bot:
-    """Tries a bundled engine, a file, then a command. If `alone`, a file's neighbours are no part of it."""
+    """Return the bot that an entry names, trying a bundled engine, then a file, then a command.
+
+    If `alone` is set, the files that it imports are not counted as its own. Raises `InputError` if nothing is
+    found.
+    """
     bot = _find(entry.program, entry.base)
     if bot.bundled and (entry.arguments or entry.environment or entry.python):
         raise InputError("a bundled engine takes no arguments, environment or python.")
@@ -87,7 +95,10 @@ def find_program(entry: Entry, *, alone: bool) -> Bot:
 
 
 def findable(value: str, base: str, folder: str) -> str:
-    """A path that leads to a file from where it was typed, but not from where the bot runs, in full."""
+    """Return an option's value, made absolute if it is a path that exists from `base` but not from `folder`.
+
+    `base` is where the user typed the value, and `folder` is where the bot runs.
+    """
     is_lost = (
         folder
         and _names_path(value, base)
@@ -98,7 +109,7 @@ def findable(value: str, base: str, folder: str) -> str:
 
 
 def named_paths(recipe: Recipe) -> list[str]:
-    """The files that a command's arguments name, and the folders of its class path."""
+    """Return the files that a command's arguments name by absolute paths, and its class path's folders."""
     words = (*recipe.words, *recipe.arguments)
     return [
         word
@@ -144,7 +155,7 @@ def _from_command(words: list[str], base: str) -> Bot:
     if interpreted and not scripts:
         _refuse_missing_script(arguments, base)
     main = scripts[0] if interpreted and scripts else executable
-    # It stays where the command was written if it has no folder, or an argument may depend on that place.
+    # The bot runs where the command was typed if it has no folder, or if an argument may be a relative path.
     stays = (main == executable and (from_path or interpreted)) or any(
         _is_relative(word, base) for word in arguments
     )
@@ -159,7 +170,7 @@ def _from_command(words: list[str], base: str) -> Bot:
 
 
 def _module_files(arguments: list[str], base: str) -> list[str]:
-    """The files behind `python -m bot` and `java -cp classes Bot`."""
+    """Return the files that a command such as `python -m bot` or `java -cp classes Bot` runs."""
     paths = []
     for flag, word in pairwise(arguments):
         if flag == "-m":
@@ -172,7 +183,10 @@ def _module_files(arguments: list[str], base: str) -> list[str]:
 
 
 def _python(entry: Entry, bot: Bot) -> str:
-    """The interpreter that `python` names: a path, a virtual environment, or a word on PATH."""
+    """Return the path of the interpreter that the entry's `python` names, or "" if it names none.
+
+    It may name a path, a virtual environment or a program on PATH.
+    """
     if not entry.python:
         return ""
     if bot.recipe.language != "python":
@@ -186,7 +200,7 @@ def _python(entry: Entry, bot: Bot) -> str:
 
 
 def _executable(words: list[str], base: str) -> tuple[str, bool]:
-    """The absolute path of a command's first word, and whether PATH gave it."""
+    """Return the absolute path of a command's first word, and whether it was found on PATH."""
     word = words[0]
     path = absolute(word, base)
     if os.path.isfile(path):
@@ -233,14 +247,17 @@ def _not_found(word: str, path: str) -> str:
 
 
 def _is_code(path: str) -> bool:
-    """Whether an argument is part of the program, as against data that it may write."""
+    """Return whether an argument is a file of the program, as against data that it may write."""
     if not (os.path.isfile(path) and os.access(path, os.R_OK)):
         return False
     return is_source(path) or (not suffix_of(path) and os.access(path, os.X_OK))
 
 
 def _names_path(word: str, base: str) -> bool:
-    """A plain word that matches a file is left alone: it may be a level, a class or a module."""
+    """Return whether a word is the path of something that exists.
+
+    A word with no dot or slash never counts, since it may be a level, a class or a module.
+    """
     return ("/" in word or "." in word) and os.path.exists(absolute(word, base))
 
 
@@ -250,13 +267,16 @@ def _is_relative(word: str, base: str) -> bool:
 
 
 def stem_of(path: str) -> str:
-    """`bot` for `bot.py`, but `bot-1.2` stays whole."""
+    """Return a file's name without its extension: `bot` for `bot.py`, while `bot-1.2` stays whole."""
     stem, suffix = os.path.splitext(os.path.basename(path))
     return stem if suffix[1:].isalpha() else stem + suffix
 
 
 def _module_name(arguments: list[str], interpreter: str) -> str:
-    """`Bot` for `java -cp . Bot`, and `bot` for `python -m bot`."""
+    """Return the name of what an interpreter runs: `Bot` for `java -cp .
+
+    Bot`, and `bot` for `python -m bot`.
+    """
     words = [word for before, word in pairwise(["", *arguments]) if before not in _CLASS_PATH_FLAGS]
     return next((word for word in words if re.fullmatch(r"[^\W\d][\w.]*", word)), stem_of(interpreter))
 
@@ -266,6 +286,7 @@ class UnfitError(InputError):
 
 
 def require_startable(path: str) -> None:
+    """Raise `UnfitError`, with what to mend, unless the file is a source or a program that can be started."""
     _require_file(path)
     language = language_of(path)
     if language == "shell" and b"\r\n" in head_of(path, 512):

@@ -1,4 +1,4 @@
-"""The languages that bots are written in, and the files that make one up, found without running it."""
+"""This module knows the languages that bots are written in, and finds a bot's files without running it."""
 
 import ast
 import os
@@ -28,7 +28,7 @@ HEADER_SUFFIXES = (".h", ".hh", ".hpp", ".hxx")
 _EXECUTABLE_HEADS = (b"#!", b"\xef\xbb\xbf#!", b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
 _BINARY_PARTS = (".o", ".so", ".dylib", ".class")
 MOST_FILES = 20_000
-"""In one bot's folder."""
+"""One bot's folder may hold this many files at most."""
 ENVIRONMENT = "a virtual environment"
 
 _KEEPERS = (".gitkeep", ".keep", ".gitignore")
@@ -50,15 +50,16 @@ _JAVA_PACKAGE = re.compile(r"\bpackage\s+([\w.]+)\s*;")
 _JAVA_IMPORT = re.compile(r"\bimport\s+(?:static\s+)?((?:[a-z_]\w*\.)+)")
 _JAVA_TYPE = re.compile(r"\b(?:class|interface|enum|record)\s+(\w+)")
 _LARGEST_PARSED_BYTES = 1_000_000
-"""A larger source is mostly data, and slow to parse. It is hashed, but its imports are not followed."""
+"""The imports of a Python file larger than this are not followed, as it is mostly data and slow to parse."""
 
 
 def suffix_of(path: str) -> str:
+    """Return a path's extension in lower case, with its dot."""
     return os.path.splitext(path)[1].lower()
 
 
 def language_of(path: str) -> str:
-    """Empty for a file that is in none of them."""
+    """Return the programming language that a file's extension shows, or "" if the arena knows none."""
     return _LANGUAGES.get(suffix_of(path), "")
 
 
@@ -67,7 +68,7 @@ def suffixes_of(language: str) -> tuple[str, ...]:
 
 
 def is_program(path: str) -> bool:
-    """Whether it is a source file, or was meant to be run, even if it has lost its run bit."""
+    """Return whether a file is source code or an executable, even one that has lost its run bit."""
     if language_of(path):
         return True
     if suffix_of(path) in _BINARY_PARTS or ".so." in os.path.basename(path):
@@ -76,7 +77,7 @@ def is_program(path: str) -> bool:
 
 
 def sources_of(main: str) -> list[str]:
-    """`main`, then the files near it that it imports, includes or starts, directly or not."""
+    """Return `main`, followed by the files near it that it imports, includes or starts, directly or not."""
     found = {main}
     waiting = [(main, main)]
     while waiting and len(found) < MOST_FILES:
@@ -91,10 +92,10 @@ def sources_of(main: str) -> list[str]:
 
 
 def files_in(folder: str, *, whole: bool = False, hidden: bool = False) -> list[str]:
-    """Every file of a bot's folder, but for hidden ones, installed packages, caches and run folders.
+    """List the files in and below a bot's folder, without hidden files, packages, caches and run folders.
 
-    The `whole` folder has its `node_modules` too, and the files with which git keeps an empty folder. With
-    `hidden` it has hidden files too, apart from what tools leave behind.
+    `whole` adds `node_modules` and the files with which git keeps an empty folder. `hidden` adds hidden
+    files, apart from what tools leave behind. Raises `InputError` if there are more than `MOST_FILES`.
     """
 
     def is_wanted(name: str) -> bool:
@@ -117,6 +118,7 @@ def files_in(folder: str, *, whole: bool = False, hidden: bool = False) -> list[
 
 
 def is_ordinary_folder(path: str) -> bool:
+    """Return whether a folder may hold a bot, as against being hidden, a cache, an environment or a run."""
     return not os.path.basename(path).startswith(".") and _is_its_own(path)
 
 
@@ -127,7 +129,10 @@ def _is_its_own(folder: str) -> bool:
 
 
 def why_clutter(name: str, neighbours: Collection[str], inside: Collection[str]) -> str:
-    """Why a file or folder is no part of a bot, going by the names beside and in it. Empty if it may be."""
+    """Say why a file or folder is no part of a bot, or return "" if it may be one.
+
+    It is judged by its `name`, by the names of its `neighbours`, and for a folder by the names `inside` it.
+    """
     marks = [mark for mark in _MARKS_OF_OTHER_FOLDERS if mark in inside]
     # An environment may have been made in the project's own folder.
     if marks and "env" not in name.lower() and any(language_of(each) or each == "src" for each in inside):
@@ -141,27 +146,28 @@ def why_clutter(name: str, neighbours: Collection[str], inside: Collection[str])
 
 
 def is_named_in(file: str, code: str) -> bool:
-    """Whether code has the file's name as a word, with or without its suffix."""
+    """Return whether some code has a file's name as a word, with or without its suffix."""
     stem = os.path.splitext(os.path.basename(file))[0]
     return stem in code and bool(re.search(rf"(?<![\w-]){re.escape(stem)}(?![\w-])", code))
 
 
 def is_source(path: str) -> bool:
-    """Whether its name shows it to be code, as against data that a bot may write."""
+    """Return whether a file's name shows it to be code, as against data that a bot may write."""
     return bool(language_of(path)) or suffix_of(path) in _CODE_SUFFIXES
 
 
 def text_of(path: str) -> str:
+    """Return the start of a file as text, or "" if it cannot be read. Only a huge file is cut short."""
     return head_of(path, LARGEST_READ_BYTES).decode("utf-8-sig", errors="replace")
 
 
 def code_of(path: str) -> str:
-    """The text of a C, C++, Java or Rust file, less its comments and strings."""
+    """Return the text of a C, C++, Java or Rust file without its comments and strings."""
     return _COMMENT_OR_STRING.sub(" ", text_of(path))
 
 
 def has_main(path: str) -> bool:
-    """Whether a program could start here. A script always could."""
+    """Return whether a program could start in this file, which is a script or a source with a `main`."""
     return language_of(path) not in ("c", "cpp", "java", "rust") or bool(_MAIN.search(code_of(path)))
 
 
@@ -171,7 +177,7 @@ def included_by(source: str) -> Iterator[str]:
 
 
 def java_package(source: str) -> tuple[str, str]:
-    """The package of a Java file, and the folder from which packages start."""
+    """Return the package of a Java file, and the root folder of its tree of packages."""
     found = _JAVA_PACKAGE.search(code_of(source))
     package, folder = found[1] if found else "", os.path.dirname(source)
     return package, folder.removesuffix("/" + package.replace(".", "/")) or "/"
@@ -217,7 +223,7 @@ def _script_references(source: str, main: str) -> Iterator[str]:
 
 
 def _started(source: str, main: str) -> Iterator[str]:
-    """The programs beside a wrapper script that it names."""
+    """Yield the programs beside a wrapper script that the script names."""
     if b"\0" in head_of(source, 512):
         return
     text = re.sub(r"(?m)(^|\s)#.*", "", text_of(source))
@@ -240,7 +246,7 @@ _REFERENCES: dict[str, Callable[[str, str], Iterator[str]]] = {
 
 
 def python_sources(script: str) -> list[str]:
-    """`script`, then the modules in and below its folder that it imports, directly or not."""
+    """Return `script`, followed by the modules in and below its folder that it imports, directly or not."""
     root = Path(script).resolve().parent
     found = [Path(script).resolve()]
     for source in found:
@@ -250,7 +256,7 @@ def python_sources(script: str) -> list[str]:
 
 
 def _imports(source: Path, root: Path) -> Iterator[tuple[Path, list[str]]]:
-    """Each dotted name that `source` may import, with the folder that it starts from."""
+    """Yield each module that `source` may import, as the folder to search and the parts of its name."""
     for node in ast.walk(parsed(source, _LARGEST_PARSED_BYTES)):
         if isinstance(node, ast.Import):
             modules, level = [alias.name.split(".") for alias in node.names], 0
@@ -262,12 +268,12 @@ def _imports(source: Path, root: Path) -> Iterator[tuple[Path, list[str]]]:
         for module in modules:
             if 0 < level <= len(source.parents):
                 yield source.parents[level - 1], module
-            elif any(_module_files(root, module)) and not _installed(module[0], root):
+            elif any(_module_files(root, module)) and not _is_installed(module[0], root):
                 yield root, module
 
 
-def _installed(name: str, root: Path) -> bool:
-    """Whether a module of this name hides the bot's neighbour, whose folder is searched last."""
+def _is_installed(name: str, root: Path) -> bool:
+    """Return whether an installed module has this name, and so hides a module in the bot's folder `root`."""
     if name == "arena" or name in sys.stdlib_module_names:
         return True
     spec = PathFinder.find_spec(

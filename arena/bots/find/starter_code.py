@@ -1,4 +1,4 @@
-"""Laying a course's starter code over a bot, but never over the student's own work."""
+"""This module lays a course's starter code over a student's files, but never over the student's own work."""
 
 import os
 import re
@@ -18,10 +18,14 @@ _COMPILED = ("c", "cpp", "java", "rust")
 _LEFT_TO_WRITE = re.compile(r"\bTODO\b|(?i:your code here)")
 
 
-def overlaid(
+def overlay_starter(
     own: dict[str, str], folder: str, adapter: str, choice: Choice
 ) -> tuple[dict[str, str], list[str]]:
-    """The starter's files win, except over those that were to be written. Also the likely main files."""
+    """Merge the starter code in `folder` with a student's `own` files, and record the decisions in `choice`.
+
+    The starter's files win, except over the files that the student was to write. Return the path of each
+    merged file by its name, and the names of the likely main files.
+    """
     starter = named_from(folder, files_of_folder(folder))
     wanted = load_adapter(adapter).constant("FILE") if adapter else ""
     places = {name: _place_of(name, starter) for name in own if language_of(name)}
@@ -64,7 +68,7 @@ def overlaid(
 
 
 def note_unused_work(files: Mapping[str, str], root: str, choice: Choice) -> None:
-    """Record the student's programs as lost if the starter's main file plays without any of them."""
+    """Record in `choice.lost_work` the student's programs that the starter code would play without."""
     own = [name for name in files if language_of(name) and name not in choice.from_starter]
     if not choice.from_starter or choice.main in own:
         return
@@ -96,7 +100,7 @@ def _is_called_main(name: str) -> bool:
 
 
 def adapters_file(names: Iterable[str], adapter: str) -> list[str]:
-    """The files of the name that the adapter says to load which are nearest the top."""
+    """Return those of `names` that match the file which the adapter loads, keeping those nearest the top."""
     wanted = adapter and load_adapter(adapter).constant("FILE").casefold()
     found = [name for name in names if wanted and f"/{name}".casefold().endswith(f"/{wanted}")]
     depth = min((name.count("/") for name in found), default=0)
@@ -104,7 +108,7 @@ def adapters_file(names: Iterable[str], adapter: str) -> list[str]:
 
 
 def _place_of(name: str, starter: Collection[str], otherwise: str = "") -> str:
-    """Where the starter has the file of this name, if it has just one."""
+    """Return the name of the starter's one file with the same base name, or else `otherwise` or `name`."""
     if name in starter:
         return name
     namesakes = [each for each in starter if os.path.basename(each) == os.path.basename(name)]
@@ -112,7 +116,10 @@ def _place_of(name: str, starter: Collection[str], otherwise: str = "") -> str:
 
 
 def _changed_lines(path: str, original: str | None) -> int:
-    """How many of the file's lines are new. Any other change than of line ends counts as one."""
+    """Count the lines of a file that are not in the `original`.
+
+    Changed line ends and trailing blanks do not count, and any other change counts as at least one line.
+    """
     lines = [line.rstrip() for line in text_of(path).strip().splitlines()]
     if original is None:
         return len(lines)
@@ -125,7 +132,7 @@ def _changed_lines(path: str, original: str | None) -> int:
 def _unsigned_work(
     edited: list[str], own: Mapping[str, str], places: Mapping[str, str], starter: Mapping[str, str]
 ) -> list[str]:
-    """Which of the edited files was to be written, where none is a bot by itself."""
+    """Guess which of the edited files the student was to write, when none of them is a bot by itself."""
     if len(edited) <= 1:
         return edited
     new = [name for name in edited if places[name] not in starter]
@@ -139,7 +146,10 @@ def _unsigned_work(
 
 
 def _targets(own: Collection[str], places: Mapping[str, str]) -> dict[str, str]:
-    """Where each own file goes. One that moves to the starter's place takes its neighbours along."""
+    """Return the name under which each of the student's files is kept.
+
+    A file that moves to the starter's place takes the other files of its folder along.
+    """
     folders = {os.path.dirname(name): os.path.dirname(place) for name, place in places.items()}
     targets, taken = {}, set(own)
     for name in own:
@@ -151,7 +161,9 @@ def _targets(own: Collection[str], places: Mapping[str, str]) -> dict[str, str]:
 
 
 def _stands_alone(name: str, path: str, starter: Mapping[str, str], choice: Choice) -> bool:
-    """Whether the student's file is to be started, and not a bot of the starter's that calls it."""
+    """Return whether the student's file is to be started itself, as against imported by a bot of the
+    starter's.
+    """
     if NATIVE in signs_in([path]):
         return True
     programs = (starter[each] for each in choice.from_starter if language_of(each))

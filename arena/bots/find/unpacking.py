@@ -1,4 +1,4 @@
-"""Archives, notebooks and git revisions, as folders in the cache."""
+"""This module unpacks one bot's archive, notebook or git revision into a folder in the cache."""
 
 import ast
 import errno
@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 from arena.bots.build.runtimes import find_tool
 from arena.bots.find.agents import agents_among
-from arena.bots.find.archives import DEEPEST, LeftOut, Limits, Member, members_of, sifted, why_misplaced
+from arena.bots.find.archives import DEEPEST, LeftOut, Limits, Member, members_of, sift, why_misplaced
 from arena.bots.find.notebooks import WRITEFILE, Notebook, Reading
 from arena.bots.find.programs import UnfitError, stem_of
 from arena.bots.find.sources import MOST_FILES, language_of
@@ -31,16 +31,16 @@ from arena.settings.values import absolute
 from arena.text import printable, quoted
 
 MOST_MB = 1000
-"""One bot's archive may unpack to this size."""
+"""One bot's archive may unpack to this many megabytes."""
 CLASS_LIMITS = Limits(files=1_000_000, megabytes=50_000)
 """A whole class's archive is held to these limits."""
 LARGEST_NOTEBOOK = 100 << 20
 _LISTING_LIMITS = Limits(files=200_000, megabytes=10_000)
-"""One bot's tar is held to these, counting its environments and all else that is passed over."""
+"""One bot's tar may hold this much, counting its environments and all else that is passed over."""
 _FILES, _LEFT_OUT, _READING = "files", "left-out.json", "reading.json"
 _BLOCK_BYTES = 4096
 _room: ContextVar[int | None] = ContextVar("room", default=None)
-"""The bytes that may still be unpacked, if they are limited."""
+"""How many bytes may still be unpacked, or None if there is no such limit."""
 _ARCHIVE = re.compile(r"\.(zip|tgz|tar(\.(gz|bz2|xz))?)$", re.IGNORECASE)
 
 
@@ -54,7 +54,7 @@ class NoRoomError(ArenaError):
 
 @contextmanager
 def limited_to(room: int) -> Iterator[None]:
-    """All that is unpacked meanwhile may take `room` bytes of disk together."""
+    """Allow all that is unpacked within this context to take `room` bytes of disk, or raise `NoRoomError`."""
     before = _room.set(room)
     try:
         yield
@@ -63,23 +63,26 @@ def limited_to(room: int) -> Iterator[None]:
 
 
 def on_disk(size: int) -> int:
-    """The bytes that a file or folder of this size is taken to occupy: whole blocks, and at least one."""
+    """Return how many bytes a file of this size is taken to occupy: whole blocks, and at least one."""
     return max(-(-size // _BLOCK_BYTES), 1) * _BLOCK_BYTES
 
 
 def is_packed(path: str) -> bool:
+    """Return whether a file's name is that of an archive or a notebook."""
     return bool(_ARCHIVE.search(path)) or path.lower().endswith(".ipynb")
 
 
 def packed_name(path: str) -> str:
+    """Return a file's name without the suffix of an archive or a notebook."""
     return re.sub(r"(?i)\.ipynb$", "", _ARCHIVE.sub("", os.path.basename(path)))
 
 
 def is_archive(path: str) -> bool:
+    """Return whether a file's name is that of a zip or a tar."""
     return bool(_ARCHIVE.search(path))
 
 
-def unpacked(path: str) -> str:
+def unpack_bot(path: str) -> str:
     """The folder of what one bot's archive or notebook holds. Raises `UnfitError`."""
     if not os.path.isfile(path):
         raise UnfitError(f"{path} is not an ordinary file.")
@@ -94,17 +97,17 @@ def unpacked_class(path: str, owners_of: OwnersOf) -> str:
 
 
 def left_out_of(folder: str) -> list[LeftOut]:
-    """What the archive that was unpacked into this folder holds besides."""
+    """List the members that were left out when an archive was unpacked into this folder of the cache."""
     return [LeftOut(*each) for each in json.loads(Path(folder).with_name(_LEFT_OUT).read_bytes())]
 
 
 def reading_of(folder: str) -> Reading:
-    """Say what was decided about the notebook that was unpacked into this folder."""
+    """Return what was decided about the notebook that was unpacked into this folder of the cache."""
     return Reading(*json.loads(Path(folder).with_name(_READING).read_bytes()))
 
 
 def names_in(path: str) -> list[str]:
-    """The names in an archive, or none if it cannot be read."""
+    """Return the names of an archive's members, or an empty list if it cannot be read."""
     with suppress(UnfitError), _explaining(path), members_of(path, path, CLASS_LIMITS) as members:
         return [member.name for member in members]
     return []
@@ -123,13 +126,13 @@ def _cached(path: str, kind: str, owners_of: OwnersOf | None) -> str:
             elif owners_of:
                 left_out = _unpack_class(path, draft / _FILES, owners_of)
             else:
-                left_out = _unpack_bot(path, draft / _FILES, name)
+                left_out = _unpack_archive(path, draft / _FILES, name)
             (draft / _LEFT_OUT).write_text(json.dumps(left_out))
     return str(folder / _FILES)
 
 
 def innermost(folder: str) -> str:
-    """Past the folders that only wrap another, as archives have."""
+    """Return the first folder at or below `folder` that does not merely wrap one other folder."""
     while len(names := [name for name in os.listdir(folder) if name[0] != "." and name != "__MACOSX"]) == 1:
         if not os.path.isdir(inner := os.path.join(folder, names[0])):
             break
@@ -168,9 +171,9 @@ def _explaining(name: str) -> Iterator[None]:
         ) from None
 
 
-def _unpack_bot(path: str, folder: Path, name: str) -> list[LeftOut]:
+def _unpack_archive(path: str, folder: Path, name: str) -> list[LeftOut]:
     with members_of(path, name, _LISTING_LIMITS) as members:
-        kept, left_out = sifted(members)
+        kept, left_out = sift(members)
         folders: set[PurePosixPath] = set()
         for member in kept:
             _take_room(_inside(member.name, name), member.size, folders)
@@ -187,7 +190,7 @@ def _unpack_bot(path: str, folder: Path, name: str) -> list[LeftOut]:
 def _unpack_class(path: str, folder: Path, owners_of: OwnersOf) -> list[LeftOut]:
     name = os.path.basename(path)
     with members_of(path, name, CLASS_LIMITS) as members:
-        kept, left_out = sifted(members)
+        kept, left_out = sift(members)
         left_out += [LeftOut(each.name, f"it {why}") for each in kept if (why := why_misplaced(each.name))]
         kept = [each for each in kept if not why_misplaced(each.name)]
         owners = owners_of([each.name for each in kept])
@@ -215,11 +218,12 @@ def _unpack_class(path: str, folder: Path, owners_of: OwnersOf) -> list[LeftOut]
 
 
 def bot_limits() -> Limits:
+    """Return the most files and megabytes that one bot may have."""
     return Limits(MOST_FILES, MOST_MB)
 
 
 def _make_places(left_out: Sequence[LeftOut], folder: Path) -> None:
-    """Make the folders in which things were left out, and an empty `.git`, which shows a repository."""
+    """Make the folders in which members were left out, and an empty `.git` that still shows a repository."""
     for each in left_out:
         place = each.name if os.path.basename(each.name) == ".git" else os.path.dirname(each.name)
         if not why_misplaced(each.name):
@@ -228,7 +232,10 @@ def _make_places(left_out: Sequence[LeftOut], folder: Path) -> None:
 
 
 def _take_room(name: str, size: int, folders: set[PurePosixPath]) -> None:
-    """Counts a file before it is written, with those of its folders that are not yet among `folders`."""
+    """Count a file against the limit of `limited_to` before it is written, or raise `NoRoomError`.
+
+    Its parent folders are counted too, unless they are already in `folders`, to which they are added.
+    """
     if (room := _room.get()) is None:
         return
     new = set(PurePosixPath(name).parents) - folders
@@ -240,6 +247,7 @@ def _take_room(name: str, size: int, folders: set[PurePosixPath]) -> None:
 
 
 def _inside(name: str, archive: str) -> str:
+    """Return a member's name as a relative path, unless it leads out or is nested too deep."""
     path = PurePosixPath(name.replace("\\", "/"))
     if path.is_absolute() or ".." in path.parts or not path.parts or re.match("[A-Za-z]:", name):
         raise UnfitError(
@@ -262,7 +270,7 @@ def _extract(member: Member, folder: Path) -> None:
 
 
 def _unpack_notebook(path: str, folder: Path) -> Reading:
-    """Write the files that its cells write, or else one file of all that they define."""
+    """Write the files of a notebook's `%%writefile` cells, or else one `main.py` of its definitions."""
     name = os.path.basename(path)
     try:
         cells = enumerate(json.loads(read_text(path, LARGEST_NOTEBOOK))["cells"], 1)
@@ -295,15 +303,19 @@ def _unpack_notebook(path: str, folder: Path) -> Reading:
 
 
 class Revision(NamedTuple):
+    """A revision is one commit of a bot's folder, unpacked into the cache."""
+
     folder: str
     main: str
-    """The name of the file that was entered, if it was no folder."""
+    """The name of the file that was entered, or empty if a folder was entered."""
     name: str
     program: str
 
 
-def revision_of(program: str, base: str) -> Revision | None:
-    """`PATH@REVISION`, taken from the repository's history. The working tree is not touched."""
+def unpack_revision(program: str, base: str) -> Revision | None:
+    """Unpack the commit that a program of the form `PATH@REVISION` names, or return None for any other
+    program. The working tree is not touched. Raises `InputError` if git has no such revision.
+    """
     place, at, revision = program.partition("@")
     if not (at and place and revision) or os.path.lexists(absolute(program, base)):
         return None
@@ -318,7 +330,7 @@ def revision_of(program: str, base: str) -> Revision | None:
             draft.mkdir()
             top = _git(home, "rev-parse", "--show-toplevel", wanted=program)
             _git(top, "archive", "-o", f"{scratch}/tree.tar", tree, wanted=program)
-            _unpack_bot(f"{scratch}/tree.tar", draft, program)
+            _unpack_archive(f"{scratch}/tree.tar", draft, program)
     if main and not (folder / main).is_file():
         raise InputError(f"{main} is not in the revision {quoted(revision)}.")
     return Revision(

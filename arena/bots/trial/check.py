@@ -1,4 +1,4 @@
-"""Trying a bot out in named steps, as `arena check` does."""
+"""This module tries a bot out in named steps, as `arena check` does."""
 
 from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
@@ -43,14 +43,19 @@ class StepResult(Struct, frozen=True):
 
 
 class Checkup(NamedTuple):
+    """A checkup is the series of steps that `arena check` takes one bot through."""
+
     name: str
     game: str
     steps: Iterator[tuple[str, StepResult]]
-    """Each is done as it is asked for, up to the first that fails."""
+    """The name and result of each step.
+
+    A step runs only when it is asked for, and the first failure is the last.
+    """
 
 
 def checkups(entrants: Entrants, settings: Settings) -> list[Checkup]:
-    """A checkup of each of the entrants, which have not been tried out."""
+    """Return a checkup for each engine and each unranked bot. No step runs until it is asked for."""
     usual = settings.conditions()
     found = []
     for engine in entrants.engines:
@@ -64,7 +69,10 @@ def checkups(entrants: Entrants, settings: Settings) -> list[Checkup]:
 def steps_of(
     engine: Engine, conditions: Conditions, *, brisk: bool = False
 ) -> Iterator[tuple[str, StepResult]]:
-    """A `brisk` check is for a verdict alone, so it never waits for a late move to learn more from it."""
+    """Try an engine out step by step, and yield each step's name and result until one fails.
+
+    A `brisk` check is only for a verdict, so it never waits for a late move in order to learn more from it.
+    """
     attempt = _brisk_attempt if brisk else _attempt
     with closing(Sparring(engine, conditions)) as sparring:
         for name, step in _STEPS.items():
@@ -90,7 +98,11 @@ def steps_of(
 
 
 def _attempt(step: Callable[[Sparring], StepResult], sparring: Sparring) -> StepResult:
-    """Every move is timed as in a run. A late one is kept for the step that is about the clock."""
+    """Run one step with every move timed as in a run.
+
+    A late move in an earlier step is saved for the step about the clock, and the step is run again with more
+    time.
+    """
     steps, limit = list(_STEPS.values()), sparring.engine.limit
     if step is _keeps_to_the_clock or not limit.timed:
         sparring.patient = False
@@ -111,7 +123,7 @@ def _attempt(step: Callable[[Sparring], StepResult], sparring: Sparring) -> Step
 
 
 def _brisk_attempt(step: Callable[[Sparring], StepResult], sparring: Sparring) -> StepResult:
-    """A step in which a move is late is done once more, since that may have been a hiccup of the machine."""
+    """Run one step, and run it once more if a move was late, since the machine may have stalled."""
     for _ in range(2):
         sparring.patient = False
         try:
@@ -141,6 +153,7 @@ def _late(failure: Failure, limit: Limit, sparring: Sparring) -> StepResult:
 
 
 def _on_a_fair_machine(step: Callable[[Sparring], StepResult], sparring: Sparring) -> StepResult:
+    """Run a step, and try it again a few times if this machine was too busy to judge it."""
     for _ in range(_TRIES):
         try:
             return step(sparring)
@@ -167,7 +180,10 @@ def _handshake(sparring: Sparring) -> StepResult:
 
 
 def _board_as_given(sparring: Sparring) -> Iterator[tuple[str, StepResult]]:
-    """One that is upside down still gives legal moves, so only a person can tell."""
+    """Yield a step that shows the board as an adapter hands it to the bot.
+
+    A bot whose board is upside down still makes legal moves, so only a person can tell.
+    """
     state, protocol = sparring.game.start(), sparring.player.protocol
     for index in (0, 0, 1):
         state.play(state.legal_moves()[index])

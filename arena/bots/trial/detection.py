@@ -1,4 +1,4 @@
-"""Finding a bot's protocol: from signs in its files, or by speaking each one to a new process of it.
+"""This module detects a bot's protocol, from signs in its files or by probing a new process with each one.
 
 The next probe starts as soon as the bot has read the last and gone idle, so silence costs no fixed wait.
 Earlier probes stay open, in case the bot was only slow.
@@ -28,20 +28,20 @@ from arena.text import listed, printable, printable_lines
 _GLANCE = 0.01
 _IDLE_ENOUGH = 0.05
 _BUSY_ENOUGH = 3.0
-"""Seconds after which a bot that neither answers nor rests no longer holds up the next probe."""
+"""After this many seconds, a bot that neither answers nor goes idle no longer holds up the next probe."""
 _FLOOD = 1 << 20
 _READS_INPUT = re.compile(rb"\binput\s*\(|\bstdin\b|\bopen\(0\b|\bfileinput\b")
 WAYS = {"source": "from the source", "probe": "by probing"}
 
 
 def signs_in(files: Sequence[str]) -> list[str]:
-    """The protocols of which the files show signs. The main file comes first."""
+    """Return the names of the protocols of which the files show signs. Give the main file first."""
     code = Code(files)
     return [name for name, protocol in PROTOCOLS.items() if protocol.has_signs(code)]
 
 
 def certain_protocol(files: Sequence[str]) -> str:
-    """The protocol, if the files leave no doubt; otherwise empty."""
+    """Return the name of the protocol if the files leave no doubt about it, and otherwise ""."""
     signs = signs_in(files)
     if ADAPTED in signs and all(PROTOCOLS[name].launcher_flags for name in signs):
         # A helper of a Kaggle agent may be called minimax. A course's game reads the keyboard.
@@ -57,7 +57,10 @@ def certain_protocol(files: Sequence[str]) -> str:
 
 
 def detect(bot: Bot, as_it_is: Callable[[], Engine], conditions: Conditions) -> tuple[str, str]:
-    """The protocol, and which of `WAYS` showed it. Raises `UnfitError`."""
+    """Return a bot's protocol and the key in `WAYS` of how it was detected, or raise `UnfitError`.
+
+    `as_it_is` makes the engine to probe, and is called only if the files leave doubt.
+    """
     files = bot.files
     if bot.recipe.home:  # Its folder may hold tests and tools that speak something else.
         named = [word for word in bot.recipe.words if word in bot.files]
@@ -98,7 +101,7 @@ def _with_its_shape(reason: str, bot: Bot) -> str:
 
 
 def detection_report(engines: Sequence[Engine]) -> list[str]:
-    """A line for each protocol that was detected."""
+    """Return a line for each protocol that was detected, which names the engines that speak it."""
     names: dict[tuple[str, str], list[str]] = {}
     for engine in engines:
         if engine.detected:
@@ -112,7 +115,7 @@ class UnrecognisedError(Exception):
 
 
 class _Probe:
-    """One process, one request, and the answer that would show the protocol."""
+    """A probe sends one protocol's request to a new process of the bot, and listens for the answer."""
 
     def __init__(self, probing: "_Probing", protocol: str, question: Question) -> None:
         self.protocol, self.question = protocol, question
@@ -149,7 +152,7 @@ class _Probe:
         return self._delivered and (self.child.stdin < 0 or not has_unread_input(self.child))
 
     def has_settled(self) -> bool:
-        """Whether it seems to have said all that it will."""
+        """Return whether the bot seems to have said all that it will in answer to this probe."""
         if self.over or self.overdue:
             return True
         if not self.has_read():
@@ -160,12 +163,14 @@ class _Probe:
 
 
 class _Probing:
+    """This holds all the probes of one engine, and decides from their answers which protocol it speaks."""
+
     def __init__(self, engine: Engine, conditions: Conditions, cleanup: ExitStack) -> None:
         self.engine, self.conditions, self.cleanup = engine, conditions, cleanup
         self.probes: list[_Probe] = []
 
     def ask(self, protocol: str, question: Question) -> _Probe:
-        """Start a probe, and wait until it has settled or one has a conclusive answer."""
+        """Start a probe, and wait until it has settled or any probe has a conclusive answer."""
         self.probes.append(probe := _Probe(self, protocol, question))
         while True:
             self.listen(probe)
@@ -196,7 +201,10 @@ class _Probing:
 
 
 def probe(engine: Engine, conditions: Conditions, *, patient: bool = True) -> str:
-    """The protocol that the engine answers in. If `patient`, a silent one has the whole time to start up."""
+    """Return the protocol that the engine answers in, or raise `UnfitError`.
+
+    If `patient` is set, a silent engine is given its whole time to start up.
+    """
     questions = [(name, question) for name, kind in PROTOCOLS.items() if (question := kind.question())]
     questions.sort(key=lambda pair: pair[1].order)
     with ExitStack() as cleanup:

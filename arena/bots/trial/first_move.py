@@ -1,4 +1,4 @@
-"""The one thing asked of an engine before a run, a legal first move, and the likely causes of failure."""
+"""This module asks an engine for one legal move before a run, and explains a failure to make it."""
 
 import os
 import re
@@ -25,11 +25,11 @@ _MISSING_MODULE = re.compile(r"(?:No module named|Cannot find module) '((?:\.+/)
 _MISSING_FILE = re.compile(r"([^\s:']+): No such file|No such file[^'\n]*'([^']+)'")
 _ERROR = re.compile(r"\b(?:\w{0,60}(?:Error|Exception)|error(?:\[\w+\])?):.+")
 _RUNTIME_NOISE = re.compile(r"^(?: +at .*(?:node:|java\.base/).*)?\n", re.MULTILINE)
-"""Blank lines and a runtime's own stack frames, which would push the cause out of a short excerpt."""
+"""This matches blank lines and a runtime's own stack frames, which would push the cause out of an excerpt."""
 
 
 def with_cause(summary: str, lines: Sequence[str]) -> str:
-    """`summary` as a sentence, with the last error among `lines`, for tables that show only one line."""
+    """Make `summary` a sentence, adding in brackets the last error among the output `lines`."""
     for line in reversed(lines):
         if error := _ERROR.search(line):
             return f"{summary} ({printable(error[0].strip(), 240)})."
@@ -51,7 +51,7 @@ def hints_for(engine: Engine, failure: Failure, conditions: Conditions) -> list[
 
 
 def is_hidden(bot: Bot | Engine, names: Iterable[str]) -> bool:
-    """Whether a file that it misses would be there, but for the sandbox."""
+    """Return whether one of the files that a bot could not find exists, and is only hidden by the sandbox."""
     recipe = bot.recipe
     places = {
         recipe.original(bot.folder),
@@ -74,6 +74,7 @@ def _about_package(engine: Engine, module: str) -> str:
 
 
 def sandbox_hint(recipe: Recipe) -> str:
+    """Return the sentence that tells a bot's author what the sandbox lets the bot see."""
     if recipe.home:
         return "In a sandbox it sees only its own folder, and can write only to /tmp."
     return "In a sandbox a file sees only itself; give a bot of several files a folder of its own."
@@ -128,7 +129,7 @@ def _try_out(engine: Engine, conditions: Conditions) -> None:
 
 
 def _brief(limit: Limit) -> Limit:
-    """A limit of the same kind that will not keep the run waiting."""
+    """Return a limit of the same kind that is small enough not to keep the run waiting."""
     return structs.replace(
         limit,
         bank=min(limit.bank, 2000),

@@ -1,4 +1,4 @@
-"""Practice games and positions for one engine, and what to mend in one that fails them."""
+"""This module plays practice games with one engine, and advises on what to mend if it fails in them."""
 
 from contextlib import closing
 from random import Random
@@ -19,11 +19,13 @@ from arena.text import printable
 
 _MOST_MOVES = 40
 _PATIENCE = 5.0
-"""Seconds for each try with other settings."""
+"""An engine has this many seconds to start and to move in each try with other settings."""
 
 
 class _Partner:
-    """Tries not to win, and resigns once the engine has made `most_moves`."""
+    """This opponent plays random moves that do not win, and stops the game once the engine has made
+    `most_moves`.
+    """
 
     def __init__(self, rng: Random, times: list[float], most_moves: int) -> None:
         self._rng, self._times, self._most_moves = rng, times, most_moves
@@ -36,11 +38,14 @@ class _Partner:
         return Reply(move)
 
     def hear(self, seat: int, text: str) -> None:
-        """It is deaf."""
+        """Ignore what the engine says."""
 
 
 class Sparring:
-    """Keeps the engine's process between games, as a run would. Its faults are raised as `Failure`."""
+    """This plays practice games with one engine, and keeps its process between them as a run would.
+
+    The engine's faults are raised as `Failure`.
+    """
 
     def __init__(self, engine: Engine, conditions: Conditions) -> None:
         self.engine, self.conditions = engine, conditions
@@ -48,14 +53,15 @@ class Sparring:
         self.wins_taken = 0
         self.wins_missed: list[str] = []
         self.stray = b""
+        """The first output that the engine wrote when it was not its turn."""
         self.options: dict[str, str] = {}
-        """Set before each game."""
+        """Extra options that are sent to the engine before each game."""
         self.patient = False
-        """Whether a move may take the time to start up, on top of its limit."""
+        """Whether each move may take the start-up time on top of its limit."""
         self.late: Failure | None = None
-        """The first move that would have lost a game on time."""
+        """The failure of the first move that would have lost a game on time."""
         self.awaits_move = False
-        """Whether it was last asked for a move, and not to get ready."""
+        """Whether the engine was last asked for a move, as against being asked to get ready."""
         self._rng = Random(1)
         self._player = Player(engine, conditions, strict=True)
 
@@ -71,7 +77,9 @@ class Sparring:
     def play(
         self, state: State, seat: int, *, most_moves: int = _MOST_MOVES, limit: Limit | None = None
     ) -> list[float]:
-        """The milliseconds that each of its moves took."""
+        """Play a game from `state` with the engine in `seat`, and return the milliseconds that each of its
+        moves took.
+        """
         limits, times = [limit or self.engine.limit] * self.game.seats, list[float]()
         player, self.awaits_move = self._player, False
         player.new_game(seat, limits, lambda: self._rng.getrandbits(31), self.options, state.moves)
@@ -84,7 +92,7 @@ class Sparring:
         return times
 
     def ask(self, state: State) -> None:
-        """Have it make a move in a position that it has not played up to."""
+        """Have the engine make one move in a position that it has not played up to."""
         self.play(state.copy(), state.to_move, most_moves=1)
 
     def _play_out(

@@ -1,4 +1,4 @@
-"""The options of an engine that can be tuned, and their ranges."""
+"""This module finds the options of an engine that can be tuned, and their ranges."""
 
 import re
 from collections.abc import Container, Sequence
@@ -24,11 +24,15 @@ _RESOURCE = re.compile(
 )
 _KEY = re.compile(rf"(.+?)\s*(?:=\s*({NUMBER.pattern})\s*\.\.\s*({NUMBER.pattern}))?")
 _WIDEST = 10**9
-"""A range beyond this stands for none."""
+"""A declared range that is wider than this is treated as if none had been declared."""
 
 
 def ranges_of(engine: Engine, conditions: Conditions, keys: Sequence[str]) -> list[Range]:
-    """Those that `keys` name as `KEY[=LOW..HIGH]`, or with none, all but the resources."""
+    """Ask an engine for its numeric options, and return the range of each one that is to be tuned.
+
+    `keys` names them as `KEY[=LOW..HIGH]`. With no keys, all are tuned but resources such as Hash and
+    Threads. Raises `InputError` for a wrong key, or if there is nothing to tune.
+    """
     given = {name.casefold(): value for name, value in engine.options.items()}
     numeric = {
         key: option
@@ -60,7 +64,10 @@ def ranges_of(engine: Engine, conditions: Conditions, keys: Sequence[str]) -> li
 
 
 def _name_and_ends(text: str, known: Container[str]) -> tuple[str, list[float]]:
-    """Split `KEY[=LOW..HIGH]`. A KEY is an option's name as it stands, or as an ENGINE would spell it."""
+    """Split `KEY[=LOW..HIGH]` into an option's name and a list of the two ends, or of none.
+
+    KEY may be the name as the engine declares it, or as an ENGINE argument would spell it.
+    """
     if isinstance(text, str) and (found := _KEY.fullmatch(text.strip())):
         name = found[1] if found[1].casefold() in known else option_named(found[1])
         if name.casefold() in known or "=" not in name:

@@ -1,4 +1,4 @@
-"""From an engine back to what a user would type for it."""
+"""This module turns an engine back into what a user would type to enter it."""
 
 import os
 import shlex
@@ -13,9 +13,10 @@ from arena.settings.values import DEFAULT_LIMIT
 
 
 def entry_of(engine: Engine, tournament: Tournament) -> Entry:
+    """Return the entry that enters this engine again in a run with the same limit as `tournament`."""
     limit = None if engine.limit == limit_under(engine.protocol, tournament.limit) else engine.limit
     if limit and limit == limit_under(engine.protocol, None) != DEFAULT_LIMIT:
-        # No key spells a platform's clock, but a limit that it cannot take means that.
+        # No key spells a platform's clock, but the bot falls back on it when it is given a depth.
         limit = Limit(depth=1)
     arguments = tuple(map(engine.recipe.original, engine.recipe.arguments))
     return Entry(
@@ -37,18 +38,19 @@ def _less_own_keys(values: dict[str, str]) -> dict[str, str]:
 
 
 def _is_own_key(value: str) -> bool:
-    """Whether it stands for a key in the bot's own arena.toml, which gives it again."""
+    """Return whether a value refers to a secret in the bot's own arena.toml, which will supply it again."""
     return any(source == "own" for source, _ in REFERENCE.findall(value))
 
 
 def argument_of(engine: Engine, entry: Entry) -> str:
+    """Format an engine's entry as an ENGINE argument, leaving out what is implied for a bundled engine."""
     if engine.bundled:
         entry = structs.replace(entry, protocol="", name="" if entry.name == entry.program else entry.name)
     return format_engine(entry)
 
 
 def as_one_argument(engine: Engine, entry: Entry) -> Entry:
-    """The entry with its arguments and its name in a form that an ENGINE can hold."""
+    """Return the entry with its arguments and name rewritten so that one ENGINE argument can hold them."""
     program = entry.program
     # A folder brings its own arguments.
     if entry.arguments and not engine.recipe.home:
@@ -59,14 +61,14 @@ def as_one_argument(engine: Engine, entry: Entry) -> Entry:
 
 
 def engine_argument(engine: Engine, run: Tournament) -> str:
-    """The ENGINE that plays as `engine` did in any run: its limit, build and arguments are spelled out."""
+    """Return an ENGINE argument that plays as `engine` did, with its limit, build and arguments spelt out."""
     entry = as_one_argument(engine, entry_of(engine, run))
     build = str(run.for_entries.get("build", ""))
     return argument_of(engine, structs.replace(entry, limit=entry.limit or run.limit, build=build))
 
 
 def words_to_paste(engine: Engine, run: Tournament) -> str:
-    """The ENGINE quoted for a shell, then the flags that it needs and that no key can stand for."""
+    """Return the engine's ENGINE argument and any flags that it needs, quoted for pasting into a shell."""
     words = [engine_argument(engine, run)]
     if starter := run.for_entries.get("with_"):
         words += ["--with", str(starter)]

@@ -1,4 +1,4 @@
-"""What goes into an engine's version, its weights and other data included, and whether that has changed."""
+"""This module hashes an engine's code and data into its version, and tells whether they have changed."""
 
 import hashlib
 import os
@@ -25,7 +25,7 @@ _NOT_DATA = re.compile(
     re.IGNORECASE,
 )
 _SELDOM_DATA = re.compile(r"\.(out|err|tmp|bak|md|rst|pdf|html)$", re.IGNORECASE)
-"""A file of these kinds counts only if the user or the bot's code names it."""
+"""A file with one of these suffixes counts as data only if the user or the bot's code names it."""
 _MODEL = re.compile(
     r"weight|\.(pt|pth|ckpt|safetensors|onnx|h5|keras|tflite|pb|np[yz]|pkl|pickle|joblib|nnue|bin|book)$",
     re.IGNORECASE,
@@ -36,13 +36,17 @@ _APPENDED = re.compile(
     r""">> *["']?([\w./-]{1,200})|["']([\w./-]{1,200})["']\)?, *(?:mode *= *)?["']a[bt+]*["']"""
 )
 _SETTLED_SECONDS = 3
-"""A file that changed more lately than this could change again and keep its time stamps."""
+"""A file's hash is remembered only once the file has been unchanged for this many seconds.
+
+Before that it could change again and keep its time stamps.
+"""
 
 
 def data_files(engine: Bot | Engine) -> list[str]:
-    """Those that the user named, then those in the bot's own folder, or beside it and named in its code.
+    """List the paths of an engine's data files, relative to its working directory.
 
-    Paths are relative to where it runs.
+    The files that the user named come first. The rest are those in the bot's own folder or, if it has none,
+    those beside it that its code names.
     """
     if engine.bundled:
         return []
@@ -60,7 +64,7 @@ def data_files(engine: Bot | Engine) -> list[str]:
 
 
 def named_files(engine: Bot | Engine) -> list[str]:
-    """The data that its options, arguments and variables name."""
+    """List the data files that an engine's options, arguments and variables name, relative to its folder."""
     recipe = engine.recipe
     words = [*engine.options.values(), *recipe.words[1:], *recipe.arguments, *recipe.environment.values()]
     paths = []
@@ -120,7 +124,7 @@ def _readable_text(path: str) -> str:
 
 
 def fingerprint(files: Sequence[str], recipe: Recipe) -> str:
-    """A hash of the contents of `files` and of the command's arguments, wherever the files are."""
+    """Hash the contents of `files` with the recipe's arguments, adapter and packages, but not their paths."""
     if not files:
         return ""
     digest = hashlib.sha256()
@@ -134,6 +138,7 @@ def fingerprint(files: Sequence[str], recipe: Recipe) -> str:
 
 
 def digest_of(path: str) -> bytes:
+    """Return the SHA-256 digest of a file, which is read again only if it may have changed."""
     status = os.stat(path)
     if time.time() - status.st_ctime < _SETTLED_SECONDS:
         return _read_digest(path)
@@ -141,13 +146,13 @@ def digest_of(path: str) -> bytes:
 
 
 def arguments(files: Sequence[str], recipe: Recipe) -> list[str]:
-    """The words of a command that the user added to the program, without the folders of paths."""
+    """Return the words that the user added to a program's command, with absolute paths cut to their names."""
     words = [word for word in (*recipe.words[1:], *recipe.arguments) if word not in files]
     return [os.path.basename(word) if os.path.isabs(word) else word for word in words]
 
 
 def stamps(engine: Engine, paths: Iterable[str]) -> dict[str, tuple[int, int]]:
-    """Enough of each file of data to see that it has been written, even with what it held before."""
+    """Return each file's size and modification time, which show a write even of the same content."""
     found = {}
     for path in paths:
         with suppress(OSError):
@@ -157,7 +162,10 @@ def stamps(engine: Engine, paths: Iterable[str]) -> dict[str, tuple[int, int]]:
 
 
 def versioned(engine: Engine, game: str, before_trial: dict[str, tuple[int, int]]) -> Engine:
-    """The engine with the rest of its version, once its trial has shown which files it writes."""
+    """Return the engine with the rest of its version: the hashes of its data, or a bundled engine's
+    `play_version`. `before_trial` holds the `stamps` from before its first move. A file that has changed
+    since is one that the engine writes, and is no part of its version.
+    """
     if engine.bundled:
         program = engine.program
         return structs.replace(
@@ -170,7 +178,7 @@ def versioned(engine: Engine, game: str, before_trial: dict[str, tuple[int, int]
 
 
 def with_written_files(engine: Engine) -> Engine:
-    """The engine less the data that has changed while it played, which it is taken to write."""
+    """Return the engine with the data files that changed during play recorded as files that it writes."""
     changed = _changed_data(engine, engine)
     replaced = replaced_data(engine) if changed else []
     if not (written := [path for path in changed if path not in replaced]):
@@ -180,7 +188,7 @@ def with_written_files(engine: Engine) -> Engine:
 
 
 def changed_in_play(engine: Engine) -> bool:
-    """Whether its code, or data that the user named, is no longer what was entered."""
+    """Return whether the engine's code, or data that the user named, differs from what was entered."""
     try:
         return fingerprint(engine.files, engine.recipe) != engine.fingerprint or bool(replaced_data(engine))
     except OSError:
@@ -188,17 +196,20 @@ def changed_in_play(engine: Engine) -> bool:
 
 
 def changed_files(engine: Engine) -> bool:
-    """Whether any of its code or data has changed or gone since it was entered."""
+    """Return whether any of the engine's code or data has changed or gone since it was entered."""
     return changed_in_play(engine) or bool(_changed_data(engine, engine))
 
 
 def has_new_play(engine: Engine, game: str) -> bool:
-    """Whether it is a bundled engine that this version of the arena plays otherwise."""
+    """Return whether this is a bundled engine that plays differently in this release of the arena."""
     return engine.bundled and engine.play_version != play_version(engine.program, load_game(game))
 
 
 def is_same_player(stored: Engine, entered: Engine) -> bool:
-    """Goes by what the stored run knows of it, which may be less than is known today."""
+    """Return whether a newly entered engine plays as a stored one does.
+
+    Only what the stored run recorded is compared, since an older run may have recorded less.
+    """
     alike = structs.replace(
         entered, data=stored.data, play_version=stored.play_version, contents=stored.contents
     )
@@ -210,7 +221,11 @@ def is_same_player(stored: Engine, entered: Engine) -> bool:
 
 
 def _changed_data(stored: Engine, now: Engine) -> list[str]:
-    """A new file counts if it looks like weights or the code names it. Others are what the bot has left."""
+    """List the data files of `now` that differ from what `stored` recorded.
+
+    A new file counts only if it looks like weights or the code names it. Other new files are taken for the
+    bot's own output.
+    """
     if stored.data is None:
         return []
     changed = [path for path, digest in stored.data.items() if _data_digest(now, path) != digest]
@@ -221,7 +236,7 @@ def _changed_data(stored: Engine, now: Engine) -> list[str]:
 
 
 def replaced_data(engine: Engine) -> list[str]:
-    """The files that the user named and that have changed, other than by growing as a log does."""
+    """List the data files that the user named and that have changed, other than by growing as a log does."""
     named = set(named_files(engine)) if engine.data else set()
     return [
         path
@@ -231,7 +246,7 @@ def replaced_data(engine: Engine) -> list[str]:
 
 
 def _data_digest(engine: Engine, path: str) -> str:
-    """Empty for a file that cannot be read."""
+    """Return a data file's size and hash as `SIZE:HASH`, or "" if the file cannot be read."""
     path = os.path.join(engine.folder, path)
     with suppress(OSError):
         return f"{os.path.getsize(path)}:{digest_of(path).hex()}"

@@ -1,4 +1,4 @@
-"""Finding the values of an engine's secrets: when it is entered, and again when its run is taken up."""
+"""This module finds the values of an engine's secrets, when it is entered and when its run is resumed."""
 
 import os
 import sys
@@ -17,10 +17,12 @@ from arena.text import listed
 
 
 def secrets_for(recipe: Recipe, given: Mapping[str, str]) -> dict[str, str]:
-    """The values that a bot needs, from `given` or else from its own arena.toml, if those have them."""
+    """Return the values of the secrets that a recipe refers to, from `given` or else the bot's own
+    arena.toml. A secret that is in neither is left out.
+    """
     values = dict(given)
     if recipe.home and recipe.secrets.keys() - values.keys():
-        # Only those of the recipe are taken, and a confined bot's has none that its own file passes on.
+        # Only the recipe's secrets are returned, and a confined bot's recipe has none from the environment.
         hider = Hider("own", variables_set_for(own := own_entry(recipe.home)))
         hider.hidden(own)
         values = hider.values | values
@@ -28,9 +30,9 @@ def secrets_for(recipe: Recipe, given: Mapping[str, str]) -> dict[str, str]:
 
 
 def with_secrets(run: Tournament) -> Tournament:
-    """A stored run with the secrets of its entrants, which are asked for again.
+    """Return a stored run with the values of its entrants' secrets, which are never stored.
 
-    They come from the environment, or else from the person at the terminal. Raises `InputError` if any is
+    They come from the environment, or else are asked for at the terminal. Raises `InputError` if one is
     missing, or is not the value that the run was played with.
     """
     given: dict[str, str] = {}
@@ -42,7 +44,7 @@ def with_secrets(run: Tournament) -> Tournament:
             source, name = REFERENCE.findall(reference)[0]
             if source == "own":
                 raise InputError(f"the arena.toml of {listed([engine.name])} no longer has its {name}.")
-            if value := os.environ.get(name) or _typed(name, engine):
+            if value := os.environ.get(name) or _ask_for(name, engine):
                 values[reference] = given[reference] = value
             else:
                 missing.setdefault(name, []).append(engine.name)
@@ -55,7 +57,7 @@ def with_secrets(run: Tournament) -> Tournament:
     return run.with_engines(engines)
 
 
-def _typed(name: str, engine: Engine) -> str:
+def _ask_for(name: str, engine: Engine) -> str:
     if not (is_watched() and sys.stdin and sys.stdin.isatty()):
         return ""
     try:

@@ -1,4 +1,7 @@
-"""Copies of bots' files under their hash: what a sandbox shows, a worker is sent and a run folder keeps."""
+"""This module keeps snapshots, which are copies of a bot's files named by their hash.
+
+A snapshot is what a sandbox shows, what a cluster's worker is sent and what a run's folder keeps.
+"""
 
 import os
 import shutil
@@ -19,18 +22,19 @@ from arena.settings.values import absolute
 
 LARGEST_MB = 1000
 KEPT_IN = "snapshots"
+"""The name of the folder, in the cache and in a run's folder, that holds snapshots."""
 _Movable = TypeVar("_Movable", Bot, Engine)
 
 
 def snapshot_folder(snapshot: str) -> Path:
-    """Where this machine's cache has it, if it does."""
+    """Return the path of a snapshot in this machine's cache, whether or not it exists yet."""
     return cache_entry(KEPT_IN, snapshot)
 
 
 def files_of_folder(home: str, leaving_out: Collection[str] = (), *, hidden: bool = False) -> list[str]:
-    """Less the links that lead out of it, and whatever lies in `leaving_out`.
-
-    `hidden` files are for what was packed or handed in. In a user's own folder they may hold keys.
+    """List the files to copy from a bot's folder, without links that lead out of it or paths in
+    `leaving_out`. Set `hidden` to include hidden files, which is safe for what was packed or handed in. In a
+    user's own folder they may hold keys.
     """
     os.listdir(home)  # A walk would pass silently over a folder that it may not read.
     real = os.path.realpath(home)
@@ -43,11 +47,15 @@ def files_of_folder(home: str, leaving_out: Collection[str] = (), *, hidden: boo
 
 
 def named_from(origin: str, paths: Iterable[str]) -> dict[str, str]:
+    """Map each path's name relative to the folder `origin` to the path itself."""
     return {os.path.relpath(path, origin): path for path in paths}
 
 
 def take_snapshot(files: Mapping[str, str]) -> str:
-    """Copies files, each given by its name in the copy and its path, into the cache. Returns their hash."""
+    """Copy files into the cache, and return the snapshot's hash.
+
+    `files` maps each name in the copy to a path. Raises `UnfitError` if the files are too large.
+    """
     files = dict(sorted(files.items()))
     if sum(map(os.path.getsize, files.values())) > LARGEST_MB * 10**6:
         raise UnfitError(f"its files come to more than {LARGEST_MB:,} MB, which is the most that is copied.")
@@ -73,6 +81,7 @@ def _write(snapshot: str, files: Iterable[tuple[str, int, bytes]]) -> None:
 
 
 def packed(snapshot: str) -> bytes:
+    """Encode a snapshot's files as bytes, to be sent to another machine and given to `unpack`."""
     folder = snapshot_folder(snapshot)
     files = filter(Path.is_file, sorted(folder.rglob("*")))
     return msgpack.encode(
@@ -81,12 +90,13 @@ def packed(snapshot: str) -> bytes:
 
 
 def unpack(snapshot: str, data: bytes) -> None:
+    """Write a snapshot into this machine's cache from the bytes that `packed` made."""
     files = msgpack.decode(data, type=list[tuple[bytes, int, bytes]])
     _write(snapshot, ((os.fsdecode(name), mode, content) for name, mode, content in files))
 
 
 def keep_snapshots(engines: Iterable[Engine], run: Path) -> None:
-    """The run's folder gets each snapshot that only the cache has, and the cache each that it has lost."""
+    """Copy the engines' snapshots from the cache to the run's folder, or back if the cache lost them."""
     for snapshot in {engine.recipe.snapshot for engine in engines} - {""}:
         kept, cached = run / KEPT_IN / snapshot, snapshot_folder(snapshot)
         for source, target in ((cached, kept), (kept, cached)):
@@ -101,7 +111,10 @@ def _copy(source: Path, target: Path) -> None:
 
 
 def belongings(bot: Bot | Engine, *, with_data: bool = True) -> tuple[str, list[str]]:
-    """A folder, and the bot's files in it: all of its own folder, or else its sources and what they name."""
+    """Return the folder that holds all of a bot's files, and the paths of those files.
+
+    They are the whole of its own folder if it has one, and otherwise its sources and the files that it names.
+    """
     home, data = bot.recipe.home, data_files(bot) if with_data else named_files(bot)
     others = files_of_folder(home) if home else filter(os.path.isfile, named_paths(bot.recipe))
     paths = sorted({*bot.files, *others, *(absolute(path, bot.folder) for path in data)})
@@ -109,28 +122,38 @@ def belongings(bot: Bot | Engine, *, with_data: bool = True) -> tuple[str, list[
 
 
 def as_snapshot(bot: _Movable, *, with_data: bool = True) -> _Movable:
-    """The bot as it runs from a copy of its belongings, if it does not already."""
+    """Copy a bot's files into a snapshot, and return the bot with its paths leading there.
+
+    A bundled engine, or a bot that already has a snapshot, is returned unchanged.
+    """
     if bot.bundled or bot.recipe.snapshot:
         return bot
     origin, paths = belongings(bot, with_data=with_data)
     snapshot = take_snapshot(named_from(origin, paths))
     recipe = structs.replace(bot.recipe, snapshot=snapshot, root=origin, origin=origin)
-    return _moved(structs.replace(bot, recipe=recipe), str(snapshot_folder(snapshot)))
+    return _move_paths(structs.replace(bot, recipe=recipe), str(snapshot_folder(snapshot)))
 
 
-def placed_here(engine: _Movable, *, confined: bool) -> _Movable:
-    """With its paths leading to this machine's copy. One that could write there gets a copy of the copy."""
+def place_here(engine: _Movable, *, confined: bool) -> _Movable:
+    """Return the engine with its paths leading to its snapshot on this machine.
+
+    An engine that is not `confined` could write to its files, so it gets a second copy. Raises `UnfitError`
+    if the snapshot is missing.
+    """
     if not (snapshot := engine.recipe.snapshot):
         return engine
     if not (folder := snapshot_folder(snapshot)).is_dir():
         raise UnfitError(f"has lost its snapshot, {KEPT_IN}/{snapshot} in the run's folder.")
     if not confined and not (folder := cache_entry("copies", snapshot)).is_dir():
         _copy(snapshot_folder(snapshot), folder)
-    return _moved(engine, str(folder))
+    return _move_paths(engine, str(folder))
 
 
 def with_options_moved(engine: Engine) -> Engine:
-    """For a machine that has only the copy of a file that an option names by its full path."""
+    """Return the engine with each option that is the full path of a copied file pointing into its snapshot.
+
+    A cluster's worker needs this, since it has only the snapshot.
+    """
     recipe, options = engine.recipe, dict(engine.options)
     for key, value in options.items():
         if recipe.origin and os.path.isabs(value) and is_within(value, recipe.origin):
@@ -139,7 +162,8 @@ def with_options_moved(engine: Engine) -> Engine:
     return structs.replace(engine, options=options)
 
 
-def _moved(bot: _Movable, root: str) -> _Movable:
+def _move_paths(bot: _Movable, root: str) -> _Movable:
+    """Return the bot with each path in its recipe's old root changed to lie under `root`."""
     old = bot.recipe.root
 
     def moved(word: str) -> str:

@@ -1,4 +1,4 @@
-"""Which bots are the same, by their files or by their play."""
+"""This module finds the students' bots that have the same files or play the same moves."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -23,10 +23,11 @@ _CAVEAT = (
     "plays is compared."
 )
 _Answers = dict[tuple[str, ...], str]
+"""The move that one bot made in each position, by the moves that led to the position."""
 
 
 def copies_text(run: Tournament, marks: Sequence[Mark], results: Results) -> str:
-    """What the teacher is told of the bots that were marked."""
+    """Write the text that tells the teacher which marked bots have the same files or the same moves."""
     labels = _labels(run, marks)
     # What plays for work in doubt may be a baseline that the whole class has.
     doubted = {mark.engine for mark in marks if mark.work and mark.work.doubt}
@@ -45,7 +46,7 @@ def copies_text(run: Tournament, marks: Sequence[Mark], results: Results) -> str
 
 
 def _labels(run: Tournament, marks: Sequence[Mark]) -> dict[int, str]:
-    """Name the people who share each bot, by the bot's id. Namesakes have their ids too."""
+    """Name the people who share each bot, by the bot's id. Namesakes are given with their ids."""
     namesakes, people = Counter(mark.name.casefold() for mark in marks), defaultdict(list)
     for mark in marks:
         if mark.engine is None:
@@ -60,7 +61,10 @@ def _labels(run: Tournament, marks: Sequence[Mark]) -> dict[int, str]:
 def _copies(
     labels: Mapping[int, str], contents: Mapping[int, frozenset[str]], game: Game, records: Iterable[Record]
 ) -> Iterator[str]:
-    """A sentence for each group of bots. One that is only the starter code is in none."""
+    """Yield a sentence for each group of bots with the same files or moves.
+
+    A bot that is only the starter code is in no group.
+    """
     for group in same_files(contents):
         yield f"These have identical files: {'; '.join(labels[bot] for bot in group)}."
     answers = _steady_answers([bot for bot in labels if contents[bot]], game, records)
@@ -72,7 +76,7 @@ def _copies(
 
 
 def _steady_answers(engines: Iterable[int], game: Game, records: Iterable[Record]) -> dict[int, _Answers]:
-    """The moves of those that never answered one position in two ways."""
+    """Return, by id, the moves of those engines that never answered one position in two ways."""
     answers: dict[int, _Answers] = {index: {} for index in engines}
     for record in records:
         for ply, seat in enumerate(movers(game, record.moves)):
@@ -84,9 +88,10 @@ def _steady_answers(engines: Iterable[int], game: Game, records: Iterable[Record
 
 
 def _agreeing(answers: Mapping[int, _Answers]) -> list[list[int]]:
-    """Put each bot in the first group whose first member never answered otherwise, in enough positions.
+    """Group the bots that gave the same move in every position that they shared, if they shared enough.
 
-    A set of groups is the bits of a number, so that a bot is held against all of them in one pass.
+    A bot joins the first group whose first member it agrees with. A set of groups is kept as the bits of a
+    number, so that a bot is compared with all of them in one pass.
     """
     groups: list[list[int]] = []
     met, gave = Counter[tuple[str, ...]](), Counter[tuple[tuple[str, ...], str]]()

@@ -1,4 +1,4 @@
-"""What each person is told of their mark."""
+"""This module words the feedback page that each person gets about their mark."""
 
 import os
 import re
@@ -28,12 +28,12 @@ _MISSING_ELSEWHERE = "No such file or directory: '…/"
 
 
 def games_to_grade(marks: Sequence[Mark]) -> list[int]:
-    """The ids of the games whose mistakes the pages show."""
+    """Return the ids of the games whose mistakes the feedback pages show."""
     return list(dict.fromkeys(game for mark in marks for game in _losses_to_explain(mark)))
 
 
 def feedback_for(mark: Mark, run: Tournament) -> Feedback:
-    """The person's page. It never has the text of a doubt, which can name classmates."""
+    """Make a person's feedback page. It never holds the text of a doubt, which can name classmates."""
     page = Feedback(person=mark.person, headline="There is no mark yet.")
     if mark.points is None:
         return page._replace(summary=_NO_MARK[mark.status])
@@ -58,12 +58,13 @@ def feedback_for(mark: Mark, run: Tournament) -> Feedback:
 
 
 def _losses_to_explain(mark: Mark) -> list[int]:
-    """The first losses against the opponents that it failed against, taking each of these in turn."""
+    """Return the ids of a few losses to grade, taken in turn from each opponent whose bar was missed."""
     losses = [bar.losses[:_LOSSES_GRADED] for bar in mark.bars if not bar.passed and mark.points is not None]
     return [game for games in zip_longest(*losses) for game in games if game is not None][:_LOSSES_GRADED]
 
 
 def _for_no_start(page: Feedback, mark: Mark, run: Tournament) -> Feedback:
+    """Complete the page of a person whose bot did not start, with the cause and what to do about it."""
     reason = mark.reason
     for doubt in (mark.person.doubt, mark.work.doubt if mark.work else ""):
         reason = reason.replace(doubt, "")
@@ -160,7 +161,10 @@ def _limits(run: Tournament) -> list[str]:
 
 
 def _files(mark: Mark) -> list[tuple[str, list[str]]]:
-    """What became of their files. The reasons are left out, since they are written for the teacher."""
+    """Return the paths of the person's files under a title for each fate.
+
+    The reasons are left out, since they are written for the teacher.
+    """
     titles = {
         "played": "Played" if mark.engine is not None else "Tried",
         "superseded": "Replaced by a later one",
@@ -177,6 +181,7 @@ def _files(mark: Mark) -> list[tuple[str, list[str]]]:
 
 
 def _own_folders(mark: Mark, run: Tournament) -> list[str]:
+    """List the folders whose contents are this person's own, and so may be named on their page."""
     folders = [mark.work.source] if mark.work else []
     if mark.engine is not None:
         bot = run.engines[mark.engine]

@@ -1,4 +1,4 @@
-"""Each person's results against the bars, and the mark that they come to."""
+"""This module works out each person's scores against the opponents, and the mark that they earn."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 Status = Literal["marked", "did not start", "missing", "in doubt", "unmatched", "unfinished"]
 _GAMES_SHOWN = 6
-"""Against each opponent."""
+"""A feedback page shows at most this many games against each opponent."""
 _BY_THE_STARTER = "by the starter code's file"
 """This is the reason that the list of files gives where the course's file took the place of a student's."""
 _NOT_ON_THE_ROSTER = "It is matched to nobody on the roster."
@@ -26,21 +26,24 @@ _NOT_ON_THE_ROSTER = "It is matched to nobody on the roster."
 
 @dataclass
 class Bar:
-    """One bot's games against one opponent."""
+    """A bar holds one bot's games against one opponent, and the score that it needs in them."""
 
     opponent: str
     opponent_id: int
     needed: float
-    """In percent."""
+    """The score that passes the bar, in percent."""
     worth: float
-    """What passing it adds to the mark."""
+    """The points that passing the bar adds to the mark."""
     is_final: bool
-    """Whether all the games that decide it have been played."""
+    """Whether all the games that decide this bar have been played."""
     points: float = 0.0
+    """The bot's game points so far: 1 for a win and 0.5 for a draw."""
     forfeits: list[int] = field(default_factory=list)
+    """The ids of the games that the bot forfeited."""
     losses: list[int] = field(default_factory=list)
+    """The ids of the games that the bot lost by the rules."""
     others: list[int] = field(default_factory=list)
-    """Each of these three holds the ids of games."""
+    """The ids of the games that the bot won or drew."""
 
     @property
     def ids(self) -> list[int]:
@@ -56,30 +59,36 @@ class Bar:
 
     @property
     def close(self) -> bool:
+        """Whether the final score is so near the bar that other games might have changed the result."""
         return self.is_final and not is_clear(self.points, self.games, self.needed / 100)
 
     @property
     def score(self) -> str:
+        """The final score in percent as text, or empty if it is not final."""
         return f"{100 * self.points / self.games:.1f}" if self.is_final and self.games else ""
 
     @property
     def shown(self) -> list[int]:
+        """The ids of the games that the feedback page shows, with a few forfeits and losses first."""
         return [*self.forfeits[:2], *self.losses[:3], *self.others][:_GAMES_SHOWN]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Mark:
-    """One person's result. The members of a group each have one, with the same bot and the same games."""
+    """A mark is one person's result. The members of a group each have one, with the same bot and games."""
 
     person: Person
     status: Status
     out_of: float
     work: Work | None = None
     engine: int | None = None
-    """The id of their bot, if it played."""
+    """The id of the person's bot, or None if it did not play."""
     bars: Sequence[Bar] = ()
     reason: str = ""
-    """What went wrong or is in doubt. The first line stands by itself, and evidence may follow."""
+    """What went wrong or is in doubt, for the teacher.
+
+    The first line stands alone, and evidence may follow.
+    """
 
     @property
     def name(self) -> str:
@@ -91,28 +100,32 @@ class Mark:
 
     @property
     def passed_text(self) -> str:
-        """How many bars were passed. It is empty for doubtful work that did not play: 0 would mislead."""
+        """The number of bars passed, as text.
+
+        It is empty for doubtful work that did not play, as 0 would mislead.
+        """
         return "" if self.status == "in doubt" and not self.bars else str(self.passed)
 
     @property
     def points(self) -> float | None:
-        """The mark itself, or None where there is nothing that a gradebook may be told."""
+        """The points that the person earned, or None if no mark may go into a gradebook yet."""
         if self.status not in ("marked", "did not start"):
             return None
         return round(sum(bar.worth for bar in self.bars if bar.passed), 6)
 
     @property
     def close(self) -> str:
+        """The names of the opponents against which the score was close to the bar, joined by commas."""
         return ", ".join(bar.opponent for bar in self.bars if bar.games and bar.close)
 
 
 def replaced_by_starter(work: Work | None) -> list[str]:
-    """List the student's files that gave way to the course's."""
+    """List the paths of the student's files that were replaced by the course's starter files."""
     return [file.path for file in (work.files if work else ()) if file.reason == _BY_THE_STARTER]
 
 
 def bars_of(run: Tournament) -> list[tuple[Engine, Opponent]]:
-    """The run's opponents that set a bar, in the order of their columns, each with its role."""
+    """Return the run's opponents that set a bar, each with its role, in the order of their columns."""
     found = [
         (engine, engine.role)
         for engine in run.playing
@@ -122,7 +135,7 @@ def bars_of(run: Tournament) -> list[tuple[Engine, Opponent]]:
 
 
 def compute_marks(run: Tournament, bots: Sequence[Engine], results: "Results") -> list[Mark]:
-    """A mark for everybody in the class, and for each of `bots` that is nobody's, sorted by name and ids."""
+    """Work out a mark for everybody in the class and for each bot that is nobody's, sorted by name."""
     opponents, bars = bars_of(run), _bars_by_bot(run, bots, results)
     out_of = round(sum(role.points for _, role in opponents), 6)
     works, forfeits = {work.key: work for work in run.enrolment.works}, _first_forfeits(bars, results)
@@ -201,7 +214,7 @@ def _bars_by_bot(run: Tournament, bots: Sequence[Engine], results: "Results") ->
 
 
 def _first_forfeits(bars: dict[int, list[Bar]], results: "Results") -> dict[int, str]:
-    """Say for each bot that forfeited how often it did, and what caused the first time."""
+    """Return, by id, a sentence for each bot that forfeited: how often, and why the first time."""
     from arena.store.records import games_at
 
     forfeits = {
@@ -218,7 +231,7 @@ def _first_forfeits(bars: dict[int, list[Bar]], results: "Results") -> dict[int,
 
 
 class _Game(NamedTuple):
-    """A game as one of its two players had it."""
+    """This is one game from the point of view of one of its two players."""
 
     round: int
     id: int

@@ -1,4 +1,4 @@
-"""A failure as the bot's author may read it: with no path of this machine, and no advice for the teacher."""
+"""This module removes from a bot's output what its author must not see: this machine's paths, and seeds."""
 
 import os
 import re
@@ -11,7 +11,7 @@ from arena.settings.options import SETTINGS
 
 _COPY = r"/(?:snapshots|copies)/[0-9a-f]{32}"
 _PATH_START = r"(?:file://|(?<=-[IL])|(?<=\dm)|(?<![\w.)\]/<…-]))"
-"""A path may follow a compiler's flag or a colour code with no space between."""
+"""This matches where a path may start, which includes straight after a compiler's flag or a colour code."""
 _PYTHON_FRAME = re.compile(r'^( *)File "([^"\n]*)", line \d+.*(?:\n\1 +\S.*)*\n?', re.MULTILINE)
 _OTHER_FRAME = re.compile(r"^ +at .*(?:node:|java\.base/|/arena/sdk/).*\n?", re.MULTILINE)
 _QUOTED_FOLDERS = re.compile(r"""(?<=["'])/[^"'\n]{1,1000}/(?=[^"'\n/]*["'])""")
@@ -19,7 +19,7 @@ _FOLDERS = re.compile(rf"""{_PATH_START}/(?:[^\s/"':]+/)+""")
 _HOW_IT_WAS_STARTED = re.compile(r"^  (?:Command|Folder): .*\n?", re.MULTILINE)
 _LAST_LINES = re.compile(r"^  Last lines:\n(?:    .*\n?)*", re.MULTILINE)
 _SEED = re.compile(r"(\bseed\W{1,8}value\W{1,8})\d+", re.IGNORECASE)
-"""The line may have been split into a list of words before it was printed."""
+"""This finds the value of the Seed option, even in a line that a bot has printed as a list of words."""
 _FLAGS = "|".join(key.rstrip("_").replace("_", "-") for key in SETTINGS)
 _FOR_THE_TEACHER = re.compile(rf"(?<![\w-])(?:--(?:{_FLAGS})\b|:\w+=|write \w+: )")
 _OWN_WORDS = re.compile(r"`(?!arena )[^`]*`|\(\w*(?:Error|Exception|error)\b.*\)(?=\.)")
@@ -27,7 +27,7 @@ _OWN_WORDS = re.compile(r"`(?!arena )[^`]*`|\(\w*(?:Error|Exception|error)\b.*\)
 
 
 def without_paths(text: str, own_folders: Iterable[str] = ()) -> str:
-    """The text with the bot's own files named from their folder, and of any other path only the last part.
+    """Return the text with paths in `own_folders` made relative, and any other path cut to its last part.
 
     A traceback keeps only the frames in the bot's own files.
     """
@@ -77,7 +77,10 @@ def _without_flags(summary: str) -> str:
 
 
 def _is_foreign(path: str) -> bool:
-    """Whether a frame is in the arena, an adapter or a library, given that the bot's paths are relative."""
+    """Return whether a traceback's frame is in the arena, an adapter or a library.
+
+    The paths of the bot's own files must already have been made relative.
+    """
     return os.path.isabs(path) or path.startswith("<frozen") or not ("." in path or path.startswith("<"))
 
 

@@ -1,4 +1,4 @@
-"""Which bots were made from the same files."""
+"""This module finds the bots that were made from the same files."""
 
 import os
 from collections import defaultdict
@@ -14,9 +14,10 @@ _BYTE_ORDER_MARK = "\ufeff".encode()
 
 
 def own_contents(bots: Mapping[int, Engine], run_folder: Path, starter: str) -> dict[int, frozenset[str]]:
-    """Hash each source and data file of each bot, by its id, leaving out the starter code.
+    """Return the hashes of each bot's source and data files, by the bot's id, leaving out the starter code.
 
-    That is what lies in the folder `starter`, and what everybody has, unless nobody has anything else.
+    Starter code is whatever lies in the folder `starter`. A file that every bot has counts as starter code
+    too, unless the bots are all alike.
     """
     given = _hashes(files_in(starter, whole=True)) if os.path.isdir(starter) else frozenset()
     contents = {index: _contents(bot, run_folder) - given for index, bot in bots.items()}
@@ -27,7 +28,7 @@ def own_contents(bots: Mapping[int, Engine], run_folder: Path, starter: str) -> 
 
 
 def same_files(contents: Mapping[int, frozenset[str]]) -> list[list[int]]:
-    """The groups of bots whose own contents are the same."""
+    """Return the groups of two or more bots, as ids, whose own contents are identical and not empty."""
     groups = defaultdict(list)
     for index, hashes in contents.items():
         groups[hashes].append(index)
@@ -57,7 +58,10 @@ def _hashes(paths: Iterable[str]) -> frozenset[str]:
 
 
 def _hash(path: str) -> str:
-    """Line ends, a byte order mark and trailing blanks do not count. A blank file has no hash."""
+    """Hash a file, ignoring a text's line ends, byte order mark and trailing blanks.
+
+    A blank file gives "".
+    """
     if os.path.getsize(path) > _LARGEST_TEXT or b"\0" in (content := Path(path).read_bytes()):
         return digest_of(path).hex()
     lines = content.removeprefix(_BYTE_ORDER_MARK).splitlines()

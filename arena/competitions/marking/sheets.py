@@ -1,4 +1,4 @@
-"""The teacher's tables: everybody's marks, and what became of every file."""
+"""This module writes the teacher's two tables: everybody's marks, and what became of every file."""
 
 import csv
 import io
@@ -13,6 +13,7 @@ from arena.store.escaping import to_cell
 
 
 def marks_csv(marks: Sequence[Mark], opponents: Sequence[str]) -> bytes:
+    """Return the content of marks.csv, with a row for each person and a score for each of `opponents`."""
     headings = list(dict.fromkeys(heading for mark in marks for heading in mark.person.ids))
     ours = ["status", "passed", *opponents, "close", "games", "forfeits", "reason", "mark", "submission"]
     rows = [["name", *headings, *ours]]
@@ -36,7 +37,7 @@ def marks_csv(marks: Sequence[Mark], opponents: Sequence[str]) -> bytes:
 
 
 def files_csv(enrolment: Enrolment) -> bytes:
-    """A row for each file of each source: whose it was taken to be, and what became of it."""
+    """Return a CSV table with a row for each handed-in file: whose it is, and what became of it."""
     owners = defaultdict[str, list[str]](list)
     for person in enrolment.people:
         is_known = person.lines or not enrolment.roster
@@ -68,5 +69,5 @@ def _called(work: Work) -> str:
 
 def _as_csv(rows: Iterable[Sequence[str]]) -> bytes:
     csv.writer(text := io.StringIO()).writerows([map(to_cell, row) for row in rows])
-    # Without the mark, Excel reads names in a local code page.
+    # Without a byte order mark, Excel reads names in a local code page.
     return text.getvalue().encode("ascii" if text.getvalue().isascii() else "utf-8-sig", "replace")

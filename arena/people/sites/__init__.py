@@ -1,4 +1,4 @@
-"""The layouts in which course sites deliver a class's work: one file a site."""
+"""This package reads the layouts in which course sites deliver a class's work, with one module a site."""
 
 import re
 
@@ -8,9 +8,8 @@ from arena.people.sites import blackboard, canvas, classroom, gradescope, moodle
 
 
 def read_folder(folder: Item, items: list[Item], *, is_a_class: bool) -> tuple[Reading, list[Item]]:
-    """The work that lies directly among a folder's items, in whichever layouts; and the items left over.
-
-    Less evidence is needed if the user has said that it `is_a_class`.
+    """Find the work that any course site has named among a folder's items, and return it with the other
+    items. Less evidence is needed if `is_a_class` is set, which means that the user has said so.
     """
     claims, records = [], list[Item]()
     for read in (
@@ -30,7 +29,7 @@ def read_folder(folder: Item, items: list[Item], *, is_a_class: bool) -> tuple[R
 
 
 def owners_part(path: str) -> str:
-    """The start of a path, up to the first name that a site gives to somebody's work. Empty if none is."""
+    """Return a path up to the first name that a course site gives to somebody's work, or else ""."""
     for name in re.finditer("[^/]+", path):
         if gradescope.FOLDER.fullmatch(name[0]) or moodle.NAME.fullmatch(name[0]):
             return path[: name.end()]

@@ -1,4 +1,4 @@
-"""Blackboard: flat files called ASSIGNMENT_USER_attempt_TIME_FILE, and a receipt for each attempt."""
+"""Blackboard delivers flat files called ASSIGNMENT_USER_attempt_TIME_FILE, and a receipt for each attempt."""
 
 import os
 import re
@@ -16,6 +16,7 @@ _RENAMED = re.compile(r"^\s+Original filename: *(.+)\n\s+Filename: *(.+)$", re.M
 
 
 def read(items: list[Item]) -> Reading:
+    """Find the work among a folder's items that are named as Blackboard names them."""
     matches = [
         (match, item) for item in items if item.name[0] != "." and (match := NAME.fullmatch(item.name))
     ]

@@ -1,4 +1,4 @@
-"""Canvas: flat files called NAME_[LATE_]USER_ATTACHMENT_FILE, or [LATE_]anon_CODE_ATTACHMENT_FILE."""
+"""Canvas delivers flat files called NAME_[LATE_]USER_ATTACHMENT_FILE or [LATE_]anon_CODE_ATTACHMENT_FILE."""
 
 import os
 import re
@@ -28,13 +28,14 @@ class _File(NamedTuple):
     user: str
     is_late: bool
     number: int
-    """The attachment's, which rises with time. It is 0 for a text or a link."""
+    """Canvas's number for the attachment, which rises with time. It is 0 for a text or a link."""
     is_weak: bool
-    """Whether its numbers look more like a date or a version than like Canvas's."""
+    """Whether the numbers in the file's name look more like a date or a version than like Canvas's."""
 
 
 def read(items: list[Item], *, is_a_class: bool) -> Reading:
-    files = [file for item in items if not item.is_folder and (file := _parsed(item))]
+    """Find the work among a folder's items that are named as Canvas names them."""
+    files = [file for item in items if not item.is_folder and (file := _parse(item))]
     if not files or not _is_canvas(files, items, is_a_class=is_a_class):
         return Reading([])
     by_user = defaultdict[str, list[_File]](list)
@@ -43,7 +44,7 @@ def read(items: list[Item], *, is_a_class: bool) -> Reading:
     return Reading([_claim(user, own) for user, own in by_user.items()])
 
 
-def _parsed(item: Item) -> _File | None:
+def _parse(item: Item) -> _File | None:
     if item.name.startswith(".") or not (
         match := _ANONYMOUS.fullmatch(item.name) or _NAMED.fullmatch(item.name)
     ):
@@ -57,7 +58,7 @@ def _parsed(item: Item) -> _File | None:
 
 
 def _is_canvas(files: list[_File], items: list[Item], *, is_a_class: bool) -> bool:
-    """Whether the names are Canvas's, and not those of bots or their data that happen to hold numbers."""
+    """Return whether the names are Canvas's, and not those of bots or data that happen to hold numbers."""
     sure = [file for file in files if not file.is_weak]
     users, owners = len({file.user for file in files}), {file.owner for file in files}
     if (users == 1 and len(owners) > 1) or (len(owners) == 1 and any(owners) and users > MOST_NAMESAKES):
@@ -69,7 +70,10 @@ def _is_canvas(files: list[_File], items: list[Item], *, is_a_class: bool) -> bo
 
 
 def _claim(user: str, files: list[_File]) -> Claim:
-    """Canvas gives only the latest attempt, but a teacher may have unpacked one download over another."""
+    """Make one user's claim, with their on-time files and their late files as separate attempts.
+
+    Canvas gives only the latest attempt, but a teacher may have unpacked one download over another.
+    """
     attempts = []
     if any(file.number for file in files) and not any(file.number for file in files if file.is_late):
         why = "it is a late text or link, which may have been meant to replace the files"
@@ -82,14 +86,14 @@ def _claim(user: str, files: list[_File]) -> Claim:
     for is_late in (False, True):
         if own := [file for file in files if file.is_late == is_late]:
             order = f"{own[-1].number:020}" if own[-1].number else ""
-            attempts.append(Attempt(_renamed([file.item for file in own], files), order))
+            attempts.append(Attempt(_restore_names([file.item for file in own], files), order))
     name = files[-1].owner
     author = Author(name=name, number="" if user.startswith("anon_") else user)
     return Claim(f"Canvas {user}", "Canvas", name or user, (author,), attempts)
 
 
-def _renamed(items: list[Item], everything: list[_File]) -> list[Item]:
-    """Take off the numbers that Canvas gives to a file whose name it has had before."""
+def _restore_names(items: list[Item], everything: list[_File]) -> list[Item]:
+    """Remove the numbers that Canvas adds to a name uploaded before, and supersede the earlier copies."""
     if not any(_COPY_NUMBER.search(item.name) for item in items):
         return items
     readable = [file.item for file in everything if not file.item.reason]
@@ -113,7 +117,7 @@ def _renamed(items: list[Item], everything: list[_File]) -> list[Item]:
 
 
 def _own_name(item: Item, code: dict[str, str], *, has_namesake: bool) -> str:
-    """The name that the student gave the file, going by how their code refers to it."""
+    """Return the name that the student gave a file, judging by how their code refers to it."""
     names = [item.name]
     while (shorter := _COPY_NUMBER.sub("", names[-1])) not in ("", names[-1]):
         names.append(shorter)
@@ -126,7 +130,9 @@ def _own_name(item: Item, code: dict[str, str], *, has_namesake: bool) -> str:
         return next((name for name in names if is_named_in(name, uncommented)), names[-1])
     if named := [name for name in names if name in others]:
         return named[0]
-    if len(names) > 1 and re.search(rf"{stem}-[^\w\s]", others):  # Such as f"layer-{number}.json".
+    if len(names) > 1 and re.search(
+        rf"{stem}-[^\w\s]", others
+    ):  # The code has f"layer-{n}.json" or the like.
         return names[-2]
     return item.name if has_namesake and not is_named_in(names[-1], others) else names[-1]
 

@@ -1,4 +1,4 @@
-"""GitHub Classroom: a folder of clones, each called ASSIGNMENT-USER."""
+"""GitHub Classroom delivers a folder of clones, each called ASSIGNMENT-USER."""
 
 import os
 from collections import Counter
@@ -9,6 +9,7 @@ from arena.people.items import Item, shared_start
 
 
 def read(folder_name: str, items: list[Item], *, is_a_class: bool) -> Reading:
+    """Find the work among a folder's items that are clones of one assignment."""
     folders = [item for item in items if item.is_folder and (item.is_fault or not item.reason)]
     folders = [item for item in folders if not item.name.startswith(".")]
     clones = [item.name for item in folders if os.path.lexists(os.path.join(item.path, ".git"))]
@@ -27,7 +28,7 @@ def read(folder_name: str, items: list[Item], *, is_a_class: bool) -> Reading:
 
 
 def _prefix(folder_name: str, clones: list[str]) -> str:
-    """The assignment's name and a hyphen, or nothing if the clones have none in common."""
+    """Return the assignment's name with its hyphen, or "" if the clones' names have no start in common."""
     # `gh classroom clone` calls the folder ASSIGNMENT-submissions.
     named = folder_name.removesuffix("submissions")
     if named.endswith("-") and any(name.startswith(named) for name in clones):

@@ -1,4 +1,4 @@
-"""Gradescope: a folder a submission, and a file that says who handed in each."""
+"""Gradescope delivers a folder for each submission, and a file that says who handed in each."""
 
 import re
 import unicodedata
@@ -20,10 +20,11 @@ class _Submission(NamedTuple):
     order: str
     folder: str
     authors: dict[str, Author]
-    """Each author is under whatever tells them from everybody else."""
+    """The submission's authors, by email address, or else by id, or else by their place in the submission."""
 
 
 def read(items: list[Item]) -> Reading:
+    """Find the work in a Gradescope export. Raises `InputError` if its list of submissions is damaged."""
     by_name = {item.name: item for item in items}
     if not (metadata := by_name.get(_METADATA)) or not any(map(FOLDER.fullmatch, by_name)):
         return Reading([])
@@ -67,7 +68,7 @@ def _submission(folder: str, fields: dict[str, Any]) -> _Submission:
 
 
 def _in_utc(written: str) -> str:
-    """The time as text that sorts, though the clocks may have changed between two submissions."""
+    """Return a time in UTC as text that sorts rightly, even if the clocks changed between two submissions."""
     if not written:
         return ""
     time = datetime.fromisoformat(re.sub(r" (?=[-+Z])", "", written.replace(" UTC", " Z")))

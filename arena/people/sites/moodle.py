@@ -1,4 +1,4 @@
-"""Moodle: a folder called NAME_NUMBER_assignsubmission_file, or flat files whose names start so."""
+"""Moodle delivers folders called NAME_NUMBER_assignsubmission_file, or flat files whose names start so."""
 
 import re
 from collections import defaultdict
@@ -15,6 +15,7 @@ _PARTICIPANT = re.compile(
 
 
 def read(items: list[Item]) -> Reading:
+    """Find the work among a folder's items that are named as Moodle names them."""
     parts = defaultdict[tuple[str, str], list[Item]](list)
     for item in items:
         if not item.name.startswith("._") and (match := NAME.fullmatch(item.name)):
