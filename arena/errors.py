@@ -8,7 +8,7 @@ _MOST_CHOICES_LISTED = 12
 
 
 class ArenaError(Exception):
-    """The work could not be done."""
+    """A failure that the arena expects: the work could not be done, and the message says why."""
 
     exit_status = 1
 
@@ -20,7 +20,10 @@ class InputError(ArenaError):
 
 
 def unknown(kind: str, word: str, choices: Iterable[str]) -> str:
-    """The message for a word that is not among `choices`, with the nearest one."""
+    """Return the message for a `word` that is not among `choices`, suggesting the nearest of them.
+
+    `kind` says what the word should have named, such as `game` or `option`.
+    """
     from difflib import get_close_matches
 
     choices = list(dict.fromkeys(choices))
@@ -34,4 +37,5 @@ def unknown(kind: str, word: str, choices: Iterable[str]) -> str:
 
 
 def missing_extra(feature: str, package: str, extra: str) -> str:
+    """Return the message that says which extra to install, for a `feature` whose `package` is missing."""
     return f'{feature} needs {package}. In the arena\'s checkout, run: pip install ".[{extra}]"'

@@ -1,4 +1,4 @@
-"""All that is written for a person: results on standard output, messages and progress on standard error."""
+"""Writing for a person: results go to standard output, and messages and progress to standard error."""
 
 import sys
 from collections.abc import Iterator
@@ -19,11 +19,12 @@ _displays: list["Live"] = []
 
 
 def is_watched() -> bool:
+    """Return whether standard error is a terminal, so that a person is probably watching it."""
     return bool(sys.stderr and sys.stderr.isatty())
 
 
 def say(message: str) -> None:
-    """A message, above any progress."""
+    """Write a message to standard error, above any progress bar that is showing."""
     text = printable_lines(message)
     with suppress(OSError):  # After a hang-up there is no terminal, and a run must still close well.
         if _displays:
@@ -34,20 +35,20 @@ def say(message: str) -> None:
 
 
 def notice(message: str) -> None:
-    """Explains a wait, which only a person at a terminal needs."""
+    """Write a message to standard error only if that is a terminal. Use it to explain a wait."""
     if is_watched():
         say(message)
 
 
 def console(*, stderr: bool = False) -> "Console":
-    """It never reads text as markup, and never wraps it."""
+    """Return a Rich console that never reads text as markup and never wraps it."""
     from rich.console import Console
 
     return Console(stderr=stderr, highlight=False, markup=False, emoji=False, soft_wrap=True)
 
 
 def show(*parts: "str | Text | tuple[str, str]", end: str = "\n") -> None:
-    """A result. Each part is plain or styled text, or a pair of text and style."""
+    """Write a result to standard output. Each part is plain or styled text, or a pair of text and style."""
     from rich.text import Text
 
     output, text = console(), Text.assemble(*parts)
@@ -56,7 +57,11 @@ def show(*parts: "str | Text | tuple[str, str]", end: str = "\n") -> None:
 
 
 class Meter:
-    """How far some work has got: a bar in a terminal, and elsewhere at most a line for each tenth."""
+    """A display of how far some work has got, on standard error.
+
+    In a terminal it is a bar. Elsewhere it is at most one line for each tenth of the work. `verb` follows the
+    counts, as in `3 of 10 graded`, and `may_stop_early` makes the time left an upper limit.
+    """
 
     def __init__(self, total: int, verb: str, *, may_stop_early: bool = False) -> None:
         self.done = 0
@@ -69,16 +74,18 @@ class Meter:
 
     @property
     def elapsed(self) -> str:
+        """The time since the meter was made, as text such as `12 s`."""
         return duration(monotonic() - self._started)
 
     @contextmanager
     def shown(self) -> Iterator[None]:
+        """Show the bar while the `with` block runs, if standard error is a terminal."""
         if not is_watched():
             yield
             return
         from rich.live import Live
 
-        # Drawn only as work arrives: a thread of its own would take time from the engines.
+        # The bar is drawn only as work arrives, because a thread of its own would take time from the engines.
         self._live = Live(
             console=console(stderr=True), auto_refresh=False, transient=True, redirect_stdout=False
         )
@@ -93,10 +100,14 @@ class Meter:
                 _displays.pop().stop()
 
     def above(self, width: int, height: int) -> list["RenderableType"]:
-        """What a terminal shows over the bar."""
+        """Return what a terminal of this size shows above the bar.
+
+        That is nothing, unless a subclass adds it.
+        """
         return []
 
     def advance(self, count: int) -> None:
+        """Count `count` more items as done, and update the display if an update is due."""
         self.done += count
         now, tenths = monotonic(), 10 * self.done // max(self._total, 1)
         if self._live and now > self._next_frame:
@@ -130,6 +141,7 @@ class Meter:
 
 
 def duration(seconds: float) -> str:
+    """Return a length of time as text, such as `4.2 s`, `7 min` or `2 h 5 min`."""
     if seconds < 100:
         return f"{seconds:.0f} s" if seconds >= 10 else f"{seconds:.1f} s"
     hours, minutes = divmod(round(seconds / 60), 60)

@@ -1,4 +1,4 @@
-"""Making text from users and bots safe to show."""
+"""Helpers that make text from users and bots safe to show, and that word counts, lists and names."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ _MOST_NAMES = 8
 
 
 def printable(text: str, limit: int | None = None) -> str:
-    """`text` on one line, with control characters spelled out and at most `limit` characters."""
+    """Return `text` on one line, with control characters spelled out, cut to at most `limit` characters."""
     if limit is not None:
         text = text[: limit + 1]
     if not text.isprintable():
@@ -21,22 +21,24 @@ def printable(text: str, limit: int | None = None) -> str:
 
 
 def printable_lines(text: str) -> str:
-    """As `printable`, but line breaks stay."""
+    """Return `text` with its control characters spelled out and its tabs expanded, keeping
+    its line breaks.
+    """
     return "\n".join(printable(line.rstrip("\r").expandtabs(4)) for line in text.split("\n"))
 
 
 def quoted(text: str) -> str:
-    """A short quotation of `text` for a message."""
+    """Return `text` in single quotes for a message, made printable and cut to 80 characters."""
     return f"'{printable(text, 80)}'"
 
 
 def counted(count: int, noun: str) -> str:
-    """`1 game`, `2,000 games`."""
+    """Return a count with its noun, such as `1 game` or `2,000 games`."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def listed(names: Sequence[str]) -> str:
-    """`a, b and c`; a long list ends with the number left out."""
+    """Join one or more names as `a, b and c`. A long list is cut short, and ends with the number left out."""
     words = [printable(name, 80) for name in names]
     if len(words) > _MOST_NAMES:
         words[_MOST_NAMES - 1 :] = [f"{len(words) - _MOST_NAMES + 1} others"]
@@ -73,7 +75,7 @@ def kept_apart(names: Sequence[str], shorten: Callable[[str], str]) -> list[str]
 
 
 def _shared(texts: Sequence[str]) -> int:
-    """How many characters all of them start with."""
+    """Return the length of the longest prefix that all the texts share."""
     first, last = min(texts), max(texts)
     return next((at for at, each in enumerate(first) if each != last[at]), len(first))
 

@@ -1,1 +1,1 @@
-"""What stored games show."""
+"""Working out what stored games show: standings, caveats, breakdowns, grades and training data."""

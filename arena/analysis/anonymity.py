@@ -1,6 +1,6 @@
-"""Results with nothing in them that tells whose they are.
+"""Anonymising results, so that nothing in a published report tells whose bots they are.
 
-Free text is dropped, never filtered: a name or a path can hide in any of it.
+Free text is dropped and never filtered, because a name or a path can hide in any of it.
 """
 
 import re
@@ -26,7 +26,7 @@ _WITHHELD = "The reason is left out of a published report."
 
 
 def alias(number: int) -> str:
-    """`Bot A` for 0, then on to `Bot Z`, `Bot AA` and so forth."""
+    """Return the alias with this number: `Bot A` for 0, then on to `Bot Z`, `Bot AA` and so forth."""
     letters = ""
     while number >= 0:
         letters = ascii_uppercase[number % 26] + letters
@@ -35,10 +35,14 @@ def alias(number: int) -> str:
 
 
 def public_names(results: Results, standings: Standings) -> dict[str, str]:
-    """By real name. A name made from a path, such as an option's value, loses the folders."""
+    """Map each engine's real name to the name that a public report shows when it uses no aliases.
+
+    A name that was made from a path loses its folders. Names that would then clash gain a `'`.
+    """
     names: dict[str, str] = {}
     engines = results.tournament.engines if results.tournament else ()
-    people = {engine.name for engine in engines if engine.person}  # A slash in theirs is no folder's.
+    # A slash in a person's name does not mark a folder.
+    people = {engine.name for engine in engines if engine.person}
     for name in _everyone(results, standings):
         shown = name if name in people else without_folders(name)
         while shown in names.values():
@@ -48,7 +52,11 @@ def public_names(results: Results, standings: Standings) -> dict[str, str]:
 
 
 def aliases_of(results: Results, standings: Standings, earlier: Mapping[str, str]) -> dict[str, str]:
-    """By real name. New ones go down the standings, so they tell nothing that the report does not."""
+    """Map each engine's real name to its alias, keeping the `earlier` aliases. Bundled engines keep their
+    names.
+
+    New aliases are given in the order of the standings, so they tell nothing that the report does not.
+    """
     aliases = {
         engine.name: engine.name
         for source in results.sources
@@ -63,7 +71,9 @@ def aliases_of(results: Results, standings: Standings, earlier: Mapping[str, str
 
 
 def retired_names(results: Results, is_private: Callable[[Tournament], bool]) -> list[str]:
-    """Name the entrants that have retired from the private runs, and that no other source has in play."""
+    """Return the names of the entrants that have retired from a private run and are in play
+    in no other source.
+    """
     retired, current = set[int](), set[int]()
     for source in results.sources:
         gone = source.tournament.retired if source.tournament and is_private(source.tournament) else ()
@@ -85,7 +95,10 @@ def anonymised(
     exclude: Collection[str] = (),
     prior: bool = True,
 ) -> tuple[Results, Standings]:
-    """Under these `aliases`. The options are those that `standings` was computed with."""
+    """Return copies of the results and standings with `aliases` for names, and with private text left out.
+
+    `exclude` and `prior` must be those that `standings` was computed with.
+    """
     names = tuple(aliases[name] for name in results.names)
     notes = len(results.notes) + sum(
         len(each.tournament.notes) for each in results.sources if each.tournament
@@ -106,11 +119,15 @@ def anonymised(
 
 
 def anonymous_record(record: Record) -> Record:
+    """Return a game's record without its table talk, its detail, its evidence and its host's name."""
     return structs.replace(record, talk=(), detail="", evidence=None, host="")
 
 
 def anonymous_numbers(results: Results, places: Ints) -> Ints:
-    """New numbers for the games, since their ids give away the order in which the engines were entered."""
+    """Return a new number for each game, since its id gives away the order in which the engines were entered.
+
+    The games are numbered by round, and then by their engines' `places` in the standings.
+    """
     order = np.lexsort((*places[results.games.players].T[::-1], results.games.round))
     return np.argsort(order) + 1
 
@@ -151,12 +168,14 @@ def _source(source: Source, names: tuple[str, ...], aliases: Mapping[str, str]) 
 
 
 def _is_a_person(bot: Unranked) -> bool:
-    """Whether to list it would tell that somebody handed in nothing, or nothing that could play."""
+    """Return whether listing this unranked bot would show that a person handed in nothing that could play."""
     return bool(bot.person) or bot.reason == NOTHING
 
 
 def _role(role: Role, sweep: Sweep | None) -> Role:
-    """A bar would give the marks away, and a swept value may be a path."""
+    """Return a role with its private parts removed: a bar gives the marks away, and a swept
+    value may be a path.
+    """
     if isinstance(role, Swept) and sweep:
         return Swept(_sweep(sweep).values[sweep.values.index(role.value)])
     return Opponent() if isinstance(role, Opponent) else role

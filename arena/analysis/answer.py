@@ -1,4 +1,4 @@
-"""What a competition has shown, for the terminal, the report and programs."""
+"""The values in which a competition states what it has shown, for the terminal, the report and programs."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -10,18 +10,25 @@ BYE = "bye"
 
 
 class Series(NamedTuple):
+    """One set of points on a `Plot`, and how to draw it."""
+
     x: Sequence[float]
     y: Sequence[float]
     style: str = "line"
-    """`line`, `dots`, `joined` dots, or the dashes of a `fit`."""
+    """How the points are drawn: as a `line`, as `dots`, as dots `joined` by a line, or as
+    the dashes of a `fit`.
+    """
     label: str = ""
     intervals: Sequence[tuple[float, float] | None] = ()
     hollow: Sequence[bool] = ()
+    """For each point, whether its dot is drawn open, to show that its value is rough."""
 
 
 class Plot(NamedTuple):
+    """A chart that goes with an answer, described as data so that no plotting library is needed here."""
+
     name: str
-    """Of its files."""
+    """The stem of the names of the chart's files."""
     title: str
     caption: str
     x_label: str
@@ -29,11 +36,13 @@ class Plot(NamedTuple):
     series: Sequence[Series]
     ticks: Sequence[tuple[float, str]] = ()
     bounds: Sequence[tuple[float, str]] = ()
-    """The heights below and above which a verdict falls, each with that verdict."""
+    """The lower and upper heights beyond which a test ends, each with its verdict, or empty
+    if there are none.
+    """
 
 
 class Match(NamedTuple):
-    """In a bracket. A side that is not yet known, or a bye, has no name."""
+    """One match in a knockout's bracket. A side that is not yet known, or is a bye, has an empty name."""
 
     names: tuple[str, str]
     points: tuple[float, float] | None = None
@@ -42,60 +51,68 @@ class Match(NamedTuple):
 
 
 class Feedback(NamedTuple):
-    """A page for one person, with nothing of anybody else's."""
+    """The content of one person's feedback page after a marking. It holds nothing of anybody else's."""
 
     person: Person
     headline: str
     summary: str = ""
     cause: str = ""
-    """Why the bot did not start."""
+    """Why the person's bot did not start, or empty if it did."""
     output: str = ""
     """What the bot or its compiler wrote as it failed to start."""
     advice: Sequence[str] = ()
     rows: Sequence[Sequence[str]] = ()
-    """The headings, and then the results against each opponent."""
+    """The table of results: a row of headings, and then a row for each opponent."""
     rules: Sequence[str] = ()
-    """How the results come to the mark."""
+    """The sentences that explain how the results lead to the mark."""
     files: Sequence[tuple[str, Sequence[str]]] = ()
-    """The files that were handed in, in groups by what became of them."""
+    """The files that were handed in, grouped by what became of them.
+
+    Each group is a label and its file names.
+    """
     own_folders: Sequence[str] = ()
-    """Where this machine has the bot's files, which the page must not show."""
+    """The folders on this machine that hold the bot's files, whose paths the page must not show."""
     names: Mapping[int, str] = {}
-    """The engines of its games by id, their own first."""
+    """The name of each engine in the page's games, by id, with the person's own bot first."""
     games: Sequence[int] = ()
     """The ids of the games to show."""
     graded: Sequence[int] = ()
     """The ids of the games whose mistakes are shown."""
     played: int = 0
+    """How many games the mark rests on, of which `games` may be only some."""
 
 
 class Handouts(NamedTuple):
+    """What a competition writes into its folder for people: files such as a gradebook, and feedback pages."""
+
     files: dict[str, bytes | None]
-    """The content of each, by name. A file that this run does not have is None."""
+    """The content of each file, by its name. It is None for a file that this run does not have."""
     pages: Sequence[Feedback] = ()
     warnings: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
 class Answer:
+    """What a competition has shown: one headline, with the figures and charts that support it."""
+
     headline: str
     support: str = ""
     sentence: str = ""
-    """The same for the terminal, if it is worded otherwise."""
+    """The wording for the terminal, if that differs from the headline followed by the support."""
     details: tuple[str, ...] = ()
-    """Lines to show before that."""
+    """The lines that the terminal shows just before the answer's sentence."""
     remarks: tuple[str, ...] = ()
-    """What to do next, and other messages that are no part of the result."""
+    """Messages that are no part of the result, such as what to do next."""
     exit_status: int = 0
     plots: tuple[Plot, ...] = ()
     fields: Any = None
-    """The same for programs, as `--json` prints it."""
+    """The answer as data for programs, which `--json` prints."""
     table: Sequence[Sequence[str]] = ()
-    """Figures that go with it, headings first."""
+    """A table of figures that goes with the answer. Its first row holds the headings."""
     bracket: Sequence[tuple[str, Sequence[Match]]] = ()
-    """Each round of a knockout, after its title."""
+    """The rounds of a knockout, each as its title and its matches. It is empty for other kinds of run."""
     warnings: tuple[str, ...] = ()
-    """What goes to stderr however the result is asked for, even quietly or as JSON."""
+    """Messages that go to standard error however the result is asked for, even quietly or as JSON."""
 
     def __str__(self) -> str:
         return self.sentence or f"{self.headline} {self.support}".rstrip()

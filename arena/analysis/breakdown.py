@@ -1,4 +1,4 @@
-"""The rated games counted by seat, by opponent and by ending, and those most worth replaying."""
+"""Counting the rated games by seat, by opponent and by ending, and choosing those most worth replaying."""
 
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -16,22 +16,27 @@ UPSET_ELO = 100
 
 @dataclass(frozen=True, kw_only=True)
 class Breakdown:
-    """An engine's *place* is its index in `players`: pool after pool, strongest first."""
+    """Counts of the rated games, by engine, seat, opponent and ending.
+
+    An engine's *place* is its index in `players`, which lists pool after pool, strongest first.
+    """
 
     players: tuple[Player, ...]
     places: Ints
-    """By engine of the results, its place; -1 if it is not rated."""
+    """For each engine of the results, its place in `players`, or -1 if it is not rated."""
     rated: Flags
-    """By game, whether it counts: none of its engines was left out."""
+    """For each game, whether it counts, which it does unless one of its engines was left out."""
     winner: Ints
-    """By game, the seat that won it, from 1; 0 if the point was shared."""
+    """For each game, the seat that won it, counting from 1, or 0 if the point was shared."""
     by_seat: Ints
-    """At [place, seat], the games won, drawn and lost."""
+    """At [place, seat from 0], three counts: the games that the engine won, drew and lost from that seat."""
     seat_points: Floats
     by_opponent: Ints
-    """At [place, opponent's place], the games in which it finished ahead, drew and finished behind."""
+    """At [place, opponent's place], three counts: the games in which the engine finished
+    ahead, level and behind.
+    """
     seat_wins: tuple[int, ...]
-    """The games that each seat won on the board."""
+    """For each seat, how many games it won on the board rather than by a forfeit."""
     endings: dict[str, int]
 
     @property
@@ -40,6 +45,7 @@ class Breakdown:
 
 
 def break_down(results: Results, standings: Standings) -> Breakdown:
+    """Count the games that the standings rate, by engine, seat, opponent and ending."""
     players = tuple(player for pool in standings.pools for player in pool.players)
     place_of = {player.name: place for place, player in enumerate(players)}
     places = np.array([place_of.get(name, -1) for name in results.names], np.int64)
@@ -67,22 +73,25 @@ def break_down(results: Results, standings: Standings) -> Breakdown:
 
 
 class Selection(NamedTuple):
-    """Games are indexes into the results."""
+    """The games chosen for a report to replay. Each game is given as its index in the results."""
 
     games: list[int]
-    """The most telling first."""
+    """The chosen games, with the most telling first."""
     upset: Flags
-    """By game."""
+    """For each game of the results, whether its winner was rated at least `UPSET_ELO` below an opponent."""
     forfeits: dict[int, list[int]]
-    """By place, some of the games that the engine forfeited, of as many kinds as there are."""
+    """For an engine's place in the standings, a few games that it forfeited, of as many kinds as possible."""
     showpiece: int | None
-    """A win on the board by the strongest engine that has one, over the strongest that it beat."""
+    """The game to show first: a win on the board by the strongest engine that has one, over
+    its strongest rival.
+    """
 
 
 def select_games(results: Results, breakdown: Breakdown, *, most: int, forfeits_each: int) -> Selection:
-    """Forfeits, then upsets, then games from every table in turn, the closest rivals first.
+    """Choose at most `most` games to replay: the showpiece, forfeits, upsets, and then some of every pairing.
 
-    Where not all fit, forfeits and upsets each get a quarter before the tables have their turn.
+    Forfeits and upsets each get up to a quarter of the room. The pairings take turns, closest rivals first.
+    Up to `forfeits_each` forfeits are cited for each engine.
     """
     games, rated = results.games, breakdown.rated
     seated, every = breakdown.places[games.players], np.arange(len(games))
@@ -112,14 +121,17 @@ def select_games(results: Results, breakdown: Breakdown, *, most: int, forfeits_
 
 
 def _in_turn(games: Ints, group: Ints, key: Ints | Floats | None) -> Ints:
-    """The first game of each group, then the second of each, and so on: by `key`, or else as given."""
+    """Reorder `games` so that the groups take turns: the first game of each, then the second, and so on.
+
+    The games are first sorted by `key`, if there is one. `group` and `key` are indexed by game.
+    """
     if key is not None:
         games = games[np.argsort(key[games], kind="stable")]
     return games[np.argsort(_turns(group[games]), kind="stable")]
 
 
 def _turns(groups: Ints) -> Ints:
-    """For each item, how many of its group came before it."""
+    """Return, for each item, how many earlier items are in the same group."""
     order = np.argsort(groups, kind="stable")
     turns = np.empty_like(order)
     turns[order] = np.arange(len(order)) - np.searchsorted(groups[order], groups[order])

@@ -1,4 +1,4 @@
-"""What a pool's games cannot show, in plain words."""
+"""The notes that say, in plain words, what a pool's games cannot show."""
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -15,9 +15,10 @@ _MOST_CLAIMS = 4
 
 
 class Caveats:
-    """The notes on one pool. `names` go by engine, and `played` counts replays too.
+    """The notes on what one pool's ratings cannot show. Iterating over it yields each note as text.
 
-    Advice names the arena's options only if the games are `our_own`, and not another tool's.
+    `names` has each engine's name, and `played` is the number of games, replays included. Advice names the
+    arena's options only if the games are `our_own`, and not another tool's.
     """
 
     def __init__(self, fit: PoolFit, names: Sequence[str], played: int, *, our_own: bool) -> None:
@@ -36,18 +37,18 @@ class Caveats:
         yield from self._few_clusters()
         yield from self._cycles()
 
-    def _who(self, engines: Flags) -> str:
+    def _names_of(self, engines: Flags) -> str:
         return listed([self._names[engine] for engine in self._fit.order if engines[engine]])
 
-    def _who_or_all(self, engines: Flags) -> str:
-        return "these engines" if engines.all() and len(engines) > 3 else self._who(engines)
+    def _names_or_all(self, engines: Flags) -> str:
+        return "these engines" if engines.all() and len(engines) > 3 else self._names_of(engines)
 
     def _replays(self) -> Iterator[str]:
         fit = self._fit
         distinct = len(fit.counted)
         if fit.only_replays.any():
             yield (
-                f"The games of {self._who(fit.only_replays)} repeat move for move, so they have no "
+                f"The games of {self._names_of(fit.only_replays)} repeat move for move, so they have no "
                 f"intervals: {self._played:,} games count as {counted(distinct, 'distinct game')}. "
                 f"Vary them with {self._any_openings}."
             )
@@ -59,39 +60,49 @@ class Caveats:
             )
 
     def _one_sided(self) -> Iterator[str]:
-        """With two seats, a note for each set of rough engines that fared alike."""
+        """Yield a note for each set of engines whose ratings are rough because they won or lost every game.
+
+        This is for games of two seats.
+        """
         fit = self._fit
-        for members in self._alike(~fit.main):
+        for members in self._similar_groups(~fit.main):
             beaten, stronger = self._rivals(members)
             both = bool(beaten.any() and stronger.any())
             claims = [
-                f"{verb} every game against {self._who(rivals)}{self._bound(members, rivals, side, both)}"
+                f"{verb} every game against {self._names_of(rivals)}"
+                + self._gap_phrase(members, rivals, side, both)
                 for rivals, verb, side in ((beaten, "won", "above"), (stronger, "lost", "below"))
                 if rivals.any()
             ]
             rough = "Its rating is" if members.sum() == 1 else "Their ratings are"
-            yield f"{self._who(members)} {', and '.join(claims)}. {rough} rough."
+            yield f"{self._names_of(members)} {', and '.join(claims)}. {rough} rough."
 
     def _scoreless(self) -> Iterator[str]:
-        """With more seats, one note, which tells each gap from below."""
+        """Yield one note that says which engines never scored against which, for games of
+        more than two seats.
+        """
         fit = self._fit
         if fit.main.all():
             return
         by_rivals: dict[str, Flags] = {}
-        for members in self._alike(np.ones_like(fit.main)):
+        for members in self._similar_groups(np.ones_like(fit.main)):
             if (stronger := self._rivals(members)[1]).any():
-                rivals = self._who(stronger)
+                rivals = self._names_of(stronger)
                 by_rivals[rivals] = by_rivals.get(rivals, members) | members
         claims = [
-            f"{self._who(members)} never scored against {rivals}" for rivals, members in by_rivals.items()
+            f"{self._names_of(members)} never scored against {rivals}"
+            for rivals, members in by_rivals.items()
         ]
         if len(claims) > _MOST_CLAIMS:
             claims[_MOST_CLAIMS:] = ["and so on"]
         rough = "rating of {} is" if (~fit.main).sum() == 1 else "ratings of {} are"
-        yield f"{'; '.join(claims)}. So the {rough.format(self._who(~fit.main))} rough."
+        yield f"{'; '.join(claims)}. So the {rough.format(self._names_of(~fit.main))} rough."
 
-    def _alike(self, engines: Flags) -> list[Flags]:
-        """Their groups, strongest first. Those that beat the same rivals and lost to the same are joined."""
+    def _similar_groups(self, engines: Flags) -> list[Flags]:
+        """Return the groups that `engines` belong to, strongest first, each as a mask over all the engines.
+
+        Groups that scored against the same rivals, and conceded to the same, are joined into one.
+        """
         fit = self._fit
         joined: dict[bytes, Flags] = {}
         for group in dict.fromkeys(fit.group[fit.order][engines[fit.order]]):
@@ -101,12 +112,18 @@ class Caveats:
         return list(joined.values())
 
     def _rivals(self, members: Flags) -> tuple[Flags, Flags]:
-        """The others that they scored against, and those that scored against them."""
+        """Return two masks of other engines: those that `members` scored against, and those
+        that scored against them.
+        """
         scored = self._fit.scored_against
         return scored[members].any(axis=0) & ~members, scored[:, members].any(axis=1) & ~members
 
-    def _bound(self, members: Flags, rivals: Flags, side: str, both_sides: bool) -> str:
-        """The least gap that each of their groups has shown."""
+    def _gap_phrase(self, members: Flags, rivals: Flags, side: str, both_sides: bool) -> str:
+        """Return a phrase such as ` (more than 200 Elo above X)` for a clean sweep between members and
+        rivals.
+
+        It gives the least gap that every group of `members` has shown, and is empty if the games are too few.
+        """
         fit = self._fit
         players, cluster = self._across_groups
         met = members[players].any(axis=1) & rivals[players].any(axis=1)
@@ -118,12 +135,12 @@ class Caveats:
             return ""
         whom = f"the opponents {'it' if members.sum() == 1 else 'they'} met"
         if both_sides:
-            whom = self._who(rivals) if rivals.sum() == 1 else "those"
+            whom = self._names_of(rivals) if rivals.sum() == 1 else "those"
         return f" (more than {bound:.0f} Elo {side} {whom})"
 
     @cached_property
     def _across_groups(self) -> tuple[Ints, Ints]:
-        """The players and clusters of the games between groups."""
+        """The players and the clusters of those games whose two engines are in different groups."""
         fit = self._fit
         groups = fit.group[fit.counted.players]
         across = groups[:, 0] != groups[:, 1]
@@ -133,12 +150,12 @@ class Caveats:
         clusters, parts = self._fit.effective_clusters, []
         if (missing := clusters < FEWEST_CLUSTERS).any():
             parts.append(
-                f"There is no interval for {self._who_or_all(missing)}: the evidence comes down to one "
+                f"There is no interval for {self._names_or_all(missing)}: the evidence comes down to one "
                 "opening or round."
             )
         if (wide := (clusters >= FEWEST_CLUSTERS) & (clusters < AMPLE_CLUSTERS - 1e-6)).any():
             parts.append(
-                f"The evidence on {self._who_or_all(wide)} comes down to fewer than {AMPLE_CLUSTERS} "
+                f"The evidence on {self._names_or_all(wide)} comes down to fewer than {AMPLE_CLUSTERS} "
                 "openings or rounds."
             )
         if missing.any():

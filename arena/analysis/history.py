@@ -1,4 +1,4 @@
-"""A pool's ratings as its games accumulated."""
+"""How a pool's ratings changed as its games accumulated."""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -19,14 +19,16 @@ _ENGINES_FOR_ALL_FITS = 2000
 
 
 class History(NamedTuple):
+    """A pool's ratings at several steps of its schedule."""
+
     games: Ints
-    """At each step, how many had been played, in schedule order."""
+    """For each step, how many games had been played by then, in schedule order."""
     elo: Floats
-    """At [step, index in the pool]; NaN before an engine's games link it to the rest."""
+    """At [step, index in the pool], an engine's rating then, or NaN until its games link it to the rest."""
 
 
 def rating_history(results: Results, pool: Pool) -> History:
-    """The last step is the pool's own ratings."""
+    """Refit a pool's ratings at several points of its schedule. The last point is the pool's own ratings."""
     engines = len(pool.players)
     index_of = {player.name: index for index, player in enumerate(pool.players)}
     seated = np.array([index_of.get(name, -1) for name in results.names])[results.games.players]
@@ -60,7 +62,10 @@ def rating_history(results: Results, pool: Pool) -> History:
 
 
 def _steps(games: Games, engines: int) -> Ints:
-    """Evenly spaced numbers of games. They end whole rounds where there are some, as those are balanced."""
+    """Return the numbers of games, about evenly spaced, after which the ratings are refitted.
+
+    Each falls at the end of a round if there are several rounds, because a whole round is balanced.
+    """
     affordable = min(_GAMES_FOR_ALL_FITS // len(games), _ENGINES_FOR_ALL_FITS // engines)
     fits = min(max(affordable, _FEWEST_FITS), _MOST_FITS)
     ends = np.append(np.flatnonzero(np.diff(games.round)) + 1, len(games))

@@ -1,4 +1,4 @@
-"""Ratings on the ladder's fixed scale."""
+"""Ratings on the fixed scale of the ladder, a series of bundled engines (rungs) with published ratings."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
@@ -22,12 +22,17 @@ from arena.text import printable
 
 Z_95 = 1.96
 _LEAST_MISFIT = 100
-"""Elo. No bot fits one number exactly, so enough games would show a smaller misfit for every one."""
+"""The least difference in Elo that counts as a misfit between a rating and the score against one rung.
+
+No bot fits one number exactly, so enough games would show a smaller misfit for every one.
+"""
 _SURE = 3
-"""Standard errors."""
+"""By how many standard errors a score must differ from the prediction to count as a misfit."""
 
 
 class Rating(NamedTuple):
+    """One engine's Elo rating, the ends of its 95% interval if it has one, and the games that it rests on."""
+
     elo: float
     low: float | None
     high: float | None
@@ -40,7 +45,10 @@ class Rating(NamedTuple):
 
 
 def rungs_in(results: Results) -> dict[str, float]:
-    """The anchors that `--anchor ladder` stands for."""
+    """Return the published rating of each rung in the results, by name. This is what `--anchor ladder` means.
+
+    Raises `InputError` if the game has no ladder, or if no rung is among the engines.
+    """
     require_ladder(results.game)
     anchors: dict[str, float] = {}
     for source in results.sources:
@@ -59,7 +67,10 @@ def rungs_in(results: Results) -> dict[str, float]:
 
 
 def rating_of(games: Games, engine: int, anchors: Mapping[int, float]) -> Rating | None:
-    """From its games against the anchors alone, so that nothing played later moves it."""
+    """Rate one engine from its games against the `anchors` alone, so that no other engine's games move it.
+
+    Returns None if it has no such games.
+    """
     own = games.where(
         (games.players == engine).any(axis=1) & np.isin(games.players, [engine, *anchors]).all(axis=1)
     )
@@ -77,10 +88,10 @@ def rating_of(games: Games, engine: int, anchors: Mapping[int, float]) -> Rating
 def with_own_ratings(
     fit: PoolFit, games: Games, entrants: Sequence[Engine], anchors: Mapping[str, float]
 ) -> PoolFit:
-    """The pool's fit, with the one rating that a checkpoint or a challenger has on the ladder's scale.
+    """Return `fit` with each checkpoint and challenger rated from its own games against the rungs alone.
 
-    A joint fit would let every later entrant move it. `entrants` are the pool's, in the order of the fit. The
-    fit is left as it is unless the `anchors` are the run's own rungs.
+    A joint fit would let every later entrant move those ratings. `entrants` are the pool's, in the order of
+    the fit. The fit is returned unchanged unless the `anchors` are exactly the run's own rungs.
     """
     rungs = {place: each.role.elo for place, each in enumerate(entrants) if isinstance(each.role, Rung)}
     if not rungs or anchors != {entrants[place].name: elo for place, elo in rungs.items()}:
@@ -109,7 +120,9 @@ def with_own_ratings(
 def misfits(
     games: Games, ratings: Mapping[int, float], rungs: Mapping[int, float], names: Sequence[str]
 ) -> Iterator[str]:
-    """A warning for each of `ratings` whose score against some rung is far from what that number predicts."""
+    """Yield a warning for each engine of `ratings` whose score against some rung is far
+    from the prediction.
+    """
     if games.seats != 2 or len(rungs) < 2:
         return
     counts = pairings(games.where(find_replays(games)[0]), len(names))
@@ -132,7 +145,9 @@ def misfits(
 
 
 def scale_caveat(run: Tournament) -> str:
-    """Empty if it was played as the ladder was measured."""
+    """Return a warning if the run's openings are not those that the ladder was measured on,
+    or else nothing.
+    """
     game = run.conditions.game
     if run.openings == ("drawn:8" if game == "connect4" else f"random:{load_game(game).opening_plies}"):
         return ""

@@ -1,4 +1,4 @@
-"""From results to ranked tables, with notes on what the games cannot show."""
+"""Turning results into ranked tables, with notes on what the games cannot show."""
 
 import math
 from collections.abc import Collection, Iterable, Mapping
@@ -25,7 +25,7 @@ LARGEST_ANCHOR = 1e6
 
 @dataclass(frozen=True, kw_only=True)
 class Player:
-    """A row of a table. Counts are of all games played, replays included."""
+    """One engine's row in the standings. Its counts are of all the games played, replays included."""
 
     rank: int
     name: str
@@ -33,12 +33,13 @@ class Player:
     low: float | None
     high: float | None
     rough: bool
-    """Outside the main group: only the prior keeps its rating finite."""
+    """Whether the rating is only rough: the games are so one-sided that only the prior keeps it finite."""
     stronger_than_next: float | None
+    """The likelihood that this engine is stronger than the next in the table, or None if unknown."""
     games: int
     points: float
     wins: int
-    """Another engine's forfeits included."""
+    """How many games the engine won, counting those that another engine forfeited."""
     draws: int
     losses: int
     forfeit_kinds: dict[str, int]
@@ -47,7 +48,9 @@ class Player:
 
     @property
     def interval(self) -> tuple[float, float] | None:
-        """`low` and `high`, unless they are too far apart to tell a reader anything."""
+        """The ends of the rating's 95% interval, or None if there is none or it is too wide
+        to tell anything.
+        """
         if self.low is None or self.high is None or self.high - self.elo > WIDEST_MARGIN:
             return None
         return self.low, self.high
@@ -58,31 +61,38 @@ class Player:
 
     @property
     def score(self) -> float:
-        """Points a game."""
+        """The average points that the engine took in a game, from 0 to 1."""
         return self.points / self.games
 
 
 @dataclass(frozen=True, kw_only=True)
 class Pool:
-    """Engines that are linked by games, strongest first."""
+    """The standings of one pool: a set of engines that games link, so that their ratings can be compared."""
 
     players: tuple[Player, ...]
+    """The engines' rows, strongest first."""
     games: int
     seat_advantage: tuple[float, ...]
-    """In Elo over the last seat."""
+    """For each seat, its advantage in Elo over the last seat."""
     seat_margins: tuple[float | None, ...]
-    """Half the width of each advantage's 95% interval."""
+    """For each seat, half the width of the 95% interval of its advantage, or None if there is no interval."""
     seat_scores: tuple[float, ...]
-    """Points a game."""
+    """For each seat, the average points taken from it in a game."""
     head_to_head: Floats
-    """At [i, j], the i-th player's score against the j-th; NaN if no game tells between them."""
+    """At [i, j], the score of `players[i]` against `players[j]`, or NaN if no game compares the two."""
     anchors: dict[str, float]
-    """The ratings that were fixed, by name."""
+    """The ratings that were held fixed in the fit, by the engine's name."""
     gap_margins: Floats | None = None
-    """At [i, j], half the width of the 95% interval of the gap between two players, if it was asked for."""
+    """At [i, j], half the width of the 95% interval of the Elo gap between two players.
+
+    It needs `with_gaps`.
+    """
 
     def estimates(self, entrants: Iterable[Engine]) -> Estimates:
-        """Give the estimates of those `entrants` that are in this pool, strongest first."""
+        """Return the ratings and gap margins of those `entrants` that are in this pool, strongest first.
+
+        The standings must have been computed `with_gaps`.
+        """
         assert self.gap_margins is not None
         ids = {engine.name: engine.id for engine in entrants}
         places = [place for place, player in enumerate(self.players) if player.name in ids]
@@ -94,9 +104,14 @@ class Pool:
 
 @dataclass(frozen=True, kw_only=True)
 class Standings:
+    """The ranked tables of some results: one for each pool, largest first, with notes for the reader."""
+
     game: str
     openings: str
-    """Where they came from; empty if unknown."""
+    """Where the games' openings came from, such as `random:4`.
+
+    It is empty if unknown, or if sources differ.
+    """
     pools: tuple[Pool, ...]
     unranked: tuple[Unranked, ...]
     notes: tuple[str, ...]
@@ -106,7 +121,10 @@ class Standings:
         return {player.limit for pool in self.pools for player in pool.players}
 
     def estimates(self, entrants: Iterable[Engine]) -> Estimates:
-        """Only the largest pool counts, since no other can be compared with it."""
+        """Return the ratings and gap margins of those `entrants` that are in the largest pool.
+
+        The other pools are left out, since their ratings cannot be compared with it.
+        """
         return self.pools[0].estimates(entrants) if self.pools else NO_ESTIMATES
 
 
@@ -119,10 +137,13 @@ def compute_standings(
     prior: bool = True,
     with_gaps: bool = False,
 ) -> Standings:
-    """`anchors` fixes ratings by name. `exclude` leaves out those engines and every game that they played.
+    """Rate the engines of `results`, and return their ranked tables with notes on what the games cannot show.
 
-    With `ladder`, the rungs are held at their published ratings too. `with_gaps` adds the margins of
-    the gaps to each pool.
+    `anchors` fixes ratings by name, and `ladder` also holds the rungs at their published ratings. `exclude`
+    leaves out those engines and every game that they played. Without the `prior`, no virtual draws are added
+    and there are no intervals. `with_gaps` adds `gap_margins` to each pool.
+
+    Raises `InputError` for an unknown name or an unusable anchor, or if the ratings have no finite values.
     """
     names, anchors = results.names, anchors or {}
     for name in [*exclude, *anchors]:
@@ -130,7 +151,7 @@ def compute_standings(
             raise InputError(unknown("engine", str(name), names))
     excluded = np.array([name in exclude for name in names], dtype=bool)
     kept = np.asarray(~excluded[results.games.players].any(axis=1))
-    # Going by name settles ties alike, in whatever order the sources give the engines.
+    # Sorting by name settles ties in the same way, in whatever order the sources give the engines.
     memberships = sorted(
         (
             np.array(sorted(pool, key=names.__getitem__))

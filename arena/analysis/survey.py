@@ -1,4 +1,4 @@
-"""What the moves show, their times included: one pass over every game, in flat memory."""
+"""Measuring game lengths, move times and accuracy, in one pass over the games that keeps none in memory."""
 
 import re
 from collections.abc import Sequence
@@ -19,35 +19,46 @@ from arena.store.results import Results
 _SHORTEST_MS = 1e-3
 _DECADES = 11
 _BINS_A_DECADE = 200
-"""So a quantile is right to 0.6%."""
+"""How many histogram bins cover each tenfold range of move times.
+
+This many makes a quantile right to 0.6%.
+"""
 _BINS = _DECADES * _BINS_A_DECADE
 _MOVES_AT_ONCE = 500_000
 _WAITED = re.compile(r"(?:answered after|sent no .{1,40} within) ([0-9][0-9,]{0,15}) (ms|s)\b")
 
 
 def late_ms(record: Record) -> float | None:
-    """How long the move that lost on time was waited for. It was never played, so only `detail` has that."""
+    """Return how many milliseconds the referee waited for the move that lost a game on time, or else None.
+
+    That move was never played, so its time is only in the record's `detail`.
+    """
     if record.end != "time" or not (waited := _WAITED.match(record.detail)):
         return None
     return float(waited[1].replace(",", "")) * (1000 if waited[2] == "s" else 1)
 
 
 class TimeUsed(NamedTuple):
-    """In milliseconds, over an engine's timed moves."""
+    """Statistics of the time that one engine took over its timed moves.
+
+    All but `moves` are in milliseconds.
+    """
 
     moves: int
     total: float
     longest: float
     low: float
-    """The 5th percentile."""
+    """The 5th percentile of the move times, in milliseconds."""
     lower_quartile: float
     median: float
     upper_quartile: float
     high: float
-    """The 95th percentile."""
+    """The 95th percentile of the move times, in milliseconds."""
 
 
 class MoveTimes:
+    """A histogram of each engine's move times, which gives quantiles without keeping every time."""
+
     def __init__(self, engines: int) -> None:
         self._counts = np.zeros((engines, _BINS), np.int64)
         self._total, self._longest = np.zeros(engines), np.zeros(engines)
@@ -55,7 +66,7 @@ class MoveTimes:
         self._times: list[float | None] = []
 
     def add(self, movers: Sequence[int], times_ms: Sequence[float | None]) -> None:
-        """One game: for each move, the engine that made it and its time."""
+        """Add the moves of one game, given for each move the engine that made it and its time, if known."""
         known = min(len(movers), len(times_ms))
         self._movers += movers[:known]
         self._times += times_ms[:known]
@@ -87,12 +98,14 @@ class MoveTimes:
 
 @dataclass(frozen=True, kw_only=True)
 class Survey:
+    """What the moves of the rated games show: their number, their times and their accuracy."""
+
     lengths: Ints
-    """By game, its moves; 0 if they are unknown or the game is not rated."""
+    """For each game, its number of moves, or 0 if they are unknown or the game is not rated."""
     times: list[TimeUsed | None]
-    """By place."""
+    """Each engine's move times, by its place in the standings, or None for one with no timed move."""
     accuracy: Accuracy | None
-    """Its engines go by place. None unless some move is graded."""
+    """The engines' accuracy, by their places in the standings, or None if no move has been graded."""
 
 
 def survey_games(results: Results, breakdown: Breakdown) -> Survey:
@@ -115,7 +128,7 @@ def survey_games(results: Results, breakdown: Breakdown) -> Survey:
 
 
 def _movers(rules: Game | None, record: Record, seated: list[int]) -> list[int]:
-    """Who made each move, as far as the moves are legal."""
+    """Return the engine of `seated` that made each move. The list may stop short at an illegal move."""
     if rules is None or rules.alternates or rules.seats != len(seated):
         return (seated * (len(record.moves) // len(seated) + 1))[: len(record.moves)]
     return [seated[seat - 1] for seat in movers(rules, record.moves)]

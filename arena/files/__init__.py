@@ -1,4 +1,4 @@
-"""Reading users' text, writing a file whole, and the cache."""
+"""Reading users' text files, writing a file all at once or not at all, and the arena's cache."""
 
 import os
 import re
@@ -21,7 +21,7 @@ _CHUNK_BYTES = 1 << 20
 
 
 class Decoded(NamedTuple):
-    """A file's text, and how it was saved."""
+    """A file's text, with the encoding and byte order mark that it was saved with."""
 
     text: str
     """The text has no byte order mark, and keeps the file's own line ends."""
@@ -30,13 +30,19 @@ class Decoded(NamedTuple):
 
     @property
     def is_assumed(self) -> bool:
-        """Whether the encoding is only an assumption. Nothing tells one legacy code page from another."""
+        """Whether the file was not UTF-8 and was only assumed to be Windows-1252.
+
+        Nothing in a file tells one legacy code page from another.
+        """
         return self.encoding == "cp1252"
 
 
 def decode(data: bytes, path: str | os.PathLike[str]) -> Decoded:
-    """Read UTF-8, Windows-1252, or what a byte order mark declares. Anything else raises `InputError`."""
-    if data in _NO_TEXT:  # The library would log that it had failed.
+    """Decode a file's bytes as UTF-8, Windows-1252, or the encoding that a byte order mark declares.
+
+    Raises `InputError`, naming `path`, for anything else.
+    """
+    if data in _NO_TEXT:  # Given no text, the library would log that it had failed.
         return Decoded("", "utf-8")
     from bs4.dammit import UnicodeDammit
 
@@ -58,7 +64,7 @@ def decode(data: bytes, path: str | os.PathLike[str]) -> Decoded:
 
 
 def assumption_about(path: str | os.PathLike[str]) -> str:
-    """The note for a file whose encoding `is_assumed`."""
+    """Return the note which tells the user that this file was assumed to be Windows-1252."""
     return (
         f"{path} is not UTF-8, so it was taken for Windows-1252. If letters come out wrong, save it as UTF-8."
     )
@@ -71,9 +77,9 @@ def say_assumption(path: str) -> None:
 
 
 def read_text(path: str | os.PathLike[str], limit_bytes: int) -> str:
-    """The text of a file or pipe, with `\\n` line ends and no byte order mark.
+    """Return the text of a file or pipe, with `\\n` line ends and no byte order mark.
 
-    Raises `InputError` for what is missing, unreadable, binary or longer than `limit_bytes`.
+    Raises `InputError` if it is missing, unreadable, binary or longer than `limit_bytes`.
     """
     decoded = decode(read_bytes(path, limit_bytes), path)
     if decoded.is_assumed:
@@ -84,7 +90,10 @@ def read_text(path: str | os.PathLike[str], limit_bytes: int) -> str:
 
 
 def read_bytes(path: str | os.PathLike[str], limit_bytes: int) -> bytes:
-    """All of a file or pipe. Raises `InputError` if it is missing, unreadable or past `limit_bytes`."""
+    """Return all the bytes of a file or pipe.
+
+    Raises `InputError` if it is missing, unreadable or longer than `limit_bytes`.
+    """
     data = bytearray()
     try:
         with open(path, "rb") as file:
@@ -104,7 +113,7 @@ def read_bytes(path: str | os.PathLike[str], limit_bytes: int) -> bytes:
 
 
 def head_of(path: str, size: int) -> bytes:
-    """The first bytes of an ordinary file; none if it is anything else, or cannot be read."""
+    """Return the first `size` bytes of an ordinary file, or no bytes if it is not one or cannot be read."""
     with suppress(OSError):
         if os.path.isfile(path):
             with open(path, "rb") as file:
@@ -113,20 +122,28 @@ def head_of(path: str, size: int) -> bytes:
 
 
 def is_within(path: str, folder: str) -> bool:
-    """Going by their names alone."""
+    """Return whether `path` is `folder` or lies inside it.
+
+    Only the names are compared: no link is followed.
+    """
     return os.path.join(path, "").startswith(os.path.join(folder, ""))
 
 
 @contextmanager
 def drafted(path: Path) -> Iterator[Path]:
-    """A place for a file or folder, which becomes `path` once it is whole. No link is written through."""
+    """Yield a temporary path at which to make a file or folder, and rename it to `path` when the block ends.
+
+    If the block fails, the draft is removed and `path` stays as it was. A link at `path` is replaced, and
+    never written through.
+    """
     draft = _draft_of(path)
     try:
         yield draft
         try:
             draft.replace(path)
         except OSError:
-            if not (draft.is_dir() and path.is_dir()):  # Otherwise another run has just made the same.
+            # If both are folders, another run has just made the same one, which is no failure.
+            if not (draft.is_dir() and path.is_dir()):
                 raise
     finally:
         _remove(draft)
@@ -146,12 +163,17 @@ def _remove(path: Path) -> None:
 
 
 def write_whole(path: Path, content: bytes) -> None:
+    """Write a file so that a reader sees either the old content or all of the new, and never a part."""
     with drafted(path) as draft:
         draft.write_bytes(content)
 
 
 def cache_folder(part: str) -> Path:
-    """An existing folder for what can be made again: in the user's cache, or else a private temporary one."""
+    """Return the cache's subfolder `part`, creating it if need be. The cache holds what can be made again.
+
+    It lies in the user's cache folder or, if that cannot be used, in a private temporary one. Raises
+    `ArenaError` if neither can be written to.
+    """
     from tempfile import gettempdir
 
     from platformdirs import user_cache_path
@@ -169,10 +191,11 @@ def cache_folder(part: str) -> Path:
 
 
 def cache_entry(part: str, key: str) -> Path:
-    """A place in the cache, which is not pruned while this process lives.
+    """Return the path of the entry `key` in the cache's subfolder `part`, and protect it from pruning.
 
-    If it is yet to be made, what has long lain unused goes. Scratch files beside it are safe too, if they
-    are named `.KEY.SUFFIX`.
+    The protection lasts until this process ends, and covers scratch files beside the entry that are named
+    `.KEY.SUFFIX`. If the entry does not exist yet, the caller is to make it, and entries of the subfolder
+    that have lain unused for `KEPT_DAYS` are removed first.
     """
     path = cache_folder(part) / key
     holds_in(path.parent.parent).hold(f"{part}/{key}")
@@ -181,24 +204,27 @@ def cache_entry(part: str, key: str) -> Path:
     except FileNotFoundError:
         _prune(path.parent)
     except OSError:
-        pass  # An entry that is not ours to date can still be used.
+        pass  # An entry whose date we may not change can still be used.
     return path
 
 
 @cache
 def _prune(folder: Path) -> None:
+    """Remove the entries of a cache folder that are old and that no process holds, once for each process."""
     for path in list(folder.iterdir()):
         key = path.name[1:].rpartition(".")[0] if path.name.startswith(".") else path.name
         with suppress(OSError):
             if key and time.time() - path.lstat().st_mtime > KEPT_DAYS * 24 * 3600:
-                # It is moved first, so that nobody takes half of an entry for the whole.
+                # The entry is renamed before it is removed, so that nobody takes half of it for the whole.
                 with holds_in(folder.parent).excluding_users(f"{folder.name}/{key}"):
                     discarded = path.rename(_draft_of(folder / key))
                 _remove(discarded)
 
 
 def cached_text(name: str, text: str) -> str:
-    """The path of a file that holds `text`, and whose name ends with `name`."""
+    """Write `text` to a file in the cache whose name ends with `name`, unless it is there,
+    and return its path.
+    """
     path = cache_entry("files", f"{sha256(text.encode()).hexdigest()[:16]}-{name}")
     if not path.exists():
         write_whole(path, text.encode())

@@ -1,4 +1,4 @@
-"""The rules of the games. Standard library only, so that they run under a bot's own Python."""
+"""The rules of the games. They need only the standard library, so that they run under a bot's own Python."""
 
 from arena.games.base import Game, IllegalMoveError, State
 from arena.games.connect4 import Connect4

@@ -1,4 +1,4 @@
-"""The interface that every game shares."""
+"""The interface that every game implements: `Game` for its rules, and `State` for one position."""
 
 from __future__ import annotations
 
@@ -14,76 +14,110 @@ if TYPE_CHECKING:
 
 
 class IllegalMoveError(ValueError):
-    """The move is not legal here. The state is as it was."""
+    """A move is not legal in the position. The state that refused it is unchanged."""
 
 
 class Description(NamedTuple):
-    """What a move does, for a reader. Cells are as in `State.winning_cells`."""
+    """What a move does, for a person who follows a replay. Cells are (row, column) in `State.board_text`."""
 
     sentence: str = ""
-    """Empty for a move that needs no explaining."""
+    """A sentence that explains the move, or empty if it needs no explaining."""
     removed: Sequence[tuple[int, int]] = ()
+    """The cells whose discs the move takes off the board."""
     line: Sequence[tuple[int, int]] = ()
-    """The cells that earned it."""
+    """The cells of a line that the move uses up, such as one that lets a Pop 10 player keep a disc."""
     places: bool = True
-    """False if it only takes a disc out."""
+    """Whether the move is marked at `State.last_cells`. It is False for one that only takes a disc out."""
 
 
 class State(ABC):
-    """One position, and the moves that led to it. Seats count from 1; players need not alternate."""
+    """One position of a game, with the moves that led to it. `play` changes it in place.
+
+    A move is one lower-case word. Seats count from 1, and one seat may make several moves in a row.
+
+    A subclass must keep `game`, `moves`, `to_move` and `scores` up to date, and give `legal_moves`, `play`,
+    `copy`, `key` and `board_text`. The other methods have defaults, which it overrides for speed or to tell a
+    reader more.
+
+    A caller gets a state from `Game.start`, and then, while `scores` is None, picks one of `legal_moves()`
+    for the seat `to_move` and passes it to `play`. Call `describe` before a move is played, and `last_cells`
+    after.
+
+    Callers may rely on these:
+    - Only `play` changes a state, and a move that it refuses changes nothing.
+    - There is no chance and nothing hidden, so the same moves always give the same position.
+    - Every game ends after a finite number of moves.
+    """
 
     __slots__ = ("game", "moves", "scores", "to_move")
 
     game: Game
+    """The rules by which this position is played."""
     moves: list[str]
+    """The moves played so far, in order."""
     to_move: int
+    """The seat whose move it is, counting from 1."""
     scores: tuple[float, ...] | None
-    """One score per seat, adding up to 1; None until the game ends."""
+    """One score for each seat, adding up to 1, or None until the game ends. A win is 1."""
 
     @abstractmethod
     def legal_moves(self) -> list[str]:
-        """At least one move until the game ends, and none after."""
+        """Return a new list of the legal moves. It has at least one until the game ends, and none after."""
 
     @abstractmethod
     def play(self, move: str) -> None:
-        """Make a move, or raise `IllegalMoveError`."""
+        """Make a move for the seat `to_move`, and update `moves`, `to_move` and `scores`.
+
+        Raises `IllegalMoveError`, and changes nothing, if the move is not one of `legal_moves()`.
+        """
 
     @abstractmethod
     def copy(self) -> Self:
-        """An independent state with the same history."""
+        """Return a state with the same position and history, which is independent of this one."""
 
     @abstractmethod
     def key(self) -> Hashable:
-        """Equal for equal positions, however they arose."""
+        """Return a hashable value that is equal for equal positions of this game, however they arose."""
 
     @abstractmethod
     def board_text(self) -> str:
-        """The rows from the top joined by `/`, with `.` or a seat's digit per cell."""
+        """Return the board as text: the rows from the top, joined by `/`, with one character for each cell.
+
+        A cell is its owner's seat as a digit, or `.` if it is empty. The text has the same length and layout
+        in every position of a game.
+        """
 
     @property
     def mid_turn(self) -> bool:
-        """Whether the player to move has begun a turn of several moves."""
+        """Whether the seat to move has already made part of a turn that takes several moves."""
         return False
 
     def symmetric_key(self) -> Hashable:
-        """As `key`, but also equal for mirror images, in a game that plays the same in a mirror."""
+        """Return a value like `key` that is also equal for mirror images, if the game is symmetric."""
         return self.key()
 
     def after(self, move: str) -> Self:
-        """The position after `move`. This one stays as it is."""
+        """Return a new state in which `move` has been played, leaving this one unchanged.
+
+        Raises `IllegalMoveError` if the move is not legal.
+        """
         child = self.copy()
         child.play(move)
         return child
 
     def rows(self) -> list[list[int]]:
-        """The rows of `board_text`, top one first, with each cell's seat or 0."""
+        """Return the board as a list of rows, top row first.
+
+        Each cell is its owner's seat, or 0 if it has none.
+        """
         return [[int(cell) if cell.isdigit() else 0 for cell in row] for row in self.board_text().split("/")]
 
     def to_array(self, seat: int | None = None) -> Any:
-        """A NumPy array of int8: (rows, columns, planes), top row first.
+        """Return the position as a NumPy array of int8, shaped (rows, columns, planes), with the top row
+        first.
 
-        There is a plane for each seat, the mover's or else `seat`'s first, then one filled with each of
-        `counters`.
+        Each seat has a plane that is 1 where it owns the cell. They are in turn order, starting from `seat`,
+        or by default from the seat to move. Then each number of `counters` fills a plane of its own.
         """
         import numpy as np
 
@@ -98,11 +132,14 @@ class State(ABC):
         return np.concatenate([planes, filled], axis=2)
 
     def counters(self) -> list[int]:
-        """What a player must know besides the board, from the mover's point of view."""
+        """Return the numbers that a player must know besides the board, such as how many chips each seat has.
+
+        They are from the point of view of the seat to move, and there are as many in every position.
+        """
         return []
 
     def winning_moves(self) -> list[str]:
-        """The moves with which the player to move wins at once."""
+        """Return the legal moves with which the seat to move wins at once."""
         return [
             move
             for move in self.legal_moves()
@@ -110,30 +147,39 @@ class State(ABC):
         ]
 
     def winning_cells(self) -> list[tuple[int, int]]:
-        """The cells that won the game, as (row, column) from 0 in `board_text`."""
+        """Return the cells that won the game, each as (row, column) from 0 in `board_text`, if it was won."""
         return []
 
     def last_cells(self) -> list[tuple[int, int]]:
-        """Where the last move was made, in the form of `winning_cells`."""
+        """Return the cells at which the last move was made, each as (row, column) from 0 in `board_text`."""
         return []
 
     def describe(self, move: str) -> Description:
-        """Of a legal move that is about to be made."""
+        """Explain what the legal `move` would do in this position. Call it before the move is played."""
         return Description()
 
     def holdings(self) -> list[str]:
-        """By seat, a few words on what it has besides the board; empty in a game with no such thing."""
+        """Return a few words for each seat on what it holds besides the board, such as `3 chips`.
+
+        The list is empty in a game where the seats hold nothing.
+        """
         return []
 
     def status(self) -> str:
-        """A few words on what kind of move is due, where the board does not tell."""
+        """Return a few words on what kind of move is due, such as `pop again`, or nothing
+        if that is plain.
+        """
         return ""
 
     def opening_moves(self) -> list[str]:
-        """The legal moves that a random opening chooses from."""
+        """Return the legal moves that a random opening may choose from.
+
+        There is at least one until the game ends.
+        """
         return self.legal_moves()
 
     def _refusal(self, move: str) -> IllegalMoveError:
+        """Return the error for `play` to raise at an illegal move. Its message lists the legal ones."""
         reason = "the game is over" if self.scores else f"the legal moves are {' '.join(self.legal_moves())}"
         return IllegalMoveError(f"{quoted(str(move))} is not legal: {reason}")
 
@@ -148,15 +194,33 @@ class State(ABC):
 
 
 class Game(ABC):
-    """Rules with their options set. The constructor takes the spec, then each option by name."""
+    """The rules of one game, with its options set. `load_game` makes one from a spec such as `connect4:9x7`.
+
+    A subclass must give the class attributes `name`, `summary`, `options` and `notation`, a constructor that
+    sets `spec` and `seats`, and `start`. It must set `alternates` to False if a turn can take several moves,
+    and give `actions` if networks are to play it. The other members have defaults.
+
+    The calls come in this order:
+    1. `load_game` reads each option of the spec with `options`, and fills in the defaults.
+    2. It calls the constructor with the canonical spec, and then every option by keyword.
+    3. `start` is called for each game that is played, and all play happens on the `State` that it returns.
+
+    A `Game` is cached and shared by all its states, so it must not change after it is made. Callers may rely
+    on two games with equal `spec` having the same rules.
+    """
 
     name: ClassVar[str]
+    """The word that starts this game's spec, such as `connect4`."""
     title: ClassVar[str] = ""
+    """The game's name as a heading shows it, such as `Connect Four`."""
     summary: ClassVar[str]
+    """One line that describes the game in a list of games."""
     options: ClassVar[Mapping[str, Option]]
+    """The options that a spec may set, by name. Each is also a keyword of the constructor."""
     spec: str
-    """The one spelling of this game: defaults left out, so that equal games have equal specs."""
+    """The canonical spelling of this game. Defaults are left out, so that equal games have equal specs."""
     seats: int
+    """How many players take part in one game, from 2 to 4."""
     alternates: ClassVar[bool] = True
     """Whether every turn is one move, so that the seats move in rotation."""
     notation: ClassVar[str]
@@ -164,32 +228,43 @@ class Game(ABC):
 
     @abstractmethod
     def start(self) -> State:
-        """The starting position."""
+        """Return a new state at the starting position, with no moves played."""
 
     @property
     def actions(self) -> tuple[str, ...]:
-        """Every move that can ever be legal, in a fixed order."""
+        """Every move that can ever be legal, in a fixed order, by which a network's outputs are numbered."""
         raise NotImplementedError
 
     def rules(self) -> list[str]:
-        """A few sentences from which a newcomer can follow a game."""
+        """Return a few sentences of rules, from which a newcomer can follow a game."""
         return [self.summary]
 
     def drawing(self) -> dict[str, object]:
-        """For a page: the `shape` that draws the board, its measures and any `key`. Empty if none can."""
+        """Return what a web page needs to draw the board, or an empty dictionary if no page can draw it.
+
+        `shape` names the drawing routine (`grid` or `rings`), `key` is an optional sentence that explains the
+        picture, and the other items are that shape's measures.
+        """
         return {}
 
     def from_fen(self, fen: str) -> State:
-        """The position that UGI's `position fen` describes, with no history. Raises ValueError."""
+        """Return the position that the text of UGI's `position fen` describes, with no moves in its history.
+
+        Raises `ValueError` if the text is not a valid position, or if the game has no FEN.
+        """
         raise ValueError(f"{self.name} has no FEN; use startpos and moves")
 
     @property
     def opening_plies(self) -> int:
-        """A length of random opening that gives variety and leaves most of the game to play."""
+        """How many moves a random opening has by default: enough for variety, with most of the game left."""
         return 2 * self.seats
 
     def moves_in(self, word: str) -> list[str]:
-        """The moves that a person means by one lower-case word."""
+        """Return the moves that a person means by one lower-case word, such as `d`, `d` and `c` for `443`.
+
+        They need not be legal. A word that is not understood is returned as it is, for `State.play` to
+        refuse.
+        """
         return [word]
 
     def __repr__(self) -> str:

@@ -26,11 +26,13 @@ class Connect4(GridGame):
         self.swap = swap
 
     def other_moves(self) -> Iterable[str]:
-        return [SWAP] * self.swap
+        return [SWAP] if self.swap else []
 
     def rules(self) -> list[str]:
-        swap = ["Instead of a first move, the second player may swap, and own the first disc."] * self.swap
-        return [*super().rules(), *swap, "A full board is a draw."]
+        rules = super().rules()
+        if self.swap:
+            rules.append("Instead of a first move, the second player may swap, and own the first disc.")
+        return [*rules, "A full board is a draw."]
 
     def start(self) -> Connect4State:
         return Connect4State(self)
@@ -51,7 +53,10 @@ class Connect4(GridGame):
 
 
 class Connect4State(DiscState):
-    """The hottest code in the arena, so it spells out what `DiscState` has methods for."""
+    """A position of Connect Four or Five-in-a-Row.
+
+    This is the hottest code in the arena, so it repeats inline what `DiscState` has methods for.
+    """
 
     __slots__ = ()
 
@@ -109,7 +114,7 @@ class Connect4State(DiscState):
         return self.symmetric_board_key()
 
     def describe(self, move: str) -> Description:
-        return Description("Swaps: the first disc is now its own." * (move == SWAP))
+        return Description("Swaps: the first disc is now its own." if move == SWAP else "")
 
     def last_cells(self) -> list[tuple[int, int]]:
         return self.game.places(self.filled) if self.moves[-1:] == [SWAP] else super().last_cells()

@@ -17,14 +17,19 @@ DRAW = (0.5, 0.5)
 
 
 class DiscState(State):
+    """A position in a two-seat game of discs in columns. `grid.py` explains bitboards and tallies."""
+
     __slots__ = ("filled", "mover", "open_columns", "waiter")
 
     game: GridGame
     mover: int
-    """The tally of the player to move."""
+    """The tally of the player to move: its bitboard, with a counter for each line in the bits above."""
     waiter: int
+    """The tally of the player who is not to move."""
     filled: int
+    """The bitboard of the cells that hold a disc."""
     open_columns: tuple[str, ...]
+    """The letters of the columns that are not full."""
 
     def __init__(self, game: GridGame) -> None:
         self.game = game
@@ -48,11 +53,12 @@ class DiscState(State):
         return twin
 
     def board_key(self) -> int:
-        """The discs and the seat to move."""
+        """Return a number that identifies the discs on the board and the seat to move."""
         # A column's filled cells plus one player's discs is a different number for each possible column.
         return ((self.mover & self.filled) + self.filled) * 4 + self.to_move
 
     def symmetric_board_key(self) -> int:
+        """Return the smaller of `board_key` and the same number for the board's mirror image."""
         image = self.game.mirrored((self.mover & self.filled) + self.filled)
         return min(self.board_key(), image * 4 + self.to_move)
 
@@ -97,7 +103,7 @@ class DiscState(State):
         return Description(sentence, self.game.places(bottom), places=False)
 
     def _pops_of(self, tally: int) -> list[str]:
-        """The moves that take a disc of `tally` from the bottom row."""
+        """Return the pop moves for the columns whose bottom disc belongs to the owner of `tally`."""
         discs = tally & self.game.bottom_row
         return [move for move, cells in self.game.pops.items() if discs & cells[0]]
 
@@ -122,11 +128,12 @@ class DiscState(State):
             self.find_open_columns()
 
     def find_open_columns(self) -> None:
+        """Set `open_columns` afresh from `filled`."""
         filled = self.filled
         self.open_columns = tuple([move for move, cells in self.game.drops.items() if not filled & cells[2]])
 
     def _judge_lines(self) -> None:
-        """End the game if anybody has a line. The mover's counts first."""
+        """End the game if either player has a line. If both have one, the player to move wins."""
         if self.mover & self.game.full_lines:
             self.scores = WIN_FOR[self.to_move]
         elif self.waiter & self.game.full_lines:
@@ -138,13 +145,15 @@ class DiscState(State):
 
 
 def max_moves_option(default: int) -> Number:
+    """Return the option `max_moves`, which is the number of moves after which a game is drawn."""
     return Number(default, 1, 100_000)
 
 
 def note_position(state: State, seen: tuple[Hashable, ...], max_moves: int) -> tuple[Hashable, ...]:
-    """Draw an unfinished game at `max_moves`, or if its position is twice among the keys in `seen`.
+    """Record the position after a move, and end the game as a draw if it has gone on too long or repeats.
 
-    Returns `seen` with this position added. After a move that cannot be undone, pass an empty `seen`.
+    An unfinished game is drawn once it has `max_moves` moves, or if its key is already twice in `seen`.
+    Returns `seen` with this key added. After a move that cannot be undone, pass an empty `seen`.
     """
     key = state.key()
     if not state.scores and (len(state.moves) >= max_moves or seen.count(key) == 2):

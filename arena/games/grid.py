@@ -29,9 +29,11 @@ _SEAT_OF_SIDE = {"r": 1, "y": 2, "1": 1, "2": 2}
 
 
 class GridGame(Game):
+    """The rules that all two-seat games of discs in columns share, with the board's tables of bits."""
+
     seats = 2
     words: ClassVar[tuple[str, ...]] = ()
-    """Moves that are words, and so are never read as drops run together."""
+    """The moves that are words, such as `swap`, and so must not be read as column letters run together."""
     notation = "A move is a column's letter."
     swap = False
 
@@ -42,16 +44,18 @@ class GridGame(Game):
         self.bottom_row = sum(1 << column * self.stride for column in range(width))
         self.all_cells = self.bottom_row * ((1 << height) - 1)
         self.drops: dict[str, tuple[int, int, int]] = {}
-        """By move, the bitboards of the column's bottom cell, of all its cells and of its top cell."""
+        """For each column's letter, the bitboards of its bottom cell, of all its cells and
+        of its top cell.
+        """
         for index, letter in enumerate(self.columns):
             bottom = 1 << index * self.stride
             self.drops[letter] = (bottom, (bottom << height) - bottom, bottom << height - 1)
         self.pops = {POP + letter: cells for letter, cells in self.drops.items()}
 
         self.tally_steps = [0] + [1 << cell for cell in range(width * self.stride)]
-        """What a disc adds to a tally, by the `bit_length` of its bit."""
+        """What a disc adds to its owner's tally, indexed by the `bit_length` of the disc's bit."""
         self.line_cells: dict[int, int] = {}
-        """Each line's bitboard, by the `bit_length` of its counter's top bit."""
+        """The bitboard of each line on the board, keyed by the `bit_length` of the top bit of its counter."""
         self.one_per_line = 0
         top = (connect - 1).bit_length()
         for index, line in enumerate(self._lines()):
@@ -82,6 +86,9 @@ class GridGame(Game):
         return (*self.columns, *self.other_moves())
 
     def other_moves(self) -> Iterable[str]:
+        """Return every move of the game that is not a plain drop, in the order in which
+        `actions` lists them.
+        """
         return ()
 
     def rules(self) -> list[str]:
@@ -102,7 +109,7 @@ class GridGame(Game):
         return [kind + colon + target] if colon else list(target)
 
     def tally_of(self, cells: int) -> int:
-        """What the discs of a bitboard add to a tally."""
+        """Return the amount that the discs of the bitboard `cells` add to their owner's tally."""
         total = 0
         while cells:
             highest = cells.bit_length()
@@ -111,7 +118,10 @@ class GridGame(Game):
         return total
 
     def read_fen(self, fen: str) -> tuple[int, int, int]:
-        """Both seats' tallies and the seat to move, from text such as `7/7/7/7/3y3/3r3 r 2`."""
+        """Parse a FEN such as `7/7/7/7/3y3/3r3 r 2` into seat 1's tally, seat 2's tally and the seat to move.
+
+        Raises `ValueError` if it is malformed, does not fit the board, or has a gap under a disc.
+        """
         board, side, *_ = [*fen.lower().split(), "", ""]
         rows = re.sub("[0-9]{1,2}", lambda run: "." * int(run[0]), board).split("/")
         if len(rows) != self.height or not all(re.fullmatch(f"[ry.]{{{self.width}}}", row) for row in rows):
@@ -130,7 +140,10 @@ class GridGame(Game):
         return tallies["r"], tallies["y"], _SEAT_OF_SIDE[side]
 
     def cells_of(self, lines: int) -> int:
-        """The bitboard of the lines whose counters' top bits are `lines`."""
+        """Return the bitboard of all the cells in some lines.
+
+        `lines` has the top bit of each one's counter set.
+        """
         cells = 0
         while lines:
             highest = lines.bit_length()
@@ -139,11 +152,13 @@ class GridGame(Game):
         return cells
 
     def threats(self, tally: int, filled: int) -> int:
-        """The empty cells that would complete a line for the owner of `tally`."""
+        """Return the bitboard of the cells outside `filled` that would complete a line for
+        the owner of `tally`.
+        """
         return self.cells_of((tally + self.one_per_line) & self.full_lines) & ~filled
 
     def mirrored(self, cells: int) -> int:
-        """A bitboard with its columns in reverse order."""
+        """Return the bitboard `cells` with its columns in reverse order."""
         column = (1 << self.stride) - 1
         image = 0
         for _ in range(self.width):
@@ -152,7 +167,7 @@ class GridGame(Game):
         return image
 
     def places(self, cells: int) -> list[tuple[int, int]]:
-        """The cells of a bitboard as (row from the top, column)."""
+        """Return the cells of a bitboard as a list of (row from the top, column), both from 0."""
         return [
             (self.height - 1 - row, column)
             for row in reversed(range(self.height))
@@ -161,7 +176,7 @@ class GridGame(Game):
         ]
 
     def board_text(self, first: int, second: int) -> str:
-        """`State.board_text` for the two seats' bitboards."""
+        """Return the board in the form of `State.board_text`, given the tallies of seats 1 and 2."""
         size = self.width * self.stride
         # Read as hexadecimal, binary digits get four bits each, so the two boards add up without carrying.
         seats = int(f"{first & self.all_cells:b}", 16) + 2 * int(f"{second & self.all_cells:b}", 16)
@@ -171,5 +186,8 @@ class GridGame(Game):
 
 @lru_cache(maxsize=1 << 14)
 def fall(game: GridGame, discs: int) -> int:
-    """What a tally gains when its `discs`, all those of one column, move down a row or out of the board."""
+    """Return the change in a player's tally when a column is popped.
+
+    `discs` is the bitboard of that player's discs in the column. Each moves down a row, or off the board.
+    """
     return game.tally_of(discs >> 1 & game.all_cells) - game.tally_of(discs)

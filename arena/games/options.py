@@ -6,20 +6,24 @@ from abc import ABC, abstractmethod
 
 
 class Option(ABC):
+    """A setting of a game or a bot: its default, and how its value is read from text and written back."""
+
     default: object
     valid: str
-    """What may be given, to follow the words "must be"."""
+    """A description of the valid values, worded to follow "must be" in a message."""
 
     @abstractmethod
     def read(self, text: str) -> object:
-        """The value that `text` stands for; raises ValueError if there is none."""
+        """Return the value that `text` stands for. Raises `ValueError` if it is not a valid one."""
 
     def write(self, value: object) -> str:
-        """The one spelling of a value."""
+        """Return the canonical spelling of a value, as a spec has it."""
         return str(value).lower()
 
 
 class Number(Option):
+    """An option whose value is a whole number from `low` to `high`, inclusive."""
+
     def __init__(self, default: int, low: int, high: int) -> None:
         self.default, self.low, self.high = default, low, high
         self.valid = f"a whole number from {low} to {high}"
@@ -31,6 +35,8 @@ class Number(Option):
 
 
 class Flag(Option):
+    """An option whose value is `true` or `false`."""
+
     valid = "true or false"
 
     def __init__(self, default: bool) -> None:
@@ -43,7 +49,7 @@ class Flag(Option):
 
 
 class Subset(Option):
-    """One or more of several words, joined by `+`; all of them by default."""
+    """An option whose value is one or more of several words, joined by `+`. The default is all of them."""
 
     def __init__(self, *words: str) -> None:
         self.default = self.words = words

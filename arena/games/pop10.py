@@ -34,11 +34,13 @@ class Pop10(GridGame):
             move: sum(1 << counter - 1 for counter, line in self.line_cells.items() if line & bottom)
             for move, (bottom, _, _) in self.pops.items()
         }
-        """By pop, the top bits of the counters of the lines that hold its disc."""
+        """For each pop move, a mask of the top bits of the counters of the lines that pass
+        through its disc.
+        """
 
     @property
     def opening_plies(self) -> int:
-        # One row can be filled in too few ways.
+        # The opening covers two rows, because one row can be filled in too few ways.
         return min(2 * self.width, (self.cells + 1) // 2)
 
     def other_moves(self) -> Iterable[str]:
@@ -65,14 +67,16 @@ class Pop10State(DiscState):
 
     game: Pop10
     kept: tuple[int, int]
-    """By seat."""
+    """How many discs seats 1 and 2 have kept."""
     in_hand: str
-    """The column that the disc to be put back came from; empty if there is none."""
+    """The letter of the column whose popped disc must now be put back, or empty if no disc is in hand."""
     popping_again: bool
+    """Whether the player to move has just kept a disc, and so moves again."""
     seen: tuple[Hashable, ...]
 
     @property
     def filling(self) -> bool:
+        """Whether the game is in its first phase, in which the players fill the board."""
         return len(self.moves) < self.game.cells
 
     @property
@@ -119,7 +123,7 @@ class Pop10State(DiscState):
             self.scores = WIN_FOR[self.to_move]
 
     def keeping_moves(self) -> list[str]:
-        """The legal pops whose disc the player would keep."""
+        """Return the legal pops whose disc is in a line, so that the player would keep it."""
         lines = self.mover & self.game.full_lines
         if not lines or self.scores or self.in_hand or self.filling:
             return []

@@ -56,9 +56,9 @@ class PowerUpState(DiscState):
 
     game: PowerUp
     powers: tuple[tuple[str, ...], tuple[str, ...]]
-    """The special discs not yet played, by seat."""
+    """The special discs that seats 1 and 2 have not yet played."""
     step: str
-    """The special disc whose second step is due; empty at the start of a turn."""
+    """The special disc that has just been played and earns a second move, or empty at the start of a turn."""
 
     @property
     def mid_turn(self) -> bool:
@@ -87,6 +87,7 @@ class PowerUpState(DiscState):
         return [move for move in drops if landing & game.drops[move][1]] or drops or self.legal_moves()
 
     def _quiet_drops(self) -> list[str]:
+        """Return the open columns in which a drop would not complete a line for the player to move."""
         completing = super().winning_moves()
         return [move for move in self.open_columns if move not in completing]
 

@@ -49,23 +49,26 @@ class RoundFour(Game):
     def __init__(self, spec: str, players: int, chips: int, max_moves: int, rings: str) -> None:
         self.spec, self.seats, self.chips, self.max_moves = spec, players, chips, max_moves
         self.depths = tuple(tuple(map(int, ring)) for ring in rings.split("/"))
-        """By ring from the centre, each hole's depth, clockwise."""
+        """The depth of each hole, 1 or 2, by ring from the centre and then clockwise.
+
+        A hole of 2 has a pit.
+        """
         sizes = [len(ring) for ring in self.depths]
         count = gcd(*sizes)
         self.spokes = tuple(tuple(spoke * size // count for size in sizes) for spoke in range(count))
-        """For each spoke, its hole in each ring, from 0."""
+        """For each spoke, the index from 0 of its hole in each ring."""
         *self.offsets, self.size = accumulate(sizes, initial=0)
         self.bits = [
             [1 << offset + hole % (size // count) * count + hole // (size // count) for hole in range(size)]
             for offset, size in zip(self.offsets, sizes)  # noqa: B905 (strict needs Python 3.10)
         ]
-        """By ring and hole."""
+        """The bit that stands for each hole in a bitboard, indexed by ring and then by hole."""
         places = [(ring, hole) for ring, size in enumerate(sizes) for hole in range(size)]
         self.place_of = {f"{RINGS[ring]}{hole + 1}": (ring, hole) for ring, hole in places}
         self.holes = {move: self.bits[ring][hole] for move, (ring, hole) in self.place_of.items()}
         self.pits = sum(self.bits[ring][hole] for ring, hole in places if self.depths[ring][hole] == 2)
         self.every_seat = sum(1 << seat * self.size for seat in range(players))
-        """Multiplies a bitboard into a stack."""
+        """The multiplier that copies a bitboard into every seat's part of a stack."""
         self.first_ring_spokes = (1 << count) - 1
         self.turns = {TURN + letter: ring for ring, letter in enumerate(RINGS)}
         self.turn_masks = [self._masks(ring) for ring in range(len(RINGS))]
@@ -78,7 +81,7 @@ class RoundFour(Game):
         return (*(holes * self.every_seat for holes in groups), len(bits))
 
     def turned(self, stack: int, ring: int) -> int:
-        """`stack` with all that is in `ring` moved on by one hole."""
+        """Return `stack` with every chip in the ring numbered `ring` moved on by one hole."""
         between, before_spokes, last, size = self.turn_masks[ring]
         count = len(self.spokes)
         return (
@@ -89,7 +92,10 @@ class RoundFour(Game):
         )
 
     def lines(self, shown: int) -> int:
-        """Of a stack of the chips that show, the innermost chip of each spoke that one seat holds."""
+        """Find the winning lines in `shown`, the stack of the chips that count.
+
+        Returns a stack that has the innermost hole of each spoke on which one seat holds all four rings.
+        """
         _, b, c, d = self.offsets
         return shown & shown >> b & shown >> c & shown >> d & self.first_ring_spokes * self.every_seat
 
@@ -125,12 +131,13 @@ class RoundFourState(State):
 
     game: RoundFour
     top: int
-    """The stack of the chips in the top level."""
+    """The stack (one bitboard for each seat) of the chips in the top level, which move when a ring turns."""
     bottom: int
+    """The stack of the chips that lie in pits, which stay where they are when a ring turns."""
     top_filled: int
     empty_pits: int
     chips: tuple[int, ...]
-    """How many each seat has left."""
+    """How many chips each seat has left to place."""
     seen: tuple[Hashable, ...]
 
     def legal_moves(self) -> list[str]:
@@ -184,7 +191,7 @@ class RoundFourState(State):
         self.empty_pits ^= falling
 
     def shown(self) -> int:
-        """The stack of the chips that count: the uppermost of each hole."""
+        """Return the stack of the chips that count towards a line, which are the uppermost of each hole."""
         return self.top | self.bottom & ~(self.top_filled * self.game.every_seat)
 
     def winning_moves(self) -> list[str]:
@@ -222,7 +229,9 @@ class RoundFourState(State):
         return self.top, self.bottom, self.to_move
 
     def board_text(self) -> str:
-        """Eight rows: the top levels of rings `a` to `d`, then their pits, with `-` where there is none."""
+        """Return eight rows: the top levels of rings `a` to `d`, then their pits, with `-`
+        for a hole with none.
+        """
         game = self.game
         tops = [[self._owner(self.top, hole) for hole in ring] for ring in game.bits]
         pits = [
@@ -236,7 +245,7 @@ class RoundFourState(State):
         return str((chip.bit_length() - 1) // self.game.size + 1) if chip else "."
 
     def winning_cells(self) -> list[tuple[int, int]]:
-        """As (ring, hole), from 0."""
+        """Return the holes of the winner's spokes, each as (ring, hole) from 0."""
         game = self.game
         if not self.scores or 1 not in self.scores:
             return []
@@ -244,7 +253,7 @@ class RoundFourState(State):
         return [cell for at, spoke in enumerate(game.spokes) if lines >> at & 1 for cell in enumerate(spoke)]
 
     def last_cells(self) -> list[tuple[int, int]]:
-        """The hole played, or every hole of the ring turned."""
+        """Return the hole that the last move filled, or every hole of the ring that it turned."""
         game = self.game
         if not self.moves:
             return []
@@ -255,7 +264,7 @@ class RoundFourState(State):
     def describe(self, move: str) -> Description:
         if move in self.game.turns:
             return Description(f"Turns ring {move[-1]} one hole clockwise.")
-        return Description("The chip sinks into the pit." * bool(self.game.holes[move] & self.empty_pits))
+        return Description("The chip sinks into the pit." if self.game.holes[move] & self.empty_pits else "")
 
     def counters(self) -> list[int]:
         return [*self.chips[self.to_move - 1 :], *self.chips[: self.to_move - 1]]

@@ -28,15 +28,19 @@ _SOLVED_START = re.compile(rf" [01]{_STATS}")
 
 
 def parse_moves(game: Game, text: str) -> list[str]:
-    """The moves in `text` as people type them: `d d c`, `D, D, C`, `ddc` or `443`.
+    """Return the moves in `text`, written as people type them: `d d c`, `D, D, C`, `ddc` or `443`.
 
-    A word that is no move stays as it is, for `replay` to refuse.
+    A word that is not a move is returned as it is, for `replay` to refuse.
     """
     return [move for word in text.lower().replace(",", " ").split() for move in game.moves_in(word)]
 
 
 def position_in(game: Game, line: str) -> str | None:
-    """The moves on a line of a file, less a comment and what `arena solve` adds. None if there are none."""
+    """Return the text of the moves on one line of a file of positions, or None if the line has no position.
+
+    A `#` comment is dropped, and so are the scores that `arena solve` writes after the moves. Empty text is
+    the starting position. Raises `IllegalMoveError` if the line is longer than `LONGEST_LINE`.
+    """
     line = line.partition("#")[0].rstrip("\r\n")
     if len(line) > LONGEST_LINE:
         raise IllegalMoveError(f"too long. The limit is {LONGEST_LINE:,} characters.")
@@ -50,7 +54,10 @@ def position_in(game: Game, line: str) -> str | None:
 
 
 def replay(game: Game, moves: Iterable[str]) -> State:
-    """The position after `moves`. Raises `IllegalMoveError` with the number of the move at fault."""
+    """Play `moves` from the start of the game, and return the position that they lead to.
+
+    Raises `IllegalMoveError`, with the number of the move at fault.
+    """
     state = game.start()
     try:
         for move in moves:
@@ -61,7 +68,7 @@ def replay(game: Game, moves: Iterable[str]) -> State:
 
 
 def perft(state: State, depth: int) -> int:
-    """How many sequences of exactly `depth` moves lead on from `state`."""
+    """Count the sequences of exactly `depth` legal moves that can be played from `state`."""
     if depth == 0:
         return 1
     count = 0
@@ -76,7 +83,10 @@ def perft(state: State, depth: int) -> int:
 
 
 def movers(game: Game, moves: Sequence[str]) -> list[int]:
-    """The seat that made each move. Where seats need not alternate, only as far as the moves are legal."""
+    """Return the seat, from 1, that made each of the moves.
+
+    In a game whose seats need not alternate, the list stops at the first illegal move.
+    """
     if game.alternates:
         return [ply % game.seats + 1 for ply in range(len(moves))]
     state, seats = game.start(), []

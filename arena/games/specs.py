@@ -27,7 +27,10 @@ GAMES: dict[str, type[Game]] = {
 
 @lru_cache(maxsize=64)
 def load_game(spec: str) -> Game:
-    """The game that `spec` names. Raises `InputError` with the valid range or the nearest choice."""
+    """Return the game that a spec such as `connect4` or `popout:8x7,connect=5` names.
+
+    Raises `InputError` for a wrong name, option or value, giving the valid range or the nearest choice.
+    """
     name, _, settings = (part.strip() for part in spec.partition(":"))
     if name.lower() not in GAMES:
         raise InputError(unknown("game", name, GAMES))

@@ -1,1 +1,1 @@
-"""Tables and charts."""
+"""Showing results as text tables, charts, DataFrames and HTML pages."""

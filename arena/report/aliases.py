@@ -1,4 +1,4 @@
-"""The key to a report's aliases, which keeps them the same from one publication to the next."""
+"""The file that maps a report's aliases to real names, so that they stay the same in each publication."""
 
 import csv
 import io
@@ -14,7 +14,10 @@ LARGEST_KEY = 16 << 20
 
 
 def key_file(source: Path, out: Path) -> Path:
-    """Beside the source, and never within a run folder or what is published."""
+    """Return the path of the aliases' key for a report of `source` that is published to `out`.
+
+    It lies beside the source, and never inside a run's folder or the published one.
+    """
     source, out = source.resolve(), out.resolve()
     source = source.parent if source.name == DATABASE else source
     beside = run_around(source) or source
@@ -22,6 +25,7 @@ def key_file(source: Path, out: Path) -> Path:
 
 
 def read_key(path: Path) -> dict[str, str]:
+    """Return the aliases in a key file, by real name. Raises `InputError` if the file is malformed."""
     if not path.exists():
         return {}
     try:

@@ -1,4 +1,4 @@
-"""Tables of text, and the columns of the standings."""
+"""Laying out tables as text, and the columns that make up the standings."""
 
 import sys
 from collections.abc import Iterator, Sequence
@@ -46,7 +46,7 @@ def rank_column(pool: Pool) -> Column:
 
 
 def figure_columns(pool: Pool, with_limits: bool) -> list[Column]:
-    """Those that follow the engine's name."""
+    """Return the columns of the standings that follow the engine's name, from Elo onwards."""
     players = pool.players
     figures = [
         Column("Elo", [wording.rating(player) for player in players]),

@@ -1,4 +1,4 @@
-"""Where a report goes. One for the public never lands on, or beside, what it leaves out."""
+"""Choosing the folder for a report. A public report never goes in or over the private data that it omits."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,7 +10,10 @@ from arena.store.schema import DATABASE
 
 
 def private_folder(sources: Sequence[Path]) -> Path:
-    """The usual folder of a plain report. It is a run's own only if the report is of that run alone."""
+    """Return the default folder for a private report.
+
+    It is a run's own if the report is of that run alone.
+    """
     first, *others = sources
     if others:
         return Path("results", "combined-report")
@@ -20,7 +23,10 @@ def private_folder(sources: Sequence[Path]) -> Path:
 
 
 def published_folder(sources: Sequence[Path], out: Path | None, suffix: str) -> Path:
-    """Check `out`, or choose a folder whose name ends in `suffix`. Raises `InputError` if it is private."""
+    """Return the folder for a public report: `out`, or by default one whose name ends in `suffix`.
+
+    Raises `InputError` if the folder lies in a run's, or already holds a private report.
+    """
     if out is None:
         first = sources[0].resolve()
         first = first.parent if first.name == DATABASE else first
@@ -37,6 +43,8 @@ def published_folder(sources: Sequence[Path], out: Path | None, suffix: str) -> 
 
 
 def run_around(path: Path) -> Path | None:
-    """The outermost run folder that `path` is or lies in, once links are followed."""
+    """Return the outermost run folder that `path` is or lies in, following links, or None
+    if there is none.
+    """
     path = path.resolve()
     return next((each for each in [*reversed(path.parents), path] if (each / DATABASE).exists()), None)

@@ -28,7 +28,7 @@ _COLUMN_TYPES = {
     **dict.fromkeys(["limit", "version"], "string"),
     "pool": "int64",
 }
-"""A table with no rows has these columns too."""
+"""The columns of the standings' DataFrame and their types, which a table with no rows has too."""
 
 
 def _rounded(value: float | None, digits: int = 3) -> float | None:
@@ -58,6 +58,9 @@ def player_fields(player: Player) -> dict[str, object]:
 
 
 def summary(standings: Standings) -> dict[str, object]:
+    """Return the standings as plain data for JSON: the pools with their players, the
+    unranked, and the notes.
+    """
     pools = [
         {
             "seat_advantage": [_rounded(advantage) for advantage in pool.seat_advantage],
@@ -70,7 +73,7 @@ def summary(standings: Standings) -> dict[str, object]:
 
 
 def as_frame(standings: Standings) -> "pd.DataFrame":
-    """A row an engine. The notes are not in it."""
+    """Return the standings as a DataFrame with a row for each engine. The notes are left out."""
     import pandas as pd
 
     rows = [
@@ -94,7 +97,10 @@ def _plain(text: str) -> str:
 
 
 def _cells(column: Column) -> list[str]:
-    """The columns that are set to the left hold users' text, and the others our own figures."""
+    """Return a column's Markdown cells: its heading, its alignment and its values.
+
+    Only a left-aligned column is escaped, because those hold users' text and the others our own figures.
+    """
     if column.left:
         return [column.heading, ":--", *map(_plain, column.cells)]
     return [column.heading, "--:", *column.cells]

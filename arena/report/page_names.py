@@ -1,4 +1,4 @@
-"""The file name of each person's page."""
+"""Choosing the file name of each person's feedback page."""
 
 import re
 import unicodedata
@@ -9,15 +9,15 @@ from hashlib import sha256
 from arena.model.people import Person
 
 _NAME_BYTES, _ID_BYTES = 110, 70
-"""A name and an id of these lengths, with a code and the suffix, fit a file name's 255 bytes."""
+"""The most bytes of a name and of an id in a file name. With a code and the suffix they fit in 255."""
 _DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(?=\.|$)", re.IGNORECASE)
-"""Windows opens no file of such a name."""
+"""Matches the names, such as `con` and `nul`, that Windows keeps for devices and will not open as files."""
 
 
 def page_names(people: Sequence[Person]) -> list[str]:
-    """A name for each, such as `Jane Doe (101).html`, of which no two are alike on any file system.
+    """Return a file name such as `Jane Doe (101).html` for each person, no two alike on any file system.
 
-    Where ids do not tell people apart, all of them get a code, so that none inherits another's page.
+    People whose names and ids would clash all get a code too, so that none inherits another's page.
     """
     stems = [_stem(person) for person in people]
     uses, seen = Counter(map(_folded, stems)), Counter[str]()
@@ -44,7 +44,10 @@ def _stem(person: Person) -> str:
 
 
 def _plain(text: str, most_bytes: int) -> str:
-    """Letters of any script stay, with their vowel signs and accents."""
+    """Make text safe for a file name, and cut it to `most_bytes`.
+
+    Letters and accents of any script are kept.
+    """
     kept = "".join(
         char if unicodedata.category(char)[0] in "LMN" or char in " -_.,'@+()" else "_"
         for char in unicodedata.normalize("NFC", " ".join(text.split()))

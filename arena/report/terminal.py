@@ -1,4 +1,4 @@
-"""Standings and accuracy as text. Names may be shortened to fit a terminal; numbers never are."""
+"""Printing standings, answers and accuracy as text. Names may be shortened to fit, but numbers never are."""
 
 import math
 import shlex
@@ -92,7 +92,7 @@ def _pool(standings: Standings, pool: Pool, title: str, room: int) -> Iterator[s
 
 
 def standings_lines(standings: Standings, room: int) -> Iterator[str]:
-    """The lines for a terminal of `room` columns, headings in bold."""
+    """Yield the standings as lines for a terminal that is `room` columns wide, with the headings in bold."""
     for number, pool in enumerate(standings.pools, 1):
         yield from _pool(standings, pool, f"Pool {number}: " if len(standings.pools) > 1 else "", room)
     forfeits = [
@@ -111,7 +111,7 @@ def standings_lines(standings: Standings, room: int) -> Iterator[str]:
 
 
 def print_standings(standings: Standings) -> None:
-    """To stdout. In a pipe there is no styling, wrapping or shortening."""
+    """Print the standings to standard output. In a pipe they are not styled, wrapped or shortened."""
     room = max(shutil.get_terminal_size().columns, 20) if sys.stdout.isatty() else sys.maxsize
     text = "\n".join(standings_lines(standings, room)).rstrip("\n")
     encoding = sys.stdout.encoding or "utf-8"
@@ -142,6 +142,7 @@ def answer_lines(answer: Answer) -> Iterator[str]:
 
 
 def print_accuracy(folder: Path) -> None:
+    """Print a table of how accurately each engine played in the graded run in `folder`."""
     with RunReader(folder) as run:
         names = short_names([printable(engine.name) for engine in run.tournament.engines], _LONGEST_NAME)
         accuracy = Accuracy(len(names), load_game(run.tournament.conditions.game))

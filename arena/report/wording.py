@@ -1,4 +1,4 @@
-"""Numbers and captions, worded alike in tables and charts."""
+"""The wording of numbers and captions, which tables and charts share."""
 
 import re
 from pathlib import PurePath
@@ -10,7 +10,7 @@ from arena.text import counted, listed, printable
 
 MISSING = "-"
 ROUGHLY = "\N{ALMOST EQUAL TO}"
-"""In small print a tilde looks like a minus sign."""
+"""The mark of a rough rating in charts and pages, where a small tilde would look like a minus sign."""
 ENDINGS = {
     "win": "Won on the board",
     "draw": "Drawn",
@@ -38,7 +38,9 @@ def interval(player: Player) -> str:
 
 
 def percent(share: float, decimals: int = 0) -> str:
-    """Only everything is 100%, and only nothing 0%."""
+    """Format a share from 0 to 1 as a percentage, never rounding it to 100% or 0% unless it
+    is exactly that.
+    """
     step = 0.01 / 10**decimals
     share = min(max(share, step), 1 - step) if 0 < share < 1 else share
     # Exact halves go to the even digit, so that two scores still add up to 100.
@@ -46,7 +48,7 @@ def percent(share: float, decimals: int = 0) -> str:
 
 
 def duration(ms: float) -> str:
-    """To three digits or so, in the unit that suits."""
+    """Format a time in milliseconds to about three digits, in whichever of ms, s, min and h suits it."""
     for unit, size, below in (("ms", 1, 999.5), ("s", 1000, 99.95), ("min", 60_000, 99.95)):
         if ms / size < below:
             return f"{round(ms / size, 3):.3g} {unit}"
@@ -60,7 +62,7 @@ def likelihood(chance: float | None) -> str:
 
 
 def signed(figures: str) -> str:
-    """With true minus signs and dashes, for print. `figures` holds no name."""
+    """Return figures with typographic minus signs, dashes and `≈` in place of ASCII. Pass it no names."""
     if figures == MISSING:
         return "\N{EN DASH}"
     return re.sub(r"-(?=\d)", "\N{MINUS SIGN}", figures.replace("~", f"{ROUGHLY}\N{NO-BREAK SPACE}"))
@@ -71,7 +73,7 @@ def conditions(standings: Standings, pool: Pool) -> str:
 
 
 def conditions_of(standings: Standings, games: int) -> str:
-    """`connect4, 200 games, movetime=100, openings: random:4`."""
+    """Return a line that says how the games were played, such as `connect4, 200 games, movetime=100`."""
     parts = [standings.game, counted(games, "game")]
     if len(standings.limits) == 1:
         parts += standings.limits
@@ -81,6 +83,7 @@ def conditions_of(standings: Standings, games: int) -> str:
 
 
 def zero_point(pool: Pool, rough_mark: str = "~") -> str:
+    """Return a clause that says what fixes the pool's Elo scale, such as `the average is 0`."""
     if len(pool.anchors) > 2:
         return f"{listed(list(pool.anchors))} are fixed"
     if pool.anchors:
@@ -112,12 +115,13 @@ def seat_advantage(pool: Pool) -> str:
 
 
 def unranked(bot: Unranked) -> str:
-    """The first line of a reason stands by itself; the rest is evidence."""
+    """Return an unranked bot's name with the first line of its reason. The later lines are only evidence."""
     cause, _, _ = bot.reason.partition("\n")
     return f"{bot.name}: {cause}"
 
 
 def head_to_head(pool: Pool) -> str:
+    """Return the phrase that explains what a cell of the pool's crosstable shows."""
     if len(pool.seat_advantage) == 2:
         return "the row's score against the column"
     return "the row's score against the column, in the games that tell between them"

@@ -1,9 +1,18 @@
-"""What a Python bot imports. Standard library only, so that it runs under the bot's own Python."""
+"""The kit for writing a bot in Python: pass `serve` a function that chooses a move.
+
+    from arena.sdk import serve
+
+    serve(lambda state: state.legal_moves()[0])
+
+The function gets the position as a `State` and, if it takes a second argument, the limits as a `Turn`. This
+package needs only the standard library, so that it runs under the bot's own Python.
+"""
 
 import os
 import sys
 
-# A bot's folder comes first on the path, and bots are often called random.py.
+# A bot's folder comes first on the path, and bots are often called random.py. So the standard library is put
+# first while the SDK is imported.
 _path = sys.path[:]
 sys.path.sort(key=lambda entry: not entry.startswith(os.path.dirname(os.__file__)) or "-packages" in entry)
 try:

@@ -1,4 +1,4 @@
-"""Hosts a bot that is a function or a class, and calls it as its adapter says."""
+"""Running a bot that is only a function or a class as a UGI engine, by calling it through an adapter."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from types import FrameType
 from typing import Any
 
 from arena.games import Game, GridGame, State
-from arena.sdk.loading import Submission, with_old_names
+from arena.sdk.loading import Submission, restore_old_names
 from arena.sdk.server import serve
 from arena.sdk.turn import Turn
 
@@ -18,13 +18,13 @@ from arena.sdk.turn import Turn
 class _Host:
     def __init__(self, adapter: str, path: str) -> None:
         source = Path(adapter).read_bytes()
-        with_old_names(source + Path(path).read_bytes())
+        restore_old_names(source + Path(path).read_bytes())
         self._code = compile(source, adapter, "exec", dont_inherit=True)
         self._submission = Submission(path, tolerant=True)
         self.adapter = self._fresh_adapter()
 
     def new_game(self, game: Game) -> None:
-        """Both start afresh, so that nothing is left from another game."""
+        """Load both the bot and its adapter afresh, so that nothing is left from another game."""
         self._bot, self.adapter = self._submission.module(), self._fresh_adapter()
 
     def choose(self, state: State, turn: Turn) -> Any:
@@ -52,7 +52,7 @@ class _Host:
 
 
 def _boards(frame: FrameType) -> Iterator[str]:
-    """The arguments of a call that look like boards, as they would print."""
+    """Yield a line of text for each row of those arguments of a call that look like boards."""
     for name in frame.f_code.co_varnames[: frame.f_code.co_argcount]:
         value: Any = frame.f_locals[name]
         value = (
@@ -71,6 +71,9 @@ def _boards(frame: FrameType) -> Iterator[str]:
 
 
 def host(adapter: str, path: str) -> None:
+    """Play as a UGI engine until told to quit, calling the bot in the file `path` through
+    the file `adapter`.
+    """
     hosted = _Host(adapter, path)
     options = {**hosted.adapter.get("OPTIONS", {}), "ShowBoard": False}
     serve(hosted.choose, options=options, games=hosted.adapter.get("GAMES"), new_game=hosted.new_game)

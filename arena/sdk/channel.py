@@ -1,4 +1,4 @@
-"""Lines to and from the program that runs a bot."""
+"""The lines that pass between a bot and the program that runs it."""
 
 from __future__ import annotations
 
@@ -11,7 +11,10 @@ LONGEST_LINE = 1 << 20
 
 
 class Pipes:
-    """Takes over standard input and output. Whatever else the process prints then goes to standard error."""
+    """A bot's channel for protocol lines, which takes over the process's standard input and output.
+
+    Whatever else the process prints then goes to standard error, and whatever else it reads is empty.
+    """
 
     def __init__(self) -> None:
         self.input, self._output = os.dup(0), os.dup(1)
@@ -26,17 +29,18 @@ class Pipes:
         self._partial = b""
 
     def receive(self) -> list[str] | None:
-        """The words of the next line, or None at the end of input."""
+        """Wait for the next line and return its words, or None at the end of input."""
         while not self.pending and not self.ended:
             self.wait()
         return self.pending.popleft() if self.pending else None
 
     def poll(self) -> None:
-        """Add what has arrived to `pending`, without waiting."""
+        """Add any lines that have arrived to `pending`, without waiting."""
         if not self.ended and select([self.input], [], [], 0)[0]:
             self.wait()
 
     def send(self, text: str) -> None:
+        """Write `text` as a line. If nobody is reading any more, end the process quietly."""
         data = f"{text}\n".encode(errors="replace")
         try:
             while data:
@@ -45,7 +49,7 @@ class Pipes:
             raise SystemExit(0) from None
 
     def wait(self) -> None:
-        """Add to `pending` once more input comes."""
+        """Wait until more input comes or the input ends, and add any whole lines to `pending`."""
         data = os.read(self.input, 1 << 16)
         self.ended = not data
         *lines, self._partial = (self._partial + (data or b"\n")).split(b"\n")

@@ -1,9 +1,11 @@
-"""Hosts a Kaggle ConnectX agent, and calls it as Kaggle does.
+"""Running a Kaggle ConnectX agent, by calling it as Kaggle does. The arena sends these commands:
 
-load SEED COLUMNS ROWS INAROW [FUNCTION]    answered by `loaded`, or `loaded no agent: REASON`
-act MARK TIMEOUT_MS RESERVE_MS CELLS        answered by `action RESULT`
-recall MARK TIMEOUT_MS RESERVE_MS CELLS     its first turn, which an opening skips; answered by `recalled`
-quit
+    load SEED COLUMNS ROWS INAROW [FUNCTION]    answered by `loaded`, or `loaded no agent: REASON`
+    act MARK TIMEOUT_MS RESERVE_MS CELLS        answered by `action RESULT`
+    recall MARK TIMEOUT_MS RESERVE_MS CELLS     answered by `recalled`
+    quit
+
+`recall` shows the agent its first turn when an opening has skipped it. The agent's move is thrown away.
 """
 
 from __future__ import annotations
@@ -19,11 +21,11 @@ from typing import Any
 
 from arena.sdk.channel import Pipes
 from arena.sdk.kaggle_stand_in import Struct, install
-from arena.sdk.loading import Submission, with_old_names
+from arena.sdk.loading import Submission, restore_old_names
 from arena.text import printable
 
 _KEEPS_STATE = re.compile(rb"""\b(global|nonlocal) \w|\.step\b|["']step["']|sum\([^()\n]*board""")
-"""Such an agent may set itself up on its first turn."""
+"""Matches the source of an agent that keeps state or counts turns, and so may set itself up on its first."""
 
 
 class _NoAgentError(Exception):
@@ -31,10 +33,11 @@ class _NoAgentError(Exception):
 
 
 def host(path: str) -> None:
+    """Answer the arena's commands with the Kaggle agent in the file `path`, until told to quit."""
     channel = Pipes()
     with open(path, "rb") as file:
         source = file.read()
-    with_old_names(source)
+    restore_old_names(source)
     if not find_spec("kaggle_environments"):
         install()
     submission = Submission(path, tolerant=False)
@@ -55,11 +58,16 @@ def host(path: str) -> None:
                 _seed(seed)
             channel.send("recalled")
         elif words[0] == "act":
-            channel.send(f"action {_written(_act(agent, path, size, *words[1:]))}")
+            channel.send(f"action {_action_text(_act(agent, path, size, *words[1:]))}")
 
 
 def _load(submission: Submission, seed: int, function: str) -> Callable[..., object]:
-    """Runs the file anew, in an empty namespace, so that a main guard does not fire."""
+    """Run the agent's file afresh, and return the callable named `function`, or else the last that it
+    defines.
+
+    The file runs in an empty namespace, so that its `__main__` guard does not fire. Raises `_NoAgentError` if
+    there is no such callable.
+    """
     namespace: dict[str, Any] = {}
     _seed(seed)
     submission.forget()
@@ -108,8 +116,11 @@ def _seconds(milliseconds: str) -> float:
     return int(milliseconds) / 1000 if rest else whole
 
 
-def _written(result: Any) -> str:
-    """A column's number. What is no whole number is quoted, for the referee to refuse."""
+def _action_text(result: Any) -> str:
+    """Return an agent's result as the text of an `action` line, which is normally a column's number.
+
+    None counts as column 0. Anything else that is not a whole number is described, for the referee to refuse.
+    """
     if result is None:
         return "0"
     if type(result).__name__ not in ("bool", "bool_"):

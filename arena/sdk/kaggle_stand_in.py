@@ -1,4 +1,6 @@
-"""The parts of `kaggle_environments` that agents import, for a Python that lacks it."""
+"""Stand-ins for the parts of `kaggle_environments` that agents import, for a Python that
+lacks that package.
+"""
 
 from __future__ import annotations
 
@@ -11,7 +13,7 @@ from arena.sdk.loading import Inert
 
 
 class Struct(dict[str, Any]):
-    """Agents write both `observation.board` and `observation["board"]`."""
+    """A dictionary whose items are also attributes, as agents write both `obs.board` and `obs["board"]`."""
 
     def __init__(self, /, *items: Any, **fields: Any) -> None:
         super().__init__(*items, **fields)
@@ -32,7 +34,10 @@ def play(board: list[int], column: int, mark: int, config: Any) -> None:
 
 
 def is_win(board: list[int], column: int, mark: int, config: Any, has_played: bool = True) -> bool:
-    """Whether the disc that `mark` has just dropped in the column, or would drop there, makes a line."""
+    """Return whether the disc that `mark` has just dropped in the column makes a line.
+
+    If `has_played` is false, return whether a disc dropped there now would make one.
+    """
     if has_played:
         row = min(row for row in range(config.rows) if board[row * config.columns + column] == mark)
     else:
@@ -56,7 +61,10 @@ def _lowest_free_row(board: list[int], column: int, config: Any) -> int:
 
 
 def install() -> None:
-    """`make` and `evaluate` only try an agent out, so they do nothing."""
+    """Register the stand-in modules, so that `import kaggle_environments` succeeds.
+
+    Their `make` and `evaluate` do nothing, since agents use those only to try themselves out.
+    """
     contents: dict[str, dict[str, Any]] = {
         "": {"make": Inert, "evaluate": lambda *_, **__: [[0, 0]], "agent": Inert, "version": "0"},
         ".utils": {"Struct": Struct, "structify": structify},

@@ -1,9 +1,10 @@
-"""Runs a Python bot as a script, but with its folder last on the module path.
+"""The launcher that runs a Python bot as a script, but with its folder last on the module path.
 
-Its neighbours can be imported, and one called `random.py` cannot replace the standard module.
+So the bot can import the files beside it, and one called `random.py` cannot replace the standard module.
+
 Usage: `python -P -m arena.sdk.launch [--kaggle | --adapter ADAPTER] FILE [ARGUMENT]...`. A Python in which
-the arena is not installed runs this file by its path, and can then import `arena.sdk` and nothing else of
-ours.
+the arena is not installed runs this file by its path, and can then import `arena.sdk` and the few modules
+that it needs.
 """
 
 import os
@@ -14,6 +15,10 @@ _SDK = os.path.dirname(os.path.realpath(__file__))
 
 
 def launch(path: str, host: list[str]) -> None:
+    """Run the bot in the file `path`. If it raises an exception, print the traceback and exit with status 1.
+
+    `host` is `["--kaggle"]`, `["--adapter", ADAPTER]`, or empty to run the file as a script.
+    """
     sys.path.append(os.path.dirname(os.path.realpath(path)))
     try:
         if host == ["--kaggle"]:
@@ -44,7 +49,10 @@ def _run_as_script(path: str) -> None:
 
 
 def _import_arena_by_path() -> None:
-    """Putting its parent on the path would bring packages that were built for another Python."""
+    """Make the `arena` package importable without adding its parent folder to the module path.
+
+    That folder may hold packages that were built for another Python.
+    """
     sys.path[:] = [entry for entry in sys.path if os.path.realpath(entry) != _SDK]
     package = sys.modules["arena"] = ModuleType("arena")
     package.__path__ = [os.path.dirname(_SDK)]

@@ -1,4 +1,4 @@
-// Loaded before every JavaScript bot: the globals that CodinGame provides and Node lacks.
+// This file is loaded before every JavaScript bot, to give it the globals that CodinGame has and Node lacks.
 "use strict";
 const fs = require("fs");
 

@@ -15,7 +15,7 @@ from typing import Any
 
 KAGGLE_FOLDER = b"/kaggle_simulations/agent"
 _SCREENS = ("pygame", "tkinter", "Tkinter", "turtle", "pyglet", "PyQt5", "PyQt6", "customtkinter", "graphics")
-"""Never loaded, since they would open a window."""
+"""The packages that would open a window. A tolerant `Submission` gets inert stand-ins in their place."""
 _ORNAMENTS = (
     "colorama",
     "termcolor",
@@ -27,9 +27,12 @@ _ORNAMENTS = (
     "PIL",
     "cv2",
 )
-"""Stood in for if they are missing."""
+"""The packages that bots use only for show.
+
+A tolerant `Submission` gets a stand-in for any that is missing.
+"""
 _LONGEST_DEMONSTRATION = 3.0
-"""CPU seconds for a loop or a bare call below the last definition."""
+"""The CPU seconds allowed to a `for` loop or a bare call that follows a file's last definition."""
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
 
@@ -41,7 +44,7 @@ class _AnyAttribute(type):
 
 
 class Inert(metaclass=_AnyAttribute):
-    """Takes any call, and does nothing."""
+    """A stand-in that accepts any call, attribute or index, and does nothing."""
 
     def __init__(self, *arguments: object, **options: object) -> None:
         pass
@@ -79,7 +82,11 @@ class _OverdueError(BaseException):
 
 
 class Submission:
-    """A bot's main file and its own modules. If `tolerant`, what only plays with a person is skipped."""
+    """A bot's main file and its own modules, which can be loaded afresh for each game.
+
+    If `tolerant`, top-level statements that would play with a person or open a window are skipped. Making a
+    `Submission` installs it as an import hook, so that the bot's own modules are loaded in the same way.
+    """
 
     def __init__(self, path: str, *, tolerant: bool) -> None:
         self.path, self._tolerant = path, tolerant
@@ -94,12 +101,15 @@ class Submission:
         sys.meta_path.insert(sys.meta_path.index(PathFinder), self)
 
     def forget(self) -> None:
-        """So that its own modules are loaded anew."""
+        """Drop the bot's own modules from `sys.modules`, so that the next import of each runs it afresh."""
         for name in self._own_modules:
             sys.modules.pop(name, None)
 
     def module(self) -> ModuleType:
-        """Under its own name, so that a main guard does not fire."""
+        """Run the bot's main file afresh, and return it as a module.
+
+        The module is never named `__main__`, so that the file's main guard does not fire.
+        """
         self.forget()
         name = os.path.splitext(os.path.basename(self.path))[0]
         module = ModuleType(name if name not in (*sys.modules, "__main__") else f"{name}_of_the_bot")
@@ -111,11 +121,16 @@ class Submission:
         return module
 
     def run(self, path: str, namespace: dict[str, Any]) -> None:
-        for code, is_last in _pieces(path, self._home, self._tolerant):
+        """Run one of the bot's files in `namespace`.
+
+        If the submission is tolerant, a top-level statement that exits, reads input, uses an undefined name
+        or runs too long is reported on standard error, and skipped from then on.
+        """
+        for code, is_last in _compile_pieces(path, self._home, self._tolerant):
             if code in self._skipped:
                 continue
             try:
-                with _cpu_limit(_LONGEST_DEMONSTRATION * is_last):
+                with _cpu_limit(_LONGEST_DEMONSTRATION if is_last else 0):
                     exec(code, namespace)
             except (_OverdueError, EOFError, SystemExit, NameError) as error:
                 if not self._tolerant:
@@ -126,6 +141,9 @@ class Submission:
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
+        """Find a module for Python's import system, giving the bot's own modules and
+        stand-ins our loaders.
+        """
         spec, top = PathFinder.find_spec(name, path), name.partition(".")[0]
         origin = os.path.realpath(spec.origin) if spec and spec.origin else ""
         if spec and origin.endswith(".py") and self._owns(origin, top):
@@ -137,13 +155,19 @@ class Submission:
         return spec
 
     def _owns(self, origin: str, top: str) -> bool:
-        """Not a package that is merely installed below its folder."""
+        """Return whether the file `origin`, of the top-level module or package `top`, is the bot's own code.
+
+        A package that is merely installed somewhere below the bot's folder is not.
+        """
         return top != "arena" and any(
             origin.startswith((f"{root}{top}.py", f"{root}{top}/")) for root in self._roots
         )
 
     def _is_imported_from(self, parent: str, folder: str) -> bool:
-        """Whether the folder is a package, going by `__init__.py` or by the main file's imports."""
+        """Return whether `folder` is a package, so that its `parent` belongs on the module path.
+
+        The signs are an `__init__.py`, or an import in the bot's main file that names either folder.
+        """
         with open(self.path, "rb") as file:
             source = file.read()
         names = os.path.realpath(self._home).split(os.sep)[len(parent.rstrip(os.sep).split(os.sep)) :]
@@ -154,8 +178,12 @@ class Submission:
 
 
 @cache
-def _pieces(path: str, home: str, tolerant: bool) -> list[tuple[CodeType, bool]]:
-    """The file's code, each piece with whether it may be a demonstration."""
+def _compile_pieces(path: str, home: str, tolerant: bool) -> list[tuple[CodeType, bool]]:
+    """Compile a file into the pieces to run, each paired with whether it may be only a demonstration.
+
+    If `tolerant`, each top-level statement is a piece, and those that play with a person are left out.
+    Otherwise the whole file is one piece.
+    """
     with open(path, "rb") as file:
         source = file.read().replace(KAGGLE_FOLDER, os.fsencode(home))
     if not tolerant:
@@ -172,7 +200,8 @@ def _pieces(path: str, home: str, tolerant: bool) -> list[tuple[CodeType, bool]]
         ) & interactive
         if isinstance(statement, (ast.Import, ast.ImportFrom)) and statement not in future:
             bound = {(each.asname or each.name).partition(".")[0] for each in statement.names}
-            if not bound & used and "*" not in bound:  # An editor's stray import need not exist.
+            # An import that is never used, as editors add by accident, is allowed to fail.
+            if not bound & used and "*" not in bound:
                 guarded = ast.parse("try: pass\nexcept ImportError: pass").body[0]
                 vars(guarded)["body"], statement = [statement], guarded
         if not (is_played or (is_last and isinstance(statement, ast.While))):
@@ -187,7 +216,7 @@ def _names(node: ast.AST) -> set[str]:
 
 
 def _interactive_names(body: list[ast.stmt]) -> set[str]:
-    """Those that lead to the keyboard or the screen."""
+    """Return the names in a module whose use leads, directly or not, to the keyboard or to a window."""
     found = {"input", "raw_input", "tk", "pg", *_SCREENS}
     uses = {each.name: _names(each) for each in body if isinstance(each, _DEFINITIONS)}
     for each in body:
@@ -214,9 +243,11 @@ def _cpu_limit(seconds: float) -> Iterator[None]:
         signal.setitimer(signal.ITIMER_VIRTUAL, 0)
 
 
-def with_old_names(source: bytes) -> None:
-    """Brings back what Python and NumPy have dropped since the bot was written. NumPy loads now, off the
-    clock."""
+def restore_old_names(source: bytes) -> None:
+    """Restore names that Python and NumPy have dropped, such as `time.clock`, which an older bot may use.
+
+    NumPy is imported only if `source` mentions it. Importing it now also keeps that cost off the bot's clock.
+    """
     import time
 
     vars(time).setdefault("clock", time.perf_counter)

@@ -1,4 +1,4 @@
-"""A bot's own options, as UGI declares and sets them."""
+"""The kinds of option that a bot can declare, and how UGI announces them."""
 
 from __future__ import annotations
 
@@ -10,11 +10,17 @@ LARGEST = 2**31 - 1
 
 
 class Spin(Number):
-    """A whole number within a range: `Spin(default, low, high)`."""
+    """A bot's option whose value is a whole number from `low` to `high`, inclusive.
+
+    For example, `serve(choose, options={"Depth": Spin(4, 1, 12)})` has a default of 4.
+    """
 
 
 class Choice(Option):
-    """One of several words, the first being the default."""
+    """A bot's option whose value is one of several words. The first word is the default.
+
+    For example, `serve(choose, options={"Style": Choice("solid", "wild")})`.
+    """
 
     def __init__(self, default: str, *others: str) -> None:
         self.default = default
@@ -26,7 +32,10 @@ class Choice(Option):
 
 
 class Real(Option):
-    """A number within a range: `Real(default, low, high)`."""
+    """A bot's option whose value is a float from `low` to `high`, inclusive, or any finite one by default.
+
+    For example, `serve(choose, options={"Exploration": Real(1.4, 0, 3)})` has a default of 1.4.
+    """
 
     def __init__(self, default: float, low: float = -inf, high: float = inf) -> None:
         self.default, self.low, self.high = float(default), low, high
@@ -49,7 +58,10 @@ class _Text(Option):
 
 
 def option_for(name: str, given: object) -> Option:
-    """The option that an author means by an entry of `options`."""
+    """Return the `Option` for one item of `serve`'s `options`, which may be a plain default such as `4`.
+
+    Raises `TypeError` if `given` is neither an `Option` nor a bool, int, float or str.
+    """
     if isinstance(given, Option):
         return given
     if isinstance(given, bool):
@@ -64,7 +76,7 @@ def option_for(name: str, given: object) -> Option:
 
 
 def declaration(name: str, option: Option) -> str:
-    """The line that announces an option."""
+    """Return the UGI line `option name ... type ...` that announces an option."""
     if isinstance(option, Flag):
         details = f"check default {option.write(option.default)}"
     elif isinstance(option, Number):

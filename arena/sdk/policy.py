@@ -1,4 +1,7 @@
-"""Plays the best legal move of a policy in an ONNX file. Usage: `python -m arena.sdk.policy FILE`."""
+"""An engine that plays whichever legal move an ONNX policy network rates highest.
+
+Usage: `python -m arena.sdk.policy FILE`.
+"""
 
 from __future__ import annotations
 
@@ -44,7 +47,12 @@ class _Policy:
         self.planes = "auto"
 
     def new_game(self, game: Game) -> None:
-        """Tells the planes from the input's shape, and makes the slow first call off the clock."""
+        """Choose how to encode the board, from the option `planes` or else from the shape of the model's
+        input.
+
+        The model is also run once, so that its slow first call is off the clock. If no encoding fits, or
+        several do, the process exits with advice.
+        """
         shapes = {name: encode(game.start()).shape for name, encode in PLANES.items()}
         wanted = tuple(size for size in self._shape if size > 1)
         fitting = [name for name, shape in shapes.items() if wanted in (shape, (prod(shape),))]

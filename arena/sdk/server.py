@@ -1,4 +1,4 @@
-"""The engine's side of UGI."""
+"""The engine's side of the UGI protocol: `serve` answers the arena's commands on a bot's behalf."""
 
 from __future__ import annotations
 
@@ -21,16 +21,22 @@ _NO_MOVE = "bestmove 0000"
 
 
 class Position:
-    """Follows `position` commands, playing only the new moves when one continues the last."""
+    """The position that UGI's `position` commands have set up.
+
+    When a command continues the one before it, only the new moves are played.
+    """
 
     def __init__(self, game: Game) -> None:
         self.game = game
         self.state: State | None = game.start()
-        """None after a command that could not be followed."""
+        """The current position, or None if the last `position` command was not valid."""
         self._origin = ["startpos"]
 
     def set(self, words: list[str]) -> None:
-        """Follow the words after `position`, or raise ValueError."""
+        """Set the position from the words that follow `position`.
+
+        Raises `ValueError` if they are not valid.
+        """
         split = words.index("moves") if "moves" in words else len(words)
         origin, moves = words[:split], words[split + 1 :]
         state, self.state = self.state, None
@@ -48,7 +54,7 @@ class Position:
         raise ValueError("a position starts with startpos or fen")
 
     def answer(self, query: str) -> str:
-        """The response to one of `QUERIES`."""
+        """Return the answer to one of UGI's `QUERIES` about this position, such as `true` or `p1win`."""
         state = self.state
         scores = state.scores if state else None
         if query == "p1turn":
@@ -70,12 +76,23 @@ def serve(
     new_game: Callable[[Game], object] | None = None,
     load: Callable[[Mapping[str, Any]], object] | None = None,
 ) -> None:
-    """Play as an engine on standard input and output, until told to quit.
+    """Run a bot as a UGI engine on standard input and output, and return when it is told to quit.
 
-    `choose(state)` or `choose(state, turn)` returns a move, and may change the state that it is given.
-    `options` maps names to defaults, `Spin`s or `Choice`s. `games` holds the specs that the bot can play, if
-    not all. `new_game(game)` is called before each game, off the clock. So is `load(options)`, but only
-    before the first game and after a change of options.
+    `choose(state)` or `choose(state, turn)` is called for each of the bot's moves, and returns one of
+    `state.legal_moves()`. The `State` is a copy, which it may change. The `Turn` has the limits and options.
+
+    - `name` and `author` are what the engine says of itself. The name defaults to that of the script.
+    - `options` maps the name of each of the bot's options to a `Spin`, `Real` or `Choice`, or to a plain
+      default that is a bool, int, float or str. Their values are in `turn.options`.
+    - `games` lists the specs of the games that the bot can play. By default it plays any.
+    - `load(options)` is for slow work, such as reading weights. It is called before the first game, and again
+      after any option but `Seed` has changed.
+    - `new_game(game)` is called before each game, after any call of `load`.
+
+    The arena does not time `load` or `new_game` as a move. Before `new_game`, the `random` module is seeded
+    for the game, and so is NumPy if it has been imported. Whatever the bot prints goes to standard error.
+
+    Raises `ValueError` for an option called `Game`, `Seed` or `TableTalk`, which every bot has already.
     """
     name = name or os.path.splitext(os.path.basename(sys.argv[0]))[0]
     identity = [f"id name {printable(name)}", f"id author {printable(author)}"]
@@ -104,7 +121,9 @@ class _Server:
         self.rng = random.Random()
         self.reset_due = True
         self.loaded: dict[str, Any] | None = None
-        """The options that `load` last got, less the seed."""
+        """The options that `load` was last called with, with `Seed` set to 0 so that a new
+        seed is no change.
+        """
         self.heard: list[tuple[int, str]] = []
         self.parent = os.getppid()
         self.channel = Pipes()
@@ -171,7 +190,11 @@ class _Server:
         self.heard.clear()
 
     def _reset_if_due(self) -> None:
-        """Put off until the options are all in, since they come in any order."""
+        """Call `load` if the options have changed, and reseed and call `new_game` if a game is about to
+        start.
+
+        This is put off until `isready` or `go`, because the options may arrive in any order.
+        """
         if self.load and (options := {**self.values, "Seed": 0}) != self.loaded:
             self.loaded = options
             self.load(dict(self.values))
@@ -210,15 +233,21 @@ class _Server:
             self.channel.send(_NO_MOVE)
             return
         heard, self.heard = self.heard, []
-        turn = Turn(words, state.to_move, self.rng, self.values, self.channel.send, self._interrupted, heard)
+        turn = Turn(
+            words, state.to_move, self.rng, self.values, self.channel.send, self._poll_for_stop, heard
+        )
         self._reset_if_due()
         answer = _token(self.choose(state.copy(), turn), state)
-        while turn.infinite and not self._interrupted(True):
+        while turn.infinite and not self._poll_for_stop(True):
             self.channel.wait()
         self.channel.send(f"bestmove {answer}")
 
-    def _interrupted(self, infinite: bool) -> bool:
-        """Serve the input during a search. `stop` stays queued, and means nothing once the search is over."""
+    def _poll_for_stop(self, infinite: bool) -> bool:
+        """Read any input that has come during a search, and return whether the search must stop.
+
+        `isready` is answered at once. A `stop` stays in the queue, where it is ignored once the search is
+        over.
+        """
         self.channel.poll()
         pending = self.channel.pending
         while pending and pending[0][0] not in ("stop", "quit"):
@@ -243,7 +272,10 @@ def _takes_turn(choose: Callable[..., str]) -> bool:
 
 
 def _token(move: object, state: State) -> str:
-    """A bot's answer as one word. A wrong one is sent too, for the referee to judge."""
+    """Return a bot's answer as the one word that follows `bestmove`.
+
+    An illegal answer is reported on standard error and still returned, for the referee to judge.
+    """
     legal = state.legal_moves()
     if isinstance(move, str) and move in legal:
         return move

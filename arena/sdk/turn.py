@@ -1,4 +1,4 @@
-"""What a bot knows about one move besides the position."""
+"""`Turn`, which tells a bot everything about one move except the position."""
 
 from __future__ import annotations
 
@@ -19,7 +19,12 @@ _LARGEST_FRACTIONAL = 100_000
 
 
 class Turn:
-    """The limit on this move, the bot's options, and a way to report on the search."""
+    """The limits and options for one move, with ways to report on the search and to talk to the table.
+
+    `serve` makes one for each move, and passes it to `choose(state, turn)`. A search should call
+    `should_stop` often, and also keep within `depth` if that is set. If no limit is given, it gets one
+    second.
+    """
 
     def __init__(
         self,
@@ -37,24 +42,34 @@ class Turn:
         self._stopped = False
         numbers = _numbers(go)
         self.seat = seat
+        """The seat that the bot is playing, counting from 1."""
         self.rng = rng
-        """Seeded afresh for each game."""
+        """A `random.Random` that is seeded afresh for each game, so that a run can be repeated."""
         self.options = options
+        """The current value of each option by name: the bot's own, and `Game`, `Seed` and `TableTalk`."""
         self.heard = list(heard)
         """What the other seats have said since the bot's last move, as (seat, text)."""
         self.infinite = "infinite" in go
         """Whether the search is to go on until it is stopped."""
         self.depth = numbers.get("depth")
+        """How many plies deep the bot may search, or None if there is no such limit."""
         self.nodes = numbers.get("nodes")
+        """How many positions the bot may search, or None if there is no such limit."""
         self.seconds = _seconds_to_spend(numbers, seat)
-        """How long to think, with a safety reserve taken off; None if there is no time limit."""
+        """How many seconds to think for, with a safety reserve taken off, or None if there
+        is no time limit.
+        """
         if self.seconds is None and self.depth is None and self.nodes is None and not self.infinite:
             self.seconds = _SECONDS_WITH_NO_LIMIT
         self.deadline = inf if self.seconds is None else self._started + self.seconds
-        """When to answer, by `time.monotonic`."""
+        """The value of `time.monotonic()` at which to answer, or infinity if there is no time limit."""
 
     def should_stop(self, nodes: int = 0) -> bool:
-        """Whether time is up, `nodes` has reached the limit, or `stop` came. Cheap enough for every node."""
+        """Return whether the search must stop now. This is cheap enough to call at every node.
+
+        It must stop if time is up, if `nodes`, the number searched so far, has reached the limit, or if
+        `stop` came.
+        """
         now = monotonic()
         if now >= self._next_poll and not self._stopped:
             self._next_poll = now + _SECONDS_BETWEEN_POLLS
@@ -62,7 +77,10 @@ class Turn:
         return self._stopped or now >= self.deadline or (self.nodes is not None and nodes >= self.nodes)
 
     def say(self, text: str) -> None:
-        """Talk to the table. The arena passes on and stores at most 200 characters a move."""
+        """Send a remark to the other seats. The arena passes on and stores at most 200 characters a move.
+
+        Nothing is sent if the option `TableTalk` is off.
+        """
         if self.options.get("TableTalk", True):
             self._send(f"info say {printable(' '.join(str(text).split()), _LONGEST_TALK)}")
 
@@ -75,7 +93,12 @@ class Turn:
         mate: int | None = None,
         pv: Sequence[str] = (),
     ) -> None:
-        """Describe the search, from the bot's view. `mate` is plies to a win, or minus those to a loss."""
+        """Tell the arena what the search has found so far, as a UGI `info` line. Every argument is optional.
+
+        `depth` is in plies, `nodes` is the number of positions searched, and `pv` is the line of moves
+        expected. `score` is from the bot's own point of view, so higher is better. `mate` is the number of
+        plies to a forced win, or minus the number to a forced loss, and is sent in place of `score`.
+        """
         fields = {"depth": depth, "nodes": nodes, "time": (monotonic() - self._started) * 1000}
         words = [f"{key} {_whole(value)}" for key, value in fields.items() if value is not None]
         if mate is not None:
@@ -89,7 +112,10 @@ class Turn:
 
 
 def _whole(number: float) -> int:
-    """Searches often score a win as infinity, which UGI cannot say."""
+    """Round a number to an integer within ±2**53.
+
+    Searches often score a win as infinity, which UGI cannot say.
+    """
     return round(max(-(2**53), min(2**53, float(number))))
 
 
@@ -102,6 +128,9 @@ def _numbers(go: Sequence[str]) -> dict[str, int]:
 
 
 def _seconds_to_spend(numbers: Mapping[str, int], seat: int) -> float | None:
+    """Return how many seconds a seat should think for, given the numbers of `go`, or None
+    if none is a time.
+    """
     allowances = []
     if "movetime" in numbers:
         allowances.append(0.92 * numbers["movetime"] - 2)

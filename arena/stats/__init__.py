@@ -1,1 +1,1 @@
-"""Ratings and their intervals: arrays in, values out."""
+"""The statistics of ratings, intervals, sequential tests, tuning and pairing: arrays in, values out."""

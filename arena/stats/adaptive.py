@@ -1,4 +1,4 @@
-"""Choosing the pairings that most sharpen a ranking. Two seats only."""
+"""Choosing the pairings that most sharpen a ranking, in games of two seats."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -13,22 +13,27 @@ from arena.stats.model import Model, contests_of
 from arena.stats.ratings import find_pools
 
 _GROWTH = 0.05
-"""A step adds about this share to the games, so that a long run needs few fits."""
+"""The share by which one step aims to increase the number of games, so that a long run needs few fits."""
 _FEWEST_PAIRS = 8
-"""In a step, so that a small field can keep several workers busy."""
+"""The fewest pairs of games that a step aims for, so that a small field can keep several workers busy."""
 _MOST_GROWTH = 0.25
-"""But a few early results must not decide where many games go."""
+"""The largest share by which a step aims to increase the games, so that a few early results decide little."""
 
 
 class Step(NamedTuple):
-    """Each of `tables` plays one pair of games in each of `rounds` rounds."""
+    """The next batch of an adaptive run: each of `tables` plays one pair of games in each
+    of `rounds` rounds.
+    """
 
     tables: tuple[tuple[int, int], ...]
     rounds: int
 
 
 def next_step(games: Games, active: Sequence[int], pairs_left: int) -> Step:
-    """What the `active` engines, which have all met, play next: from one pair to `pairs_left`."""
+    """Choose what the `active` engines play next: at least one pair of games, and at most `pairs_left`.
+
+    The engines must all have met already in `games`.
+    """
     count = min(len(active), max(comb(len(active), 2) // 3, 1), pairs_left)
     pairs = len(games) / 2
     wanted = min(max(_GROWTH * pairs, _FEWEST_PAIRS), _MOST_GROWTH * pairs)
@@ -40,7 +45,11 @@ def next_step(games: Games, active: Sequence[int], pairs_left: int) -> Step:
 
 
 def _worth(games: Games, active: Sequence[int]) -> Floats:
-    """For each two engines, the log of the chance that their order is wrong times their gap's variance."""
+    """Return a matrix of how much another game between each two active engines is worth, on a log scale.
+
+    The worth is the chance that their order is wrong times the variance of their gap. Only the cells above
+    the diagonal are used, and the rest are minus infinity.
+    """
     engines = int(games.players.max()) + 1
     members = next(pool for pool in find_pools(games, engines) if active[0] in pool)
     counts = find_replays(games)[0]
@@ -61,7 +70,10 @@ def _worth(games: Games, active: Sequence[int]) -> Floats:
 
 
 def _pick(worth: Floats, count: int) -> list[tuple[int, int]]:
-    """Greedily, halving the worth of both engines' other pairings after each pick."""
+    """Pick `count` pairings greedily from the matrix of log worths, which is changed in place.
+
+    After each pick, the worth of both engines' other pairings is halved, to spread the games around.
+    """
     chosen = []
     for _ in range(count):
         one, other = divmod(int(worth.argmax()), len(worth))

@@ -1,17 +1,23 @@
-"""Whether a score is clearly above or below a bar."""
+"""Deciding whether a bot's score against an opponent is clearly above or below a bar, the score to reach."""
 
 import math
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
 RISK = 0.01
-"""Of a wrong verdict at one look, by Chernoff's bound, which holds for any scores from 0 to 1."""
+"""The greatest chance of a wrong verdict each time that a score is judged.
+
+It rests on Chernoff's bound, which holds for any scores from 0 to 1.
+"""
 FIRST_LOOK = 12
-"""The first look comes after this many rounds of two games. Each later look doubles them."""
+"""How many rounds of two games are played before a score is first judged. Each later look doubles them."""
 
 
 def round_after_last_look(round_number: int) -> int:
-    """Give the first round of the stretch between two looks that holds this round."""
+    """Return the round that follows the last look before `round_number`, or 1 if there was none.
+
+    A look is a point at which the score is judged: after rounds 12, 24, 48 and so on.
+    """
     done = 0
     while (look := 2 * done or FIRST_LOOK) < round_number:
         done = look
@@ -19,6 +25,7 @@ def round_after_last_look(round_number: int) -> int:
 
 
 def is_clear(points: float, games: int, bar: float) -> bool:
+    """Return whether `points` from `games` games are so far above or below `bar` that chance is ruled out."""
     if not games:
         return False
     score = points / games
@@ -29,15 +36,15 @@ def is_clear(points: float, games: int, bar: float) -> bool:
 
 
 class Look(NamedTuple):
-    """A point at which a score is judged."""
+    """A point at which a score is judged against its bar, which is after `rounds` rounds of two games."""
 
     rounds: int
     is_final: bool
-    """Whether its games have all been played, and no more are wanted."""
+    """Whether the games up to this look have all been played, and no more are wanted."""
 
 
 class Scores:
-    """One bot's results against one opponent, by round."""
+    """One bot's games and points against one opponent, counted by round."""
 
     def __init__(self) -> None:
         self.games = 0
@@ -49,9 +56,11 @@ class Scores:
         self._points[round_number] += points
 
     def last_look(self, bar: float, most_rounds: int) -> Look:
-        """The look that decides the bar, or else the first that lacks games.
+        """Return the look that settles the score against `bar`, or else the first look that still lacks
+        games.
 
-        Any later rounds, played when the bar or the length was another, are no part of the result.
+        The look at `most_rounds` always settles it. Any later rounds, which were played under another bar or
+        length, are no part of the result.
         """
         rounds = min(FIRST_LOOK, most_rounds)
         while True:

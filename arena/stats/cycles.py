@@ -1,4 +1,6 @@
-"""Engines that beat one another in a ring, which no list of ratings can show. Two seats only."""
+"""Finding engines that beat one another in a ring, which no list of ratings can show, in
+games of two seats.
+"""
 
 import numpy as np
 from scipy.special import expit
@@ -9,10 +11,11 @@ from arena.stats.model import MOST_STEPS, TOLERANCE
 
 
 def _fit_pairs(played: Floats, points: Floats) -> tuple[Floats, Floats, Floats]:
-    """The rating model for two engines, for every pair at once.
+    """Fit a two-engine rating model to every pair of engines at once.
 
-    Row 0 is for the games that a pair's first engine began and row 1 for the rest; `points` are that
-    engine's. Returns its lead, its expected scores, and how far a point more would move the lead.
+    Both arguments have a column for each pair. Row 0 is for the games that the pair's first engine began, and
+    row 1 for the rest. `points` are that engine's. Returns its lead in strength, its expected scores, and the
+    lead's row of the inverse information, which says how far one more point would move the lead.
     """
     side = np.array([[1.0], [-1.0]])
     lead, advantage = np.zeros((2, played.shape[1]))
@@ -34,7 +37,7 @@ def _fit_pairs(played: Floats, points: Floats) -> tuple[Floats, Floats, Floats]:
 
 
 def clear_wins(games: Games, cluster: Ints, engines: int) -> Flags:
-    """At [i, j], whether the games between the two alone show i to be the stronger."""
+    """Return a matrix that is true at [i, j] if the games between i and j alone show i to be the stronger."""
     low, high = games.players.min(axis=1), games.players.max(axis=1)
     pair, first = classify(low, high)
     pairs = len(first)
@@ -69,7 +72,10 @@ def clear_wins(games: Games, cluster: Ints, engines: int) -> Flags:
 
 
 def find_cycles(beats: Flags) -> tuple[int, tuple[int, ...]]:
-    """The number of rings of three, and one of them, in which each beats the next."""
+    """Count the rings of three engines in which each beats the next, and return the count and one such ring.
+
+    `beats` is true at [i, j] if i beats j. The ring is empty if there is none.
+    """
     arrows = beats.astype(np.float64)
     closing = (arrows @ arrows).T * arrows
     if not closing.any():

@@ -1,4 +1,4 @@
-"""Games as columns, and which of them are independent evidence."""
+"""Games held as columns of arrays, and the functions that find which of them are independent evidence."""
 
 from dataclasses import dataclass, fields
 from itertools import permutations
@@ -18,20 +18,23 @@ WON, DRAWN, LOST = range(3)
 
 @dataclass(frozen=True)
 class Games:
-    """One row a game, in schedule order. All have the same number of seats."""
+    """The results of many games, as arrays with one row for each game, in schedule order.
+
+    All the games have the same number of seats.
+    """
 
     players: Ints
-    """A column a seat, holding engines' indexes."""
+    """The index of the engine in each seat, with a row for each game and a column for each seat."""
     scores: Floats
-    """A column a seat; a row adds up to 1."""
+    """The score of each seat, with a row for each game. A row adds up to 1."""
     culprit: Ints
-    """The seat, from 1, that forfeited; 0 for none."""
+    """For each game, the seat that forfeited it, counting from 1, or 0 if none did."""
     round: Ints
-    """Or UNKNOWN."""
+    """For each game, the number of its round, or `UNKNOWN`."""
     opening: Ints
-    """Equal for equal openings, or NO_OPENING."""
+    """For each game, a number that is equal for equal openings, or `NO_OPENING`."""
     moves: Ints
-    """A hash of the moves, or UNKNOWN."""
+    """For each game, a hash of its moves, or `UNKNOWN`."""
 
     def __len__(self) -> int:
         return len(self.players)
@@ -42,18 +45,22 @@ class Games:
 
     @property
     def varied(self) -> bool:
-        """Whether they start from more than one opening."""
+        """Whether the games start from more than one opening."""
         openings = self.opening[self.opening != NO_OPENING]
         return bool((openings != openings[:1]).any())
 
     def where(self, chosen: Flags) -> Self:
+        """Return the games for which `chosen` is true."""
         if chosen.all():
             return self
         return type(self)(*(getattr(self, field.name)[chosen] for field in fields(self)))
 
 
 def classify(*columns: Ints | Flags) -> tuple[Ints, Ints]:
-    """Numbers the distinct rows from 0. Returns each row's number, and each number's first row."""
+    """Number the distinct rows that the columns form, from 0.
+
+    Returns the number of each row, and for each number the index of the first row that has it.
+    """
     key = np.zeros(len(columns[0]), np.int64)
     for column in columns:
         values = column.astype(np.int64, copy=False)
@@ -74,12 +81,16 @@ def classify(*columns: Ints | Flags) -> tuple[Ints, Ints]:
 
 
 def totals(index: Ints, values: Floats | Flags, length: int) -> Floats:
-    """The sum of `values` at each index. The two have the same shape."""
+    """Return an array of `length` sums, in which item i adds up the `values` whose `index` is i."""
     return np.bincount(index.ravel(), values.ravel(), length).astype(np.float64, copy=False)
 
 
 def find_replays(games: Games) -> tuple[Flags, Flags]:
-    """Which games count, and which belong to a series of identical ones, of which only the first does."""
+    """Find the replays: games of one seating and opening that all have the same moves and result.
+
+    Returns two flags for each game. The first says whether it counts, as only the first of such a series
+    does. The second says whether it belongs to such a series.
+    """
     unknown = games.moves == UNKNOWN
     series, first = classify(games.opening, unknown, *games.players.T)
     original = first[series]
@@ -95,7 +106,11 @@ def find_replays(games: Games) -> tuple[Flags, Flags]:
 
 
 def find_clusters(games: Games) -> Ints:
-    """Each game's cluster, from 0: its opening, or else its round at its table, or else itself."""
+    """Return the number, from 0, of each game's cluster: a set of games whose results may be related.
+
+    If the games have several openings, a cluster is the games of one opening. Otherwise it is one round
+    between the same engines or, if the round is unknown, a single game.
+    """
     by_opening = (games.opening != NO_OPENING) & games.varied
     by_round = ~by_opening & (games.round != UNKNOWN)
     label = np.where(by_opening, games.opening, np.where(by_round, games.round, np.arange(len(games))))
@@ -104,15 +119,18 @@ def find_clusters(games: Games) -> Ints:
 
 
 def outcomes(games: Games) -> Ints:
-    """By game and seat. A forfeit is a win for every other seat, though they share the point."""
+    """Return `WON`, `DRAWN` or `LOST` for each game (a row) and seat (a column).
+
+    A forfeit is a win for every other seat, although they share the point.
+    """
     won = (games.scores == 1) | (games.culprit > 0)[:, None]
     return np.select([games.scores == 0, won], [LOST, WON], DRAWN)
 
 
 def pairings(games: Games, engines: int) -> Ints:
-    """At [i, j], the games in which i finished ahead of j, drew with it, and finished behind it.
+    """Return at [i, j] three counts: the games in which engine i finished ahead of j, level, and behind.
 
-    A game that both lost, or that a third engine forfeited, says nothing between them.
+    A game that both lost, or that a third engine forfeited, is not counted between them.
     """
     counts = np.zeros(engines * engines * 3, np.int64)
     by_seat = outcomes(games)
@@ -127,6 +145,9 @@ def pairings(games: Games, engines: int) -> Ints:
 
 
 def shares(counts: Ints) -> Floats:
-    """The scores of `pairings`, with a draw as half; NaN where there are no games."""
+    """Turn counts of wins, draws and losses, as `pairings` gives them, into scores from 0 to 1.
+
+    A draw counts as a half. The score is NaN where there are no games.
+    """
     games = counts.sum(axis=-1)
     return np.asarray((counts[..., WON] + counts[..., DRAWN] / 2) / np.where(games > 0, games, np.nan))

@@ -1,4 +1,4 @@
-"""95% intervals that allow for games from one opening being alike."""
+"""95% confidence intervals that allow for the games of one cluster, such as an opening, being alike."""
 
 from dataclasses import dataclass
 
@@ -10,28 +10,30 @@ from arena.stats.games import Floats, Ints
 from arena.stats.model import Model
 
 FEWEST_CLUSTERS = 1.5
-"""With fewer effective clusters there is no interval."""
+"""The fewest effective clusters of games from which an interval is given."""
 AMPLE_CLUSTERS = 5
+"""The fewest clusters of games that count as enough evidence. With fewer, the standings carry a note."""
 WIDEST_MARGIN = 800
-"""In Elo. A wider interval allows any score from 1% to 99%, so it is not shown to a reader."""
+"""The largest half-width, in Elo, of an interval that is shown. A wider one allows scores from 1% to 99%."""
 _CELLS_AT_ONCE = 2_000_000
 
 
 @dataclass(frozen=True)
 class Spread:
-    """The uncertainty of several estimates."""
+    """The uncertainty of several estimates, with one item in each array for each estimate."""
 
     error: Floats
-    """The standard error; NaN where there are too few clusters."""
+    """The standard error of each estimate, or NaN where there are too few clusters of games."""
     clusters: Floats
-    """The effective number of them."""
+    """The effective number of independent clusters of games behind each estimate."""
 
     @property
     def margin(self) -> Floats:
-        """Half the width of the 95% interval."""
+        """Half the width of each estimate's 95% interval."""
         return np.asarray(stdtrit(self._freedom, 0.975) * self.error)
 
     def likelihood_positive(self, estimates: Floats) -> Floats:
+        """Return, for each of the estimates, the likelihood that its true value is above 0."""
         return np.asarray(stdtr(self._freedom, estimates / self.error))
 
     @property
@@ -40,14 +42,22 @@ class Spread:
 
 
 def spread_from(scatter: Floats, prior: Floats, information: Floats, information_squared: Floats) -> Spread:
-    """From sums over the clusters: of squared gradients, of information, and of its square."""
+    """Return the cluster-robust uncertainty of several estimates, given sums over the clusters for each.
+
+    `scatter` sums the squared gradients, `information` the information, and `information_squared` its square.
+    `prior` is the variance that the prior adds.
+    """
     clusters = information**2 / np.where(information_squared > 1e-40, information_squared, np.inf)
     usable = np.where(clusters >= FEWEST_CLUSTERS, clusters, np.nan)
     return Spread(np.sqrt(usable / (usable - 1) * np.maximum(scatter, 0) + np.maximum(prior, 0)), clusters)
 
 
 def clustered_spread(model: Model, parameters: Floats, directions: Floats, cluster: Ints) -> Spread:
-    """`directions` has a column for each contrast, times the inverse information; `cluster` is by contest."""
+    """Return the cluster-robust uncertainty of some contrasts, which are weighted sums of the parameters.
+
+    `directions` has a column for each contrast, multiplied by the inverse information. `cluster` has the
+    cluster of each of the model's contests.
+    """
     expected = model.expected(parameters)
     gradients = model.cluster_gradients(expected, cluster)
     scatter = (gradients.T @ gradients).toarray()
@@ -75,10 +85,11 @@ def clustered_spread(model: Model, parameters: Floats, directions: Floats, clust
 
 
 def gap_margins(model: Model, parameters: Floats, directions: Floats, cluster: Ints) -> Floats:
-    """At [i, j], half the width of the 95% interval of one contrast less another.
+    """Return at [i, j] half the width of the 95% interval of contrast i minus contrast j.
 
-    The error that the two share, such as that of a far anchor, cancels. Counting the effective clusters of
-    every pair would take too long, so a pair has those of whichever of the two has fewer.
+    The arguments are those of `clustered_spread`. The error that the two share, such as that of a far anchor,
+    cancels. Counting the effective clusters of every pair would take too long, so a pair takes the smaller
+    count of its two contrasts.
     """
     gradients = model.cluster_gradients(model.expected(parameters), cluster)
 
@@ -94,7 +105,10 @@ def gap_margins(model: Model, parameters: Floats, directions: Floats, cluster: I
 
 
 def sweep_bound(clusters: int) -> float | None:
-    """The Elo gap that winning every game of this many clusters shows at 95%, if they are enough."""
+    """Return the least Elo gap that winning every game of this many clusters shows, with 95% confidence.
+
+    Returns None if there are too few clusters to show a gap of 100 Elo.
+    """
     if clusters < AMPLE_CLUSTERS:
         return None
     chance = 0.05 ** (1 / clusters)

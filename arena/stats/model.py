@@ -16,25 +16,29 @@ from scipy.special import expit, softmax
 from arena.stats.games import Flags, Floats, Games, Ints, classify, totals
 
 ELO = 400 / math.log(10)
-"""Elo per unit of strength."""
+"""How many Elo points make one unit of the model's strength."""
 MOST_STEPS = 200
 TOLERANCE = 1e-9
 
 
 @dataclass(frozen=True)
 class Contests:
-    """One row a game. A forfeit among more than two has a row for each other seat against the culprit."""
+    """The games as the rating model counts them, with one row in each array for each contest.
+
+    A contest is normally a whole game. A forfeit among more than two seats becomes several contests: one for
+    each other seat against the seat that forfeited.
+    """
 
     game: Ints
-    """The row of the game that it comes from."""
+    """For each contest, the row in `Games` of the game that it comes from."""
     players: Ints
     active: Flags
-    """The seats that take part."""
+    """For each contest and seat, whether that seat takes part in the contest."""
     points: Floats
-    """By seat. A row adds up to the contest's weight."""
+    """For each contest and seat, the points scored. A row adds up to the contest's weight."""
 
     def head_to_head(self, engines: int) -> Floats:
-        """At [i, j], the points that i scored in contests with j."""
+        """Return at [i, j] the points that engine i scored in its contests with engine j."""
         points = np.zeros(engines * engines)
         for seat, rival in np.argwhere(~np.eye(self.players.shape[1], dtype=bool)):
             pair = self.players[:, seat] * engines + self.players[:, rival]
@@ -45,6 +49,7 @@ class Contests:
 
 
 def contests_of(games: Games) -> Contests:
+    """Turn games into contests, splitting each forfeit among more than two seats into one for each winner."""
     seats = games.seats
     split = (games.culprit > 0) & (seats > 2)
     whole = np.flatnonzero(~split)
@@ -61,11 +66,15 @@ def contests_of(games: Games) -> Contests:
 
 
 class NoFitError(Exception):
-    """The games do not pin the parameters down to finite values."""
+    """The fit failed, because the games do not pin the model's parameters down to finite values."""
 
 
 class _Differences:
-    """Rows that are sums of parameter[plus] - parameter[minus], where the index `size` stands for 0."""
+    """A sparse matrix whose rows each give a sum of differences between the model's parameters.
+
+    Each term is two arrays of indexes, (plus, minus), and adds parameter[plus] - parameter[minus] to each
+    row. The index `size` stands for a constant 0.
+    """
 
     def __init__(self, size: int, *terms: tuple[Ints, Ints]) -> None:
         self._size = size
@@ -77,7 +86,11 @@ class _Differences:
         self.transposed = self.rows.T
 
     def weighted_square(self, weights: Floats) -> Floats:
-        """As rows.T @ diag(weights) @ rows, which takes SciPy longer to set up than a small fit takes."""
+        """Return `rows.T @ diag(weights) @ rows` as a dense matrix.
+
+        It is summed directly, because SciPy takes longer to set up that product than a small fit takes in
+        all.
+        """
         width = self._size + 1
         half = np.zeros(width * width)
         for (one, sign), (other, other_sign) in combinations_with_replacement(self._columns, 2):
@@ -87,7 +100,11 @@ class _Differences:
 
 
 class Model:
-    """The likelihood of one pool's contests. Contests with the same line-up are summed into one term."""
+    """The rating model for one pool of engines: the likelihood of its contests, and the means to fit it.
+
+    Contests with the same line-up (the same engines in the same seats) are summed into one term. With
+    `prior`, a few virtual draws keep every rating finite.
+    """
 
     def __init__(self, contests: Contests, engines: int, *, prior: bool) -> None:
         seats = contests.players.shape[1]
@@ -112,9 +129,10 @@ class Model:
         self._prior_weight *= prior
 
     def fit(self, anchors: Mapping[int, float] | None = None) -> tuple[Floats, Floats]:
-        """The best parameters, by Newton's method, and the inverse of the information there.
+        """Fit the parameters by Newton's method, and return them with the inverse of the information matrix.
 
-        The engines in `anchors` stay at those Elo ratings. With none, the mean strength is 0.
+        The engines in `anchors` are held at those Elo ratings. With no anchors, the mean strength is 0.
+        Raises `NoFitError` if the fit does not converge.
         """
         parameters, shift = np.zeros(self.size), np.zeros((self.size, self.size))
         free = np.ones(self.size)
@@ -144,14 +162,18 @@ class Model:
         raise NoFitError
 
     def expected(self, parameters: Floats) -> Floats:
-        """Each line-up's expected scores."""
+        """Return the scores that the parameters predict, with a row for each line-up and a
+        column for each seat.
+        """
         padded = np.append(parameters, 0.0)
         logits = np.where(self._active, padded[self._strength] + padded[self._advantage], -np.inf)
         # NumPy is several times quicker across long columns than along short rows.
         return np.asarray(softmax(np.ascontiguousarray(logits.T), axis=0).T)
 
     def cluster_gradients(self, expected: Floats, cluster: Ints) -> sparse.csr_array:
-        """A row a cluster: the sum of its contests' gradients."""
+        """Return the gradient of the log-likelihood summed over each cluster's contests,
+        with a row for each.
+        """
         points = self.contests.points
         surprise = (points - points.sum(axis=1, keepdims=True) * expected[self.lineup]).ravel()
         rows = np.repeat(cluster, points.shape[1])
@@ -163,18 +185,22 @@ class Model:
         return sparse.csr_array((of_strength + of_advantage)[:, :-1])
 
     def information_along(self, expected: Floats, directions: Floats) -> Floats:
-        """What one game of each line-up (a row) tells about each of the directions (a column)."""
+        """Return the Fisher information that one game of each line-up (a row) gives on each
+        direction (a column).
+        """
         information = np.zeros((len(expected), directions.shape[1]))
         for (one, other), gaps in zip(self._seat_pairs, self._gaps, strict=True):
             information += (expected[:, one] * expected[:, other])[:, None] * (gaps.rows @ directions) ** 2
         return information
 
     def prior_scatter(self) -> Floats:
-        """What the virtual draws add to the scatter of the gradients."""
+        """Return the matrix that the prior's virtual draws add to the scatter of the gradients."""
         return self._prior.weighted_square(self._prior_weight)
 
     def _virtual_draws(self) -> tuple[_Differences, Floats]:
-        """The differences that the prior pulls to 0, and the number of draws with which it pulls each."""
+        """Return the prior: the differences that it pulls towards 0, and how many virtual
+        draws pull on each.
+        """
         met = np.zeros((self.engines, self.engines), bool)
         for one, other in self._seat_pairs:
             both = self._active[:, one] & self._active[:, other]

@@ -1,4 +1,4 @@
-"""Who plays next in a standing contest, and what ranks the ratings allow."""
+"""Choosing who plays next in an ongoing contest, and finding which ranks the ratings allow."""
 
 import math
 from collections import Counter
@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 NEW_PAIRS = 20
-"""Pairs of games, until which a version counts as new."""
+"""How many pairs of games a version of a bot must play before it stops counting as new."""
 _NEIGHBOURS = 3
 _OPPONENTS_AT_ONCE = 5
 _FEWEST_PAIRINGS = 8
@@ -16,11 +16,15 @@ Pairing = tuple[int, int]
 
 
 class Estimates(NamedTuple):
-    """Ratings by entrant, and how surely each two are apart."""
+    """The entrants' ratings, with the uncertainty of the gap between each two."""
 
     elo: Mapping[int, float]
+    """Each entrant's rating in Elo, by its id."""
     margins: Sequence[Sequence[float]]
-    """Each gap has half the width of its 95% interval here, or NaN, in the order of `elo`."""
+    """At [i][j], half the width of the 95% interval of the gap in Elo between two entrants, or NaN.
+
+    Rows and columns are in the order of the keys of `elo`.
+    """
 
 
 NO_ESTIMATES = Estimates({}, ())
@@ -29,9 +33,10 @@ NO_ESTIMATES = Estimates({}, ())
 def next_pairings(
     active: Sequence[int], estimates: Estimates, pairs: Counter[Pairing], most: int
 ) -> list[Pairing]:
-    """New versions first, then the neighbours whose order is most in doubt. None once all is settled.
+    """Return the pairings of `active` entrants to play next, or an empty list once the ranking is settled.
 
-    `pairs` has the pairs of games that each pairing has had, and none gets more than `most`.
+    New versions come first. When there are none, the neighbours whose order is most in doubt are chosen.
+    `pairs` counts the pairs of games that each pairing has had, and one that has had `most` is not chosen.
     """
     totals = pairs_by_entrant(pairs)
     elo = {each: estimates.elo.get(each, 0) for each in active}
@@ -58,6 +63,7 @@ def next_pairings(
 
 
 def pairs_by_entrant(pairs: Counter[Pairing]) -> Counter[int]:
+    """Return how many pairs of games each entrant has had, given how many each pairing has had."""
     totals = Counter[int]()
     for (one, other), count in pairs.items():
         totals[one] += count
@@ -66,11 +72,15 @@ def pairs_by_entrant(pairs: Counter[Pairing]) -> Counter[int]:
 
 
 def pairing(one: int, other: int) -> Pairing:
+    """Return the key for two entrants' pairing, which is their ids with the lower first."""
     return min(one, other), max(one, other)
 
 
 def rank_ranges(estimates: Estimates) -> list[tuple[int, int]]:
-    """Give each entrant's best and worst rank. Only those clearly above or below it are ruled out."""
+    """Return the best and worst rank that each entrant could have, in the order of `estimates.elo`.
+
+    Only the entrants that are clearly above or below it narrow its range.
+    """
     ratings, ranges = list(estimates.elo.values()), []
     for elo, margins in zip(ratings, estimates.margins, strict=True):
         clear = [

@@ -14,43 +14,56 @@ from arena.stats.model import ELO, Model, contests_of
 
 
 class SplitPoolError(Exception):
-    """Without the prior, engines in different groups are infinitely far apart."""
+    """A fit with no prior is impossible, because one group of engines took every point against another."""
 
 
 @dataclass(frozen=True)
 class PoolFit:
-    """Arrays go by engine unless they say otherwise, and hold NaN where the games give no value."""
+    """The fitted ratings of one pool of engines, with what its games show about their uncertainty.
+
+    An array has an item for each engine unless it says otherwise, and holds NaN where the games give no
+    value.
+    """
 
     elo: Floats
     margin: Floats
-    """Half the width of the 95% interval."""
+    """Half the width of the 95% interval of each engine's rating, in Elo."""
     effective_clusters: Floats
     order: Ints
-    """The engines, strongest first."""
+    """The engines' indexes, strongest first."""
     stronger_than_next: Floats
-    """The likelihood of being stronger than the engine that follows in `order`."""
+    """For each engine, the likelihood that it is stronger than the one that follows it in `order`."""
     seat_advantage: Floats
-    """By seat, in Elo over the last."""
+    """For each seat, its advantage in Elo over the last seat."""
     seat_margin: Floats
     group: Ints
+    """For each engine, the number of its group.
+
+    In a group, a chain of points scored leads from each to each.
+    """
     main: Flags
-    """In the main group, or in any that holds an anchor."""
+    """For each engine, whether its rating is firm: it is in the largest group or, given
+    anchors, in an anchor's.
+    """
     scored_against: Flags
-    """At [i, j], whether i ever scored against j."""
+    """At [i, j], whether engine i ever scored against engine j."""
     only_replays: Flags
-    """With no openings to vary them, all of its games were replayed move for move."""
+    """For each engine, whether all its games were replays, move for move, with no openings to vary them."""
     winning_seat: int | None
-    """The seat, from 1, that won every game."""
+    """The seat, from 1, that won every game, or None if no seat did."""
     counted: Games
-    """The games, without replays."""
+    """The games that the ratings rest on, in which a series of identical games appears only once."""
     cluster: Ints
-    """By counted game."""
+    """For each game of `counted`, the number of its cluster."""
     gap_margin: Floats | None = None
-    """At [i, j], half the width of the 95% interval of the gap between the two, if that was asked for."""
+    """At [i, j], half the width of the 95% interval of the Elo gap between two engines.
+
+    It needs `with_gaps`.
+    """
 
 
 def find_pools(games: Games, engines: int) -> list[Ints]:
-    """The sets of engines that are linked by games, largest first."""
+    """Return the pools, largest first. A pool is the indexes of engines that a chain of games links."""
     links = np.zeros((engines, engines))
     links[games.players[:, :1], games.players] = 1
     _, pool = connected_components(sparse.csr_array(links), directed=False)
@@ -78,9 +91,11 @@ def fit_pool(
     prior: bool = True,
     with_gaps: bool = False,
 ) -> PoolFit:
-    """Rates the engines 0 to `engines` - 1, one pool, with `anchors` at those ratings or the mean at 0.
+    """Rate the engines 0 to `engines` - 1, which must form one pool.
 
-    Raises SplitPoolError or NoFitError where only the prior would keep the ratings finite.
+    The `anchors` are held at their ratings. With none, the main group averages 0. `with_gaps` also fills in
+    `gap_margin`. Raises `SplitPoolError` or `NoFitError` if the ratings have no finite values, as can happen
+    without the `prior`.
     """
     anchors = anchors or {}
     counts, replayed = find_replays(games)
@@ -100,7 +115,8 @@ def fit_pool(
     order = np.argsort(-strength.round(7), kind="stable")
     unit = np.eye(model.size)
     zero_point = 0 if anchors else unit[:engines][main].mean(axis=0)
-    # Three blocks: each engine against the zero point, each against the next, and the seats.
+    # The contrasts are in three blocks: each engine against the zero point, each against the next, and the
+    # seats.
     following = np.empty_like(order)
     following[order] = np.append(order[1:], order[-1])
     contrasts = np.vstack([unit[:engines] - zero_point, unit[:engines] - unit[following], unit[engines:]])
@@ -144,18 +160,21 @@ def fit_pool(
 
 
 class Trend(NamedTuple):
+    """The slope of a straight line through some engines' ratings, with its uncertainty."""
+
     slope: float
-    """In Elo for each unit."""
+    """The gain in Elo for each unit of position, such as a training step."""
     margin: float
-    """Half the width of its 95% interval; NaN with too few clusters."""
+    """Half the width of the slope's 95% interval, or NaN if there are too few clusters of games."""
 
 
 def fit_trend(
     games: Games, engines: int, members: Ints, positions: Floats, anchors: Mapping[int, float]
 ) -> Trend:
-    """The least-squares line through the ratings of `members`, in a pool of the engines 0 to `engines` - 1.
+    """Fit a least-squares line to the ratings of the engines `members` against their `positions`.
 
-    The slope is a contrast of the ratings, so its interval allows for their errors being related.
+    The games must form one pool of the engines 0 to `engines` - 1. The slope is a contrast of the ratings, so
+    its interval allows for their errors being related.
     """
     counted = games.where(find_replays(games)[0])
     contests = contests_of(counted)

@@ -18,11 +18,15 @@ _MOST_ROOT_STEPS = 200
 STRONGER = "stronger"
 NOT_STRONGER = "not stronger"
 REPLAYS_TO_GIVE_UP = 8
-"""Pairs with no opening that are all the same, in moves and results."""
+"""After this many pairs of games with no opening, all the same in moves and results, a test gives up."""
 
 
 class Estimate(NamedTuple):
-    """Fishtest's summary. `error` and `los` are far too sure of themselves on a few pairs."""
+    """A match's result as Fishtest summarises it: the Elo gap, its 95% margin, and the chance that it is
+    above 0.
+
+    `error` and `los` claim far too much certainty when there are only a few pairs of games.
+    """
 
     elo: float
     error: float
@@ -37,16 +41,22 @@ class _Sample:
         self.shares = [count / self.size for count in filled]
         self.scores = [cell / (len(counts) - 1) for cell in range(len(counts))]
         self.games = len(counts) // 2
-        """In each of the things counted."""
+        """How many games make up each thing counted: 2 if `counts` is of pairs, and 1 if it
+        is of single games.
+        """
 
     def moments(self, shares: Sequence[float]) -> tuple[float, float]:
-        """The mean and variance of the score."""
+        """Return the mean and variance of the score, if the outcomes occur with the
+        probabilities `shares`.
+        """
         cells = list(zip(shares, self.scores, strict=True))
         mean = sum(share * score for share, score in cells)
         return mean, sum(share * (score - mean) ** 2 for share, score in cells)
 
     def likeliest(self, elo: float, model: str) -> list[float]:
-        """The distribution that best explains the sample, among those of this strength."""
+        """Return the probabilities of the outcomes that best explain the sample, given a
+        true gap of `elo`.
+        """
         if model == "logistic":
             expected = _expected_score(elo)
             return _tilt(self.shares, [score - expected for score in self.scores])
@@ -65,7 +75,7 @@ class _Sample:
 
 
 def _tilt(shares: Sequence[float], gaps: Sequence[float]) -> list[float]:
-    """The distribution nearest to `shares` under which the mean of `gaps` is 0."""
+    """Return the distribution nearest to `shares` under which the mean of `gaps` is 0."""
     cells = list(zip(shares, gaps, strict=True))
     # No tilted share exceeds 1, which brackets the root clear of the poles.
     low = max((share - 1) / gap for share, gap in cells if gap > 0)
@@ -94,6 +104,9 @@ def _elo(score: float) -> float:
 
 
 def log_likelihood_ratio(counts: Sequence[float], test: Sprt) -> float:
+    """Return the log of how much likelier the counts are if the gap is the test's `elo1`
+    than if it is `elo0`.
+    """
     sample = _Sample(counts)
     null, alternative = sample.likeliest(test.elo0, test.model), sample.likeliest(test.elo1, test.model)
     cells = zip(sample.shares, null, alternative, strict=True)
@@ -101,7 +114,7 @@ def log_likelihood_ratio(counts: Sequence[float], test: Sprt) -> float:
 
 
 def bounds(test: Sprt) -> tuple[float, float]:
-    """The ratio below which `elo0` is accepted, and that above which `elo1` is."""
+    """Return the log-likelihood ratio below which `elo0` is accepted, and that above which `elo1` is."""
     return math.log(test.beta / (1 - test.alpha)), math.log((1 - test.beta) / test.alpha)
 
 
@@ -118,7 +131,10 @@ def estimate(counts: Sequence[float]) -> Estimate:
 
 
 def samples_to_go(counts: Sequence[float], test: Sprt) -> float:
-    """The mean wait for a verdict, if the ratio goes on as a random walk with its drift so far."""
+    """Estimate how many more samples (pairs or games, as in `counts`) the test needs for a verdict.
+
+    This is the mean wait if the log-likelihood ratio goes on as a random walk with its drift so far.
+    """
     lower, upper = bounds(test)
     ratio = log_likelihood_ratio(counts, test)
     if not lower < ratio < upper:
@@ -146,17 +162,23 @@ class _Game(NamedTuple):
 
 
 class PairedTest:
-    """Takes games in any order. Short games finish first, so a pair waits for all the rounds before it."""
+    """A running sequential test of one engine against another, which counts the games in pairs.
+
+    Games may be added in any order. A pair is counted only after all the rounds before it, since short games
+    finish first and would bias the test. A pair whose opening has been counted already is skipped.
+    """
 
     def __init__(self, test: Sprt) -> None:
         self.test = test
         self.counts = [0] * 5
         self.rounds: list[int] = []
-        """Those that have counted."""
+        """The numbers of the rounds that have been counted, in order."""
         self.path: list[float] = []
-        """The log-likelihood ratio after each of them."""
+        """The log-likelihood ratio after each round that has been counted."""
         self.verdict = ""
-        """That of the first crossing."""
+        """`STRONGER` or `NOT_STRONGER` once the log-likelihood ratio has crossed a bound,
+        and empty until then.
+        """
         self._next_round = 1
         self._waiting: dict[int, dict[int, _Game]] = {}
         self._openings: set[Hashable] = set()
@@ -164,19 +186,24 @@ class PairedTest:
 
     @property
     def llr(self) -> float:
+        """The log-likelihood ratio of the pairs counted so far."""
         return self.path[-1] if self.path else 0.0
 
     @property
     def only_replays(self) -> bool:
+        """Whether two or more pairs have been counted, and all those with no opening were
+        the same two games.
+        """
         return len(self._unopened_pairs) == 1 and len(self.path) > 1
 
     @property
     def over(self) -> bool:
+        """Whether the test has ended, with a verdict or because its games only repeat."""
         return bool(self.verdict) or (self.only_replays and len(self.path) >= REPLAYS_TO_GIVE_UP)
 
     @property
     def more_games(self) -> int | None:
-        """About how many a verdict needs. None if there is one, or if there is nothing to go by."""
+        """Roughly how many more games a verdict needs, or None if there is a verdict or nothing to go by."""
         if not self.path or self.verdict or self.only_replays:
             return None
         games = max(2 * samples_to_go(self.counts, self.test), 1)
@@ -184,7 +211,10 @@ class PairedTest:
         return int(math.ceil(games / step) * step)
 
     def add(self, round_number: int, seat: int, score: float, opening: Hashable, moves: Hashable) -> None:
-        """A game in which the tested engine had `seat`, from 0, and `score`. No opening is None."""
+        """Add a game in which the tested engine sat in `seat`, 0 or 1, and scored `score`.
+
+        `opening` and `moves` need only be equal for equal ones. `opening` is None for a game that had none.
+        """
         self._waiting.setdefault(round_number, {})[seat] = _Game(score, opening, moves)
         while not self.over and len(self._waiting.get(self._next_round, ())) == 2:
             pair = self._waiting.pop(self._next_round)

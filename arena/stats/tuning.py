@@ -16,38 +16,52 @@ from statistics import fmean
 from typing import NamedTuple
 
 _COST = 100.0
-"""Elo. Less would drown the slope in noise; more would be misled by a lopsided hill."""
+"""How many Elo a nudge of all the options at once should cost.
+
+Less would drown the slope in noise, and with more the tuner would be misled by a lopsided hill.
+"""
 _ELO_A_POINT = 1600 / math.log(10)
-"""For a small edge in the score of a game."""
+"""How many Elo one whole point of score is worth, at the rate that holds near an even score."""
 _FIRST_WIDTH, _WIDEST, _NARROWEST = 0.2, 0.3, 1e-6
-"""As shares of an option's range."""
+"""The first, largest and smallest width of a nudge, each as a share of the option's range."""
 _NOISE = 0.12
-"""The Elo that noise moves the values by, as a share of what a nudge costs."""
+"""The Elo by which noise alone moves the values, as a share of what a nudge costs."""
 _SURE = 3.2
-"""Standard errors, at any of many looks."""
+"""How many standard errors show that an option matters.
+
+It is high because the test is made after each pair.
+"""
 _GAIN = 3.0
-"""Times the ideal step on a round hill, so that flatter directions are climbed too."""
+"""The step as a multiple of the ideal one on a round hill. It is above 1 to climb flatter directions too."""
 _FIRST_LAG, _LONGEST_LAG = 16, 1024
-"""Both lags are counted in pairs of games."""
+"""The first and the largest number of recent pairs of games whose results a new trial does not wait for."""
 _PAIRS_A_STEP_OF_LAG = 16
-"""Steps shrink as pairs add up, so the lag can grow in proportion without overshooting."""
+"""The lag grows by one after this many pairs. Steps shrink as pairs add up, so that does not overshoot."""
 
 
 def lag_of(number: int) -> int:
-    """How many of the pairs just before the one with this number its trial does not wait for."""
+    """Return how many of the pairs just before pair `number` may be unfinished when its trial is drawn."""
     return min(_FIRST_LAG + number // _PAIRS_A_STEP_OF_LAG, _LONGEST_LAG, number)
 
 
 class Range(NamedTuple):
+    """One option that is being tuned: where it starts, its limits, and whether it takes
+    only whole numbers.
+    """
+
     name: str
     default: float
     low: float
     high: float
     whole: bool = False
     outside: float | None = None
-    """The engine's own value, if that lies outside the range, so that `default` is the nearest end."""
+    """The engine's own value if that lies outside the range, and otherwise None.
+
+    `default` is then the nearest end.
+    """
 
     def text(self, value: float) -> str:
+        """Return a value of this option as the text that is sent to the engine."""
         if self.whole:
             return str(round(value))
         # An engine refuses a value that rounding has carried past the end of its range.
@@ -56,14 +70,14 @@ class Range(NamedTuple):
 
 
 class Trial(NamedTuple):
-    """The values of two players."""
+    """The option values for the two sides of one pair of games, each in the order of the tuner's ranges."""
 
     first: list[float]
     second: list[float]
 
 
 class _Centre(NamedTuple):
-    """What trials are drawn from, as it stood after some number of pairs."""
+    """The tuner's values and the sizes of its nudges after some number of pairs. Trials are drawn from it."""
 
     values: list[float]
     widths: list[float]
@@ -71,7 +85,11 @@ class _Centre(NamedTuple):
 
 
 class Tuner:
-    """Its state follows from the trials and scores that it is told, in order."""
+    """The search for an engine's best option values. Draw each pair's `trial`, play it, and `add` its score.
+
+    Its state follows only from the trials and scores that are added, which must come in order of their
+    numbers.
+    """
 
     def __init__(self, ranges: Sequence[Range]) -> None:
         self.ranges = ranges
@@ -82,20 +100,27 @@ class Tuner:
         self._probes = [0] * len(ranges)
         self._leads, self._squares = [0.0] * len(ranges), [0.0] * len(ranges)
         self.matters = [False] * len(ranges)
-        """Whether the games have ever pulled that option one way beyond what chance explains."""
+        """For each option, whether the games have ever pulled it one way by more than chance explains."""
         self._centres = deque([self._centre()], maxlen=_LONGEST_LAG + 1)
 
     def is_probe(self, number: int) -> bool:
-        """Of the pair with this number, from 0. They thin out as the widths settle."""
+        """Return whether pair `number`, from 0, is a probe, which measures what a nudge costs and moves no
+        value.
+
+        Probes become rarer as the widths of the nudges settle.
+        """
         early = 60 + 25 * len(self.ranges)
         return number % (2 if number < early else 4 if number < 4 * early else 10) == 0
 
     def can_draw(self, number: int) -> bool:
-        """Whether it has been told every result that the trial with this number depends on."""
+        """Return whether every result that the trial of pair `number` depends on has been added."""
         return number - lag_of(number) <= self.pairs
 
     def trial(self, number: int, rng: Random) -> Trial:
-        """Draw the trial of a pair whose result it has not been told. `can_draw` must hold."""
+        """Draw the option values for pair `number`, whose result is not yet added.
+
+        `can_draw(number)` must hold.
+        """
         centre = self._centres[number - lag_of(number) - self.pairs - 1]
         count = len(self.ranges)
         probe = self.is_probe(number)
@@ -111,7 +136,7 @@ class Tuner:
         return Trial(first, second)
 
     def add(self, trial: Trial, score: float) -> None:
-        """`score` is the first player's share of a pair of games."""
+        """Learn from the next pair of games, in which `trial.first` took the share `score` of the points."""
         lead, probe, count = (score - 0.5) * _ELO_A_POINT, self.is_probe(self.pairs), len(self.ranges)
         self.pairs += 1
         scale = self._scale()
@@ -131,7 +156,11 @@ class Tuner:
         self._centres.append(self._centre())
 
     def best(self) -> list[float]:
-        """Drawn back to the defaults by as much of the way as noise alone would have gone."""
+        """Return the best estimate of each option's value.
+
+        It is the average of the recent values, drawn back towards the defaults by as much as noise alone
+        would have moved it.
+        """
         moves = [value - each.default for each, value in zip(self.ranges, self._mean, strict=True)]
         gain = _COST * fmean((move / self._width(index, 1)) ** 2 for index, move in enumerate(moves))
         kept = max(1 - _NOISE * _COST * self._scale() ** 2 / gain, 0) if gain else 0
@@ -144,7 +173,10 @@ class Tuner:
         return _Centre(self.values.copy(), self.widths.copy(), self._scale())
 
     def _scale(self) -> float:
-        """Nudges narrow as games add up, so that the bias of a lopsided hill stays level with the noise."""
+        """Return the factor, at most 1, by which the nudges are narrowed at this point.
+
+        It falls as games add up, so that the bias of a lopsided hill stays level with the noise.
+        """
         return math.sqrt(min(2.6 * len(self.ranges) / math.sqrt(self.pairs + 1), 1))
 
     def _width(self, index: int, scale: float) -> float:

@@ -1,1 +1,1 @@
-"""Games at rest: the database of a run, and the files that it is exported to."""
+"""Storing games: the database of a run, and the files that games are exported to and imported from."""

@@ -24,7 +24,7 @@ _LARGEST_LIMIT = 1e100
 
 
 class GameResult(NamedTuple):
-    """A stored game without its moves."""
+    """The result of one stored game, without its moves."""
 
     id: int
     round: int
@@ -35,6 +35,7 @@ class GameResult(NamedTuple):
 
 
 def database_in(folder: Path) -> Path:
+    """Return the path of the database in a run's folder. Raises `InputError` if there is none."""
     path = folder / schema.DATABASE
     if path.is_file():
         return path
@@ -46,21 +47,24 @@ def database_in(folder: Path) -> Path:
 
 
 class DamageError(InputError):
-    """A database is not as it was stored."""
+    """A run's database is damaged: it is not as the arena stored it."""
 
 
 def damaged(path: Path, cause: str) -> DamageError:
+    """Return the error that says that the database at `path` is damaged, and why."""
     return DamageError(f"{path} is damaged: {printable(cause, 200)}. It was left as it is.")
 
 
 def primary_code(error: sqlite3.Error) -> int:
-    """SQLite's result code without its detail; 0 if the error arose in Python."""
+    """Return SQLite's primary result code for an error, or 0 if the error arose in Python."""
     return getattr(error, "sqlite_errorcode", 0) & 0xFF
 
 
 @contextmanager
 def explained(path: Path) -> Iterator[None]:
-    """Turns SQLite's errors into ones that name the file and say what to do."""
+    """Turn an SQLite error in the `with` block into an `ArenaError` that names the file and
+    says what to do.
+    """
     try:
         yield
     except UnicodeDecodeError as error:
@@ -88,7 +92,7 @@ def explained(path: Path) -> Iterator[None]:
 
 
 def connect(path: Path, mode: str) -> sqlite3.Connection:
-    """A connection in autocommit. `mode` is SQLite's: `ro`, `rw` or `rwc`."""
+    """Open a database in autocommit mode. `mode` is SQLite's: `ro`, `rw` or `rwc`."""
     connection = sqlite3.connect(f"{path.absolute().as_uri()}?mode={mode}", uri=True, isolation_level=None)
     connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, schema.LARGEST_ROW)
     connection.create_function("crc32", 1, zlib.crc32, deterministic=True)
@@ -97,7 +101,10 @@ def connect(path: Path, mode: str) -> sqlite3.Connection:
 
 
 def _check_settings(tournament: Tournament) -> None:
-    """What ratings and reports compute with. Raises ValueError or InputError."""
+    """Check the stored settings that ratings and reports compute with.
+
+    Raises `ValueError` or `InputError`.
+    """
     if any(engine.id != index for index, engine in enumerate(tournament.engines)):
         raise ValueError("an engine has another's id")
     if len({engine.name for engine in tournament.engines}) < len(tournament.engines):
@@ -115,7 +122,7 @@ def _check_settings(tournament: Tournament) -> None:
 
 
 class RunDatabase:
-    """An open database that has been found to be a run's, in a format that we know."""
+    """An open database that has been checked to be a run's, in a format that this version can read."""
 
     def __init__(self, path: Path, connection: sqlite3.Connection) -> None:
         self.path = path
@@ -140,11 +147,11 @@ class RunDatabase:
             raise damaged(self.path, f"an opening is invalid: {error}") from error
 
     def stored_ids(self) -> Iterator[int]:
-        """In ascending order."""
+        """Return the ids of the stored games, in ascending order."""
         return (game_id for (game_id,) in self._rows("SELECT id FROM games ORDER BY id"))
 
     def outcomes(self) -> Iterator[GameResult]:
-        """Every game, by id."""
+        """Yield the result of every stored game, in order of id."""
         engines = len(self.tournament.engines)
         query = "SELECT id, round, players, scores, ending, culprit FROM games ORDER BY id"
         for game_id, number, players, scores, end, culprit in self._rows(query):
@@ -169,7 +176,7 @@ class RunDatabase:
                 yield from rows
 
     def _close_cursors(self) -> None:
-        """A query that was read only in part would keep its lock."""
+        """Close every open cursor, since a query that was read only in part would keep its lock."""
         while self._cursors:
             self._cursors.pop().close()
 

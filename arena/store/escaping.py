@@ -11,15 +11,15 @@ _MISLEADING = re.compile(r"\\(?=u\{)|\A | \Z")
 _FORMULA_STARTS = ("=", "+", "-", "@", "'")
 
 
-def _spelled(char: str) -> str:
+def _escape_char(char: str) -> str:
     return f"\\u{{{ord(char):x}}}"
 
 
 def escape(text: str) -> str:
-    text = _MISLEADING.sub(lambda match: _spelled(match[0]), text)
+    text = _MISLEADING.sub(lambda match: _escape_char(match[0]), text)
     if text.isprintable():
         return text
-    return "".join(char if char.isprintable() else _spelled(char) for char in text)
+    return "".join(char if char.isprintable() else _escape_char(char) for char in text)
 
 
 def unescape(text: str) -> str:
@@ -27,20 +27,22 @@ def unescape(text: str) -> str:
 
 
 def to_cell(text: str) -> str:
-    """For CSV. A leading apostrophe keeps a spreadsheet from running the cell as a formula."""
+    """Escape text for a CSV cell, with a leading apostrophe if a spreadsheet would run it as a formula."""
     text = escape(text)
     return f"'{text}" if text.startswith(_FORMULA_STARTS) else text
 
 
 def from_cell(cell: str) -> str:
+    """Return the text that `to_cell` was given."""
     guarded = cell.startswith("'") and cell[1:].startswith(_FORMULA_STARTS)
     return unescape(cell[1:] if guarded else cell)
 
 
 def to_tag(text: str) -> str:
-    """For the quoted value of a PGN tag."""
+    """Escape text for use between the quotes of a PGN tag."""
     return escape(text).replace("\\", "\\\\").replace('"', '\\"')
 
 
 def from_tag(value: str) -> str:
+    """Return the text that `to_tag` was given."""
     return unescape(re.sub(r'\\([\\"])', r"\1", value)) if "\\" in value else value

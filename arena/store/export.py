@@ -1,4 +1,4 @@
-"""A run's games as JSONL, CSV or PGN, by id and in flat memory."""
+"""Exporting a run's games as JSONL, CSV or PGN, in order of id and without holding them all in memory."""
 
 import csv
 import json
@@ -20,12 +20,12 @@ SEAT_COLUMNS = ("first", "second", "third", "fourth")
 
 _BEYOND_ASCII = re.compile(r"[^ -~]")
 _PGN_LINE = re.compile(r"(.{1,79}|\S+)(?: |\Z)")
-"""Wraps far faster than textwrap."""
+"""Matches each line of PGN's moves as it is to be wrapped. This is far faster than `textwrap`."""
 
 
 @lru_cache(maxsize=64)
 def _result(scores: tuple[float, ...]) -> str:
-    """`1-0`, `1/2-1/2`, `0-1/2-1/2`."""
+    """Return the seats' scores as a result such as `1-0`, `1/2-1/2` or `0-1/2-1/2`."""
     return "-".join(str(Fraction(score).limit_denominator(1000)) for score in scores)
 
 
@@ -143,5 +143,6 @@ _WRITERS: dict[str, Callable[[RunReader, TextIO], None]] = {
 
 
 def export_run(folder: Path, file_format: str, out: TextIO) -> None:
+    """Write every game of the run in `folder` to `out`. `file_format` is `jsonl`, `csv` or `pgn`."""
     with RunReader(folder, thorough=True) as run:
         _WRITERS[file_format](run, out)

@@ -1,4 +1,4 @@
-"""The list of files that were made from a marking's results, so that they can go when those change."""
+"""The list of the files that were made from a marking's results, so that they can be removed when stale."""
 
 import json
 from hashlib import sha256
@@ -7,7 +7,7 @@ from pathlib import Path
 from arena.files import write_whole
 
 LIST = ".handed-out"
-"""The list has a line for each file that was written, with the file's name and a hash of its content."""
+"""The name of the list's file. It has a line for each file written: a hash of the content, and the name."""
 
 
 def hand_out(folder: Path, name: str, content: bytes) -> None:
@@ -20,7 +20,10 @@ def hand_out(folder: Path, name: str, content: bytes) -> None:
 
 
 def keep_list(folder: Path) -> None:
-    """Start the list if there is none. It takes in the pages of a version that kept no list."""
+    """Start a list of handed-out files in `folder`, if it has none.
+
+    Feedback pages that are there already, from a release that kept no list, are put on it.
+    """
     if not (folder / LIST).is_file():
         pages = {f"feedback/{path.name}": path.read_bytes() for path in _files(folder, "feedback/*.html")}
         lines = [_line(name, page) + b"\n" for name, page in pages.items() if b"<title>Feedback for " in page]
@@ -28,7 +31,10 @@ def keep_list(folder: Path) -> None:
 
 
 def withdraw(folder: Path) -> None:
-    """Remove the listed files. One that the user has added, renamed or edited is theirs, and stays."""
+    """Remove the files that were handed out in `folder`.
+
+    Any that the user has added, renamed or edited stays.
+    """
     if (folder / "feedback").is_dir():
         keep_list(folder)
     if not (folder / LIST).is_file():

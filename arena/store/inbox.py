@@ -1,4 +1,7 @@
-"""A contest's people and submissions. The file is apart from the run's, so a host can write during play."""
+"""A contest's people and their uploads, in `contest.db`.
+
+That file is separate from the run's database, so that a host can write to it while games are played.
+"""
 
 import hashlib
 import secrets
@@ -38,25 +41,29 @@ _WAS_ACCEPTED = "CAST(engine AS TEXT) != 'null'"
 
 
 class Submission(NamedTuple):
+    """One upload to a contest, and what has become of it. `received` is in seconds since the Unix epoch."""
+
     id: int
     person: str
     file: str
     received: float
     status: str
-    """`checking`, `playing`, `refused` or `replaced`."""
+    """Where the upload stands: `checking`, `playing`, `refused`, or `replaced` by a later one."""
     reason: str
 
 
 class Allowance(NamedTuple):
-    """What the host allows each person."""
+    """The disk space, in megabytes, and the checking time that a contest's host allows each person."""
 
     quota_mb: int = USUAL_QUOTA_MB
     check_seconds: float | None = None
-    """The deadline of a check, or None if it follows from the contest's limit."""
+    """How many seconds the check of an upload may take, or None to work that out from the contest's limit."""
 
 
 class DiskUse(NamedTuple):
-    """A person's quota, and what their kept versions and their waiting uploads take of it, in bytes."""
+    """A person's disk quota, and how much of it their kept versions and waiting uploads
+    take, all in bytes.
+    """
 
     quota: int
     kept: int
@@ -72,7 +79,7 @@ class DiskUse(NamedTuple):
         )
 
     def refusal(self) -> str:
-        """The message for an upload that does not fit."""
+        """Return the message that tells the person that an upload does not fit in their quota."""
         wait = " Or wait until your other uploads have been checked." if self.waiting else ""
         return (
             f"It needs more disk than you have left. {self} Send a smaller bot, without the files that it "
@@ -81,11 +88,14 @@ class DiskUse(NamedTuple):
 
 
 class OverQuotaError(InputError):
-    """An upload does not fit in its sender's quota. The message is for them."""
+    """An upload does not fit in its sender's quota. The message is worded for the sender."""
 
 
 class Inbox:
-    """Each call has a connection and a transaction of its own, so any thread may make it."""
+    """A contest's database of people, tokens and uploads. Opening it creates it if it does not exist.
+
+    Each method uses a connection and a transaction of its own, so any thread may call it.
+    """
 
     def __init__(self, folder: Path) -> None:
         self._path = folder / INBOX
@@ -105,9 +115,10 @@ class Inbox:
     def invite(
         self, names: list[str], *, new: Sequence[Invitee] = (), known: Sequence[Invitee] = ()
     ) -> list[str]:
-        """A new token for each name, in place of any that they had. Only its hash is kept.
+        """Return a new token for each name, replacing any token that they had. Only its hash is stored.
 
-        Who the `new` and the `known` people are is recorded with it.
+        The roster names and ids of the `new` and the `known` people are stored too. Raises `InputError` if
+        the name of somebody `new` has been taken meanwhile.
         """
         tokens = [secrets.token_hex(20) for _ in names]
         with self._connection() as connection:
@@ -120,12 +131,15 @@ class Inbox:
                 [(name, listed, msgspec.json.encode(ids).decode()) for name, listed, ids in (*new, *known)],
             )
             connection.executemany(
-                "REPLACE INTO people VALUES (?, ?)", zip(names, map(_hashed, tokens), strict=True)
+                "REPLACE INTO people VALUES (?, ?)", zip(names, map(_hash_of, tokens), strict=True)
             )
         return tokens
 
     def revoke(self, names: list[str], *, withdraw: bool) -> None:
-        """Their tokens stop working. With `withdraw` their bots stop playing too."""
+        """Make these people's tokens stop working. With `withdraw`, their bots stop playing too.
+
+        Raises `InputError`, and changes nothing, if a name is unknown.
+        """
         people = self.people()
         with self._connection() as connection:
             for name in names:
@@ -142,24 +156,29 @@ class Inbox:
         return [name for (name,) in self._rows("SELECT name FROM people")]
 
     def owner(self, token: str) -> str | None:
-        rows = self._rows("SELECT name FROM people WHERE token_hash = ?", _hashed(token))
+        """Return the name of the person whose token this is, or None if it is not a valid one."""
+        rows = self._rows("SELECT name FROM people WHERE token_hash = ?", _hash_of(token))
         return rows[0][0] if rows else None
 
     def sign_in(self, token: str) -> str:
-        """A secret that stands for a valid token in a browser, for as long as the token is valid."""
-        session = _hashed(f"session {token}")
+        """Store and return a session secret, which stands for the token in a browser while
+        the token is valid.
+        """
+        session = _hash_of(f"session {token}")
         with self._connection() as connection:
-            connection.execute("REPLACE INTO sessions VALUES (?, ?)", [_hashed(session), _hashed(token)])
+            connection.execute("REPLACE INTO sessions VALUES (?, ?)", [_hash_of(session), _hash_of(token)])
         return session
 
     def signed_in(self, session: str) -> str | None:
-        """The person whose session it is, if their token is still valid."""
+        """Return the name of the person who has this session, or None if it is unknown or
+        their token has ended.
+        """
         query = "SELECT name FROM people JOIN sessions USING (token_hash) WHERE session_hash = ?"
-        rows = self._rows(query, _hashed(session))
+        rows = self._rows(query, _hash_of(session))
         return rows[0][0] if rows else None
 
     def contest_id(self) -> str:
-        """A public name that no other contest has."""
+        """Return this contest's random id, making one on the first call. The id is no secret."""
         with self._connection() as connection:
             connection.execute("INSERT OR IGNORE INTO settings VALUES ('id', ?)", [secrets.token_hex(6)])
         return str(self._rows("SELECT value FROM settings WHERE key = 'id'")[0][0])
@@ -169,7 +188,7 @@ class Inbox:
             return _allowance(connection)
 
     def allow(self, quota_mb: int | None, check_seconds: float | None) -> None:
-        """Stores the host's choices. One that is None stays as it was."""
+        """Store the host's choice of disk quota and checking time. A value that is None stays as it was."""
         chosen = zip(Allowance._fields, (quota_mb, check_seconds), strict=True)
         with self._connection() as connection:
             connection.executemany(
@@ -181,7 +200,7 @@ class Inbox:
             return _disk_use(connection, person)
 
     def kept_entries(self, person: str) -> set[str]:
-        """The entries of the cache that the person is already charged for."""
+        """Return the entries of the cache that already count against this person's quota."""
         return {entry for (entry,) in self._rows("SELECT entry FROM kept WHERE person = ?", person)}
 
     def unmeasured(self) -> list[str]:
@@ -190,14 +209,19 @@ class Inbox:
         return [person for (person,) in self._rows(query)]
 
     def charge(self, person: str, sizes: Mapping[str, int]) -> None:
-        """Counts entries of the cache, each with its bytes, against the person's quota. None counts twice."""
+        """Count entries of the cache, given with their sizes in bytes, against a person's
+        quota, each only once.
+        """
         with self._connection() as connection:
             connection.executemany(
                 "INSERT OR IGNORE INTO kept VALUES (?, ?, ?)", [(person, *each) for each in sizes.items()]
             )
 
     def add(self, person: str, file: str, content: bytes, most_an_hour: int) -> int | None:
-        """Store an upload and give its id, or None if they sent too many. It may raise `OverQuotaError`."""
+        """Store an upload and return its id, or None if the person has sent `most_an_hour` in the last hour.
+
+        Raises `OverQuotaError` if it does not fit in their quota.
+        """
         with self._connection() as connection:
             connection.execute("BEGIN IMMEDIATE")
             if len(content) > (use := _disk_use(connection, person)).room:
@@ -211,20 +235,23 @@ class Inbox:
             return added.lastrowid if added.rowcount else None
 
     def of_person(self, person: str) -> list[Submission]:
-        """The latest first."""
+        """Return all of a person's submissions, the latest first."""
         return self._submissions("person = ? ORDER BY id DESC", person)
 
     def waiting(self) -> list[Submission]:
-        """The uploads that are still `checking`, the earliest first."""
+        """Return the submissions that are still to be checked, the earliest first."""
         return self._submissions("status = 'checking' ORDER BY id")
 
     def content(self, submission_id: int) -> bytes | None:
-        """The bytes that were sent, or None once the upload is settled."""
+        """Return the bytes of an upload, or None once it has been accepted or refused."""
         rows = self._rows("SELECT content FROM submissions WHERE id = ?", submission_id)
         return rows[0][0] if rows else None
 
     def settle(self, submission: Submission, engine: Engine | None, reason: str) -> None:
-        """With no engine it is refused, and that person's last working bot plays on."""
+        """Record the verdict on an upload: accept it as `engine`, or refuse it if that is None.
+
+        An accepted upload replaces the person's earlier bot. After a refusal, the earlier bot plays on.
+        """
         status = "playing" if engine else "refused"
         with self._connection() as connection:
             settled = connection.execute(
@@ -240,7 +267,7 @@ class Inbox:
                 )
 
     def remark(self, submission_id: int, reason: str) -> None:
-        """Sets what the owner of a playing submission is told about it."""
+        """Set the message that the owner of a submission sees about it, if it is still playing."""
         with self._connection() as connection:
             connection.execute(
                 "UPDATE submissions SET reason = ? WHERE id = ? AND status = 'playing'",
@@ -248,11 +275,12 @@ class Inbox:
             )
 
     def engines_of(self, person: str) -> list[Engine]:
-        """The engine of each upload of theirs that was ever accepted."""
+        """Return the engine of each of this person's uploads that was ever accepted."""
         rows = self._rows(f"SELECT engine FROM submissions WHERE person = ? AND {_WAS_ACCEPTED}", person)
         return [msgspec.json.decode(text, type=Engine) for (text,) in rows]
 
     def playing(self) -> list[int]:
+        """Return the ids of the submissions that are in play, the earliest first."""
         return [
             each for (each,) in self._rows("SELECT id FROM submissions WHERE status = 'playing' ORDER BY id")
         ]
@@ -262,14 +290,14 @@ class Inbox:
         return msgspec.json.decode(text, type=Engine)
 
     def note_build(self, submission: Submission, build: str) -> None:
-        """Remembers which sources and command an upload was built from."""
+        """Record that an upload was built as `build`, a key that stands for its sources and build command."""
         with self._connection() as connection:
             connection.execute(
                 "REPLACE INTO builds VALUES (?, ?, ?)", [submission.person, build, submission.id]
             )
 
     def built_from(self, person: str, build: str) -> Engine | None:
-        """The person's accepted engine that came of the same build, if any."""
+        """Return the person's accepted engine that came from the same `build`, or None if there is none."""
         rows = self._rows(
             "SELECT engine FROM builds JOIN submissions ON id = submission"
             f" WHERE builds.person = ? AND build = ? AND {_WAS_ACCEPTED}",
@@ -314,5 +342,5 @@ def _storable(reason: str) -> str:
     return reason[:_LONGEST_REASON].encode(errors="replace").decode()
 
 
-def _hashed(token: str) -> str:
+def _hash_of(token: str) -> str:
     return hashlib.sha256(token.encode(errors="replace")).hexdigest()

@@ -1,1 +1,1 @@
-"""The site of a contest, and the live view of any run. It needs the extra `serve`."""
+"""The web site of a contest, and the live view of any run. This package needs the extra `serve`."""

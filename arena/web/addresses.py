@@ -7,11 +7,13 @@ from starlette.responses import RedirectResponse, Response
 
 
 def root_of(request: Request) -> str:
-    """The way from the page that was asked for to the site's front page."""
+    """Return the relative URL, such as `../../`, that leads from the requested page to the
+    site's front page.
+    """
     depth = request.scope["raw_path"].count(b"/") - 1
     return "../" * depth or "./"
 
 
 def redirect(request: Request, path: str, status: int = 303) -> Response:
-    """`path` starts from the front page, with no slash."""
+    """Return a redirect to `path`, which is relative to the site's front page and has no leading slash."""
     return RedirectResponse(root_of(request) + quote(path), status)

@@ -1,17 +1,21 @@
-"""Shedding connections that stall. Uvicorn times only the silence that follows an answer."""
+"""Closing connections whose clients stall. Uvicorn itself times only the silence that follows an answer."""
 
 import asyncio
 
 from uvicorn.protocols.http.h11_impl import H11Protocol
 
 PATIENCE_SECONDS = 20.0
-"""A client has this long for a request's head, each `LEAST_BYTES` of its body, and taking an answer."""
+"""How many seconds a client has to send a request's head or `LEAST_BYTES` of its body, or
+to take an answer.
+"""
 LEAST_BYTES = 10_000
 _TIMED_OUT = b"HTTP/1.1 408 Request Timeout\r\nConnection: close\r\nContent-Length: 0\r\n\r\n"
 
 
 class ImpatientProtocol(H11Protocol):
-    """Closes a connection whose client has kept the site waiting for `PATIENCE_SECONDS`."""
+    """An HTTP protocol that closes a connection whose client keeps the site waiting for
+    `PATIENCE_SECONDS`.
+    """
 
     _timer: asyncio.TimerHandle | None = None
     _received = 0
@@ -47,7 +51,8 @@ class ImpatientProtocol(H11Protocol):
 
     def _give_up(self) -> None:
         if self._is_answering() and not self.flow.write_paused:
-            if self.flow.read_paused or not self.cycle.more_body:  # It is the client that waits.
+            # The site is the slow one here, so the client gets more time.
+            if self.flow.read_paused or not self.cycle.more_body:
                 self._wait_anew()
                 return
             if not self.cycle.response_started:

@@ -19,7 +19,10 @@ _UNMEASURABLE = 1 << 62
 
 
 def disk_used(top: Path, enough: int = _UNMEASURABLE) -> int:
-    """The bytes that a file or folder takes, counted until they pass `enough`. It may change meanwhile."""
+    """Return the bytes of disk that a file or folder takes, stopping the count once it passes `enough`.
+
+    The folder may change while it is counted. One that cannot be read counts as enormous.
+    """
     used, seen, waiting = 0, set[int](), [str(top)]
     while waiting and used <= enough:
         path = waiting.pop()
@@ -70,6 +73,7 @@ def _locked(folder: Path, flags: int = 0) -> Iterator[None]:
 
 
 def empty(folder: Path) -> None:
+    """Remove everything inside a folder, leaving the folder itself."""
     # `shutil.rmtree` fails on what a build may leave: folders that are read-only, or nested very deep.
     if contents := list(map(str, folder.iterdir())):
         for command in (["chmod", "-R", "u+rwx", str(folder)], ["rm", "-rf", *contents]):
@@ -83,21 +87,26 @@ def _remove(folder: Path) -> None:
 
 
 def entries_of(engine: Engine, cache: Path) -> dict[str, int]:
-    """The entries of `cache` that an engine plays from, each as `PART/KEY` with the bytes that it costs."""
+    """Return the entries of `cache` that an engine plays from, as a map from `PART/KEY` to
+    the bytes charged.
+    """
     paths = [Path(path) for path in engine.visible if is_within(path, str(cache))]
     entries = {"/".join(path.relative_to(cache).parts[:2]) for path in paths}
-    # A snapshot is kept in the contest's folder as well.
+    # A snapshot is charged twice, because it is kept in the contest's folder as well.
     return {entry: disk_used(cache / entry) * (2 if entry.startswith(KEPT_IN) else 1) for entry in entries}
 
 
 def keep(engine: Engine, its_cache: Path, folder: Path) -> Engine:
-    """Moves an engine from the cache of its check to the user's, and copies it into the contest's folder."""
+    """Move an engine's files from its check's cache to the user's, and return the engine with its new paths.
+
+    Its snapshot is also copied into the contest's `folder`.
+    """
     for entry in entries_of(engine, its_cache):
         target = cache_entry(*entry.split("/"))
         try:
             (its_cache / entry).rename(target)
         except OSError:
-            if not target.exists():  # Otherwise the cache has the same already.
+            if not target.exists():  # If the target exists, the cache has the same entry already.
                 raise
     old, new = (msgspec.json.encode(f"{each}/")[1:-1] for each in (its_cache, cache_folder("")))
     engine = msgspec.json.decode(msgspec.json.encode(engine).replace(old, new), type=Engine)

@@ -30,7 +30,10 @@ _HEADERS = [
 
 @contextmanager
 def serving(is_open: threading.Event, routes: Sequence[Route], host: str, port: int) -> Iterator[str]:
-    """Gives the site's address. Requests wait until `is_open` is set."""
+    """Serve `routes` in a thread while the `with` block runs, and yield the site's URL.
+
+    Requests wait until `is_open` is set. Raises `ArenaError` if the port cannot be listened on.
+    """
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
         listener = socket.create_server((host, port), family=family)
@@ -38,9 +41,10 @@ def serving(is_open: threading.Event, routes: Sequence[Route], host: str, port: 
         raise ArenaError(f"cannot listen on {printable(host)}, port {port}: {error.strerror}.") from None
     handlers = {HTTPException: _refusal, ArenaError: _failure, ClientDisconnect: _failure}
     site = Starlette(routes=routes, exception_handlers=handlers)
-    site.router.redirect_slashes = False  # Its redirects are absolute.
+    # Starlette's own redirects are absolute, which would break behind a proxy.
+    site.router.redirect_slashes = False
 
-    async def once_begun(scope: Scope, receive: Receive, send: Send) -> None:
+    async def answer_once_open(scope: Scope, receive: Receive, send: Send) -> None:
         async def send_uncached(message: Message) -> None:
             if message["type"] == "http.response.start":
                 MutableHeaders(scope=message).setdefault("Cache-Control", "no-store")
@@ -51,7 +55,7 @@ def serving(is_open: threading.Event, routes: Sequence[Route], host: str, port: 
         await site(scope, receive, send_uncached)
 
     config = uvicorn.Config(
-        once_begun,
+        answer_once_open,
         http=ImpatientProtocol,
         lifespan="off",
         ws="none",
@@ -84,5 +88,5 @@ def _refusal(request: Request, error: Exception) -> Response:
 
 
 def _failure(request: Request, error: Exception) -> Response:
-    """Its own message may hold a path."""
+    """Answer a request that failed with a general 503, since the error's own message may hold a path."""
     return _refusal(request, HTTPException(503, "The site could not do that just now."))

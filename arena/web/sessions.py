@@ -1,4 +1,4 @@
-"""Who is asking: the owner of a token, or of the cookie that stands for one in a browser."""
+"""Finding who sent a request: the owner of a token, or of the cookie that stands for one in a browser."""
 
 from hashlib import sha256
 
@@ -23,28 +23,35 @@ class Sessions:
         return person
 
     def bearer(self, request: Request) -> str:
-        """The owner of the token in the `Authorization` header."""
+        """Return the owner of the token in the `Authorization` header.
+
+        Raises a 401 error if it is not valid.
+        """
         scheme, _, token = request.headers.get("Authorization", "").partition(" ")
         return self.owner(token.strip() if scheme.lower() == "bearer" else "")
 
     def visitor(self, request: Request) -> str | None:
-        """The person whose browser it is, if any."""
+        """Return the name of the person who is signed in with the request's cookie, or None if nobody is."""
         return self._inbox.signed_in(request.cookies.get(self._cookie, ""))
 
     def has_cookie(self, request: Request) -> bool:
         return self._cookie in request.cookies
 
     def form_key(self, request: Request) -> str:
-        """A value that shows a form to be from this person's own page: not another site's, nor person's."""
+        """Return the hidden value which proves that a form came from this person's own page on this site."""
         return sha256(f"form {request.cookies.get(self._cookie)}".encode(errors="replace")).hexdigest()
 
     def sign_in(self, token: str, request: Request, response: Response) -> Response:
-        """Adds the cookie to the answer to a request for `submit/SOMETHING`."""
+        """Add the token's session cookie to `response`, and return it. Raises a 401 error if it is not valid.
+
+        The request must be for `submit/SOMETHING`, because the browser takes the cookie's path from it.
+        """
         self.owner(token)
         response.set_cookie(
             self._cookie,
             self._inbox.sign_in(token),
-            path=None,  # The browser then takes `submit`, under whatever path a proxy has put the site.
+            # The browser then uses `submit` as the path, under whatever prefix a proxy has put the site.
+            path=None,
             secure=request.headers.get("X-Forwarded-Proto", "").startswith("https"),
             httponly=True,
             samesite="lax",  # With `strict`, a link in a web mail would arrive without it.

@@ -28,7 +28,7 @@ _MOST_POOLS_DRAWN = 10
 
 
 def draw_charts(contents: Contents) -> list[Picture]:
-    """Every chart that the games give something to show in."""
+    """Draw every chart of a report, leaving out those for which the games give nothing to show."""
     pictures: list[Picture] = []
     if not contents.standings.pools:
         return pictures
@@ -44,7 +44,7 @@ def draw_charts(contents: Contents) -> list[Picture]:
 
 
 def _charts(contents: Contents) -> Iterator[tuple[Chart | None, int]]:
-    """Each with the number of games behind it."""
+    """Yield each chart, or None for one with nothing to show, with the number of games behind it."""
     breakdown, survey = contents.breakdown, contents.survey
     for plot in contents.finding.plots:
         yield plot_chart(plot), breakdown.games

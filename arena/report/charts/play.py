@@ -1,4 +1,4 @@
-"""The charts of how the games went."""
+"""The charts of how the games went: results by seat, lengths, move times, accuracy and endings."""
 
 import math
 

@@ -61,7 +61,7 @@ def _draw(chart: Chart, series: Series) -> None:
 
 
 def _label_ticks(chart: Chart, wanted: Sequence[tuple[float, str]]) -> None:
-    """As many as there is room for."""
+    """Label the x axis with as many of the `wanted` ticks, each (position, text), as there is room for."""
     left, right = chart.axes.get_xlim()
     ticks: dict[float, str] = {}
     for (at, _), text in zip(wanted, labels([value for _, value in wanted], room=0.9), strict=True):

@@ -40,7 +40,10 @@ _MOST_NAMES_ON_MAP = 70
 
 
 class LineChart(Chart):
-    """Of more engines than there are colours, a few from first to last are named and the rest are grey."""
+    """A chart with a line for each engine, named at its right-hand end.
+
+    If there are more engines than colours, a few from first to last are named and the rest are grey.
+    """
 
     def __init__(self, name: str, title: str, caption: str, names: Sequence[str]) -> None:
         named = np.unique(np.linspace(0, len(names) - 1, len(SERIES)).round()).astype(int).tolist()
@@ -56,7 +59,7 @@ class LineChart(Chart):
         self.axes.grid(axis="y")
 
     def draw(self, x: Floats, lines: Floats, *, marked: bool = False) -> None:
-        """`lines` has a row an engine, with NaN where it has no value."""
+        """Draw and name the lines. `lines` has a row for each engine, with its value at each `x` or NaN."""
         axes = self.axes
         rest = [np.column_stack([x, line]) for index, line in enumerate(lines) if index not in self._labels]
         axes.add_collection(LineCollection(rest, colors=GREY, linewidths=0.6, alpha=0.5))
@@ -92,7 +95,9 @@ class LineChart(Chart):
 
 
 def _spread(ascending: list[float], gap: float, top: float) -> list[float]:
-    """The heights moved apart until they are `gap` from each other, and none is above `top`."""
+    """Return the ascending heights moved apart, so that neighbours differ by `gap` and none
+    is above `top`.
+    """
     heights = ascending.copy()
     for index in range(1, len(heights)):
         heights[index] = max(heights[index], heights[index - 1] + gap)
@@ -100,17 +105,20 @@ def _spread(ascending: list[float], gap: float, top: float) -> list[float]:
 
 
 def top_rows(count: int) -> str:
-    """For the caption of a chart that has no room for all of `count` engines."""
+    """Return the sentence for a caption which says that only the top engines are shown, or
+    nothing if all fit.
+    """
     return f" The top {MOST_ROWS} are shown." if count > MOST_ROWS else ""
 
 
 def _ratings_in_columns(pool: Pool) -> Chart:
-    """The ratings of a large field, in columns that share one scale."""
+    """Draw the ratings of a large field of engines, in several columns that share one scale."""
     players = pool.players[: MOST_ROWS * _MOST_COLUMNS]
     columns = -(-len(players) // MOST_ROWS)
     rows = -(-len(players) // columns)
     caption = f"Each dot is a rating ({wording.zero_point(pool)}), and its bar the 95% interval."
-    caption += f" The top {len(players)} are shown." * (len(players) < len(pool.players))
+    if len(players) < len(pool.players):
+        caption += f" The top {len(players)} are shown."
     chart = Chart("ratings", "Ratings", caption, width=WIDE, height=0.15 * rows, left=0, right=0, below=0.3)
     elo = np.array([(each.elo, *(each.interval or (each.elo, each.elo))) for each in players])
     column, row = np.divmod(np.arange(len(players)), rows)
@@ -170,7 +178,8 @@ def head_to_head_chart(pool: Pool) -> Chart:
     left = widest(names, size) + 0.42
     height = min(max(2.45, count * 0.15), count * 0.8, 9)
     caption = f"{wording.head_to_head(pool).capitalize()}, in percent. Columns go by place."
-    caption += f" These are the top {count} of {len(pool.players):,}." * (count < len(pool.players))
+    if count < len(pool.players):
+        caption += f" These are the top {count} of {len(pool.players):,}."
     chart = Chart(
         "head-to-head",
         "Head to head",
@@ -210,7 +219,10 @@ def head_to_head_chart(pool: Pool) -> Chart:
 
 
 def _shades(shares: Floats) -> Floats:
-    """Blue or orange, fading out towards an even score, so that they suit a light page and a dark one."""
+    """Return an RGBA colour for each score: blue above a half and orange below.
+
+    The colours fade towards an even score, so that they suit both a light page and a dark one.
+    """
     colours = np.where((shares > 0.5)[..., None], to_rgb(BLUE), to_rgb(ORANGE))
     strength = np.abs(shares - 0.5)[..., None] * 2
     colours = np.where(strength < 0.01, to_rgb(GREY), colours)

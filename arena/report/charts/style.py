@@ -1,4 +1,4 @@
-"""How charts look, and turning one into files."""
+"""The look and layout that all charts share, and saving a chart as PNG and SVG."""
 
 import io
 import re
@@ -36,14 +36,14 @@ PAGE_COLOURS = {
     SERIES[6]: "violet",
     SERIES[7]: "brown",
 }
-"""The colours that follow the page's theme, and their names in its style sheet."""
+"""The chart colours that follow the page's light or dark theme, with their names in its style sheet."""
 
 WIDTH = 5.3
 WIDE = 11.2
-"""In inches, as are all lengths here."""
+"""The width of a chart that spans the page, in inches, as are all lengths in this file."""
 TEXT_SIZE = 9.5
 FRAMING = "framing"
-"""The id of the title and footer, which the page sets in its own type."""
+"""The prefix of the SVG ids of a chart's title, caption and footer, which the HTML page leaves out."""
 _EDGE = 0.22
 _FOOTER = 0.34
 _LONGEST_NAME = 1.5
@@ -66,7 +66,10 @@ _BACKGROUND = "patch_1"
 
 @contextmanager
 def chart_style(*, only_ascii: bool) -> Iterator[None]:
-    """Charts are drawn and saved inside this, whatever the user's own matplotlib settings are."""
+    """Apply the arena's chart style inside the `with` block, whatever the user's matplotlib settings are.
+
+    Charts must be both drawn and saved inside it. Unless `only_ascii`, a font for other scripts is added.
+    """
     installed = {font.name for font in font_manager.fontManager.ttflist}
     text, wide = (
         [name for name in names if name in installed][:1] for names in (_TEXT_FONTS, _WIDE_COVERAGE_FONTS)
@@ -92,7 +95,7 @@ def chart_style(*, only_ascii: bool) -> Iterator[None]:
     for axis in "xy":
         style |= {f"{axis}tick.major.size": 0, f"{axis}tick.major.pad": 5, f"{axis}tick.labelcolor": MUTED}
     with matplotlib.style.context(["default", style]), warnings.catch_warnings():
-        # The SVG keeps such a name as text, for the viewer's fonts to draw.
+        # A name with a missing glyph stays as text in the SVG, for the viewer's fonts to draw.
         warnings.filterwarnings(
             "ignore", message="Glyph .* missing from|Matplotlib currently does not support"
         )
@@ -101,7 +104,7 @@ def chart_style(*, only_ascii: bool) -> Iterator[None]:
 
 @lru_cache(maxsize=4096)
 def text_width(text: str, size: float = TEXT_SIZE) -> float:
-    """With some to spare, since an SVG is drawn in its reader's fonts."""
+    """Return the width of text in inches, with 6% to spare since an SVG is drawn in its reader's fonts."""
     font = font_manager.FontProperties(size=size)
     return float(text_to_path.get_text_width_height_descent(text, font, ismath=False)[0]) / 72 * 1.06
 
@@ -126,7 +129,7 @@ def widest(texts: Sequence[str], size: float = TEXT_SIZE) -> float:
 
 
 class Chart:
-    """A figure laid out by measure, since matplotlib's own layouts draw everything twice."""
+    """One chart with its title and caption. It is laid out by hand, as matplotlib's layouts draw it twice."""
 
     def __init__(
         self,
@@ -141,12 +144,15 @@ class Chart:
         above: float = 0.1,
         below: float = 0.5,
     ) -> None:
-        """`height` is the plot's own; the four margins round it are for its labels."""
+        """Lay out an empty chart. `height` is that of the plot alone, in inches.
+
+        `left`, `right`, `above` and `below` are the margins around the plot, for its labels.
+        """
         self.name, self.title, self.caption = name, title, caption
         lines = textwrap.wrap(caption, int(width * 15.5))
         self.header = _EDGE + 0.36 + 0.17 * len(lines)
         self.width, self.height = width, above + height + below
-        """Of the plot with its labels, which is what the page shows."""
+        """The size in inches of the plot with its labels, which is the part that the HTML page shows."""
         self.plot_width, self.plot_height = width - left - right, height
         self.figure = Figure(figsize=(width + 2 * _EDGE, self.header + self.height + _FOOTER))
         across, down = self.figure.get_size_inches()
@@ -162,19 +168,24 @@ class Chart:
 
     @property
     def view_box(self) -> str:
-        """The plot with its labels, in an SVG's units."""
+        """The SVG `viewBox` that shows the plot with its labels, and leaves out the title and footer."""
         return " ".join(f"{72 * inches:.1f}" for inches in (_EDGE, self.header, self.width, self.height))
 
     def footer(self, text: str) -> None:
         self._frame(label(text, 7.5, self.width), 0.15, 7.5, MUTED)
 
     def beside(self, y: float, text: str, side: Literal[0, 1], offset: float, **style: object) -> None:
-        """Text level with `y`, `offset` to the right of the plot's left (0) or right (1) edge."""
+        """Write text level with `y`, and `offset` inches to the right of the plot's left
+        (0) or right (1) edge.
+        """
         x = side + offset / self.plot_width
         self.axes.text(x, y, text, transform=self.axes.get_yaxis_transform(), va="center_baseline", **style)  # type: ignore[arg-type]
 
     def key(self, entries: Sequence[tuple[str, str, str]]) -> None:
-        """A legend above the plot, from (label, colour, marker). It needs a margin of 0.35 there."""
+        """Draw a legend above the plot, from (label, colour, marker) entries.
+
+        It needs a top margin of 0.35.
+        """
         x, y = _EDGE + 0.06, _FOOTER + self.height - 0.12
         inches = self.figure.dpi_scale_trans
         for text, colour, marker in entries:
@@ -189,7 +200,7 @@ class Chart:
 
 
 class RowChart(Chart):
-    """A chart with a row for each name, from the top."""
+    """A chart with a labelled row for each of `names`, the first at the top."""
 
     def __init__(
         self,
@@ -227,15 +238,17 @@ class RowChart(Chart):
 
 @dataclass(frozen=True, kw_only=True)
 class Picture:
+    """A finished chart, saved in every form that a report needs."""
+
     name: str
-    """The stem of its files."""
+    """The stem of the names of the picture's files."""
     title: str
     caption: str
     wide: bool
     files: dict[str, bytes]
-    """By format."""
+    """The content of the picture's file in each format, `png` and `svg`."""
     inline: str
-    """SVG markup in the page's own font and colours, without the title."""
+    """The picture as SVG markup for the HTML page, in the page's font and colours, with no title."""
 
 
 def picture_of(chart: Chart) -> Picture:
@@ -256,7 +269,10 @@ def picture_of(chart: Chart) -> Picture:
 
 
 def _inline(chart: Chart, svg: bytes) -> str:
-    """Works on the tree, so that nothing in an engine's name is taken for markup or for a colour."""
+    """Convert a chart's SVG file into markup for the HTML page, which uses the page's font and colours.
+
+    It edits the parsed tree, so that nothing in an engine's name is taken for markup or for a colour.
+    """
     root = ElementTree.fromstring(svg)
     for element in root.iter():
         element.tag = _local(element.tag)

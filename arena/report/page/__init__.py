@@ -1,4 +1,7 @@
-"""`report.html`: one file, which fetches nothing."""
+"""Rendering `report.html` and the other HTML pages.
+
+Each is a single file that holds its styles and scripts.
+"""
 
 import re
 from base64 import b64encode
@@ -27,7 +30,7 @@ _LONGEST_NAME = 200
 _SHORT_NAME = 22
 _PUBLISHED_FOOTER = "Paths, table talk and the engines' own output are left out."
 LARGEST_PAGE = 4_900_000
-"""Bytes. Replays are left out to stay within it."""
+"""The largest size of `report.html`, in bytes. Replays are left out to stay within it."""
 
 
 def render_page(contents: Contents, pictures: Sequence[Picture]) -> str:
@@ -44,7 +47,10 @@ def render_page(contents: Contents, pictures: Sequence[Picture]) -> str:
 
 
 def is_published(page: bytes) -> bool:
-    """Whether a report was made for the public. No name or output can forge that, as their `<` is escaped."""
+    """Return whether a report's HTML was made for the public, judging by its footer.
+
+    No name or output of a bot can forge that footer, because its `<` would be escaped.
+    """
     return bool(re.search(rb"<footer[^<]*" + re.escape(_PUBLISHED_FOOTER.encode()), page))
 
 
@@ -68,7 +74,7 @@ def _report(
         finding=contents.finding,
         failures=setup.failures(contents, forfeits),
         tables=pool_tables(contents),
-        # The crosstable shows the same.
+        # The heat maps are kept apart, because the crosstable shows the same figures.
         pictures=[each for each in pictures if not each.name.startswith("head-to-head")],
         heat_maps=[each for each in pictures if each.name.startswith("head-to-head")],
         sections=engine_sections(contents, selection, replays),
@@ -86,7 +92,11 @@ def _report(
 def render(
     template: str, names: Sequence[str], rules: Game | None, replays: Sequence[Replay], **values: Any
 ) -> str:
-    """A page with the styles, the scripts and the viewer. `total` is the games that `replays` are from."""
+    """Render a template as an HTML page, with the styles, the scripts and the data for the replay viewer.
+
+    `values` are passed to the template. Among them, `total` is the number of games that `replays` were chosen
+    from.
+    """
     names = [printable(name, _LONGEST_NAME) for name in names]
     short = short_names(names, _SHORT_NAME)
     values = {"total": len(replays), "endings": list(dict.fromkeys(each.end for each in replays))} | values

@@ -1,4 +1,7 @@
-"""Games as the viewer gets them: every position worked out, so that the page needs no rules."""
+"""Preparing games for the page's viewer.
+
+Every position is worked out here, so that the page needs no rules.
+"""
 
 from collections.abc import Iterable, Sequence
 
@@ -23,7 +26,7 @@ _STDERR_KEPT = 2000
 
 
 class Frame(Struct, array_like=True, omit_defaults=True, gc=False):
-    """A move and what came of it. A cell is an offset in `State.board_text`."""
+    """One move of a replay, and what it changed. A cell is an offset in the text of `State.board_text`."""
 
     move: str
     seat: int
@@ -31,53 +34,55 @@ class Frame(Struct, array_like=True, omit_defaults=True, gc=False):
     marked: list[int]
     time: float | None = None
     said: str | None = None
-    """The engine's evaluation, in words."""
+    """The engine's evaluation of the move as `SCORE|DEPTH|NODES`, or None if it gave none."""
     grade: tuple[int | None, int | None] | None = None
     bank: float | None = None
-    """What the mover has left on its clock."""
+    """How many milliseconds the mover has left on its clock after this move."""
     holdings: list[str] | None = None
-    """By seat; None if unchanged."""
+    """What each seat holds besides the board after this move, or None if that has not changed."""
     status: str | None = None
     sentence: int | None = None
-    """What it does, as an index into the game's sentences."""
+    """The index in `Replay.sentences` of the sentence that explains this move, if it has one."""
     removed: list[int] | None = None
     earned_by: list[int] | None = None
     held: tuple[str, ...] | None = None
-    """These moves were proven to keep the value that a mistake lost."""
+    """If the move was a mistake, the other moves that were proven to keep the value that it lost."""
     held_cells: list[int] | None = None
 
 
 class Replay(Struct, omit_defaults=True, kw_only=True):
+    """One game as the page's viewer reads it, in `scripts/replays.js`."""
+
     number: int
     round: int
     players: list[int]
-    """By seat, each a place in the standings."""
+    """For each seat, the index of its engine in the page's list of names."""
     scores: tuple[float, ...]
     end: str
     culprit: int | None
     length: int
     frames: list[Frame]
-    """Fewer than `length` if a stored move is not legal."""
+    """The game's moves, in order. There are fewer than `length` if a stored move is not legal."""
     opening: int = 0
-    """How many of the moves were given."""
+    """How many of the moves came from the opening, and were not chosen by the engines."""
     banks: list[float] = []
     line: list[int] = []
-    """The cells that won."""
+    """The cells of the winning line, as offsets in the board's text."""
     sentences: list[str] = []
     deciding: int = 0
-    """The number of the move that lost the game or its win, if one did."""
+    """The number, from 1, of the mistake that decided the game, or 0 if no move is known to have done so."""
     verdict: str = ""
-    """This sentence says why a graded game has no deciding move."""
+    """The sentence that says why a graded game has no deciding move."""
     upset: bool = False
     talk: list[tuple[int, int, str]] = []
     detail: str = ""
     exchange: str = ""
-    """The last lines to and from the engine that forfeited."""
+    """The last protocol lines to and from the engine that forfeited."""
     stderr: str = ""
 
 
 def board_of(rules: Game | None) -> dict[str, object] | None:
-    """How to draw the game, and its start."""
+    """Return what the page needs to draw the game's board and starting position, or None if it cannot."""
     if rules is None or not (shape := rules.drawing()):
         return None
     start = rules.start()
@@ -85,7 +90,10 @@ def board_of(rules: Game | None) -> dict[str, object] | None:
 
 
 def build_replays(contents: Contents, wanted: Sequence[int], upset: Flags) -> dict[int, Replay]:
-    """As many of the `wanted` games as the limits allow, by their indexes in the results, in that order."""
+    """Build replays of as many of the `wanted` games as fit the page's limits on games and moves.
+
+    Games are given, and the replays keyed, by their indexes in the results. The order of `wanted` is kept.
+    """
     lengths = contents.survey.lengths * (contents.rules is not None)
     short_list = _within(
         MOST_MOVES, ((game, int(lengths[game])) for game in list(dict.fromkeys(wanted))[:MOST_GAMES])
@@ -101,13 +109,15 @@ def build_replays(contents: Contents, wanted: Sequence[int], upset: Flags) -> di
 
 
 def smaller_by(excess: int, replays: dict[int, Replay]) -> dict[int, Replay]:
-    """Without the last of them, which take up `excess` bytes."""
+    """Return the replays without enough of the later ones to save `excess` bytes of the page."""
     sizes = {game: len(page_json(replay)) for game, replay in replays.items()}
     return {game: replays[game] for game in _within(sum(sizes.values()) - excess, sizes.items())}
 
 
 def page_json(value: object) -> bytes:
-    """JSON that cannot close the script element which holds it."""
+    """Encode a value as JSON with every `<` escaped, so that it cannot close the script
+    element that holds it.
+    """
     return json.encode(value).replace(b"<", rb"\u003c")
 
 
@@ -121,7 +131,7 @@ def _within(budget: int, costs: Iterable[tuple[int, int]]) -> list[int]:
 
 
 def replay_of(record: Record, grades: Grades | None, rules: Game | None, places: list[int]) -> Replay:
-    """`places` has, by seat, an index into the page's names."""
+    """Build the replay of one game. `places` has, for each seat, its engine's index in the page's names."""
     if rules and grades:
         grades = with_movers(rules, record, grades)
     mistake = deciding_move(record, grades)
@@ -198,7 +208,7 @@ def _play_through(replay: Replay, state: State, record: Record, judged: Grades) 
 
 
 def _evaluation(said: Evaluation | None) -> str | None:
-    """`SCORE|DEPTH|NODES`, each empty if the engine did not say."""
+    """Return an engine's evaluation as `SCORE|DEPTH|NODES`, leaving empty any part that it did not give."""
     if said is None:
         return None
     score = "" if said.score is None else f"{said.score:+}" if said.score else "0"

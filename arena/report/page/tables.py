@@ -22,29 +22,35 @@ _MOST_CROSSTABLES = 10
 MOST_SECTIONS = 200
 _MISTAKES_SHOWN = 3
 _MOST_OPPONENT_ROWS = 4000
-"""In all the sections together."""
+"""The most rows of results against opponents that all the engines' sections may have between them."""
 
 
 class Cell(NamedTuple):
+    """One cell of a crosstable: the results of the row's engine against the column's."""
+
     share: float | None
-    """None if no game tells between the two."""
+    """The row's score against the column, from 0 to 1, or None if no game compares the two."""
     counts: list[int]
-    """Won, drawn and lost."""
+    """How many games the row's engine won, drew and lost against the column's."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class PoolTable:
+    """What the page needs to show one pool's standings and crosstable."""
+
     pool: Pool
     first_place: int
-    """The place of its strongest engine, among all pools."""
+    """The index of this pool's strongest engine in the list of the engines of all pools."""
     lowest: float
     span: float
-    """Of its ratings and their intervals."""
+    """The width in Elo of the table's scale, which starts at `lowest` and covers every
+    rating and interval.
+    """
     crosstable: list[list[Cell]]
-    """Of the top engines only, if there are many."""
+    """The rows of the pool's head-to-head table, which has only the top engines if there are many."""
 
     def position(self, elo: float) -> float:
-        """In percent of the way along the scale."""
+        """Return where a rating lies on the table's scale, as a percentage of its width."""
         return round(100 * (elo - self.lowest) / self.span, 1)
 
 
@@ -78,21 +84,25 @@ def _rows(contents: Contents, pool: Pool, first_place: int) -> Iterator[list[Cel
 
 
 class Result(NamedTuple):
-    """An engine's games against one opponent, or from one seat."""
+    """One engine's results against one opponent, or from one seat."""
 
     key: int
-    """The opponent's place, or the seat from 0."""
+    """The opponent's place in the standings, or else the seat, counting from 0."""
     counts: list[int]
-    """Won, drawn and lost."""
+    """How many of these games the engine won, drew and lost."""
     score: float
 
 
 @dataclass(frozen=True, kw_only=True)
 class Section:
+    """What the page shows in one engine's own section."""
+
     place: int
     player: Player
     opponents: list[Result]
-    """Those nearest to it in the standings, if there are too many."""
+    """The engine's results against each opponent, or against those nearest in the standings
+    if it met too many.
+    """
     opponents_met: int
     seats: list[Result]
     time: TimeUsed | None
@@ -102,7 +112,9 @@ class Section:
 
 
 def mistaken_games(contents: Contents) -> list[int]:
-    """The games that the sections draw a mistake from."""
+    """Return the games, as indexes in the results, that hold the worst mistakes of the
+    engines with sections.
+    """
     accuracy = contents.survey.accuracy
     return (
         [game for engine in accuracy.engines[:MOST_SECTIONS] for game, _ in engine.worst] if accuracy else []
@@ -150,7 +162,10 @@ def engine_sections(contents: Contents, selection: Selection, replays: Mapping[i
 def _mistakes_by_place(
     replays: Iterable[Replay], *, only_exact: bool
 ) -> dict[int, list[tuple[Replay, Mistake]]]:
-    """The costliest first. They fill in for an engine with few mistakes that decided a game."""
+    """Return the mistakes in the replays, grouped by their engine's place and with the costliest first.
+
+    They fill the section of an engine that made few mistakes which decided a game.
+    """
     mistakes = [
         (replay, Mistake(ply, frame.move, Grade(*frame.grade, held=frame.held or (), seat=frame.seat)))
         for replay in replays
@@ -166,7 +181,9 @@ def _mistakes_by_place(
 
 
 def _first_few(mistakes: list[tuple[Replay, Mistake]]) -> list[tuple[Replay, Mistake]]:
-    """Engines repeat themselves, so a mistake made again after the same moves is shown once."""
+    """Return the first few mistakes to show, skipping any that repeats an earlier one after
+    the same moves.
+    """
     distinct: dict[tuple[str, ...], tuple[Replay, Mistake]] = {}
     for replay, mistake in mistakes:
         distinct.setdefault(tuple(frame.move for frame in replay.frames[: mistake.ply]), (replay, mistake))

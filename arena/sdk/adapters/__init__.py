@@ -1,1 +1,5 @@
-"""The shapes that course submissions commonly have. `SIGNS` is the pattern by which each is recognised."""
+"""Adapters for the shapes that course submissions commonly have.
+
+Each module gives `choose(bot, state, turn)`, which calls the submission, and `SIGNS`, a regular expression
+that recognises such a submission's source.
+"""

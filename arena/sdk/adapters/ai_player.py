@@ -1,4 +1,7 @@
-"""`AIPlayer(number).get_alpha_beta_move(board)`, on an array with row 0 at the top."""
+"""The adapter for a bot that is called as `AIPlayer(number).get_alpha_beta_move(board)`.
+
+The board is an array with row 0 at the top.
+"""
 
 from __future__ import annotations
 

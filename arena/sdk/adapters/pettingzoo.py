@@ -1,4 +1,7 @@
-"""`choose_action(observation, ..., action_mask)`, as a function or a method, on PettingZoo's planes."""
+"""The adapter for a bot with a function or method `choose_action(observation, ..., action_mask)`.
+
+The observation is the planes that PettingZoo's Connect Four gives.
+"""
 
 from __future__ import annotations
 
@@ -16,8 +19,11 @@ GAMES = ["connect4"]
 agents: dict[int, Any] = {}
 
 
-def called(function: Any, *first: Any, **offered: Any) -> Any:
-    """With those of `offered` that it takes, and None for anything else that it needs."""
+def call_with(function: Any, *first: Any, **offered: Any) -> Any:
+    """Call `function` with the arguments `first`, and with those keywords of `offered` that it accepts.
+
+    Any other parameter that has no default is passed None.
+    """
     rest = [
         each
         for each in [*signature(function).parameters.values()][len(first) :]
@@ -41,7 +47,7 @@ def choose(bot: Any, state: State, turn: Turn) -> Any:
         classes = [each for each in own if hasattr(each, "choose_action")]
         env = SimpleNamespace(agents=["player_0", "player_1"], action_space=Inert)
         agents[turn.seat] = (
-            called(classes[-1], env=env, player_name=env.agents[turn.seat - 1]) if classes else bot
+            call_with(classes[-1], env=env, player_name=env.agents[turn.seat - 1]) if classes else bot
         )
     mask = np.array([move in state.legal_moves() for move in state.game.actions], np.int8)
-    return called(agents[turn.seat].choose_action, state.to_array(), action_mask=mask, reward=0.0)
+    return call_with(agents[turn.seat].choose_action, state.to_array(), action_mask=mask, reward=0.0)

@@ -1,1 +1,1 @@
-"""Results in files: our own exports, and what other tools and people write."""
+"""Importing results from files: the arena's own exports, and what other tools and people write."""

@@ -1,4 +1,4 @@
-"""Games from a table: a header, then a row a game."""
+"""Reading games from a CSV table, which has a header and then a row for each game."""
 
 import csv
 import re
@@ -47,7 +47,7 @@ _SERIAL = re.compile(r"(game|g)?[ #]*[0-9.]*", re.IGNORECASE)
 
 
 class _Header:
-    """Where each column that we know is."""
+    """A table's header row, with the position of each column that the arena understands."""
 
     def __init__(self, cells: Sequence[str]) -> None:
         self.headings = [re.sub(r"[\W_]", "", plain(cell)) for cell in cells]
@@ -62,10 +62,13 @@ class _Header:
         self.complete = {"first", "second", self._outcome} <= self.places.keys()
 
     def repeated(self) -> str | None:
+        """Return a heading that the arena reads and that stands over two columns, or None
+        if there is none.
+        """
         used = (self.headings[place] for place in self.places.values())
         return next((heading for heading in used if self.headings.count(heading) > 1), None)
 
-    def entry(self, line: int, cells: Sequence[str]) -> ImportedGame:
+    def to_game(self, line: int, cells: Sequence[str]) -> ImportedGame:
         if any(cells[len(self.headings) :]):
             raise ValueError(
                 "it has more cells than the header. Put quotes round a cell with a separator in it"
@@ -129,7 +132,10 @@ def _rows(lines: Iterable[str], delimiter: str, first_line: int) -> Iterator[tup
 
 
 def _find_header(lines: Iterator[str]) -> tuple[int, str, _Header]:
-    """Passes over any title. Returns the header's line and its delimiter too."""
+    """Skip any title, and return the header's line number, the table's delimiter and the header.
+
+    Raises `UnreadableError` if no usable header comes before the games.
+    """
     for number, line in enumerate(islice(lines, _MOST_TITLE_LINES), 1):
         for delimiter in _DELIMITERS:
             for _, cells in _rows([line[:50_000]], delimiter, number):
@@ -158,13 +164,13 @@ def read_csv(lines: Iterable[str]) -> Iterator[ImportedGame]:
         if not any(cells) or (cells[0].startswith(("#", "```")) and not any(cells[1:])):
             continue
         try:
-            entry = header.entry(line, cells)
+            imported = header.to_game(line, cells)
             # A stray quote runs on into the rows below, whose games would vanish.
             if any(cell.partition("\n")[2].count(delimiter) >= 2 for cell in cells if "\n" in cell):
                 raise ValueError("a cell runs on over other rows. Is a closing quote missing?")
         except ValueError as error:
-            # Joined files repeat the header.
+            # A row that is no game may be the header again, as files that were joined repeat it.
             if not (header := _Header(cells)).complete:
                 raise UnreadableError(line, error) from None
         else:
-            yield entry
+            yield imported

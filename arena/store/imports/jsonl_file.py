@@ -1,4 +1,4 @@
-"""Games from lines of JSON, as `arena export` writes them."""
+"""Reading games from lines of JSON, as `arena export` writes them."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -38,7 +38,7 @@ _decode = msgspec.json.Decoder(_Line, strict=False).decode
 _decode_object = msgspec.json.Decoder(dict[str, Any]).decode
 
 
-def _parsed(text: str) -> _Line:
+def _parse_line(text: str) -> _Line:
     try:
         return _decode(text)
     except msgspec.ValidationError:
@@ -63,8 +63,8 @@ def _grades(line: _Line) -> Grades | None:
     ]
 
 
-def _entry(number: int, text: str) -> ImportedGame:
-    line = _parsed(text)
+def _read_game(number: int, text: str) -> ImportedGame:
+    line = _parse_line(text)
     versions = tuple(version or "" for version in line.versions or ())
     return ImportedGame(
         line=number,
@@ -89,12 +89,12 @@ def _entry(number: int, text: str) -> ImportedGame:
 
 def read_jsonl(lines: Iterable[str]) -> Iterator[ImportedGame]:
     for number, line in enumerate(lines, 1):
-        # An array with one object a line is as good.
+        # A JSON array with one object on each line is read too.
         text = line.strip().removeprefix("[").removesuffix("]").removesuffix(",")
         if not text or text.startswith(("#", "//", "```")):
             continue
         try:
-            yield _entry(number, text)
+            yield _read_game(number, text)
         except msgspec.ValidationError as error:
             raise UnreadableError(number, re.sub(r"`(\$\.)?", "'", str(error))) from None
         except (msgspec.DecodeError, RecursionError):

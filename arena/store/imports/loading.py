@@ -1,4 +1,4 @@
-"""From a file of results, in whichever format, to columns."""
+"""Loading a file of results, in any of the formats, into the arrays that ratings are computed from."""
 
 import re
 import unicodedata
@@ -26,7 +26,7 @@ from arena.text import counted, listed, printable, quoted
 
 MOST_GAMES = 20_000_000
 LONGEST_NAME = 1000
-"""Of a player, a version or a game, in characters."""
+"""The most characters allowed in the name of a player, a version or a game."""
 
 _Reader = Callable[[Iterable[str]], Iterator[ImportedGame]]
 _JSON_START = re.compile(r'\s*+\[?\s*+\{\s*+"')
@@ -42,7 +42,10 @@ _CHESS = ("standard", "normal", "from position")
 
 
 def _reader(path: Path, lines: Lines) -> _Reader:
-    """The content decides, since a pipe has no suffix and `arena export > games.csv` has the wrong one."""
+    """Return the function that reads this file's format, judged by its content and only then by its suffix.
+
+    A pipe has no suffix, and `arena export > games.csv` has the wrong one.
+    """
     for line in islice(lines, 100):
         if _JSON_START.match(line):
             return read_jsonl
@@ -62,7 +65,7 @@ def _game_named(name: str) -> str:
 
 @lru_cache(maxsize=64)
 def _speller(game: str) -> Callable[[str], str] | None:
-    """Gives the moves that a word stands for. None if the game is not one of ours."""
+    """Return a function that turns one word into the game's moves, or None if the game is not one of ours."""
     try:
         rules = load_game(game) if game else None
     except InputError:
@@ -71,51 +74,54 @@ def _speller(game: str) -> Callable[[str], str] | None:
 
 
 def _in_our_notation(game: str, moves: str) -> str:
-    """`4453` and `D D E C` as `d d e c`, if the game is one of ours."""
+    """Respell moves such as `4453` or `D D E C` as `d d e c`. In a game not ours, only tidy the spaces."""
     if spell := _speller(game):
         with suppress(ValueError):
             return " ".join(map(spell, moves.lower().replace(",", " ").split()))
     return " ".join(moves.split())
 
 
-def _normalise(entry: ImportedGame) -> None:
-    """Full-width digits and letters, and odd spaces, as plain ones."""
+def _normalise(imported: ImportedGame) -> None:
+    """Replace full-width digits and letters, and odd spaces, in a game's id, round, opening and moves."""
     for field in ("id", "round", "opening", "moves"):
-        if text := getattr(entry, field):
-            setattr(entry, field, unicodedata.normalize("NFKC", text).strip())
+        if text := getattr(imported, field):
+            setattr(imported, field, unicodedata.normalize("NFKC", text).strip())
 
 
 def _too_long(what: str) -> str:
     return f"{what} is over the limit of {LONGEST_NAME:,} characters"
 
 
-def _entries(read: _Reader, lines: Lines, left_out: dict[str, list[int]]) -> Iterator[ImportedGame]:
-    """The games that can be rated. The lines of the others are added to `left_out`."""
-    for entry in read(lines):
-        if entry.scores is None:
-            left_out.setdefault("with no result", []).append(entry.line)
+def _ratable_games(read: _Reader, lines: Lines, left_out: dict[str, list[int]]) -> Iterator[ImportedGame]:
+    """Yield the games of a file that can be rated. Add the others' line numbers to `left_out`, by reason."""
+    for imported in read(lines):
+        if imported.scores is None:
+            left_out.setdefault("with no result", []).append(imported.line)
         elif (
-            len(entry.players) > 1
-            and len(set(entry.players)) == 1
-            and all(entry.players)
-            and len(set(entry.versions)) < 2
+            len(imported.players) > 1
+            and len(set(imported.players)) == 1
+            and all(imported.players)
+            and len(set(imported.versions)) < 2
         ):
-            left_out.setdefault("of an engine against itself", []).append(entry.line)
+            left_out.setdefault("of an engine against itself", []).append(imported.line)
         else:
-            if len(entry.game) > LONGEST_NAME:
-                raise UnreadableError(entry.line, _too_long("the name of the game"))
-            if not f"{entry.id}{entry.round}{entry.opening}{entry.moves}".isascii():
-                _normalise(entry)
-            if entry.game:
-                entry.game = _game_named(entry.game)
-            if not entry.versions:
-                entry.opening = _in_our_notation(entry.game, entry.opening)
-                entry.moves = entry.moves and _in_our_notation(entry.game, entry.moves)
-            yield entry
+            if len(imported.game) > LONGEST_NAME:
+                raise UnreadableError(imported.line, _too_long("the name of the game"))
+            if not f"{imported.id}{imported.round}{imported.opening}{imported.moves}".isascii():
+                _normalise(imported)
+            if imported.game:
+                imported.game = _game_named(imported.game)
+            if not imported.versions:
+                imported.opening = _in_our_notation(imported.game, imported.opening)
+                imported.moves = imported.moves and _in_our_notation(imported.game, imported.moves)
+            yield imported
 
 
 class _Columns:
-    """Gathers entries. Games have few distinct results, so each is checked only once."""
+    """A collector that turns imported games into arrays.
+
+    Many games share their players and result, so each such combination is checked and stored only once.
+    """
 
     def __init__(self) -> None:
         self.game, self._game_line = "", 0
@@ -125,50 +131,54 @@ class _Columns:
         self.rounds: dict[str, int] = {"": UNKNOWN}
         self.players, self.scores, self.culprits, self.ends = array("q"), array("d"), array("q"), array("q")
         self.rows = array("q")
-        """For each game: its id, round, opening, hash of the moves, and distinct result."""
+        """Five numbers for each game: its id, round, opening, hash of its moves, and the
+        index of its result.
+        """
         self._results: dict[tuple[object, ...], int] = {}
 
-    def add(self, entry: ImportedGame) -> None:
-        if entry.game and entry.game != self.game:
-            self._name_game(entry)
-        key = (entry.players, entry.versions, entry.scores, entry.end, entry.culprit)
+    def add(self, imported: ImportedGame) -> None:
+        if imported.game and imported.game != self.game:
+            self._name_game(imported)
+        key = (imported.players, imported.versions, imported.scores, imported.end, imported.culprit)
         if (result := self._results.get(key)) is None:
-            result = self._results[key] = self._add_result(entry)
-        if (number := self.rounds.get(entry.round)) is None:
-            number = self.rounds[entry.round] = _whole(entry.round) or -len(self.rounds)
-        opening = self.openings.setdefault(entry.opening, len(self.openings)) if entry.opening else NO_OPENING
-        # Only a forfeit can really have no moves.
-        known = entry.moves is not None and (entry.moves or entry.culprit)
+            result = self._results[key] = self._add_result(imported)
+        if (number := self.rounds.get(imported.round)) is None:
+            number = self.rounds[imported.round] = _whole(imported.round) or -len(self.rounds)
+        opening = (
+            self.openings.setdefault(imported.opening, len(self.openings)) if imported.opening else NO_OPENING
+        )
+        # Empty moves mean that the file left them out, unless the game was forfeited before its first move.
+        known = imported.moves is not None and (imported.moves or imported.culprit)
         self.rows.fromlist(
-            [_whole(entry.id), number, opening, hash(entry.moves) | 1 if known else UNKNOWN, result]
+            [_whole(imported.id), number, opening, hash(imported.moves) | 1 if known else UNKNOWN, result]
         )
         if len(self.rows) > 5 * MOST_GAMES:
             raise ValueError(f"a file may hold up to {MOST_GAMES:,} games")
 
-    def _name_game(self, entry: ImportedGame) -> None:
+    def _name_game(self, imported: ImportedGame) -> None:
         if self.game:
             raise ValueError(
-                f"this game is {quoted(entry.game)}, and that on line {self._game_line} is "
+                f"this game is {quoted(imported.game)}, and that on line {self._game_line} is "
                 f"{quoted(self.game)}. Ratings in different games cannot be joined: split the file"
             )
-        self.game, self._game_line = entry.game, entry.line
+        self.game, self._game_line = imported.game, imported.line
 
-    def _add_result(self, entry: ImportedGame) -> int:
-        seats, scores = len(entry.players), entry.scores or ()
+    def _add_result(self, imported: ImportedGame) -> int:
+        seats, scores = len(imported.players), imported.scores or ()
         if not 2 <= seats <= schema.MOST_SEATS:
             raise ValueError(f"a game needs 2 to {schema.MOST_SEATS} players")
-        if not all(entry.players):
-            raise ValueError(f"the player in seat {entry.players.index('') + 1} has no name")
-        if max(map(len, entry.players + entry.versions)) > LONGEST_NAME:
+        if not all(imported.players):
+            raise ValueError(f"the player in seat {imported.players.index('') + 1} has no name")
+        if max(map(len, imported.players + imported.versions)) > LONGEST_NAME:
             raise ValueError(_too_long("a player's name or version"))
-        for kind, values in (("score", scores), ("version", entry.versions or scores)):
+        for kind, values in (("score", scores), ("version", imported.versions or scores)):
             if len(values) != seats:
                 raise ValueError(f"it has {seats} players and {counted(len(values), kind)}")
         self.seats = self.seats or seats
         if seats != self.seats:
             raise ValueError(f"it has {seats} seats, and the games before it have {self.seats}")
-        end, culprit = ending(scores, entry.end, entry.culprit)
-        for name, version in zip(entry.players, entry.versions or [""] * seats, strict=True):
+        end, culprit = ending(scores, imported.end, imported.culprit)
+        for name, version in zip(imported.players, imported.versions or [""] * seats, strict=True):
             identity = (name if version else _as_typed(name), version)
             self.players.append(self.engines.setdefault(identity, len(self.engines)))
         if len(self.engines) > MOST_ENGINES:
@@ -180,17 +190,22 @@ class _Columns:
 
 
 def _as_typed(name: str) -> str:
-    """Without a terminal's colours, and with accents as a keyboard gives them."""
+    """Return a name without a terminal's colour codes, and with its accents composed as a
+    keyboard types them.
+    """
     return unicodedata.normalize("NFC", _COLOUR.sub("", name) or name)
 
 
 def _whole(text: str) -> int:
-    """0 for anything but a positive whole number."""
+    """Return the positive whole number that `text` spells, or 0 if it spells none."""
     return int(match[1]) if (match := _WHOLE_NUMBER.fullmatch(text)) else 0
 
 
 def _without_filler_round(games: Games) -> Games:
-    """Tools that have no rounds put every game in round 1. In a real round no seating comes twice."""
+    """Return the games with their rounds marked unknown, if the file's one round number is only a filler.
+
+    Tools that have no rounds put every game in round 1. In a real round, no seating comes twice.
+    """
     if (games.round == games.round[0]).all() and len(classify(*games.players.T)[1]) < len(games):
         return replace(games, round=np.full_like(games.round, UNKNOWN))
     return games
@@ -202,18 +217,21 @@ def _left_out(path: Path, reason: str, lines: list[int]) -> str:
 
 
 def load_file(path: Path) -> Results:
-    """Two versions of one engine have the same name here."""
+    """Load the games of a CSV, JSONL or PGN file. Two versions of one engine are two engines with one name.
+
+    Raises `InputError`, with the line at fault, if the file cannot be read or has no games to rate.
+    """
     lines, columns = Lines(path), _Columns()
     left_out: dict[str, list[int]] = {}
     try:
         if not any(map(str.strip, lines)):
             raise InputError(f"{path} is empty.")
         read = _reader(path, lines)
-        for entry in _entries(read, lines, left_out):
+        for imported in _ratable_games(read, lines, left_out):
             try:
-                columns.add(entry)
+                columns.add(imported)
             except ValueError as error:
-                raise UnreadableError(entry.line, error) from None
+                raise UnreadableError(imported.line, error) from None
     except UnreadableError as error:
         message = printable(str(error), 400)
         raise InputError(f"{path}, {message}{'' if message.endswith('?') else '.'}") from None
@@ -235,7 +253,7 @@ def load_file(path: Path) -> Results:
         path=path,
         rows=range(len(ids)),
         engines=tuple(range(len(names))),
-        entries=partial(_entries, read, lines, {}),
+        entries=partial(_ratable_games, read, lines, {}),
     )
     return Results(
         game=columns.game,

@@ -1,4 +1,4 @@
-"""Games from PGN. Moves are taken as words and not checked, so the game may be any."""
+"""Reading games from PGN. Moves are taken as words and are not checked, so they may be of any game."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -11,7 +11,7 @@ TAG_START = re.compile(r'\s*+\[\s*+\w++\s*+"')
 
 _TAG = re.compile(r'\s*+\[\s*+(\w++)\s*+"((?:[^"\\]++|\\.)*+)"\s*+\]\s*+')
 _CARELESS_TAG = re.compile(r'\s*+\[\s*+(\w++)\s*+"(.*)"\s*+\]\s*+')
-"""With quotes or backslashes that were not escaped."""
+"""Matches a tag whose value has quotes or backslashes that were not escaped."""
 _TOKEN = re.compile(r"\{[^}]*+\}?|;.*|[()]|\$[0-9]++|[0-9]++\.++(?!5-)|[^\s{;()$]++")
 _RESULTS = frozenset(["1-0", "0-1", "1/2-1/2", "½-½", "0.5-0.5", "*"])
 _ONCE_A_GAME = frozenset(["event", "round", "white", "black", "result"])
@@ -25,7 +25,7 @@ _CHESS_START = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1"
 
 
 class _Game:
-    """One game, as far as it has been read."""
+    """One game of a PGN file, as far as it has been read."""
 
     def __init__(self, line: int) -> None:
         self.line = line
@@ -33,19 +33,19 @@ class _Game:
         self.moves: list[str] = []
         self.result = ""
         self.comment = ""
-        """The start of the last one."""
+        """The start of the game's latest comment, which may say how the game ended."""
         self._book = 0
         self._depth = 0
         self._size = 0
 
     def count(self, text: str) -> None:
-        """Adds a line of any kind to the game's size."""
+        """Add a line's length to the game's size. Raises `UnreadableError` once the game is too large."""
         self._size += len(text)
         if self._size > LONGEST_LINE:
             raise UnreadableError(self.line, f"the game is over the limit of {LONGEST_LINE >> 20} MB")
 
     def read(self, text: str, line: int) -> bool:
-        """Takes a line of moves. Returns whether it ends inside a comment."""
+        """Read a line of moves into the game, and return whether the line ends inside a comment."""
         token = ""
         for token in _TOKEN.findall(text):
             first = token[0]
@@ -66,7 +66,7 @@ class _Game:
                 self.moves.append(move)
         return token.startswith("{") and not token.endswith("}")
 
-    def entry(self) -> ImportedGame:
+    def to_game(self) -> ImportedGame:
         # These stand for "unknown", unless a version shows that an engine really has that name.
         unknown = () if "whiteversion" in self.tags else ("?", "-")
         tags = {name: from_tag(value.strip()) for name, value in self.tags.items() if value not in unknown}
@@ -100,7 +100,10 @@ class _Game:
         return tagged or final
 
     def _ending(self, tags: dict[str, str]) -> str:
-        """cutegames has a tag of its own, and Cute Chess's short form only a comment."""
+        """Return the file's words for how the game ended, from a tag or else from the last comment.
+
+        cutegames has a tag of its own for this, and Cute Chess's short form has only the comment.
+        """
         if said := tags.get("adjudicated") or tags.get("termination") or tags.get("terminationdetails"):
             return said
         verdict = _VERDICT.search(" ".join(self.comment.split()))
@@ -116,14 +119,14 @@ class _Game:
 
 
 class _Comment:
-    """One that runs over several lines."""
+    """A PGN comment that runs over several lines, and whose end is being looked for."""
 
     def __init__(self, line: int) -> None:
         self.unclosed = UnreadableError(line, "a comment starts here and is never closed")
         self._holds_tag = False
 
     def rest_of(self, text: str) -> str | None:
-        """What follows the comment's end in this line, if it ends."""
+        """Return what follows the comment's end in this line, or None if the comment goes on."""
         inside, closed, rest = text.partition("}")
         self._holds_tag |= bool(TAG_START.match(inside))
         # The brace of a later game's comment would close it, and the games between would vanish.
@@ -133,7 +136,7 @@ class _Comment:
 
 
 def _tags(text: str, line: int) -> tuple[list[tuple[str, str]], str]:
-    """The tags that start a line, and the rest of it."""
+    """Return the PGN tags that start a line, each as (lower-case name, value), and the rest of the line."""
     if usual := _TAG.fullmatch(text):
         return [(usual[1].casefold(), usual[2])], ""
     tags, position = [], 0
@@ -164,7 +167,7 @@ def read_pgn(lines: Iterable[str]) -> Iterator[ImportedGame]:
             for name, value in tags:
                 if not game.tags or game.moves or game.result or (name in game.tags and name in _ONCE_A_GAME):
                     if game.tags:
-                        yield game.entry()
+                        yield game.to_game()
                     game = _Game(line)
                 game.tags[name] = value
         if text and game.read(text, line):
@@ -172,4 +175,4 @@ def read_pgn(lines: Iterable[str]) -> Iterator[ImportedGame]:
     if comment:
         raise comment.unclosed
     if game.tags:
-        yield game.entry()
+        yield game.to_game()

@@ -1,4 +1,4 @@
-"""What the readers of results share: lines, and a game as a file gives it."""
+"""What the readers of result files share: a file's lines, a game as a file gives it, and reading scores."""
 
 import io
 import re
@@ -18,14 +18,14 @@ from arena.text import quoted
 
 _NOT_UTF_8 = "this is not UTF-8 text, which a file of this size must be"
 _ROUNDING = 0.011
-"""Lets 0.33 stand for a third."""
+"""How far a game's scores may be from adding up to 1, so that 0.33 can stand for a third."""
 _FORFEIT = re.compile(
     r"\b(?:(?P<time>^time|time ?(?:forfeit|out|loss)|(?:on|out of) time)"
     r"|(?P<illegal>^illegal|illegal move(?:\W.{0,40})?|rules infraction)"
     r"|(?P<crash>crash(?:e[ds])?|abandoned|disconnect(?:s|ed|ion)?|stalled connection|connection stalls)"
     r"|(?P<memory>^memory|out of memory)|(?P<protocol>^protocol))\.?$"
 )
-"""At the end of the text only, since a player's name may come first."""
+"""Matches the words for a forfeit. They must end the text, since a player's name may come before them."""
 # A spreadsheet takes 1-0 for January 2000.
 _WORDS = {
     **dict.fromkeys(["win", "won", "white", "first", "+/-", "+-", "+:-", "jan-00"], "1-0"),
@@ -41,24 +41,24 @@ _SHARE = re.compile(
 _BETWEEN_SHARES = re.compile(r"(?<!e)-|:")
 LARGEST_FILE = 16 * 2**30
 LARGEST_IN_MEMORY = 128 * 2**20
-"""Also the limit for a pipe and for UTF-16."""
+"""The size in bytes of the largest file that is read whole. A pipe or a UTF-16 file cannot be larger."""
 LONGEST_LINE = 16 * 2**20
 
 
 class ImportedGame(Struct, kw_only=True, gc=False):
-    """What the file does not say is empty."""
+    """One game as a file of results gives it. A field that the file does not give is empty or None."""
 
     line: int
     players: tuple[str, ...]
     scores: tuple[float, ...] | None
-    """None for an unfinished game."""
+    """The score of each seat, or None for an unfinished game."""
     id: str = ""
     game: str = ""
     round: str = ""
     opening: str = ""
-    """Its moves with spaces between, or any other text that is equal for equal openings."""
+    """The opening's moves with spaces between them, or any other text that is equal for equal openings."""
     moves: str | None = None
-    """With spaces between."""
+    """The game's moves with spaces between them, or None if the file does not give them."""
     end: str = ""
     culprit: str = ""
     detail: str = ""
@@ -70,19 +70,22 @@ class ImportedGame(Struct, kw_only=True, gc=False):
 
 
 class UnreadableError(Exception):
-    """A part of a file that makes no sense."""
+    """A line of a results file cannot be understood. The message gives its number and the cause."""
 
     def __init__(self, line: int, cause: object) -> None:
         super().__init__(f"line {line}: {cause}")
 
 
 def plain(text: str) -> str:
-    """In lower case, with full-width letters as plain ones and a sign such as ½ as two numbers."""
+    """Return text in a form for comparing: trimmed, in lower case, and with signs such as ½ spelled out."""
     return unicodedata.normalize("NFKC", text).casefold().strip()
 
 
 def shares(scores: Sequence[float]) -> tuple[float, ...]:
-    """Scores that add up to 1. Raises ValueError."""
+    """Return a game's scores, rescaled to add up to exactly 1 if they were rounded.
+
+    Raises `ValueError` if they do not share one point.
+    """
     total = sum(scores)
     if not abs(total - 1) <= _ROUNDING or min(scores) < 0:
         raise ValueError("the scores must share one point, as 1 and 0 or 0.5 and 0.5 do")
@@ -91,7 +94,10 @@ def shares(scores: Sequence[float]) -> tuple[float, ...]:
 
 @lru_cache(maxsize=256)
 def parse_result(text: str) -> tuple[float, ...] | None:
-    """By seat; None if unfinished. One number is the first seat's score. Raises ValueError."""
+    """Return each seat's score from a result such as `1-0` or `draw`, or None for an unfinished game.
+
+    A single number is the first seat's score. Raises `ValueError` if the text is not a result.
+    """
     word = plain(text).translate(_SPELLINGS)
     if word in ("", "*", "?"):
         return None
@@ -106,7 +112,10 @@ def parse_result(text: str) -> tuple[float, ...] | None:
 
 
 def ending(scores: tuple[float, ...], end: str, culprit: str) -> tuple[str, int]:
-    """One of our endings, and the seat that forfeited or 0. Raises ValueError."""
+    """Translate a file's words for a game's end into one of our endings, and the seat that forfeited or 0.
+
+    Raises `ValueError` if the `culprit` does not agree with the scores or with the ending.
+    """
     match = _FORFEIT.search(plain(end[-200:]).replace("_", " "))
     forfeit = match and match.lastgroup
     losers = [str(seat) for seat, score in enumerate(scores, 1) if score == 0]
@@ -123,7 +132,10 @@ def ending(scores: tuple[float, ...], end: str, culprit: str) -> tuple[str, int]
 
 
 class Lines:
-    """A small file or a pipe is kept in memory. A large one is read from disk each time."""
+    """The lines of a text file, which can be iterated over more than once.
+
+    A small file or a pipe is kept in memory. A large file is read from disk each time.
+    """
 
     def __init__(self, path: Path) -> None:
         self._path = path
@@ -150,7 +162,7 @@ class Lines:
                 yield text.removeprefix("\ufeff")
 
     def _encoding(self, head: bytes) -> str:
-        """The encoding of a large file, going by the whole lines among its first bytes."""
+        """Return the encoding of a large file, judging by the whole lines among its first bytes."""
         if b"\0" in head:
             raise UnreadableError(head.count(b"\n", 0, head.index(b"\0")) + 1, _NOT_UTF_8)
         decoded = decode(head.rpartition(b"\n")[0], self._path)

@@ -1,4 +1,4 @@
-// Drawing a position on a grid, and what that shares with the rings. A hole is one unit across.
+// Drawing a position on a grid, and the helpers that rings.js shares. A hole is one unit across.
 
 // Each seat has a shape as well as a colour.
 const EMBLEMS = {
@@ -11,11 +11,11 @@ const DISC = 0.41;
 
 const circle = (x, y, r, kind) => svg("circle", { cx: x, cy: y, r, class: kind });
 const circlePath = (x, y, r) => `M${x - r} ${y}a${r} ${r} 0 1 0 ${2 * r} 0a${r} ${r} 0 1 0 ${-2 * r} 0z`;
-// Set large and then shrunk, because WebKit draws no font of less than a pixel.
+// Text is set large and then shrunk, because WebKit draws no font of less than a pixel.
 const caption = (x, y, size, text, kind = "label") =>
   svg("text", { "font-size": 100, transform: `translate(${x} ${y}) scale(${size / 100})`, dy: "0.33em", class: kind }, text);
 
-/** Nothing, unless `seat` is one. */
+/** Draw a disc of `seat` centred on (x, y). Returns null if `seat` is none, as for an empty cell. */
 function disc(seat, x, y, radius = DISC) {
   if (!EMBLEMS[seat]) return null;
   const place = `translate(${x} ${y}) scale(${radius / DISC})`;
@@ -70,7 +70,7 @@ function drawGrid({ cells, marked, removed, earnedBy, held, line }, moving) {
   );
 }
 
-/** The board after `ply` moves, in the shape that its game asks for. With `moving`, the move is seen to happen. */
+/** Draw the board after `ply` moves, in its game's shape. With `moving`, the last move is animated. */
 function drawBoard(game, ply, moving = false) {
   const board = { grid: drawGrid, rings: drawRings }[report.board.shape](positionAt(game, ply), moving);
   const label = `Game ${game.number} after ${counted(ply, "move")}`;

@@ -32,7 +32,7 @@ function clockFace(ms) {
   return `${Math.floor(tenths / 600)}:${((tenths % 600) / 10).toFixed(1).padStart(4, "0")}`;
 }
 
-/** Makes `item` the current one of `box`, and scrolls the box, never the page, to show it. */
+/** Mark `item` as the current one in `box`, and scroll the box, never the page, to show it. */
 function makeCurrent(box, item) {
   for (const each of all("[aria-current]", box)) each.removeAttribute("aria-current");
   if (!item) return;

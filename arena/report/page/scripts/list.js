@@ -8,7 +8,8 @@ const listing = { games: [], shown: 0 };
 const filter = (name) => byId("filters").elements[name];
 const chosenFilters = () => (byId("filters") ? FILTERS.map((name) => [name, filter(name).value]).filter(([, value]) => value) : []);
 
-/** By value, each with its label and its test. `seat` is that of the chosen engine. */
+/** Return the choices of the result filter, as [label, test] by value. A test takes a game and the seat of
+    the chosen engine. */
 function resultChoices(forEngine) {
   const ofEngine = {
     won: ["It won", hasWon],
@@ -52,7 +53,7 @@ function showMoreRows(atLeast = 0) {
   byId("more").hidden = until >= listing.games.length;
 }
 
-/** `values` has a value for some of FILTERS. One that a filter does not offer counts as none. */
+/** Set the filters from `values`, and list the games that pass. A value that a filter lacks is ignored. */
 function applyFilters(values) {
   const choose = (name) => {
     filter(name).value = values.get(name) ?? "";
@@ -85,7 +86,7 @@ function filterTo(values) {
   markOpenGame();
 }
 
-/** The open game's row is the list's one stop for the Tab key; the arrows go from there. */
+/** Highlight and return the open game's row, which becomes the list's one stop for the Tab key. */
 function markOpenGame() {
   const index = listing.games.indexOf(viewing.game);
   if (index >= listing.shown) showMoreRows(index + 1);
@@ -134,6 +135,6 @@ function startList() {
   const [first] = report.games;
   applyFilters(new URLSearchParams());
   if (first) openGame(first);
-  // In a large run its row may lie far down a list that is built as it is read.
+  // In a large run the showpiece's row may lie far down the list, which is built only as it is read.
   if (listing.games.indexOf(first) < ROWS_AT_ONCE || report.complete) markOpenGame();
 }

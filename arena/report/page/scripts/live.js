@@ -4,7 +4,7 @@ const PAUSE_AT_THE_END_MS = 3000;
 const SCOREBOARD_MS = 2000;
 const wait = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
-/** Null while the arena is away, as it is for a restart. */
+/** Fetch `path` as "json" or "text". Returns null if the arena does not answer, as during a restart. */
 async function fetched(path, as) {
   try {
     const response = await fetch(path);
@@ -38,7 +38,7 @@ const shownGames = new Set();
 
 async function followScoreboard() {
   for (let shown = null; ; await wait(SCOREBOARD_MS)) {
-    // The server's templates have escaped it, and the page's policy would run no script in it.
+    // The server's templates have escaped this markup, and the page's policy would run no script in it.
     const markup = await fetched("api/scoreboard", "text");
     if (markup !== null && markup !== shown) byId("scoreboard").innerHTML = shown = markup;
   }

@@ -39,7 +39,7 @@ function moveRow(game, frame, ply) {
   return html("li", { class: mistake ? `mistake${ply === game.deciding ? " deciding" : ""}` : "" }, button, talkAt(game, ply).map(remark));
 }
 
-/** What has just happened, for the lines under the board. */
+/** Return the lines under the board, which say what happened at move `ply`. */
 function commentary(game, ply, status) {
   const frame = game.frames[ply - 1];
   const broken = ply === game.frames.length && ply < game.length;
@@ -54,7 +54,7 @@ function commentary(game, ply, status) {
   ];
 }
 
-/** A stripe a move, in the colour of the seat that wins from there with perfect play. */
+/** Return a stripe for each move, in the colour of the seat that wins from there with perfect play. */
 function outlookOf(game) {
   return game.frames.map((frame, index) => {
     const value = frame.grade?.[1];
@@ -64,7 +64,7 @@ function outlookOf(game) {
   });
 }
 
-/** The move that settled a graded game, as a button that goes there. */
+/** Return the sentence on the move that decided a graded game, with a button that goes to it. */
 function decidingMove(game) {
   const frame = game.frames[game.deciding - 1];
   if (!frame) return game.verdict;

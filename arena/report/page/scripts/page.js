@@ -1,6 +1,7 @@
-// Links within the page, the theme and printing; and starting everything.
+// Links within the page, the theme and printing. This file comes last, and starts everything.
 
-/** `#game=17&move=12` opens a game, `#engine=0&result=lost` filters the list, and the rest are anchors. */
+/** Show what the address names: `#game=17&move=12` opens a game, `#engine=0&result=lost` filters the list,
+    and anything else is an anchor. */
 function followAddress() {
   const values = new URLSearchParams(location.hash.slice(1));
   const target = byId(location.hash.slice(1));
@@ -43,7 +44,7 @@ function fillPlaceholders() {
   for (const place of all("[data-evidence]")) refill(place, evidenceOf(gamesByNumber.get(Number(place.dataset.evidence))));
 }
 
-/** A browser may refuse storage to a page that was opened from a file. */
+/** Call `use` with the browser's storage. Returns null if that is refused, as it may be for a local file. */
 function stored(use) {
   try {
     return use(localStorage);
@@ -66,7 +67,8 @@ function startButtons() {
   }
 }
 
-/** An invitation has its token after the `#`, which no server is sent. It is taken out of the address at once. */
+/** Sign in with the token that an invitation has after its `#`, a part that no server is sent. The token is
+    taken out of the address at once. */
 function takeInvitation() {
   const token = location.hash.match(/^#([0-9a-f]{8,})/)?.[1];
   if (!token) return;

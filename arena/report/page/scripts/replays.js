@@ -18,11 +18,11 @@ report.games.forEach(unpack);
 
 const shortAt = (game, seat) => report.short[game.players[seat - 1]];
 const nameAt = (game, seat) => report.names[game.players[seat - 1]];
-/** A forfeit is a win for every other seat. */
+/** Return whether a seat won the game. A forfeit is a win for every other seat. */
 const hasWon = (game, seat) => (game.culprit ? game.culprit !== seat : game.winner === seat);
 const seatsOf = (game) => game.players.map((_, index) => index + 1);
 
-/** How things stand after `ply` moves. A cell is an offset in the board's text. */
+/** Return the board, marks and clocks after `ply` moves. A cell is an offset in the board's text. */
 function positionAt(game, ply) {
   const cells = [...report.board.cells];
   const banks = [...(game.banks ?? [])];

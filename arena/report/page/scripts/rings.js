@@ -3,7 +3,7 @@
 const INNERMOST = 1.62;
 const RING_PITCH = 1.04;
 
-/** Every hole: where it is, how large, and its two cells. */
+/** Return every hole with its position, its radius, and the cells of its top level and its pit. */
 function holesOf(rings) {
   const pitsStart = rings.reduce((sum, ring) => sum + ring.length + 1, 0);
   let rowStart = 0;

@@ -15,7 +15,7 @@ function sortBy(table, heading) {
   table.tBodies[0].append(...rows);
 }
 
-/** The whole table is one stop for the Tab key, and the arrows go from cell to cell. */
+/** Make a crosstable a single stop for the Tab key, in which the arrow keys go from cell to cell. */
 function startCrosstable(table) {
   let stop = table.querySelector("a");
   for (const link of all("a", table)) link.tabIndex = link === stop ? 0 : -1;

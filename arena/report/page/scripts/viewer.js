@@ -5,7 +5,7 @@ const viewing = { game: null, ply: 0, timer: null };
 
 const linkTo = (game, ply) => `#${new URLSearchParams([...chosenFilters(), ["game", game.number], ["move", ply]])}`;
 
-/** Without `ply`, at its end. */
+/** Show a game in the viewer after `ply` moves, or by default at its end. */
 function openGame(game, ply = game.frames.length) {
   pause();
   viewing.game = game;
@@ -59,7 +59,7 @@ function showMove(wanted, moving = false) {
   refill(byId("now"), commentary(game, ply, position?.status));
   byId("slider").value = ply;
   byId("slider").setAttribute("aria-valuetext", `Move ${ply} of ${game.frames.length}`);
-  // On a contest's site the link is to the public replay, even from its owner's.
+  // On a contest's site the link leads to the public replay, even from the owner's private one.
   byId("permalink").href = (byId("replay")?.dataset.address ?? "") + linkTo(game, ply);
   for (const id of ["first", "back"]) byId(id).setAttribute("aria-disabled", ply === 0);
   for (const id of ["forward", "last"]) byId(id).setAttribute("aria-disabled", ply === game.frames.length);
@@ -69,7 +69,7 @@ function showMove(wanted, moving = false) {
 
 let addressTimer;
 
-/** A step that the reader asked for. */
+/** Go to the move that the reader asked for, pausing the replay and updating the address. */
 function goTo(ply) {
   pause();
   if (!viewing.game) return;
