@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Sequence
 
 _MOST_NAMES = 8
+_FEWEST_KEPT = 4
+"""The fewest characters of a name that shortening leaves, however little room there is."""
 
 
 def printable(text: str, limit: int | None = None) -> str:
@@ -45,28 +48,38 @@ def listed(names: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
 
 
-def short_names(names: Sequence[str], room: int) -> list[str]:
-    """Each in at most `room` characters, and no two alike."""
-    return kept_apart(names, lambda name: elided(name, room))
+def shorten(name: str, room: float, width: Callable[[str], float] = len) -> str:
+    """Return `name` with as much of its middle replaced by `…` as is needed to fit it into `room`.
+
+    `width` measures a text in the unit of `room`, which may be characters, terminal cells or inches. The end
+    of the name is kept, because that is where versions of one bot tend to differ.
+    """
+    if width(name) <= room or len(name) <= _FEWEST_KEPT:
+        return name
+
+    def keeping(count: int) -> str:
+        tail = (count + 1) // 3
+        return f"{name[: count - tail]}…{name[-tail:]}"
+
+    too_many = bisect_right(range(len(name)), room, _FEWEST_KEPT + 1, key=lambda count: width(keeping(count)))
+    return keeping(too_many - 1)
 
 
-def elided(name: str, room: int) -> str:
-    """Versions of one bot tend to differ at the end, so the middle is what goes."""
-    return name if len(name) <= room else f"{name[: room - 1 - room // 3]}…{name[-(room // 3) :]}"
+def short_names(names: Sequence[str], room: float, width: Callable[[str], float] = len) -> list[str]:
+    """Shorten each name to fit `room`, as `shorten` does, but so that different names stay different.
 
-
-def kept_apart(names: Sequence[str], shorten: Callable[[str], str]) -> list[str]:
-    """Names that `shorten` would make alike keep the part in which they differ."""
+    Names that would become alike keep the part in which they differ. Failing that, they are numbered.
+    """
     groups: dict[str, list[str]] = {}
     for name in dict.fromkeys(names):
-        groups.setdefault(shorten(name), []).append(name)
+        groups.setdefault(shorten(name, room, width), []).append(name)
     labels: dict[str, str] = {}
     for label, group in groups.items():
-        start = max(_shared(group) - 4, 0)
-        end = max(_shared([name[::-1] for name in group]) - 4, 0)
+        start = max(_shared_length(group) - 4, 0)
+        end = max(_shared_length([name[::-1] for name in group]) - 4, 0)
         for name in group:
-            part = "…" * (start > 0) + name[start : len(name) - end] + "…" * (end > 0)
-            labels[name] = shorten(part) if len(group) > 1 else label
+            part = f"{'…' if start else ''}{name[start : len(name) - end]}{'…' if end else ''}"
+            labels[name] = shorten(part, room, width) if len(group) > 1 else label
     counts = Counter(labels.values())
     for number, (name, label) in enumerate(labels.items(), 1):
         if counts[label] > 1:
@@ -74,7 +87,7 @@ def kept_apart(names: Sequence[str], shorten: Callable[[str], str]) -> list[str]
     return [labels[name] for name in names]
 
 
-def _shared(texts: Sequence[str]) -> int:
+def _shared_length(texts: Sequence[str]) -> int:
     """Return the length of the longest prefix that all the texts share."""
     first, last = min(texts), max(texts)
     return next((at for at, each in enumerate(first) if each != last[at]), len(first))

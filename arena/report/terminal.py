@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import click
-from rich.cells import cell_len, set_cell_size
+from rich.cells import cell_len
 
 from arena.analysis.accuracy import Accuracy, Tally
 from arena.analysis.answer import BYE, Answer
@@ -18,7 +18,7 @@ from arena.games import load_game
 from arena.report import wording
 from arena.report.columns import Column, figure_columns, rank_column, table_lines, table_width
 from arena.store.reader import RunReader
-from arena.text import counted, kept_apart, printable, short_names
+from arena.text import counted, printable, short_names
 
 _LARGEST_CROSSTABLE = 30
 _SHORTEST_NAME = 16
@@ -32,17 +32,8 @@ _KEY_TO_PROOFS = "This game cannot be solved, so only what a short search proves
 
 
 def _names(pool: Pool, room: int) -> Column:
-    room = max(room, _SHORTEST_NAME)
     names = [printable(player.name) for player in pool.players]
-    # Versions of one bot tend to differ at the end, so the middle is what goes.
-    return Column("Engine", kept_apart(names, lambda name: _shortened(name, room)), left=True)
-
-
-def _shortened(name: str, room: int) -> str:
-    if cell_len(name) <= room:
-        return name
-    tail = name[-(room // 3) :]
-    return f"{set_cell_size(name, room - 1 - cell_len(tail))}…{tail}"
+    return Column("Engine", short_names(names, max(room, _SHORTEST_NAME), cell_len), left=True)
 
 
 def _table(pool: Pool, with_limits: bool, room: int) -> Iterator[str]:
@@ -144,7 +135,8 @@ def answer_lines(answer: Answer) -> Iterator[str]:
 def print_accuracy(folder: Path) -> None:
     """Print a table of how accurately each engine played in the graded run in `folder`."""
     with RunReader(folder) as run:
-        names = short_names([printable(engine.name) for engine in run.tournament.engines], _LONGEST_NAME)
+        names = [printable(engine.name) for engine in run.tournament.engines]
+        names = short_names(names, _LONGEST_NAME, cell_len)
         accuracy = Accuracy(len(names), load_game(run.tournament.conditions.game))
         for record in run.games():
             accuracy.add(record.job.id, record.job.players, record, run.grades(record.job.id))

@@ -5,6 +5,7 @@ from pathlib import PurePath
 
 from arena.analysis.standings import Player, Pool, Standings
 from arena.model import Unranked
+from arena.model.grade import VALUE_NAMES, Mistake
 from arena.stats.intervals import WIDEST_MARGIN
 from arena.text import counted, listed, printable
 
@@ -118,6 +119,17 @@ def unranked(bot: Unranked) -> str:
     """Return an unranked bot's name with the first line of its reason. The later lines are only evidence."""
     cause, _, _ = bot.reason.partition("\n")
     return f"{bot.name}: {cause}"
+
+
+def mistake(made: Mistake) -> str:
+    """Return a sentence such as `Move 10, column a, turned a draw into a loss.` for a mistake."""
+    before, after = made.grade.before, made.grade.after
+    if before is None or after is None:
+        cost = "walked into a forced loss" if before is None else "missed a forced win"
+    else:
+        cost = f"turned {VALUE_NAMES[before]} into {VALUE_NAMES[after]}"
+    move = f"column {made.move}" if len(made.move) == 1 else made.move
+    return f"Move {made.ply}, {move}, {cost}."
 
 
 def head_to_head(pool: Pool) -> str:

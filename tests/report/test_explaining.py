@@ -2,8 +2,10 @@
 
 import pytest
 from playwright.sync_api import expect
+from rich.cells import cell_len
 
-from arena.report.wording import percent
+from arena.model.grade import Grade, Mistake
+from arena.report.wording import mistake, percent
 from arena.text import short_names
 from legal_games import played, stored_games
 from support import arena
@@ -83,6 +85,19 @@ def test_a_pop_is_told_and_its_line_is_shown(tmp_path, page_of, visit):
     page.locator(f"#moves [data-ply='{ply}']").click()
     expect(page.locator("#now")).to_contain_text("It was in a line, so it is kept")
     assert (page.locator("#board .gone").count(), page.locator("#board .earned").count() >= 4) == (1, True)
+
+
+def test_a_shortened_name_fills_its_room_as_that_is_measured():
+    assert short_names(["abcdefghijklmnopqrstuvwxyz", "short"], 12) == ["abcdefg…wxyz", "short"]
+    assert short_names(["一二三四五六七八九十"], 12, cell_len) == ["一二三…九十"]
+    names = [f"{'四' * 20}{middle}{'目' * 20}" for middle in "甲乙丙"]
+    assert len(set(short := short_names(names, 16, cell_len))) == 3
+    assert max(map(cell_len, short)) <= 16
+
+
+def test_only_a_drop_is_called_a_column():
+    assert mistake(Mistake(10, "a", Grade(0, -1))) == "Move 10, column a, turned a draw into a loss."
+    assert mistake(Mistake(7, "pop:c", Grade(1, None))) == "Move 7, pop:c, missed a forced win."
 
 
 def test_long_names_stay_distinct_and_halves_add_up():

@@ -41,7 +41,7 @@ def test_a_mistake_in_a_forfeited_game_is_shown_but_did_not_decide_it(run, page_
     page = Feedback(Person(name="y"), "", names={1: "y", 0: "x"}, games=[1, 2], graded=[1, 2], played=2)
     write_handouts(Handouts(files={}, pages=[page]), run)
     captions = {
-        page_of(run): "6. c turns a draw into a loss",
+        page_of(run): "Move 6, column c, turned a draw into a loss",
         run / "feedback/y.html": "Move 6, column c, turned a draw into a loss",
     }
     for path, caption in captions.items():

@@ -132,10 +132,10 @@ def test_shows_clocks_evaluations_talk_and_mistakes(annotated, visit):
     assert page.locator("#seats .clock").all_inner_texts() == ["0:06.7", "0:10.0"]
 
     mistake = page.locator("#engine-1 .mistakes a").first
-    assert "6. b turns a draw into a loss Better: d." in " ".join(mistake.inner_text().split())
+    assert "Move 6, column b, turned a draw into a loss. Better: d." in " ".join(mistake.inner_text().split())
     assert mistake.locator(".disc").count() == 6
     assert page.locator("#engine-1 .graded dd").all_inner_texts() == ["33.3%", "1", "1"]
-    assert page.inner_text("#engine-0 .mistakes b") == "3. d turns a draw into a loss"
+    assert page.inner_text("#engine-0 .mistakes b") == "Move 3, column d, turned a draw into a loss."
     mistake.click()
     expect(page.locator("#now .tag")).to_have_text("turns a draw into a loss")
     assert page.locator("#moves .mistake b").all_inner_texts() == ["d??", "a?", "b??"]

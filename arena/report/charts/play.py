@@ -59,7 +59,7 @@ def lengths_chart(breakdown: Breakdown, survey: Survey, forfeited: Flags) -> Cha
     shortest, longest = int(lengths.min()), int(lengths.max())
     step = (longest - shortest) // _MOST_BARS + 1
     bins = (lengths - shortest) // step
-    caption = f"Games by their moves, the opening included. The median is {np.median(lengths):,.0f}."
+    caption = f"Games by their number of moves, with the opening. The median is {np.median(lengths):,.0f}."
     chart = Chart("lengths", "Game length", caption, height=2.2, left=0.55, above=0.35)
     axes = chart.axes
     starts = shortest - 0.5 + step * np.arange(bins.max() + 1)

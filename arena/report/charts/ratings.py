@@ -146,7 +146,7 @@ def ratings_chart(pool: Pool) -> Chart:
     bounded = [(row, *each.interval) for row, each in enumerate(players) if each.interval]
     caption = "Each dot is a rating, and its bar the 95% interval." if bounded else "Each dot is a rating."
     if any(player.rough for player in players):
-        caption += " An open dot is rough: the games are too one-sided."
+        caption += " An open dot is a rough rating: the games are too one-sided."
     names, figures = (
         [each.name for each in players],
         [wording.signed(wording.rating(each)) for each in players],
@@ -177,7 +177,9 @@ def head_to_head_chart(pool: Pool) -> Chart:
     names = labels([player.name for player in pool.players[:count]], size)
     left = widest(names, size) + 0.42
     height = min(max(2.45, count * 0.15), count * 0.8, 9)
-    caption = f"{wording.head_to_head(pool).capitalize()}, in percent. Columns go by place."
+    caption = (
+        f"{wording.head_to_head(pool).capitalize()}, in percent. The columns are in the order of the rows."
+    )
     if count < len(pool.players):
         caption += f" These are the top {count} of {len(pool.players):,}."
     chart = Chart(

@@ -1,6 +1,7 @@
 """The look and layout that all charts share, and saving a chart as PNG and SVG."""
 
 import io
+import math
 import re
 import textwrap
 import warnings
@@ -16,7 +17,7 @@ from matplotlib import font_manager
 from matplotlib.figure import Figure
 from matplotlib.textpath import text_to_path
 
-from arena.text import kept_apart, printable
+from arena.text import printable, short_names
 
 INK, MUTED, FAINT, PAPER = "#1b2030", "#626b7f", "#e3e6ec", "#ffffff"
 # After Okabe and Ito: these stay distinct under the common kinds of colour blindness.
@@ -47,6 +48,7 @@ FRAMING = "framing"
 _EDGE = 0.22
 _FOOTER = 0.34
 _LONGEST_NAME = 1.5
+_MOST_CHARACTERS = 80
 _TEXT_FONTS = ("Helvetica Neue", "Arial", "Liberation Sans")
 _WIDE_COVERAGE_FONTS = (
     "Noto Sans CJK SC",
@@ -109,19 +111,19 @@ def text_width(text: str, size: float = TEXT_SIZE) -> float:
     return float(text_to_path.get_text_width_height_descent(text, font, ismath=False)[0]) / 72 * 1.06
 
 
-def label(name: str, size: float = TEXT_SIZE, room: float = _LONGEST_NAME) -> str:
-    """A name that fits. Its end is kept, since that is where versions of one bot differ."""
-    name = shown = printable(name)
-    kept = min(len(name), 80)
-    while len(shown) > 80 or (text_width(shown, size) > room and kept > 4):
-        kept -= max(int(kept * (1 - room / text_width(shown[:80], size))), 1)
-        shown = f"{name[: kept - kept * 2 // 5]}…{name[len(name) - kept * 2 // 5 :]}"
-    return shown
-
-
 def labels(names: Sequence[str], size: float = TEXT_SIZE, room: float = _LONGEST_NAME) -> list[str]:
-    """As `label`, and no two alike."""
-    return kept_apart(names, lambda name: label(name, size, room))
+    """Return the names made printable, and shortened to fit `room` inches at this font size, no two alike."""
+
+    def width(text: str) -> float:
+        # Measuring is slow, and a name of marks with no width could be of any length.
+        return text_width(text, size) if len(text) <= _MOST_CHARACTERS else math.inf
+
+    return short_names([printable(name) for name in names], room, width)
+
+
+def label(text: str, size: float = TEXT_SIZE, room: float = _LONGEST_NAME) -> str:
+    """Return one text made printable, and shortened to fit `room` inches at this font size."""
+    return labels([text], size, room)[0]
 
 
 def widest(texts: Sequence[str], size: float = TEXT_SIZE) -> float:
