@@ -17,7 +17,7 @@ from arena.model.roles import Challenger, Player, Swept
 from arena.model.secrets import concealed
 from arena.settings.options import sprt_from, sprt_values
 from arena.store import schema
-from arena.store.migration.settings import upgraded
+from arena.store.migration.runs import read_earlier_run
 from arena.text import printable
 
 _LARGEST_LIMIT = 1e100
@@ -134,7 +134,7 @@ class RunDatabase:
             self._stored_secrets = {
                 key: value for each in self.tournament.engines for key, value in each.secrets.items()
             }
-            """The keys that a run of an earlier format holds, in its settings and perhaps in its evidence."""
+            """The secret keys that the file holds in the clear, which only one of an earlier format does."""
         except BaseException:
             connection.close()
             raise
@@ -199,11 +199,11 @@ class RunDatabase:
     def _stored_tournament(self) -> Tournament:
         try:
             [(text,)] = self._rows("SELECT tournament FROM run")
-            tournament = msgspec.json.decode(text, type=Tournament)
-            if self.format > 1:
+            if self.format == schema.FORMAT:
+                tournament = msgspec.json.decode(text, type=Tournament)
                 tournament = msgspec.structs.replace(tournament, engines=tuple(self._stored_engines()))
-            if self.format < schema.FORMAT:
-                tournament = upgraded(tournament, text)
+            else:
+                tournament = read_earlier_run(self.format, text, self._stored_engines())
             _check_settings(tournament)
         except DamageError:
             raise

@@ -5,6 +5,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from arena.files import write_whole
+from arena.store.migration.feedback import unlisted_pages
 
 LIST = ".handed-out"
 """The name of the list's file. It has a line for each file written: a hash of the content, and the name."""
@@ -20,13 +21,9 @@ def hand_out(folder: Path, name: str, content: bytes) -> None:
 
 
 def keep_list(folder: Path) -> None:
-    """Start a list of handed-out files in `folder`, if it has none.
-
-    Feedback pages that are there already, from a release that kept no list, are put on it.
-    """
+    """Start a list of handed-out files in `folder` if it has none, with any feedback pages that are there."""
     if not (folder / LIST).is_file():
-        pages = {f"feedback/{path.name}": path.read_bytes() for path in _files(folder, "feedback/*.html")}
-        lines = [_line(name, page) + b"\n" for name, page in pages.items() if b"<title>Feedback for " in page]
+        lines = [_line(name, page) + b"\n" for name, page in unlisted_pages(folder).items()]
         write_whole(folder / LIST, b"".join(lines))
 
 
@@ -41,15 +38,12 @@ def withdraw(folder: Path) -> None:
         return
     lines = set((folder / LIST).read_bytes().splitlines())
     names = {line.partition(b" ")[2] for line in lines}
-    for path in _files(folder, "*", "feedback/*", "charts/*"):
+    paths = [path for pattern in ("*", "feedback/*", "charts/*") for path in folder.glob(pattern)]
+    for path in filter(Path.is_file, paths):
         name = path.relative_to(folder).as_posix()
         if json.dumps(name).encode() in names and _line(name, path.read_bytes()) in lines:
             path.unlink()
     write_whole(folder / LIST, b"")
-
-
-def _files(folder: Path, *patterns: str) -> list[Path]:
-    return [path for pattern in patterns for path in folder.glob(pattern) if path.is_file()]
 
 
 def _line(name: str, content: bytes) -> bytes:

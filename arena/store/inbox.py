@@ -18,6 +18,7 @@ from arena.errors import InputError, unknown
 from arena.model import Engine
 from arena.people.inviting import Invitee
 from arena.store.database import explained
+from arena.store.migration.contest import enable_auto_vacuum
 
 INBOX = "contest.db"
 USUAL_QUOTA_MB = 256
@@ -100,9 +101,7 @@ class Inbox:
     def __init__(self, folder: Path) -> None:
         self._path = folder / INBOX
         with self._connection() as connection:
-            # Otherwise the file would keep the size of every upload that has passed through it.
-            if connection.execute("PRAGMA auto_vacuum").fetchone() == (0,):
-                connection.executescript("PRAGMA auto_vacuum = FULL; VACUUM;")
+            enable_auto_vacuum(connection)
             connection.executescript(_TABLES)
         self._path.chmod(0o600)
 
@@ -202,11 +201,6 @@ class Inbox:
     def kept_entries(self, person: str) -> set[str]:
         """Return the entries of the cache that already count against this person's quota."""
         return {entry for (entry,) in self._rows("SELECT entry FROM kept WHERE person = ?", person)}
-
-    def unmeasured(self) -> list[str]:
-        """The people who have versions, and have not been charged for any."""
-        query = f"SELECT person FROM submissions WHERE {_WAS_ACCEPTED} EXCEPT SELECT person FROM kept"
-        return [person for (person,) in self._rows(query)]
 
     def charge(self, person: str, sizes: Mapping[str, int]) -> None:
         """Count entries of the cache, given with their sizes in bytes, against a person's

@@ -1,6 +1,5 @@
 """The disk that an upload takes: a folder while it is checked, and entries of the cache once it plays."""
 
-import fcntl
 import os
 import subprocess
 from collections.abc import Iterator
@@ -9,11 +8,13 @@ from pathlib import Path
 from tempfile import mkdtemp
 
 import msgspec
+from filelock import FileLock
 
 from arena.bots import KEPT_IN, keep_snapshots, on_disk
 from arena.files import cache_entry, cache_folder, is_within
 from arena.model import Engine
 from arena.store.inbox import Inbox
+from arena.store.migration.contest import charge_earlier_versions
 
 _UNMEASURABLE = 1 << 62
 
@@ -42,34 +43,33 @@ def disk_used(top: Path, enough: int = _UNMEASURABLE) -> int:
 
 @contextmanager
 def scratch_folder(within: Path) -> Iterator[Path]:
-    """A folder for one check, which is locked while it is in use and removed afterwards."""
-    with _locked(within):
+    """Yield a new folder inside `within` for one check, and remove it afterwards.
+
+    The folder is locked while it is in use, so that `remove_abandoned` leaves it alone.
+    """
+    # The parent's lock keeps the new folder from being taken for abandoned before it has a lock of its own.
+    with FileLock(_lock_file(within)):
         folder = Path(mkdtemp(dir=within))
-        lock = os.open(folder, os.O_RDONLY)
-        fcntl.flock(lock, fcntl.LOCK_EX)
+        lock = FileLock(_lock_file(folder))
+        lock.acquire()
     try:
         yield folder
     finally:
         _remove(folder)
-        os.close(lock)
+        lock.release()
 
 
 def remove_abandoned(within: Path) -> None:
-    """Removes the folders of checks that were killed before they could do so."""
-    with _locked(within):
-        for folder in within.iterdir():
-            with suppress(OSError), _locked(folder, fcntl.LOCK_NB):
+    """Remove the scratch folders inside `within` whose checks were killed before they could do so."""
+    with FileLock(_lock_file(within)):
+        for folder in {path.with_suffix("") for path in within.iterdir()}:
+            with suppress(OSError), FileLock(_lock_file(folder), blocking=False):
                 _remove(folder)
 
 
-@contextmanager
-def _locked(folder: Path, flags: int = 0) -> Iterator[None]:
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | flags)
-        yield
-    finally:
-        os.close(descriptor)
+def _lock_file(folder: Path) -> Path:
+    """Return the path of a folder's lock, which lies beside it so that emptying the folder leaves it."""
+    return folder.with_suffix(".lock")
 
 
 def empty(folder: Path) -> None:
@@ -84,6 +84,8 @@ def _remove(folder: Path) -> None:
     with suppress(OSError):
         empty(folder)
         folder.rmdir()
+    with suppress(OSError):
+        _lock_file(folder).unlink()
 
 
 def entries_of(engine: Engine, cache: Path) -> dict[str, int]:
@@ -115,12 +117,13 @@ def keep(engine: Engine, its_cache: Path, folder: Path) -> Engine:
 
 
 def measure_versions(inbox: Inbox, folder: Path) -> None:
-    """Charges people for the versions that a contest accepted before it had quotas."""
-    for person in inbox.unmeasured():
-        sizes: dict[str, int] = {}
-        for engine in inbox.engines_of(person):
+    """Measure the disk that any uncharged versions of the contest in `folder` take, and charge for it."""
+
+    def sizes_of(engine: Engine) -> dict[str, int]:
+        sizes = entries_of(engine, cache_folder(""))
+        if engine.recipe.snapshot:  # The cache may have lost its copy, so the contest's is measured.
             snapshot = f"{KEPT_IN}/{engine.recipe.snapshot}"
-            sizes |= entries_of(engine, cache_folder(""))
-            if engine.recipe.snapshot:  # The cache may have lost its copy.
-                sizes[snapshot] = 2 * disk_used(folder / snapshot)
-        inbox.charge(person, sizes)
+            sizes[snapshot] = 2 * disk_used(folder / snapshot)
+        return sizes
+
+    charge_earlier_versions(inbox, sizes_of)
