@@ -9,52 +9,23 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache
+from multiprocessing import resource_tracker
 from multiprocessing.connection import wait
-from multiprocessing.context import BaseContext
 from time import monotonic
 from types import ModuleType
 from typing import Any
 
-import multiprocessing_logging
 from msgspec import msgpack
 
 from arena.backends.base import Backend, Dealer, Slot
 from arena.backends.worker import SECONDS_TO_QUIT, decode_delivery, serve
+from arena.backends.worker_log import SECONDS_TO_DRAIN, WorkerLog
 from arena.model import Block, Conditions, Delivery, Engine
 from arena.model.game import Order
 from arena.process.machine import require_descriptors
 from arena.referee.lineup import MOST_LIVE_ENGINES
 
-
-class _Forward(logging.Handler):
-    def emit(self, record: logging.LogRecord) -> None:
-        logging.getLogger("arena").handle(record)
-
-
-class WorkerLog:
-    """Each worker has its own queue: one killed while writing to a shared queue would hang the others."""
-
-    def __init__(self, name: str, context: BaseContext) -> None:
-        # The library makes its queue with the default start method, which need not be the worker's.
-        default, multiprocessing_logging.multiprocessing = multiprocessing_logging.multiprocessing, context
-        try:
-            self._handler = multiprocessing_logging.MultiProcessingHandler(name, _Forward())
-        finally:
-            multiprocessing_logging.multiprocessing = default
-
-    @property
-    def queue(self) -> Any:
-        return self._handler.queue
-
-    def worker_started(self) -> None:
-        """Leave the worker as the only writer, so that its death, however sudden, ends the reading."""
-        self.queue._writer.close()
-
-    def close(self) -> None:
-        """Call once the worker has ended."""
-        # With its thread finished, the handler never reaches `qsize()`, which macOS lacks.
-        self._handler._receive_thread.join(1)
-        self._handler.close()
+_log = logging.getLogger(__name__)
 
 
 @cache
@@ -96,28 +67,34 @@ class _Worker(Slot):
     def __init__(self, name: str, conditions: Conditions, *, fork: bool) -> None:
         super().__init__()
         self.alive = True
+        self.log = WorkerLog(name) if fork else None
+        """A spawned worker has none, as the library needs a fork. Its log comes with its deliveries."""
         context: Any = multiprocessing.get_context("fork" if fork else "spawn")
         with clean_start() as safe_path:
-            # This starts multiprocessing's resource tracker, which would die noisily of a hang-up.
-            with _blocked(signal.SIGHUP):
-                self._log = WorkerLog(name, context)
+            if not fork:
+                # Spawning needs multiprocessing's resource tracker, which would die noisily of a hang-up.
+                with _blocked(signal.SIGHUP):
+                    resource_tracker.ensure_running()
             self.connection, far_end = context.Pipe()
-            arguments = (far_end, self._log.queue, conditions, safe_path)
+            arguments = (far_end, self.log and self.log.handler, conditions, safe_path)
             self._process = context.Process(target=serve, args=arguments, name=name)
             with _blocked(signal.SIGINT):
                 self._process.start()
         far_end.close()
-        self._log.worker_started()
 
     def start(self, order: Order) -> None:
         self._send(msgpack.encode(order))
 
     def receive(self) -> Delivery:
         try:
-            return self.settled(decode_delivery(self.connection.recv_bytes()))
+            delivery = self.settled(decode_delivery(self.connection.recv_bytes()))
         except (EOFError, OSError):
             self.alive = False
             return self.lose(f"{self._process.name} died")
+        for line in delivery.log:
+            level = {"levelno": line.level, "levelname": logging.getLevelName(line.level)}
+            _log.handle(logging.makeLogRecord({"msg": line.text, "processName": self._process.name, **level}))
+        return delivery
 
     def ask_to_end(self) -> None:
         if self.owed:
@@ -129,9 +106,10 @@ class _Worker(Slot):
         self._process.join(max(deadline - monotonic(), 0))
         self._process.kill()
         self._process.join()
+        if self.log:
+            self.log.close(ended_cleanly=self._process.exitcode == 0)
         self._process.close()
         self.connection.close()
-        self._log.close()
 
     def _send(self, message: bytes) -> None:
         with suppress(OSError):  # Its death shows when we next read.
@@ -184,8 +162,12 @@ class LocalBackend(Backend):
         deadline = monotonic() + SECONDS_TO_QUIT
         for worker in self._workers:
             worker.ask_to_end()
+        logs = [worker.log for worker in self._workers if worker.log]
         while self._workers:
             self._workers.pop().end(deadline)
+        deadline = monotonic() + SECONDS_TO_DRAIN
+        for log in logs:
+            log.wait_until_closed(deadline)
 
     def _idle_worker(self) -> _Worker | None:
         for worker in self._workers:

@@ -7,9 +7,7 @@ import os
 import signal
 import threading
 from collections import deque
-from logging.handlers import QueueHandler
 from multiprocessing.connection import Connection, wait
-from typing import Any
 
 from msgspec import msgpack
 
@@ -34,7 +32,7 @@ def ends_block(message: bytes) -> bool:
     return message.startswith(_LAST)
 
 
-class Outbox:
+class _Outbox:
     """Sends what is added from a thread, which ends this process when `lifeline` closes."""
 
     def __init__(self, connection: Connection, lifeline: int) -> None:
@@ -74,12 +72,26 @@ class Outbox:
             os._exit(1)
 
 
+class _LogToOutbox(logging.Handler):
+    def __init__(self, outbox: _Outbox) -> None:
+        super().__init__()
+        self._outbox = outbox
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self._outbox.add(LogLine(record.levelno, self.format(record)))
+
+
 def play_blocks(
-    connection: Connection, outbox: Outbox, conditions: Conditions, log_handler: logging.Handler
+    connection: Connection, lifeline: int, conditions: Conditions, log_handler: logging.Handler | None = None
 ) -> None:
-    """Until an empty message comes."""
+    """Referee each order that comes on `connection` and send back deliveries, until an empty message comes.
+
+    The process ends at once if the descriptor `lifeline` closes. Without a `log_handler`, whatever is logged
+    travels in the deliveries.
+    """
+    outbox = _Outbox(connection, lifeline)
     log = logging.getLogger("arena")
-    log.handlers, log.propagate = [log_handler], False
+    log.handlers, log.propagate = [log_handler or _LogToOutbox(outbox)], False
     log.setLevel(logging.INFO)
     referee = Referee(conditions, outbox.add, changed_in_play, outbox.add)
     # A collection would be charged to whichever engine is to move, so make them short and rare.
@@ -98,7 +110,9 @@ def play_blocks(
         outbox.send()
 
 
-def serve(connection: Connection, log_queue: Any, conditions: Conditions, safe_path: str | None) -> None:
+def serve(
+    connection: Connection, log_handler: logging.Handler | None, conditions: Conditions, safe_path: str | None
+) -> None:
     """The life of a local worker. `safe_path` is the user's own PYTHONSAFEPATH."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
@@ -109,4 +123,4 @@ def serve(connection: Connection, log_queue: Any, conditions: Conditions, safe_p
         del os.environ["PYTHONSAFEPATH"]
     parent = multiprocessing.parent_process()
     assert parent is not None
-    play_blocks(connection, Outbox(connection, parent.sentinel), conditions, QueueHandler(log_queue))
+    play_blocks(connection, parent.sentinel, conditions, log_handler)

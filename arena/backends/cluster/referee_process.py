@@ -1,6 +1,5 @@
 """A referee as a subprocess of a Dask worker, whose own threads would be charged to the engines' clocks."""
 
-import logging
 import os
 import subprocess
 import sys
@@ -10,8 +9,8 @@ from multiprocessing.connection import Connection
 
 from msgspec import msgpack
 
-from arena.backends.worker import SECONDS_TO_QUIT, Outbox, play_blocks
-from arena.model import Conditions, LogLine
+from arena.backends.worker import SECONDS_TO_QUIT, play_blocks
+from arena.model import Conditions
 
 
 class RefereeProcess:
@@ -39,19 +38,9 @@ class RefereeProcess:
         self._process.communicate()
 
 
-class _LogToOutbox(logging.Handler):
-    def __init__(self, outbox: Outbox) -> None:
-        super().__init__()
-        self._outbox = outbox
-
-    def emit(self, record: logging.LogRecord) -> None:
-        self._outbox.add(LogLine(record.levelno, self.format(record)))
-
-
 def _main(connection: Connection) -> None:
     conditions = msgpack.decode(connection.recv_bytes(), type=Conditions)
-    outbox = Outbox(connection, sys.stdin.fileno())
-    play_blocks(connection, outbox, conditions, _LogToOutbox(outbox))
+    play_blocks(connection, sys.stdin.fileno(), conditions)
 
 
 if __name__ == "__main__":
