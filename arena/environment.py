@@ -37,7 +37,7 @@ _Opening = tuple[str, ...]
 
 
 def opening_drawer(game: Game, choice: str) -> Callable[[int], _Opening]:
-    """Make the function that gives an opening for a game's seed. `choice` is as for `--openings`."""
+    """Return a function that gives an opening for a game's seed. `choice` is a value of `--openings`."""
     source = resolve_openings(choice, game)
     if source == BOOK:
         openings = list(book_openings(book.PLIES, 0, value=0))
@@ -51,7 +51,10 @@ def opening_drawer(game: Game, choice: str) -> Callable[[int], _Opening]:
 
 
 class EngineSeats:
-    """A process for each seat but the learner's, kept from game to game."""
+    """Plays every seat but the learner's with one engine.
+
+    Each seat has a process, which is kept between games.
+    """
 
     def __init__(self, game: Game, settings: Settings) -> None:
         entrants = ready(structs.replace(settings, game=game.spec))
@@ -87,6 +90,8 @@ class EngineSeats:
 
 
 class FunctionSeats:
+    """Plays every seat but the learner's by calling a Python function for each move."""
+
     def __init__(self, function: Callable[..., Any]) -> None:
         needed = [
             each for each in inspect.signature(function).parameters.values() if each.default is each.empty
@@ -107,9 +112,10 @@ class FunctionSeats:
 
 
 class Environment(gymnasium.Env[Any, Any]):
-    """An observation is `state.to_array()`, and an action an index into `game.actions`.
+    """A Gymnasium environment in which a learner plays one seat of a game.
 
-    The reward is 1 for a win, -1 for a loss or an action that is not legal, and otherwise 0.
+    An observation is `state.to_array()`, and an action is an index into `game.actions`. The reward is 1 for a
+    win, -1 for a loss or an action that is not legal, and otherwise 0.
     """
 
     def __init__(
@@ -159,13 +165,17 @@ class Environment(gymnasium.Env[Any, Any]):
         return observation, reward, scores is not None, False, info
 
     def action_masks(self) -> Any:
-        """By action, whether it is legal."""
+        """Return an array of booleans that says, for each action, whether it is legal now."""
         return self._mask().astype(bool)
 
     def close(self) -> None:
         self._others.close()
 
     def _others_play(self) -> tuple[Any, dict[str, Any]]:
+        """Let the other seats move until it is the learner's turn or the game ends.
+
+        Return the observation and info.
+        """
         state = self.state
         while not state.scores and state.to_move != self.seat:
             self._others.play(state)

@@ -1,1 +1,1 @@
-"""Where games are played: jobs in, records out, and nothing else."""
+"""The back ends, which play jobs on this machine or on a cluster and give back their records."""

@@ -11,43 +11,55 @@ _MOST_TIMES_PASSED_OVER = 8
 
 
 class Backend(ABC):
-    """Every job that it takes comes back exactly once in a `Delivery`: played, void or not begun."""
+    """Plays blocks of jobs in other processes.
+
+    Every job that it takes comes back exactly once in a `Delivery`: played, void or not begun.
+    """
 
     @property
     @abstractmethod
     def slots(self) -> int:
-        """How many games it plays at once."""
+        """How many games the back end can play at once."""
 
     @property
     @abstractmethod
     def busy(self) -> bool:
-        """Whether any job has yet to come back."""
+        """Whether any job that was taken has yet to come back."""
 
     @abstractmethod
     def take(self, blocks: list[Block], engines: Sequence[Engine]) -> None:
-        """Remove from `blocks` those that it has room for, favouring the first, and start on them."""
+        """Start on as many `blocks` as there is room for, favouring the first, and take them off the list.
+
+        `engines` has all the run's engines, indexed by id.
+        """
 
     @abstractmethod
     def collect(self, timeout: float) -> Delivery:
-        """What has come back. Waits up to `timeout` seconds, but not once it has room for more."""
+        """Return what has come back since the last call.
+
+        If nothing has, wait up to `timeout` seconds for it.
+        """
 
     @abstractmethod
     def close(self) -> None:
-        """End every process that it started. Games under way are dropped."""
+        """End every process that the back end started. Games under way are dropped."""
 
 
 class Slot(ABC):
-    """A referee in another process, which plays one block at a time."""
+    """The main process's view of one referee in another process, which plays one block at a time."""
 
     def __init__(self) -> None:
         self.owed: dict[int, Job] = {}
+        """The jobs that the referee has been given and that have not come back, by their ids."""
         self._recent_engines: list[int] = []
         self._met: set[int] = set()
 
     def starts_needed(self, block: Block) -> int:
+        """Return how many of the block's engines the referee is unlikely to have running already."""
         return sum(index not in self._recent_engines for index in block[0].players)
 
     def give(self, block: Block, engines: Sequence[Engine], pace: float | None = None) -> None:
+        """Hand the referee a block, with any of its engines that the referee has not been sent before."""
         self.owed = {job.id: job for job in block}
         table = block[0].players
         others = [index for index in self._recent_engines if index not in table]
@@ -58,10 +70,13 @@ class Slot(ABC):
 
     @abstractmethod
     def start(self, order: Order) -> None:
-        """Send it to the referee."""
+        """Send the order to the referee."""
 
-    def settled(self, delivery: Delivery) -> Delivery:
-        """Without the jobs that it no longer owes, so that none comes back twice."""
+    def settle(self, delivery: Delivery) -> Delivery:
+        """Strike the delivery's jobs off those that are owed, and return the delivery.
+
+        Any job that was not owed is removed from it, so that none comes back twice.
+        """
         settle = self.owed.pop
         delivery.records = [record for record in delivery.records if settle(record.job.id, None)]
         delivery.voids = [void for void in delivery.voids if settle(void.job.id, None)]
@@ -69,19 +84,24 @@ class Slot(ABC):
         return delivery
 
     def lose(self, reason: str, unstartable: int | None = None) -> Delivery:
-        """The game under way is void, and the rest were not begun."""
+        """Give up the referee's block. In the delivery, the game under way is void and the rest return."""
         jobs, self.owed, self._met = list(self.owed.values()), {}, set()
         return Delivery(voids=[Void(job, reason, unstartable) for job in jobs[:1]], returned=jobs[1:])
 
 
 class Dealer:
-    """Gives a slot the block that needs the fewest engines started, unless the first has waited too long."""
+    """Chooses the block for an idle slot.
+
+    That is the one that needs the fewest engines started, unless the first block has been passed over too
+    often.
+    """
 
     def __init__(self, pace: float | None = None) -> None:
-        """`pace` is as in an `Order`."""
+        """`pace` is the seconds to pause after each move for a spectator, or None if nobody is watching."""
         self._first_passed_over, self._pace = 0, pace
 
     def deal(self, slot: Slot, blocks: list[Block], engines: Sequence[Engine]) -> None:
+        """Remove the best of `blocks` for this slot from the list, and give it to the slot."""
         costs = [slot.starts_needed(block) for block in blocks]
         choice = costs.index(min(costs)) if self._first_passed_over < _MOST_TIMES_PASSED_OVER else 0
         self._first_passed_over = self._first_passed_over + 1 if choice else 0

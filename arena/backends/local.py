@@ -1,4 +1,4 @@
-"""Worker processes on this machine, and their logs."""
+"""The back end that plays in worker processes on this machine."""
 
 import logging
 import multiprocessing
@@ -30,7 +30,10 @@ _log = logging.getLogger(__name__)
 
 @cache
 def _chosen_method() -> str | None:
-    """The calling program's choice. Asked once, since starting a process makes it seem to have chosen."""
+    """Return the start method that the calling program set for multiprocessing, or None if it set none.
+
+    The first answer is kept, since starting a process makes it seem that one was set.
+    """
     return multiprocessing.get_start_method(allow_none=True)
 
 
@@ -40,7 +43,11 @@ def _safe_to_fork() -> bool:
 
 @contextmanager
 def clean_start() -> Iterator[str | None]:
-    """Keeps the caller's script and the current folder's modules from a process that is starting."""
+    """Keep a process that is spawned in this context from importing the caller's own code.
+
+    That is the caller's script, and any module in the current folder. The context yields the user's own
+    PYTHONSAFEPATH, or None if there is none, so that the new process can restore it.
+    """
     _chosen_method()
     main, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
     safe_path = os.environ.get("PYTHONSAFEPATH")
@@ -55,7 +62,7 @@ def clean_start() -> Iterator[str | None]:
 
 @contextmanager
 def _blocked(number: signal.Signals) -> Iterator[None]:
-    """A process that is started meanwhile begins with the signal blocked too."""
+    """Block a signal in this context, so that a process started meanwhile begins with it blocked too."""
     mask = signal.pthread_sigmask(signal.SIG_BLOCK, [number])
     try:
         yield
@@ -68,7 +75,10 @@ class _Worker(Slot):
         super().__init__()
         self.alive = True
         self.log = WorkerLog(name) if fork else None
-        """A spawned worker has none, as the library needs a fork. Its log comes with its deliveries."""
+        """The worker's log if it is forked, as the library requires.
+
+        A spawned worker logs in its deliveries.
+        """
         context: Any = multiprocessing.get_context("fork" if fork else "spawn")
         with clean_start() as safe_path:
             if not fork:
@@ -86,8 +96,9 @@ class _Worker(Slot):
         self._send(msgpack.encode(order))
 
     def receive(self) -> Delivery:
+        """Read the worker's next delivery. If the worker has died, return one that gives up its block."""
         try:
-            delivery = self.settled(decode_delivery(self.connection.recv_bytes()))
+            delivery = self.settle(decode_delivery(self.connection.recv_bytes()))
         except (EOFError, OSError):
             self.alive = False
             return self.lose(f"{self._process.name} died")
@@ -97,12 +108,14 @@ class _Worker(Slot):
         return delivery
 
     def ask_to_end(self) -> None:
+        """Ask an idle worker to finish, and kill one that is still playing."""
         if self.owed:
             self._process.kill()
         else:
             self._send(b"")
 
     def end(self, deadline: float) -> None:
+        """Wait until `monotonic()` is `deadline` for the worker to exit, then kill it and clean up."""
         self._process.join(max(deadline - monotonic(), 0))
         self._process.kill()
         self._process.join()
@@ -117,7 +130,7 @@ class _Worker(Slot):
 
 
 class LocalBackend(Backend):
-    """`jobs` long-lived workers, which are replaced if they die."""
+    """Plays in up to `jobs` long-lived worker processes, and replaces any that dies."""
 
     def __init__(self, conditions: Conditions, jobs: int, pace: float | None = None) -> None:
         require_descriptors(40 + 4 * MOST_LIVE_ENGINES + 6 * jobs)

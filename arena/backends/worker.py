@@ -1,4 +1,4 @@
-"""A worker process: referees the blocks that it is sent."""
+"""The life of a worker process, which referees the blocks that it is sent."""
 
 import gc
 import logging
@@ -17,8 +17,9 @@ from arena.model.game import Order, Position
 from arena.referee import Referee
 
 SECONDS_TO_QUIT = 1.2
+"""How long an idle worker is given to end its engines and exit, before it is killed."""
 _DELIVERY_INTERVAL = 0.05
-"""Seconds. Games go home in groups, since a message for each would cost as much as several moves."""
+"""The seconds between deliveries. A message for each game would cost as much as several moves."""
 _MORE, _LAST = b"+", b"."
 _decode_order = msgpack.Decoder(Order).decode
 _decode_delivery = msgpack.Decoder(Delivery).decode
@@ -29,11 +30,15 @@ def decode_delivery(message: bytes) -> Delivery:
 
 
 def ends_block(message: bytes) -> bool:
+    """Say whether a worker's message is the last for its block."""
     return message.startswith(_LAST)
 
 
 class _Outbox:
-    """Sends what is added from a thread, which ends this process when `lifeline` closes."""
+    """Collects what a worker has to report, and sends it in deliveries from a thread.
+
+    That thread also ends the process when the descriptor `lifeline` closes, as it does when the parent dies.
+    """
 
     def __init__(self, connection: Connection, lifeline: int) -> None:
         self._connection = connection
@@ -68,7 +73,7 @@ class _Outbox:
             while not wait([lifeline], _DELIVERY_INTERVAL):
                 self.send()
         finally:
-            # Even in the middle of a move. The engines' guards see to the rest.
+            # The worker ends even in the middle of a move. Each engine's guard then ends its engine.
             os._exit(1)
 
 
@@ -113,7 +118,10 @@ def play_blocks(
 def serve(
     connection: Connection, log_handler: logging.Handler | None, conditions: Conditions, safe_path: str | None
 ) -> None:
-    """The life of a local worker. `safe_path` is the user's own PYTHONSAFEPATH."""
+    """Run a local worker, from the start of its process to the end.
+
+    `safe_path` is the user's own PYTHONSAFEPATH.
+    """
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:

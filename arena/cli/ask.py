@@ -1,4 +1,4 @@
-"""`arena ask`: one engine, one position."""
+"""`arena ask`, which sets one engine one position and shows its move."""
 
 from contextlib import closing, suppress
 from typing import Any
@@ -56,6 +56,7 @@ def _reply(engine: Engine, state: State, conditions: Conditions) -> Reply:
 
 
 def _judgement(game: GridGame, state: State, move: str) -> str:
+    """Return a sentence on whether `move` keeps the position's value, and if not, which moves would."""
     from arena.solver.searcher import StoppedError, after_cpu_seconds, new_table
     from arena.solver.solving import Solver
 

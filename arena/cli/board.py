@@ -1,4 +1,4 @@
-"""Positions, moves and endings for the terminal. Colour adds nothing that the characters do not say."""
+"""Draws positions, moves and endings for the terminal. Colour adds nothing that the characters do not say."""
 
 from collections.abc import Sequence
 
@@ -34,7 +34,7 @@ def seat_label(seat: int, name: str) -> Text:
 
 
 def legend(game: Game) -> str:
-    """What the marks on the board mean."""
+    """Return the lines that explain the marks on this game's board."""
     if isinstance(game, RoundFour):
         return (
             "Holes joined by --- make a spoke. A turn moves a ring's top chips down the page.\n"
@@ -44,6 +44,7 @@ def legend(game: Game) -> str:
 
 
 def draw(state: State) -> Text:
+    """Return a picture of the position, with the last move and any winning line marked."""
     rows = state.board_text().split("/")
     marks = dict.fromkeys(state.last_cells(), "last") | dict.fromkeys(state.winning_cells(), "won")
     if isinstance(state.game, RoundFour):
@@ -82,7 +83,7 @@ def _grid(game: Game, rows: list[str], marks: dict[_Cell, str]) -> list[Text]:
 
 
 def _rings(game: RoundFour, rows: list[str], marks: dict[_Cell, str]) -> list[Text]:
-    """A ring a column, and an angle a line, so that a spoke reads across."""
+    """Return the lines of a Round Four board, with a column for each ring, so that a spoke reads across."""
     spokes = len(game.spokes)
     steps = [len(ring) // spokes for ring in game.depths]
     height = max(steps)
@@ -111,7 +112,7 @@ def _hole(name: str, top: str, pit: str, mark: str) -> Text:
 
 
 class Narrator:
-    """`names` go by seat."""
+    """Words the lines that tell of one game. `names` has the players' names in the order of their seats."""
 
     def __init__(self, names: Sequence[str]) -> None:
         self._names = [printable(name, 80) for name in names]
@@ -149,11 +150,15 @@ class Narrator:
 
 
 def time_taken(milliseconds: float | None) -> str:
+    """Return a move's time as it is shown beside the move, or "" if the move was not timed."""
     return "" if milliseconds is None else f"{milliseconds:>7,.1f} ms"
 
 
 def search_summary(said: Evaluation | None) -> str:
-    """From the engine's own point of view."""
+    """Return what an engine reported of its search, such as "score +12, depth 6".
+
+    The score is from the engine's own point of view.
+    """
     if said is None:
         return ""
     parts = []

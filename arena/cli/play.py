@@ -1,4 +1,4 @@
-"""`arena play`: people and engines at one table, game after game."""
+"""`arena play`, in which people at the keyboard play engines or each other, game after game."""
 
 import sys
 from collections.abc import Container, Sequence
@@ -30,18 +30,22 @@ from arena.terminal import say, show
 from arena.text import counted, printable, quoted
 
 LONGEST_LINE = 10_000
+"""A line of input with this many bytes or more is refused."""
 _DEFAULT_ENGINE = "alphabeta"
 _RESIGNED = "resigned"
 _COMMANDS = "Or type: moves (lists the legal ones), board, say TEXT, resign, quit, help."
 
 
 class Member(NamedTuple):
+    """A person or an engine that takes part in the games, under the name that is shown for it."""
+
     name: str
     engine: Engine | None
-    """None for a person."""
+    """The member's engine, or None if the member is a person."""
 
 
 def require_room(game: Game, people: int, engines: int, seat: int) -> None:
+    """Raise `InputError` if the game has too few seats for these people and engines, or lacks `seat`."""
     seats = f"{game.spec} has {game.seats} seats"
     if people + engines > game.seats:
         given = "1 person" if people == 1 else f"{people} people"
@@ -52,7 +56,7 @@ def require_room(game: Game, people: int, engines: int, seat: int) -> None:
 
 
 def members_of(game: Game, people: int, engines: Sequence[Engine]) -> list[Member]:
-    """The people, then the engines, which repeat until the seats are full."""
+    """Return a member for each seat: the people, then the engines, which repeat until the seats are full."""
     members = [Member("Human" if people == 1 else f"Human {number + 1}", None) for number in range(people)]
     seated = list(islice(cycle(engines), game.seats - people))
     for at, engine in enumerate(seated):
@@ -61,14 +65,20 @@ def members_of(game: Game, people: int, engines: Sequence[Engine]) -> list[Membe
     return members
 
 
-def seated(members: Sequence[Member], first_seat: int, games_played: int) -> list[Member]:
-    """By seat. The first member starts in `first_seat`, and the first move passes on after each game."""
+def seating_of(members: Sequence[Member], first_seat: int, games_played: int) -> list[Member]:
+    """Return the members in the order of their seats for the next game.
+
+    The first member has `first_seat` in the first game, and the first move passes on after each game.
+    """
     opener = (games_played + 1 - first_seat) % len(members)
     return [*members[opener:], *members[:opener]]
 
 
 def read_line() -> str:
-    """Raises `EOFError` at the end of the input. A pipe's line is echoed, as a terminal's would be."""
+    """Read one line of input, and echo it if it comes from a pipe, as a terminal would.
+
+    Raise `EOFError` at the end of the input, and also, with a message, if the line is too long.
+    """
     raw = sys.stdin.buffer.readline(LONGEST_LINE) if sys.stdin else b""
     line = raw.decode("utf-8-sig", errors="replace").strip()
     if not raw or not sys.stdin.isatty():
@@ -81,7 +91,10 @@ def read_line() -> str:
 
 
 def typed_moves(state: State, line: str, people: Container[int]) -> list[str]:
-    """The moves in `line`, all legal and all for the seats of `people`. Raises `IllegalMoveError`."""
+    """Return the moves that a person typed in `line`.
+
+    Raise `IllegalMoveError` unless each is legal and falls to one of the seats in `people`.
+    """
     with_colon = parse_moves(state.game, ":".join(line.split()))
     if len(with_colon) == 1 and with_colon[0] in state.legal_moves():
         return with_colon
@@ -97,6 +110,7 @@ def typed_moves(state: State, line: str, people: Container[int]) -> list[str]:
 
 
 def play_games(settings: Settings, people: int, first_seat: int) -> None:
+    """Play games between `people` at the keyboard and the engines of `settings`, until the people stop."""
     settings, game = settings.seeded(), settings.load_game()
     require_room(game, people, len(settings.engines), first_seat)
     conditions, engines = settings.conditions(), tuple[Engine, ...]()
@@ -120,7 +134,7 @@ def play_games(settings: Settings, people: int, first_seat: int) -> None:
         for played in range(settings.games) if settings.games else count():
             if played and not settings.games and not _wants_more():
                 break
-            table = seated(members, first_seat, played)
+            table = seating_of(members, first_seat, played)
             scores = _play_one(played + 1, table, replay(game, next(openings, ())), conditions, rng)
             for member, score in zip(table, scores, strict=True):
                 points[members.index(member)] += score
@@ -140,7 +154,7 @@ def play_games(settings: Settings, people: int, first_seat: int) -> None:
 def _play_one(
     number: int, table: Sequence[Member], state: State, conditions: Conditions, rng: Random
 ) -> Sequence[float]:
-    """The scores, by seat. `EOFError` means that the people have left."""
+    """Play one game from `state`, and return each seat's score. Raise `EOFError` if the people quit."""
     narrator, seats = Narrator([member.name for member in table]), list[Seat]()
     show((f"\nGame {number}", "bold"), "   ", narrator.seating())
     if state.moves:
@@ -187,7 +201,7 @@ def _wants_more() -> bool:
 
 
 class _People:
-    """All the seats at the keyboard."""
+    """Makes the moves of every seat that a person has, by reading them from the keyboard."""
 
     def __init__(self, narrator: Narrator, seats: Sequence[Seat]) -> None:
         self._narrator, self._seats = narrator, seats
@@ -204,7 +218,7 @@ class _People:
         return Reply(move)
 
     def hear(self, seat: int, text: str) -> None:
-        """They read it."""
+        """Do nothing, since the people have already seen the remark on the screen."""
 
     def _obey(self, line: str, state: State) -> None:
         word, _, rest = line.partition(" ")

@@ -30,6 +30,7 @@ from arena.text import counted, printable
 
 
 def show_game(folder: Path, game_id: int, *, every_board: bool) -> None:
+    """Print a stored game move by move, then its result and, if it is graded, the move that decided it."""
     with RunReader(folder) as run:
         record, grades, tournament = run.game(game_id), run.grades(game_id), run.tournament
     game = load_game(tournament.conditions.game)

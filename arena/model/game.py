@@ -1,70 +1,78 @@
-"""A game to play, and what came of it."""
+"""The values that describe a game to be played, and what came of it."""
 
 from msgspec import Struct
 
 from arena.model.engine import Engine
 
 FORFEITS = ("illegal", "time", "crash", "memory", "protocol")
-"""The endings other than `win` and `draw`."""
+"""The ways in which a game can end other than `win` and `draw`. Each is a loss for the engine at fault."""
 
 
 class Job(Struct, frozen=True, array_like=True, gc=False):
-    """One scheduled game."""
+    """One scheduled game, which a referee is to play."""
 
     id: int
+    """The number of the game, which is unique in its run."""
     round: int
+    """The number of the round that the game belongs to. The games of a round share an opening."""
     players: tuple[int, ...]
-    """These are the ids of the entrants, by seat."""
+    """The ids of the entrants who play, in the order of their seats."""
     opening: tuple[str, ...]
+    """The moves that are made for the players before they take over."""
     options: tuple[dict[str, str], ...] = ()
-    """By seat, the engine options that are set for this game; empty if none are."""
+    """The engine options to set for this game alone, for each seat in order.
+
+    It is empty if there are none.
+    """
 
 
 Block = list[Job]
-"""One table's games for a few rounds: what a worker gets at once."""
+"""The jobs that a worker gets at once, which are a few rounds of games between the same entrants."""
 
 
 class Order(Struct, frozen=True, array_like=True):
-    """A block as a worker gets it."""
+    """The message that gives a worker a block to play."""
 
     jobs: Block
     engines: dict[int, Engine]
-    """These are the block's engines that the worker has not met, by id."""
+    """Those of the block's engines that the worker has not been sent before, by their ids."""
     pace: float | None = None
-    """If it is watched, the seconds to pause after each move."""
+    """The seconds to pause after each move for a spectator, or None if nobody is watching."""
 
 
 class Position(Struct, frozen=True, array_like=True):
-    """How far a watched game has got."""
+    """The moves so far of a game that is being played for a spectator."""
 
     job: Job
     moves: list[str]
 
 
 class Evaluation(Struct, frozen=True, omit_defaults=True, gc=False):
-    """What an engine said of its search, from its own point of view."""
+    """What an engine reported of its search for one move. A field is None if it was not reported."""
 
     depth: int | None = None
     nodes: int | None = None
     score: int | float | None = None
+    """How good the engine thinks the position is for itself, in its own units."""
     mate: int | None = None
-    """Plies to a win; negative for a loss."""
+    """How many plies the engine sees to its own win. It is negative if the engine sees a loss."""
 
 
 class Talk(Struct, frozen=True, gc=False):
-    """A remark to the table."""
+    """Something that a player said to the other players as it made a move."""
 
     ply: int
-    """The move that it came with, from 1."""
+    """The number of the move that the remark came with, counted from 1."""
     seat: int
+    """The seat of the speaker, counted from 1."""
     text: str
 
 
 class Evidence(Struct, frozen=True, omit_defaults=True):
-    """What an engine did before it failed."""
+    """What an engine was sent and what it wrote just before it failed."""
 
     lines: tuple[str, ...] = ()
-    """The last lines exchanged: `> ` went to the engine and `< ` came from it."""
+    """The last lines exchanged. One that starts with `> ` went to the engine, and `< ` came from it."""
     stderr: str = ""
     """The end of what the engine wrote to its standard error."""
 
@@ -85,56 +93,62 @@ class Evidence(Struct, frozen=True, omit_defaults=True):
 
 
 class Record(Struct, frozen=True, array_like=True, gc=False):
-    """A finished game."""
+    """A finished game, as it is stored."""
 
     job: Job
     moves: list[str]
-    """The opening included."""
+    """All the moves of the game, starting with those of the opening."""
     times_ms: list[float | None]
-    """One per move; None in the opening."""
+    """How many milliseconds each move took. It is None for a move that was not timed, as in the opening."""
     scores: tuple[float, ...]
+    """Each seat's share of the game's one point, in the order of seats."""
     end: str
+    """How the game ended: `win`, `draw`, or one of `FORFEITS`."""
     evals: list[Evaluation | None] | None = None
-    """One per move, or None if no engine reported anything."""
+    """What the mover reported of its search, for each move. It is None if no engine reported anything."""
     talk: tuple[Talk, ...] = ()
     culprit: int | None = None
-    """The seat, from 1, that forfeited."""
+    """The seat that forfeited the game, counted from 1, or None if none did."""
     detail: str = ""
+    """What the engine that forfeited did wrong, in words that follow its name."""
     evidence: Evidence | None = None
     host: str = ""
-    """The machine of a cluster that played it; empty for a local game."""
+    """The name of the cluster's machine that played the game. It is empty for a local game."""
 
 
 class Void(Struct, frozen=True, array_like=True):
-    """A game that the host spoiled. Nothing is scored."""
+    """A game that the machine spoiled, or for which an engine would not start. It is not scored."""
 
     job: Job
     reason: str
     unstartable: int | None = None
     """The id of the engine that would not start, if that was the cause."""
     changed: bool = False
-    """That engine's files are no longer the ones that were entered."""
+    """Whether the cause is that the files of the engine `unstartable` have changed since it was entered."""
 
 
 class LogLine(Struct, frozen=True, array_like=True):
-    """What a referee on another machine logged."""
+    """A line for the run's log, from a referee that was not forked and so sends its log in deliveries."""
 
     level: int
+    """The line's level in `logging`, such as `logging.INFO`."""
     text: str
 
 
 class Delivery(Struct, array_like=True):
-    """What has come of the jobs handed out, since the last delivery."""
+    """Everything that workers have to report since their last delivery."""
 
     records: list[Record] = []
     voids: list[Void] = []
     returned: list[Job] = []
-    """Jobs that were not begun."""
+    """The jobs that were handed out but not begun, and so must be handed out again."""
     warnings: list[str] = []
+    """Sentences that warn the user of an engine's conduct."""
     log: list[LogLine] = []
     positions: list[Position] = []
 
     def extend(self, other: "Delivery") -> None:
+        """Add what `other` holds to this delivery, except for its log, which the back end has written."""
         self.records += other.records
         self.voids += other.voids
         self.returned += other.returned

@@ -1,1 +1,1 @@
-"""Starting, talking to, measuring and ending an engine's processes."""
+"""This package starts an engine's processes, talks to them, measures them and ends them."""

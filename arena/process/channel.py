@@ -1,4 +1,4 @@
-"""Lines to and from an engine, under a deadline and in bounded memory."""
+"""Sends lines to an engine and reads its answers, under a deadline and in bounded memory."""
 
 import logging
 import re
@@ -16,13 +16,14 @@ from arena.process.load import LoadMeter
 from arena.text import printable
 
 LONGEST_LINE = 1 << 16
-"""Bytes. The middle of a longer line is dropped."""
+"""The most bytes of an unfinished line that are kept. The middle of a longer line is dropped."""
 MOST_KEPT = 1 << 18
-"""Bytes of output before an answer that are kept; earlier ones are dropped."""
+"""How many bytes of the output before an answer are kept. Earlier output is dropped."""
 TRANSCRIPT_LINES = 40
+"""How many of the last lines exchanged are kept as evidence."""
 
 SMALL_READ = 448
-"""Fits Python's small-object allocator, and any ordinary answer."""
+"""How many bytes are read at first. It fits any ordinary answer, and Python's allocator of small objects."""
 
 _PIPE_SIZE = 1 << 16
 _Note = Callable[[tuple[bytes, bytes]], None]
@@ -36,23 +37,30 @@ def _line_starting(keyword: bytes) -> re.Pattern[bytes]:
 
 
 class Channel:
-    """The conversation with one engine. Call `begin` before each exchange, to set its deadline.
+    """The conversation with one engine's process. Call `begin` before each exchange, to set its deadline.
 
-    Failures are raised as `EngineFaultError` or `HostFaultError`.
+    A method raises `EngineFaultError` if the engine is late or has gone, and `HostFaultError` if the machine
+    made it late.
     """
 
     def __init__(
         self, child: Child, name: str, *, log_lines: bool = False, conceal: Callable[[str], str] = str
     ) -> None:
-        """`conceal` takes the secrets out of whatever is kept or logged."""
+        """Talk to `child`, which is called `name` in messages.
+
+        `conceal` removes secrets from text that is shown.
+        """
         self.child = child
         self.meter = LoadMeter(child.guard_pid)
         self.stray = b""
-        """The first output that was discarded for coming off the engine's turn."""
+        """The first line that the engine wrote off its turn, which was discarded.
+
+        It is empty if there was none.
+        """
         self.on_long_wait: Callable[[], None] | None = None
-        """Called once in each wait that outlasts a slice."""
+        """A function that is called once in each exchange that lasts longer than `SLICE_MS`."""
         self.owed = 0.0
-        """Seconds that the machine has taken from the engine's bank in this game."""
+        """The seconds that a busy machine has taken from the engine's bank in this game."""
         self._name, self._conceal = name, conceal
         self._stdin, self._stdout = child.stdin, child.stdout
         readable = select.poll()
@@ -67,16 +75,23 @@ class Channel:
             _also_logged(self._transcript.append, name, conceal) if log_lines else self._transcript.append
         )
         self.wires = (self._stdin, self._stdout, self._note)
-        """For a caller that does its own writing and reading. The last takes what was sent and received."""
+        """What the fast path needs to write and read by itself: the descriptors of the engine's input and
+        output, and a function that adds a pair of sent and received bytes to the transcript.
+        """
 
     @property
     def has_unread(self) -> bool:
+        """Whether output has been read from the pipe that no caller has yet taken."""
         return bool(self._unread)
 
     def take_over(
         self, started: float, allowed: float, request: bytes, written: int, received: bytes
     ) -> None:
-        """Go on with an exchange that was begun on the `wires`."""
+        """Go on with an exchange that the fast path began on the `wires`, and send the rest of its request.
+
+        It began at the `perf_counter` time `started`, and may take `allowed` seconds. So far `written` bytes
+        of `request` have gone, and `received` has come back.
+        """
         self._started, self._allowed, self._deadline = started, allowed, None
         self._note((request, received))
         self._unread = received
@@ -91,7 +106,11 @@ class Channel:
         self._started = perf_counter()
 
     def finish(self) -> float:
-        """Stop the clock and return the seconds used; raises if they are more than allowed."""
+        """Return the seconds since `begin`, and raise if they are more than were allowed.
+
+        The error is `HostFaultError` if the engine would have been in time on an idle machine, and otherwise
+        `EngineFaultError`.
+        """
         used = perf_counter() - self._started
         if used > self._allowed:
             if self._tick().settle() <= self._allowed + self.owed:
@@ -100,20 +119,24 @@ class Channel:
         return used
 
     def withheld(self) -> float:
-        """The seconds of the last exchange that were the machine's doing."""
+        """Return how many seconds of the last exchange were caused by the machine, and not by the engine."""
         used = perf_counter() - self._started
         return max(used - self._tick().settle(), 0.0)
 
     def was_frozen(self) -> bool:
-        """Whether the arena was suspended during the last exchange."""
+        """Say whether the arena was suspended during the last exchange."""
         return self._tick().frozen
 
     def send(self, lines: bytes) -> None:
+        """Write `lines` to the engine, and wait for no answer."""
         self._note((lines, b""))
         self._send_all(lines)
 
     def ask(self, request: bytes, keyword: bytes, usual: Container[bytes] = ()) -> bytes:
-        """`send`, then `read_through`. An answer that is exactly one of `usual` is not searched."""
+        """Send `request`, and return the output up to the end of the next line whose first word is `keyword`.
+
+        As a short cut, output that is exactly one of the `usual` answers is returned without being searched.
+        """
         note = self._note
         note((request, b""))
         try:
@@ -131,9 +154,9 @@ class Channel:
         return self.read_through(keyword)
 
     def read_through(self, keyword: bytes = b"") -> bytes:
-        """The output up to the end of the next line whose first word is `keyword`.
+        """Wait for the next line whose first word is `keyword`, and return the output up to the end of it.
 
-        With no keyword, up to the end of the next line that is not blank.
+        With no keyword, wait for the next line that is not blank.
         """
         pattern = _line_starting(keyword)
         passed = b""
@@ -150,7 +173,7 @@ class Channel:
             self._wait_for_output(keyword)
 
     def transcript(self) -> tuple[str, ...]:
-        """The last lines exchanged, safe to show."""
+        """Return the last lines exchanged, made printable and free of secrets, each after `> ` or `< `."""
         lines = [
             line
             for entry in self._joined_transcript()

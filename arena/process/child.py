@@ -1,4 +1,4 @@
-"""One engine's processes, started and ended through their guard."""
+"""Starts and ends one engine's processes, through the guard that is their parent."""
 
 import errno
 import marshal
@@ -26,11 +26,11 @@ _LIKELY_CAUSES = {
     signal.SIGKILL: ", perhaps by the system for want of memory",
 }
 KEPT = 1 << 16
-"""Bytes, at each end of the output."""
+"""How many bytes a `Listener` keeps of the start of a program's output, and how many of its end."""
 
 
 class EngineFaultError(Exception):
-    """The engine's own fault, for which it forfeits. `end` is one of `arena.model.FORFEITS`."""
+    """The engine did something for which it forfeits. `end` is one of `arena.model.FORFEITS`."""
 
     def __init__(self, end: str, detail: str) -> None:
         super().__init__(detail)
@@ -39,17 +39,22 @@ class EngineFaultError(Exception):
 
 
 class HostFaultError(Exception):
-    """The machine's fault. The game is void."""
+    """The machine, and not an engine, spoiled a game, which is therefore void."""
 
 
 class Exit(Struct, frozen=True):
     """How an engine's process ended."""
 
     cause: str
-    """`exited` by itself, `ended` by us, past its `memory` or `processes`, or `interrupted`."""
+    """Why the process ended.
+
+    It `exited` by itself, was `ended` by us, passed its limit of `memory` or `processes`, or had its guard
+    `interrupted` from outside.
+    """
     status: int | None = None
-    """Negative for a signal."""
+    """The process's exit status, or minus the number of the signal that killed it. It is None if unknown."""
     stderr: str = ""
+    """The end of what the process wrote to its standard error."""
 
     def __str__(self) -> str:
         if self.cause != "exited" or self.status is None:
@@ -62,11 +67,15 @@ class Exit(Struct, frozen=True):
 
 
 class Child:
-    """A running program, with non-blocking pipes `stdin` and `stdout`. No shell sees `command`."""
+    """A running program, with the non-blocking pipes `stdin` and `stdout`. No shell sees `command`.
+
+    Making one starts the program. That raises `EngineFaultError` if it cannot be run, and `HostFaultError` if
+    the machine is short of processes, descriptors or memory.
+    """
 
     pid: int
     guard_pid: int
-    """The ancestor of all the engine's processes."""
+    """The process id of the guard, which is the ancestor of all the engine's processes."""
     stdin: int
     stdout: int
     _orders: int
@@ -110,6 +119,7 @@ class Child:
             self.stdin = -1
 
     def has_ended(self, wait: float = 0.0) -> bool:
+        """Say whether the program has ended, after waiting up to `wait` seconds for it to do so."""
         if self._exit is not None:
             return True
         poll = select.poll()
@@ -117,7 +127,10 @@ class Child:
         return bool(poll.poll(wait * 1000))
 
     def end(self, grace: float = 0.0) -> Exit:
-        """Give the program `grace` seconds to exit, then end it and all that it started."""
+        """Give the program `grace` seconds to exit, then end it and all that it started.
+
+        Return how it ended. A second call only returns the same again.
+        """
         if self._exit is not None:
             return self._exit
         self.has_ended(grace)
@@ -161,7 +174,7 @@ class Child:
         os.set_blocking(self.stdout, False)
 
     def _read_report(self) -> Any:
-        """The guard's next message, or None if it has died."""
+        """Wait for the guard's next message and return it, or return None if the guard has died."""
         with open(self._reports, "rb", buffering=0, closefd=False) as file:
             try:
                 return marshal.load(file)
@@ -170,6 +183,11 @@ class Child:
 
 
 class Listener:
+    """Collects a program's raw output.
+
+    It keeps the start in `head`, the end in `tail`, and the length in `size`.
+    """
+
     def __init__(self, child: Child) -> None:
         self.head = self.tail = b""
         self.size = 0
@@ -179,7 +197,7 @@ class Listener:
         self._readable.register(child.stdout, select.POLLIN)
 
     def listen(self, seconds: float) -> bool:
-        """Wait that long at most for more output, and say whether any came."""
+        """Wait up to `seconds` for more output, and say whether any came."""
         if self.closed or not self._readable.poll(seconds * 1000):
             return False
         chunk = os.read(self._stdout, KEPT)
@@ -190,7 +208,7 @@ class Listener:
         return bool(chunk)
 
     def until_closed(self, seconds: float) -> bool:
-        """Whether the output ended in time."""
+        """Collect output for up to `seconds`, and say whether the program closed its output in that time."""
         deadline = monotonic() + seconds
         while not self.closed and (left := deadline - monotonic()) > 0:
             self.listen(left)

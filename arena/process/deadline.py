@@ -1,4 +1,4 @@
-"""Deciding whose fault it is that an answer is late."""
+"""Decides whether a late answer is the fault of the engine or of the machine."""
 
 import os
 from contextlib import suppress
@@ -8,44 +8,49 @@ from arena.process.load import LoadMeter, Sample, Usage, is_crowded, spent_betwe
 from arena.process.machine import usable_threads
 
 SLICE_MS = 25
-"""Waits are cut into slices, because a slice that takes too long shows that we ourselves were held up."""
+"""A wait is cut into slices of this many milliseconds.
+
+One that takes too long shows that we were held up too.
+"""
 
 FREEZE = 0.5
-"""A slice that overruns by this many seconds was no queue for a core: the arena was suspended."""
+"""A slice that overruns by this many seconds shows that the arena was suspended, not just short of a core."""
 
 _SLICE = SLICE_MS / 1000
 _LONGEST_SLICE = _SLICE + 0.005
 _SAMPLES_A_MOVE = 40
 _SAMPLING_SHARE = 0.02
-"""Of a core, at most, while the engine is in time."""
+"""The largest share of a core that measuring an engine may use while the engine is still in time."""
 
 
 class Deadline:
-    """One wait that has turned out not to be instant.
+    """The deadline of one wait for an engine, which is made once the answer has turned out not to be instant.
 
-    It works out how long the engine would have taken on an idle machine; what cannot be known counts for
-    the engine. Time that the host withheld is never refunded, since that would let slow moves through. It
-    only tells a void game from a forfeit. `owed` is what the host took from the same bank on earlier moves.
+    It works out how long the engine would have taken on an idle machine, and gives the engine the benefit of
+    any doubt. That only tells a void game from a forfeit: time that the machine withheld is never refunded,
+    since that would let slow moves through. `owed` is the seconds that the machine took from the same bank on
+    earlier moves.
     """
 
     def __init__(self, started: float, allowed: float, meter: LoadMeter, owed: float = 0.0) -> None:
         self.frozen = False
+        """Whether the arena was suspended during this wait."""
         self._started = self._last_tick = self._sampled = started
         self._allowed = allowed + owed
         self._meter = meter
         self._next_sample = started + _SLICE
         self._stolen_before: list[float] | None = None
         self._stalled = 0.0
-        """Seconds by which our slices overran."""
+        """The seconds by which our own slices have overrun."""
         self._queued = 0.0
-        """Seconds that the engine waited for cores that others had."""
+        """The seconds that the engine has waited for cores that other programs had."""
         self._worked = 0.0
-        """Seconds that its work so far would take if it had every core."""
+        """The seconds that the engine's work so far would have taken if it had had every core."""
         self._in_queue: dict[int, float] = {}
-        """By thread, the longest that a wait which is not yet over can have lasted."""
+        """For each thread that is ready to run, the most seconds that its present wait can have lasted."""
 
     def tick(self) -> None:
-        """Note that a slice has ended."""
+        """Note that a slice of the wait has ended, and whether it overran."""
         now = perf_counter()
         overrun = now - self._last_tick - _LONGEST_SLICE
         if overrun > 0:
@@ -57,7 +62,10 @@ class Deadline:
         return self._last_tick - self._started >= _SLICE
 
     def expired(self) -> bool:
-        """Whether to stop waiting. Then the engine is `excused`, or has had all its time."""
+        """Say whether to stop waiting.
+
+        If so, `excused` tells whether the machine or the engine is at fault.
+        """
         elapsed = self._last_tick - self._started
         if self._last_tick >= self._next_sample:
             self._measure()
@@ -71,11 +79,14 @@ class Deadline:
         return not self.excused()
 
     def excused(self) -> bool:
-        """Whether an engine that has not answered could still be in time, but for the host."""
+        """Say whether an engine that has not answered could still be in time, but for the machine."""
         return self._own_time(max(self._in_queue.values(), default=0.0)) <= self._allowed
 
     def settle(self) -> float:
-        """Once the engine has answered: the seconds that it would have taken on an idle machine."""
+        """Return the seconds that the engine would have taken on an idle machine.
+
+        Call it once it has answered.
+        """
         self._measure(answered=True)
         return self._own_time()
 
@@ -104,9 +115,10 @@ class Deadline:
             if _lost_a_queued_thread(before, after):
                 queued = max(queued, interval)
             self._worked += worked
-            self._queued += max(queued - (worked - longest), 0.0) + we_waited * answered
+            self._queued += max(queued - (worked - longest), 0.0) + (we_waited if answered else 0.0)
         self._in_queue = {
-            thread: max(interval - usage.running, 0.0) + (not usage.running) * self._in_queue.get(thread, 0.0)
+            thread: max(interval - usage.running, 0.0)
+            + (0.0 if usage.running else self._in_queue.get(thread, 0.0))
             for thread, usage in spent.items()
             if usage.state == b"R"
         }
@@ -128,7 +140,10 @@ def _cores_open_to(threads: Sample) -> int:
 
 
 def _lost_a_queued_thread(before: Sample, after: Sample) -> bool:
-    """A thread that ends takes its last figures with it."""
+    """Say whether a thread that may have been waiting for a core has ended between two samples.
+
+    A thread that ends takes its last figures with it, so that wait cannot be measured.
+    """
     gone = (before[thread] for thread in before.keys() - after.keys())
     ready = [usage for usage in gone if usage.state == b"R"]
     return bool(ready) and (any(usage.queued >= usage.running / 10 for usage in ready) or is_crowded())

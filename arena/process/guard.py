@@ -1,8 +1,8 @@
-"""The parent of one engine: keeps the tail of its stderr, watches its limits, and outlives none of it.
+"""The guard, which is the parent of one engine, keeps the end of its stderr and enforces its limits.
 
-A program, not a module: it starts without `site`, to be quick. Its stdin and stdout are the
-engine's. It reads its orders from one pipe and reports on another, and when the first closes, as it
-does however the arena dies, it ends every process that the engine started.
+This file is run as a program, and it starts without `site` to be quick. It passes its stdin and stdout to the
+engine. It reads its orders from one pipe and reports on another. When the first closes, as it does however
+the arena dies, it ends every process that the engine started.
 """
 
 import ctypes
@@ -19,10 +19,11 @@ if TYPE_CHECKING:
 
     import psutil
 else:
-    # The same functions without the enums, whose import is a quarter of our start-up.
+    # This has the same functions without the enums, whose import would be a quarter of our start-up.
     import _signal as signal
 
 STDERR_KEPT = 8192
+"""How many bytes are kept of the end of an engine's stderr."""
 _MEMORY_POLL_MS = 20
 _SEARCH_MS = 100
 _PR_SET_PDEATHSIG = 1
@@ -36,7 +37,7 @@ def _prctl(option: int, value: int) -> None:
 
 
 def _start(command: list[str], folder: str, environment: dict[str, str], stderr: int) -> tuple[int, int]:
-    """The engine's process id, and the `errno` that kept it from starting or 0."""
+    """Start the engine, and return its process id and the `errno` that kept it from starting, or 0."""
     failure_in, failure_out = os.pipe()
     pid = os.fork()
     if pid == 0:
@@ -66,7 +67,7 @@ if sys.platform == "linux":
 
     def _parent_of(pid: int) -> int:
         with open(f"/proc/{pid}/stat", "rb", buffering=0) as file:
-            # The name before these fields may hold anything.
+            # The program's name comes before these fields, and may hold any character.
             return int(file.read().rpartition(b")")[2].split()[1])
 
     def _resident_bytes(pid: int) -> int:
@@ -88,7 +89,10 @@ else:
 
 
 def _ask_psutil(pid: int, question: "Callable[[psutil.Process], int]") -> int:
-    """Fail as reading /proc would."""
+    """Return what `question` gives for the process `pid`.
+
+    Raise the `OSError` that reading /proc would, if it fails.
+    """
     import psutil
 
     try:
@@ -100,7 +104,7 @@ def _ask_psutil(pid: int, question: "Callable[[psutil.Process], int]") -> int:
 
 
 class _Gauge:
-    """Measures the guard's descendants together."""
+    """Checks all the guard's descendants together against limits on bytes of memory and on processes."""
 
     def __init__(self, memory: int, processes: int) -> None:
         self._limit, self._most_processes = memory, processes
@@ -110,7 +114,7 @@ class _Gauge:
         self.poll_ms = _MEMORY_POLL_MS if memory else _SEARCH_MS
 
     def exceeded(self) -> str:
-        """The limit that they have passed, if any."""
+        """Return "memory" or "processes" if the engine has passed that limit, and otherwise ""."""
         if (now := time.monotonic()) >= self._next_search:
             # Searches come sooner at first, while a sandbox is still starting the engine.
             self._next_search = now + min(now - self._began, _SEARCH_MS / 1000)
@@ -120,11 +124,14 @@ class _Gauge:
         return "memory" if self._limit and self._use_too_much_memory() else ""
 
     def _search(self) -> None:
-        """Reads only new processes, since every guard sees those of all the others come and go."""
+        """Bring the list of the guard's descendants up to date.
+
+        Only new processes are read, since every guard sees those of all the other guards come and go.
+        """
         pids = {0, *_all_pids()}
         self._is_ours = known = {pid: is_ours for pid, is_ours in self._is_ours.items() if pid in pids}
         self._tree = [pid for pid in self._tree if pid in pids]
-        # One that comes before its parent waits for the next search.
+        # A process whose id comes before its parent's waits for the next search.
         for pid in sorted(pids - known.keys()):
             try:
                 known[pid] = known[_parent_of(pid)]
@@ -157,7 +164,7 @@ class _Guard:
         self.status: int | None = None
 
     def watch(self, orders: int, signals: int, gauge: _Gauge | None) -> str:
-        """Wait for a reason to end the engine, and name it."""
+        """Wait for a reason to end the engine, and return it as `Exit.cause` names it."""
         poll = select.poll()
         for descriptor in (orders, signals, self.stderr):
             poll.register(descriptor, select.POLLIN)
@@ -191,7 +198,10 @@ class _Guard:
         return bool(chunk)
 
     def _has_exited(self) -> bool:
-        """Collects orphans that have ended, but not the engine: that would free the id of its group."""
+        """Say whether the engine's own process has exited, and collect any of its orphans that have.
+
+        The engine itself is not collected, since that would free the id of its group for another process.
+        """
         if sys.platform != "linux":
             import psutil
 
@@ -204,7 +214,7 @@ class _Guard:
 
 
 def _end_descendants(first: int) -> int | None:
-    """End every process below this one, and give the exit status of the child `first`.
+    """End every process below this one, and return the exit status of the child `first`.
 
     Only children that we have not collected are signalled, with the groups that they lead, since no other
     process can have those ids. As the subreaper we inherit their children, whose turn comes next.
@@ -236,7 +246,10 @@ def _kill(child: int) -> None:
 
 
 def _split_in_two(orders: int) -> None:
-    """Go on in a child. Whichever of the two is killed, the other ends the engine's processes."""
+    """Fork, and return only in the child.
+
+    If either process is killed, the other ends the engine's processes.
+    """
     outer = os.getpid()
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     _prctl(_PR_SET_CHILD_SUBREAPER, 1)

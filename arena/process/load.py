@@ -1,4 +1,4 @@
-"""Measuring how much of the machine an engine got, and how long it waited for it."""
+"""Measures how much processor time an engine got, and how long it waited for it."""
 
 import os
 from contextlib import suppress
@@ -11,16 +11,20 @@ _HAS_CHILDREN = os.path.exists("/proc/thread-self/children")
 
 
 class Usage(NamedTuple):
-    """Seconds that a thread has spent. Only Linux tells more than `running`."""
+    """The seconds that one thread has spent running and waiting. Only Linux reports more than `running`."""
 
     running: float = 0.0
     queued: float = 0.0
-    """Ready, but waiting for a core. A wait counts only once it is over."""
+    """The seconds for which the thread was ready but waited for a core.
+
+    A wait counts only once it is over.
+    """
     state: bytes = b""
-    """`R` while it runs or is ready to, and `D` while it waits for a disk."""
+    """The thread's state: `R` while it runs or is ready to, and `D` while it waits for a disk."""
 
 
 Sample = dict[int, Usage]
+"""The usage of each of a set of threads, by the thread's id."""
 
 
 class LoadMeter:
@@ -29,11 +33,13 @@ class LoadMeter:
     def __init__(self, ancestor: int) -> None:
         self.latest: Sample = {}
         self.own_threads: Sample = {}
-        """Those of this process, when a deadline last sampled them."""
+        """The usage of the arena's own threads, as it was when a deadline last sampled them."""
         self._ancestor = ancestor
 
     def sample(self) -> Sample:
-        # Never from a kept list: a process missing from one sample seems to spend its whole past by the next.
+        """Measure every thread of every descendant now, keep the result in `latest`, and return it."""
+        # Descendants are found afresh each time. One that a sample missed would seem to have spent its
+        # whole past by the next.
         self.latest = {}
         for pid in _descendants(self._ancestor):
             self.latest |= threads_of(pid)
@@ -41,7 +47,7 @@ class LoadMeter:
 
 
 def spent_between(before: Sample, after: Sample) -> Sample:
-    """What each thread spent between two samples."""
+    """Return what each thread of `after` has spent since `before`."""
     return {
         thread: Usage(now.running - then.running, now.queued - then.queued, now.state)
         for thread, now in after.items()
@@ -50,20 +56,21 @@ def spent_between(before: Sample, after: Sample) -> Sample:
 
 
 def demand(spent: Sample) -> float:
-    """Seconds that the threads ran or waited to."""
+    """Return the total seconds for which the threads ran, or waited for a core."""
     return sum(usage.running + usage.queued for usage in spent.values())
 
 
 def stolen_times() -> list[float]:
-    """Seconds that a hypervisor has kept from each core."""
+    """Return, for each core, the seconds that a hypervisor has kept from it since the machine started."""
     return [getattr(core, "steal", 0.0) for core in psutil.cpu_times(percpu=True)]
 
 
 def threads_of(pid: int) -> Sample:
+    """Return the usage of each thread of a process, or of the whole process where that is all we get."""
     sample = {}
     with suppress(psutil.Error, OSError):
         if not _HAS_SCHEDSTAT:
-            # No state: on macOS psutil calls a sleeping process "running".
+            # The state is left out, because on macOS psutil calls a sleeping process "running".
             times = psutil.Process(pid).cpu_times()
             return {pid: Usage(times.user + times.system)}
         for thread in os.listdir(f"/proc/{pid}/task"):
@@ -95,7 +102,7 @@ def _read(path: str) -> bytes:
 
 
 def is_crowded() -> bool:
-    """Whether more threads want a core at this moment than there are cores."""
+    """Say whether more threads want a core at this moment than there are cores."""
     with suppress(OSError, ValueError, IndexError):
         return int(_read("/proc/loadavg").split()[3].partition(b"/")[0]) > (os.cpu_count() or 1)
     return False

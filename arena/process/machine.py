@@ -1,4 +1,4 @@
-"""What this machine lets us use, and keeping a game on one of its cores."""
+"""Finds how many cores and open files this machine allows us, and keeps a fast game on one core."""
 
 import math
 import os
@@ -12,19 +12,19 @@ import psutil
 from arena.errors import ArenaError
 
 _INSTANT_SECONDS = 0.0003
-"""For a move, on average over a game."""
+"""A game counts as instant if its moves take at most this many seconds on average."""
 _GAMES_TO_BE_SURE = 5
 
 
 def usable_threads() -> set[int]:
-    """The logical processors that we may run on."""
+    """Return the numbers of the logical processors that this process may run on."""
     if hasattr(os, "sched_getaffinity"):
         return os.sched_getaffinity(0)
     return set(range(os.cpu_count() or 1))
 
 
 def usable_cores() -> int:
-    """The physical cores that we may use, within a container's quota."""
+    """Return how many physical cores this process may use, within any quota of its container."""
     threads = usable_threads()
     try:
         topology = "/sys/devices/system/cpu/cpu{}/topology/thread_siblings_list"
@@ -38,7 +38,7 @@ def usable_cores() -> int:
 
 
 def require_descriptors(needed: int) -> None:
-    """Raise the limit on open files to `needed`, or say that it cannot be."""
+    """Raise this process's limit on open files to at least `needed`, or else raise `ArenaError`."""
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     if soft == resource.RLIM_INFINITY or soft >= needed:
         return
@@ -52,7 +52,10 @@ def require_descriptors(needed: int) -> None:
 
 
 def _wait_for_whole_answers(wanted: bool) -> None:
-    """A batch process does not cut in when it wakes, so an engine on its core writes all its lines first."""
+    """Make this process a batch process if `wanted`, and otherwise an ordinary one again.
+
+    A batch process does not cut in when it wakes, so an engine on its core writes all its lines first.
+    """
     with suppress(OSError, AttributeError):
         if os.sched_getscheduler(0) == (os.SCHED_OTHER if wanted else os.SCHED_BATCH):
             os.sched_setscheduler(0, os.SCHED_BATCH if wanted else os.SCHED_OTHER, os.sched_param(0))
@@ -71,7 +74,7 @@ class SharedCore:
         self._former_cores: dict[int, set[int]] = {}
 
     def is_due(self, seconds: float, moves: int) -> bool:
-        """Take note of a game, and say whether to `hold` now."""
+        """Note a game's length, and say whether enough in a row have been instant to call `hold` now."""
         if seconds > moves * _INSTANT_SECONDS:
             self.release()
             return False
@@ -79,7 +82,10 @@ class SharedCore:
         return self._instant_games == _GAMES_TO_BE_SURE and hasattr(os, "sched_setaffinity")
 
     def hold(self, pids: Iterable[int]) -> None:
-        """The core is the one that the system has us on, so referees spread out with no plan of ours."""
+        """Keep this process and the processes `pids` on the core where this one is running now.
+
+        The system chose that core, so several referees spread out with no plan of ours.
+        """
         self._core = {psutil.Process().cpu_num()}
         _wait_for_whole_answers(True)
         for pid in (os.getpid(), *pids):
@@ -89,6 +95,7 @@ class SharedCore:
                     self._former_cores[pid] = cores
 
     def release(self) -> None:
+        """Give every held process its former cores back, and start counting instant games afresh."""
         if self._instant_games >= _GAMES_TO_BE_SURE:
             _wait_for_whole_answers(False)
         self._instant_games = 0

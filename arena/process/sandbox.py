@@ -1,4 +1,4 @@
-"""Confining a bot with bubblewrap: no network, no other processes, and few files."""
+"""Confines a bot with bubblewrap, so that it has no network, sees no other processes, and sees few files."""
 
 import os
 import re
@@ -22,7 +22,7 @@ SCRATCH = "/tmp"
 SCRATCH_MB = 512
 
 _MOST_THREADS_A_PROCESS = 16
-# Not all of /usr or of a Python's prefix: people keep projects in /usr/src and beside a venv's bin.
+# Only these parts of /usr or of a Python's prefix show, as people keep projects in /usr/src and in venvs.
 _SOFTWARE = ("bin", "sbin", "lib", "lib32", "lib64", "libexec", "include", "pyvenv.cfg")
 _SDK_AND_RULES = ("__init__.py", "errors.py", "text.py", "games", "sdk")
 _SYSTEM_SETTINGS = (
@@ -50,16 +50,17 @@ _ISOLATION = ("--unshare-all", "--die-with-parent", "--cap-drop", "ALL", "--proc
 
 
 class Sandbox(Struct, frozen=True):
-    """What a confined program may see besides the system, our Python, the SDK and the rules."""
+    """The paths that a confined program may use, besides the system, our Python, the SDK and the rules."""
 
     readable: tuple[str, ...]
     writable: tuple[str, ...] = ()
     aliases: dict[str, str] = {}
-    """Further places at which some of what it reads shows, each with what shows there."""
+    """Further places at which readable files appear in the sandbox, each mapped to its real path."""
     processes: int = 64
+    """The most processes that the program may have at once."""
 
     def command(self, command: Sequence[str], folder: str, own: Mapping[str, str] | None = None) -> list[str]:
-        """The command that runs `command` confined, in `folder`, with its `own` environment variables."""
+        """Return the command that runs `command` confined, in `folder`, with the extra variables `own`."""
         require_sandbox()
         words, mounted = _common_words(), [*_always_readable()]
         for path in sorted(set(self.readable)):
@@ -74,7 +75,7 @@ class Sandbox(Struct, frozen=True):
             overlaps = any(is_within(place, other) or is_within(other, place) for other in taken)
             words += [] if overlaps or is_within(SCRATCH, place) else ["--ro-bind-try", path, place]
         words += _our_package_words(mounted)
-        # Not through `environment`, where LD_PRELOAD would load a bot's code into bubblewrap itself.
+        # These are not put in `environment`, where LD_PRELOAD would load a bot's code into bubblewrap.
         for name, value in (own or {}).items():
             words += ["--setenv", name, value]
         folder = folder or SCRATCH
@@ -83,14 +84,17 @@ class Sandbox(Struct, frozen=True):
 
     @staticmethod
     def environment() -> dict[str, str]:
-        """Little of the user's environment, which may hold secrets."""
+        """Return the environment of a confined program.
+
+        It has little of the user's, which may hold secrets.
+        """
         inherited = {name: os.environ[name] for name in _INHERITED if name in os.environ}
         return inherited | {"HOME": SCRATCH, "TMPDIR": SCRATCH, "PYTHONUSERBASE": site.getuserbase()}
 
 
 @cache
 def require_sandbox() -> None:
-    """Refuse to go on unless bubblewrap works here."""
+    """Raise `ArenaError`, with a remedy, unless bubblewrap works on this machine."""
     if sys.platform != "linux" or not shutil.which("bwrap"):
         raise ArenaError(
             "the sandbox needs Linux and bubblewrap, and `bwrap` was not found. Install bubblewrap."
@@ -108,7 +112,7 @@ def require_sandbox() -> None:
 
 
 def sandbox_notes() -> list[str]:
-    """What this machine's sandbox cannot promise."""
+    """Return a sentence for each limit that this machine's bubblewrap cannot enforce."""
     if _can_limit_scratch(shutil.which("bwrap") or "bwrap"):
         return []
     return [
@@ -117,7 +121,7 @@ def sandbox_notes() -> list[str]:
 
 
 def is_system(path: str) -> bool:
-    """Whether every confined program can see it, and whatever it is a link to."""
+    """Say whether every confined program can see `path`, and also whatever it is a link to."""
     return all(
         any(is_within(each, folder) for folder in _always_readable())
         for each in (path, os.path.realpath(path))
@@ -125,7 +129,7 @@ def is_system(path: str) -> bool:
 
 
 def python_runtime(executable: str) -> tuple[str, ...]:
-    """The folders that a Python needs: its own, and those of each Python that it is a link to."""
+    """Return the paths that a Python executable needs: its own, and those of each Python that it links to."""
     prefixes = []
     for _ in range(10):
         prefixes.append(os.path.dirname(os.path.dirname(executable)))
@@ -161,7 +165,10 @@ def _our_packages() -> tuple[str, ...]:
 
 
 def _our_package_words(mounted: Sequence[str]) -> list[str]:
-    """Covers each copy of the solver, the book and the engines, and shows the SDK and the rules."""
+    """Return bubblewrap's arguments that hide every copy of our packages, except for the SDK and the rules.
+
+    A bot must not be able to use the solver, the book or the bundled engines.
+    """
     ours = _our_packages()
     places = ("python*/*-packages/", "")
     copies = {
@@ -181,7 +188,10 @@ def _our_package_words(mounted: Sequence[str]) -> list[str]:
 
 
 def _thread_limit(processes: int) -> list[str]:
-    """A backstop for the guard's count. Before Linux 5.14 the kernel would count all the user's threads."""
+    """Return the `prlimit` command that caps a sandbox's threads, as a backstop for the guard's count.
+
+    It is empty without `prlimit`, and before Linux 5.14, where the kernel would count all the user's threads.
+    """
     prlimit = shutil.which("prlimit", path="/usr/bin:/bin")
     if not prlimit or [*map(int, re.findall(r"\d+", os.uname().release)[:2])] < [5, 14]:
         return []

@@ -1,4 +1,4 @@
-"""The protocols that engines speak: one file each, behind `Protocol`."""
+"""The protocols that engines speak. Each has a file of its own and is a subclass of `Protocol`."""
 
 from arena.protocols.adapted import Adapted
 from arena.protocols.base import Protocol, RefusalError
@@ -20,7 +20,8 @@ PROTOCOLS: dict[str, type[Protocol]] = {
     "adapter": Adapted,
 }
 ADAPTED = "adapter"
+"""The name of the protocol for a bot that is a function or a class, and is called through an adapter."""
 NATIVE = "ugi"
-"""What the bundled engines speak."""
+"""The name of the protocol that the bundled engines speak."""
 
 __all__ = ["ADAPTED", "NATIVE", "NOTATIONS", "PROTOCOLS", "Protocol", "RefusalError"]

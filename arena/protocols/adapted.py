@@ -1,4 +1,7 @@
-"""Bots that are a function or a class. `arena.sdk.adapting` hosts one, and speaks UGI for it."""
+"""The protocol for bots that are a function or a class.
+
+`arena.sdk.adapting` hosts such a bot, and speaks UGI for it.
+"""
 
 import ast
 import os
@@ -19,15 +22,21 @@ WRITE_ADAPTER = (
     "copy an adapter with `arena new --adapter adapter.py`, edit it, and add --adapter adapter.py."
 )
 LARGEST_ADAPTER = 1 << 20
+"""The most bytes that an adapter's file may have."""
 _FOLDER = Path(__file__).parent.parent / "sdk" / "adapters"
 
 
 class Adapter(NamedTuple):
+    """The Python source that says how to call one kind of bot, under its bundled name or its path."""
+
     name: str
     code: str
 
     def constant(self, name: str) -> str:
-        """A text that it sets at its top level, read without running it."""
+        """Return the string that the adapter assigns to `name` at its top level, or "".
+
+        The adapter is not run.
+        """
         for statement in ast.parse(self.code).body:
             match statement:
                 case ast.Assign(targets=[ast.Name(id=target)], value=ast.Constant(value=str(text))) if (
@@ -53,16 +62,21 @@ def _signs() -> dict[str, re.Pattern[bytes]]:
 
 
 def adapters_for(main: str) -> list[str]:
-    """The bundled adapters whose signs the file shows."""
+    """Return the names of the bundled adapters whose signs occur in the Python file at `main`."""
     source = head_of(main, LARGEST_READ_BYTES) if main.lower().endswith(".py") else b""
     return [name for name, signs in _signs().items() if signs.search(source)] if source else []
 
 
 def usual_files() -> set[str]:
+    """Return the file names that the bundled adapters expect a bot to have, as each one's `FILE` gives it."""
     return {adapter.constant("FILE") for adapter in bundled_adapters().values()}
 
 
 def load_adapter(name: str) -> Adapter:
+    """Return the adapter with this bundled name or absolute path.
+
+    Raise `InputError` if it is missing or invalid.
+    """
     if not os.path.isabs(name):
         if name not in bundled_adapters():
             raise InputError(f"{unknown('adapter', name, bundled_adapters())} Or give a .py file.")
@@ -108,7 +122,10 @@ class Adapted(Ugi):
         return []
 
     def board_as_given(self) -> list[str]:
-        """What the bot was handed for its last move, if `ShowBoard` was on."""
+        """Return the lines that show the board as the adapter handed it to the bot.
+
+        There are none unless the option `ShowBoard` was on.
+        """
         lines = self.channel.transcript()
         return [
             line.removeprefix("< info string board")

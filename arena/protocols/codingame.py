@@ -1,4 +1,7 @@
-"""CodinGame's Connect 4: nine columns, seven rows, and the second player may steal the first disc."""
+"""The protocol of CodinGame's Connect 4, which has nine columns and seven rows.
+
+The second player may steal the first disc.
+"""
 
 import re
 from collections.abc import Sequence
@@ -16,10 +19,12 @@ _CELLS = str.maketrans("12/", "01\n")
 
 
 def introduction(seat: int) -> str:
+    """Return the first line that a bot reads, which has its own index and its rival's, counted from 0."""
     return f"{seat - 1} {2 - seat}\n"
 
 
 def turn(state: State) -> str:
+    """Return the lines that ask for a move, with the board, the legal actions and the rival's last one."""
     actions = [_action(move) for move in state.legal_moves()]
     last = _action(state.moves[-1]) if state.moves else -1
     lines = [len(state.moves), state.board_text().translate(_CELLS), len(actions), *actions, last]
@@ -49,7 +54,7 @@ class CodinGame(Protocol):
 
     @classmethod
     def question(cls) -> Question:
-        # Exactly one line, since a program that answers every line with a number is no CodinGame bot.
+        # The answer must be one line: a program that answers every line with a number is no CodinGame bot.
         return Question(
             introduction(1) + turn(load_game(GAME).start()), rb"\A\s*[0-8]( [^\n]*)?\r?\n\s*\Z", 4
         )

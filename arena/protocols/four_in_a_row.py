@@ -1,4 +1,4 @@
-"""Four in a Row, in the dialects of TheAIGames (2016) and of its successor, Riddles.io (2017)."""
+"""The protocol of Four in a Row, in the dialects of TheAIGames (2016) and of Riddles.io (2017)."""
 
 from abc import abstractmethod
 from collections.abc import Sequence
@@ -15,12 +15,18 @@ _CELLS = str.maketrans("12", "01", "/")
 
 
 class FourInARow(Protocol):
+    """What the two dialects share.
+
+    A subclass gives the settings, the round's number and the board in its own form.
+    """
+
     platform_limit = PLATFORM_LIMIT
     takes_openings = False
     one_game_only = True
 
     _limit = PLATFORM_LIMIT
     own_word: ClassVar[bytes]
+    """A word that occurs in the source of this dialect's bots, and not in that of the other's."""
 
     @classmethod
     def has_signs(cls, code: Code) -> bool:
@@ -32,7 +38,10 @@ class FourInARow(Protocol):
 
     @classmethod
     def harder_question(cls) -> Question:
-        """A bot that names a column in both dialects may be reading the board in only one."""
+        """Return a question with three positions that each have one legal move.
+
+        A bot that names a column in both dialects may be reading the board in only one, and this shows which.
+        """
         states = forced_positions(load_game("connect4"), 3)
         columns = [ord(state.legal_moves()[0]) - ord("a") for state in states]
         return cls._asking(
@@ -52,12 +61,14 @@ class FourInARow(Protocol):
 
     @classmethod
     def introduction(cls, game: Game, seat: int, limit: Limit) -> str:
+        """Return the `settings` lines that a bot reads before its game."""
         assert isinstance(game, Connect4)
         times = {"timebank": limit.bank or limit.movetime, "time_per_move": limit.increment or limit.movetime}
         return "".join(f"settings {key} {value}\n" for key, value in cls.settings(game, seat, times).items())
 
     @classmethod
     def turn(cls, state: State, milliseconds: int) -> str:
+        """Return the lines that give a bot the round and the board, and ask it to move in this time."""
         return f"update game round {cls.round(state)}\n{cls.field_update(state)}action move {milliseconds}\n"
 
     @classmethod
@@ -67,22 +78,27 @@ class FourInARow(Protocol):
     @staticmethod
     @abstractmethod
     def settings(game: Connect4, seat: int, times: dict[str, int]) -> dict[str, object]:
-        """In the order in which they are sent."""
+        """Return the settings that a bot is told before its game, in the order in which they are sent."""
 
     @staticmethod
     @abstractmethod
-    def round(state: State) -> int: ...
+    def round(state: State) -> int:
+        """Return the number that this dialect gives to the round in which the next move is made."""
 
     @staticmethod
     @abstractmethod
-    def field(board_text: str) -> str: ...
+    def field(board_text: str) -> str:
+        """Return the board as this dialect writes it, given the text from `State.board_text`."""
 
     def new_game(self, seat: int, limits: Sequence[Limit], seed: int) -> None:
         self._limit = limits[seat - 1]
         introduce(self.channel, self.introduction(self.game, seat, self._limit))
 
     def ask(self, state: State, banks: Sequence[float], *, again: bool = False) -> list[str]:
-        """The words after `place_disc`. Asked `again`, a bot is not told the round a second time."""
+        """Ask the bot for its move, and return the words that follow `place_disc` in its answer.
+
+        When it is asked `again` after an illegal move, it is not told the round a second time.
+        """
         milliseconds = self._limit.movetime + int(banks[state.to_move - 1]) or 1
         request = self.turn(state, milliseconds)
         output = self.channel.ask((request.partition("\n")[2] if again else request).encode(), b"place_disc")

@@ -1,4 +1,7 @@
-"""Kaggle ConnectX agents, which are Python functions. `arena.sdk.kaggle` hosts one, and has the lines."""
+"""The protocol for Kaggle's ConnectX agents, which are Python functions.
+
+`arena.sdk.kaggle` hosts an agent in a process, and defines the lines that are exchanged with it.
+"""
 
 import ast
 import re
@@ -93,7 +96,10 @@ class Kaggle(Protocol):
 
 
 def overlooked_agent(path: str) -> str:
-    """The function that is plainly the agent, in a file whose last callable could never be one."""
+    """Return the name of the function that is plainly the agent, if the file's last callable cannot be one.
+
+    Kaggle itself takes the last callable. Return "" if that may be right, or if no one function stands out.
+    """
     definitions: dict[str, ast.FunctionDef | ast.ClassDef] = {}
     ends_with_definition = False
     for statement in parsed(path).body:
@@ -124,7 +130,10 @@ def _names_in(function: ast.FunctionDef) -> set[str]:
 
 
 def last_agent(path: str) -> str:
-    """The last function of a notebook that is written as an agent."""
+    """Return the name of the last function in a notebook's code that is written as an agent, or "".
+
+    An agent that no other function mentions is preferred.
+    """
     functions = [each for each in parsed(path).body if isinstance(each, ast.FunctionDef)]
     called = {name for each in functions for name in _names_in(each) - {each.name}}
     agents = [each.name for each in functions if _takes_observation(each)]
@@ -141,7 +150,7 @@ def could_be_agent(function: ast.FunctionDef) -> bool:
 def _has_agent(path: str) -> bool:
     tree = parsed(path)
     if not tree.body:
-        # It has a syntax error, or is too large to parse for the weights that it holds.
+        # The file has a syntax error, or is too large to parse for the weights that it holds.
         return bool(re.search(rb"\bdef \w+\(obs(ervation)?\b", head_of(path, LARGEST_READ_BYTES)))
     if any(isinstance(node, ast.FunctionDef) and _AGENT_NAME.fullmatch(node.name) for node in tree.body):
         return True
@@ -149,6 +158,7 @@ def _has_agent(path: str) -> bool:
 
 
 def _takes_observation(function: _Function) -> bool:
+    """Say whether a function's parameters are named or used like Kaggle's observation."""
     parameters = [each.arg for each in function.args.args if each.arg != "self"]
     if not parameters or len(parameters) - len(function.args.defaults) > 2:
         return False

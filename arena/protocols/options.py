@@ -1,4 +1,4 @@
-"""The options that UGI and UCI engines declare, and checking the user's values against them."""
+"""The options that UGI and UCI engines declare, and the checks of the user's values against them."""
 
 import re
 from collections.abc import Mapping
@@ -16,16 +16,22 @@ NUMBER = re.compile(r"[-+]?(?:[0-9]{1,20}(?:\.[0-9]{1,20})?|\.[0-9]{1,20})(?:[eE
 
 
 class EngineOption(Struct, frozen=True):
+    """One option that an engine declared in its handshake."""
+
     name: str
     kind: str
+    """The option's declared type, such as `spin`, `check`, `combo`, `string` or `button`."""
     lowest: int | None = None
     highest: int | None = None
     choices: tuple[str, ...] = ()
     numbers: dict[str, float] = {}
-    """Whichever of its `default`, `min` and `max` are numbers."""
+    """Those of the option's `default`, `min` and `max` that are numbers, under those keys."""
 
     def checked(self, value: str) -> str:
-        """`value` as the engine spells it, or `RefusalError` with the values that it takes."""
+        """Return `value` as the engine spells it.
+
+        Raise `RefusalError`, with what is allowed, if it is not valid.
+        """
         choices = ("true", "false") if self.kind == "check" else self.choices
         if choices:
             for choice in choices:
@@ -41,6 +47,7 @@ class EngineOption(Struct, frozen=True):
         return value
 
     def command(self, value: object) -> str:
+        """Return the `setoption` line that gives the option this value."""
         return f"setoption name {self.name}" + ("\n" if self.kind == "button" else f" value {value}\n")
 
     def _holds(self, number: int) -> bool:
@@ -50,7 +57,7 @@ class EngineOption(Struct, frozen=True):
 
 
 def declared_options(greeting: bytes) -> dict[str, EngineOption]:
-    """The options in an engine's greeting, by their names in lower case."""
+    """Return the options that an engine declares in its greeting, by their names in lower case."""
     options = {}
     for line in greeting.decode(errors="replace").splitlines():
         if found := _DECLARATION.match(line):
@@ -67,7 +74,10 @@ def declared_options(greeting: bytes) -> dict[str, EngineOption]:
 
 
 def option_commands(declared: Mapping[str, EngineOption], wanted: Mapping[str, str]) -> str:
-    """The `setoption` lines for the user's options, or `RefusalError`."""
+    """Return the `setoption` lines for the `wanted` options.
+
+    Raise `RefusalError` for a wrong name or value.
+    """
     lines = ""
     for name, value in wanted.items():
         option = declared.get(name.casefold())

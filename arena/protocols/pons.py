@@ -1,4 +1,4 @@
-"""Solvers that take a line of moves and answer with scores, as Pascal Pons's does."""
+"""The protocol of solvers that read a line of moves and answer with scores, as Pascal Pons's does."""
 
 import re
 from collections.abc import Sequence
@@ -11,18 +11,20 @@ from arena.protocols.base import LINE_START, Protocol, Question, plain_board
 from arena.protocols.readiness import positions_where
 
 BOOK = "7x6.book"
+"""The name of the file from which Pons's solver reads its opening book."""
 _WIDEST = 9
 _EASY_EMPTY_CELLS = 14
 _NUMBERS = re.compile(rb"[ \t]*(-?[0-9]{1,200}[ \t\r]+)*-?[0-9]{1,200}\s*")
 
 
 def line_of(state: State) -> str:
+    """Return the moves so far as such a solver reads them, with a digit from 1 for each column."""
     return "".join(str(ord(move) - ord("a") + 1) for move in state.moves)
 
 
 @cache
 def easy_position(game: Game) -> State:
-    """One that is solved at once. With no opening book, the empty board takes minutes."""
+    """Return a late position that a solver solves at once. With no book, the empty board takes it minutes."""
     assert isinstance(game, Connect4)
     discs = max(game.width * game.height - _EASY_EMPTY_CELLS, 1)
 
@@ -62,7 +64,7 @@ class Pons(Protocol):
         self._scores_each_column = len(self._scores(easy_position(self.game))) == self.game.width
 
     def new_game(self, seat: int, limits: Sequence[Limit], seed: int) -> None:
-        """Nothing to do: each line holds a whole game."""
+        """Send nothing, since each line that the solver is asked holds the whole game so far."""
 
     def move(self, state: State, banks: Sequence[float]) -> str:
         assert isinstance(self.game, Connect4)
@@ -83,7 +85,10 @@ class Pons(Protocol):
         return easy_position(self.game).copy()
 
     def _scores(self, state: State) -> list[int]:
-        """The numbers that follow the echo of the line. Other output is passed over."""
+        """Ask the solver about `state`, and return the numbers after its echo of the line.
+
+        Other output is ignored.
+        """
         line = line_of(state).encode()
         output = self.channel.ask(line + b"\n", line)
         while not _NUMBERS.fullmatch(answer := output.rstrip().rpartition(b"\n")[2]):

@@ -1,5 +1,4 @@
-"""Trying a bot out: positions that are the same every time, and telling when one with no handshake has
-started."""
+"""Fixed positions for trying a bot out, and a way to tell when a bot with no handshake has started."""
 
 import fcntl
 import sys
@@ -20,11 +19,14 @@ _GLANCE = 0.005
 _IDLE_SHARE = 0.1
 _IDLE_ENOUGH = 0.015
 _LONGEST_WARM_UP = 0.5
-"""Seconds that a bot may stay busy, off the clock, once it has read its first lines."""
+"""The seconds for which a bot may stay busy, off the clock, once it has read its first lines."""
 
 
 def positions_where(game: Game, wanted: Callable[[State], object]) -> Iterator[State]:
-    """The first `wanted` position of each of a number of random games, which go on as long as they can."""
+    """Yield the first position for which `wanted` is true from each of 100 random games that has one.
+
+    The games are the same every time, and avoid any move that would end them.
+    """
     for seed in range(_GAMES_SEARCHED):
         rng = Random(seed)
         state = game.start()
@@ -39,7 +41,10 @@ def positions_where(game: Game, wanted: Callable[[State], object]) -> Iterator[S
 
 
 def forced_positions(game: Game, count: int) -> list[State]:
-    """Up to `count` positions with one legal move, each a different one. Only a bot that follows finds it."""
+    """Return up to `count` positions that have only one legal move, which is a different move in each.
+
+    Only a bot that follows the game finds them all.
+    """
     found: dict[str, State] = {}
     for state in positions_where(game, lambda state: len(state.legal_moves()) == 1):
         found.setdefault(state.legal_moves()[0], state)
@@ -49,7 +54,10 @@ def forced_positions(game: Game, count: int) -> list[State]:
 
 
 def has_unread_input(child: Child) -> bool:
-    """Always false where a pipe cannot say so, as on macOS; there only idleness shows that a bot is ready."""
+    """Say whether the process has yet to read some of what it was sent.
+
+    This is always false where a pipe cannot tell, as on macOS. There only idleness shows that a bot is ready.
+    """
     try:
         waiting = fcntl.ioctl(child.stdin, termios.FIONREAD, bytes(4))
     except OSError:
@@ -58,17 +66,20 @@ def has_unread_input(child: Child) -> bool:
 
 
 class Activity:
-    """Watches a bot's use of the processor."""
+    """Watches a bot's use of the processor, to tell when it has gone idle."""
 
     def __init__(self, meter: LoadMeter) -> None:
         self.queued = 0.0
-        """Seconds for which it has wanted a core and had none."""
+        """The seconds for which the bot has wanted a core and had none, since the watching began."""
         self._meter = meter
         self._sample = self._meter.sample()
         self._sampled = self._last_busy = perf_counter()
 
     def idle_seconds(self) -> float:
-        """For how long it has neither run nor waited to. A runtime's timers do not count."""
+        """Take a sample, and return for how many seconds the bot has neither run nor waited for a core.
+
+        Very light activity, such as that of a runtime's timers, counts as idle.
+        """
         sample, now = self._meter.sample(), perf_counter()
         spent = spent_between(self._sample, sample)
         if any(usage.state == b"R" for usage in spent.values()):
@@ -84,7 +95,7 @@ def introduce(channel: Channel, lines: str) -> None:
     """Send lines that get no answer, and wait until the bot has read them and waits for more."""
     channel.send(lines.encode())
     child = channel.child
-    # Past the time to start up, it is for the first move's clock to judge.
+    # A bot that is not ready within the time to start up is left for its first move's clock to judge.
     with suppress(EngineFaultError, HostFaultError):
         while has_unread_input(child) and not child.has_ended(_GLANCE):
             channel.finish()

@@ -1,4 +1,4 @@
-"""Reading what a UGI or UCI engine prints while it searches."""
+"""Reads what a UGI or UCI engine prints while it searches: its move, its evaluation and its table talk."""
 
 import re
 
@@ -6,6 +6,7 @@ from arena.model import Evaluation
 from arena.process.child import EngineFaultError
 
 LONGEST_TALK = 200
+"""The most characters of table talk that are kept for one move."""
 _LINES_SEARCHED = 1000
 _COUNT = re.compile(rb"\s(depth|nodes)\s+([-+]?[0-9]{1,20})(?!\S)")
 _NUMBER = rb"[-+]?[0-9]{1,20}(?:\.[0-9]{0,30})?(?:e[-+]?[0-9]{1,3})?(?!\S)"
@@ -26,7 +27,8 @@ _FULL_REPORT = re.compile(
     rb"(?: time \d+)? nodes (\d{1,18})(?: (?:time|nps|hashfull|tbhits) \d+)*+"
     rb"(?: pv(?: \S{1,4})*+)? ?\r?\n"
 ).fullmatch
-"""The order in which nearly every engine says these."""
+"""Matches an `info` line with a depth, a score and a node count, in the order that nearly every engine uses.
+"""
 
 
 def last_line(output: bytes) -> bytes:
@@ -34,7 +36,7 @@ def last_line(output: bytes) -> bytes:
 
 
 def best_move(output: bytes) -> str:
-    """The move in the `bestmove` line that ends `output`."""
+    """Return the move in the `bestmove` line that ends `output`. Raise `EngineFaultError` if it has none."""
     words = last_line(output).replace(b"\0", b" ").partition(b"bestmove")[2].split(None, 1)
     if not words:
         raise EngineFaultError("protocol", "sent `bestmove` with no move")
@@ -42,7 +44,10 @@ def best_move(output: bytes) -> str:
 
 
 def plain_report(output: bytes) -> tuple[Evaluation | None, bytes]:
-    """A quick reading of one ordinary `info` line and a `bestmove` line, which is empty for other output."""
+    """Quickly read an output that is just one ordinary `info` line and a `bestmove` line.
+
+    Return the evaluation and the `bestmove` line, or `(None, b"")` for any other output.
+    """
     found = _PLAIN_REPORT(output)
     if found is None:
         return None, b""
@@ -58,7 +63,10 @@ def plain_report(output: bytes) -> tuple[Evaluation | None, bytes]:
 
 
 def usual_report(output: bytes) -> tuple[Evaluation | None, bytes]:
-    """What `evaluation` gives, and the rest from `bestmove` on. That is empty if there is table talk."""
+    """Return the evaluation in `output`, and the rest of the output from `bestmove` on, for the fast path.
+
+    Return `(None, b"")` if the output may hold table talk, or has no `bestmove` line after another line.
+    """
     end = output.find(b"bestmove")
     start = output.rfind(b"\n", 0, end - 1) + 1
     if end <= 0 or output[end - 1] != 10 or b"say" in output:
@@ -71,7 +79,10 @@ def usual_report(output: bytes) -> tuple[Evaluation | None, bytes]:
 
 
 def evaluation(output: bytes) -> Evaluation | None:
-    """The last exact score of the best line in `output`, with its depth, and the latest node count."""
+    """Return what the `info` lines of `output` report, or None if they report nothing.
+
+    That is the last exact score of the best line, with its depth, and the latest count of nodes.
+    """
     if plain := plain_report(output)[0]:
         return plain
     depth = nodes = score = mate = None
@@ -106,7 +117,7 @@ def _score(word: bytes) -> int | float:
 
 
 def table_talk(output: bytes) -> str:
-    """What the `info say` lines of `output` said, as one short printable line."""
+    """Return what the `info say` lines of `output` said, as one short printable line."""
     if b"say" not in output:
         return ""
     words = b" ".join(_TALK.findall(output)).decode(errors="replace").split()

@@ -1,4 +1,4 @@
-"""UCI as Fairy-Stockfish speaks it, with our game described to it in a variants file."""
+"""The UCI protocol as Fairy-Stockfish speaks it. The game is described to the engine in a variants file."""
 
 import os
 import re
@@ -24,7 +24,10 @@ _DROP = re.compile(r"[Pp]@([a-z])[0-9]+")
 
 
 def variants_file(game: Game) -> str:
-    """The path of a file that defines `game`, which must be one that `Uci` can play."""
+    """Write a variants file that defines `game` to the cache, and return its path.
+
+    `Uci` must be able to play it.
+    """
     assert isinstance(game, Connect4)
     cells = game.width * game.height
     rows = "/".join([str(game.width)] * game.height)
@@ -114,7 +117,10 @@ class Uci(Protocol):
         return drop[1] if drop and int(move[3:6]) == state.moves.count(drop[1]) + 1 else move
 
     def _require_our_game(self) -> None:
-        """Given a variant that it cannot load, it goes on playing chess, and reports no error."""
+        """Count the engine's first moves, and raise `RefusalError` if they are not those of our game.
+
+        An engine that cannot load a variant goes on playing chess, and reports no error.
+        """
         counted = self.channel.ask(b"position startpos\ngo perft 1\n", b"Nodes").split()[-1]
         expected = len(self.game.start().legal_moves())
         if counted != b"%d" % expected:

@@ -1,4 +1,4 @@
-"""UGI, with our optional additions: Game, Seed, Assist and TableTalk."""
+"""The Universal Game Interface (UGI), with our optional additions: Game, Seed, Assist and TableTalk."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -27,7 +27,7 @@ _MOST_USUAL_ANSWERS = 1000
 
 
 def fixed_go(limit: Limit) -> str:
-    """The `go` line for a limit that is the same at every move; empty for a running clock."""
+    """Return the `go` line for a limit that is the same at every move, or "" for a clock with a bank."""
     if limit.bank:
         return ""
     if limit.movetime:
@@ -39,7 +39,11 @@ def fixed_go(limit: Limit) -> str:
 
 @lru_cache(maxsize=256)
 def _go_lines(seat: int, limits: tuple[Limit, ...]) -> tuple[bytes, bytes, list[int]]:
-    """A fixed `go`, or else a template and the seats whose banks fill it. Each starts with a line end."""
+    """Return how to write `go` for this seat: a fixed line, a template, and the seats that fill it.
+
+    Either the line or the template is empty. The template takes the bank of each of those seats, which are
+    counted from 0. Both start with a newline, so that they can follow a position.
+    """
     if go := fixed_go(limits[seat - 1]):
         return f"\n{go}".encode(), b"", []
     # A rival with no running clock is shown with the mover's, since every time must be above 0.
@@ -68,11 +72,16 @@ class Ugi(Protocol):
         )
         self._our_columns = {theirs: ours for ours, theirs in self._their_columns.items()}
         self.usual_answers: dict[bytes, tuple[str, bytes]] = {}
-        """The `bestmove` lines that it has sent, each with its move and what that adds to a position."""
+        """Each `bestmove` line that the engine has sent, with its move and the bytes that add it to a
+        `position` line.
+
+        A line that is found here need not be parsed again.
+        """
         self._seed_option: EngineOption | None = None
         self._assist = self._listens = False
         self.plain = False
-        """Whether a position and `go` are all that it is sent for a move."""
+        """Whether the engine needs only a standard position and `go` for each move, as the fast path sends.
+        """
         self._heard = ""
         self.fixed_go = self._go_template = b""
         self._banks_shown: list[int] = []
@@ -138,15 +147,16 @@ class Ugi(Protocol):
         return self._read_answer(self.channel.ask(request, b"bestmove", self.usual_answers))
 
     def is_settled(self) -> bool:
-        """Whether it has answered before, and has said nothing since."""
+        """Say whether the engine has made a move before, and none of its output waits in the channel."""
         return bool(self.usual_answers) and not self.channel.has_unread
 
     def awaited_move(self) -> str:
-        """The answer to a `go` that has been sent."""
+        """Wait for the answer to a `go` that the fast path has already sent, and return its move."""
         return self._read_answer(self.channel.read_through(b"bestmove"))
 
     def go_with_clocks(self, banks: Sequence[float]) -> bytes:
-        if self._banks_shown == _BOTH:  # The usual case, at half the cost.
+        """Return a newline and the `go` line that tells the engine each seat's bank, in milliseconds."""
+        if self._banks_shown == _BOTH:  # This is the usual case, and costs half as much this way.
             return self._go_template % (banks[0] // 1 or 1, banks[1] // 1 or 1)
         return self._go_template % tuple([banks[index] // 1 or 1 for index in self._banks_shown])
 
@@ -163,7 +173,10 @@ class Ugi(Protocol):
             )
 
     def _prepare(self, state: State) -> str:
-        """The lines that come before `go`, less those that had to be sent apart."""
+        """Return the lines to send before `go`.
+
+        With the setting `sync`, first send the position and await `readyok`.
+        """
         lines, self._heard = self._heard + self._start, ""
         lines += f" moves {self._in_their_notation(state.moves)}\n" if state.moves else "\n"
         if self._sync:

@@ -1,4 +1,4 @@
-"""Refereeing: a job in, a record out."""
+"""The referee, which takes scheduled games, plays them between engines, and gives back their records."""
 
 import logging
 from collections.abc import Callable, Iterator
@@ -20,15 +20,15 @@ from arena.referee.player import Player
 from arena.referee.warnings import Warnings
 
 _MOVES_AT_THE_END = 4
-"""How long the last position of a paced game stays."""
+"""The last position of a paced game stays in view for as long as this many moves do."""
 _log = logging.getLogger(__name__)
 
 
 class Referee:
     """Plays games one after another, and keeps engines running between them until it is closed.
 
-    `warn` gets each warning about an engine once. `changed` says whether an engine's files differ from those
-    that were entered. `show` gets the positions of an order that is watched.
+    `warn` is called once with each warning about an engine. `changed` says whether an engine's files differ
+    from those that were entered. `show` is called with each position of a game that has a spectator.
     """
 
     def __init__(
@@ -47,15 +47,18 @@ class Referee:
         self._warnings = Warnings(game, warn)
         self._players: list[Player] = []
         self._seatings: dict[tuple[int, ...], tuple[Clock, FastPath]] = {}
-        """What the games of one seating share, until an engine is started."""
+        """The clock and fast path that games with the same ids in the same seats share.
+
+        Starting any process empties it.
+        """
         self._position_after = lru_cache(maxsize=256)(partial(replay, game))
         self._limits_of = lru_cache(maxsize=256)(self._look_up_limits)
 
     def play_block(self, order: Order) -> Iterator[Record | Void | Job]:
-        """What comes of each job, in order.
+        """Play the order's jobs in turn, and yield a `Record` for each game, or a `Void` if it was spoiled.
 
-        Those after a void game are given back unplayed. So are those after a marked game that was lost on
-        time, since the runner may now give up on the engine.
+        The jobs after a void game are yielded as they came, unplayed. So are those after a marked game that
+        was lost on time, since the runner may now give up on that engine.
         """
         self._lineup.engines |= order.engines
         for position, job in enumerate(order.jobs):
@@ -75,6 +78,7 @@ class Referee:
                     self._lineup.drop(index)
 
     def close(self) -> None:
+        """Ask every running engine to quit, and end those that do not."""
         self._lineup.close()
 
     def _play(self, job: Job, pace: float | None, *, check_files: bool) -> Record | Void:
@@ -112,6 +116,7 @@ class Referee:
         return record
 
     def _is_marked(self, job: Job) -> bool:
+        """Say whether the game is part of a marking, which it is if an opponent with a bar plays in it."""
         roles = (self._lineup.engines[index].role for index in job.players)
         return any(isinstance(role, Opponent) and role.bar is not None for role in roles)
 

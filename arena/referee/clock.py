@@ -1,4 +1,4 @@
-"""How long each seat may take."""
+"""The clocks of a game, which say how long each seat may take over its next move."""
 
 from collections.abc import Sequence
 
@@ -6,32 +6,39 @@ from arena.model import Conditions, Limit
 
 
 class Clock:
-    """A game's clocks. The referee reads `allowed`, and calls `charge` for seats that are `running`."""
+    """The clocks of one game, in lists that are indexed by seat from 0.
+
+    A player reads `allowed` before each move, and afterwards calls `charge` if the seat's clock is `running`.
+    """
 
     __slots__ = ("_conditions", "_free", "_grace", "_limits", "allowed", "banks", "running")
 
     def __init__(self, limits: Sequence[Limit], conditions: Conditions, grace: float = 0) -> None:
-        """Each move gets `grace` seconds more than the engine is told."""
+        """Set up a clock for each seat's limit.
+
+        A move may take `grace` seconds more than its engine is told.
+        """
         self._limits, self._grace = limits, grace
         self._conditions = conditions
         self.running = [bool(limit.bank or limit.first_movetime) for limit in limits]
-        """Whether a seat's allowance changes from move to move."""
+        """For each seat, whether the time that it is allowed changes from move to move."""
         self._wind_up()
 
     def reset(self) -> None:
-        """For another game."""
+        """Put the clocks back to where they stand at the start of a game."""
         if True in self.running:
             self._wind_up()
 
     def _wind_up(self) -> None:
         self._free = [limit.first_movetime or limit.movetime for limit in self._limits]
         self.banks = [float(limit.bank) for limit in self._limits]
-        """Milliseconds left, by seat."""
+        """The milliseconds left in each seat's bank."""
         self.allowed = [self._allowance(index) for index in range(len(self._limits))]
-        """Seconds after which a seat's next move is late, the margin included."""
+        """The seconds after which each seat's next move is late, with the margin included."""
 
     def charge(self, index: int, used_ms: float) -> None:
-        """It runs for every move, and a call to `min` or `max` would double its cost."""
+        """Take a move of `used_ms` milliseconds off the clock of seat `index`, and add its increment."""
+        # This runs for every move, and a call to `min` or `max` would double its cost.
         limit, left = self._limits[index], self.banks[index]
         if limit.bank:
             if (over := used_ms - self._free[index]) > 0:
@@ -43,7 +50,7 @@ class Clock:
         self.allowed[index] = (free + left + self._conditions.margin) / 1000 + self._grace
 
     def least_allowed(self, index: int) -> float:
-        """Seconds within which any move of this seat is in time."""
+        """Return the seconds within which any move of seat `index` is in time, however low its bank is."""
         return self._conditions.margin / 1000 if self.running[index] else self.allowed[index]
 
     def _allowance(self, index: int) -> float:

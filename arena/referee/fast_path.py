@@ -24,7 +24,10 @@ _LONGEST_USUAL = 100
 
 
 class FastPath:
-    """For one seating of running engines, under limits that `clock` has."""
+    """Plays the instant moves of games between these players, in these seats, under the limits of `clock`.
+
+    It holds the players' pipes, so it must be made again when any of them gets a new process.
+    """
 
     def __init__(self, players: Sequence[Player], clock: Clock) -> None:
         self._players = players
@@ -43,7 +46,12 @@ class FastPath:
     def play(
         self, state: State, clock: Clock, times: list[float | None], evals: dict[int, Evaluation | None]
     ) -> None:
-        """Play moves and keep their figures. The engine to move may be left asked and not yet heard."""
+        """Make moves in `state` for as long as the answers are instant and ordinary.
+
+        Their figures are added to `times` and `evals`. It makes none unless every player is a plain UGI
+        engine that has answered before. If it stops before the game is over, the player to move may have been
+        asked already, and then has its `awaited_move` set.
+        """
         seats, poll, play = self._seats, self._poll, state.play
         if not (self._possible and all(map(Ugi.is_settled, self._engines))) or poll(0):
             return

@@ -1,4 +1,4 @@
-"""The game loop, for engines, people and practice partners alike."""
+"""The game loop, which is the same for engines, people and practice partners."""
 
 import typing
 from collections.abc import Callable, Sequence
@@ -12,15 +12,17 @@ from arena.referee.engine import Failure, Reply
 from arena.referee.fast_path import FastPath
 
 Watcher = Callable[[State, int, Reply], object]
-"""Gets each move once it is made, after the position that it led to and the seat that made it."""
+"""A function that is called after each move with the new position, the seat that moved, and its reply."""
 
 
 class Seat(typing.Protocol):
+    """Whatever makes the moves for one seat of a game: an engine's player, a person or a practice partner."""
+
     def play(self, state: State, clock: Clock) -> Reply:
-        """Make a move, or raise `Failure` and so lose the game."""
+        """Make one move in `state` and return it, or raise `Failure` and so lose the game."""
 
     def hear(self, seat: int, text: str) -> None:
-        """Take in what another seat said."""
+        """Receive the table talk `text` that the player in `seat` has just said."""
 
 
 def play_game(
@@ -31,7 +33,10 @@ def play_game(
     watch: Watcher | None = None,
     fast_path: FastPath | None = None,
 ) -> Record:
-    """Plays on from `state`. Raises `HostFaultError` if the machine spoils the game."""
+    """Play from `state` until the game is over or a seat forfeits, and return the game's record.
+
+    The moves are made in `state` itself. Raise `HostFaultError` if the machine spoils the game.
+    """
     times: list[float | None] = [None] * len(state.moves)
     evals: dict[int, Evaluation | None] = {}
     talk: tuple[Talk, ...] = ()
@@ -61,7 +66,7 @@ def play_game(
 
 
 def forfeit(job: Job, culprit: int, failure: Failure) -> Record:
-    """Of a game that has got no further than its opening."""
+    """Return the record of a game that seat `culprit`, counted from 1, forfeits right after the opening."""
     seats = len(job.players)
     scores = tuple(0.0 if seat == culprit else 1 / (seats - 1) for seat in range(1, seats + 1))
     ending = culprit, failure.detail, failure.evidence
@@ -69,6 +74,7 @@ def forfeit(job: Job, culprit: int, failure: Failure) -> Record:
 
 
 def tell_the_others(seats: Sequence[Seat], speaker: int, text: str) -> None:
+    """Pass the table talk of the seat `speaker`, counted from 1, to every other seat."""
     for number, seat in enumerate(seats, 1):
         if number != speaker:
             seat.hear(speaker, text)
@@ -77,4 +83,5 @@ def tell_the_others(seats: Sequence[Seat], speaker: int, text: str) -> None:
 def _by_move(
     evals: dict[int, Evaluation | None], times: list[float | None]
 ) -> list[Evaluation | None] | None:
+    """Return a list with each move's evaluation, or None if no engine reported any."""
     return list(map(evals.get, range(len(times)))) if any(evals.values()) else None

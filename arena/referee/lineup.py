@@ -10,10 +10,14 @@ from arena.referee.engine import Failure
 from arena.referee.player import Player
 
 MOST_LIVE_ENGINES = 8
+"""How many engines one worker may keep running at once."""
 
 
 class UnstartableError(Exception):
-    """An engine of the run will not get ready for a game."""
+    """The entrant whose id is `index` cannot be got ready for a game, so the game is void.
+
+    `changed` is true if the cause is that its files are no longer those that were entered.
+    """
 
     def __init__(self, index: int, reason: str, *, changed: bool = False) -> None:
         super().__init__(reason)
@@ -22,14 +26,18 @@ class UnstartableError(Exception):
 
 
 class BadOptionsError(Exception):
-    """An engine that starts has failed at the options of one game, and so forfeits it."""
+    """An engine passed its handshake but failed when given one game's options, so it forfeits that game."""
 
     def __init__(self, seat: int, failure: Failure) -> None:
         self.seat, self.failure = seat, failure
 
 
 def game_seed(run_seed: int, job: Job, engines: Sequence[Engine], seat: int) -> int:
-    """Follows from what identifies the game, so it is the same wherever and whenever that is played."""
+    """Return the seed for the engine in `seat` of this game, where `engines` are in the order of seats.
+
+    It depends only on the run's seed, the round, the seat and the engines' names, so it is the same wherever
+    and whenever the game is played.
+    """
     identity = "\0".join(
         [f"{run_seed} {job.round} {seat}", *(each.seed_name or each.name for each in engines)]
     )
@@ -37,13 +45,15 @@ def game_seed(run_seed: int, job: Job, engines: Sequence[Engine], seat: int) -> 
 
 
 class Lineup:
-    """Starts engines when they are needed, and ends the one longest unused to make room."""
+    """A worker's players. When too many are running, it ends one that the next game does not need."""
 
     def __init__(self, conditions: Conditions, changed: Callable[[Engine], bool]) -> None:
         self.engines: dict[int, Engine] = {}
-        """These are the engines that the lineup has been told of, by id."""
+        """The engines that the lineup has been told of, by their ids."""
         self.before_start: Callable[[], None] = lambda: None
+        """This is called before any engine's process is started."""
         self.after_start: Callable[[Player], None] = lambda _: None
+        """This is called with a player each time that it gets a new process."""
         self._conditions = conditions
         self._changed = changed
         self._live: dict[int, Player] = {}
@@ -77,15 +87,17 @@ class Lineup:
         return player
 
     def require_unchanged(self, index: int) -> None:
+        """Raise `UnstartableError` if the files of the engine with this id are not as they were entered."""
         if self._changed(self.engines[index]):
             raise UnstartableError(index, "has changed since it was entered", changed=True)
 
     def drop(self, index: int) -> None:
-        """End the engine's process at once, so that nothing it still writes can reach another game."""
+        """End the process of the engine with this id at once, so that its output reaches no other game."""
         if player := self._live.pop(index, None):
             player.end()
 
     def close(self) -> None:
+        """Ask all the engines to quit together, then end each that has not."""
         for player in self._live.values():
             player.ask_to_quit()
         while self._live:

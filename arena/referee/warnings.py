@@ -1,4 +1,4 @@
-"""What an engine is warned of: working or writing off its turn, and searching past its limit."""
+"""Warnings about an engine that works or writes off its turn, or that searches past its limit."""
 
 import math
 from collections.abc import Callable, Iterable, Sequence
@@ -12,16 +12,23 @@ from arena.referee.player import Player
 from arena.text import printable, quoted
 
 _ENOUGH_WATCHING = 0.5
-"""Seconds off its turn that a judgement rests on."""
+"""How many seconds an engine is watched off its turn before its use of the processor is judged."""
 _BUSY_SHARE = 0.6
+"""An engine counts as busy if it ran, or waited for a core, for more than this share of that time."""
 _SPARE_NODES = 100
-"""Even under a limit of one node, an engine may look at each legal move."""
+"""How many nodes any engine may search beyond twice its limit, since it may look at each legal move."""
 _RUNNING_SHARE = 0.05
-"""On a busy machine even the way back from an answer to the next read can mean a long wait for a core."""
+"""A busy engine must also have really run for this share of the time.
+
+On a crowded machine even an idle one can wait long for a core on its way back from an answer.
+"""
 
 
 class Warnings:
-    """Gives `warn` each kind once for each engine. Instant moves cost nothing."""
+    """Watches the engines of a worker's games, and calls `warn` once for each kind of misconduct by each.
+
+    Nothing is measured during an instant move, so those cost nothing.
+    """
 
     def __init__(self, game: Game, warn: Callable[[str], None]) -> None:
         self._game, self._warn = game, warn
@@ -31,10 +38,12 @@ class Warnings:
         self._totals: dict[str, tuple[float, float, float]] = {}
 
     def long_move_began(self, waiting: Iterable[Player]) -> None:
+        """Begin to measure the processor use of the players that are waiting for a slow move."""
         self._waiting = [(player, player.channel.meter.sample()) for player in waiting]
         self._since = perf_counter()
 
     def move_ended(self) -> None:
+        """Add up what the waiting players used during the move, and warn of any that has kept busy."""
         elapsed = perf_counter() - self._since
         while self._waiting:
             player, before = self._waiting.pop()
@@ -50,6 +59,7 @@ class Warnings:
                 self._once(name, "cpu", "uses the processor off its turn, which takes time from its rivals.")
 
     def game_ended(self, record: Record, players: Sequence[Player]) -> None:
+        """Warn of any player that wrote off its turn, or that reported a search far past its limit."""
         self._waiting.clear()
         for seat, player in enumerate(players, 1):
             engine = player.engine
@@ -82,7 +92,7 @@ class Warnings:
 
 
 def _past_limit(evals: list[Evaluation | None], limit: Limit) -> list[int]:
-    """The moves whose search went further than a sound engine's may."""
+    """Return the indexes of the moves whose reported search went further than `limit` can explain."""
     if limit.depth:
         # Engines differ by one in how they count, and some give a huge depth for a proven result.
         deepest = limit.depth + 1

@@ -22,7 +22,7 @@ class Stuck(logging.Handler):
 
 def work(handler, *lines):
     for line in lines:
-        handler.handle(logging.makeLogRecord({"msg": line}))
+        handler.handle(logging.makeLogRecord({"msg": line, "levelno": logging.INFO}))
     if len(lines) > 1:
         time.sleep(0.5)  # The long line has filled the pipe, so the queue's lock is held.
         os.kill(os.getpid(), signal.SIGKILL)

@@ -1,4 +1,4 @@
-"""The back end for `--cluster`."""
+"""The back end for `--cluster`, as the runner sees it."""
 
 import logging
 from collections.abc import Callable, Sequence
@@ -25,17 +25,18 @@ _log = logging.getLogger(__name__)
 class _RemoteSlot(Slot):
     def __init__(self, remote: RemoteWorker, number: int) -> None:
         super().__init__()
-        self._outpost = remote
+        self._remote = remote
         self._number = number
 
     def start(self, order: Order) -> None:
-        self._outpost.play(self._number, order)
+        self._remote.play(self._number, order)
 
 
 class ClusterBackend(Backend):
-    """A game for each thread of each worker, and at most `jobs` in all.
+    """Plays a game at a time for each thread of each Dask worker, and at most `jobs` games at once in all.
 
-    A worker is used once it has shown that it can play `engines`. It is sent any others as they are needed.
+    A worker is used once it has shown that it can run `engines`. It is sent any later engines as they are
+    needed.
     """
 
     def __init__(
@@ -116,13 +117,17 @@ class ClusterBackend(Backend):
     def _read(remote: RemoteWorker, slot: Slot, message: bytes) -> Delivery:
         if not message:
             return slot.lose(f"a referee of {remote} died")
-        delivery = slot.settled(decode_delivery(message))
+        delivery = slot.settle(decode_delivery(message))
         delivery.records = [structs.replace(record, host=remote.host) for record in delivery.records]
         for line in delivery.log:
             _log.log(line.level, "%s: %s", remote.host, line.text)
         return delivery
 
     def _mind_the_lack_of_workers(self) -> None:
+        """Do nothing while any worker is playing or getting ready.
+
+        Otherwise raise `ArenaError` if the last was refused, or else say once that we are waiting for one.
+        """
         if self._slots or self._link.hopeful:
             self._idle_since = monotonic()
         elif self._refusal:

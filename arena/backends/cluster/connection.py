@@ -1,4 +1,4 @@
-"""Reaching a Dask scheduler, or starting one on loopback."""
+"""Connects to a Dask scheduler, or starts one on the loopback address."""
 
 import asyncio
 import logging
@@ -17,7 +17,7 @@ from arena.text import printable, quoted
 
 SECONDS_TO_CONNECT = 5
 SECONDS_OF_SILENCE = 20
-"""After which a scheduler or a worker counts as lost. Dask itself waits five minutes for a frozen worker."""
+"""A scheduler or worker that is silent for this long counts as lost. Dask itself would wait five minutes."""
 
 # Dask opens a port for HTTP even with no dashboard, by default on every interface.
 _ON_LOOPBACK: dict[str, Any] = {
@@ -31,6 +31,10 @@ _Answer = TypeVar("_Answer")
 
 @asynccontextmanager
 async def connected(address: str, local_jobs: int) -> AsyncIterator[Client]:
+    """Yield a client of the scheduler at `address`.
+
+    For `local`, first start a cluster of `local_jobs` threads.
+    """
     async with AsyncExitStack() as resources:
         if address == LOCAL_CLUSTER:
             address = await _start_local_cluster(resources, local_jobs)
@@ -38,7 +42,10 @@ async def connected(address: str, local_jobs: int) -> AsyncIterator[Client]:
 
 
 async def promptly(awaitable: Awaitable[_Answer], seconds: int = SECONDS_OF_SILENCE) -> _Answer:
-    """Like `asyncio.wait_for`, but time for which this process was suspended does not count."""
+    """Return the result of `awaitable`, or raise `TimeoutError` after `seconds`.
+
+    Unlike `asyncio.wait_for`, this does not count time for which this process was suspended.
+    """
     task = asyncio.ensure_future(awaitable)
     try:
         for _ in range(seconds):
@@ -71,7 +78,10 @@ async def _connect(resources: AsyncExitStack, address: str) -> Client:
 
 
 async def _start_local_cluster(resources: AsyncExitStack, jobs: int) -> str:
-    """Both live in this process, which costs the games nothing: referees are processes of their own."""
+    """Start a scheduler and a worker with `jobs` threads in this process, and return the scheduler's address.
+
+    That costs the games nothing, because referees are processes of their own.
+    """
     scratch = resources.enter_context(TemporaryDirectory(prefix="arena-dask-"))
     resources.enter_context(
         dask.config.set({"temporary-directory": scratch, "distributed.worker.profile.enabled": False})
@@ -85,7 +95,10 @@ async def _start_local_cluster(resources: AsyncExitStack, jobs: int) -> str:
 
 @contextmanager
 def quiet_dask() -> Iterator[None]:
-    """Dask logs tracebacks for what we report in a sentence, for as long as its event loop runs."""
+    """Silence Dask's loggers in this context.
+
+    They print tracebacks for faults that we report in a sentence.
+    """
     levels = {
         log: log.level
         for log in map(logging.getLogger, ["distributed", "distributed.client", "tornado.application"])

@@ -20,23 +20,29 @@ from arena.text import printable
 
 _SECONDS_BETWEEN_ROLL_CALLS = 0.5
 _MOST_TRIES = 3
-"""To get a worker ready."""
+"""How many times we try to get a worker ready before refusing it."""
 _log = logging.getLogger(__name__)
 
 
 class Link:
-    """Reports on `events`. An exception there is the last of them."""
+    """Runs the thread that talks to Dask, and puts whatever happens on the queue `events`.
+
+    An exception on that queue means that the cluster is lost, and is the last thing to come.
+    """
 
     def __init__(
         self, address: str, local_jobs: int, conditions: Conditions, engines: Sequence[Engine]
     ) -> None:
         self.events: SimpleQueue[Event | Exception] = SimpleQueue()
         self.hopeful = 0
-        """How many workers are playing, or getting ready to."""
+        """How many workers are playing, or are getting ready to."""
         self._address = address
         self._conditions = conditions
         self._as_snapshot = {engine.id: _as_snapshot(engine) for engine in engines}
-        """These are taken once, so that a worker that joins late gets the same bots as the first."""
+        """Each engine as a snapshot, by id.
+
+        They are taken once, so that a late worker gets the same bots as the first.
+        """
         self._remotes: dict[str, tuple[RemoteWorker, asyncio.Task[None]]] = {}
         self._failures: Counter[str] = Counter()
         self._disks: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
@@ -103,6 +109,7 @@ class Link:
         self._remotes[remote.address] = remote, asyncio.create_task(serving)
 
     def _dismiss_absent(self, present: set[str]) -> None:
+        """Forget each worker that has left or whose task has failed, and report any lost or refused."""
         for address, (remote, task) in list(self._remotes.items()):
             if address in present and not task.done():
                 continue

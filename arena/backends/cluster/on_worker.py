@@ -1,4 +1,4 @@
-"""What runs inside a Dask worker: the referees of each run that uses it."""
+"""The functions that the client calls inside a Dask worker, and the referees that they keep for each run."""
 
 import asyncio
 import socket
@@ -27,19 +27,24 @@ from arena.process.sandbox import require_sandbox
 from arena.referee.lineup import MOST_LIVE_ENGINES
 
 Mail = list[tuple[int, bytes]]
-"""Messages from referees, each with its slot's number. An empty one says that the referee has died."""
+"""Messages from referees, each with the number of its slot.
+
+An empty message means that the referee has died.
+"""
 
 _WORKING = (Status.running, Status.paused, Status.closing_gracefully)
 _runs: dict[str, "_Referees"] = {}
 
 
 class _Referees:
+    """The referee processes that one Dask worker keeps for one run, one for each slot."""
+
     def __init__(self, conditions: Conditions) -> None:
         if conditions.sandbox:
             require_sandbox()
         self._conditions = conditions
         self._engines: dict[int, Engine] = {}
-        """This holds each entrant by its id, as it runs on this machine."""
+        """Each entrant's engine as it is started on this machine, by its id."""
         self._referees: dict[int, RefereeProcess] = {}
         self._playing: defaultdict[int, threading.Lock] = defaultdict(threading.Lock)
         self._mail: deque[tuple[int, bytes]] = deque()
@@ -99,7 +104,10 @@ class _Referees:
 
 @cache
 def code_hash() -> str:
-    """Stricter than a version number: the rules and the bundled engines must be the same everywhere."""
+    """Return a hash of all the Python source of the arena and its bundled engines.
+
+    It is stricter than a version number, because the rules and the engines must be the same on every machine.
+    """
     digest = sha256()
     for package in ("arena", "arena_engines"):
         for path in sorted(Path(import_module(package).__path__[0]).rglob("*.py")):
@@ -108,29 +116,38 @@ def code_hash() -> str:
 
 
 def introduce() -> tuple[str, str]:
-    """This machine's name, and the hash of its arena."""
+    """Return this machine's name, and the hash of the arena that is installed on it."""
     return socket.gethostname(), code_hash()
 
 
 def lacking(snapshots: Sequence[str]) -> list[str]:
+    """Return those of the named snapshots that this machine's cache does not have."""
     return sorted({name for name in snapshots if name and not snapshot_folder(name).is_dir()})
 
 
 async def receive(snapshot: str, data: bytes) -> None:
+    """Unpack a snapshot that the client has sent into this machine's cache."""
     await asyncio.to_thread(unpack, snapshot, data)
 
 
 async def meet(run: str, engines: bytes) -> None:
+    """Get the encoded engines ready to start on this machine. Raise `ArenaError` if one cannot run here."""
     await asyncio.to_thread(_runs[run].meet, msgpack.decode(engines, type=list[Engine]))
 
 
 def task_key(run: str) -> str:
-    """Not the run's name itself: Dask takes an argument that is a key for that task's result."""
+    """Return the key of the Dask task that keeps a run open.
+
+    It differs from the run's name, because Dask replaces an argument that is a key with that task's result.
+    """
     return f"arena-run-{run}"
 
 
 def open_run(run: str, conditions: bytes) -> None:
-    """The run is open as long as the client holds this task's future, so a client that dies closes it."""
+    """Prepare this worker to referee a run under the encoded conditions.
+
+    The run stays open while the client holds this task's future, so a client that dies closes it.
+    """
     worker = get_worker()
     require_descriptors(100 + 4 * MOST_LIVE_ENGINES + 4 * worker.state.nthreads)
     _runs[run] = _Referees(msgpack.decode(conditions, type=Conditions))
@@ -138,13 +155,19 @@ def open_run(run: str, conditions: bytes) -> None:
 
 
 def play(run: str, slot: int, block: bytes) -> Mail:
-    """A task that holds one of the worker's threads while the block is played."""
+    """Play an encoded order in the given slot, and return the mail.
+
+    As a task, it holds one of the worker's threads.
+    """
     _runs[run].play(slot, block)
     return mail(run)
 
 
 def mail(run: str) -> Mail:
-    """What has come from the referees, so that finished games need not wait for the end of their block."""
+    """Return the referees' messages since the last call.
+
+    The client asks every second, so that finished games need not wait for the end of their block.
+    """
     return _runs[run].mail()
 
 

@@ -1,4 +1,7 @@
-"""A referee as a subprocess of a Dask worker, whose own threads would be charged to the engines' clocks."""
+"""Runs a referee as a subprocess of a Dask worker.
+
+Inside the worker, the time that Dask's own threads take would be charged to the engines' clocks.
+"""
 
 import os
 import subprocess
@@ -14,7 +17,10 @@ from arena.model import Conditions
 
 
 class RefereeProcess:
-    """The Dask worker's end. The referee ends when its stdin closes, however the worker dies."""
+    """A Dask worker's handle on one referee.
+
+    The referee ends when its stdin closes, however the worker dies.
+    """
 
     def __init__(self, conditions: Conditions) -> None:
         self.connection, far_end = Pipe()

@@ -23,28 +23,36 @@ _log = logging.getLogger(__name__)
 
 
 class Ready(NamedTuple):
+    """The event that a worker has got the run's engines ready, and can now be given blocks."""
+
     remote: "RemoteWorker"
 
 
 class Arrived(NamedTuple):
+    """The event that messages have come from a worker's referees."""
+
     remote: "RemoteWorker"
     mail: on_worker.Mail
 
 
 class Lost(NamedTuple):
+    """The event that a worker which was ready has left the cluster or stopped answering."""
+
     remote: "RemoteWorker"
     reason: str
 
 
 class Refused(NamedTuple):
-    """It cannot play this run, and will not be asked again."""
+    """The event that a worker cannot play this run, and will not be asked again."""
 
     remote: "RemoteWorker"
     reason: str
 
 
 class Unfit(NamedTuple):
-    """The worker cannot run an entrant that joined during play, so it did not begin that slot's block."""
+    """The event that a worker did not begin a slot's block, because it cannot run an entrant that joined
+    late.
+    """
 
     remote: "RemoteWorker"
     slot: int
@@ -56,7 +64,10 @@ Event = Ready | Arrived | Lost | Refused | Unfit
 
 
 class RemoteWorker:
-    """Tasks are tied to its address, so that Dask never plays a block again without our knowing."""
+    """One Dask worker, which is sent blocks and reports events through `tell`.
+
+    Each task is tied to this worker's address, so that Dask never plays a block again without our knowing.
+    """
 
     def __init__(self, client: Client, address: str, threads: int, tell: Callable[[Event], None]) -> None:
         self.address = address
@@ -69,20 +80,23 @@ class RemoteWorker:
         self._loop = asyncio.get_running_loop()
         self._blocks: asyncio.Queue[tuple[int, Order]] = asyncio.Queue()
         self._sent: set[int] = set()
-        """The ids of the engines that it has got ready."""
+        """The ids of the engines that the worker has got ready."""
 
     def __str__(self) -> str:
         return printable(f"the worker {self.address}" + (f" on {self.host}" if self.host else ""))
 
     def play(self, slot: int, order: Order) -> None:
-        """May be called from any thread."""
+        """Queue an order for one of the worker's slots. This may be called from any thread."""
         with suppress(RuntimeError):  # The scheduler is lost, which the caller is about to hear.
             self._loop.call_soon_threadsafe(self._blocks.put_nowait, (slot, order))
 
     async def serve(
         self, conditions: Conditions, snapshots: dict[int, Engine], same_disk: asyncio.Lock
     ) -> None:
-        """Ends only with an exception. An `ArenaError` says why this worker can never play the run."""
+        """Get the worker ready for the run, then relay its blocks and their results until something fails.
+
+        This ends only with an exception. An `ArenaError` says why this worker can never play the run.
+        """
         self._snapshots, self._same_disk = snapshots, same_disk
         try:
             self.host, code = await promptly(self._call(on_worker.introduce))
@@ -107,7 +121,7 @@ class RemoteWorker:
             await self._call(on_worker.close_run, self._run)
 
     async def _send(self, engines: Iterable[Engine]) -> None:
-        """Has it get ready those that it has not met."""
+        """Send the worker any of `engines` that it has not met, and have it get them ready."""
         new = [
             self._snapshots.get(engine.id) or as_snapshot(engine)
             for engine in engines
@@ -155,5 +169,8 @@ class RemoteWorker:
         return self._client.submit(function, *arguments, key=key, workers=[self.address])
 
     async def _call(self, function: Callable[..., object], *arguments: object) -> Any:
-        """Runs it beside the worker's tasks, even if all its threads are busy."""
+        """Call a function on the worker and return its result.
+
+        It runs even if all the worker's threads are busy.
+        """
         return (await self._client.run(function, *arguments, workers=[self.address]))[self.address]
