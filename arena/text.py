@@ -94,5 +94,5 @@ def _shared_length(texts: Sequence[str]) -> int:
 
 
 def without_folders(name: str) -> str:
-    """Take the folders out of a name that was made from a path."""
+    """Return a name with the folders of any paths in it removed, so that `a/b/bot.py` becomes `bot.py`."""
     return re.sub(r"[^\s=,:]*[/\\]", "", name) or "bot"

@@ -1,4 +1,4 @@
-"""Loading a submission that was never meant to be imported, afresh for each game."""
+"""Loading a Python bot that was written as a program rather than as a module, afresh for each game."""
 
 from __future__ import annotations
 
