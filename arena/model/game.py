@@ -6,10 +6,15 @@ from arena.model.engine import Engine
 
 FORFEITS = ("illegal", "time", "crash", "memory", "protocol")
 """The ways in which a game can end other than `win` and `draw`. Each is a loss for the engine at fault."""
+ANSWERED = "answered"
+"""The ending in the record of a single position, when the engine gave a legal move there."""
 
 
 class Job(Struct, frozen=True, array_like=True, gc=False):
-    """One scheduled game, which a referee is to play."""
+    """One scheduled game, which a referee is to play.
+
+    A job with only one player is no game: it asks that engine for one move in the position after `opening`.
+    """
 
     id: int
     """The number of the game, which is unique in its run."""
@@ -93,7 +98,11 @@ class Evidence(Struct, frozen=True, omit_defaults=True):
 
 
 class Record(Struct, frozen=True, array_like=True, gc=False):
-    """A finished game, as it is stored."""
+    """A finished game, as it is stored.
+
+    The record of a job with one player has no `scores`. It ends as `ANSWERED`, with the engine's move last,
+    or else as a forfeit.
+    """
 
     job: Job
     moves: list[str]

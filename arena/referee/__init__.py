@@ -5,14 +5,16 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
 from time import perf_counter, sleep
 
+from msgspec.structs import replace
+
 from arena.games import State, load_game, replay
 from arena.model import Conditions, Engine, Job, Limit, Record, Void
-from arena.model.game import Order, Position
+from arena.model.game import ANSWERED, Order, Position
 from arena.model.roles import Opponent
 from arena.process.child import Child, HostFaultError
 from arena.process.machine import SharedCore
 from arena.referee.clock import Clock
-from arena.referee.engine import Reply
+from arena.referee.engine import Failure, Reply
 from arena.referee.fast_path import FastPath
 from arena.referee.game import forfeit, play_game
 from arena.referee.lineup import BadOptionsError, Lineup, UnstartableError
@@ -68,7 +70,8 @@ class Referee:
             if isinstance(outcome, Void) or (outcome.end == "time" and self._is_marked(job)):
                 yield from order.jobs[position + 1 :]
                 break
-            if self._shared_core.is_due(perf_counter() - started, len(outcome.moves) - len(job.opening)):
+            moves = len(outcome.moves) - len(job.opening)
+            if self._players and self._shared_core.is_due(perf_counter() - started, moves):
                 self._shared_core.hold(each.child.pid for each in self._players if not each.child.has_ended())
         self._shared_core.release()
         if self._is_marked(order.jobs[0]):
@@ -82,20 +85,12 @@ class Referee:
         self._lineup.close()
 
     def _play(self, job: Job, pace: float | None, *, check_files: bool) -> Record | Void:
-        lineup, limits = self._lineup, self._limits_of(job.players)
+        lineup = self._lineup
         try:
             for index in job.players if check_files else ():
                 lineup.require_unchanged(index)
             self._players = []
-            players = self._players = lineup.seat(job, limits)
-            if job.players not in self._seatings:
-                clock = Clock(limits, self._conditions)
-                self._seatings[job.players] = clock, FastPath(players, clock)
-            clock, fast_path = self._seatings[job.players]
-            clock.reset()
-            state = self._position_after(job.opening).copy()
-            watch = self._moved if pace is None else partial(self._moved_in_view, job, pace)
-            record = play_game(job, state, players, clock, watch, None if pace else fast_path)
+            return self._play_game(job, pace) if len(job.players) > 1 else self._set_position(job)
         except UnstartableError as error:
             return Void(job, f"{lineup.engines[error.index].name} {error}", error.index, error.changed)
         except BadOptionsError as error:
@@ -104,6 +99,32 @@ class Referee:
             for index in job.players:
                 lineup.drop(index)
             return Void(job, str(error))
+
+    def _set_position(self, job: Job) -> Record:
+        """Ask the job's one engine for a move after the opening, and return the record of its answer."""
+        [index], earlier = job.players, len(job.opening)
+        try:
+            reply = self._lineup.ask(index, self._position_after(job.opening))
+        except Failure as failure:
+            name = self._lineup.engines[index].name
+            _log.warning("position %d: %s fails (%s): %s", job.round, name, failure.end, failure.detail)
+            return replace(forfeit(job, 1, failure), scores=())
+        evals = [*[None] * earlier, reply.evaluation] if reply.evaluation else None
+        return Record(
+            job, [*job.opening, reply.move], [*[None] * earlier, reply.time_ms], (), ANSWERED, evals
+        )
+
+    def _play_game(self, job: Job, pace: float | None) -> Record:
+        lineup, limits = self._lineup, self._limits_of(job.players)
+        players = self._players = lineup.seat(job, limits)
+        if job.players not in self._seatings:
+            clock = Clock(limits, self._conditions)
+            self._seatings[job.players] = clock, FastPath(players, clock)
+        clock, fast_path = self._seatings[job.players]
+        clock.reset()
+        state = self._position_after(job.opening).copy()
+        watch = self._moved if pace is None else partial(self._moved_in_view, job, pace)
+        record = play_game(job, state, players, clock, watch, None if pace else fast_path)
         self._warnings.game_ended(record, players)
         for seat, player in enumerate(players, 1):
             if seat == record.culprit:

@@ -4,9 +4,10 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from hashlib import blake2b
 
+from arena.games import State
 from arena.model import Conditions, Engine, Job, Limit
 from arena.protocols import RefusalError
-from arena.referee.engine import Failure
+from arena.referee.engine import Failure, Reply
 from arena.referee.player import Player
 
 MOST_LIVE_ENGINES = 8
@@ -30,6 +31,10 @@ class BadOptionsError(Exception):
 
     def __init__(self, seat: int, failure: Failure) -> None:
         self.seat, self.failure = seat, failure
+
+
+def _unstartable(index: int, fault: Failure | RefusalError) -> UnstartableError:
+    return UnstartableError(index, fault.explained() if isinstance(fault, Failure) else str(fault))
 
 
 def game_seed(run_seed: int, job: Job, engines: Sequence[Engine], seat: int) -> int:
@@ -63,28 +68,33 @@ class Lineup:
 
         Raise `UnstartableError` or `BadOptionsError` if one does not get ready.
         """
-        if len(self._live) > MOST_LIVE_ENGINES - len(limits):
-            self._make_room(job.players)
+        self._make_room(job.players)
         players = []
         for seat, index in enumerate(job.players, 1):
-            player, options = self.player(index), job.options[seat - 1] if job.options else None
+            player, options = self._player(index), job.options[seat - 1] if job.options else None
             try:
                 player.new_game(seat, limits, partial(self._seed, job, seat), options, job.opening)
-            except (Failure, RefusalError) as failure:
-                self.drop(index)
-                if job.options and isinstance(failure, Failure) and player.games:
-                    raise BadOptionsError(seat, failure) from None
-                reason = failure.explained() if isinstance(failure, Failure) else str(failure)
-                raise UnstartableError(index, reason) from None
+            except (Failure, RefusalError) as fault:
+                if job.options and isinstance(fault, Failure) and player.games:
+                    raise BadOptionsError(seat, fault) from None
+                raise _unstartable(index, fault) from None
             players.append(player)
         return players
 
-    def player(self, index: int) -> Player:
-        """Return the player of the engine with this id, which need not have a process yet."""
-        if not (player := self._live.get(index)):
-            player = self._live[index] = Player(self.engines[index], self._conditions)
-            player.before_start, player.after_start = partial(self._before_start, index), self.after_start
-        return player
+    def ask(self, index: int, state: State) -> Reply:
+        """Return the move in `state` of the engine with this id, which is given the run's own seed.
+
+        Raise `UnstartableError` if it refuses or does not get through its handshake, and `Failure` if it
+        fails after that.
+        """
+        self._make_room((index,))
+        player = self._player(index)
+        try:
+            return player.ask(state, self._conditions.seed)
+        except (Failure, RefusalError) as fault:
+            if isinstance(fault, Failure) and player.games:
+                raise
+            raise _unstartable(index, fault) from None
 
     def require_unchanged(self, index: int) -> None:
         """Raise `UnstartableError` if the files of the engine with this id are not as they were entered."""
@@ -105,11 +115,20 @@ class Lineup:
 
     def _make_room(self, needed: Sequence[int]) -> None:
         live = self._live
+        if len(live) + len(needed) <= MOST_LIVE_ENGINES:
+            return
         for index in needed:
             if index in live:
                 live[index] = live.pop(index)
         while len(live.keys() | needed) > MOST_LIVE_ENGINES:
             live.pop(next(iter(live))).close()
+
+    def _player(self, index: int) -> Player:
+        """Return the player of the engine with this id, which need not have a process yet."""
+        if not (player := self._live.get(index)):
+            player = self._live[index] = Player(self.engines[index], self._conditions)
+            player.before_start, player.after_start = partial(self._before_start, index), self.after_start
+        return player
 
     def _before_start(self, index: int) -> None:
         self.require_unchanged(index)
