@@ -1,4 +1,4 @@
-"""Playing a run and reporting it: what the commands and `arena.run` share."""
+"""This module holds the functions of `import arena`, and the steps that they share with the commands."""
 
 import os
 from collections.abc import Collection, Iterable, Mapping
@@ -11,13 +11,11 @@ from typing import TYPE_CHECKING, NamedTuple
 from msgspec import structs
 
 from arena.bots import require_applicable
-from arena.competitions import competition_of
+from arena.competitions import competition_of, presenter_of
 from arena.competitions.open_run import resume_command
-from arena.competitions.track.play import Track
-from arena.competitions.tuning import Tuning
 from arena.errors import ArenaError, InputError, missing_extra
 from arena.games import load_game
-from arena.model import Sprt
+from arena.model.kinds import Kind, TestedKind
 from arena.runner import tournament
 from arena.runner.session import Outcome
 from arena.settings.options import SETTINGS, Settings, read_given
@@ -40,7 +38,7 @@ _Engines = _Engine | Iterable[_Engine]
 # Runs in two threads would share the cores that their clocks rely on, the log, and matplotlib's settings.
 _ONE_RUN_AT_A_TIME = Lock()
 _QUICK_BUDGET = 0.25
-"""CPU seconds a position, for games that nobody asked to have graded."""
+"""The solver may spend this many CPU seconds on a position of a game that is graded only for a handout."""
 
 
 def run(
@@ -63,8 +61,8 @@ def run(
     settings = _settings(
         "arena.run", SETTINGS, _list(engines), options, None if config is None else Path(config)
     )
-    require_test(settings, settings.sprt)
-    return _played(settings)
+    require_test(settings, settings.kind)
+    return _play(settings)
 
 
 def track(
@@ -76,10 +74,12 @@ def track(
     """
     import pandas as pd
 
+    from arena.competitions.track.play import track_settings
+
     settings = structs.replace(
         _settings("arena.track", TRACK, _list(engines), options), **read_given({"out": folder})
     )
-    return pd.DataFrame(_played(Track.asked(settings, [] if step is None else [step])).answer)
+    return pd.DataFrame(_play(track_settings(settings, [] if step is None else [step])).answer)
 
 
 def tune(engine: _Engine, *keys: str, games: int | None = None, **options: object) -> "Run":
@@ -87,13 +87,15 @@ def tune(engine: _Engine, *keys: str, games: int | None = None, **options: objec
 
     The run's `answer` has the `options` and the result of their test.
     """
-    return _played(Tuning.asked(_settings("arena.tune", TUNE, [engine], {**options, "games": games}), keys))
+    from arena.competitions.tuning.play import tuning_settings
+
+    return _play(tuning_settings(_settings("arena.tune", TUNE, [engine], {**options, "games": games}), keys))
 
 
 def env(
     game: str = "connect4", opponent: object = "random", *, seat: int | None = None, **options: object
 ) -> "Environment":
-    """A Gymnasium environment of `game`. Without `seat`, the learner's is drawn for each game.
+    """Return a Gymnasium environment of `game`. Without `seat`, the learner's is drawn for each game.
 
     `opponent` is an ENGINE, which takes `options` such as `movetime=10`. Or it is a function that returns a
     move or an action, given the state and, if it takes a second argument, a seeded `random.Random`.
@@ -130,9 +132,9 @@ def _settings(
     return settings
 
 
-def require_test(settings: Settings, test: Sprt | None) -> None:
-    """Refuse to allow forfeits in a run that has no `test` for them to fail."""
-    if settings.allow_forfeits and not test:
+def require_test(settings: Settings, kind: Kind) -> None:
+    """Refuse `--allow-forfeits` for a kind of run that has no test for forfeits to fail."""
+    if settings.allow_forfeits and not isinstance(kind, TestedKind):
         raise InputError("--allow-forfeits is for a comparison or a tuning, and this run is neither.")
 
 
@@ -141,9 +143,9 @@ def _list(engines: _Engines) -> list[_Engine]:
     return [engines] if isinstance(engines, str | os.PathLike | Mapping) else list(engines)
 
 
-def _played(settings: Settings) -> "Run":
-    with _ONE_RUN_AT_A_TIME, watched(settings) as shown:
-        outcome = tournament.run(shown)
+def _play(settings: Settings) -> "Run":
+    with _ONE_RUN_AT_A_TIME, watched(settings) as spectator:
+        outcome = tournament.run(settings, spectator)
         ending = finish(outcome, settings)
     warn(ending.answer)
     require_played(outcome)
@@ -180,7 +182,7 @@ def grade(
 def grade_and_report(
     folder: Path, *, jobs: int | None, budget: float | None, report: bool, quiet: bool
 ) -> None:
-    """A run that was played with no report stays without one."""
+    """Grade the run in `folder`. If `report` is set, write its report again, provided that it has one."""
     from arena.runner.grading import grade_run
 
     if (
@@ -194,10 +196,13 @@ def grade_and_report(
 
 
 class Ending(NamedTuple):
+    """An ending holds what a command has to show once its run has been played."""
+
     standings: "Standings | None" = None
-    """If they are to be shown."""
+    """The standings are None unless this kind of run shows them and a report was written."""
     answer: "Answer | None" = None
     reported: bool = False
+    """Whether `report.html` was written."""
 
 
 def finish(outcome: Outcome, settings: Settings) -> Ending:
@@ -207,7 +212,7 @@ def finish(outcome: Outcome, settings: Settings) -> Ending:
 
         grade_run(outcome.folder, jobs=settings.jobs, budget=None, quiet=settings.quiet)
     with RunReader(outcome.folder, check=False) as reader:
-        competition = competition_of(reader.tournament)
+        competition, presenter = competition_of(reader.tournament.kind), presenter_of(reader.tournament)
     reported = bool(outcome.stored) and not settings.no_report
     if competition.shows_standings and not reported:
         return Ending()
@@ -216,11 +221,11 @@ def finish(outcome: Outcome, settings: Settings) -> Ending:
 
     results = load_results(outcome.folder, check=False)
     standings = compute_standings(results)
-    if wanted := competition.to_grade(results):
+    if wanted := presenter.games_to_grade(results):
         from arena.runner.grading import grade_run
 
         grade_run(outcome.folder, jobs=settings.jobs, budget=_QUICK_BUDGET, quiet=True, only=wanted)
-    if handouts := competition.handouts(results):
+    if handouts := presenter.handouts(results):
         from arena.report.handouts import write_handouts
 
         write_handouts(handouts, outcome.folder)
@@ -229,7 +234,7 @@ def finish(outcome: Outcome, settings: Settings) -> Ending:
 
         publish(results, standings, outcome.folder)
     return Ending(
-        standings if competition.shows_standings else None, competition.answer(results, standings), reported
+        standings if competition.shows_standings else None, presenter.answer(results, standings), reported
     )
 
 

@@ -21,11 +21,7 @@ _OPENINGS_FOR_THE_TRUTH = 3000
 def seated(stage: Stage, seats: int) -> tuple[Ints, Ints]:
     """The players and the round of each game of a stage."""
     tournament = Tournament(conditions=Conditions(), engines=(), games=0, stages=(stage,))
-    jobs = [
-        job
-        for block in Schedule(tournament, seats, gauntlet=tournament.schedule == "gauntlet").blocks()
-        for job in block
-    ]
+    jobs = [job for block in Schedule(tournament, seats).blocks() for job in block]
     return np.array([job.players for job in jobs]), np.array([job.round for job in jobs])
 
 

@@ -16,7 +16,7 @@ from scipy.optimize import brentq
 from scipy.special import expit, ndtri
 from statistics_games import World, draw_chance, joined
 
-from arena.competitions.comparison.play import SequentialTest
+from arena.competitions.comparison import COMPETITION
 from arena.model import Sprt, Stage
 from arena.stats.adaptive import next_step
 from arena.stats.games import Flags, Floats, Games
@@ -133,7 +133,7 @@ def sprt_lines(trials: int, rng: np.random.Generator) -> Iterator[Line]:
         yield Line(
             f"  {test.model:<10} {test.elo0:g} to {test.elo1:g}, truth {truth:>2g}: {wrong:.1%}, "
             f"{name} {risk:.0%} ± {allowed:.1%}; {games.mean():.0f} games on average, "
-            f"{np.mean(games > SequentialTest.usual_games):.1%} over {SequentialTest.usual_games}",
+            f"{np.mean(games > COMPETITION.usual_games):.1%} over {COMPETITION.usual_games}",
             abs(wrong - risk) <= allowed,
         )
 

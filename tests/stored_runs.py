@@ -9,6 +9,7 @@ from contextlib import closing, suppress
 from msgspec import structs
 
 from arena.model import Conditions, Engine, Job, Limit, Record, Tournament
+from arena.model.kinds import Comparison, Gauntlet, Sweep
 from arena.model.roles import Challenger, Swept
 from arena.store.database import connect
 from arena.store.schema import CHECKSUMS
@@ -20,8 +21,9 @@ def tournament(names, **settings):
         Engine(name=name, program=name, protocol="ugi", command=(name,), limit=Limit(depth=2))
         for name in names
     )
-    roles = [Swept(value) for value in settings["sweep"].values] if settings.get("sweep") else []
-    if settings.get("sprt") or settings.get("schedule") == "gauntlet":
+    kind = settings.get("kind")
+    roles = [Swept(value) for value in kind.values] if isinstance(kind, Sweep) else []
+    if isinstance(kind, Comparison | Gauntlet):
         roles = [Challenger()]
     engines = tuple(
         structs.replace(each, id=at, role=roles[at] if at < len(roles) else each.role)

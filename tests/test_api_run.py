@@ -81,4 +81,4 @@ def test_bad_arguments_raise_before_anything_is_made(engines, options, message, 
 
 
 def test_every_option_has_a_type():
-    assert set(SETTINGS) == set(Settings.__struct_fields__) - {"engines", "details", "spectator"}
+    assert set(SETTINGS) == set(Settings.__struct_fields__) - {"engines", "chosen_kind"}

@@ -15,6 +15,7 @@ from msgspec import structs
 from arena.analysis.standings import Standings, compute_standings
 from arena.bots import RUNGS
 from arena.model import Engine, Record, Sweep, Tournament, Unranked
+from arena.model.kinds import Kind
 from arena.model.roles import Opponent, Role, Swept
 from arena.people.enrolling import NOTHING
 from arena.stats.games import Ints
@@ -138,7 +139,7 @@ def _source(source: Source, names: tuple[str, ...], aliases: Mapping[str, str]) 
     engines = tuple(
         Engine(
             id=engine.id,
-            role=_role(engine.role, run.sweep),
+            role=_role(engine.role, run.kind),
             name=names[index],
             program="",
             protocol="",
@@ -153,10 +154,8 @@ def _source(source: Source, names: tuple[str, ...], aliases: Mapping[str, str]) 
         engines=engines,
         games=run.games,
         limit=run.limit,
-        schedule=run.schedule,
+        kind=run.kind.without_private_text(),
         openings=run.openings if known_openings else "a book",
-        sprt=run.sprt,
-        sweep=run.sweep and _sweep(run.sweep),
         stages=run.stages,
         retired=run.retired,
         unranked=tuple(
@@ -172,18 +171,10 @@ def _is_a_person(bot: Unranked) -> bool:
     return bool(bot.person) or bot.reason == NOTHING
 
 
-def _role(role: Role, sweep: Sweep | None) -> Role:
-    """Return a role with its private parts removed: a bar gives the marks away, and a swept
-    value may be a path.
+def _role(role: Role, kind: Kind) -> Role:
+    """Return a role without its private parts: a bar gives the marks away, and a swept value may be a
+    path.
     """
-    if isinstance(role, Swept) and sweep:
-        return Swept(_sweep(sweep).values[sweep.values.index(role.value)])
+    if isinstance(role, Swept) and isinstance(kind, Sweep):
+        return Swept(kind.without_private_text().values[kind.values.index(role.value)])
     return Opponent() if isinstance(role, Opponent) else role
-
-
-def _sweep(sweep: Sweep) -> Sweep:
-    values = tuple(
-        value if re.fullmatch(r"[-+.\de]+|true|false", value) else f"value {number}"
-        for number, value in enumerate(sweep.values, 1)
-    )
-    return Sweep(name="The engine", key=sweep.key, values=values)

@@ -1,4 +1,4 @@
-"""The `arena` command. A command's module is loaded when it is used."""
+"""This package is the `arena` command. A command's module is loaded when it is used."""
 
 import atexit
 import gc
@@ -32,16 +32,16 @@ _MODULES = {
 }
 _COMMANDS = {name: module for module, names in _MODULES.items() for name in names}
 _CUT_SHORT = {"export": 0, "book": 0, "solve": 141, "play": 141}
-"""The commands that stop once nobody reads them, and their exit status then: 0 only where it vouches for
+"""These commands stop once nobody reads their output, with this exit status. It is 0 only where 0 vouches for
 nothing more. Any other command runs to its end."""
 
 
 class ReaderLeftError(Exception):
-    """Nobody reads standard output any more."""
+    """This is raised when nobody reads standard output any more."""
 
 
 class Outlet(io.FileIO):
-    """Discards what can no longer be written, for the reasons that are `harmless`."""
+    """An outlet is an output stream that discards what it cannot write, if the error is among `harmless`."""
 
     harmless: type[OSError] = BrokenPipeError
     stops_command = False
@@ -57,7 +57,7 @@ class Outlet(io.FileIO):
 
 
 def guard_streams() -> Outlet:
-    """Keeps `| head` from changing an exit status. Returns what lies under standard output."""
+    """Wrap stdout and stderr so that `| head` cannot change an exit status, and return stdout's outlet."""
     outlets = []
     for name in ("stdout", "stderr"):
         # Python has no stream for a descriptor that was closed before it started.

@@ -1,4 +1,4 @@
-"""`arena serve` and `arena invite`."""
+"""These commands host a contest: `arena serve` runs its site, and `arena invite` lets people in."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -7,8 +7,8 @@ from typing import Any
 
 import click
 
-from arena.cli.options import OWN_SCHEDULE, SECONDS, settings_from, settings_options
-from arena.competitions.contest import Contest
+from arena.cli.options import SECONDS, settings_from, settings_options
+from arena.competitions import contest
 from arena.errors import InputError
 from arena.model import Conditions
 from arena.people.confining import USUAL_MEMORY
@@ -16,6 +16,7 @@ from arena.people.inviting import Invitations, Invitee, invitations, named
 from arena.people.roster import Roster, comparable_name, read_roster
 from arena.runner.tournament import holds_run
 from arena.settings.options import Settings
+from arena.settings.scopes import SERVE
 from arena.store.inbox import INBOX, USUAL_QUOTA_MB, Inbox
 from arena.terminal import say
 from arena.text import quoted
@@ -71,9 +72,9 @@ from arena.web.hosting import USUAL_HANG, Site, serve
     help="A TOML file with engines and any of the options below; the command line overrides it.",
 )
 @settings_options(
-    *(key for key in OWN_SCHEDULE if key not in ("out", "live", "roster", "grade", "no_report")),
+    *SERVE,
     config=False,
-    games=("The most games for a pairing whose order stays in doubt.", Contest.usual_games),
+    games=("The most games for a pairing whose order stays in doubt.", contest.COMPETITION.usual_games),
     hang=(
         "Time for a move that has no clock.",
         f"{USUAL_HANG:g} with --depth or --nodes, otherwise {Conditions().hang:g}",
@@ -89,7 +90,7 @@ def serve_command(folder: str, engines: tuple[str, ...], **options: Any) -> None
     contest up again. `arena invite` lets people in.
     """
     site = Site(*map(options.pop, Site._fields))
-    serve(settings_from(engines, options | {"out": folder}), site)
+    serve(settings_from(engines, options | {"out": folder}, always_confined=True, takes_uploads=True), site)
 
 
 @click.command("invite")
@@ -146,7 +147,7 @@ def invite_command(
 
 
 def _chosen(names: Sequence[str], people: Sequence[Invitee]) -> tuple[list[Invitee], list[str]]:
-    """The people whom the host has named, and a message for each name that will not do."""
+    """Return the people whom the host has named, and a message for each name that will not do."""
     chosen, refusals = [], []
     for name in names:
         try:

@@ -1,4 +1,4 @@
-"""The options that commands share."""
+"""This module turns settings into click options, and a command's options back into settings."""
 
 import math
 from collections.abc import Callable, Mapping, Sequence
@@ -8,20 +8,19 @@ from typing import Any, TypeVar
 import click
 
 from arena.bots import require_applicable
+from arena.competitions import round_robin
 from arena.competitions.base import Competition
 from arena.model import Conditions
 from arena.settings.options import SETTINGS, Settings
 from arena.settings.scopes import ONE_ENGINE as ONE_ENGINE
-from arena.settings.scopes import OWN_SCHEDULE as OWN_SCHEDULE
 from arena.settings.scopes import PLAY as PLAY
 from arena.settings.scopes import Scope, settings_for
-from arena.web.hosting import watched
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 
 
 class _Number(click.FloatRange):
-    """A range that refuses NaN, which no comparison would catch."""
+    """This range of numbers also refuses NaN, which no comparison would catch."""
 
     name = "number"
 
@@ -48,16 +47,19 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print the re
 def settings_options(
     *keys: str,
     config: bool = True,
-    kind: type[Competition] = Competition,
+    competition: Competition = round_robin.COMPETITION,
     **reworded: str | tuple[str, object],
 ) -> Callable[[_Command], _Command]:
     """Add these settings as flags, each None unless it was given.
 
-    The help shows the defaults of a run of this `kind`. `reworded` has other help, alone or with a default.
+    The help shows the defaults of this `competition`. `reworded` gives a setting other help text, or a pair
+    of help text and default.
     """
-    defaults = {key: setting.default for key, setting in SETTINGS.items()} | {"games": kind.usual_games}
-    if kind.usual_seed is not None:
-        defaults["seed"] = kind.usual_seed
+    defaults = {key: setting.default for key, setting in SETTINGS.items()} | {
+        "games": competition.usual_games
+    }
+    if competition.usual_seed is not None:
+        defaults["seed"] = competition.usual_seed
 
     def decorate(command: _Command) -> _Command:
         for key in reversed([key for key in SETTINGS if key in keys or key in reworded]):
@@ -77,26 +79,24 @@ def settings_options(
 
 
 def settings_from(
-    engines: Sequence[str], options: Mapping[str, Any], *, file_keys: Sequence[str] = ()
+    engines: Sequence[str],
+    options: Mapping[str, Any],
+    *,
+    file_keys: Sequence[str] = (),
+    borrows_file: bool = False,
+    always_confined: bool = False,
+    takes_uploads: bool = False,
 ) -> Settings:
-    """The settings that ENGINE arguments and the values of `settings_options` describe.
+    """Return the settings that ENGINE arguments and the values of `settings_options` describe.
 
-    A TOML file may hold the keys of `options`, and `file_keys`.
+    A TOML file may hold the keys of `options`, and `file_keys`. A command with no `--out` always borrows its
+    file, as `Scope` explains. If it `takes_uploads`, settings for bots need not apply to any named engine.
     """
     given = {**options, "engines": engines}
     config = given.pop("config", None)
-    command = click.get_current_context().command.name
-    # A contest's bots are uploads: they come later, and are always confined.
-    is_contest = command == "serve"
-    scope = Scope(
-        f"`arena {command}`",
-        (*given, *file_keys),
-        borrows_file="out" not in given,
-        always_confined=is_contest or command == "mark",
-    )
+    command = f"`arena {click.get_current_context().command.name}`"
+    scope = Scope(command, (*given, *file_keys), borrows_file or "out" not in given, always_confined)
     settings = settings_for(scope, None if config is None else Path(config), given)
-    if not is_contest:
+    if not takes_uploads:
         require_applicable(settings)
-    if not settings.live:
-        return settings
-    return click.get_current_context().with_resource(watched(settings))
+    return settings

@@ -1,4 +1,4 @@
-"""`arena rate` and `arena report`."""
+"""These commands rate stored games: `arena rate` prints the standings, and `arena report` writes the page."""
 
 import math
 import os
@@ -169,8 +169,10 @@ def report_command(
         out = published_folder(sources, out, "anonymous" if anonymous else "public")
     out = out or private_folder(sources)
     runs = [source.tournament for source in results.sources if source.tournament]
-    anonymous = anonymous or (public and any(competition_of(run).has_private_results for run in runs))
-    if anonymous and (retired := retired_names(results, lambda run: competition_of(run).has_private_results)):
+    anonymous = anonymous or (public and any(competition_of(run.kind).has_private_results for run in runs))
+    if anonymous and (
+        retired := retired_names(results, lambda run: competition_of(run.kind).has_private_results)
+    ):
         # Superseded work, people who have left and former opponents are no part of the marks.
         exclude = (*exclude, *retired)
         results, standings = rated(sources, anchor, exclude, no_prior)

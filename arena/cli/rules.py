@@ -1,4 +1,4 @@
-"""The commands that offer the rules and the bundled engines."""
+"""These commands list the games, count their move sequences, and run a bundled engine for another program."""
 
 import runpy
 from importlib import import_module

@@ -1,4 +1,4 @@
-"""The commands that play a competition."""
+"""These commands play a run: `run`, `compare`, `sweep`, `mark`, `track`, `tune`, `final` and `resume`."""
 
 import json
 from pathlib import Path
@@ -9,14 +9,13 @@ from msgspec import structs
 
 from arena.api import finish, require_played, require_test, warn
 from arena.cli.options import json_option, settings_from, settings_options
-from arena.competitions.comparison.play import SequentialTest
-from arena.competitions.knockout import Knockout
-from arena.competitions.marking.play import Marking
-from arena.competitions.round_robin import RoundRobin
-from arena.competitions.track.play import Track
-from arena.competitions.tuning import Tuning
+from arena.competitions import comparison, knockout, marking, round_robin, track, tuning
+from arena.competitions.marking.plan import marking_settings
+from arena.competitions.open_run import Spectator
+from arena.competitions.track.play import track_settings
+from arena.competitions.tuning.play import tuning_settings
 from arena.errors import InputError
-from arena.model import Sprt
+from arena.model.kinds import Comparison
 from arena.people.confining import USUAL_MEMORY
 from arena.runner.final import play_final
 from arena.runner.progress import scores_in_brief
@@ -28,16 +27,16 @@ from arena.settings.scopes import COMPARE, OWN_SCHEDULE, PLAY, TEST_KEYS, TRACK,
 from arena.store.reader import RunReader
 from arena.terminal import is_watched, say
 from arena.text import printable
+from arena.web.hosting import watched
 
 _PACE_FOR_AN_AUDIENCE = 700
-_FINALS = (Knockout.schedule, RoundRobin.schedule)
+_FINALS = ("knockout", "roundrobin")
+_USUAL_GAMES, _USUAL_MATCH = round_robin.COMPETITION.usual_games, knockout.COMPETITION.usual_games
 
 
 @click.command("run")
 @click.argument("engines", nargs=-1, metavar="[ENGINE]...")
-@settings_options(
-    *PLAY, games=(SETTINGS["games"].help, f"{RoundRobin.usual_games}; {Knockout.usual_games} in a knockout")
-)
+@settings_options(*PLAY, games=(SETTINGS["games"].help, f"{_USUAL_GAMES}; {_USUAL_MATCH} in a knockout"))
 def run_command(engines: tuple[str, ...], **options: Any) -> None:
     """Play a tournament, then rate and report it.
 
@@ -47,13 +46,13 @@ def run_command(engines: tuple[str, ...], **options: Any) -> None:
     """
 
     settings = settings_from(engines, options, file_keys=(*TEST_KEYS, "sweep"))
-    require_test(settings, settings.sprt)
+    require_test(settings, settings.kind)
     play_and_conclude(settings)
 
 
 @click.command("compare")
 @click.argument("engines", nargs=-1, metavar="NEW OLD")
-@settings_options(*COMPARE, kind=SequentialTest, games="The most games to play.")
+@settings_options(*COMPARE, competition=comparison.COMPETITION, games="The most games to play.")
 @json_option
 def compare_command(engines: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Play NEW against OLD until it is clear whether NEW is stronger.
@@ -63,12 +62,12 @@ def compare_command(engines: tuple[str, ...], as_json: bool, **options: Any) -> 
     """
 
     settings = settings_from(engines, options)
-    play_and_conclude(structs.replace(settings, model=settings.model or Sprt().model), as_json)
+    play_and_conclude(structs.replace(settings, chosen_kind=Comparison(test=settings.sprt)), as_json)
 
 
 @click.command("sweep")
 @click.argument("arguments", nargs=-1, metavar="ENGINE KEY=V1,V2,... [OPPONENT]...")
-@settings_options(*PLAY, schedule=("roundrobin, gauntlet or adaptive.", RoundRobin.schedule))
+@settings_options(*PLAY, schedule=("roundrobin, gauntlet or adaptive.", "roundrobin"))
 def sweep_command(arguments: tuple[str, ...], **options: Any) -> None:
     """Rate one engine at several values of a limit or an option.
 
@@ -99,7 +98,7 @@ def sweep_command(arguments: tuple[str, ...], **options: Any) -> None:
     *OWN_SCHEDULE,
     "mark_column",
     config=False,
-    kind=Marking,
+    competition=marking.COMPETITION,
     memory=(SETTINGS["memory"].help, USUAL_MEMORY),
     sandbox="On unless --no-sandbox is given.",
     games="The most games against each opponent.",
@@ -113,7 +112,9 @@ def mark_command(
     Classroom clones, or one bot. It writes marks.csv, files.csv, a page for each person in feedback/, and
     with a roster gradebook.csv. Given the same --out again, it plays only what is new or changed.
     """
-    play_and_conclude(Marking.asked(settings_from(sources, options), against, points))
+    play_and_conclude(
+        marking_settings(settings_from(sources, options, always_confined=True), against, points)
+    )
 
 
 @click.command("track")
@@ -127,7 +128,7 @@ def mark_command(
     multiple=True,
     help="The training step: one for all, or one for each. By default the number in its name, or the next.",
 )
-@settings_options(*TRACK, config=False, kind=Track, games="Games for each.")
+@settings_options(*TRACK, config=False, competition=track.COMPETITION, games="Games for each.")
 @json_option
 def track_command(
     folder: str, engines: tuple[str, ...], steps: tuple[int, ...], as_json: bool, **options: Any
@@ -136,13 +137,15 @@ def track_command(
 
     Each ENGINE plays the rungs nearest to it, and is added to DIR. No earlier rating moves.
     """
-    play_and_conclude(Track.asked(settings_from(engines, options | {"out": folder}), steps), as_json)
+    play_and_conclude(track_settings(settings_from(engines, options | {"out": folder}), steps), as_json)
 
 
 @click.command("tune")
 @click.argument("engine")
 @click.argument("keys", nargs=-1, metavar="[KEY[=LOW..HIGH]]...")
-@settings_options(*TUNE, config=False, kind=Tuning, games="Games to tune with; the test comes on top.")
+@settings_options(
+    *TUNE, config=False, competition=tuning.COMPETITION, games="Games to tune with; the test comes on top."
+)
 @json_option
 def tune_command(engine: str, keys: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Find better values for an engine's options, then test them against its defaults.
@@ -150,7 +153,7 @@ def tune_command(engine: str, keys: tuple[str, ...], as_json: bool, **options: A
     With no KEY it tunes every number that the engine declares, apart from resources such as Hash. It exits as
     `arena compare` does.
     """
-    play_and_conclude(Tuning.asked(settings_from([engine], options), keys), as_json)
+    play_and_conclude(tuning_settings(settings_from([engine], options), keys), as_json)
 
 
 @click.command("final")
@@ -161,9 +164,9 @@ def tune_command(engine: str, keys: tuple[str, ...], as_json: bool, **options: A
 @settings_options(
     *("cluster", "seed", "out", "live", "no_report", "grade", "quiet"),
     config=False,
-    games=("Games in a match.", f"{Knockout.usual_games}; {RoundRobin.usual_games} in a round robin"),
+    games=("Games in a match.", f"{_USUAL_MATCH}; {_USUAL_GAMES} in a round robin"),
     openings=(SETTINGS["openings"].help, "those of RUN"),
-    schedule=(f"{' or '.join(_FINALS)}.", Knockout.schedule),
+    schedule=(f"{' or '.join(_FINALS)}.", _FINALS[0]),
     jobs=(
         SETTINGS["jobs"].help,
         f"{SETTINGS['jobs'].default}; 1 with --live in a terminal, unless --pace is given",
@@ -183,7 +186,7 @@ def final_command(folder: Path, top: int, **options: Any) -> None:
     if settings.live and is_watched() and settings.pace is None:
         settings = structs.replace(settings, pace=_PACE_FOR_AN_AUDIENCE, jobs=settings.jobs or 1)
     catch_up(folder, settings)
-    conclude(play_final(folder, top, settings), settings)
+    conclude(play_final(folder, top, settings, _spectator(settings)), settings)
 
 
 @click.command("resume")
@@ -212,12 +215,17 @@ def resume_run_command(folder: Path, engines: tuple[str, ...], **options: Any) -
     settings = settings_from(engines, options)
     if settings.allow_forfeits:
         with RunReader(folder, check=False) as reader:
-            require_test(settings, reader.tournament.sprt)
-    conclude(resume(folder, settings), settings)
+            require_test(settings, reader.tournament.kind)
+    conclude(resume(folder, settings, _spectator(settings)), settings)
 
 
 def play_and_conclude(settings: Settings, as_json: bool = False) -> None:
-    conclude(run(settings), settings, as_json)
+    conclude(run(settings, _spectator(settings)), settings, as_json)
+
+
+def _spectator(settings: Settings) -> Spectator | None:
+    """Start the live view if `--live` was given. It is served until the command ends."""
+    return click.get_current_context().with_resource(watched(settings))
 
 
 def conclude(outcome: Outcome, settings: Settings, as_json: bool = False) -> None:

@@ -1,36 +1,28 @@
-"""The kinds of run: one file and one row each. Nothing else asks which kind a run is."""
+"""This package holds the kinds of run. Each has a module, or a folder, that is named after its tag.
 
-from arena.competitions.adaptive import Adaptive
+That module's `COMPETITION` gives the kind's planner, scheduler and presenter. Nothing outside the package
+needs to ask which kind a run is.
+"""
+
+from importlib import import_module
+from typing import Any
+
 from arena.competitions.base import Competition
-from arena.competitions.comparison.play import SequentialTest
-from arena.competitions.contest import Contest
-from arena.competitions.knockout import Knockout
-from arena.competitions.marking.play import Marking
-from arena.competitions.round_robin import Gauntlet, RoundRobin
-from arena.competitions.sweep.play import AdaptiveSweep, GauntletSweep, RoundRobinSweep
-from arena.competitions.track.play import Track
-from arena.competitions.tuning import Tuning
+from arena.competitions.planner import Planner
+from arena.competitions.presenter import Presenter
 from arena.model import Tournament
-from arena.settings.options import Settings
-
-KINDS: tuple[type[Competition], ...] = (
-    Tuning,
-    Marking,
-    Track,
-    Contest,
-    SequentialTest,
-    Knockout,
-    *(RoundRobinSweep, GauntletSweep, AdaptiveSweep),
-    Adaptive,
-    Gauntlet,
-    RoundRobin,
-)
-"""A run is of the first that it fits."""
+from arena.model.kinds import Kind
 
 
-def kind_of(run: Settings | Tournament) -> type[Competition]:
-    return next((kind for kind in KINDS if kind.fits(run)), RoundRobin)
+def competition_of(kind: Kind) -> Competition:
+    """Return the facts and classes of a kind of run, whose module is loaded only now."""
+    competition: Competition = import_module(f"{__name__}.{kind.__struct_config__.tag}").COMPETITION
+    return competition
 
 
-def competition_of(run: Tournament) -> Competition:
-    return kind_of(run)(run)
+def planner_of(run: Tournament) -> Planner[Any]:
+    return competition_of(run.kind).planner(run)
+
+
+def presenter_of(run: Tournament) -> Presenter[Any]:
+    return competition_of(run.kind).presenter(run)

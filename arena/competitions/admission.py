@@ -1,4 +1,4 @@
-"""The one way in which an entrant joins a run, comes back to it or leaves it."""
+"""`admit` is the one way in which an entrant joins a run, comes back to it or leaves it."""
 
 import re
 from collections import defaultdict
@@ -16,7 +16,7 @@ from arena.model.tournament import MOST_ENGINES
 
 
 def admit(run: Tournament, entering: Iterable[Engine], leaving: Iterable[int] = ()) -> Tournament:
-    """The run with `entering` in play, and the entrants with the ids in `leaving` retired.
+    """Return the run with `entering` in play, and the entrants with the ids in `leaving` retired.
 
     A newcomer gets the next id. An engine that has an id already is that entrant, with its games. A person
     has one bot in play, so any other of theirs retires.
@@ -42,7 +42,10 @@ def admit(run: Tournament, entering: Iterable[Engine], leaving: Iterable[int] = 
 
 
 def _named_apart(engines: list[Engine], retired: set[int]) -> tuple[Engine, ...]:
-    """A name goes first to an engine in play, then to a person's bot in play, then to one that retired."""
+    """Give every entrant a name of its own, by adding `@N` where names clash.
+
+    A fixed engine in play has first claim on a name, then a person's bot in play, then a retired entrant.
+    """
     used, named = set[str](), {}
     for engine in sorted(engines, key=lambda each: (each.id in retired, bool(each.person))):
         name = engine.name

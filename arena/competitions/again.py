@@ -1,4 +1,4 @@
-"""Holding a command against the run that its folder already has."""
+"""This module holds a command against the run that its folder already has."""
 
 from msgspec import structs
 

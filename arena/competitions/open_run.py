@@ -1,4 +1,4 @@
-"""A run that is being played: what a competition may ask of it, and add to it."""
+"""An open run is a run that is being played. It is all that a scheduler may read or change."""
 
 import logging
 import os
@@ -7,16 +7,21 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
+from typing import TYPE_CHECKING, Protocol
 
 from msgspec import structs
 
 from arena.competitions.openings import CHECKED_BEFORE_PLAY, generate_openings, is_file
 from arena.games import Game, load_game
-from arena.model import Record, Tournament
-from arena.settings.options import Spectator
+from arena.model import Delivery, Record, Tournament
+from arena.stats.pairing import Estimates
+from arena.store.database import GameResult
 from arena.store.reader import RunReader
 from arena.store.writer import RunWriter
 from arena.text import counted
+
+if TYPE_CHECKING:
+    from arena.store.results import Results
 
 MOST_GENERATED = 100_000
 _LARGEST_BATCH = 256
@@ -24,11 +29,29 @@ _MOST_NOTES = 100
 _log = logging.getLogger(__name__)
 
 
+class Spectator(Protocol):
+    """A spectator watches a run while it is played. The live view and a contest's site are spectators."""
+
+    stays_open: bool
+    """Whether the spectator takes uploads, so that the run waits for them when it has nothing to play."""
+
+    def begin(self, folder: Path, run: Tournament) -> None:
+        """Learn which run is about to be played. This is called once, before anything else."""
+
+    def see(self, run: Tournament, delivery: Delivery, stored: int) -> None:
+        """Take in what the workers have just sent. The runner's loop calls this, so it must be quick."""
+
+    def estimates(self) -> Estimates | None:
+        """Wait for the spectator's own ratings of all stored games, and return them if it has any."""
+
+
 class OpenRun:
+    """An open run gives access to the stored run and its openings, and says how play stands."""
+
     def __init__(
         self, writer: RunWriter, say: Callable[[str], None], spectator: Spectator | None = None
     ) -> None:
-        self.writer, self.spectator = writer, spectator
+        self._writer, self.spectator = writer, spectator
         self.folder = writer.path.parent
         self.game = load_game(self.tournament.conditions.game)
         self.in_play = False
@@ -36,34 +59,61 @@ class OpenRun:
         self.stays_open = bool(spectator and spectator.stays_open)
         """Whether to wait for new entries when there is nothing to play."""
         self.tell: Callable[[str], None] = lambda _: None
-        """Passes on what is only progress, unless the run is quiet."""
+        """This shows a message that is only progress. It does nothing if the run is quiet."""
         self.slots = 1
+        """How many games can be played at once."""
         self.rounds_at_once: Callable[[int, int], int] = lambda *_: 1
-        """From the number of tables and the rounds left, how many rounds make a block."""
+        """Given the number of tables and the rounds left, this says how many rounds make a good block."""
         self.stored = 0
+        """How many games the database holds."""
         self._say = say
         self._bits = bytearray()
-        """One for each id."""
+        """Bit N is set if the game with id N is stored."""
         self._count(writer.stored_ids())
         self.openings = Openings(writer, self.game, self.note)
 
     @property
     def tournament(self) -> Tournament:
-        return self.writer.tournament
+        return self._writer.tournament
 
     def update(self, **fields: object) -> None:
-        self.writer.update(structs.replace(self.tournament, **fields))
+        """Store new values for these fields of the run's `Tournament`."""
+        self._writer.update(structs.replace(self.tournament, **fields))
 
     def is_stored(self, game_id: int) -> bool:
         return game_id >> 3 < len(self._bits) and self._bits[game_id >> 3] >> (game_id & 7) & 1 == 1
 
     def store(self, records: Sequence[Record]) -> None:
-        self.writer.add(records)
+        self._writer.add(records)
         self._count(record.job.id for record in records)
 
     def records(self) -> Iterator[Record]:
         with RunReader(self.folder, check=False) as reader:
             yield from reader.games(evals=False)
+
+    def outcomes(self) -> Iterator[GameResult]:
+        """Yield every stored game without its moves, which is much quicker than `records`."""
+        return self._writer.outcomes()
+
+    def results(self) -> "Results":
+        from arena.store.results import load_results
+
+        return load_results(self.folder, check=False)
+
+    def estimates(self) -> Estimates:
+        """Return the ratings of the entrants in play. A spectator's are used, to save a second fit."""
+        if self.spectator and (estimates := self.spectator.estimates()) is not None:
+            return estimates
+        from arena.analysis.standings import compute_standings
+
+        return compute_standings(self.results(), with_gaps=True).estimates(self.tournament.playing)
+
+    def last_stored_id(self) -> int:
+        return max(self._writer.stored_ids(), default=0)
+
+    def drop_rounds_after(self, last_round: int) -> None:
+        """Delete the stored games of all later rounds. Only a run that has stopped playing may do this."""
+        self.stored -= self._writer.drop_rounds_after(last_round)
 
     def say(self, message: str) -> None:
         _log.warning("%s", message)
@@ -85,9 +135,9 @@ class OpenRun:
 
 
 class Openings:
-    """The opening of each round, stored before it is played.
+    """This gives each round its opening, which is stored before the round is played.
 
-    They are generated a few at a time, so that the first game of a long run starts at once.
+    Openings are generated a few at a time, so that the first game of a long run starts at once.
     """
 
     def __init__(self, writer: RunWriter, game: Game, note: Callable[[str], None]) -> None:
@@ -138,7 +188,9 @@ class Openings:
 
 
 def _rest_of_file(path: str, game: Game, stored: list[tuple[str, ...]]) -> Iterator[tuple[str, ...]]:
-    """What a long file has after the stored openings, if it is still there and starts with them."""
+    """Yield the openings of a file after the stored ones, if the file is still there and starts with
+    those.
+    """
     if os.path.isfile(path):
         openings = generate_openings(path, game, 0)
         if list(islice(openings, len(stored))) == stored:
@@ -146,7 +198,7 @@ def _rest_of_file(path: str, game: Game, stored: list[tuple[str, ...]]) -> Itera
 
 
 def has_changed(path: str, game: Game, stored: list[tuple[str, ...]]) -> bool:
-    """Whether a file of openings would now give a run others than those that it has `stored`."""
+    """Whether a file of openings would now give a run different ones from those that it has `stored`."""
     openings = generate_openings(path, game, 0)
     if list(islice(openings, len(stored))) != stored:
         return True

@@ -1,4 +1,4 @@
-"""How to play a run again: as a TOML file, and as a shell command."""
+"""This module writes the TOML file and the shell commands that play a run, or one of its moves, again."""
 
 import os
 import shlex
@@ -9,8 +9,9 @@ import tomli_w
 from msgspec import structs
 
 from arena.bots import KEPT_IN, argument_of, as_one_argument, entry_of
-from arena.competitions import competition_of
+from arena.competitions import competition_of, planner_of
 from arena.model import Conditions, Engine, Tournament
+from arena.model.kinds import TestedKind
 from arena.settings.entry import LAUNCH_KEYS, Entry, format_engine
 from arena.settings.values import limit_values
 
@@ -18,7 +19,7 @@ _HEADING = "# To repeat this run: arena run -c tournament.toml\n"
 
 
 def tournament_toml(tournament: Tournament) -> str:
-    """A file for `arena run -c`, with every default spelled out."""
+    """Return the text of a file for `arena run -c` that repeats the run, with every default spelled out."""
     sections = [_HEADING + tomli_w.dumps(_options(tournament))]
     for engine, entry in _entries(tournament):
         table = {"name": entry.name, "program": entry.program, "protocol": entry.protocol}
@@ -39,10 +40,10 @@ def tournament_toml(tournament: Tournament) -> str:
 
 
 def repeat_command(tournament: Tournament) -> str:
-    """The command for a POSIX shell, without the options that are at their defaults."""
+    """Return the POSIX shell command that repeats the run, without the options that have their defaults."""
     if any(_needs_toml(engine, entry) for engine, entry in _entries(tournament)):
         return "arena run -c tournament.toml"
-    command, given = competition_of(tournament).command, _options(tournament)
+    command, given = competition_of(tournament.kind).command, _options(tournament)
     engines = [argument_of(engine, entry) for engine, entry in _entries(tournament)]
     if command in given:  # A command takes the setting of its own name after its first engine.
         engines.insert(1, str(given.pop(command)))
@@ -50,7 +51,9 @@ def repeat_command(tournament: Tournament) -> str:
 
 
 def ask_command(tournament: Tournament, folder: Path, engine: Engine, moves: Sequence[str], seed: int) -> str:
-    """The command that sets one of the engines of the run in `folder` the position after `moves`."""
+    """Return the `arena ask` command that gives an engine of the run in `folder` the position after
+    `moves`.
+    """
     given = _options(tournament) | {"seed": seed}
     keys = ("game", *limit_values(tournament.limit), "seed", "sandbox")
     options = _flags({key: given[key] for key in keys}) + (
@@ -63,7 +66,7 @@ def ask_command(tournament: Tournament, folder: Path, engine: Engine, moves: Seq
 
 
 def _flags(options: Mapping[str, object], always: Sequence[str] = ()) -> list[str]:
-    """Those that are at their defaults are left out, unless they are `always` wanted."""
+    """Write options as flags. One that has its default is left out, unless its key is in `always`."""
     usual = _options(Tournament(conditions=Conditions(), engines=(), games=0))
     words = []
     for key, value in options.items():
@@ -79,7 +82,9 @@ def _command(verb: str, arguments: list[str], options: list[str]) -> str:
 
 
 def _in_its_folder(command: str, engines: Sequence[Engine]) -> str:
-    """A command such as `java Bot` means something only in the folder where it was given."""
+    """Put `cd` before a command if an engine, such as `java Bot`, starts only in the folder where it
+    was named.
+    """
     for engine in engines:
         if (
             not engine.recipe.snapshot
@@ -91,7 +96,7 @@ def _in_its_folder(command: str, engines: Sequence[Engine]) -> str:
 
 
 def _options(tournament: Tournament) -> dict[str, object]:
-    conditions = tournament.conditions
+    conditions, kind = tournament.conditions, tournament.kind
     openings = tournament.openings
     if not (openings == "none" or openings.startswith("random:") or os.path.isabs(openings)):
         openings = "auto"
@@ -100,17 +105,17 @@ def _options(tournament: Tournament) -> dict[str, object]:
         "games": tournament.games,
         **limit_values(tournament.limit),
         "openings": openings,
-        "schedule": tournament.schedule,
+        "schedule": "roundrobin",
         **{key: getattr(conditions, key) for key in Conditions.__struct_fields__},
         **({"install": True} if any(engine.recipe.requirements for engine in tournament.engines) else {}),
-        **({"allow_forfeits": True} if tournament.sprt and tournament.sprt.allow_forfeits else {}),
-        **competition_of(tournament).own_settings(),
+        **({"allow_forfeits": True} if isinstance(kind, TestedKind) and kind.test.allow_forfeits else {}),
+        **planner_of(tournament).own_settings(),
     }
 
 
 def _entries(tournament: Tournament) -> list[tuple[Engine, Entry]]:
     entries = [(engine, entry_of(engine, tournament)) for engine in tournament.engines]
-    return competition_of(tournament).as_entered(entries)
+    return planner_of(tournament).undo_prepare(entries)
 
 
 def _is_assembled(engine: Engine) -> bool:
@@ -118,6 +123,7 @@ def _is_assembled(engine: Engine) -> bool:
 
 
 def _needs_toml(engine: Engine, entry: Entry) -> bool:
-    """Whether an ENGINE argument cannot say it all. Without its name, a bot's folder is a folder of bots."""
+    """Whether only a TOML table can describe the engine, since an ENGINE argument would lose part of it."""
+    # Without its name, a bot's folder would be read as a folder of bots.
     loses_name = bool(engine.recipe.home) and not format_engine(entry).startswith(f"{entry.name}=")
     return loses_name or _is_assembled(engine) or bool(entry.arguments or entry.environment)

@@ -1,29 +1,25 @@
-"""All against all, or the first against all. The ladder fills a field of one or none."""
+"""A round robin plays every engine against every other. The ladder fills a field of one engine or none."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
 
 from msgspec import structs
 
-from arena.bots import held_on_the_ladder, holds_several, rung_entry, rungs_for
+from arena.bots import holds_several, rung_entry, rungs_for
 from arena.competitions.base import Competition
-from arena.errors import InputError
-from arena.model import Tournament
-from arena.model.roles import Challenger, Player
+from arena.competitions.planner import OwnKind, Planner
+from arena.competitions.presenter import FixedLengthPresenter
+from arena.competitions.schedule import rounds_for, schedule_of
+from arena.games import load_game
+from arena.model import Engine, Stage, Tournament
 from arena.settings.options import Settings
-from arena.text import quoted
-
-if TYPE_CHECKING:
-    from arena.analysis.answer import Answer
-    from arena.analysis.standings import Standings
-    from arena.store.results import Results
 
 
-class RoundRobin(Competition):
-    takes_a_class = True
+class RoundsPlanner(Planner[OwnKind]):
+    """This planner schedules whole rounds in advance, with a stage for each lengthening or late entry."""
 
     @classmethod
-    def prepared(cls, settings: Settings) -> Settings:
-        """With no engines the rungs play each other, and with one it plays them."""
+    def prepare(cls, settings: Settings) -> Settings:
+        """Enter the ladder's rungs if no engine is named, or as a gauntlet's opponents if only one is."""
         rungs = rungs_for(settings.load_game())
         if not settings.engines:
             return structs.replace(settings, engines=tuple(map(rung_entry, rungs)))
@@ -35,35 +31,36 @@ class RoundRobin(Competition):
             for name in rungs
             if own.name or own.program != name
         ]
-        return structs.replace(
-            settings, engines=(own, *opponents), schedule=settings.schedule or Gauntlet.schedule
-        )
+        return structs.replace(settings, engines=(own, *opponents), schedule=settings.schedule or "gauntlet")
+
+    def begin(self) -> Tournament:
+        return self._add_rounds(1, self._rounds_for(self.run.games))
+
+    def lengthen(self, games: int) -> Tournament:
+        run = self._add_rounds(self._rounds_for(self.run.games) + 1, self._rounds_for(games))
+        return structs.replace(run, games=games)
+
+    def take_in(self, newcomers: Sequence[Engine]) -> Tournament:
+        if not newcomers:
+            return self.run
+        return self._add_rounds(1, self._rounds_to_catch_up(), min(engine.id for engine in newcomers))
+
+    def _rounds_to_catch_up(self) -> int:
+        return schedule_of(self.run).rounds
+
+    def _rounds_for(self, games: int) -> int:
+        return rounds_for(games, load_game(self.run.conditions.game).seats)
+
+    def _add_rounds(self, first: int, last: int, newcomers_from: int = 0) -> Tournament:
+        engines = len(self.run.engines)
+        stage = Stage(first_round=first, last_round=last, engines=engines, newcomers_from=newcomers_from)
+        return structs.replace(self.run, stages=(*self.run.stages, stage)) if last >= first else self.run
 
 
-class Gauntlet(RoundRobin):
-    schedule = "gauntlet"
-    title = "Gauntlet"
-    first_plays_all = True
-
-    @classmethod
-    def prepared(cls, settings: Settings) -> Settings:
-        settings = super().prepared(settings)
-        if holds_several(first := settings.engines[0], settings):
-            raise InputError(
-                f"in a gauntlet the first engine meets all the rest, and {quoted(first.program)} is a folder "
-                "of bots. Name one bot first."
-            )
-        return settings
-
-    def begun(self) -> Tournament:
-        """Against rungs and nobody else, its tables are on the ladder's scale."""
-        first, *others = self.run.engines
-        rungs = held_on_the_ladder(self.run.conditions.game, others)
-        is_on_ladder = len(rungs) == len(others) > 1 and first.role == Player()
-        challenger = structs.replace(first, role=Challenger()) if first.role == Player() else first
-        return super().begun().with_engines([challenger, *(rungs if is_on_ladder else [])])
-
-    def answer(self, results: "Results", standings: "Standings") -> "Answer | None":
-        from arena.competitions.gauntlet.answer import placement
-
-        return placement(self.run, results, standings)
+COMPETITION = Competition(
+    title="Round robin",
+    command="run",
+    planner=RoundsPlanner,
+    presenter=FixedLengthPresenter,
+    takes_a_class=True,
+)

@@ -1,4 +1,4 @@
-"""A run's games in order, with their tables and seats: a lazy sequence that follows from its stages."""
+"""A run's games, with their ids, tables and seats, follow from its stages, and are worked out when needed."""
 
 import random
 from collections import Counter, defaultdict
@@ -7,12 +7,14 @@ from itertools import combinations, islice, permutations
 from math import ceil, comb
 from operator import itemgetter
 
+from arena.games import load_game
 from arena.model import Block, Job, Stage, Tournament
 
 Table = tuple[int, ...]
+"""A table is the ids of the entrants that play one another in a round, in every order of seats."""
 
 MOST_TABLES = 200
-"""In a round with more than two seats. Beyond it, each round draws a subset."""
+"""With more than two seats, a round that could have more tables than this draws a subset of them."""
 
 _TILE = 4
 # In this Latin square each label directly follows each other once. Relabelled in these six ways it
@@ -27,7 +29,7 @@ _ROTATIONS = {
 
 
 def seatings(seats: int, round_number: int) -> tuple[tuple[int, ...], ...]:
-    """A round's games at one table: for each, which of the table's engines takes each seat."""
+    """Return a round's games at one table. Each lists, by seat, an engine's position in the table."""
     rotations = _ROTATIONS[seats]
     return rotations[(round_number - 1) % len(rotations)]
 
@@ -37,7 +39,7 @@ def games_per_round(seats: int) -> int:
 
 
 class Tables:
-    """The tables of each round of a stage. Every round has `count` of them."""
+    """This gives the tables of each round of a stage. Every round has `count` of them."""
 
     def __init__(self, stage: Stage, seats: int, *, gauntlet: bool, seed: int) -> None:
         self._stage = stage
@@ -51,7 +53,7 @@ class Tables:
         possible = comb(len(self._free), self._open_seats)
         owed = possible - comb(len(self._free) - len(self._newcomers), self._open_seats)
         self.varies = stage.tables is None and seats > 2 and possible > MOST_TABLES
-        """Whether each round has its own tables."""
+        """Whether each round draws its own subset of the tables."""
         if stage.tables is not None:
             self.count = len(stage.tables)
         elif self.varies:
@@ -72,14 +74,16 @@ class Tables:
         return (table for table in combinations(self._free, self._open_seats) if table[-1] in self._newcomers)
 
     def _drawn(self, round_number: int) -> Iterable[Table]:
-        """Each round evens out those before it, so they are drawn in order from the first."""
+        """Return a round's drawn tables. Each round evens out earlier ones, so all are drawn in order."""
         if round_number <= self._rounds_drawn:
             self._draws, self._rounds_drawn = self._draw_rounds(), 0
         skipped, self._rounds_drawn = round_number - self._rounds_drawn - 1, round_number
         return next(islice(self._draws, skipped, None))
 
     def _draw_rounds(self) -> Iterator[set[Table]]:
-        """Fills each seat with an engine that has played least, and met the others there least."""
+        """Yield each round's tables, filling each seat with an engine that has played and met the rest
+        least.
+        """
         rng = random.Random(f"{self._seed} {self._stage.engines}")
         played = [0] * self._stage.engines
         met: defaultdict[int, Counter[int]] = defaultdict(Counter)
@@ -109,12 +113,15 @@ class Tables:
 
 
 def rounds_for(games: int, seats: int) -> int:
-    """The whole rounds that give each table at least `games`."""
+    """Return the fewest whole rounds that give each table at least this many games."""
     return -(-games // games_per_round(seats))
 
 
 class Schedule:
-    """Ids count from 1: by stage, then round, then table, then seating."""
+    """A schedule lists the games of a run's stages.
+
+    Their ids count from 1 by stage, round, table and seating.
+    """
 
     def __init__(self, tournament: Tournament, seats: int, *, gauntlet: bool = False) -> None:
         self._seats = seats
@@ -130,7 +137,7 @@ class Schedule:
             self.last_id += (stage.last_round - stage.first_round + 1) * tables.count * self._per_table
 
     def rounds_by_table(self) -> dict[Table, int]:
-        """The last round of each table that a stage has chosen."""
+        """Return the last scheduled round of each table that a stage lists by name."""
         return {table: stage.last_round for stage, _, _ in self._stages for table in stage.tables or ()}
 
     def blocks(
@@ -140,7 +147,7 @@ class Schedule:
         rounds_at_once: Callable[[int, int], int] = lambda *_: 1,
         first_stage: int = 0,
     ) -> Iterator[Block]:
-        """The games that are owed, as one table's games for a few rounds at a time.
+        """Yield the games that are owed, in blocks that each hold a few rounds of one table.
 
         `opening` gives a round's opening. `rounds_at_once` is asked before each pass over the tables,
         with their number and the rounds that the stage has left.
@@ -174,3 +181,7 @@ class Schedule:
                     if block and self._retired.isdisjoint(table):
                         yield block
                 number += span
+
+
+def schedule_of(run: Tournament) -> Schedule:
+    return Schedule(run, load_game(run.conditions.game).seats, gauntlet=run.kind.first_plays_all)

@@ -1,4 +1,6 @@
-"""Frozen values that pass between the layers, between processes, and into the database."""
+"""This package holds the frozen values that pass between the layers, between processes, and into the
+database.
+"""
 
 from arena.model.engine import PYTHON, Engine, Limit, Recipe
 from arena.model.game import (
@@ -14,7 +16,8 @@ from arena.model.game import (
     Talk,
     Void,
 )
-from arena.model.tournament import Conditions, Sprt, Stage, Sweep, Tournament
+from arena.model.kinds import Sprt, Sweep
+from arena.model.tournament import Conditions, Stage, Tournament
 from arena.model.unranked import Unranked
 
 __all__ = [

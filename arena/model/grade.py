@@ -1,4 +1,4 @@
-"""A move as perfect play judges it."""
+"""A grade is a move as perfect play judges it. This module also finds a game's mistakes from its grades."""
 
 from typing import Annotated, NamedTuple
 
@@ -13,19 +13,19 @@ _Value = Annotated[int, msgspec.Meta(ge=-1, le=1)] | None
 
 
 class Grade(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
-    """The mover's value with perfect play (1, 0 or -1), before and after a move."""
+    """A grade gives the mover's result with perfect play (1, 0 or -1), before and after one move."""
 
     before: _Value
     after: _Value
-    """Either is None if only the other was proven, which is kept only for a mistake."""
+    """One of `before` and `after` is None if only the other was proven. Only a mistake gets such a grade."""
     critical: bool | None = None
     """Whether some legal move would have lowered the value; None if that is not known."""
     held: tuple[str, ...] = ()
     """These moves were proven to keep the value that a mistake lost. Others may keep it too."""
     seat: int = 0
-    """The mover's; 0 where two seats alternate."""
+    """The mover's seat, from 1. It is 0 in a game where two seats alternate, since the ply then tells."""
     slower: tuple[str, ...] = ()
-    """Where `before` is unknown, the moves that were proven not to lose as soon. They may lose later."""
+    """Where `before` is unknown, these moves were proven not to lose as soon. They may lose later."""
 
     def __post_init__(self) -> None:
         if self.before is not None and self.after is not None:
@@ -43,19 +43,21 @@ class Grade(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
 
     @property
     def loss(self) -> int:
-        """What the move gave away, counting an unknown value as level."""
+        """How much value the move gave away, from 0 to 2. An unknown value counts as a draw."""
         return (self.before or 0) - (self.after or 0)
 
 
 Grades = list[Grade | None]
-"""One per move; None where the value is unknown."""
+"""A game has one grade for each move, which is None where nothing was proven."""
 
 
 class Mistake(NamedTuple):
-    """A move that gave away a win or a draw or, if its grade is not exact, overlooked a forced result."""
+    """A mistake is a move that gave away a win or a draw or, with an inexact grade, overlooked a forced
+    result.
+    """
 
     ply: int
-    """From 1, counting the opening."""
+    """The move's number in its game, counted from 1 and including the opening's moves."""
     move: str
     grade: Grade
 
@@ -77,7 +79,7 @@ class Mistake(NamedTuple):
 
     @property
     def order(self) -> tuple[bool, int, int]:
-        """Sort exact grades first, then the costliest, and of those the latest."""
+        """This sort key puts exact grades first, then the costliest mistakes, and of those the latest."""
         return not self.grade.is_exact, -self.grade.loss, -self.ply
 
 
@@ -88,14 +90,14 @@ def cost_of(grade: Grade) -> str:
 
 
 def advice_of(grade: Grade) -> str:
-    """What was proven of the other moves; empty if nothing was."""
+    """Say which other moves were proven to be better, or return "" if none was."""
     if grade.held:
         return f"{listed(grade.held)} would have held"
     return f"{listed(grade.slower)} would not have lost as soon" if grade.slower else ""
 
 
 def mistakes_in(record: Record, grades: Grades | None) -> list[Mistake]:
-    """The opening's moves are nobody's."""
+    """List a game's mistakes. The moves of its opening do not count, since no engine chose them."""
     if not grades or len(grades) != len(record.moves):
         return []
     return [
@@ -106,7 +108,7 @@ def mistakes_in(record: Record, grades: Grades | None) -> list[Mistake]:
 
 
 def deciding_move(record: Record, grades: Grades | None) -> Mistake | None:
-    """The last mistake, if it is proven to have changed the result for good. A forfeited game has none."""
+    """Return the last mistake, if it is proven to have changed the result for good. A forfeit has none."""
     if record.culprit or not grades or not (mistakes := mistakes_in(record, grades)):
         return None
     last = mistakes[-1]
@@ -118,7 +120,7 @@ def deciding_move(record: Record, grades: Grades | None) -> Mistake | None:
 
 
 def why_no_move_decided(record: Record, grades: Grades) -> str:
-    """A sentence for a graded game that has no deciding move."""
+    """Return a sentence that says why a graded game has no deciding move."""
     if record.culprit:
         return "The forfeit decided this game."
     if all(grade and grade.is_exact and not grade.loss for grade in grades[len(record.job.opening) :]):

@@ -1,22 +1,24 @@
-"""References such as `${env:API_KEY}`, which stand for a secret wherever an engine is stored or shown."""
+"""A reference, such as `${env:API_KEY}`, stands for a secret wherever an engine is stored or shown."""
 
 import re
 from collections.abc import Mapping
 
 REFERENCE = re.compile(r"\$\{(env|own):([A-Za-z_][A-Za-z0-9_]*)\}")
-"""`env` is a variable of the arena's environment, and `own` a value in the bot's own arena.toml."""
+"""A reference is to `env`, a variable of the arena's environment, or `own`, a value in the bot's
+arena.toml.
+"""
 SHORTEST_SECRET = 3
 _TELLING_START = 8
 """Text is often cut short, so this many characters from the start of a secret are concealed too."""
 
 
 def revealed(text: str, secrets: Mapping[str, str]) -> str:
-    """The text with the value of each reference that `secrets` has."""
+    """Return the text with each reference that `secrets` has replaced by its value."""
     return REFERENCE.sub(lambda found: secrets.get(found[0], found[0]), text)
 
 
 def concealed(text: str, secrets: Mapping[str, str]) -> str:
-    """The text, such as a bot's output, with references in the place of the values in `secrets`."""
+    """Return the text, such as a bot's output, with references in the place of the values in `secrets`."""
     if not (values := {value: key for key, value in secrets.items() if len(value) >= SHORTEST_SECRET}):
         return text
     starts, parts, done = re.compile("|".join(re.escape(value[:_TELLING_START]) for value in values)), [], 0
@@ -34,5 +36,5 @@ def _shared_start(one: str, other: str) -> int:
 
 
 def without_reference_names(text: str) -> str:
-    """A key plays alike whichever variable it comes from, so a version leaves that out."""
+    """Blank the name in each reference, since a bot plays alike whichever variable its secret comes from."""
     return REFERENCE.sub("${}", text)

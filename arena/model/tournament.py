@@ -1,11 +1,12 @@
-"""What a run is, as its database holds it."""
+"""These values describe a run as its database holds it."""
 
 from collections.abc import Iterable
-from typing import Any, Self
+from typing import Self
 
 from msgspec import Struct, structs
 
 from arena.model.engine import Engine, Limit
+from arena.model.kinds import Kind, RoundRobin
 from arena.model.people import Enrolment
 from arena.model.roles import Rung
 from arena.model.unranked import Unranked
@@ -14,80 +15,59 @@ MOST_ENGINES = 2500
 
 
 class Conditions(Struct, frozen=True, kw_only=True):
-    """What the referee applies to every game."""
+    """The conditions are the settings that the referee applies to every game of a run."""
 
     game: str = "connect4"
     seed: int = 0
     margin: int = 100
-    """Grace on the clock, in milliseconds."""
+    """How many milliseconds an engine may overstep its clock without losing."""
     startup: float = 30.0
-    """Seconds in which to get ready."""
+    """How many seconds an engine has to start, or to get ready for a game."""
     hang: float = 60.0
-    """Seconds allowed for a move with no clock."""
+    """How many seconds an engine that has no clock may take over a move."""
     memory: int = 0
-    """Resident megabytes per engine; 0 for no limit."""
+    """How many megabytes of resident memory each engine may use, or 0 for no limit."""
     processes: int = 64
-    """Per engine, in the sandbox."""
+    """How many processes each engine may have at once in the sandbox."""
     sandbox: bool = False
     log_lines: bool = False
-    """Log every line exchanged."""
+    """Whether every line to or from an engine is written to the run's log."""
 
 
 class Stage(Struct, frozen=True, kw_only=True):
-    """A stretch of the schedule. Stages are only ever appended, so that ids never change."""
+    """A stage is a stretch of a run's rounds. Stages are only ever appended, so that games keep their ids."""
 
     first_round: int
     last_round: int
     engines: int
-    """How many of the run's engines had been entered."""
+    """How many entrants the run had when this stage was added."""
     newcomers_from: int = 0
     """Only tables with an engine of this id or a later one are played."""
     tables: tuple[tuple[int, ...], ...] | None = None
-    """Chosen tables, in place of those that the schedule implies."""
-
-
-class Sprt(Struct, frozen=True, kw_only=True):
-    """A sequential test of whether the run's first engine leads its second by `elo1` or only by `elo0`."""
-
-    elo0: float = 0.0
-    elo1: float = 30.0
-    alpha: float = 0.05
-    beta: float = 0.05
-    model: str = "logistic"
-    """The unit of the bounds: `logistic` or `normalized` Elo."""
-    allow_forfeits: bool = False
-    """Whether the first engine may pass although it crashed or broke the rules."""
-    verdict: str = ""
-    """`stronger` or `not stronger`, once the games have shown it."""
-    out_of_openings: bool = False
-
-
-class Sweep(Struct, frozen=True, kw_only=True):
-    """One program is entered once for each of `values`, which are those of a limit or an option."""
-
-    name: str
-    """What their names begin with."""
-    key: str
-    """As in an ENGINE argument."""
-    values: tuple[str, ...]
+    """The ids of the entrants at each table that plays, or None if all the usual tables play."""
 
 
 class Tournament(Struct, frozen=True, kw_only=True):
-    """A run's resolved settings. With the stored openings, enough to resume it."""
+    """A tournament holds a run's settings with every default resolved.
+
+    With its openings, it can be resumed.
+    """
 
     conditions: Conditions
     engines: tuple[Engine, ...]
-    """Every entrant that was ever admitted. Ids count from 0 in this order, and none is ever removed."""
+    """These are all the entrants that were ever admitted.
+
+    Ids count from 0 in this order, and none is ever removed.
+    """
     games: int
-    """Per table, as asked for: on average if the schedule is adaptive, and at most in a comparison."""
+    """The games that were asked for at each table: an average in an adaptive run, and a cap in a
+    comparison.
+    """
     limit: Limit | None = None
     """The limit that was given for the run, which late entries get too."""
-    schedule: str = "roundrobin"
+    kind: Kind = RoundRobin()
     openings: str = "none"
-    """`none`, `random:PLIES`, a file's absolute path, or what else `auto` chose."""
-    sprt: Sprt | None = None
-    """Makes the run a comparison."""
-    sweep: Sweep | None = None
+    """Where the openings come from: `none`, `random:PLIES`, `drawn:PLIES` or a file's absolute path."""
     stages: tuple[Stage, ...] = ()
     retired: tuple[int, ...] = ()
     """The ids of the entrants that play no more. Their games are kept, and their remaining ones not owed."""
@@ -99,10 +79,8 @@ class Tournament(Struct, frozen=True, kw_only=True):
     enrolment: Enrolment = Enrolment()
     first_current: int = 0
     """Entrants with a lower id played under other conditions, so no bot is recognised as one of them."""
-    details: dict[str, Any] = {}
-    """What only its own kind of competition reads."""
     created: str = ""
-    """In ISO 8601."""
+    """When the run was started, in ISO 8601."""
 
     @property
     def playing(self) -> list[Engine]:
@@ -112,10 +90,10 @@ class Tournament(Struct, frozen=True, kw_only=True):
 
     @property
     def anchors(self) -> dict[int, float]:
-        """Give the ratings, by id, that the run's tables hold fixed unless they are given others."""
+        """The ratings, by id, that the run's tables hold fixed unless they are given others."""
         return {engine.id: engine.role.elo for engine in self.engines if isinstance(engine.role, Rung)}
 
     def with_engines(self, changed: Iterable[Engine]) -> Self:
-        """The run with each of these in place of the entrant that has its id."""
+        """Return the run with each of these engines in place of the entrant that has its id."""
         by_id = {engine.id: engine for engine in changed}
         return structs.replace(self, engines=tuple(by_id.get(engine.id, engine) for engine in self.engines))

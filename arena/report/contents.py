@@ -1,4 +1,4 @@
-"""Everything that a report says, gathered before any of it is drawn."""
+"""This module gathers everything that a report says, before any of it is drawn."""
 
 import math
 from dataclasses import dataclass, replace
@@ -10,8 +10,7 @@ from arena.analysis.answer import Answer
 from arena.analysis.breakdown import Breakdown, break_down
 from arena.analysis.standings import Player, Pool, Standings
 from arena.analysis.survey import Survey, survey_games
-from arena.competitions import competition_of
-from arena.competitions.base import Competition
+from arena.competitions import competition_of, presenter_of
 from arena.games import Game
 from arena.report import wording
 from arena.stats.games import Ints
@@ -20,11 +19,11 @@ from arena.store.results import Results
 from arena.text import counted, listed, printable
 
 _SURE = 0.975
-"""The likelihood at which a gap's 95% interval leaves out 0."""
+"""This is the likelihood of being stronger at which a gap's 95% interval leaves out 0."""
 
 
 def leaders(standings: Standings) -> Answer:
-    """Names a strongest engine only where the intervals bear that out."""
+    """Say who leads the standings. An engine is called the strongest only if the intervals bear that out."""
     if not standings.pools:
         return Answer("There are no games to rate yet.")
     answer = _of_pool(standings.pools[0])
@@ -35,7 +34,7 @@ def leaders(standings: Standings) -> Answer:
 
 
 def warnings(standings: Standings) -> str:
-    """What was not decided on the board."""
+    """Say how many games were forfeited and how many bots could not play, or return "" if none."""
     players = [player for pool in standings.pools for player in pool.players]
     parts = []
     if forfeits := sum(player.forfeits for player in players):
@@ -74,7 +73,7 @@ def _of_pool(pool: Pool) -> Answer:
             f"{leader} leads, with a score of {score}.",
             "The games give no interval to show how sure that is.",
         )
-    rivals = [second] * (first.stronger_than_next < _SURE)
+    rivals = [second] if first.stronger_than_next < _SURE else []
     rivals += [player for player in pool.players[2:] if _within_reach(first, player)]
     if rivals:
         names = [first.name, *(rival.name for rival in rivals)]
@@ -102,30 +101,35 @@ def _within_reach(leader: Player, other: Player) -> bool:
 
 @dataclass(frozen=True, kw_only=True)
 class Contents:
+    """The contents are all that a report's page and charts are made from."""
+
     results: Results
     standings: Standings
     rules: Game | None
-    """None for imported games of a kind that we do not know."""
+    """The rules of the game, or None for imported results of a game that the arena does not know."""
     breakdown: Breakdown
     survey: Survey
-    competition: Competition | None
-    """None unless the games are those of one run."""
     finding: Answer
     anonymous: bool
     numbers: Ints
-    """By game, what the report calls it: its id, if the games all come from one source."""
+    """The number by which the report calls each game.
+
+    It is the game's id, unless ids clash or are private.
+    """
 
     @property
     def planned(self) -> int | None:
-        """The games of the whole run, if some are still to be played."""
-        planned = self.competition.planned if self.competition else 0
+        """How many games the whole run has, or None unless some are known to be still to play."""
+        planned = presenter_of(run).planned_games() if (run := self.results.tournament) else 0
         return planned if planned > len(self.results.games) else None
 
 
 def gather(results: Results, standings: Standings, *, anonymous: bool = False) -> Contents:
     breakdown, rules = break_down(results, standings), rules_of(results)
-    competition = competition_of(results.tournament) if results.tournament else None
-    answer = (competition and competition.answer(results, standings)) or leaders(standings)
+    run, own_answer = results.tournament, None
+    if run and not (anonymous and competition_of(run.kind).has_private_answer):
+        own_answer = presenter_of(run).answer(results, standings)
+    answer = own_answer or leaders(standings)
     if anonymous:
         numbers = anonymous_numbers(results, breakdown.places)
     elif len(np.unique(results.ids)) == len(results.ids):
@@ -138,7 +142,6 @@ def gather(results: Results, standings: Standings, *, anonymous: bool = False) -
         rules=rules if rules and rules.seats == results.games.seats else None,
         breakdown=breakdown,
         survey=survey_games(results, breakdown),
-        competition=competition,
         finding=replace(answer, support=f"{answer.support} {warnings(standings)}".strip(), sentence=""),
         anonymous=anonymous,
         numbers=numbers,

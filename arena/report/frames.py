@@ -1,4 +1,4 @@
-"""Games, moves and standings as DataFrames."""
+"""This module gives a run's games, moves and standings as pandas DataFrames."""
 
 from __future__ import annotations
 
@@ -48,7 +48,9 @@ _MOVE_COLUMNS = {
 
 
 class _Column:
-    """Filled in place, since joining a table's parts would need its memory twice."""
+    """This is a table's column that is filled in place, since joining its parts would need the memory
+    twice.
+    """
 
     def __init__(self, kind: str, length: int) -> None:
         self._kind = kind
@@ -78,11 +80,11 @@ class _Column:
 
 
 class Run:
-    """The games that had been stored when it was loaded. Each table is made when it is first used."""
+    """A run holds the games that had been stored when it was loaded. Each table is made when first used."""
 
     def __init__(self, paths: tuple[Path, ...], anchors: Mapping[str, float] | str | None = None) -> None:
         self.paths = paths
-        """The run folders and files, as absolute paths."""
+        """The paths name the run folders and files that were loaded, as absolute paths."""
         self._results = load_sources(paths)
         self._ladder = anchors == "ladder"
         self._anchors = dict(anchors) if isinstance(anchors, Mapping) else {}
@@ -94,16 +96,16 @@ class Run:
 
     @property
     def notes(self) -> tuple[str, ...]:
-        """What to know before trusting the standings."""
+        """The notes say what a reader should know before trusting the standings."""
         return self._standings.notes
 
     @cached_property
     def answer(self) -> Any:
         """What `--json` prints for a comparison, a tuning or a track; None for other runs."""
-        from arena.competitions import competition_of
+        from arena.competitions import presenter_of
 
         run = self._results.tournament
-        answer = competition_of(run).answer(self._results, self._standings) if run else None
+        answer = presenter_of(run).answer(self._results, self._standings) if run else None
         return answer.fields if answer else None
 
     @property
@@ -113,14 +115,18 @@ class Run:
 
     @cached_property
     def standings(self) -> pd.DataFrame:
-        """A row an engine, strongest first: the fields of `arena rate --json`, and `pool`."""
+        """This table has a row for each engine, strongest first, with the fields of `arena rate
+        --json`, and `pool`.
+        """
         from arena.report.formats import as_frame
 
         return as_frame(self._standings)
 
     @cached_property
     def games(self) -> pd.DataFrame:
-        """A row a game: `id`, `round`, the engines as `first`, `second`..., their scores as `first_score`...,
+        """This table has a row for each game.
+
+        Its columns are `id`, `round`, the engines as `first`, `second`..., their scores as `first_score`...,
         `winner`, `end`, `culprit` (an engine), `opening`, `moves`, `plies` and `detail`."""
         seats = SEAT_COLUMNS[: self._results.games.seats]
         columns = {"id": "int64", "round": "Int64"} | dict.fromkeys(seats, "string")
@@ -131,7 +137,9 @@ class Run:
 
     @cached_property
     def moves(self) -> pd.DataFrame:
-        """A row a move: the game's `id`, `ply` and `seat` (from 1), `engine`, `move`, `book`, `time_ms`, what
+        """This table has a row for each move.
+
+        It gives the game's `id`, `ply` and `seat` (from 1), `engine`, `move`, `book`, `time_ms`, what
         the engine reported (`depth`, `nodes`, `score`, `mate`, `talk`), and its grade (`before`, `after`)."""
         plies = [len(played.record.moves) for played in all_games(self._results, evals=False)]
         return self._frame(self._move_rows(), _MOVE_COLUMNS, plies)
@@ -147,7 +155,7 @@ class Run:
         return compute_standings(self._results, anchors=self._anchors, ladder=self._ladder)
 
     def _frame(self, rows: Iterator[_Row], columns: dict[str, str], sizes: list[int]) -> pd.DataFrame:
-        """`sizes` has the number of rows for each game. With several sources, `source` comes first."""
+        """Make a table in which each game has as many rows as `sizes` says. Several sources add `source`."""
         import pandas as pd
 
         filled = [_Column(kind, sum(sizes)) for kind in columns.values()]
@@ -213,7 +221,7 @@ def load(
     *more: str | os.PathLike[str],
     anchor: Mapping[str, float] | str | None = None,
 ) -> Run:
-    """Opens run folders, or PGN, CSV or JSONL files, as `arena rate` does.
+    """Open run folders, or PGN, CSV or JSONL files, as `arena rate` does.
 
     With several, `games` and `moves` start with the column `source`, since an `id` is unique only in its own.
     `anchor` fixes ratings by name, as in `{"random": 0}`, or is `"ladder"` for every rung's.

@@ -1,4 +1,4 @@
-"""Writing a report's files."""
+"""This module writes a report's files."""
 
 import re
 from pathlib import Path
@@ -18,7 +18,7 @@ _CHART_FILE = re.compile(rf"({'|'.join(NAMES)})(-pool\d+)?\.({'|'.join(FORMATS)}
 
 
 def publish(results: Results, standings: Standings, out: Path, *, anonymous: bool = False) -> None:
-    """Writes `report.html`, `standings.csv` and `charts/` into `out`, which is made if need be."""
+    """Write `report.html`, `standings.csv` and `charts/` into `out`, which is made if need be."""
     folder = out / "charts"
     if folder.is_symlink():
         raise ArenaError(
@@ -40,7 +40,7 @@ def publish(results: Results, standings: Standings, out: Path, *, anonymous: boo
 
 
 def publish_run(folder: Path) -> Standings:
-    """Rates the run in `folder`, and writes its report there."""
+    """Rate the run in `folder`, and write its report there."""
     results = load_results(folder)
     standings = compute_standings(results)
     publish(results, standings, folder)

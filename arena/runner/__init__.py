@@ -1,1 +1,1 @@
-"""Running tournaments. The only writer of games."""
+"""This package plays runs. It is the only code that writes games to a database."""

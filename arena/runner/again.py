@@ -1,60 +1,61 @@
-"""A command that is typed again: it gives what a new folder would, or is refused with the reason."""
+"""A command that is typed again gives what a new folder would, or is refused with the reason."""
 
 from collections import Counter
 from itertools import chain
+from typing import Any
 
 from msgspec import structs
 
 from arena.bots import has_new_play, is_same_player, secrets_for
-from arena.competitions import competition_of, kind_of
+from arena.competitions import competition_of, planner_of
 from arena.competitions.again import AnotherRunError
 from arena.competitions.open_run import has_changed, resume_command
 from arena.competitions.openings import is_file, resolve_openings
-from arena.competitions.round_robin import RoundRobin
+from arena.competitions.planner import GrowingPlanner
 from arena.competitions.schedule import rounds_for
 from arena.games import load_game
 from arena.model import Conditions, Tournament
-from arena.runner.entering import intake_for, joined, openings_for, ready_for
-from arena.runner.resuming import allowing_forfeits, go_on
-from arena.runner.session import Outcome
-from arena.settings.options import Settings
+from arena.runner.entering import intake_for, join, openings_for, ready_for
+from arena.runner.resuming import allow_forfeits
+from arena.settings.options import SCHEDULES, Settings
 from arena.store.writer import RunWriter
 
 
-def finish_same_run(writer: RunWriter, asked: Tournament, settings: Settings) -> Outcome:
-    """Play what the stored run lacks of `asked`, which may only be longer."""
+def revise_same_run(writer: RunWriter, asked: Tournament, settings: Settings) -> Tournament:
+    """Return the stored run, lengthened to match `asked`. Refuse an `asked` that differs in any other way."""
     stored, folder = writer.tournament, writer.path.parent
-    competition = competition_of(stored)
+    planner, seats = planner_of(stored), load_game(stored.conditions.game).seats
     _require_conditions(stored, asked.conditions, settings)
     if cause := _difference(stored, asked):
-        takes_late_entries = cause == "engines" and isinstance(competition, RoundRobin)
+        takes_late_entries = cause == "engines" and not planner.late_entry_refusal
         late = f", or add to it: {resume_command(folder, 'ENGINE...')}" if takes_late_entries else "."
         raise AnotherRunError(settings, cause, f"Choose another --out{late}")
     _require_openings(writer, asked.openings, settings)
-    if rounds_for(asked.games, competition.seats) < rounds_for(stored.games, competition.seats):
+    if rounds_for(asked.games, seats) < rounds_for(stored.games, seats):
         advice = f"Give --games {stored.games} or more, or choose another --out."
         raise AnotherRunError(settings, "number of games", advice)
     run = structs.replace(
-        competition.lengthened(asked.games),
+        planner.lengthen(asked.games),
         conditions=asked.conditions,
         unranked=asked.unranked,
         enrolment=asked.enrolment,
     )
-    run = allowing_forfeits(run, settings.allow_forfeits)
+    run = allow_forfeits(run, settings.allow_forfeits)
     # The command has given its keys again.
     keys = {key: value for each in asked.engines for key, value in each.secrets.items() if "{env:" in key}
-    run = run.with_engines(
+    return run.with_engines(
         structs.replace(each, secrets=secrets_for(each.recipe, keys)) for each in run.playing
     )
-    return go_on(writer, run, settings)
 
 
-def add_to_run(writer: RunWriter, asked: Settings) -> Outcome:
-    """Bring a kind of run that grows into line with its command, and play what is new."""
-    if kind_of(asked) is not kind_of(writer.tournament):
+def revise_growing_run(writer: RunWriter, asked: Settings) -> Tournament:
+    """Return the stored run with what the command adds, for a kind such as a marking that grows in this
+    way.
+    """
+    if type(asked.kind) is not type(writer.tournament.kind):
         raise AnotherRunError(asked, "kind")
     played = Counter(chain.from_iterable(game.players for game in writer.outcomes()))
-    run, settings = competition_of(writer.tournament).asked_again(asked, played)
+    run, settings = _growing_planner(writer.tournament).revise(asked, played)
     # Where no game is named, the bots may yet choose their platform's.
     game = settings.load_game() if settings.game else load_game(run.conditions.game)
     conditions = structs.replace(settings.conditions(), game=game.spec)
@@ -62,14 +63,19 @@ def add_to_run(writer: RunWriter, asked: Settings) -> Outcome:
     if settings.openings != "auto":
         choice = settings.openings
         _require_openings(writer, resolve_openings(choice, game) if choice else None, settings)
-    named_in_full = {engine.id for engine in competition_of(run).named_in_full(settings)}
-    intake = intake_for(kind_of(run), settings, run.enrolment)
+    named_in_full = {engine.id for engine in _growing_planner(run).named_in_full(settings)}
+    intake = intake_for(competition_of(run.kind), settings, run.enrolment)
     entrants = ready_for(run, intake.settings, named_in_full)
     _require_conditions(run, entrants.conditions, settings)
     if settings.openings == "auto":
         _require_openings(writer, openings_for(entrants, "auto")[0], settings)
-    run = joined(structs.replace(run, conditions=conditions), intake, entrants, named_in_full)
-    return go_on(writer, run, settings)
+    return join(structs.replace(run, conditions=conditions), intake, entrants, named_in_full)
+
+
+def _growing_planner(run: Tournament) -> GrowingPlanner[Any]:
+    planner = planner_of(run)
+    assert isinstance(planner, GrowingPlanner)
+    return planner
 
 
 def _require_conditions(stored: Tournament, asked: Conditions, settings: Settings) -> None:
@@ -80,7 +86,7 @@ def _require_conditions(stored: Tournament, asked: Conditions, settings: Setting
 
 
 def _require_openings(writer: RunWriter, asked: str | None, settings: Settings) -> None:
-    """A file of openings must also still start with those that the run has taken from it."""
+    """Refuse other openings than the run's, and a file that no longer starts with those that the run took."""
     run = writer.tournament
     if asked is None:
         return
@@ -92,14 +98,14 @@ def _require_openings(writer: RunWriter, asked: str | None, settings: Settings) 
 
 
 def _difference(stored: Tournament, asked: Tournament) -> str | None:
-    """The first thing, other than its conditions, openings and length, that makes `asked` another run."""
-    if stored.schedule != asked.schedule:
-        return "schedule"
-    before, now = (competition_of(each).own_settings() for each in (stored, asked))
+    """Name the first thing, other than conditions, openings and length, that makes `asked` another run."""
+    if type(stored.kind) is not type(asked.kind):
+        return "schedule" if {stored.kind, asked.kind} <= {*SCHEDULES.values()} else "kind"
+    before, now = (planner_of(each).own_settings() for each in (stored, asked))
     for key in (*before, *now):
         if before.get(key) != now.get(key):
             return key
-    old, new = (competition_of(each).entered() for each in (stored, asked))
+    old, new = (planner_of(each).entered() for each in (stored, asked))
     if [engine.name for engine in old] != [engine.name for engine in new]:
         return "engines"
     if any(has_new_play(engine, stored.conditions.game) for engine in stored.engines):

@@ -1,27 +1,28 @@
-"""Where games are played, and how many a worker gets at once. None of it is part of a run."""
+"""This module chooses where games are played, and how many a worker gets at once. Neither is stored."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from importlib.util import find_spec
 from time import monotonic
 
 from arena.backends.base import Backend
 from arena.backends.cluster import LOCAL_CLUSTER
 from arena.backends.local import LocalBackend
+from arena.competitions.open_run import OpenRun
 from arena.errors import InputError, missing_extra
-from arena.model import Conditions, Engine
+from arena.model import Engine
 from arena.process.machine import usable_cores
 from arena.referee.lineup import MOST_LIVE_ENGINES
 from arena.settings.options import Settings
 from arena.text import counted
 
 _SECONDS_A_BLOCK = 0.4
-"""Long enough that handing it out costs nothing, short enough that a stopped run is balanced."""
+"""A block lasts long enough that handing it out costs nothing, yet leaves a stopped run balanced."""
 _MOST_GAMES = 2000
 _GAMES_TO_REPAY_A_START = 10
 
 
 class BlockSize:
-    """Follows the measured pace of the games."""
+    """This works out how many rounds go into a block, from the measured pace of the games."""
 
     def __init__(self, engines: int, games_per_round: int) -> None:
         self._games_per_round = games_per_round
@@ -50,19 +51,17 @@ def require_backend(settings: Settings) -> None:
         raise InputError(missing_extra("--cluster", "Dask", "cluster"))
 
 
-def open_backend(
-    settings: Settings, conditions: Conditions, engines: Sequence[Engine], say: Callable[[str], None]
-) -> Backend:
-    pace = (settings.pace or 0) / 1000 if settings.spectator else None
+def open_backend(settings: Settings, run: OpenRun) -> Backend:
+    conditions, pace = run.tournament.conditions, (settings.pace or 0) / 1000 if run.spectator else None
     if not settings.cluster:
         return LocalBackend(conditions, settings.jobs or usable_cores(), pace)
     from arena.backends.cluster.backend import ClusterBackend
 
-    return ClusterBackend(conditions, engines, settings.cluster, settings.jobs, say, pace)
+    return ClusterBackend(conditions, run.tournament.playing, settings.cluster, settings.jobs, run.say, pace)
 
 
 def crowding(settings: Settings, engines: Sequence[Engine]) -> str:
-    """What is unfair about playing here, if anything."""
+    """Return a warning if timed engines are to play more games at once than there are cores, or else ""."""
     cores, local = usable_cores(), settings.cluster in (None, LOCAL_CLUSTER)
     if not local or (settings.jobs or 0) <= cores or not any(engine.limit.timed for engine in engines):
         return ""

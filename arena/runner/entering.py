@@ -1,4 +1,6 @@
-"""What a command's engines mean for a run: who enters, who is there already, and who leaves."""
+"""This module works out what a command's engines mean for a run: who enters, who is there already, and
+who leaves.
+"""
 
 import os
 from collections.abc import Collection, Iterator, Sequence
@@ -6,7 +8,7 @@ from collections.abc import Collection, Iterator, Sequence
 from msgspec import structs
 
 from arena.bots import Entrants, changed_files, has_new_play, ready, versioned
-from arena.competitions import competition_of
+from arena.competitions import planner_of
 from arena.competitions.admission import admit
 from arena.competitions.base import Competition
 from arena.competitions.openings import resolve_openings
@@ -24,6 +26,7 @@ from arena.text import counted, listed, printable
 
 
 def require_field(entrants: Entrants) -> None:
+    """Refuse a run that has fewer engines than its game has seats."""
     game, engines = load_game(entrants.conditions.game), len(entrants.engines)
     if engines < game.seats:
         raise InputError(
@@ -51,16 +54,17 @@ def _warnings_of_openings(engines: Sequence[Engine], openings: str) -> list[str]
     return [f"The openings may confuse {bots}, written for games from the empty board."] if bots else []
 
 
-def intake_for(kind: type[Competition], settings: Settings, earlier: Enrolment = NO_CLASS) -> Intake:
-    if kind.takes_a_class:
+def intake_for(competition: Competition, settings: Settings, earlier: Enrolment = NO_CLASS) -> Intake:
+    """Read any class's work among the entries, if this kind of run takes a class."""
+    if competition.takes_a_class:
         return take_in(settings, earlier)
     if settings.roster:
-        raise InputError(f"--roster does not apply to a {kind.title.lower()}.")
+        raise InputError(f"--roster does not apply to a {competition.title.lower()}.")
     return Intake(settings, earlier, {}, {}, [])
 
 
 def ready_for(run: Tournament, settings: Settings, named_in_full: Collection[int]) -> Entrants:
-    """The engines of `settings`, each with its id if it is in the run already.
+    """Make the engines of `settings` ready, each with its id if it is in the run already.
 
     The entrants whose ids are in `named_in_full` give up their names, as they leave unless they are named.
     So do people's bots then, since a fixed opponent's name comes first.
@@ -80,10 +84,10 @@ def ready_for(run: Tournament, settings: Settings, named_in_full: Collection[int
     return ready(settings, earlier, taken)
 
 
-def joined(run: Tournament, intake: Intake, late: Entrants, named_in_full: Collection[int]) -> Tournament:
+def join(run: Tournament, intake: Intake, late: Entrants, named_in_full: Collection[int]) -> Tournament:
     """Admit the late entries, and retire whoever they replace or the command no longer names."""
     (late, enrolment), settings = intake.completed(late), intake.settings
-    competition, entering = competition_of(run), {engine.id for engine in late.engines}
+    planner, entering = planner_of(run), {engine.id for engine in late.engines}
     # Work whose download was not given again stays as it is, though a new roster may give it another name.
     kept = {work.key for work in enrolment.works} - intake.hand_ins.keys()
     reasons, renamed = {}, []
@@ -98,7 +102,7 @@ def joined(run: Tournament, intake: Intake, late: Entrants, named_in_full: Colle
         elif old.id in named_in_full:
             reasons[old.id] = "it has changed, or the command no longer names it"
         elif reason := _why_it_leaves(old, late, settings):
-            if competition.needs(old.id):
+            if planner.needs(old.id):
                 raise plays_every_game(old)
             reasons[old.id] = reason
     now = admit(run, [*renamed, *late.engines], reasons)
@@ -116,7 +120,7 @@ def joined(run: Tournament, intake: Intake, late: Entrants, named_in_full: Colle
         if (bot.person in kept if bot.person else bot.name not in names)
     )
     return structs.replace(
-        competition_of(now).joined_by(newcomers),
+        planner_of(now).take_in(newcomers),
         unranked=(*still_unranked, *late.unranked),
         enrolment=enrolment,
         notes=tuple(dict.fromkeys(notes)),
@@ -125,7 +129,7 @@ def joined(run: Tournament, intake: Intake, late: Entrants, named_in_full: Colle
 
 
 def _why_it_leaves(old: Engine, late: Entrants, settings: Settings) -> str:
-    """The reason for which the late entries retire an entrant; empty if they do not."""
+    """Say why the late entries make this entrant retire, or return "" if they do not."""
     if old.person:
         return ""
     for new in late.engines:
@@ -140,19 +144,20 @@ def _why_it_leaves(old: Engine, late: Entrants, settings: Settings) -> str:
 
 
 def plays_every_game(engine: Engine) -> InputError:
+    """Return the error for an entrant whose files have changed, and which its run cannot do without."""
     return InputError(
         f"The files of {printable(engine.name)} have changed since it was entered, and it plays in "
         "every game of this run. Put the old files back, or start a new run."
     )
 
 
-def with_successors(run: Tournament) -> Tournament:
-    """A bundled engine whose play has changed is retired, and its new version enters under another name."""
+def replace_outdated(run: Tournament) -> Tournament:
+    """Retire each bundled engine whose play has changed, and admit its new version under another name."""
     outdated = [engine for engine in run.playing if has_new_play(engine, run.conditions.game)]
     if not outdated:
         return run
     for engine in outdated:
-        if competition_of(run).needs(engine.id):
+        if planner_of(run).needs(engine.id):
             raise InputError(
                 f"{printable(engine.name)} plays otherwise in this version of the arena, and this run "
                 "cannot do without it. Start a new run."
@@ -163,7 +168,7 @@ def with_successors(run: Tournament) -> Tournament:
         for old, new in zip(outdated, successors, strict=True)
     ]
     now = admit(structs.replace(run, notes=(*run.notes, *notes)), successors, [each.id for each in outdated])
-    return competition_of(now).joined_by(now.engines[len(run.engines) :])
+    return planner_of(now).take_in(now.engines[len(run.engines) :])
 
 
 def _successors(outdated: Sequence[Engine], run: Tournament) -> Iterator[Engine]:

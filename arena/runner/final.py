@@ -1,4 +1,4 @@
-"""The best of one run, as the field of another."""
+"""A final is a new run between the best entrants of an earlier one."""
 
 from datetime import datetime
 from functools import partial
@@ -7,9 +7,9 @@ from pathlib import Path
 from msgspec import structs
 
 from arena.bots import changed_files, has_new_play, keep_snapshots, ready_again
-from arena.competitions import competition_of, kind_of
+from arena.competitions import competition_of, planner_of
 from arena.competitions.admission import admit
-from arena.competitions.open_run import resume_command
+from arena.competitions.open_run import Spectator, resume_command
 from arena.competitions.openings import resolve_openings
 from arena.errors import InputError
 from arena.games import load_game
@@ -22,15 +22,15 @@ from arena.settings.options import Settings
 from arena.text import listed, printable
 
 
-def play_final(source: Path, top: int, settings: Settings) -> Outcome:
+def play_final(source: Path, top: int, settings: Settings, spectator: Spectator | None = None) -> Outcome:
     """Play the `top` best of the run in `source`. If `out` already holds that very final, finish it."""
     settings = structs.replace(settings, schedule=settings.schedule or "knockout")
-    return start_or_finish(settings, partial(_plan, source, top))
+    return start_or_finish(settings, partial(_plan, source, top), spectator)
 
 
 def _plan(source: Path, top: int, settings: Settings) -> Tournament:
     earlier, ranked = _ranked(source)
-    finalists, kind, game = ranked[:top], kind_of(settings), load_game(earlier.conditions.game)
+    finalists, game = ranked[:top], load_game(earlier.conditions.game)
     keep_snapshots(finalists, source)
     for engine in finalists:
         if not engine.recipe.snapshot and changed_files(engine):
@@ -42,18 +42,21 @@ def _plan(source: Path, top: int, settings: Settings) -> Tournament:
     run = Tournament(
         conditions=structs.replace(earlier.conditions, seed=settings.seeded().seed),
         engines=(),
-        games=settings.games or kind.usual_games,
+        games=settings.games or competition_of(settings.kind).usual_games,
         limit=earlier.limit,
-        schedule=kind.schedule,
+        kind=settings.kind,
         openings=resolve_openings(settings.openings or earlier.openings, game),
         created=datetime.now().astimezone().isoformat(timespec="seconds"),
     )
     entering = (structs.replace(each, id=NOT_ADMITTED, role=Player(), seed_name="") for each in finalists)
-    return competition_of(ready_again(admit(run, entering))).begun()
+    return planner_of(ready_again(admit(run, entering))).begin()
 
 
 def _ranked(source: Path) -> tuple[Tournament, list[Engine]]:
-    """The run, and those who may qualify from it, best first. None is left out for want of a rating."""
+    """Return the run and those who may qualify from it, best first.
+
+    Refuse it if one of them has no rating.
+    """
     from arena.analysis.standings import compute_standings
     from arena.store.results import load_results
 
@@ -62,7 +65,7 @@ def _ranked(source: Path) -> tuple[Tournament, list[Engine]]:
     assert run
     if (game := load_game(run.conditions.game)).seats != 2:
         raise InputError(f"a final needs two seats, and {game.spec} has {game.seats}.")
-    waiting = {engine.name: engine for engine in competition_of(run).contestants()}
+    waiting = {engine.name: engine for engine in planner_of(run).contestants()}
     rated = [player.name for pool in compute_standings(results).pools[:1] for player in pool.players]
     ranked = [waiting.pop(name) for name in rated if name in waiting]
     if waiting:

@@ -1,16 +1,17 @@
-"""What a person sees of a run while it is played."""
+"""This module shows a run's progress in the terminal while it is played."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from msgspec import structs
 
 from arena.bots import detection_report
-from arena.competitions.base import Competition
+from arena.competitions import competition_of
 from arena.competitions.open_run import OpenRun
+from arena.competitions.scheduler import Scheduler
 from arena.model import Record, Tournament
 from arena.store.reader import RunReader
 from arena.terminal import Meter, is_watched, say
@@ -25,19 +26,19 @@ _WIDE_ENOUGH = 76
 
 @contextmanager
 def progress(
-    run: OpenRun, competition: Competition, owed: int, *, quiet: bool
+    run: OpenRun, scheduler: Scheduler[Any], owed: int, *, quiet: bool
 ) -> Iterator[Callable[[Sequence[Record]], None]]:
-    """Gives the function that takes the games as they are stored."""
+    """Show the run's progress, and yield the function that is to be called with games as they are stored."""
     if quiet:
         yield lambda _: None
         return
-    tournament = run.tournament
+    tournament, stops_early = run.tournament, competition_of(run.tournament.kind).stops_early
     say(
-        f"{'At most ' * competition.stops_early}{counted(owed, 'game')} of {tournament.conditions.game} "
+        f"{'At most ' if stops_early else ''}{counted(owed, 'game')} of {tournament.conditions.game} "
         f"to play among {len(tournament.playing)} engines, "
         f"with seed {tournament.conditions.seed}, into {printable(str(run.folder))}"
     )
-    meter = _Scoreboard(run, competition, owed)
+    meter = _Scoreboard(run, scheduler, owed, stops_early)
     try:
         with meter.shown():
             yield meter.add
@@ -47,7 +48,7 @@ def progress(
 
 
 def say_news(run: Tournament, before: Tournament | None) -> None:
-    """Of the entrants, whatever was not already known `before`."""
+    """Say which protocols were detected, who cannot play, and any notes, unless `before` had them already."""
     before = before or structs.replace(run, engines=(), unranked=(), notes=())
     for line in (
         *detection_report(run.engines[len(before.engines) :]),
@@ -62,17 +63,17 @@ def say_news(run: Tournament, before: Tournament | None) -> None:
 
 
 class _Scoreboard(Meter):
-    def __init__(self, run: OpenRun, competition: Competition, owed: int) -> None:
-        super().__init__(owed, "games" if is_watched() else "played", may_stop_early=competition.stops_early)
-        self._run, self._competition, self.status = run, competition, competition.status
+    def __init__(self, run: OpenRun, scheduler: Scheduler[Any], owed: int, stops_early: bool) -> None:
+        super().__init__(owed, "games" if is_watched() else "played", may_stop_early=stops_early)
+        self._run, self._scheduler, self.status = run, scheduler, scheduler.status
         self._results: Counter[tuple[Sequence[int], Sequence[float], int | None]] = Counter()
         if is_watched():
-            self._results.update((game.players, game.scores, game.culprit) for game in run.writer.outcomes())
+            self._results.update((game.players, game.scores, game.culprit) for game in run.outcomes())
 
     def add(self, records: Sequence[Record]) -> None:
         if self._live:
             self._results.update((game.job.players, game.scores, game.culprit) for game in records)
-        self.status = self._competition.status
+        self.status = self._scheduler.status
         self.advance(len(records))
 
     def above(self, width: int, height: int) -> list["RenderableType"]:
@@ -83,7 +84,7 @@ class _Scoreboard(Meter):
         for (players, scores, culprit), times in self._results.items():
             for seat, (index, score) in enumerate(zip(players, scores, strict=True), 1):
                 tallies[index][1 if 0 not in scores else 0 if score else 2] += times
-                tallies[index][3] += times * (seat == culprit)
+                tallies[index][3] += times if seat == culprit else 0
                 points[index] += score * times
         shares = [total / (sum(tally[:3]) or 1) for total, tally in zip(points, tallies, strict=True)]
         ranked = sorted(range(len(shares)), key=lambda index: -shares[index])
@@ -105,7 +106,7 @@ class _Scoreboard(Meter):
 
 
 def scores_in_brief(folder: Path) -> str:
-    """A line or two for a run that gets no report."""
+    """Return a line of scores, and one of any forfeits, for a run that gets no report."""
     points, games, forfeits = defaultdict[int, float](float), Counter[int](), Counter[int]()
     with RunReader(folder, check=False) as run:
         names = short_names([printable(engine.name) for engine in run.tournament.engines], 40)
@@ -114,12 +115,12 @@ def scores_in_brief(folder: Path) -> str:
         for seat, (index, score) in enumerate(zip(players, scores, strict=True), 1):
             points[index] += score * times
             games[index] += times
-            forfeits[index] += times * (seat == culprit)
+            forfeits[index] += times if seat == culprit else 0
     ranked = sorted(games, key=lambda index: -points[index] / games[index])
     shares = [f"{names[index]} {points[index] / games[index]:.1%}" for index in ranked]
     failed = [f"{count:,} by {names[index]}" for index, count in forfeits.most_common() if count]
     return "\n".join(
-        f"{label}: {', '.join(items[:8])}{f' and {len(items) - 8} more' * (len(items) > 8)}."
+        f"{label}: {', '.join(items[:8])}{f' and {len(items) - 8} more' if len(items) > 8 else ''}."
         for label, items in (("Scores", shares), ("Forfeits", failed))
         if items
     )

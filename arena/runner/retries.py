@@ -1,14 +1,16 @@
-"""What to do about games that could not be played."""
+"""This module decides what to do about games that could not be played."""
 
 import logging
 from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from arena.bots import keep_snapshots, ready_here
-from arena.competitions.base import Competition
+from arena.competitions import planner_of
 from arena.competitions.open_run import OpenRun, resume_command
+from arena.competitions.scheduler import Scheduler
 from arena.errors import ArenaError
 from arena.model import Block, Delivery, Engine, Evidence, Job, Record, Void
 from arena.referee.engine import Failure
@@ -28,10 +30,10 @@ def changed_message(engine: Engine, folder: Path) -> str:
 
 
 class Retries:
-    """Plays a void game again, up to three times, and sets aside an engine that keeps spoiling games."""
+    """This gives a void game up to three tries, and sets aside an engine that keeps spoiling games."""
 
-    def __init__(self, run: OpenRun, competition: Competition) -> None:
-        self._run, self._competition = run, competition
+    def __init__(self, run: OpenRun, scheduler: Scheduler[Any]) -> None:
+        self._run, self._scheduler = run, scheduler
         self._voids: Counter[int] = Counter()
         self._failed_starts: Counter[int] = Counter()
         self._hangs: Counter[int] = Counter()
@@ -45,14 +47,14 @@ class Retries:
 
     def leave_no_table(self) -> bool:
         """Whether every table has an engine that was set aside."""
-        too_few = len(self._run.tournament.playing) - len(self._set_aside) < self._competition.seats
-        return too_few or any(map(self._competition.needs, self._set_aside))
+        too_few = len(self._run.tournament.playing) - len(self._set_aside) < self._run.game.seats
+        return too_few or any(map(planner_of(self._run.tournament).needs, self._set_aside))
 
     def void_yardsticks_forfeits(self, delivery: Delivery) -> None:
         """Give back as unplayed each game that a yardstick forfeited, since its rival has earned nothing."""
         scored = []
         for record in delivery.records:
-            if record.culprit and self._competition.is_yardstick(record.job.players[record.culprit - 1]):
+            if record.culprit and self._scheduler.is_yardstick(record.job.players[record.culprit - 1]):
                 self._yardstick_failed(record.job.players[record.culprit - 1], record)
                 delivery.returned.insert(0, record.job)
             else:
@@ -89,7 +91,7 @@ class Retries:
         keeps_failing = self._hangs[index] >= MOST_HANGS or self._forfeits[record.job.id] >= MOST_TRIES
         if keeps_failing and index not in self._set_aside:
             self._set_aside.add(index)
-            self._competition.set_aside(index)
+            self._scheduler.set_aside(index)
             self._run.say(
                 f"The opponent {name} keeps forfeiting, which earns nobody a pass, so it is set aside and "
                 "its games stay unplayed. Mend it or give it more time, and type the command again."
@@ -109,7 +111,7 @@ class Retries:
         if index in self._set_aside or not (has_changed or self._failed_starts[index] >= MOST_TRIES):
             return
         self._set_aside.add(index)
-        self._competition.set_aside(index)
+        self._scheduler.set_aside(index)
         if has_changed:
             self._run.say(changed_message(engine, self._run.folder))
         else:

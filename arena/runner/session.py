@@ -1,4 +1,4 @@
-"""The one loop: asks a competition for jobs, hands them to a back end, and stores the records."""
+"""The runner's one loop asks a scheduler for jobs, hands them to a back end, and stores the records."""
 
 import logging
 from collections.abc import Callable, Iterator, Sequence
@@ -6,13 +6,13 @@ from contextlib import ExitStack, contextmanager, suppress
 from itertools import islice, takewhile
 from pathlib import Path
 from time import monotonic
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from arena.backends.base import Backend
 from arena.bots import replaced_data, with_written_files
-from arena.competitions.base import Competition
-from arena.competitions.open_run import OpenRun, resume_command
+from arena.competitions.open_run import OpenRun, Spectator, resume_command
 from arena.competitions.schedule import games_per_round
+from arena.competitions.scheduler import Scheduler
 from arena.errors import ArenaError
 from arena.model import Block, Delivery, Record
 from arena.runner.backend import BlockSize, crowding, open_backend
@@ -25,22 +25,27 @@ from arena.terminal import say
 from arena.text import listed, printable, printable_lines
 
 COMMIT_INTERVAL = 0.1
-"""Seconds."""
+"""Finished games are written to the database this many seconds apart."""
 LOG_FILE = "arena.log"
+MakeScheduler = Callable[[OpenRun], Scheduler[Any]]
 _log = logging.getLogger(__name__)
 
 
 class Outcome(NamedTuple):
-    """How far a run has got."""
+    """An outcome says how far a run has got when play ends."""
 
     folder: Path
     stored: int
+    """How many games the run holds."""
     unplayed: int
+    """How many games the run still owes, because they could not be played."""
 
 
-def play(writer: RunWriter, settings: Settings, competition: Competition) -> Outcome:
-    """Plays what the run owes, and ends every process that it started."""
-    session = _Session(writer, settings, competition)
+def play(
+    writer: RunWriter, settings: Settings, spectator: Spectator | None, scheduler: MakeScheduler
+) -> Outcome:
+    """Play the games that the run owes, and end every process that was started for them."""
+    session = _Session(OpenRun(writer, say, spectator), settings, scheduler)
     kept = ["--cluster", settings.cluster] if settings.cluster else []
     try:
         return session.play()
@@ -55,31 +60,31 @@ def play(writer: RunWriter, settings: Settings, competition: Competition) -> Out
 
 
 class _Session:
-    def __init__(self, writer: RunWriter, settings: Settings, competition: Competition) -> None:
-        self.run = OpenRun(writer, say, settings.spectator)
+    def __init__(self, run: OpenRun, settings: Settings, scheduler: MakeScheduler) -> None:
+        self.run = run
         self._settings = settings
         if not settings.quiet:
             self.run.tell = say
-        self._competition = competition
-        self._retries = Retries(self.run, competition)
-        self._block_size = BlockSize(len(writer.tournament.engines), games_per_round(self.run.game.seats))
+        self._scheduler = scheduler(run)
+        self._retries = Retries(run, self._scheduler)
+        self._block_size = BlockSize(len(run.tournament.engines), games_per_round(self.run.game.seats))
         self._interrupted = False
         self._games_at_next_look = 1
 
     def play(self) -> Outcome:
-        run, competition, resources = self.run, self._competition, ExitStack()
+        run, scheduler, resources = self.run, self._scheduler, ExitStack()
         try:
             resources.enter_context(_logging_to(run.folder))
             playing = run.tournament.playing
-            backend = open_backend(self._settings, run.tournament.conditions, playing, run.say)
+            backend = open_backend(self._settings, run)
             resources.callback(backend.close)
             run.rounds_at_once = lambda tables, left: self._block_size.rounds(run.slots, tables, left)
-            if spectator := self._settings.spectator:
+            if spectator := self.run.spectator:
                 spectator.begin(run.folder, run.tournament)
-            owed = competition.start(run)
+            owed = scheduler.start()
             _log.info("%d games are stored and %d to play", run.stored, owed)
             advance = resources.enter_context(
-                progress(run, competition, owed, quiet=self._settings.quiet or run.stays_open)
+                progress(run, scheduler, owed, quiet=self._settings.quiet or run.stays_open)
             )
             if warning := crowding(self._settings, playing):
                 run.note(warning)
@@ -88,10 +93,10 @@ class _Session:
                 self._loop(backend, advance)
             if self._interrupted:
                 raise KeyboardInterrupt
-            competition.stop(run)
+            scheduler.stop()
             if spectator:
                 spectator.see(run.tournament, Delivery(), run.stored)
-            return Outcome(run.folder, run.stored, competition.unplayed(run))
+            return Outcome(run.folder, run.stored, scheduler.count_unplayed())
         finally:
             with on_stop_signal(lambda: None):
                 resources.close()
@@ -99,12 +104,12 @@ class _Session:
                     self._notice_written_files()
 
     def _loop(self, backend: Backend, advance: Callable[[Sequence[Record]], None]) -> None:
-        run, upcoming, spectator = self.run, self._playable_blocks(), self._settings.spectator
+        run, upcoming, spectator = self.run, self._playable_blocks(), self.run.spectator
         waiting: list[Block] = []
         finished: list[Record] = []
         next_commit, self._exhausted = 0.0, False
         try:
-            while not (self._interrupted or self._competition.over):
+            while not (self._interrupted or self._scheduler.is_over):
                 run.slots, run.in_play = backend.slots or 1, bool(backend.busy or waiting or finished)
                 # A choice of blocks helps a worker only when it cannot keep every engine running.
                 on_offer = run.slots * (4 if self._block_size.engines_come_and_go else 1)
@@ -115,7 +120,7 @@ class _Session:
                 if backend.busy or waiting:
                     delivery = backend.collect(COMMIT_INTERVAL)
                     self._retries.void_yardsticks_forfeits(delivery)
-                    finished += self._competition.settled(delivery.records)
+                    finished += self._scheduler.settle(delivery.records)
                     self._block_size.count(len(delivery.records))
                     for warning in delivery.warnings:
                         run.note(warning)
@@ -135,11 +140,11 @@ class _Session:
                 self._commit(finished, advance)
 
     def _worth_playing(self, blocks: list[Block], finished: list[Record]) -> list[Block]:
-        """The blocks that need a referee. The games of the others join `finished` as forfeits."""
+        """Return the blocks that need a referee. The games of the others join `finished` as forfeits."""
         playing = []
         for block in blocks:
-            if forfeits := self._competition.forfeits(block):
-                finished += self._competition.settled(forfeits)
+            if forfeits := self._scheduler.forfeit_unplayed(block):
+                finished += self._scheduler.settle(forfeits)
             else:
                 playing.append(block)
         return playing
@@ -148,7 +153,7 @@ class _Session:
         self._interrupted = True
 
     def _playable_blocks(self) -> Iterator[Block | None]:
-        for block in self._competition.blocks(self.run):
+        for block in self._scheduler.blocks():
             if block is None or self._retries.playable(block):
                 yield block
             elif self._interrupted or (not self.run.stays_open and self._retries.leave_no_table()):
@@ -157,8 +162,8 @@ class _Session:
 
     def _commit(self, records: list[Record], advance: Callable[[Sequence[Record]], None]) -> None:
         self.run.store(records)
-        self._competition.add(records)
-        if spectator := self._settings.spectator:
+        self._scheduler.add(records)
+        if spectator := self.run.spectator:
             spectator.see(self.run.tournament, Delivery(), self.run.stored)
         advance(records)
         if self.run.stored >= self._games_at_next_look:
@@ -166,7 +171,10 @@ class _Session:
             self._notice_written_files()
 
     def _notice_written_files(self) -> None:
-        """Also done now and then during play, so that a run that is killed resumes."""
+        """Record the files that engines have written, so that those do not count as a change of version.
+
+        This is also done now and then during play, so that a run that is killed can be resumed.
+        """
         before = self.run.tournament.playing
         engines = [with_written_files(engine) for engine in before]
         if engines != before:
@@ -189,7 +197,7 @@ class _LogFile(logging.FileHandler):
         return printable_lines(super().format(record))
 
     def handleError(self, record: logging.LogRecord) -> None:  # noqa: N802
-        """A full disk is reported by the store, once."""
+        """Ignore a failed write, because the store reports a full disk, and does so only once."""
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""What Ctrl-C and its like mean while a run lasts."""
+"""This module sets what Ctrl-C, SIGTERM and SIGHUP do while a run lasts."""
 
 import signal
 import threading
@@ -12,7 +12,7 @@ def _interrupt() -> None:
 
 @contextmanager
 def on_stop_signal(action: Callable[[], None] = _interrupt) -> Iterator[None]:
-    """Calls `action` on Ctrl-C, SIGTERM or SIGHUP. A SIGHUP that `nohup` ignores stays ignored."""
+    """Call `action` on Ctrl-C, SIGTERM or SIGHUP. A SIGHUP that `nohup` ignores stays ignored."""
     previous = {}
     if threading.current_thread() is threading.main_thread():
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):

@@ -1,4 +1,4 @@
-"""Starting a run, without ever overwriting anything."""
+"""This module starts a run, or finishes the one that its folder holds. It never overwrites anything."""
 
 from collections.abc import Callable
 from datetime import datetime
@@ -6,14 +6,16 @@ from itertools import count
 from pathlib import Path
 
 from arena.bots import ready
-from arena.competitions import competition_of, kind_of
+from arena.competitions import competition_of, planner_of
 from arena.competitions.admission import admit
+from arena.competitions.open_run import Spectator
+from arena.competitions.planner import GrowingPlanner
 from arena.errors import InputError
 from arena.model import Tournament
-from arena.runner.again import add_to_run, finish_same_run
+from arena.runner.again import revise_growing_run, revise_same_run
 from arena.runner.backend import require_backend
 from arena.runner.entering import intake_for, openings_for, require_field
-from arena.runner.resuming import play_stored
+from arena.runner.resuming import go_on, play_stored
 from arena.runner.session import Outcome
 from arena.runner.signals import on_stop_signal
 from arena.settings.options import Settings
@@ -22,40 +24,40 @@ from arena.store.schema import DATABASE
 from arena.store.writer import RunWriter
 
 
-def run(settings: Settings) -> Outcome:
+def run(settings: Settings, spectator: Spectator | None = None) -> Outcome:
     """Play the run that `settings` describe. If `out` already holds that very run, finish it."""
-    return start_or_finish(settings, plan)
+    return start_or_finish(settings, plan, spectator)
 
 
-def start_or_finish(settings: Settings, make_plan: Callable[[Settings], Tournament]) -> Outcome:
+def start_or_finish(
+    settings: Settings, make_plan: Callable[[Settings], Tournament], spectator: Spectator | None
+) -> Outcome:
     """Play the run that `make_plan` makes of the settings, which get the seed of any run that `out` holds."""
     with on_stop_signal():
         require_backend(settings)
         if not (settings.out and holds_run(settings.out)):
             tournament = make_plan(settings)
             with RunWriter.create(settings.out or new_dated_folder(), tournament) as writer:
-                return play_stored(writer, settings)
+                return play_stored(writer, settings, spectator)
         with RunWriter.open(settings.out) as writer:
-            if kind_of(settings).grows:
-                return add_to_run(writer, settings)
-            asked = make_plan(settings.seeded(writer.tournament.conditions.seed))
-            return finish_same_run(writer, asked, settings)
+            if issubclass(competition_of(settings.kind).planner, GrowingPlanner):
+                revised = revise_growing_run(writer, settings)
+            else:
+                asked = make_plan(settings.seeded(writer.tournament.conditions.seed))
+                revised = revise_same_run(writer, asked, settings)
+            return go_on(writer, revised, settings, spectator)
 
 
 def plan(asked: Settings) -> Tournament:
-    """The run that the settings describe, with every default resolved and every engine tried out."""
-    kind, game = kind_of(asked), asked.load_game()
-    if kind.two_seats_only and game.seats > 2:
-        name = kind.title.lower()
-        raise InputError(
-            f"the {name} needs two seats, and {game.spec} has {game.seats}. {kind.two_seats_only}"
-        )
-    intake = intake_for(kind, asked.seeded(kind.usual_seed))
+    """Return the run that the settings describe, with every default resolved and every engine tried out."""
+    competition = competition_of(asked.kind)
+    competition.require_seats(asked.load_game())
+    intake = intake_for(competition, asked.seeded(competition.usual_seed))
     if asked.engines and not intake.settings.engines:
         raise InputError("nothing that was handed in could be a bot.")
-    settings = kind.prepared(intake.settings)
+    settings = competition.planner.prepare(intake.settings)
     entrants, enrolment = intake.completed(ready(settings))
-    if not (kind.grows or kind.plays_itself):
+    if competition.needs_full_table:
         require_field(entrants)
     openings, on_openings = openings_for(entrants, settings.openings or "auto")
     notes = [*entrants.notes, *on_openings]
@@ -64,20 +66,17 @@ def plan(asked: Settings) -> Tournament:
     tournament = Tournament(
         conditions=entrants.conditions,
         engines=(),
-        games=settings.games or kind.usual_games,
+        games=settings.games or competition.usual_games,
         limit=settings.limit,
-        schedule=kind_of(settings).schedule,
+        kind=settings.kind,
         openings=openings,
-        sprt=settings.sprt,
-        sweep=settings.sweep,
         unranked=entrants.unranked,
         notes=tuple(notes),
         for_entries=settings.for_entries,
         enrolment=enrolment,
-        details=settings.details,
         created=datetime.now().astimezone().isoformat(timespec="seconds"),
     )
-    return competition_of(admit(tournament, entrants.engines)).begun()
+    return planner_of(admit(tournament, entrants.engines)).begin()
 
 
 def new_dated_folder() -> Path:
@@ -95,7 +94,7 @@ def new_dated_folder() -> Path:
 
 
 def holds_run(folder: Path) -> bool:
-    """Whether the folder holds a run. If not, it must be free to hold one."""
+    """Whether the folder holds a run. Raises `InputError` if it holds anything else."""
     if (folder / DATABASE).exists():
         return True
     if folder.exists() and not folder.is_dir():

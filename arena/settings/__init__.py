@@ -1,1 +1,3 @@
-"""What the user asked for, checked: options, and the engines as they were written."""
+"""This package reads and checks what the user asked for: the options, and the engines as they were
+written.
+"""

@@ -1,4 +1,6 @@
-"""An engine as the user asked for it: a TOML table, or `[NAME=][PROTOCOL:]PROGRAM[:key=value,...]`."""
+"""An entry is an engine as the user wrote it: a TOML table, or
+`[NAME=][PROTOCOL:]PROGRAM[:key=value,...]`.
+"""
 
 import os
 import re
@@ -42,7 +44,7 @@ _QUOTED_OR_KEYS_START = re.compile(rf"""'[^']*'|"(?:[^"\\]|\\.)*"|\\.|(?P<keys>:
 
 
 class Entry(Struct, frozen=True, kw_only=True):
-    """What an ENGINE argument or a TOML table says. Empty text means not given."""
+    """An entry holds what one ENGINE argument or TOML table says. A field that was not given is empty."""
 
     program: str
     name: str = ""
@@ -51,27 +53,29 @@ class Entry(Struct, frozen=True, kw_only=True):
     settings: dict[str, str] = {}
     options: dict[str, str] = {}
     folder: str = ""
-    """Where it runs, in place of its own folder."""
+    """The working directory that the bot is to have, in place of the folder that holds it."""
     arguments: tuple[str, ...] = ()
     environment: dict[str, str] = {}
     python: str = ""
-    """An absolute path, or a word to look for on PATH."""
+    """The Python that is to run the bot, as an absolute path or as a name to look for on PATH."""
     adapter: str = ""
     build: str = ""
     person: str = ""
     files: dict[str, str] = {}
-    """That person's, by name in the bot's folder, each with where it lies."""
+    """For a person's work, this maps each file's name in the bot's folder to the path where it lies now."""
     base: str = ""
-    """The folder that relative paths start from; empty for the current one."""
+    """The entry's relative paths start from this folder, or from the current one if it is empty."""
     by_person: bool = False
-    """If it is a folder of bots, each is somebody's submission."""
+    """Whether each bot in the entry's folder is to be read as one person's submission."""
     added: bool = False
-    """By the arena, as an opponent."""
+    """Whether the entry is a bundled opponent that the arena adds, which the settings for bots leave
+    alone.
+    """
     role: Role = Player()
 
 
 def entry_from_table(table: Mapping[str, object], base: str = "") -> Entry:
-    """The entry with these keys, each one checked."""
+    """Check the keys of an `[[engines]]` table, and return its entry."""
     fields = {**table, **_subtable(table, "settings")}
     for key in fields:
         if key not in _TABLE_KEYS:
@@ -121,7 +125,7 @@ def _words(key: str, value: object) -> tuple[str, ...]:
 
 
 def _environment(fields: Mapping[str, object]) -> dict[str, str]:
-    """A table gives variables their values, and a list names variables to pass on."""
+    """Read an entry's `environment`: a table of variables and values, or a list of variables to pass on."""
     given = fields.get("environment")
     table: Mapping[str, object]
     if isinstance(given, list | tuple):
@@ -163,14 +167,14 @@ def _setting(key: str, value: object) -> str:
 
 
 def _one_line(key: str, value: object) -> str:
-    """The value as it goes to an engine, where a line break would start another command."""
+    """Return a value as text for an engine. Refuse a line break, which would start another command."""
     if not isinstance(value, str | Real) or not values.written(value).isprintable():
         raise values.refusal(key, value, "a number, true, false or one line of text")
     return values.written(value)
 
 
 def parse_engine(argument: str, base: str = "") -> Entry:
-    """The entry that `argument` describes, with relative paths starting from the folder `base`."""
+    """Read an ENGINE argument, with relative paths starting from the folder `base`."""
     try:
         if len(argument) > _LONGEST_ARGUMENT:
             raise InputError(f"longer than the limit of {_LONGEST_ARGUMENT:,} characters.")
@@ -180,7 +184,7 @@ def parse_engine(argument: str, base: str = "") -> Entry:
 
 
 def format_engine(entry: Entry) -> str:
-    """The argument that `parse_engine` reads as `entry`. A name that the syntax cannot hold is left out."""
+    """Write an entry as an ENGINE argument. A name that this syntax cannot hold is left out."""
     name = f"{entry.name}=" if entry.name and _NAME.fullmatch(f"{entry.name}=") else ""
     protocol = f"{entry.protocol}:" if entry.protocol else ""
     options = {key_of_option(key): value for key, value in entry.options.items()}
@@ -207,7 +211,7 @@ def _table(rest: str, base: str) -> dict[str, object]:
 
 
 def _path_at_start(text: str, base: str) -> str:
-    """The longest existing path that is all of `text`, or is followed by keys. Empty if there is none."""
+    """Return the longest existing path that is all of `text` or is followed by keys, or "" if none is."""
     ends = [match.start() for match in _KEYS_AFTER_A_PATH.finditer(text)]
     for path in (text[:end] for end in reversed([*ends, len(text)])):
         # It is not normalised, or the `..` of an option's value would cancel the program and its keys.
@@ -233,10 +237,10 @@ def _keys(text: str) -> dict[str, object]:
 
 
 def mark_of(key: str, value: str) -> str:
-    """A setting as a part of a name: `nodes100`, `style-bold`."""
+    """Write a setting as a part of an engine's name, such as `nodes100` or `style-bold`."""
     return f"{key}{'' if value[:1].isdigit() else '-'}{value}"
 
 
 def nameable(text: str) -> str:
-    """Without the characters that would keep a name from being written as NAME= again."""
+    """Rid text of the characters that a name cannot have in the `NAME=` of an ENGINE argument."""
     return re.sub(r"[=:/ ]+", "-", text)

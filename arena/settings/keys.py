@@ -1,4 +1,4 @@
-"""How the `key=value,...` part of an ENGINE is read and written."""
+"""This module reads and writes the `key=value,...` part of an ENGINE argument."""
 
 import re
 from collections.abc import Iterator
@@ -11,16 +11,16 @@ from arena.text import quoted
 SETTING_KEYS = ("notation", "fen", "sync", "plays", "function")
 LAUNCH_KEYS = ("python", "adapter", "build")
 ARENA_KEYS = (*LIMIT_KEYS, *SETTING_KEYS, *LAUNCH_KEYS)
-"""The keys of an ENGINE that the arena reads itself. Any other is one of the engine's options."""
+"""The arena itself reads these keys of an ENGINE. Any other key is one of the engine's own options."""
 
 VARIABLE_PREFIX = "env."
 _OPTION_PREFIX = "option."
 _QUOTED = r"""(?:"(?:[^"]|"")*+"|'(?:[^']|'')*+')"""
 _PLAIN_KEY = r"[^\W\d][\w. \[\]-]*"
 ANY_KEY = rf"(?:option\.{_QUOTED}|[^=,\s][^=,]*)"
-"""A pattern for a key, in a place where nothing else can stand."""
+"""This pattern matches any key. It is for places where nothing but a key can stand."""
 EVIDENT_KEY = rf"(?:option\.(?:{_QUOTED}|[^=,]+)|{_PLAIN_KEY})"
-"""A pattern for a key that is not likely to be a part of a command."""
+"""This pattern matches only a key that is unlikely to be a part of a command."""
 _PAIR = re.compile(rf"""\s*+({ANY_KEY})=\s*+(?:({_QUOTED})\s*|(?!["'])([^,]*))(?:,\s*|\Z)""")
 
 
@@ -38,13 +38,13 @@ def read_pairs(text: str) -> Iterator[tuple[str, str]]:
 
 
 def option_named(key: str) -> str:
-    """The name of the engine's option that `key` stands for."""
+    """Return the name of the engine's option that `key` stands for."""
     name = key.removeprefix(_OPTION_PREFIX)
     return _unquoted(name) if name != key and re.fullmatch(_QUOTED, name) else name
 
 
 def key_of_option(name: str) -> str:
-    """The key that `option_named` reads as `name`, and that is none of the arena's own."""
+    """Return the key that sets the engine's option `name`, written so that it is none of the arena's keys."""
     is_plain = re.fullmatch(_PLAIN_KEY, name) and name == name.strip()
     if is_plain and name not in ARENA_KEYS and not name.startswith((_OPTION_PREFIX, VARIABLE_PREFIX)):
         return name
@@ -52,7 +52,7 @@ def key_of_option(name: str) -> str:
 
 
 def written_value(value: str) -> str:
-    """The text that `read_pairs` reads as `value`."""
+    """Write a value, in quotes if need be, so that `read_pairs` reads it back unchanged."""
     return _in_quotes(value) if re.search(r"""[,"']|^\s|\s$""", value) else value
 
 

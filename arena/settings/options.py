@@ -1,4 +1,4 @@
-"""The options of a run. Each is declared once: its flag, TOML key and keyword of `arena.run` follow."""
+"""Each option of a run is declared here once. Its flag, TOML key and keyword of `arena.run` follow."""
 
 import csv
 import os
@@ -7,13 +7,14 @@ import secrets
 from collections.abc import Callable, Collection, Mapping
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple, Protocol, get_type_hints
+from typing import Annotated, Any, NamedTuple, get_type_hints
 
 from msgspec import Struct, structs
 
 from arena.errors import InputError, unknown
 from arena.games import Game, load_game
-from arena.model import Conditions, Delivery, Limit, Sprt, Sweep, Tournament
+from arena.model import Conditions, Limit, Sprt, Sweep, Tournament
+from arena.model.kinds import Adaptive, Comparison, Gauntlet, Kind, Knockout, RoundRobin
 from arena.model.people import Columns
 from arena.settings import values
 from arena.settings.entry import Entry, entry_from_table, parse_engine
@@ -27,24 +28,34 @@ from arena.settings.values import (
     limit_values,
     parse_limit,
 )
-from arena.stats.pairing import Estimates
 
-SCHEDULES = ("roundrobin", "gauntlet", "adaptive", "knockout")
+SCHEDULES: dict[str, Kind] = {
+    "roundrobin": RoundRobin(),
+    "gauntlet": Gauntlet(),
+    "adaptive": Adaptive(),
+    "knockout": Knockout(),
+}
+"""This maps each value of `--schedule` to the kind of run that it asks for."""
 ENTRY_KEYS = ("adapter", "with_", "build", "install")
-"""The settings that say how bots are entered."""
+"""These settings say how bots are put together and called."""
 ROSTER_KEYS = ("roster", "name_column", "id_column", "group_column")
 CLASS_KEYS = (*ROSTER_KEYS, "no_sandbox")
-"""The settings that are for a class's submissions."""
+"""These settings apply only to a class's submissions."""
 SPRT_KEYS = ("elo0", "elo1", "alpha", "beta", "model")
 _WIDEST_BOUND = {"logistic": 1000, "normalized": 200}
-"""Past the second, a distribution of that strength need not be found."""
+"""The furthest from 0 that `elo0` and `elo1` may be in each model.
+
+No scores may fit a larger normalized one.
+"""
 _NAMED_OPENINGS = re.compile(r"auto|none|drawn:8|random(:[^/]*)?", re.IGNORECASE)
 _USUAL, _USUAL_TEST = Conditions(), Sprt()
 
 
 class Setting(NamedTuple):
+    """A setting describes one option: its help, its default, and the function that checks a value."""
+
     metavar: str
-    """Empty for a switch."""
+    """The word that stands for the option's value in the help. It is empty for a switch."""
     help: str
     default: object = None
     """The help shows this default. Those of `games` and `seed` depend on the kind of run."""
@@ -76,22 +87,8 @@ _Whole = int | None
 _Real = float | None
 
 
-class Spectator(Protocol):
-    """Watches a run while it is played. `see` is called from the runner's loop, so it must be quick."""
-
-    stays_open: bool
-    """Whether it takes entries, so that the run waits for them."""
-
-    def begin(self, folder: Path, run: Tournament) -> None: ...
-
-    def see(self, run: Tournament, delivery: Delivery, stored: int) -> None: ...
-
-    def estimates(self) -> Estimates | None:
-        """Waits for its own fit of every stored game, so that the run need not make a second."""
-
-
 class Settings(Struct, frozen=True, kw_only=True):
-    """What the user asked for. A value that was left out is None, and a switch is off."""
+    """Settings hold what the user asked for. A value that was left out is None, and a switch is off."""
 
     engines: tuple[Entry, ...] = ()
     elo0: Annotated[_Real, _bound("A lead this small should end as not stronger.", _USUAL_TEST.elo0)] = None
@@ -106,7 +103,9 @@ class Settings(Struct, frozen=True, kw_only=True):
     allow_forfeits: Annotated[
         bool, _switch("Go by the score, even if the new engine crashes or breaks the rules.")
     ] = False
-    sweep: Annotated[Sweep | None, Setting("KEY=V1,V2,...", "Of the first engine.", None, parse_sweep)] = None
+    sweep: Annotated[
+        Sweep | None, Setting("KEY=V1,V2,...", "Values for the first engine.", None, parse_sweep)
+    ] = None
     game: Annotated[_Text, Setting("SPEC", "The game; see `arena list games`.", _USUAL.game)] = None
     games: Annotated[
         _Whole, _whole("N", "Games per pairing, rounded up to whole rounds.", None, 1, 10**12)
@@ -135,7 +134,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     ] = None
     schedule: Annotated[
         _Text,
-        _choice(f"One of {', '.join(SCHEDULES)}.", f"{SCHEDULES[0]}; gauntlet for one engine", SCHEDULES),
+        _choice(f"One of {', '.join(SCHEDULES)}.", "roundrobin; gauntlet for one engine", SCHEDULES),
     ] = None
     jobs: Annotated[_Whole, _whole("N", "Games at once.", "one per physical core", 1, 4096)] = None
     cluster: Annotated[_Text, Setting("ADDRESS", "Play on the workers of this Dask scheduler.")] = None
@@ -164,24 +163,41 @@ class Settings(Struct, frozen=True, kw_only=True):
     no_sandbox: Annotated[bool, _switch("Run students' bots with all your rights.")] = False
     log_lines: Annotated[bool, _switch("Write every line exchanged with the engines to arena.log.")] = False
     quiet: Annotated[bool, _switch("Show no progress.")] = False
-    spectator: Spectator | None = None
-    details: dict[str, Any] = {}
-    """What only one kind of competition reads."""
+    chosen_kind: Kind | None = None
+    """The kind of run, if a command such as `arena mark` has chosen it. Otherwise the other keys decide."""
 
     @property
-    def sprt(self) -> Sprt | None:
-        """The test that its keys describe, if any of them was given."""
-        test = sprt_from({key: getattr(self, key) for key in SPRT_KEYS})
-        return test and structs.replace(test, allow_forfeits=self.allow_forfeits)
+    def kind(self) -> Kind:
+        """The kind of run that these settings ask for. Raises `InputError` if they ask for two."""
+        if self.chosen_kind:
+            return self.chosen_kind
+        if any(getattr(self, key) is not None for key in SPRT_KEYS):
+            if self.sweep:
+                raise InputError(
+                    "a run is either a sweep or a comparison, and these settings have keys of both."
+                )
+            if self.schedule not in (None, "roundrobin"):
+                raise InputError(f"a comparison has its own schedule, so it cannot be {self.schedule}.")
+            return Comparison(test=self.sprt)
+        if self.sweep and self.schedule == "knockout":
+            raise InputError("a sweep rates every value, so it cannot be a knockout.")
+        schedule = self.schedule or "roundrobin"
+        return structs.replace(self.sweep, schedule=schedule) if self.sweep else SCHEDULES[schedule]
+
+    @property
+    def sprt(self) -> Sprt:
+        """The sequential test that the settings describe, with defaults for the keys that were left out."""
+        test = sprt_from({key: getattr(self, key) for key in SPRT_KEYS}) or _USUAL_TEST
+        return structs.replace(test, allow_forfeits=self.allow_forfeits)
 
     @property
     def limit(self) -> Limit | None:
-        """The limit for the whole run, if one was given."""
+        """The time, depth or node limit for the whole run, or None if none was given."""
         return parse_limit({key: getattr(self, key) for key in LIMIT_KEYS})
 
     @property
     def columns(self) -> Columns:
-        """The headings that were named in the roster."""
+        """The headings of the roster that the user has named with `--name-column` and its like."""
         names, ids = (
             tuple(each.strip() for each in next(csv.reader([text or ""], skipinitialspace=True), []))
             for text in (self.name_column, self.id_column)
@@ -189,17 +205,19 @@ class Settings(Struct, frozen=True, kw_only=True):
         return Columns(names=names, ids=ids, group=self.group_column or "", mark=self.mark_column or "")
 
     def load_game(self) -> Game:
-        """The game that was asked for, or else the standard one."""
+        """Load the game that was asked for, or else standard Connect Four."""
         return load_game(self.game or Conditions().game)
 
     def conditions(self) -> Conditions:
-        """What the referee applies, with defaults for whatever was left out."""
+        """Return the conditions that the referee is to apply, with defaults for whatever was left out."""
         given = {key: getattr(self, key) for key in Conditions.__struct_fields__}
         given["game"] = self.load_game().spec
         return Conditions(**{key: value for key, value in given.items() if value is not None})
 
     def within(self, run: Tournament) -> "Settings":
-        """Those of late entries to `run`."""
+        """Return these settings with the conditions, limit and entry keys of `run`, for a late entry to
+        it.
+        """
         limit = dict.fromkeys(LIMIT_KEYS) | limit_values(run.limit)
         stored = run.for_entries | self.for_entries
         return structs.replace(self, **structs.asdict(run.conditions), **limit, **stored)
@@ -209,7 +227,8 @@ class Settings(Struct, frozen=True, kw_only=True):
         return {key: value for key in ENTRY_KEYS if (value := getattr(self, key))}
 
     def seeded(self, usual: int | None = None) -> "Settings":
-        """The settings with a seed. A drawn one is too large to guess, but exact in JSON and spreadsheets."""
+        """Return the settings with a seed: their own, or else `usual`, or else a newly drawn one."""
+        # A drawn seed is too large to guess, but is still exact in JSON and spreadsheets.
         seed = next(each for each in (self.seed, usual, secrets.randbelow(10**15)) if each is not None)
         return structs.replace(self, seed=seed)
 
@@ -217,12 +236,15 @@ class Settings(Struct, frozen=True, kw_only=True):
 SETTINGS: dict[str, Setting] = {
     key: hint.__metadata__[0]
     for key, hint in get_type_hints(Settings, include_extras=True).items()
-    if key not in ("engines", "spectator", "details")
+    if key not in ("engines", "chosen_kind")
 }
 
 
 def sprt_from(keys: Mapping[str, Any]) -> Sprt | None:
-    """The test that these keys describe, with defaults for those that are None; None if all are."""
+    """Check the keys of a sequential test and return it, with defaults for any None.
+
+    Return None if all are.
+    """
     given: dict[str, Any] = {
         key: SETTINGS[key].check(key, value) for key, value in keys.items() if value is not None
     }
@@ -236,13 +258,13 @@ def sprt_from(keys: Mapping[str, Any]) -> Sprt | None:
     return test
 
 
-def sprt_values(test: Sprt | None) -> dict[str, object]:
-    """The keys and values that `sprt_from` reads as `test`, which leaves out how it ended."""
-    return {} if test is None else {key: getattr(test, key) for key in SPRT_KEYS}
+def sprt_values(test: Sprt) -> dict[str, object]:
+    """Return the keys and values that describe `test`, without its verdict. `sprt_from` reads them back."""
+    return {key: getattr(test, key) for key in SPRT_KEYS}
 
 
 def load_settings(config: Path | None, given: Mapping[str, object]) -> Settings:
-    """The settings of the file `config`, overridden by those of `given` that are not None.
+    """Return the settings of the file `config`, overridden by those of `given` that are not None.
 
     Given engines replace all of the file's, and a given limit replaces the file's of any kind.
     """
@@ -256,7 +278,7 @@ def read_given(given: Mapping[str, object]) -> dict[str, Any]:
 
 
 def merged(from_file: Mapping[str, Any], overrides: Mapping[str, Any]) -> Settings:
-    """The settings of a file under those that override it. Both have been checked."""
+    """Combine a file's checked settings with the checked ones that override them."""
     if overrides.keys() & LIMIT_KEYS:
         from_file = {key: value for key, value in from_file.items() if key not in LIMIT_KEYS}
     return Settings(**{**from_file, **overrides})

@@ -1,4 +1,4 @@
-"""Which settings each command takes. One that it would not act on is refused."""
+"""This module says which settings each command takes, and refuses any that the command would not act on."""
 
 from collections.abc import Collection, Mapping
 from pathlib import Path
@@ -9,7 +9,6 @@ from arena.settings.options import (
     CLASS_KEYS,
     ENTRY_KEYS,
     ROSTER_KEYS,
-    SCHEDULES,
     SETTINGS,
     SPRT_KEYS,
     Settings,
@@ -31,17 +30,22 @@ ONE_ENGINE = ("game", *LIMIT_KEYS, "margin", "startup", "hang", "memory", "proce
 PLAY = without(SETTINGS, *TEST_KEYS, "sweep", "mark_column")
 OWN_SCHEDULE = without(PLAY, "schedule")
 COMPARE = TUNE = (*TEST_KEYS, *without(OWN_SCHEDULE, *CLASS_KEYS))
+SERVE = without(OWN_SCHEDULE, "out", "live", "grade", "no_report", *CLASS_KEYS)
 TRACK = without(OWN_SCHEDULE, "out", *CLASS_KEYS)
 
 
 class Scope(NamedTuple):
+    """A scope is the set of settings that one command or function takes."""
+
     command: str
     """This is the command as a message names it."""
     keys: Collection[str]
     borrows_file: bool = False
-    """Whether it stores no run, and so may take the bots and limits of any run's TOML file."""
+    """Whether the command may take the bots and limits of any run's TOML file, and pass over its other
+    keys.
+    """
     always_confined: bool = False
-    """Whether its bots are in the sandbox without being asked."""
+    """Whether the command's bots are in the sandbox without being asked."""
 
 
 def settings_for(scope: Scope, config: Path | None, given: Mapping[str, object]) -> Settings:
@@ -77,5 +81,5 @@ def _foreign(scope: Scope, table: Mapping[str, Any]) -> list[str]:
 
 def _is_default(key: str, value: object) -> bool:
     if key == "schedule":
-        return value == SCHEDULES[0]
+        return value == "roundrobin"
     return value is False or (key == "processes" and value == SETTINGS[key].default)

@@ -1,4 +1,6 @@
-"""Telling a key from an ordinary setting, by its name or by the look of its value."""
+"""This module tells a secret, such as an API key, from an ordinary setting by its name or by the look
+of its value.
+"""
 
 import os
 import re
@@ -49,7 +51,7 @@ def is_surely_a_key(name: str, value: str) -> bool:
 
 
 def is_secret(name: str, value: str, base: str = "") -> bool:
-    """A reference hides its secret already, and the path of a file that holds a key is not one."""
+    """Whether a setting's value must be hidden. A reference, or the path of a key's file, need not be."""
     if REFERENCE.search(value) or not (is_named_as_a_key(name, value) or _LOOKS_SECRET.search(value)):
         return False
     path = os.path.join(base, os.path.expanduser(value))

@@ -1,4 +1,4 @@
-"""Putting references in the place of the keys in an entry, and finding the variables that it passes on."""
+"""This module replaces the secrets in an entry with references, and finds the variables that it passes on."""
 
 import os
 import re
@@ -37,7 +37,7 @@ def variables_set_for(entry: Entry) -> dict[str, str]:
 
 
 def references_of(entry: Entry) -> dict[str, str]:
-    """The references that an entry has, each with its name."""
+    """Map each reference in an entry, such as `${env:KEY}`, to the name in it, such as `KEY`."""
     settings = _settings(entry.options, entry.environment, words_of(entry))
     return {found[0]: found[2] for _, text in settings for found in REFERENCE.finditer(text)}
 
@@ -70,7 +70,7 @@ def _digest(value: str) -> str:
 def _settings(
     options: Mapping[str, str], environment: Mapping[str, str], words: Sequence[str]
 ) -> Iterator[tuple[str, str]]:
-    """Each value that a bot is given, after the name of its option, variable or flag."""
+    """List each value that a bot is given, after the name of its option, variable or flag."""
     yield from options.items()
     yield from environment.items()
     for before, word in pairwise(["", *words]):
@@ -87,7 +87,7 @@ def _named(before: str, word: str) -> tuple[str, str, str]:
 
 
 def words_of(entry: Entry) -> list[str]:
-    """The words of its command, if it is one, and its further arguments."""
+    """Return the words of the entry's program, if that is a command, followed by its further arguments."""
     with suppress(ValueError):
         if not os.path.lexists(os.path.join(entry.base, entry.program)):
             return [*shlex.split(entry.program), *entry.arguments]
@@ -95,15 +95,15 @@ def words_of(entry: Entry) -> list[str]:
 
 
 class Hider:
-    """Replaces the keys of entries with references to `source`, and gathers their values."""
+    """A hider replaces the secrets in entries with references to `source`, and gathers their values."""
 
     def __init__(self, source: str, values: Mapping[str, str] | None = None) -> None:
         self._source = source
         self.values = dict(values or {})
-        """Each secret's value is under its reference."""
+        """This maps each reference to the secret that it stands for."""
 
     def references(self, entry: Entry) -> dict[str, str]:
-        """Give what the recipe of an entry that has been hidden keeps of its secrets."""
+        """Return the references in a hidden entry, each with what it adds to the bot's version."""
         return references_in(entry.options, entry.environment, words_of(entry), self.values)
 
     def hidden(self, entry: Entry) -> Entry:

@@ -1,4 +1,4 @@
-"""One engine at several values of a limit or an option: `KEY=V1,V2,...`."""
+"""This module reads and writes a sweep's `KEY=V1,V2,...`, and enters an engine at each of those values."""
 
 import csv
 import io
@@ -19,7 +19,7 @@ _SWEEP = re.compile(rf"({ANY_KEY}|[^=]+)=(.*)")
 
 
 def parse_sweep(key: str, value: object) -> Sweep:
-    """The sweep that the setting `key` describes, with no name yet."""
+    """Read the value of the setting `key` as a sweep. Its name stays empty until its engine is found."""
     text = values.text(key, value)
     found = _SWEEP.fullmatch(text.strip()) if len(text) <= _LONGEST and text.isprintable() else None
     swept, listed = (found[1].strip(), found[2].strip()) if found else ("", "")
@@ -44,14 +44,14 @@ def parse_sweep(key: str, value: object) -> Sweep:
 
 
 def format_sweep(sweep: Sweep) -> str:
-    """The text that `parse_sweep` reads as `sweep`."""
+    """Return the text that `parse_sweep` reads as `sweep`."""
     line = io.StringIO()
     csv.writer(line, lineterminator="").writerow(sweep.values)
     return f"{sweep.key}={line.getvalue()}"
 
 
 def swept_entries(entry: Entry, sweep: Sweep) -> tuple[Entry, ...]:
-    """`entry` at each value, under names such as `mcts-nodes100`."""
+    """Return a copy of `entry` for each of the sweep's values, under names such as `mcts-nodes100`."""
     entries = []
     for value in sweep.values:
         name = f"{sweep.name}-{nameable(mark_of(option_named(sweep.key), value))}"
@@ -60,7 +60,7 @@ def swept_entries(entry: Entry, sweep: Sweep) -> tuple[Entry, ...]:
 
 
 def unswept(entry: Entry, sweep: Sweep) -> Entry:
-    """The entry that one of `swept_entries` came from."""
+    """Return the entry that the user typed, given one of the copies that `swept_entries` made of it."""
     option = "" if sweep.key in ARENA_KEYS else option_named(sweep.key)
     return structs.replace(
         entry,

@@ -1,4 +1,4 @@
-"""A settings file: its table, and the line on which each key stands."""
+"""This module reads a TOML file of settings, and finds the line on which each key stands."""
 
 import os
 import re
@@ -18,7 +18,10 @@ _ENGINE_HEADER = re.compile(r"\s*\[\[\s*engines\s*\]\]", re.IGNORECASE)
 
 
 class TomlFile:
-    """Keys are read in any letter case, and with `-` for `_` as on the command line."""
+    """A parsed settings file.
+
+    Its keys are read in any letter case, and with `-` for `_` as on the command line.
+    """
 
     def __init__(self, path: Path, *, may_be_empty: bool = False) -> None:
         self._path = path
@@ -36,13 +39,15 @@ class TomlFile:
             ]
 
     def place_of_key(self, key: str, start: int = 0) -> str:
-        """The file, and the first line from the index `start` on that sets `key`."""
+        """Name the file and the first line that sets `key`, from the line at index `start` on, for a
+        message.
+        """
         spelling = re.escape(key).replace("_", "[-_]")
         pattern = rf"""(^|[{{,.\[])\s*["']?{spelling}["']?\s*[=.\]]"""
         return self._place(self._find(re.compile(pattern, re.IGNORECASE), start))
 
     def place_of_engine(self, index: int, key: str) -> str:
-        """The file, and the line of the engine at `index` or of its `key`."""
+        """Name the file and the line of the engine at `index`, or of that engine's `key`, for a message."""
         engine = self.table["engines"][index]
         starts = [number for number, line in enumerate(self._lines) if _ENGINE_HEADER.match(line)]
         if index < len(starts):

@@ -1,4 +1,6 @@
-"""Checks on values and limits, which come as text from a command line or typed from TOML and Python."""
+"""This module checks values and limits, which come as text from a command line or typed from TOML and
+Python.
+"""
 
 import os
 import re
@@ -23,7 +25,10 @@ _TIME_CONTROL = re.compile(rf"{_SECONDS}(?:\+{_SECONDS})?")
 
 
 class BadValueError(InputError):
-    """A wrong key or value. Whoever catches it knows the place where `key` was written."""
+    """A setting has a wrong key or value.
+
+    The code that catches this adds the place where `key` was written.
+    """
 
     def __init__(self, key: str, message: str) -> None:
         super().__init__(message)
@@ -74,7 +79,7 @@ def truth(key: str, value: object) -> bool:
 
 
 def text(key: str, value: object) -> str:
-    """Text that is not blank, and that can be stored and passed to a program."""
+    """Check that a value is text that is not blank, and that can be stored and passed to a program."""
     if isinstance(value, os.PathLike):
         value = os.fspath(value)
     if not isinstance(value, str) or not value.strip():
@@ -91,12 +96,17 @@ def choice(key: str, value: object, choices: Collection[str]) -> str:
 
 
 def absolute(path: str, base: str) -> str:
-    """`path` as seen from the folder `base`. Links are kept: a virtual environment's Python is one."""
+    """Make `path` absolute from the folder `base`.
+
+    Links are kept, as a virtual environment's Python is one.
+    """
     return os.path.abspath(os.path.join(base, os.path.expanduser(path)))
 
 
 def parse_limit(values: Mapping[str, object]) -> Limit | None:
-    """The limit that the limit keys among `values` set, if there is one."""
+    """Return the limit that `tc`, `movetime`, `depth` or `nodes` sets among `values`, or None if none
+    does.
+    """
     keys = [key for key in values if key in LIMIT_KEYS and values[key] is not None]
     if not keys:
         return None
@@ -109,7 +119,7 @@ def parse_limit(values: Mapping[str, object]) -> Limit | None:
 
 
 def limit_values(limit: Limit | None) -> dict[str, str | int]:
-    """The key and value that `parse_limit` reads as `limit`."""
+    """Return the key and value that `parse_limit` reads as `limit`."""
     if limit is None:
         return {}
     if limit.bank:

@@ -15,6 +15,8 @@ from random import Random
 from statistics import fmean
 from typing import NamedTuple
 
+from arena.model.kinds import Range as Range
+
 _COST = 100.0
 """How many Elo a nudge of all the options at once should cost.
 
@@ -42,31 +44,6 @@ _PAIRS_A_STEP_OF_LAG = 16
 def lag_of(number: int) -> int:
     """Return how many of the pairs just before pair `number` may be unfinished when its trial is drawn."""
     return min(_FIRST_LAG + number // _PAIRS_A_STEP_OF_LAG, _LONGEST_LAG, number)
-
-
-class Range(NamedTuple):
-    """One option that is being tuned: where it starts, its limits, and whether it takes
-    only whole numbers.
-    """
-
-    name: str
-    default: float
-    low: float
-    high: float
-    whole: bool = False
-    outside: float | None = None
-    """The engine's own value if that lies outside the range, and otherwise None.
-
-    `default` is then the nearest end.
-    """
-
-    def text(self, value: float) -> str:
-        """Return a value of this option as the text that is sent to the engine."""
-        if self.whole:
-            return str(round(value))
-        # An engine refuses a value that rounding has carried past the end of its range.
-        short = f"{value:.6g}"
-        return short if self.low <= float(short) <= self.high else repr(min(max(value, self.low), self.high))
 
 
 class Trial(NamedTuple):

@@ -13,11 +13,12 @@ import msgspec
 
 from arena.errors import ArenaError, InputError
 from arena.model import Engine, Tournament
-from arena.model.roles import Challenger, Player, Swept
+from arena.model.kinds import TestedKind
 from arena.model.secrets import concealed
 from arena.settings.options import sprt_from, sprt_values
 from arena.store import schema
 from arena.store.migration.runs import read_earlier_run
+from arena.store.migration.tables import tables_of
 from arena.text import printable
 
 _LARGEST_LIMIT = 1e100
@@ -109,16 +110,12 @@ def _check_settings(tournament: Tournament) -> None:
         raise ValueError("an engine has another's id")
     if len({engine.name for engine in tournament.engines}) < len(tournament.engines):
         raise ValueError("two engines have the same name")
-    roles = [engine.role for engine in tournament.engines]
-    if tournament.sprt and (Player() if tournament.schedule == "tuning" else Challenger()) not in roles:
-        raise ValueError("the engine that it tests is missing")
-    values = tournament.sweep.values if tournament.sweep else ()
-    if any(isinstance(role, Swept) and role.value not in values for role in roles):
-        raise ValueError("an engine has a value that is not the sweep's")
+    tournament.kind.check_roles([engine.role for engine in tournament.engines])
     limits = (number for engine in tournament.engines for number in msgspec.structs.astuple(engine.limit))
     if any(abs(number) > _LARGEST_LIMIT for number in limits):
         raise ValueError("a limit is too large")
-    sprt_from(sprt_values(tournament.sprt))
+    if isinstance(tournament.kind, TestedKind):
+        sprt_from(sprt_values(tournament.kind.test))
 
 
 class RunDatabase:
@@ -192,7 +189,7 @@ class RunDatabase:
             )
         # A view or a computed column in the place of a table would run someone else's SQL.
         tables = {sql for (sql,) in self._rows("SELECT sql FROM sqlite_master WHERE type = 'table'")}
-        if version not in schema.TABLES or not tables.issuperset(schema.TABLES[version].values()):
+        if version < 1 or not tables.issuperset(tables_of(version)):
             raise damaged(self.path, "a table is missing or has been altered")
         return int(version)
 

@@ -1,4 +1,4 @@
-"""Reading a run, live or finished, without changing it."""
+"""This module reads a run, live or finished, without changing it."""
 
 import shutil
 import sqlite3
@@ -16,17 +16,18 @@ from arena.model import Record
 from arena.model.grade import Grades
 from arena.store import schema
 from arena.store.database import RunDatabase, connect, damaged, database_in, explained, primary_code
+from arena.store.migration.tables import GAME_BYTES, has_checksums
 
 _decode_grades = msgspec.json.Decoder(Grades).decode
 
 _NAMES_ANOTHER_FILE = bytes.fromhex("d9d505f920a163d7")
-"""Ends a journal that names a super-journal: a file that SQLite would delete in recovering."""
+"""These bytes end a journal that names a super-journal, a file that SQLite would delete in recovering."""
 _MOST_GAMES_DECODED = 20_000
 """Decoding every game of a larger run would take several times as long as rating it."""
 
 
 def _snapshot(path: Path, mode: str, resources: ExitStack) -> sqlite3.Connection:
-    """A connection that sees the database as it is now, whatever is written later."""
+    """Return a connection that sees the database as it is now, whatever is written later."""
     connection = resources.enter_context(closing(connect(path, mode)))
     connection.execute("BEGIN")
     connection.execute("SELECT count(*) FROM sqlite_master").fetchall()
@@ -34,7 +35,9 @@ def _snapshot(path: Path, mode: str, resources: ExitStack) -> sqlite3.Connection
 
 
 def _check_side_files(path: Path) -> None:
-    """SQLite trusts the files beside a database, and a folder from someone else may hold anything."""
+    """Refuse a log or journal beside the database that no run could have made, since SQLite would trust
+    it.
+    """
     for suffix in ("-wal", "-shm", "-journal"):
         side = path.with_name(path.name + suffix)
         with suppress(FileNotFoundError):
@@ -49,14 +52,14 @@ def _check_side_files(path: Path) -> None:
 
 
 def _shares_its_index(path: Path) -> bool:
-    """Even a reader rewrites the log's index, and so whatever is hard-linked to it."""
+    """Whether the log's index is hard-linked to another file, which even a reader would then rewrite."""
     with suppress(FileNotFoundError):
         return path.with_name(f"{path.name}-shm").stat().st_nlink > 1
     return False
 
 
 def _copy(connection: sqlite3.Connection, resources: ExitStack) -> sqlite3.Connection:
-    """With a rollback journal a live run cannot store a game while it is read, so it is held only briefly."""
+    """Return a connection to a copy, since a live run with a rollback journal stalls while it is read."""
     scratch = Path(resources.enter_context(TemporaryDirectory(prefix="arena-")))
     with closing(connection), closing(connect(scratch / schema.DATABASE, "rwc")) as copy:
         copy.execute("PRAGMA synchronous = OFF")
@@ -91,12 +94,12 @@ def _open(path: Path, resources: ExitStack) -> sqlite3.Connection:
 
 
 class RunReader(RunDatabase):
-    """A run as it stood when it was opened. Nothing in the folder is executed."""
+    """A reader sees a run as it stood when it was opened. Nothing in the folder is executed."""
 
     def __init__(self, folder: Path, *, check: bool = True, thorough: bool = False) -> None:
-        """Looks for damage all through the file, unless `check` is off because that has just been done.
+        """Open the run and look for damage all through it, unless `check` is off because that was just done.
 
-        Without `thorough`, the games of a large run in format 1 are screened, and not each decoded.
+        Without `thorough`, the games of a large run that has no checksums are screened, and not each decoded.
         """
         path = database_in(folder)
         with explained(path), ExitStack() as resources:
@@ -104,10 +107,10 @@ class RunReader(RunDatabase):
             resources.callback(self._close_cursors)
             if check:
                 self._check_structure()
-                if self.format == 1:
-                    self._check_values(thorough)
-                else:
+                if has_checksums(self.format):
                     self._check_sums()
+                else:
+                    self._check_values(thorough)
             self._resources = resources.pop_all()
 
     def game(self, game_id: int) -> Record:
@@ -119,11 +122,14 @@ class RunReader(RunDatabase):
         raise InputError(f"{self.path.parent} has no game {game_id}. {stored}")
 
     def games(self, *, evals: bool = True) -> Iterator[Record]:
-        """Every game, by id, in flat memory. The evaluations take the longest to read."""
+        """Yield every game in order of id.
+
+        Without `evals` the engines' evaluations are skipped, for speed.
+        """
         return map(self._record, self._game_rows("ORDER BY id", evals=evals))
 
     def grades(self, game_id: int) -> Grades | None:
-        """None for a game that has not been graded."""
+        """Return the grades of a game's moves, or None if the game has not been graded."""
         for (text,) in self._rows("SELECT grades FROM grades WHERE id = ?", game_id):
             try:
                 return _decode_grades(text)
@@ -138,8 +144,11 @@ class RunReader(RunDatabase):
         return any(self._rows("SELECT 1 FROM sqlite_master WHERE type LIKE 'trigger'"))
 
     def rating_columns(self, first_id: int, count: int) -> tuple[int, list[str]]:
-        """Unchecked, for up to `count` games from `first_id` on: their number, and a line for each in their
-        ids, rounds, openings, moves and results. Joining them in SQL is far faster than fetching rows."""
+        """Read what ratings need of up to `count` games from `first_id` on, without checking it.
+
+        Returns the number of games and five texts with a line for each: their ids, rounds, openings, moves
+        and results. Joining them in SQL is far faster than fetching rows.
+        """
         result = "printf('%s|%s|%s|%s', players, scores, ending, culprit)"
         joined = (f"group_concat({name}, '\n')" for name in ("id", "round", "opening", "moves", result))
         last_id = "SELECT id FROM games WHERE id >= ?1 ORDER BY id LIMIT 1 OFFSET ?2 - 1"
@@ -173,7 +182,7 @@ class RunReader(RunDatabase):
                 raise damaged(self.path, f"row {row} of the table '{table}' does not match its checksum")
 
     def _check_values(self, thorough: bool) -> None:
-        """Format 1 has no checksums, so only a value that no run could have stored shows damage."""
+        """Look for damage in a run that has no checksums, where only a value that makes no sense shows it."""
         if not all(move.isprintable() for opening in self.openings() for move in opening):
             raise damaged(self.path, "an opening is not text")
         [(games,)] = self._rows("SELECT count(*) FROM games")
@@ -186,7 +195,7 @@ class RunReader(RunDatabase):
         else:
             # Zeroed or random bytes are seldom plain ASCII, which sound games nearly always are.
             self._connection.create_function("odd", 1, lambda data: 0 in data or not data.isascii())
-            for row in self._game_rows(f"WHERE odd({schema.GAME_1_BYTES})"):
+            for row in self._game_rows(f"WHERE odd({GAME_BYTES})"):
                 self._record(row)
             for (game_id,) in self._rows("SELECT id FROM grades WHERE odd(CAST(grades AS BLOB))"):
                 self.grades(game_id)

@@ -1,4 +1,4 @@
-"""The whole games behind a set of results."""
+"""This module reads the whole games, with their moves and grades, behind a set of results."""
 
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple, TypeVar
@@ -19,29 +19,29 @@ _Value = TypeVar("_Value")
 
 
 class Played(NamedTuple):
-    """A game whose players index the results' names."""
+    """This is one whole game, whose record gives each player as an index into the results' `names`."""
 
     index: int  # type: ignore[assignment]
-    """Its row in the results."""
+    """The index is the game's row in the results."""
     record: Record
     grades: Grades | None
 
 
 def all_games(results: Results, *, evals: bool = True) -> Iterator[Played]:
-    """In the order of the results, and in flat memory. Without `evals`, a run's evaluations go unread."""
+    """Yield every game in the order of the results. Without `evals`, a run's evaluations are not read."""
     for source in results.sources:
         yield from _games(results, source, source.rows, evals)
 
 
 def games_at(results: Results, indexes: Iterable[int]) -> Iterator[Played]:
-    """In ascending order, each once."""
+    """Yield the games in these rows of the results, in ascending order and each once."""
     wanted = sorted(set(map(int, indexes)))
     for source in results.sources:
         yield from _games(results, source, [index for index in wanted if index in source.rows])
 
 
 def rules_of(results: Results) -> Game | None:
-    """None if the game is unknown or not one of ours."""
+    """Return the rules of the results' game, or None if it is not stated or the arena does not know it."""
     try:
         return load_game(results.game)
     except InputError:
@@ -108,7 +108,7 @@ def _of_entry(results: Results, index: int, entry: ImportedGame) -> Played:
 
 
 def _by_move(values: list[_Value | None] | None, moves: list[str]) -> list[_Value | None] | None:
-    """None unless there is one for each move, and not all are unknown."""
+    """Return the values if there is one for each move and any of them is known, and otherwise None."""
     return values if values and len(values) == len(moves) and values.count(None) < len(values) else None
 
 

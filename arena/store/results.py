@@ -1,4 +1,4 @@
-"""Results in columns: what ratings are computed from."""
+"""Results are games without their moves, held in columns. Ratings are computed from them."""
 
 from array import array
 from collections.abc import Callable, Iterator
@@ -23,42 +23,45 @@ _decode_numbers = msgspec.json.Decoder(int).decode_lines
 
 @dataclass(frozen=True, kw_only=True)
 class Source:
-    """A run folder or a file of results."""
+    """A source is one run folder or file from which results were loaded."""
 
     path: Path
     rows: range
-    """The indexes of its games in the results."""
+    """These are the rows of the results that hold this source's games."""
     engines: tuple[int, ...]
-    """For each of its own engines, the index in the results' names."""
+    """For each engine as the source numbers them, this gives its index in the results' `names`."""
     tournament: Tournament | None = None
-    """The settings of a run."""
+    """The run's settings, or None if the source is a file of results."""
     entries: Callable[[], Iterator[ImportedGame]] | None = None
-    """Reads the games of a file again."""
+    """This function reads a file's games again, with their moves. It is None for a run folder."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Results:
-    """Games, source after source. Names, versions and limits go by engine, and are empty text if unknown."""
+    """Results hold the games of one or more sources, in the order of those sources.
+
+    `names`, `versions` and `limits` have an item for each engine, which is empty text if it is unknown.
+    """
 
     game: str
     names: tuple[str, ...]
     versions: tuple[str, ...]
     limits: tuple[str, ...]
     games: Games
-    """The hashes of the moves are comparable within one process only."""
+    """The games are held in columns. Their hashes of the moves can be compared only within one process."""
     ids: Ints
-    """By game, its id in its source."""
+    """For each game, this gives the id that it has in its own source."""
     ends: Ints
-    """By game, an index into `schema.ENDINGS`."""
+    """For each game, this says how it ended, as an index into `schema.ENDINGS`."""
     openings: tuple[str, ...]
-    """What `games.opening` indexes: the moves, with spaces between."""
+    """Each opening is its moves with spaces between. `games.opening` holds indexes into this tuple."""
     sources: tuple[Source, ...] = ()
     notes: tuple[str, ...] = ()
-    """What was left out, joined or kept apart in reading them."""
+    """The notes tell the reader what was left out, joined or kept apart as the sources were read."""
 
     @property
     def tournament(self) -> Tournament | None:
-        """The settings, if the only source is a run."""
+        """The run's settings if the only source is a run folder, and otherwise None."""
         return self.sources[0].tournament if len(self.sources) == 1 else None
 
     def source_of(self, index: int) -> Source:
@@ -66,7 +69,7 @@ class Results:
 
 
 class _Numbering(dict[str, int]):
-    """Games have few distinct results and openings, so each is decoded only once."""
+    """This numbers each distinct text as it is first seen, so that a result or an opening is decoded once."""
 
     def __init__(self, add: Callable[[str], int]) -> None:
         self._add = add
@@ -77,7 +80,7 @@ class _Numbering(dict[str, int]):
 
 
 class _Columns:
-    """Gathers a run's rows."""
+    """This reads a run's games in batches, and gathers them into columns."""
 
     def __init__(self, run: RunReader) -> None:
         self._run = run
@@ -85,7 +88,9 @@ class _Columns:
         self.players, self.scores, self.culprits, self.ends = array("q"), array("d"), array("q"), array("q")
         self.seats = 0
         self.batches = [np.zeros((5, 0), np.int64)]
-        """A column a game: its id, round, opening, hash of the moves, and distinct result."""
+        """Each batch has a column for each game: its id, round, opening's number, moves' hash and
+        result's number.
+        """
         self._openings, self._results = _Numbering(self._add_opening), _Numbering(self._add_result)
 
     def read(self) -> None:
@@ -145,7 +150,7 @@ class _Columns:
 
 
 def load_results(folder: Path, *, check: bool = True) -> Results:
-    """The results of the run in `folder`, by id. `check` is as for `RunReader`."""
+    """Load the results of the run in `folder`, in order of id. `check` looks for damage first."""
     with RunReader(folder, check=check) as run:
         tournament = run.tournament
         if len(tournament.engines) > MOST_ENGINES:

@@ -1,4 +1,4 @@
-"""The format of `games.sqlite`, and how a game becomes a row and a row a game."""
+"""This module defines the format of `games.sqlite`, and how a game becomes a row and a row a game."""
 
 import json
 import time
@@ -12,53 +12,32 @@ from arena.model import FORFEITS, Evaluation, Evidence, Job, Record, Talk
 
 DATABASE = "games.sqlite"
 APPLICATION_ID = int.from_bytes(b"C4AR")
-FORMAT = 3
+FORMAT = 4
 ENDINGS = ("win", "draw", *FORFEITS)
 MOST_SEATS = 4
 LARGEST_ROW = 64 * 2**20
-"""In bytes."""
+"""A row of more than this many bytes is taken for damage."""
 PAGE_SIZE = 16384
-"""A game with evaluations takes over a kilobyte, so the usual 4096 wastes room and time."""
+"""Pages have this many bytes. A game with evaluations takes over 1 kB, so SQLite's 4096 would waste room."""
 
 Times = list[Annotated[float, msgspec.Meta(ge=-1e12, le=1e12)] | None]
 
 # Moves have spaces between them, and other lists are JSON. What ratings need comes first, so that they
 # never read the bulky end of a row.
-_FORMAT_1 = {
-    "run": "id INTEGER PRIMARY KEY CHECK (id = 1), tournament TEXT NOT NULL",
-    "openings": "id INTEGER PRIMARY KEY, moves TEXT NOT NULL",
-    "games": "id INTEGER PRIMARY KEY, round INTEGER NOT NULL, players TEXT NOT NULL, scores TEXT NOT NULL,"
-    " ending TEXT NOT NULL, culprit INTEGER, opening TEXT NOT NULL, moves TEXT NOT NULL,"
-    " times_ms TEXT NOT NULL, evals TEXT, extras TEXT",
-    "grades": "id INTEGER PRIMARY KEY REFERENCES games, grades TEXT NOT NULL",
-}
-_FORMAT_2 = {
-    table: f"{columns}, checksum INTEGER"
-    for table, columns in (
-        _FORMAT_1
-        | {
-            "games": f"{_FORMAT_1['games']}, finished_ms INTEGER",
-            "engines": "id INTEGER PRIMARY KEY, engine TEXT NOT NULL",
-        }
-    ).items()
-}
 TABLES = {
-    number: {table: f"CREATE TABLE {table} ({columns})" for table, columns in tables.items()}
-    for number, tables in ((1, _FORMAT_1), (2, _FORMAT_2), (3, _FORMAT_2))
+    table: f"CREATE TABLE {table} ({columns}, checksum INTEGER)"
+    for table, columns in {
+        "run": "id INTEGER PRIMARY KEY CHECK (id = 1), tournament TEXT NOT NULL",
+        "openings": "id INTEGER PRIMARY KEY, moves TEXT NOT NULL",
+        "games": "id INTEGER PRIMARY KEY, round INTEGER NOT NULL, players TEXT NOT NULL,"
+        " scores TEXT NOT NULL, ending TEXT NOT NULL, culprit INTEGER, opening TEXT NOT NULL,"
+        " moves TEXT NOT NULL, times_ms TEXT NOT NULL, evals TEXT, extras TEXT, finished_ms INTEGER",
+        "grades": "id INTEGER PRIMARY KEY REFERENCES games, grades TEXT NOT NULL",
+        "engines": "id INTEGER PRIMARY KEY, engine TEXT NOT NULL",
+    }.items()
 }
-"""By format and name, as SQLite keeps their text."""
-TABLES_FROM_FORMAT_1 = (
-    "ALTER TABLE games ADD COLUMN finished_ms INTEGER",
-    *(f"ALTER TABLE {table} ADD COLUMN checksum INTEGER" for table in _FORMAT_1),
-    TABLES[2]["engines"],
-)
-"""Turns the tables of format 1 into today's."""
+"""This maps each table's name to the statement that creates it, exactly as SQLite keeps that text."""
 
-GAME_1_BYTES = (
-    "CAST(id || round || players || scores || ending || ifnull(culprit, '') || opening || moves"
-    " || (times_ms || ifnull(extras, '')) || ifnull(evals, '') AS BLOB)"
-)
-"""A game of format 1, which has no checksum."""
 # SQLite has no checksums of its own. `crc32` is zlib's, and each connection is given it.
 CHECKSUMS = {
     table: f"crc32(CAST({content} AS BLOB))"
@@ -95,7 +74,7 @@ ADD_GAME = _insert(
 
 
 class _Extras(msgspec.Struct, frozen=True, omit_defaults=True):
-    """What most games lack."""
+    """The extras are the fields of a record that most games leave empty, stored together in one column."""
 
     detail: str = ""
     talk: tuple[Talk, ...] = ()
@@ -114,7 +93,7 @@ _decode_extras = msgspec.json.Decoder(_Extras).decode
 _DIGITS_TO_ZERO = bytes.maketrans(b"123456789", b"0" * 9)
 
 INVALID_ROW = (ValueError, TypeError, OverflowError, RecursionError, msgspec.MsgspecError)
-"""What decoding a row may raise."""
+"""Decoding a row that makes no sense raises one of these errors."""
 
 
 def decode_opening(text: str) -> tuple[str, ...]:
@@ -122,7 +101,7 @@ def decode_opening(text: str) -> tuple[str, ...]:
 
 
 def has_huge_number(text: str) -> bool:
-    """JSON has whole numbers too large for a float, and nothing can chart them."""
+    """Whether JSON text holds a whole number so large that no chart could show it."""
     return b"0" * 100 in str.encode(text).translate(_DIGITS_TO_ZERO)
 
 
@@ -160,7 +139,7 @@ def _encode_extras(record: Record) -> str:
 
 
 def with_texts_changed(extras: str, change: Callable[[str], str]) -> str:
-    """A game's `extras`, with `change` made to all that an engine wrote or was sent."""
+    """Return a game's `extras`, with `change` made to all the text that an engine wrote or was sent."""
     rare = _decode_extras(extras)
     evidence = rare.evidence and Evidence(
         tuple(map(change, rare.evidence.lines)), change(rare.evidence.stderr)
@@ -173,7 +152,7 @@ def with_texts_changed(extras: str, change: Callable[[str], str]) -> str:
 def decode_result(
     players: str, scores: str, end: str, culprit: int | None, engines: int
 ) -> tuple[tuple[int, ...], tuple[float, ...]]:
-    """A row's players and scores, checked against each other and the number of engines."""
+    """Decode a row's players and scores, and check them against each other and the number of engines."""
     seated, points = _decode_players(players), _decode_scores(scores)
     if not 2 <= len(seated) <= MOST_SEATS or min(seated) < 0 or max(seated) >= engines:
         raise ValueError("its players are not two to four of the run's engines")
@@ -193,7 +172,7 @@ def check_round(number: object) -> int:
 
 
 def from_row(row: tuple[Any, ...], engines: int) -> Record:
-    """The game in a row of `games`. Raises one of INVALID_ROW if it makes no sense."""
+    """Decode a row of the table `games`. Raises one of INVALID_ROW if it makes no sense."""
     game_id, number, players, scores, end, culprit, opening, moves, times_ms, evals, extras = row
     seated, points = decode_result(players, scores, end, culprit, engines)
     rare = _NO_EXTRAS if extras is None else _decode_extras(extras)

@@ -1,4 +1,4 @@
-"""From the paths that a user gives to one set of results, without mixing what must not be mixed."""
+"""This module joins the runs and files that a user names into one set of results, keeping versions apart."""
 
 import os
 import unicodedata
@@ -15,14 +15,14 @@ from arena.errors import InputError
 from arena.model.tournament import MOST_ENGINES
 from arena.stats.games import NO_OPENING, Games
 from arena.store.imports.loading import load_file
+from arena.store.migration.entrants import equal_versions
 from arena.store.results import Results, load_results
 from arena.store.schema import DATABASE
 from arena.text import listed, printable, quoted
-from arena_engines import LIMITS_IGNORED
 
 _SHORT_VERSION = 6
 _SUSPICIOUS_COPY = 10
-"""Fewer games than this can well end alike by chance."""
+"""Sources are not called copies on fewer games than this, since so few can end alike by chance."""
 
 
 class _Identity(NamedTuple):
@@ -67,7 +67,7 @@ def _have_met(parts: Sequence[Results], spellings: Sequence[str]) -> bool:
 
 
 def _respellings(parts: Sequence[Results], notes: list[str]) -> dict[str, str]:
-    """The usual spelling of each name that was also typed with other capitals or spaces, or a full stop."""
+    """Map each name that was also typed with other capitals, spaces or a full stop to its usual spelling."""
     uses: dict[str, Counter[str]] = defaultdict(Counter)
     exact = set()
     for part in parts:
@@ -85,21 +85,10 @@ def _respellings(parts: Sequence[Results], notes: list[str]) -> dict[str, str]:
     return usual
 
 
-def _equal_versions(parts: Sequence[Results]) -> dict[str, str]:
-    """Format 1 has in a bundled engine's version even a limit that it ignores."""
-    runs = [part.tournament for part in parts if part.tournament and len(parts) > 1]
-    return {
-        engine.version_ignoring(()): engine.version_ignoring(LIMITS_IGNORED.get(engine.program, ()))
-        for run in runs
-        for engine in run.engines
-        if engine.bundled
-    }
-
-
 def _identities(parts: Sequence[Results], notes: list[str]) -> list[list[_Identity]]:
-    """For each part, who each of its engines is."""
+    """Return, for each part, the name and version that identify each of its engines."""
     usual = _respellings(parts, notes)
-    same = _equal_versions(parts)
+    same = equal_versions(part.tournament for part in parts if part.tournament and len(parts) > 1)
     known: dict[str, set[str]] = defaultdict(set)
     for part in parts:
         for name, version in zip(part.names, part.versions, strict=True):
@@ -163,7 +152,7 @@ def _joined(parts: Sequence[Games]) -> Games:
 
 
 def merged(parts: Sequence[Results]) -> Results:
-    """Each part has one source. Engines are matched by name and version, and openings by their moves."""
+    """Join results that each have one source. Engines are matched by name and version, openings by moves."""
     notes = [note for part in parts for note in part.notes]
     game = _common_game(parts, notes)
     engines: dict[_Identity, int] = {}
@@ -214,7 +203,7 @@ def _load(path: Path) -> Results:
 
 
 def load_sources(paths: Sequence[Path]) -> Results:
-    """Each path is a run folder, or a PGN, CSV or JSONL file."""
+    """Load run folders and PGN, CSV or JSONL files as one set of results."""
     paths = [path.parent if path.name == DATABASE and path.is_file() else path for path in paths]
     seen = set()
     for path in paths:

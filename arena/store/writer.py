@@ -1,4 +1,4 @@
-"""The one writer of a run's database."""
+"""This module is the only one that writes to a run's database."""
 
 import fcntl
 import os
@@ -18,10 +18,11 @@ from arena.model import Engine, Record, Tournament
 from arena.model.grade import Grades
 from arena.store import schema
 from arena.store.database import RunDatabase, connect, database_in, explained, primary_code
+from arena.store.migration.tables import upgrade_tables
 from arena.store.reader import RunReader
 
 _WAIT_FOR_READERS = 0.5
-"""Seconds, on closing."""
+"""A writer that is closing waits this many seconds for readers to let go of the log."""
 _WAIT_FOR_A_COPY_MS = 120_000
 _NETWORK_FILE_SYSTEMS = (
     *("nfs", "cifs", "smb", "afs", "afp", "webdav", "sshfs", "9p", "vboxsf", "virtiofs"),
@@ -73,7 +74,7 @@ def _encoded(value: Tournament | Engine) -> str:
 
 
 def _put(connection: sqlite3.Connection, tournament: Tournament, stored: Sequence[Engine] = ()) -> None:
-    """Stores the settings, and those engines that are not already `stored`."""
+    """Store the settings, and those engines that are not already `stored`."""
     engines = tournament.engines
     connection.execute(schema.PUT_RUN, [_encoded(structs.replace(tournament, engines=()))])
     connection.execute("DELETE FROM engines WHERE id >= ?", [len(engines)])
@@ -90,7 +91,7 @@ def _on_network(path: Path) -> bool:
 
 
 def _connect_with_log(path: Path, resources: ExitStack) -> sqlite3.Connection:
-    """With a write-ahead log if that works here, and otherwise with a rollback journal."""
+    """Connect with a write-ahead log if that works here, and otherwise with a rollback journal."""
     # The log's index is shared memory. On a network it may seem to work, until another machine reads the run.
     if not _on_network(path):
         connection = resources.enter_context(closing(connect(path, "rw")))
@@ -114,7 +115,7 @@ def _connect_with_log(path: Path, resources: ExitStack) -> sqlite3.Connection:
 
 
 def _build(path: Path, tournament: Tournament) -> None:
-    """Makes the database under another name and renames it, so that it is whole or absent."""
+    """Make the database under another name and rename it, so that it is whole or absent."""
     # SQLite would replay a log that a deleted database left behind into the new one.
     for suffix in ("-wal", "-shm", "-journal"):
         path.with_name(path.name + suffix).unlink(missing_ok=True)
@@ -124,14 +125,14 @@ def _build(path: Path, tournament: Tournament) -> None:
         connection.execute("BEGIN")
         connection.execute(f"PRAGMA application_id = {schema.APPLICATION_ID}")
         connection.execute(f"PRAGMA user_version = {schema.FORMAT}")
-        for table in schema.TABLES[schema.FORMAT].values():
+        for table in schema.TABLES.values():
             connection.execute(table)
         _put(connection, tournament)
         connection.commit()
 
 
 class RunWriter(RunDatabase):
-    """Holds the folder's lock until closed. Each method commits before it returns."""
+    """A writer holds the run folder's lock until it is closed. Each method commits before it returns."""
 
     def __init__(self, path: Path, lock: ExitStack) -> None:
         with explained(path), ExitStack() as on_failure:
@@ -141,7 +142,7 @@ class RunWriter(RunDatabase):
 
     @classmethod
     def create(cls, folder: Path, tournament: Tournament) -> Self:
-        """Starts a run in `folder`, which is made if need be."""
+        """Start a run in `folder`, which is made if need be."""
         path = folder / schema.DATABASE
         with ExitStack() as lock:
             try:
@@ -172,27 +173,29 @@ class RunWriter(RunDatabase):
             return cls(path, lock)
 
     def update(self, tournament: Tournament) -> None:
-        """Stores the settings, and any engine that is new or has changed."""
+        """Store the settings, and any engine that is new or has changed."""
         with self._transaction():
             _put(self._connection, tournament, self.tournament.engines)
         self.tournament = tournament
 
     def add_openings(self, openings: Iterable[Sequence[str]]) -> None:
-        """Appends to the stored openings."""
+        """Append these openings to the stored ones."""
         rows = [(" ".join(opening),) for opening in openings]
         self._write(schema.ADD_OPENING, rows)
 
     def add(self, records: Iterable[Record]) -> None:
-        """Stores all of the games or none. One whose id is already stored is passed over."""
+        """Store all of the games or none. One whose id is already stored is passed over."""
         self._write(schema.ADD_GAME, map(schema.to_row, records))
 
     def add_grades(self, graded: Iterable[tuple[int, Grades]]) -> None:
-        """Stores the grades of games by id, in place of any earlier ones."""
+        """Store the grades of games by id, in place of any earlier ones."""
         rows = [(game_id, schema.encode(grades).decode()) for game_id, grades in graded]
         self._write(schema.PUT_GRADES, rows)
 
     def drop_rounds_after(self, last_round: int) -> int:
-        """Returns how many games those had."""
+        """Delete the games of all rounds after this one, with their grades, and return how many there
+        were.
+        """
         with self._transaction():
             self._connection.execute(
                 "DELETE FROM grades WHERE id IN (SELECT id FROM games WHERE round > ?)", [last_round]
@@ -200,7 +203,7 @@ class RunWriter(RunDatabase):
             return self._connection.execute("DELETE FROM games WHERE round > ?", [last_round]).rowcount
 
     def close(self) -> None:
-        """Folds the log into the one file, which then opens from a read-only folder."""
+        """Release the lock, and fold the log into the database so that it opens from a read-only folder."""
         with self._lock, closing(self._connection):
             self._leave_wal_mode()
 
@@ -216,7 +219,7 @@ class RunWriter(RunDatabase):
 
     @contextmanager
     def _transaction(self) -> Iterator[None]:
-        """A run of an earlier format is migrated along with the first write, so both happen or neither."""
+        """Make the enclosed writes one transaction, which also migrates a run of an earlier format."""
         with explained(self.path), self._connection:
             self._connection.execute("BEGIN IMMEDIATE")
             if self.format != schema.FORMAT:
@@ -225,11 +228,7 @@ class RunWriter(RunDatabase):
         self.format = schema.FORMAT
 
     def _migrate(self) -> None:
-        if self.format == 1:
-            for statement in schema.TABLES_FROM_FORMAT_1:
-                self._connection.execute(statement)
-            for table, checksum in schema.CHECKSUMS.items():
-                self._connection.execute(f"UPDATE {table} SET checksum = {checksum}")
+        upgrade_tables(self._connection, self.format)
         self._connection.execute("PRAGMA secure_delete = ON").fetchall()
         if self._stored_secrets:
             self._connection.create_function("conceal", 1, self._concealed_extras)

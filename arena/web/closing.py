@@ -1,14 +1,17 @@
-"""Bringing a contest's run into line with its uploads and withdrawals, before a final is drawn from it."""
+"""This module brings a contest's run into line with its uploads and withdrawals, before a final is
+drawn from it.
+"""
 
 import time
 from collections import Counter
 from pathlib import Path
 
-from arena.competitions import kind_of
-from arena.competitions.contest import Contest, ContestCatchingUp
+from arena.competitions import planner_of
+from arena.competitions.contest.play import CatchingUpScheduler
 from arena.competitions.schedule import rounds_for
 from arena.errors import ArenaError
 from arena.model import Tournament
+from arena.model.kinds import Contest
 from arena.runner.resuming import resume
 from arena.settings.options import Settings
 from arena.stats.pairing import NEW_PAIRS, pairing, pairs_by_entrant
@@ -20,18 +23,18 @@ from arena.text import listed
 from arena.web.checker import check_waiting
 
 _SECONDS_OF_STANDSTILL = 60
-"""How long a site that is running may go without a step towards catching up."""
+"""We give up on a running site that has made no step towards catching up for this many seconds."""
 _SECONDS_BETWEEN_LOOKS = 0.5
 
 
 def catch_up(folder: Path, settings: Settings) -> None:
     """Check a contest's waiting uploads, if the folder holds one, and rate each person's last working one.
 
-    Of `settings` it takes where to play.
+    Any games are played where `settings` say. Its other keys are not used.
     """
     with RunReader(folder) as reader:
         run = reader.tournament
-    if kind_of(run) is not Contest or not _awaited(folder):
+    if not isinstance(run.kind, Contest) or not _awaited(folder):
         return
     try:
         with RunWriter.open(folder):  # The lock keeps a site from starting to check the same uploads.
@@ -39,7 +42,9 @@ def catch_up(folder: Path, settings: Settings) -> None:
     except FolderInUseError:
         _wait_for_the_site(folder)
         return
-    resume(folder, Settings(jobs=settings.jobs, cluster=settings.cluster, quiet=True), ContestCatchingUp)
+    resume(
+        folder, Settings(jobs=settings.jobs, cluster=settings.cluster, quiet=True), None, CatchingUpScheduler
+    )
 
 
 def _check_last_uploads(folder: Path, run: Tournament) -> None:
@@ -67,7 +72,7 @@ def _wait_for_the_site(folder: Path) -> None:
 
 
 def _awaited(folder: Path) -> dict[str, int]:
-    """The people for whom the standings are not yet up to date, each with the games that their bot has.
+    """Return the people for whom the standings are not yet up to date, each with their bot's number of games.
 
     They have an upload waiting, or another bot in the run than should play, or one without its first games.
     """
@@ -76,7 +81,7 @@ def _awaited(folder: Path) -> dict[str, int]:
     wanted = {(each.person, each.recipe.snapshot) for each in map(inbox.engine, inbox.playing())}
     with RunReader(folder, check=False) as reader:
         run, games = reader.tournament, Counter(pairing(*game.players) for game in reader.outcomes())
-    bots, totals, most = Contest(run).contestants(), pairs_by_entrant(games), 2 * rounds_for(run.games, 2)
+    bots, totals, most = planner_of(run).contestants(), pairs_by_entrant(games), 2 * rounds_for(run.games, 2)
     people |= {person for person, _ in wanted ^ {(each.person, each.recipe.snapshot) for each in bots}}
     for bot in (each for each in bots if totals[each.id] < 2 * NEW_PAIRS):
         if any(games[pairing(bot.id, each.id)] < most for each in run.playing if each.id != bot.id):

@@ -1,4 +1,4 @@
-"""Running a site for as long as a run is played. Nothing heavy is imported until one is wanted."""
+"""This module serves the live view or a contest's site while a run is played, and imports them only then."""
 
 import logging
 import os
@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec import structs
 
-from arena.competitions.contest import Contest
+from arena.competitions.open_run import Spectator
 from arena.errors import ArenaError, InputError, missing_extra
+from arena.model.kinds import Contest
 from arena.people.confining import USUAL_MEMORY
 from arena.process.sandbox import require_sandbox
 from arena.runner import tournament
@@ -25,29 +26,31 @@ if TYPE_CHECKING:
     from arena.web.view import View
 
 USUAL_HANG = 3.0
-"""Seconds for a move in a contest by depth or nodes, where nothing else keeps a bot from taking its time."""
+"""A move may take this many seconds in a contest by depth or nodes, where no clock holds a bot back."""
 _SECONDS_AFTER_A_FAULT = 5
 _log = logging.getLogger(__name__)
 
 
 class Site(NamedTuple):
-    """The flags of `arena serve` that are about its site."""
+    """A site holds the values of those flags of `arena serve` that are about the web site."""
 
     host: str
     port: int
     upload_size: int
     upload_rate: int
     quota: int | None
-    """Megabytes for each person, or None to leave it as it is."""
+    """Each person may use this many megabytes of disk. None keeps the contest's present quota."""
     check_time: float | None
-    """Seconds for each check, or None to leave it as it is."""
+    """The check of an upload may take this many seconds. None keeps the contest's present deadline."""
 
 
 @contextmanager
-def watched(settings: Settings) -> Iterator[Settings]:
-    """With `live`, the settings get a spectator whose view is served on loopback."""
+def watched(settings: Settings) -> Iterator[Spectator | None]:
+    """Serve the live view on loopback and yield its spectator, or yield None if the settings ask for no
+    view.
+    """
     if not settings.live:
-        yield settings
+        yield None
         return
     _require_extra("--live")
     from arena.web.pages import Pages
@@ -66,7 +69,7 @@ def watched(settings: Settings) -> Iterator[Settings]:
             webbrowser.open(address)
         is_over = True
         try:
-            yield structs.replace(settings, spectator=view)
+            yield view
         except (ArenaError, KeyboardInterrupt):
             is_over = False
             raise
@@ -78,7 +81,7 @@ def watched(settings: Settings) -> Iterator[Settings]:
 
 
 def serve(settings: Settings, site: Site) -> None:
-    """Runs a contest until it is interrupted."""
+    """Run a contest until it is interrupted."""
     _require_extra("arena serve")
     from arena.web.pages import Pages
     from arena.web.server import serving
@@ -95,12 +98,12 @@ def serve(settings: Settings, site: Site) -> None:
                 f"The contest is at {address} and a person's own page at "
                 f"{address}submit/#TOKEN. Ctrl-C stops it."
             )
-            tournament.run(structs.replace(settings, spectator=view))
+            tournament.run(settings, view)
 
 
 def _for_a_contest(settings: Settings) -> Settings:
-    """The settings with a contest's defaults. Refuses any that the contest would not follow."""
-    settings = structs.replace(settings, schedule=Contest.schedule, sandbox=True)
+    """Return the settings with a contest's defaults. Refuse any that the contest would not follow."""
+    settings = structs.replace(settings, chosen_kind=Contest(), sandbox=True)
     assert settings.out
     if tournament.holds_run(settings.out):
         with RunReader(settings.out, check=False) as reader:
@@ -122,7 +125,7 @@ def _for_a_contest(settings: Settings) -> Settings:
 
 @contextmanager
 def _checking(view: "View", site: Site) -> Iterator[threading.Event]:
-    """Checks uploads once the run has begun. Gives an event that is set when they may be taken."""
+    """Check uploads in a thread once the run has begun. Yield an event that is set when they may be taken."""
     from arena.web.checker import SECONDS_BETWEEN_LOOKS, Checker
 
     is_open, stop = threading.Event(), threading.Event()

@@ -1,4 +1,4 @@
-"""The routes that anybody may read. None gives out a path, or anything that a bot wrote."""
+"""These are the site's routes that anybody may read. None gives out a path, or anything that a bot wrote."""
 
 import re
 import zlib
@@ -44,7 +44,7 @@ class Pages:
     ) -> Response:
         view = self._view
         names, replays = ([], []) if record is None else (self._names(record), [self._replay(record)])
-        title = f"{view.rules.title} {competition_of(view.run).title.lower()}"
+        title = f"{view.rules.title} {competition_of(view.run.kind).title.lower()}"
         html = render(template, names, view.rules, replays, title=title, root=root_of(request), **values)
         return HTMLResponse(html, status)
 
@@ -60,7 +60,10 @@ class Pages:
         return self.page(request, "person.html", name=name, versions=versions, own=None)
 
     def game(self, request: Request, owner: str | None = None) -> Response:
-        """Only the `owner` of the bot that forfeited sees the evidence."""
+        """Serve one game's replay.
+
+        The evidence of a forfeit is shown only if the bot at fault is `owner`'s.
+        """
         try:
             with RunReader(self._view.folder, check=False) as run:
                 record, engines = run.game(request.path_params["game"]), run.tournament.engines

@@ -1,4 +1,4 @@
-"""A run's standings as the public sees them, worked out in a process of their own."""
+"""This module works out a run's standings as the public sees them, in a process of its own."""
 
 import os
 import signal
@@ -12,7 +12,7 @@ import numpy as np
 
 from arena.analysis.anonymity import public_names
 from arena.analysis.standings import Player, Pool, Standings, compute_standings
-from arena.competitions import competition_of
+from arena.competitions import presenter_of
 from arena.errors import ArenaError
 from arena.model.roles import Submission
 from arena.report import wording
@@ -26,22 +26,26 @@ _GAMES_LISTED = 20
 
 
 class Version(NamedTuple):
+    """A version is one row of a person's page, for one of the bots that they have uploaded."""
+
     name: str
     figures: list[str]
     games: list[tuple[int, str]]
-    """The latest, each with its id and its result in words."""
+    """These are the version's latest games, each with its id and its result in words."""
 
 
 class Scoreboard(NamedTuple):
+    """A scoreboard holds the standings at one moment, in each form that the site serves."""
+
     json: bytes = b'{"pools": [], "unranked": [], "notes": []}'
     html: str = "<p>No games have been rated yet.</p>"
     versions: dict[str, list[Version]] = {}  # noqa: RUF012 (never changed)
-    """By person, the latest first."""
+    """This lists each person's versions, the latest first."""
     estimates: Estimates | None = None
 
 
 def keep_scoring(lifeline: Connection) -> None:
-    """It yields to the engines, and ends when the arena does."""
+    """Answer each folder sent on `lifeline` with its scoreboard, at low priority, until the arena ends."""
     os.nice(10)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     try:
@@ -67,8 +71,7 @@ def scoreboard_of(folder: Path) -> Scoreboard:
     for pool, its_ranges in zip(cast(list[Any], fields["pools"]), ranges, strict=True):
         for player, (best, worst) in zip(pool["players"], its_ranges, strict=True):
             player |= {"best_rank": best, "worst_rank": worst}
-    competition = competition_of(run)
-    answer = competition.answer(results, standings) if competition.has_bracket else None
+    answer = presenter_of(run).live_answer(results, standings)
     people = {engine.name: engine.person for engine in run.engines if engine.person}
     html = (
         templates()
@@ -109,7 +112,7 @@ def _versions(results: Results, standings: Standings, shown: dict[str, str]) -> 
         if not isinstance(engine.role, Submission):
             continue
         is_current, games = index not in results.tournament.retired, []
-        for place in order[ends[index] : ends[index + 1]][::-1][: _GAMES_LISTED * is_current]:
+        for place in order[ends[index] : ends[index + 1]][::-1][: _GAMES_LISTED if is_current else 0]:
             row, seat = divmod(int(place), results.games.seats)
             result = {0: "lost", 1: "won"}.get(results.games.scores[row, seat], "drew")
             result = "forfeited" if results.games.culprit[row] == seat + 1 else result

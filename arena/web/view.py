@@ -1,4 +1,4 @@
-"""What a site knows of a run while it is played."""
+"""The view is what a site knows of a run while it is played."""
 
 import multiprocessing
 import threading
@@ -18,13 +18,16 @@ from arena.web.scoreboard import Scoreboard, keep_scoring
 
 _RECENT_GAMES = 50
 _LEAST_REST = 0.5
-"""Seconds between two fits."""
+"""At least this many seconds pass between two fits of the ratings."""
 _GAMES_A_SECOND_OF_REST = 5000
-"""A fit gets little of the processor during play, and a large run's standings move slowly."""
+"""The pause between fits grows by a second for this many games, since a large run's standings move slowly."""
 
 
 class View:
-    """A spectator. The runner's thread writes to it, and the server's threads read."""
+    """The view is the site's `Spectator`.
+
+    The runner's thread writes to it, and the server's threads read it.
+    """
 
     def __init__(self, *, stays_open: bool) -> None:
         self.stays_open = stays_open
@@ -62,7 +65,10 @@ class View:
         return board.estimates if (board := self._rescore()) else None
 
     def game(self, wanted: int | None, after: int | None) -> Record | None:
-        """The `wanted` one if it is known, or else the latest but `after`. One under way has no scores."""
+        """Return the game with the id `wanted` if it is recent, or else the latest whose id is not `after`.
+
+        A game that is still under way has no scores.
+        """
         games = {record.job.id: record for record in list(self._recent)}
         games |= {
             job.id: Record(job, moves, [], (), "") for job, moves in map(astuple, self._under_way.values())
@@ -82,7 +88,7 @@ class View:
             time.sleep(max(self._next_fit - time.monotonic(), 0))
 
     def _rescore(self) -> Scoreboard | None:
-        """The scoreboard of all that has been seen, unless it cannot be had."""
+        """Return the scoreboard of all the games seen so far, or None if it could not be worked out."""
         with self._scoring:
             if self._changed.is_set():
                 self._changed.clear()

@@ -6,9 +6,10 @@ from dataclasses import replace
 import pytest
 
 from arena.analysis.standings import compute_standings
-from arena.competitions.comparison.answer import compute_comparison
-from arena.competitions.sweep.answer import compute_curve
+from arena.competitions.comparison.verdict import compute_verdict
+from arena.competitions.sweep.curve import compute_curve
 from arena.model import Sprt, Sweep
+from arena.model.kinds import Comparison
 from arena.store.results import load_results
 from stored_runs import by_strength, record, round_robin, stored
 
@@ -21,8 +22,9 @@ def compared(folder, pairs, **test):
             record(2 * number - 1, (0, 1), (first, 1 - first), round=number),
             record(2 * number, (1, 0), (1 - second, second), round=number),
         ]
-    return compute_comparison(
-        load_results(stored(folder, ["new", "old"], records, sprt=Sprt(**test))), Sprt(**test)
+    return compute_verdict(
+        load_results(stored(folder, ["new", "old"], records, kind=Comparison(test=Sprt(**test)))),
+        Sprt(**test),
     )
 
 
@@ -77,8 +79,8 @@ def with_a_forfeit(folder, end, *, engine=0, round=1, timed=True):
             record(2 * number - 1, (0, 1), scores, round=number, **fault),
             record(2 * number, (1, 0), (0, 1), round=number),
         ]
-    results = load_results(stored(folder, ["new", "old"], records, sprt=Sprt()))
-    return compute_comparison(results, Sprt(), timed=timed).answer
+    results = load_results(stored(folder, ["new", "old"], records, kind=Comparison()))
+    return compute_verdict(results, Sprt(), timed=timed).answer
 
 
 @pytest.mark.parametrize(
@@ -115,7 +117,7 @@ def swept(folder, key, values, elos, rounds=150, **rating):
     names = [f"bot{index}" for index in range(len(elos))]
     records = round_robin(len(elos), rounds, by_strength(elos))
     sweep = Sweep(name="bot", key=key, values=tuple(map(str, values)))
-    results = load_results(stored(folder, names, records, sweep=sweep))
+    results = load_results(stored(folder, names, records, kind=sweep))
     return compute_curve(results, compute_standings(results, **rating), sweep)
 
 

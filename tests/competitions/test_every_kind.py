@@ -5,11 +5,12 @@ import shutil
 import signal
 import subprocess
 from pathlib import Path
+from typing import get_args
 
 import pytest
 
 from arena import load
-from arena.competitions import KINDS, kind_of
+from arena.model.kinds import Kind
 from arena.store.reader import RunReader
 from contest_site import LEFT, RIGHT, checked, invite, site
 from support import ARENA, ROOT, arena, exported, games_stored, program, started, wait_until
@@ -48,10 +49,10 @@ KIND_OF = {
     "gauntlet": "Gauntlet",
     "adaptive": "Adaptive",
     "knockout": "Knockout",
-    "comparison": "SequentialTest",
-    "sweep": "RoundRobinSweep",
-    "gauntlet sweep": "GauntletSweep",
-    "adaptive sweep": "AdaptiveSweep",
+    "comparison": "Comparison",
+    "sweep": "Sweep",
+    "gauntlet sweep": "Sweep",
+    "adaptive sweep": "Sweep",
     "tuning": "Tuning",
     "tracking": "Track",
     "marking": "Marking",
@@ -153,9 +154,12 @@ def test_the_games_and_the_answer_are_the_same_however_it_is_played(kind, tmp_pa
     assert outcome(tmp_path / "cluster", kind, ON_A_CLUSTER) == expected
     assert outcome(tmp_path / "killed", kind, HERE, kill=True) == expected
     with RunReader(tmp_path / "here/run") as reader:
-        assert kind_of(reader.tournament).__name__ == KIND_OF[kind]
+        stored = reader.tournament.kind
+    assert type(stored).__name__ == KIND_OF[kind]
+    if kind.endswith("sweep"):
+        assert stored.schedule == (kind.removesuffix("sweep").strip() or "roundrobin")
 
 
 def test_no_kind_is_left_out():
-    assert set(KIND_OF.values()) == {kind.__name__ for kind in KINDS}
+    assert set(KIND_OF.values()) == {kind.__name__ for kind in get_args(Kind)}
     assert KIND_OF.keys() == WAYS_TO_PLAY.keys()

@@ -8,7 +8,7 @@ from random import Random
 
 import pytest
 
-from arena.competitions.marking.play import _bars
+from arena.competitions.marking.plan import _bars
 from arena.errors import InputError
 from arena.stats.bars import is_clear
 from entering import write

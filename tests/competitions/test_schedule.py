@@ -10,8 +10,8 @@ from arena.model import Conditions, Stage, Tournament
 
 
 def jobs(seats, *stages, kind="roundrobin", span=1):
-    tournament = Tournament(conditions=Conditions(seed=3), engines=(), games=0, schedule=kind, stages=stages)
-    schedule = Schedule(tournament, seats, gauntlet=tournament.schedule == "gauntlet")
+    tournament = Tournament(conditions=Conditions(seed=3), engines=(), games=0, stages=stages)
+    schedule = Schedule(tournament, seats, gauntlet=kind == "gauntlet")
     found = [job for block in schedule.blocks(rounds_at_once=lambda *_: span) for job in block]
     assert sorted(job.id for job in found) == list(range(1, schedule.last_id + 1))
     return sorted(found, key=lambda job: job.id)

@@ -58,7 +58,7 @@ def test_games_that_a_kill_lost_are_played_again():
 
     api.tune("bot.py", "Care", games=200, seed=1, out="run", no_report=True, quiet=True)
     alter(Path("run"), "DELETE FROM games WHERE id > 150 OR id IN (101, 120)")
-    alter(Path("run"), "UPDATE run SET tournament = json_set(tournament, '$.details.tests', json('[]'))")
+    alter(Path("run"), "UPDATE run SET tournament = json_set(tournament, '$.kind.checks', json('[]'))")
     alter(Path("run"), "DELETE FROM engines WHERE id = (SELECT max(id) FROM engines)")
     arena("resume", "run", "--no-report")
     games = exported("run")
@@ -115,7 +115,7 @@ def test_a_run_whose_rounds_follow_its_ids_has_the_same_answer():
         run = api.tune("bot.py", "Care", games=games, seed=1, elo1=300, out="run", no_report=True, quiet=True)
     answer = run.answer
     alter(Path("run"), "UPDATE games SET round = (id + 1) / 2")
-    offsets = "'$.details.tests[0].round_offset', '$.details.tests[1].round_offset'"
+    offsets = "'$.kind.checks[0].round_offset', '$.kind.checks[1].round_offset'"
     alter(Path("run"), f"UPDATE run SET tournament = json_remove(tournament, {offsets})")
     assert api.load("run").answer == answer
 

@@ -10,12 +10,12 @@ from arena.analysis.answer import Answer
 from arena.analysis.standings import compute_standings
 from arena.bots.find.finding import find_bots
 from arena.bots.ladder import RATINGS, RUNGS
-from arena.competitions import competition_of
-from arena.competitions.round_robin import RoundRobin
+from arena.competitions import presenter_of
+from arena.competitions.round_robin import RoundsPlanner
 from arena.games import load_game, replay
 from arena.model import Conditions, Limit
 from arena.runner.tournament import plan
-from arena.settings.options import load_settings
+from arena.settings.options import SCHEDULES, load_settings
 from arena.settings.values import limit_values
 from arena.store.results import load_results
 from entering import as_engine, found
@@ -27,7 +27,7 @@ NAMES = list(RATINGS["connect4"])
 
 
 def field(*engines, game="connect4", **options):
-    settings = RoundRobin.prepared(load_settings(None, {"engines": engines, "game": game, **options}))
+    settings = RoundsPlanner.prepare(load_settings(None, {"engines": engines, "game": game, **options}))
     return [bot.name for bot in find_bots(settings).bots], settings.schedule
 
 
@@ -70,7 +70,7 @@ def test_a_rung_keeps_its_limit_unless_it_is_given_its_own():
 def placed(folder, wins, game="connect4", schedule="gauntlet"):
     """After a gauntlet in which `bot` won so many of 20 games against each rung, from the lowest."""
     conditions = Conditions(game=game)
-    bot, *rungs = RoundRobin.prepared(load_settings(None, {"engines": ["bot=mcts"], "game": game})).engines
+    bot, *rungs = RoundsPlanner.prepare(load_settings(None, {"engines": ["bot=mcts"], "game": game})).engines
     engines = tuple(map(as_engine, found([structs.replace(bot, limit=Limit(depth=3)), *rungs]).bots))
     ids = count(1)
     records = [
@@ -81,9 +81,9 @@ def placed(folder, wins, game="connect4", schedule="gauntlet"):
     ]
     records = [structs.replace(each, scores=tuple(map(float, each.scores))) for each in records]
     results = load_results(
-        stored(folder, [], records, engines=engines, conditions=conditions, schedule=schedule)
+        stored(folder, [], records, engines=engines, conditions=conditions, kind=SCHEDULES[schedule])
     )
-    return competition_of(results.tournament).answer(results, compute_standings(results))
+    return presenter_of(results.tournament).answer(results, compute_standings(results))
 
 
 @pytest.mark.parametrize(

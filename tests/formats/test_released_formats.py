@@ -13,6 +13,9 @@ import pytest
 
 from arena import load
 from arena.store.inbox import Inbox
+from arena.store.reader import RunReader
+from arena.store.schema import FORMAT
+from arena.store.writer import RunWriter
 from support import arena, exported, program
 
 HERE = Path(__file__).parent
@@ -37,8 +40,8 @@ def test_every_game_and_rating_is_as_it_was(name, tmp_path):
     assert with_only_the_fields_of(games, map(json.loads, lines)) == games
     run = load(tmp_path)
     assert len(run.moves) == sum(len(game["moves"]) for game in games)
-    [pool] = json.loads((HERE / name / "ratings.json").read_text())["pools"]
-    ratings = {player["name"]: player["elo"] for player in pool["players"]}
+    pools = json.loads((HERE / name / "ratings.json").read_text())["pools"]
+    ratings = {player["name"]: player["elo"] for pool in pools for player in pool["players"]}
     assert dict(zip(run.standings["name"], run.standings["elo"], strict=True)) == pytest.approx(
         ratings, abs=0.1
     )
@@ -64,8 +67,38 @@ def test_talk_is_shown_and_the_run_goes_on(tmp_path):
     assert with_only_the_fields_of(games, longer[:6]) == games
 
 
-def test_a_knockout_keeps_its_winner(tmp_path):
-    copied("2/knockout", tmp_path)
+@pytest.mark.parametrize("name", [name for name in RUNS if (HERE / name / "answer.json").exists()])
+def test_a_run_keeps_its_answer_before_and_after_its_first_write(name, tmp_path):
+    copied(name, tmp_path)
+    answer = json.loads((HERE / name / "answer.json").read_text())
+    assert load(tmp_path).answer == answer
+    with RunWriter.open(tmp_path) as writer:
+        writer.update(writer.tournament)
+    with RunReader(tmp_path) as reader:
+        assert reader.format == FORMAT
+    assert load(tmp_path).answer == answer
+
+
+def test_an_adaptive_sweep_goes_on_as_one(tmp_path):
+    games = copied("3/sweep", tmp_path)
+    assert "doubling of nodes" in arena("resume", tmp_path, "--games", 8).stdout
+    assert with_only_the_fields_of(games, exported(tmp_path)[:12]) == games
+    assert 'schedule = "adaptive"' in (tmp_path / "tournament.toml").read_text()
+
+
+def test_a_contest_of_format_3_keeps_its_people_and_uploads(tmp_path):
+    program("bwrap")
+    games = copied("3/contest", tmp_path)
+    arena("resume", tmp_path, "--no-report")
+    assert with_only_the_fields_of(games, exported(tmp_path)) == games
+    inbox = Inbox(tmp_path)
+    assert inbox.owner("59bb70149844b758d422c7347e125de0d0289e34") == "Ann"
+    assert len(inbox.of_person("Ann")) == 2
+
+
+@pytest.mark.parametrize("name", ["2/knockout", "3/knockout"])
+def test_a_knockout_keeps_its_winner(name, tmp_path):
+    copied(name, tmp_path)
     assert "greedy wins the knockout" in arena("resume", tmp_path, "--no-report").stdout
 
 
@@ -75,9 +108,10 @@ def test_a_track_keeps_its_checkpoint(tmp_path):
     assert (checkpoint["step"], round(checkpoint["elo"]), checkpoint["games"]) == (1000, 804, 12)
 
 
-def test_marks_are_as_they_were(tmp_path):
+@pytest.mark.parametrize("name", ["2/marks", "3/marks"])
+def test_marks_are_as_they_were(name, tmp_path):
     program("bwrap")
-    games = copied("2/marks", tmp_path)
+    games = copied(name, tmp_path)
     before = (tmp_path / "marks.csv").read_text()
     (tmp_path / "marks.csv").unlink()
     arena("resume", tmp_path, "--no-report")

@@ -16,6 +16,7 @@ from arena.analysis.standings import compute_standings
 from arena.analysis.survey import MoveTimes
 from arena.model import Sprt, Stage, Sweep
 from arena.model.grade import Grade
+from arena.model.kinds import Comparison
 from arena.report.charts import draw_charts
 from arena.report.contents import gather
 from arena.report.page import render_page
@@ -51,7 +52,7 @@ def test_the_finding_claims_no_more_than_the_games_show(outcome, headline, tmp_p
 )
 def test_a_comparison_opens_with_its_verdict(rounds, headline, support, tmp_path):
     games = round_robin(2, rounds, by_strength([9000, 0]))
-    finding = contents_of(stored(tmp_path, ["v2: x", "v1"], games, sprt=Sprt())).finding
+    finding = contents_of(stored(tmp_path, ["v2: x", "v1"], games, kind=Comparison())).finding
     assert finding.headline == headline
     assert finding.support.startswith(support)
 

@@ -6,11 +6,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec import structs
 
-from arena.cli.options import PLAY, settings_from, settings_options
+from arena.cli.options import settings_from, settings_options
 from arena.cli.run import compare_command, mark_command, run_command
 from arena.errors import InputError
 from arena.model import Conditions, Limit
 from arena.settings.options import Settings, load_settings
+from arena.settings.scopes import PLAY
 
 
 def load(folder, text, **given):
@@ -38,7 +39,7 @@ def test_every_setting_is_an_option():
     commands = [run_command, compare_command]
     options = {option.name for command in commands for option in command.params}
     options |= {option.name for option in mark_command.params} & set(Settings.__struct_fields__)
-    assert options ^ set(Settings.__struct_fields__) == {"config", "as_json", "details", "spectator", "sweep"}
+    assert options ^ set(Settings.__struct_fields__) == {"config", "as_json", "chosen_kind", "sweep"}
 
 
 def test_the_command_line_overrides_the_file(tmp_path):

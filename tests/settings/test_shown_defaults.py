@@ -9,8 +9,10 @@ from click.testing import CliRunner
 from msgspec import structs
 
 from arena.cli import main
+from arena.competitions import planner_of
 from arena.competitions.openings import resolve_openings
 from arena.games import load_game
+from arena.model.kinds import TestedKind
 from arena.model.roles import Opponent
 from arena.runner import session
 from arena.store.reader import RunReader
@@ -76,8 +78,14 @@ def test_help_shows_what_is_stored(name, tmp_path, monkeypatch):
         CliRunner().invoke(command_named(name), ARGUMENTS[name], catch_exceptions=False)
     with RunReader(Path("run")) as reader:
         run = reader.tournament
-    stored = structs.asdict(run.conditions) | (structs.asdict(run.sprt) if run.sprt else {})
-    stored |= {"games": run.games, "schedule": run.schedule, "openings": run.openings}
+    stored = structs.asdict(run.conditions) | (
+        structs.asdict(run.kind.test) if isinstance(run.kind, TestedKind) else {}
+    )
+    stored |= {
+        "games": run.games,
+        "schedule": planner_of(run).own_settings().get("schedule", "roundrobin"),
+        "openings": run.openings,
+    }
     stored["movetime"] = next((each.limit.movetime for each in run.engines if not each.bundled), None)
     stored["points"] = [each.role.points for each in run.engines if isinstance(each.role, Opponent)]
     meanings = {

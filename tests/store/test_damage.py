@@ -75,7 +75,7 @@ def test_format_1_is_migrated_by_its_first_write_and_never_by_reading(tmp_path):
     with RunWriter.open(tmp_path) as run:
         run.update(run.tournament)
     with closing(sqlite3.connect(tmp_path / "games.sqlite")) as connection:
-        assert connection.execute("PRAGMA user_version").fetchall() == [(3,)]
+        assert connection.execute("PRAGMA user_version").fetchall() == [(4,)]
     assert (everything(tmp_path), arena("rate", tmp_path, "--json").stdout) == (whole, ratings)
 
 

@@ -152,7 +152,7 @@ except ArenaError as error:
 @pytest.mark.parametrize(
     ("harm", "message"),
     [
-        ("PRAGMA user_version = 4", "has format 4"),
+        ("PRAGMA user_version = 5", "has format 5"),
         ("PRAGMA application_id = 0", "not the database of a run"),
         ("UPDATE run SET tournament = '{}'", "settings are invalid"),
         ("DELETE FROM run", "settings are invalid"),

@@ -1,4 +1,4 @@
-"""The forfeited games of a comparison, and whether they fail the new engine."""
+"""This module counts a comparison's forfeited games, and says whether they fail the new engine."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from arena.text import counted
 
 @dataclass(frozen=True, kw_only=True)
 class Forfeits:
-    """Engine 0 is the new one, and engine 1 the old."""
+    """These are the forfeits in a comparison, in which engine 0 is the new one and engine 1 the old."""
 
     games: int
     by_engine: tuple[Counter[str], Counter[str]]
@@ -20,20 +20,20 @@ class Forfeits:
     sound_games: int
     """How many games are in pairs in which the old engine forfeited neither."""
     sound_points: float
-    """What the new engine scored in those."""
+    """How many points the new engine scored in the `sound_games`."""
 
     def show_a_fault(self, *, timed: bool) -> bool:
         """Whether the new engine is at fault. A busy machine can make it late, but cannot make it hang."""
         return any(end != "time" or not timed for end in self.by_engine[0])
 
     def tally(self, engine: int) -> str:
-        """Such as `4 of 72 games (3 crash, 1 time)`."""
+        """Count an engine's forfeits in words, such as `4 of 72 games (3 crash, 1 time)`."""
         ends = self.by_engine[engine]
         kinds = ", ".join(f"{count:,} {end}" for end, count in sorted(ends.items()))
         return f"{ends.total():,} of {counted(self.games, 'game')} ({kinds})"
 
     def gift(self, new: str, old: str) -> str:
-        """A sentence on what the new engine owes to the old one's forfeits."""
+        """Return a sentence on what the new engine owes to the old one's forfeits."""
         given = f"{old} forfeited {self.tally(1)}, and each counts as a win for {new}"
         if not self.sound_games:
             return f"{given}; every pair of games has one, so the result rests on them."

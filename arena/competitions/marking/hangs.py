@@ -1,4 +1,4 @@
-"""Giving up on a bot that keeps hanging, at the same game however and wherever the games are played."""
+"""A marking gives up on a bot that keeps hanging, at the same game however and wherever it is played."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
@@ -13,7 +13,7 @@ from arena.referee.hanging import MOST_HANGS, MOST_LATE_IN_A_ROW, is_hang
 
 @dataclass
 class _Series:
-    """One bot's games against one opponent. A game's place counts from 0, by round and then by seating."""
+    """A series is one bot's games against one opponent. Their places count from 0, by round and then seat."""
 
     settled: set[int] = field(default_factory=set)
     next_place: int = 0
@@ -26,7 +26,7 @@ class _Series:
 
 
 class HangLimit:
-    """Forfeits a bot's remaining games against an opponent once it has hung in a few of them.
+    """This limit forfeits a bot's remaining games against an opponent once it has hung in a few of them.
 
     Games are settled in the order of the schedule, so that one which a second worker played ahead of the last
     hang is forfeited as well. Each opponent has its own count, so no result depends on who else is entered.
@@ -39,11 +39,11 @@ class HangLimit:
             self._count(record)
 
     def forfeits(self, block: Block) -> list[Record]:
-        """The block's games as forfeits if their bot has been given up on, and otherwise none."""
+        """Return the block's games as forfeits if their bot has been given up on, and otherwise none."""
         cause = self._series_of(block[0]).cause
         return [self._forfeit(job, cause) for job in block] if cause else []
 
-    def settled(self, records: Iterable[Record]) -> list[Record]:
+    def settle(self, records: Iterable[Record]) -> list[Record]:
         """Take in games that have ended, and return those whose results are now final."""
         final = []
         for record in records:

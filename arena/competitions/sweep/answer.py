@@ -1,171 +1,19 @@
-"""What a sweep has shown: a rating for each value, and how fast it rises."""
+"""A sweep's answer is a curve of rating against value."""
 
-import math
-import re
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
-import numpy as np
+from arena.analysis.answer import Answer
+from arena.competitions.presenter import FixedLengthPresenter
+from arena.model import Sweep
 
-from arena.analysis.answer import Answer, Plot, Series
-from arena.analysis.standings import Player, Pool, Standings
-from arena.model import Engine, Sweep
-from arena.model.roles import Swept
-from arena.stats.games import Floats
-from arena.stats.ratings import fit_trend
-from arena.store.results import Results
-from arena.text import printable
-
-_BUDGET = re.compile(
-    r"(max|num|n|move|think)?[ _-]?"
-    r"(tc|time|nodes|sims|simulations|playouts|rollouts|iterations|visits|budget|threads|hash)([ _-]?ms)?",
-    re.IGNORECASE,
-)
-_MOVES_A_GAME = 20
-"""Turns a clock into one number. Clocks that keep their proportions give the same slope for any value."""
+if TYPE_CHECKING:
+    from arena.analysis.standings import Standings
+    from arena.store.results import Results
 
 
-@dataclass(frozen=True)
-class Point:
-    value: str
-    """As the user wrote it."""
-    number: float | None
-    """Where it goes on an axis; None for every point unless all the values are different numbers."""
-    player: Player
+class SweepPresenter(FixedLengthPresenter[Sweep]):
+    def answer(self, results: "Results", standings: "Standings") -> Answer | None:
+        from arena.competitions.sweep.curve import compute_curve
 
-
-@dataclass(frozen=True, kw_only=True)
-class Curve:
-    name: str
-    key: str
-    points: tuple[Point, ...]
-    """By number, or else as given."""
-    is_budget: bool
-    """Whether the numbers are amounts of work, which belong on a logarithmic axis."""
-    slope: float | None
-    """Elo per doubling of a budget, or per ply of depth, through the points that are not rough."""
-    slope_margin: float | None
-    """Half the width of its 95% interval."""
-    sentence: str
-
-    @property
-    def answer(self) -> Answer:
-        key, players = printable(self.key, 40), [point.player for point in self.points]
-        ordered = self.points[0].number is not None
-        x = [point.number or 0.0 for point in self.points] if ordered else [*map(float, range(len(players)))]
-        x = [*map(math.log2, x)] if self.is_budget else x
-        elo, rough = [each.elo for each in players], [each.rough for each in players]
-        caption = "Elo at each value, with its 95% interval."
-        caption += " An open dot is rough: the games are too one-sided." * any(rough)
-        style = "joined" if ordered and self.slope is None else "dots"
-        series = [Series(x, elo, style, "", [each.interval for each in players], rough)]
-        if self.slope is not None:
-            firm = np.array([x, elo])[:, ~np.array(rough)]
-            ends, (middle, level) = firm[0, [0, -1]], firm.mean(axis=1)
-            label = f"{round(self.slope):+d} Elo a {'doubling' if self.is_budget else 'ply'}"
-            series.append(
-                Series(ends.tolist(), (level + self.slope * (ends - middle)).tolist(), "fit", label)
-            )
-        plot = Plot(
-            "sweep",
-            f"{printable(self.name, 40)}: rating against {key}",
-            caption,
-            f"{key}, on a logarithmic scale" if self.is_budget else key,
-            "Elo",
-            series,
-            [(at, point.value) for at, point in zip(x, self.points, strict=True)],
-        )
-        return Answer(self.sentence, plots=(plot,))
-
-
-def compute_curve(results: Results, standings: Standings, sweep: Sweep) -> Curve | None:
-    """None unless two or more of its values are rated together."""
-    if (run := results.tournament) is None or not standings.pools:
-        return None
-    key, pool = sweep.key, standings.pools[0]
-    players = {player.name: player for player in pool.players}
-    points = [
-        Point(engine.role.value, _number(key, engine.role.value, engine), players[name])
-        for engine in run.engines
-        if isinstance(engine.role, Swept) and (name := results.names[engine.id]) in players
-    ]
-    if len(points) < 2:
-        return None
-    numbers = {point.number for point in points if point.number is not None}
-    if len(numbers) == len(points):
-        points.sort(key=lambda point: point.number or 0)
-    else:
-        points, numbers = [replace(point, number=None) for point in points], set()
-    is_budget = min(numbers, default=0) > 0 and bool(_BUDGET.fullmatch(key.removeprefix("option.")))
-    curve = Curve(
-        name=sweep.name,
-        key=key,
-        points=tuple(points),
-        is_budget=is_budget,
-        slope=None,
-        slope_margin=None,
-        sentence="",
-    )
-    concluded = _with_slope if is_budget or (numbers and key == "depth") else _with_best_value
-    return concluded(curve, results, pool)
-
-
-def _number(key: str, value: str, engine: Engine) -> float | None:
-    if key == "tc":
-        return (engine.limit.bank + _MOVES_A_GAME * engine.limit.increment) / 1000
-    with suppress(ValueError):
-        if math.isfinite(number := float(value)):
-            return number
-    return None
-
-
-def _with_best_value(curve: Curve, results: Results, pool: Pool) -> Curve:
-    name, key = printable(curve.name, 80), printable(curve.key, 80)
-    best, second = sorted(curve.points, key=lambda point: -point.player.elo)[:2]
-    if best.player.rank == second.player.rank:
-        return replace(curve, sentence=f"No one value of {key} is rated highest for {name}.")
-    sentence = f"{name} is rated highest at {key}={printable(best.value, 80)}"
-    gap, margin = _line_through([second, best], np.arange(2.0), results, pool)
-    if margin is None:
-        return replace(
-            curve, sentence=f"{sentence}, but the games give no interval to show how sure that is."
-        )
-    lead = f"{round(gap)} Elo above {key}={printable(second.value, 80)} ({_interval(gap, margin)})"
-    return replace(curve, sentence=f"{sentence}, {lead}{', which may be chance' if gap < margin else ''}.")
-
-
-def _with_slope(curve: Curve, results: Results, pool: Pool) -> Curve:
-    unit = f"doubling of {printable(curve.key, 80)}" if curve.is_budget else "ply of depth"
-    firm = [point for point in curve.points if not point.player.rough]
-    if len(firm) < 2:
-        advice = f"The games are too one-sided to give the Elo per {unit}: try closer values or more games."
-        return replace(curve, sentence=advice)
-    numbers = np.array([point.number for point in firm], dtype=np.float64)
-    slope, margin = _line_through(firm, np.log2(numbers) if curve.is_budget else numbers, results, pool)
-    sentence = (
-        f"Each {unit} is worth {round(slope):+d} Elo to {printable(curve.name, 80)} "
-        f"({_interval(slope, margin)}), "
-        f"on average from {printable(firm[0].value, 80)} to {printable(firm[-1].value, 80)}"
-        f"{', leaving out rough ratings' if len(firm) < len(curve.points) else ''}."
-    )
-    return replace(curve, slope=slope, slope_margin=margin, sentence=sentence)
-
-
-def _line_through(
-    points: list[Point], positions: Floats, results: Results, pool: Pool
-) -> tuple[float, float | None]:
-    """The slope, and its margin if every point has an interval."""
-    rated = np.sort([results.names.index(player.name) for player in pool.players])
-    games = results.games.where(np.asarray(np.isin(results.games.players, rated).all(axis=1)))
-    games = replace(games, players=np.searchsorted(rated, games.players))
-    members = np.searchsorted(rated, [results.names.index(point.player.name) for point in points])
-    anchors = {int(rated.searchsorted(results.names.index(name))): elo for name, elo in pool.anchors.items()}
-    slope, margin = fit_trend(games, len(rated), members, positions, anchors)
-    measured = all(point.player.interval or point.player.name in pool.anchors for point in points)
-    return slope, margin if measured and not math.isnan(margin) else None
-
-
-def _interval(value: float, margin: float | None) -> str:
-    if margin is None:
-        return "no interval"
-    return f"95% interval {round(value - margin):+d} to {round(value + margin):+d}"
+        curve = compute_curve(results, standings, self.kind)
+        return curve.answer if curve else None

@@ -1,12 +1,16 @@
-"""One engine at several values of a limit or an option, under any schedule."""
+"""A sweep enters one engine at each value, and then plays as a round robin, gauntlet or adaptive run does."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
+from dataclasses import replace
 
 from msgspec import structs
 
 from arena.bots import find_bots
-from arena.competitions.adaptive import Adaptive
-from arena.competitions.round_robin import Gauntlet, RoundRobin
+from arena.competitions import adaptive
+from arena.competitions.open_run import OpenRun
+from arena.competitions.planner import Planner
+from arena.competitions.round_robin import RoundsPlanner
+from arena.competitions.scheduler import Scheduler
 from arena.errors import InputError
 from arena.model import Engine, Sweep, Tournament
 from arena.model.roles import Swept
@@ -16,25 +20,21 @@ from arena.settings.secret_signs import is_secret
 from arena.settings.sweep import format_sweep, swept_entries, unswept
 from arena.text import counted, quoted
 
-if TYPE_CHECKING:
-    from arena.analysis.answer import Answer
-    from arena.analysis.standings import Standings
-    from arena.store.results import Results
+
+def make_scheduler(run: OpenRun) -> Scheduler[Sweep]:
+    kind = run.tournament.kind
+    assert isinstance(kind, Sweep)
+    return adaptive.AdaptiveScheduler(run) if kind.schedule == "adaptive" else Scheduler(run)
 
 
-class RoundRobinSweep(RoundRobin):
-    title = "Sweep"
-    command = "sweep"
-
+class SweepPlanner(Planner[Sweep]):
     @classmethod
-    def fits(cls, run: Settings | Tournament) -> bool:
-        return bool(run.sweep) and super().fits(run)
-
-    @classmethod
-    def prepared(cls, settings: Settings) -> Settings:
-        """With the first engine entered once for each value."""
+    def prepare(cls, settings: Settings) -> Settings:
+        """Enter the first engine once for each of the sweep's values."""
         if not (settings.engines and settings.sweep):
             raise InputError("a sweep needs an engine. For example: arena sweep mcts nodes=100,200,400")
+        if settings.schedule == "adaptive":
+            replace(adaptive.COMPETITION, title="Sweep").require_seats(settings.load_game())
         if any(is_secret(settings.sweep.key, value) for value in settings.sweep.values):
             raise InputError(
                 f"a sweep shows its values, and those of {quoted(settings.sweep.key)} look like keys. Pass "
@@ -56,31 +56,28 @@ class RoundRobinSweep(RoundRobin):
         )
         return structs.replace(settings, sweep=sweep, engines=(*swept, *opponents))
 
-    def answer(self, results: "Results", standings: "Standings") -> "Answer | None":
-        from arena.competitions.sweep.answer import compute_curve
+    def begin(self) -> Tournament:
+        return self._rounds.begin()
 
-        curve = compute_curve(results, standings, self._sweep)
-        return curve.answer if curve else None
+    def lengthen(self, games: int) -> Tournament:
+        return self._rounds.lengthen(games)
+
+    def take_in(self, newcomers: Sequence[Engine]) -> Tournament:
+        return self._rounds.take_in(newcomers)
+
+    def needs(self, entrant: int) -> bool:
+        return self.kind.first_plays_all and self.run.engines[entrant].role == Swept(self.kind.values[0])
 
     def own_settings(self) -> dict[str, object]:
-        return {"sweep": format_sweep(self._sweep)}
+        return {"schedule": self.kind.schedule, "sweep": format_sweep(self.kind)}
 
-    def as_entered(self, entries: list[tuple[Engine, Entry]]) -> list[tuple[Engine, Entry]]:
+    def undo_prepare(self, entries: list[tuple[Engine, Entry]]) -> list[tuple[Engine, Entry]]:
         swept = [(engine, entry) for engine, entry in entries if isinstance(engine.role, Swept)]
         others = [pair for pair in entries if pair not in swept]
-        return [(engine, unswept(entry, self._sweep)) for engine, entry in swept[:1]] + others
+        return [(engine, unswept(entry, self.kind)) for engine, entry in swept[:1]] + others
 
     @property
-    def _sweep(self) -> Sweep:
-        assert self.run.sweep
-        return self.run.sweep
-
-
-class GauntletSweep(RoundRobinSweep, Gauntlet):
-    def needs(self, engine: int) -> bool:
-        role = self.run.engines[engine].role
-        return role == Swept(self._sweep.values[0])
-
-
-class AdaptiveSweep(RoundRobinSweep, Adaptive):
-    pass
+    def _rounds(self) -> RoundsPlanner[Sweep]:
+        """The planner that schedules the games of the sweep's entrants."""
+        is_adaptive = self.kind.schedule == "adaptive"
+        return adaptive.AdaptivePlanner(self.run) if is_adaptive else RoundsPlanner(self.run)

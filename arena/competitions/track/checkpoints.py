@@ -1,4 +1,4 @@
-"""Giving each checkpoint of a training run its step and its name."""
+"""This module gives each checkpoint of a training run its step and its name."""
 
 import re
 from collections import Counter
@@ -19,7 +19,10 @@ from arena.text import printable, quoted
 def checkpoint_entries(
     settings: Settings, games: int, entrants: Sequence[Engine], played: Counter[int]
 ) -> tuple[Entry, ...]:
-    """The command's entries, each as a checkpoint. One among `entrants` keeps its step and name."""
+    """Return the command's entries as checkpoints.
+
+    One that is already among `entrants` keeps its step and name.
+    """
     steps = {each.id: each.role.step for each in entrants if isinstance(each.role, Checkpoint)}
     unclaimed = [engine for engine in reversed(entrants) if engine.id in steps]
     names, last_step = {*RUNGS, *(engine.name for engine in entrants)}, max(steps.values(), default=0)

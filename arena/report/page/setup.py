@@ -1,4 +1,4 @@
-"""How the games were played, in a reader's words."""
+"""This module tells a report's reader how the games were played."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -6,7 +6,7 @@ from itertools import zip_longest
 from pathlib import PurePath
 from typing import NamedTuple
 
-from arena.competitions import competition_of
+from arena.competitions import competition_of, presenter_of
 from arena.competitions.repeat import repeat_command
 from arena.games.specs import GAMES
 from arena.model import Engine, Tournament
@@ -16,7 +16,7 @@ from arena.text import counted
 
 
 class Origin(NamedTuple):
-    """A run folder or a file of results."""
+    """An origin is one run folder or file of results that the report's games come from."""
 
     name: str
     games: int
@@ -33,25 +33,27 @@ class Failure(NamedTuple):
 class Entrant(NamedTuple):
     name: str
     engine: Engine | None
-    """None for one known only from a file of results."""
+    """The engine's stored details, or None if it is known only from a file of results."""
     limit: str
     version: str
 
 
 def title(contents: Contents) -> list[str]:
-    """The game, the kind of run and its date, as far as they are known."""
+    """Return the parts of the page's title: the game, the kind of run and its date, as far as they are
+    known.
+    """
     game, colon, options = contents.results.game.partition(":")
     parts = [
         (GAMES[game].title if game in GAMES else game)
         + (f" ({options})" if colon and len(options) < 30 else "")
     ]
     if run := contents.results.tournament:
-        parts += [competition_of(run).title, run.created[:10]]
+        parts += [competition_of(run.kind).title, run.created[:10]]
     return [part for part in parts if part] or ["Results"]
 
 
 def figures(contents: Contents) -> list[tuple[str, str]]:
-    """The few that go with the finding."""
+    """Return the few figures that stand beside the report's finding, each with its label."""
     breakdown, standings = contents.breakdown, contents.standings
     if not breakdown.games:
         return []
@@ -63,7 +65,10 @@ def figures(contents: Contents) -> list[tuple[str, str]]:
 
 
 def failures(contents: Contents, forfeits: Mapping[int, Sequence[int]]) -> list[Failure]:
-    """Who did not play or forfeited. `forfeits` has, by place, the numbers of such games in the page."""
+    """List the bots that forfeited games or could not play.
+
+    `forfeits` maps an engine's place in the standings to the numbers of its forfeited games in the page.
+    """
     found = []
     for place, player in sorted(enumerate(contents.breakdown.players), key=lambda pair: -pair[1].forfeits):
         if player.forfeits:
@@ -85,7 +90,7 @@ def origins(contents: Contents) -> list[Origin]:
             games=len(source.rows),
             settings=list(_settings(source.tournament, contents.anonymous)) if source.tournament else [],
             command=repeat_command(source.tournament)
-            if source.tournament and competition_of(source.tournament).repeatable and not contents.anonymous
+            if source.tournament and competition_of(source.tournament.kind).command and not contents.anonymous
             else "",
         )
         for number, source in enumerate(contents.results.sources, 1)
@@ -93,7 +98,7 @@ def origins(contents: Contents) -> list[Origin]:
 
 
 def entrants(contents: Contents) -> list[Entrant]:
-    """In the order of the standings; none if nothing is known of any."""
+    """List the engines in the order of the standings, or none if no engine's details or version are known."""
     results = contents.results
     engines = {
         results.names[index]: engine
@@ -111,8 +116,8 @@ def entrants(contents: Contents) -> list[Entrant]:
 def _settings(run: Tournament, is_published: bool) -> Iterator[tuple[str, str]]:
     conditions, limits = run.conditions, {str(engine.limit) for engine in run.engines}
     yield "Game", conditions.game
-    yield "Schedule", competition_of(run).title
-    yield from competition_of(run).terms()
+    yield "Schedule", competition_of(run.kind).title
+    yield from presenter_of(run).terms()
     yield "Limit", limits.pop() if len(limits) == 1 else "differs by engine"
     yield "Openings", PurePath(run.openings).name
     if not is_published:

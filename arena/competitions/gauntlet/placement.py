@@ -1,4 +1,4 @@
-"""Where a gauntlet against the ladder puts its first engine."""
+"""This module says where on the ladder a gauntlet against its rungs puts the challenger."""
 
 import math
 from collections.abc import Iterator
@@ -16,13 +16,13 @@ from arena.text import printable
 
 
 class _Match(NamedTuple):
-    """The first engine's games against one rung."""
+    """A match sums up the challenger's games against one rung."""
 
     rung: str
     name: str
     """What the rung is called in this run."""
     elo: float
-    """The rung's, in this run."""
+    """The rung's rating in this run."""
     share: float
     games: int
 
@@ -31,8 +31,8 @@ class _Match(NamedTuple):
         return abs(self.share - 0.5) < Z_95 * 0.5 / math.sqrt(self.games)
 
 
-def placement(run: Tournament, results: Results, standings: Standings) -> Answer | None:
-    """None unless the first engine has met two rungs or more."""
+def place_on_ladder(run: Tournament, results: Results, standings: Standings) -> Answer | None:
+    """Say between which rungs the challenger stands, or return None unless it has met two or more."""
     challenger = next((engine for engine in run.engines if isinstance(engine.role, Challenger)), None)
     if challenger is None or len(matches := _matches(run, challenger, standings)) < 2:
         return None

@@ -1,11 +1,13 @@
-"""Reading the settings of a run of format 1 or 2, which had no ids or roles, and kept keys."""
+"""In formats 1 and 2, entrants had no ids or roles, people were known by name, and keys were stored."""
 
 from collections import Counter
+from collections.abc import Iterable
 
 import msgspec
 from msgspec import Struct, structs
 
 from arena.model import Engine, Tournament
+from arena.model.kinds import Comparison, Contest, Gauntlet, Sweep, Tuning
 from arena.model.people import Author, Enrolment, Person, Work
 from arena.model.roles import (
     Challenger,
@@ -22,13 +24,13 @@ from arena.model.roles import (
 from arena.settings.entry import Entry
 from arena.settings.secrets import Hider
 from arena.settings.values import DEFAULT_LIMIT
-from arena.store.migration.failures import upgrade_unranked
+from arena_engines import LIMITS_IGNORED
 
 _WITHOUT_WORK = {
     "handed in nothing.": "",
     "has no submission that is surely theirs.": "No submission is surely theirs.",
 }
-"""The reasons that stood for a person with no work, each with the doubt that it meant."""
+"""This maps each reason that stood for a person with no work to the doubt that it meant."""
 
 
 class _Details(Struct):
@@ -39,15 +41,15 @@ class _Details(Struct):
 
 
 class _ByNameOrPlace(Struct):
-    """What those formats said of an entrant by its name, or by its place among the engines."""
+    """This holds what the old formats said of an entrant by its name, or by its place among the engines."""
 
     anchors: dict[str, float] = {}
     people: dict[str, dict[str, str]] = {}
     details: _Details = msgspec.field(default_factory=_Details)
 
 
-def upgraded(run: Tournament, stored: str) -> Tournament:
-    """The run as it is kept today. `stored` is the text from which it was decoded."""
+def upgrade_entrants(run: Tournament, stored: str) -> Tournament:
+    """Give the entrants their ids and roles, and hide their keys. `stored` is the run's settings as JSON."""
     old, versions, engines = msgspec.json.decode(stored, type=_ByNameOrPlace), Counter[str](), []
     hider = Hider("env")
     for place, engine in enumerate(run.engines):
@@ -62,17 +64,17 @@ def upgraded(run: Tournament, stored: str) -> Tournament:
         run,
         engines=tuple(engines),
         unranked=tuple(
-            upgrade_unranked(structs.replace(bot, person=bot.name if bot.name in old.people else ""))
-            for bot in run.unranked
+            structs.replace(bot, person=bot.name if bot.name in old.people else "") for bot in run.unranked
         ),
         enrolment=_enrolment(run, old.people),
-        details=run.details if run.schedule == "tuning" else {},
-        limit=run.limit or (DEFAULT_LIMIT if run.schedule == "contest" else None),
+        limit=run.limit or (DEFAULT_LIMIT if isinstance(run.kind, Contest) else None),
     )
 
 
 def _enrolment(run: Tournament, people: dict[str, dict[str, str]]) -> Enrolment:
-    """A person's name was the key of their work, and the reason why they had no bot was their status."""
+    """Rebuild a class from a run in which a name was the key of a person's work, and a reason was their
+    status.
+    """
     reasons = {bot.name: bot.reason for bot in run.unranked}
     sources = {engine.person: engine.program for engine in run.engines if engine.person}
     works, persons = [], []
@@ -113,14 +115,24 @@ def _role(run: Tournament, old: _ByNameOrPlace, place: int, engine: Engine) -> R
         return Opponent(old.details.bars[place], column=place)
     if engine.name in old.details.steps:
         return Checkpoint(old.details.steps[engine.name], run.games)
-    if run.sweep and place < len(run.sweep.values):
-        return Swept(run.sweep.values[place])
+    if isinstance(run.kind, Sweep) and place < len(run.kind.values):
+        return Swept(run.kind.values[place])
     if engine.name in old.anchors:
         return Rung(old.anchors[engine.name])
-    if run.schedule == "contest":
+    if isinstance(run.kind, Contest):
         return Opponent()
-    if run.schedule == "tuning":
+    if isinstance(run.kind, Tuning):
         return Player() if place == 0 else Trial() if place <= 2 else Tuned()
-    if place == 0 and (run.schedule == "gauntlet" or run.sprt):
+    if place == 0 and isinstance(run.kind, Gauntlet | Comparison):
         return Challenger()
     return Player()
+
+
+def equal_versions(runs: Iterable[Tournament]) -> dict[str, str]:
+    """Map each bundled engine's version as format 1 had it, with even a limit that it ignores, to today's."""
+    return {
+        engine.version_ignoring(()): engine.version_ignoring(LIMITS_IGNORED.get(engine.program, ()))
+        for run in runs
+        for engine in run.engines
+        if engine.bundled
+    }
