@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from msgspec import structs
 
-from arena.bots.find.programs import Bot
+from arena.bots.base.bot import Bot
 from arena.bots.versions.fingerprints import has_new_play
 from arena.errors import InputError
 from arena.games import Game

@@ -4,27 +4,29 @@ import os
 import queue
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple, TypeVar
 
 from msgspec import structs
 
+from arena.bots.base.bot import Bot
+from arena.bots.base.limits import limit_notes, limit_under
+from arena.bots.base.problems import UnfitError, unfit
+from arena.bots.base.runtimes import warm_up
 from arena.bots.build.command import Launch, prepare_launch
-from arena.bots.build.runtimes import warm_up
 from arena.bots.find.choice import Choice
 from arena.bots.find.finding import find_bots
 from arena.bots.find.names import name_clash
-from arena.bots.find.programs import Bot, UnfitError
 from arena.bots.ladder import rung_of, rungs_for
 from arena.bots.trial.detection import detect
-from arena.bots.trial.first_move import why_unfit
+from arena.bots.trial.first_move import require_first_move
 from arena.bots.versions.fingerprints import data_files, fingerprint, is_same_player, stamps, versioned
 from arena.bots.versions.secrets import secrets_for, with_secrets
 from arena.bots.versions.snapshots import as_snapshot, place_here
 from arena.errors import ArenaError, InputError
 from arena.games import load_game
-from arena.model import Conditions, Engine, Limit, Tournament, Unranked
+from arena.model import Conditions, Engine, Tournament, Unranked
 from arena.model.roles import Checkpoint, Opponent, Player, Role, Rung
 from arena.model.tournament import MOST_ENGINES
 from arena.process.child import HostFaultError
@@ -33,7 +35,6 @@ from arena.process.sandbox import require_sandbox, sandbox_notes
 from arena.protocols import ADAPTED, NATIVE, PROTOCOLS
 from arena.settings.entry import Entry
 from arena.settings.options import Settings
-from arena.settings.values import DEFAULT_LIMIT
 from arena.terminal import notice
 from arena.text import listed, printable, quoted
 
@@ -41,67 +42,6 @@ _DESCRIPTORS_A_THREAD = 40
 """A thread needs this many file descriptors to probe a bot, which keeps several processes open at once."""
 _SECONDS_OF_QUIET_WAITING = 5
 _Entrant = TypeVar("_Entrant", Bot, Engine)
-
-
-def limit_under(protocol: str, asked: Limit | None) -> Limit:
-    """Return the limit that a bot of this protocol plays under when the user asks for `asked`.
-
-    A time limit binds every bot. A bot that cannot be told a depth or a node count gets its platform's clock
-    instead.
-    """
-    platform = PROTOCOLS[protocol].platform_limit
-    if platform is None:
-        return asked or DEFAULT_LIMIT
-    return asked if asked and (asked.timed or PROTOCOLS[protocol].takes_any_limit) else platform
-
-
-def limit_in_contest(protocol: str, run: Tournament) -> Limit:
-    """Return the limit that an upload of this protocol plays under in a contest.
-
-    A bot that cannot be told a depth or a node count gets its platform's clock, but never more than `--hang`.
-    """
-    limit = run.limit or DEFAULT_LIMIT
-    own, longest_ms = limit_under(protocol, limit), max(round(run.conditions.hang * 1000), 1)
-    if own == limit or max(own.movetime, own.first_movetime) + own.bank <= longest_ms:
-        return own
-    return Limit(movetime=longest_ms)
-
-
-def limit_notes(
-    engines: Sequence[Engine], asked: Mapping[str, Limit], conditions: Conditions
-) -> Iterator[str]:
-    """Return notes on the engines whose protocols cannot pass on the limit as it was asked for.
-
-    `asked` holds the limits that the user gave, by engine name.
-    """
-    names: dict[str, list[str]] = {}
-    for engine in engines:
-        if remark := _remark(engine, asked.get(engine.name), conditions):
-            names.setdefault(remark, []).append(engine.name)
-    return (f"{listed(bots)}: {remark}" for remark, bots in names.items())
-
-
-def _remark(engine: Engine, asked: Limit | None, conditions: Conditions) -> str:
-    protocol = PROTOCOLS[engine.protocol]
-    if protocol.platform_limit is None:
-        return ""
-    kind = f"a {protocol.title} bot"
-    if asked and asked.timed:
-        return "" if protocol.told_the_time else f"{kind} cannot be told the time, but is held to {asked}."
-    if asked and protocol.takes_any_limit:
-        return f"{kind} is told {asked} only if its adapter passes that on."
-    clock = f"its platform's clock: {_in_words(engine.limit)}"
-    if not engine.limit.timed:
-        clock = f"no limit but --hang, {conditions.hang:g} s a move"
-    return f"{kind} {f'cannot be told {asked}, so it ' if asked else ''}plays under {clock}."
-
-
-def _in_words(clock: Limit) -> str:
-    if clock.first_movetime:
-        return f"{clock.first_movetime:,} ms for its first move, then {clock.movetime:,} ms a move"
-    if clock.movetime:
-        return f"{clock.movetime / 1000:g} s a move, and a reserve of {clock.bank / 1000:g} s"
-    return f"{clock.bank / 1000:g} s, and {clock.increment / 1000:g} s more for each move"
 
 
 class Entrants(NamedTuple):
@@ -246,9 +186,11 @@ def _identify(bot: Bot, conditions: Conditions, given: Mapping[str, str]) -> Eng
         protocol, way = detect(bot, lambda: started_as("", ""), conditions)
     kind = PROTOCOLS[protocol]
     for key in bot.settings.keys() - kind.setting_keys:
-        raise UnfitError(f"is a {kind.title} bot, to which the setting {key} does not apply.")
+        raise unfit("settings", f"is a {kind.title} bot, to which the setting {key} does not apply.")
     if bot.options and kind.platform_limit and not kind.takes_any_limit:
-        raise UnfitError(f"is a {kind.title} bot, which has no options, so not {quoted(min(bot.options))}.")
+        raise unfit(
+            "settings", f"is a {kind.title} bot, which has no options, so not {quoted(min(bot.options))}."
+        )
     return started_as(protocol, way)
 
 
@@ -258,8 +200,7 @@ def _try_out(engine: Engine, conditions: Conditions) -> Engine:
     Raises `UnfitError` if it fails.
     """
     before = stamps(engine, data_files(engine))
-    if reason := why_unfit(engine, conditions):
-        raise UnfitError(reason)
+    require_first_move(engine, conditions)
     return versioned(engine, conditions.game, before)
 
 
@@ -348,7 +289,7 @@ def _apply_to_each(
         if isinstance(result, Engine):
             engines.append(result)
         elif entrant.name in optional:
-            unranked.append(Unranked(entrant.name, str(result), entrant.person))
+            unranked.append(Unranked.because(entrant.name, result.problem, entrant.person))
         else:
             raise InputError(f"{printable(entrant.name)} {result}")
     return engines

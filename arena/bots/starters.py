@@ -5,8 +5,9 @@ import re
 from pathlib import Path
 
 import arena_engines
-from arena.bots.find.sources import language_of, suffix_of
+from arena.bots.base.sources import language_of
 from arena.errors import InputError
+from arena.files.paths import suffix_of
 from arena.protocols.adapted import load_adapter
 from arena.settings import values
 

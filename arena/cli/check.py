@@ -38,7 +38,7 @@ def check_command(engines: tuple[str, ...], **options: Any) -> None:
         raise InputError("name a bot to check. For example: arena check mybot.py")
     intake = take_in(settings)
     entrants, _ = intake.completed(ready(intake.settings, try_out=False))
-    found = checkups(entrants, intake.settings)
+    found = checkups(entrants.engines, entrants.unranked, intake.settings)
     for note in entrants.notes:
         say(note)
     failed = []
@@ -61,8 +61,10 @@ def _show(step: str, result: "StepResult") -> None:
     summary, *details = printable_lines(result.detail).split("\n")
     click.echo(f"  {verdict}  {step}{': ' if summary else ''}{summary}")
     lines = [line.removeprefix("  ") for line in details]
-    lines += [printable(line, 300) for line in result.evidence.excerpt(_LINES_SHOWN)]
-    lines += [f"To mend: {printable(result.advice)}"] if result.advice else []
+    if problem := result.problem:
+        lines += [printable(line, 1000) for line in problem.details("host", _LINES_SHOWN)]
+        if advice := problem.advice_for("host"):
+            lines.append(f"To mend: {printable(advice)}")
     for line in lines:
         click.echo(_INDENT + line)
 

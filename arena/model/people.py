@@ -26,6 +26,8 @@ class HandedFile(Struct, frozen=True, omit_defaults=True):
     fate: Literal["played", "superseded", "passed over"]
     reason: str = ""
     """Why the file had this fate, worded for the teacher."""
+    by_starter: bool = False
+    """Whether the file was superseded by the course's starter file of the same name."""
 
 
 class Work(Struct, frozen=True, omit_defaults=True, kw_only=True):
@@ -48,6 +50,8 @@ class Work(Struct, frozen=True, omit_defaults=True, kw_only=True):
     files: tuple[HandedFile, ...] = ()
     doubt: str = ""
     """Why it is not sure which bot the author meant, or empty if it is. It names no path of this machine."""
+    is_unordered: bool = False
+    """Whether another download has different work with this key, and neither is known to be the later."""
     digest: str = ""
     """A hash of the names and contents of the files from which the bot is made."""
     terms: str = ""

@@ -4,17 +4,13 @@ import os
 
 from msgspec import structs
 
-from arena.bots.find.choice import Choice
-from arena.bots.find.folders import BOT_FILE
-from arena.bots.find.notebooks import cells_named
-from arena.bots.readying import Entrants
+from arena.bots import BOT_FILE, Choice, Entrants, cells_named
 from arena.model.people import HandedFile, Work
 from arena.people.downloads import HandIn
 from arena.people.gathering import Gathered
 from arena.people.ledger import abridge
 from arena.text import listed, printable
 
-_MAIN = "the main file"
 _NAME_IT = f"Remove the others, or name the right one in an {BOT_FILE} beside it, and mark again."
 
 
@@ -27,35 +23,36 @@ def account_for_files(hand_in: HandIn, entrants: Entrants) -> Work:
     if not (choice := entrants.choices.get(work.key)):
         return work
     lines = found.all_lines()
-    for name, line in _fates(choice, list(found.files)).items():
+    for name, line in _fates(choice, found).items():
         if item := found.files.get(name):
             lines[item.shown] = structs.replace(line, path=item.shown)
-    for shown, reading in found.notebooks().items():
-        if reading.agent and lines[shown].reason == _MAIN:
-            reason = f"{_MAIN}, with its function {printable(reading.agent, 80)}"
-            lines[shown] = structs.replace(lines[shown], reason=reason)
     doubt, if_it_failed = _doubt(choice), _doubt_after_failure(choice, found)
     if not doubt and if_it_failed and any(bot.person == work.key for bot in entrants.unranked):
         doubt = if_it_failed
     return structs.replace(work, files=abridge(lines.values()), doubt=f"{work.doubt} {doubt}".strip())
 
 
-def _fates(choice: Choice, names: list[str]) -> dict[str, HandedFile]:
+def _fates(choice: Choice, found: Gathered) -> dict[str, HandedFile]:
     """Return the fate of the main file and of each file that did not play, by name in the bot's folder.
 
     Where several reasons apply to one file, the one that is assigned last counts.
     """
     if choice.has_no_main:
-        return {name: HandedFile(name, "passed over", "no main file could be chosen") for name in names}
+        return {name: HandedFile(name, "passed over", "no main file could be chosen") for name in found.files}
     fates = {}
     for name in (choice.moved.get(each, each) for each in choice.rivals):
         fates[name] = HandedFile(name, "passed over", f"{choice.main} plays instead")
     for name in choice.lost_work:
         fates[name] = HandedFile(name, "passed over", "the starter code does not use it")
     for name in choice.replaced:
-        fates[name] = HandedFile(name, "superseded", "by the starter code's file")
+        fates[name] = HandedFile(name, "superseded", "by the starter code's file", by_starter=True)
     main = choice.moved.get(choice.main, choice.main)
-    reason = "the same as the starter code's" if choice.main in choice.from_starter else _MAIN
+    reading = found.readings.get(found.files[main].shown) if main in found.files else None
+    reason = "the main file"
+    if choice.main in choice.from_starter:
+        reason = "the same as the starter code's"
+    elif reading and reading.agent:
+        reason += f", with its function {printable(reading.agent, 80)}"
     if main not in choice.replaced or main in choice.unchanged:
         fates[main] = HandedFile(main, "played", reason)
     return fates

@@ -5,10 +5,9 @@ import unicodedata
 from collections import defaultdict
 from typing import NamedTuple
 
-from arena.bots.find.programs import find_folder
-from arena.bots.find.unpacking import is_archive
-from arena.bots.ladder import as_rung
+from arena.bots import as_rung, find_folder
 from arena.errors import InputError
+from arena.files.paths import is_archive
 from arena.model.people import Author, HandedFile, Work
 from arena.people.claims import DEEPEST_SECTION, Claim, Layout
 from arena.people.gathering import Gathered, gather

@@ -8,12 +8,14 @@ from typing import NamedTuple
 
 from msgspec import structs
 
-from arena.bots.readying import Entrants
-from arena.bots.versions.fingerprints import digest_of
-from arena.bots.versions.snapshots import files_of_folder, named_from
+from arena.bots import Entrants, files_of_folder
 from arena.errors import InputError
+from arena.files.digests import digest_of
+from arena.files.paths import named_from
 from arena.model import Unranked
 from arena.model.people import Enrolment, Person, Work
+from arena.model.problem import Advice, Problem
+from arena.model.unranked import NOTHING_HANDED_IN
 from arena.people.accounting import account_for_files
 from arena.people.confining import confined
 from arena.people.downloads import Download, HandIn, download_in
@@ -26,7 +28,7 @@ from arena.settings.options import Settings
 from arena.settings.values import absolute
 from arena.text import counted, listed, printable, quoted
 
-NOTHING = "handed in nothing."
+NOTHING = NOTHING_HANDED_IN.summary
 NO_CLASS = Enrolment()
 
 
@@ -56,22 +58,26 @@ class Intake(NamedTuple):
         )
         people = self.enrolment.people
         absent = [
-            Unranked(
-                each.name,
-                f"has no submission that is surely theirs. {each.doubt}" if each.doubt else NOTHING,
-                person=f"line {each.lines[0]}",
-            )
+            Unranked.because(each.name, _without_work(each), f"line {each.lines[0]}")
             for each in people
             if not each.work
         ]
         absent += [
-            Unranked(self.names[work.key], f"has no bot. {work.doubt}".strip(), person=work.key)
+            Unranked.because(
+                self.names[work.key], Problem("files", "has no bot.", (Advice(work.doubt),)), work.key
+            )
             for work in works
             if work.key in self.hand_ins and not self.hand_ins[work.key].files
         ]
         unranked = tuple(sorted([*entrants.unranked, *absent], key=lambda each: each.name.casefold()))
         notes = (*self.notes, *entrants.notes)
         return entrants._replace(unranked=unranked, notes=notes), structs.replace(self.enrolment, works=works)
+
+
+def _without_work(person: Person) -> Problem:
+    if not person.doubt:
+        return NOTHING_HANDED_IN
+    return Problem("no work", "has no submission that is surely theirs.", (Advice(person.doubt),))
 
 
 def take_in(settings: Settings, earlier: Enrolment = NO_CLASS) -> Intake:

@@ -7,14 +7,23 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
-from arena.bots.find.archives import LINK
-from arena.bots.find.folders import BOT_FILE
-from arena.bots.find.notebooks import Reading
-from arena.bots.find.sources import is_named_in, is_program, is_source, language_of, suffix_of, text_of
-from arena.bots.find.unpacking import bot_limits, is_archive, reading_of, unpack_bot
-from arena.bots.trial.detection import signs_in
-from arena.bots.versions.fingerprints import digest_of
+from arena.bots import (
+    BOT_FILE,
+    Reading,
+    bot_limits,
+    is_named_in,
+    is_program,
+    is_source,
+    language_of,
+    reading_of,
+    signs_in,
+    text_of,
+    unpack_bot,
+)
 from arena.errors import InputError
+from arena.files.archives import LINK
+from arena.files.digests import digest_of
+from arena.files.paths import is_archive, suffix_of
 from arena.model.people import HandedFile
 from arena.people.claims import Attempt
 from arena.people.items import Item, as_unpacked, shared_start

@@ -8,9 +8,9 @@ from contextlib import suppress
 from itertools import islice, takewhile
 from typing import NamedTuple
 
-from arena.bots.find.archives import DEEPEST, LINK, LeftOut
-from arena.bots.find.sources import MOST_FILES, is_program, why_clutter
-from arena.bots.find.unpacking import is_packed, left_out_of
+from arena.bots import bot_limits, is_program, why_clutter
+from arena.files.archives import DEEPEST, LINK, LeftOut, left_out_of
+from arena.files.paths import is_packed
 
 _UNREADABLE = "it cannot be read"
 
@@ -42,7 +42,7 @@ class Item(NamedTuple):
     @property
     def holds_a_bot(self) -> bool:
         """Whether the item is or contains a file that may be a bot, or that could not be read."""
-        return any(leaf.may_be_a_bot or leaf.is_fault for leaf in islice(self.leaves(), MOST_FILES))
+        return any(leaf.may_be_a_bot or leaf.is_fault for leaf in islice(self.leaves(), bot_limits().files))
 
     @property
     def counts(self) -> bool:

@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
+from msgspec import structs
+
 from arena.model.people import HandedFile
 from arena.people.items import Item
 
@@ -23,21 +25,25 @@ def abridge(lines: Iterable[HandedFile]) -> tuple[HandedFile, ...]:
 
     If they are too many, merge a folder's files that share a fate into one line.
     """
-    counted = [(HandedFile(storable(line.path), line.fate, storable(line.reason)), 1) for line in lines]
+    counted = [
+        (structs.replace(line, path=storable(line.path), reason=storable(line.reason)), 1) for line in lines
+    ]
     depth = max((line.path.count("/") for line, _ in counted), default=0)
     while len(counted) > MOST_LINES and depth >= 0:
         groups = defaultdict[HandedFile, list[tuple[HandedFile, int]]](list)
         for line, count in counted:
             parts = line.path.split("/")
             folder = "/".join(parts[:depth]) if len(parts) > depth else line.path
-            groups[HandedFile(folder, line.fate, line.reason)].append((line, count))
+            groups[structs.replace(line, path=folder)].append((line, count))
         counted = []
         for folded, group in groups.items():
             total = sum(count for _, count in group)
             counted += [(folded, total)] if len(group) >= _FEWEST_FOLDED else group
         depth -= 1
     return tuple(
-        line if count == 1 else HandedFile(f"{line.path}/", line.fate, _with_count(line.reason, count))
+        line
+        if count == 1
+        else structs.replace(line, path=f"{line.path}/", reason=_with_count(line.reason, count))
         for line, count in sorted(counted, key=lambda pair: pair[0].path)
     )
 

@@ -5,14 +5,21 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from arena.bots.build.packages import PACKAGE_LIST
-from arena.bots.find.archives import LINK
-from arena.bots.find.folders import bots_in, has_several_bots
-from arena.bots.find.programs import stem_of
-from arena.bots.find.sources import is_named_in, is_source, language_of, sources_of, suffix_of, text_of
-from arena.bots.find.unpacking import is_archive, is_packed, packed_name
-from arena.bots.trial.detection import signs_in
+from arena.bots import (
+    MAIN_NAMES,
+    PACKAGE_LIST,
+    bots_in,
+    is_folder_of_bots,
+    is_named_in,
+    is_source,
+    language_of,
+    signs_in,
+    sources_of,
+    text_of,
+)
 from arena.errors import InputError
+from arena.files.archives import LINK
+from arena.files.paths import bare_name, is_archive, is_packed, packed_name, suffix_of
 from arena.model.people import Author
 from arena.people.claims import DEEPEST_SECTION, Attempt, Claim, Layout
 from arena.people.items import Item
@@ -24,7 +31,6 @@ from arena.people.sites import read_folder
 IsOnRoster = Callable[[str], bool]
 """Such a function says whether a name is that of a person, a group or an id on the roster."""
 
-_MAIN_NAMES = ("main", "bot", "submission")
 _INNER_SUFFIXES = (".txt", ".pdf", ".doc", ".docx", ".rtf", ".rar", ".7z", ".tar")
 _TEACHERS = re.compile(
     r"(?i)(readme|licen[cs]e|requirements|makefile|index|thumbs|desktop)\b.*"
@@ -78,7 +84,7 @@ class PlainReader:
                 return Layout(claims)
         if top and not layout.claims:
             layout = self._class_in(top, was_packed=not whole.is_folder)
-        if any(claim.name.lower() not in _MAIN_NAMES for claim in layout.claims):
+        if any(claim.name.lower() not in MAIN_NAMES for claim in layout.claims):
             return layout
         return self._alone(whole) if is_surely_work and (not top or top.holds_a_bot) else layout
 
@@ -99,11 +105,8 @@ class PlainReader:
         while was_packed and len(own := [item for item in items if item.counts]) == 1 and own[0].children():
             wrapping += [item for item in items if item is not own[0]]
             folder, items = own[0], own[0].children()
-        # What is left of a small class, once one student's folder is over the limits, may look like one bot.
-        is_spoilt = was_packed and any(item.is_fault and item.is_folder for item in items)
-        if any(_stem(item.name).lower() in _MAIN_NAMES for item in items):
-            is_spoilt = False
-        if not (is_spoilt or has_several_bots(folder.path, was_packed=was_packed)):
+        lost = [item.name for item in items if item.is_fault and item.is_folder]
+        if not is_folder_of_bots(folder.path, was_packed=was_packed, lost_folders=lost):
             return Layout()
         layout = self._each_in(folder, {})
         layout.strays[:0] = wrapping
@@ -129,7 +132,7 @@ class PlainReader:
             if not named or (bots and not any(each in bots for each in named)):
                 return Layout()
             if len(named) == 1 and bots and not (named[0].is_folder or is_packed(named[0].name)):
-                if depth == 0 and has_several_bots(item.path, was_packed=item.path != self.source):
+                if depth == 0 and is_folder_of_bots(item.path, was_packed=item.path != self.source):
                     return self._each_in(item, sections)
                 # The files around one student's bot are its parts. A part with a person's name shows nothing.
                 is_the_bot = len(bots) == 1 or signs_in([named[0].path])
@@ -155,7 +158,7 @@ class PlainReader:
             else:
                 items.append(item)
         # Bots are listed as for a sandbox, so that a bot which a classmate imports stays in the class.
-        bots = set(bots_in(folder.path, sandbox=True)[0])
+        bots = set(bots_in(folder.path, sandbox=True).bots)
         if not (bots or any(map(self._is_named, items))):
             return layout
         works, strays = self._works_among(items, bots)
@@ -218,15 +221,11 @@ class PlainReader:
         """
         if item.is_folder:
             return item.name
-        name = _stem(item.name)
+        name = bare_name(item.name)
         if self.is_on_roster:
             name = name.removesuffix(".7z")  # A suffix with a digit is otherwise taken for a version.
-        while self.is_on_roster and name != _stem(name) and not self.is_on_roster(name):
+        while self.is_on_roster and name != bare_name(name) and not self.is_on_roster(name):
             if not (language_of(name) or is_packed(name) or suffix_of(name) in _INNER_SUFFIXES):
                 break
-            name = _stem(name)
+            name = bare_name(name)
         return name
-
-
-def _stem(name: str) -> str:
-    return stem_of(name) if packed_name(name) == name else packed_name(name)

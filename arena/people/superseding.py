@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterable, Sequence
 
 from msgspec import structs
 
-from arena.bots.find.unpacking import packed_name
 from arena.errors import InputError
+from arena.files.paths import packed_name
 from arena.model.people import Enrolment, Work
 
 _UNORDERED = (
@@ -35,7 +35,7 @@ def with_doubts_of_order(works: Sequence[Work]) -> list[Work]:
     for work in works:
         digests[work.key, work.order].add(work.digest)
     return [
-        structs.replace(work, doubt=f"{work.doubt} {_UNORDERED}".strip())
+        structs.replace(work, doubt=f"{work.doubt} {_UNORDERED}".strip(), is_unordered=True)
         if len(digests[work.key, work.order]) > 1
         else work
         for work in works
@@ -60,7 +60,7 @@ def latest_works(
     latest, forgotten = _last_of_each(reserves) | standing, set[str]()
     for key, work in _last_of_each(new).items():
         rival = standing.get(key)
-        if rival and (key, work.source, work.digest) in known and _UNORDERED not in rival.doubt:
+        if rival and (key, work.source, work.digest) in known and not rival.is_unordered:
             continue  # It has been superseded once, and has not changed since.
         if rival and work.order < rival.order:
             if _file_names(work).isdisjoint(_file_names(rival)):

@@ -19,7 +19,7 @@ from arena.model import Engine, Tournament
 from arena.settings.entry import Entry
 from arena.settings.options import Settings
 from arena.settings.values import DEFAULT_LIMIT
-from arena.text import printable_lines
+from arena.text import printable, printable_lines
 
 
 class Verdict(Struct, frozen=True, kw_only=True):
@@ -61,7 +61,10 @@ def verdict_on(
         except NoRoomError:
             return Verdict(has_no_room=True)
         if not entrants.engines:
-            return Verdict(reason=entrants.reasons.strip(), may_be_a_timeout=monotonic() - started >= startup)
+            reason = "\n".join(
+                f"{printable(bot.name)} {bot.problem.text('entrant')}" for bot in entrants.unranked
+            )
+            return Verdict(reason=reason, may_be_a_timeout=monotonic() - started >= startup)
         [engine] = entrants.engines
         engine = structs.replace(engine, limit=limit_in_contest(engine.protocol, run))
         if not try_out and (failure := _failed_step(engine, run)):
@@ -72,9 +75,9 @@ def verdict_on(
 
 
 def _failed_step(engine: Engine, run: Tournament) -> str:
-    """An account of the step that the engine fails, or nothing if it passes all."""
+    """Run the steps of `arena check`, and tell the entrant about the one that fails, or return ""."""
     for step, result in steps_of(engine, run.conditions, brisk=True):
-        if result.verdict == "failed":
-            account = result.evidence.below(result.detail)
-            return printable_lines(f"It failed the step '{step}': {account}\n{result.advice}".strip())
+        if problem := result.problem:
+            account, advice = problem.evidence.below(problem.summary), problem.advice_for("entrant")
+            return printable_lines(f"It failed the step '{step}': {account}\n{advice}".strip())
     return ""

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from arena.bots.find.sources import sources_of
-from arena.bots.trial.detection import certain_protocol
+from arena.bots.base.signs import certain_protocol
+from arena.bots.base.sources import sources_of
 from arena.errors import InputError
 from arena.protocols.kaggle import overlooked_agent
 from arena.referee.engine import start_child

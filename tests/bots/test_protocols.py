@@ -121,7 +121,7 @@ def test_a_time_limit_binds_all_and_no_other_does(rival, asked, limit, note):
 def test_a_lone_codingame_bot_meets_the_rungs_that_play_its_game(monkeypatch):
     # Getting the rungs ready would compile their searches.
     monkeypatch.setattr("arena.bots.readying.warm_up", lambda *_: None)
-    monkeypatch.setattr("arena.bots.readying.why_unfit", lambda *_: None)
+    monkeypatch.setattr("arena.bots.readying.require_first_move", lambda *_: None)
     tournament = plan(load_settings(None, {"engines": [f"mine=codingame:{stand_in('codingame')}"]}))
     assert tournament.conditions.game == CODINGAME
     assert [engine.name for engine in tournament.engines] == ["mine", *rungs_for(load_game(CODINGAME))]

@@ -1,6 +1,5 @@
 """A class, from its download to the gradebook."""
 
-import csv
 import re
 import shutil
 from pathlib import Path
@@ -12,14 +11,9 @@ from arena.competitions.marking.plan import _bars
 from arena.errors import InputError
 from arena.stats.bars import is_clear
 from entering import write
+from marked import GOOD, rows_of
 from support import arena, exported
 
-GOOD = """from arena.sdk import serve
-def choose(state, turn):
-    safe = [move for move in state.legal_moves() if not state.after(move).winning_moves()]
-    return turn.rng.choice(state.winning_moves() or safe or state.legal_moves())
-serve(choose)
-"""
 LEFT = "from arena.sdk import serve\nserve(lambda state: state.legal_moves()[0])\n"
 CRASHING = LEFT.replace("[0])", "[0] if len(state.moves) < 10 else secret_of_ann)")
 MARK = [
@@ -48,8 +42,7 @@ def hand_in(files):
 
 
 def marks():
-    with open("marks/marks.csv", encoding="utf-8-sig", newline="") as file:
-        return {row["name"]: row for row in csv.DictReader(file)}
+    return {row["name"]: row for row in rows_of("marks/marks.csv")}
 
 
 def readable(path):

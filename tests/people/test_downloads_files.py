@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from arena.bots.find.archives import Limits
 from arena.errors import InputError
+from arena.files.archives import Limits
 from arena.people.enrolling import take_in
 from entering import KAGGLE_AGENT, found, settings_of, write
 from handing_in import Link, bot, lay_out, notebook, taken_in, zipped
@@ -182,7 +182,7 @@ def test_one_students_excess_is_theirs_alone(form, extras, doubt, monkeypatch):
 
 @pytest.mark.parametrize("form", ["folder", "zip"])
 def test_so_it_is_in_a_plain_folder(form, monkeypatch):
-    for module in ("find.unpacking", "find.sources"):
+    for module in ("find.unpacking", "base.sources"):
         monkeypatch.setattr(f"arena.bots.{module}.MOST_FILES", 10)
     taken = taken_in(delivered({"ann.py": A, "bob/bot.py": B} | {f"bob/{n}": "" for n in range(11)}, form))
     assert (taken.played, "limit of 10 files" in taken.works["bob"].doubt) == ({"ann": A}, True)
@@ -213,7 +213,7 @@ def test_a_class_may_be_larger_than_a_bot_but_has_a_limit(monkeypatch):
     monkeypatch.setattr("arena.bots.find.unpacking.MOST_FILES", 2)
     source = delivered({f"cs_1_2026_hw/s{n}_10{n}_500{n}_bot.py": A for n in range(3)}, "zip")
     with monkeypatch.context() as patch:
-        patch.setattr("arena.bots.find.unpacking.CLASS_LIMITS", Limits(2, 1))
+        patch.setattr("arena.people.opening.CLASS_LIMITS", Limits(2, 1))
         with pytest.raises(InputError, match=r"limit of 2 files\. Unpack it"):
             taken_in(source)
     assert len(taken_in(source).played) == 3

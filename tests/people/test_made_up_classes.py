@@ -1,6 +1,5 @@
 """Over many made-up classes: no mark lands on the wrong person, and marking in steps is marking once."""
 
-import csv
 import shutil
 from collections import Counter
 from pathlib import Path
@@ -11,6 +10,7 @@ import pytest
 from arena.people.enrolling import take_in
 from courses import SITES, make_course, write_download, write_roster
 from entering import settings_of, write
+from marked import rows_of
 from support import arena
 
 BOT = """from arena.sdk import serve
@@ -38,11 +38,6 @@ MARK = [
 @pytest.fixture(autouse=True)
 def in_a_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-
-
-def rows_of(path):
-    with open(path, encoding="utf-8-sig", newline="") as file:
-        return list(csv.DictReader(file))
 
 
 @pytest.fixture(scope="module")

@@ -1,6 +1,5 @@
 """What a teacher gets from `arena mark` with no option but the bars."""
 
-import csv
 import os
 import shutil
 from pathlib import Path
@@ -9,14 +8,9 @@ import pytest
 
 from arena.store.reader import RunReader
 from entering import write
+from marked import GOOD, rows_of
 from support import arena, exported, program
 
-GOOD = """from arena.sdk import serve
-def choose(state, turn):
-    safe = [move for move in state.legal_moves() if not state.after(move).winning_moves()]
-    return turn.rng.choice(state.winning_moves() or safe or state.legal_moves())
-serve(choose)
-"""
 ILLEGAL = "def agent(obs, config):\n    return 9 if sum(map(bool, obs.board)) > 5 else obs.board.index(0)\n"
 QUICK = ["--games", 24, "--margin", 60_000, "--no-report"]
 
@@ -27,14 +21,9 @@ def in_a_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-def table(path):
-    with open(path, encoding="utf-8-sig", newline="") as file:
-        return list(csv.DictReader(file))
-
-
 def mark(*arguments, against="random=60", out="marks"):
     arena("mark", *arguments, "--against", against, *QUICK, "--out", out)
-    return {row["name"]: row for row in table(f"{out}/marks.csv")}
+    return {row["name"]: row for row in rows_of(f"{out}/marks.csv")}
 
 
 def conditions(folder):
@@ -84,10 +73,10 @@ def test_points_weigh_the_bars_and_only_sure_marks_reach_the_gradebook():
     bars = "random=60,greedy=0,alphabeta:depth=4=90"
     rows = mark(*given, "--points", "2.5,1,10", against=bars)
     assert (rows["No Body"]["status"], rows["No Body"]["mark"]) == ("unmatched", "")
-    doubtful = [row for row in table("marks/marks.csv") if row["status"] == "in doubt"]
+    doubtful = [row for row in rows_of("marks/marks.csv") if row["status"] == "in doubt"]
     assert [(row["id"], row["passed"]) for row in doubtful] == [("903", ""), ("904", "")]
     assert "played '9'" in rows["Rick Roe"]["reason"]
-    assert [list(row.values())[-1] for row in table("marks/gradebook.csv")] == ["3.5", "1", "0", "", "", ""]
+    assert [list(row.values())[-1] for row in rows_of("marks/gradebook.csv")] == ["3.5", "1", "0", "", "", ""]
     assert mark(*given, "--points", "4,0,1", against=bars)["Jane Doe"]["mark"] == "4"
     assert "--points" in arena("mark", *given, "--against", bars, "--points", "1,2", status=2).stderr
 
@@ -120,7 +109,7 @@ def test_a_new_namesake_on_the_roster_gets_nothing_of_the_others():
     mark("class", "--roster", "roster.csv")
     write("roster.csv", "name,id\nAl Lee,1\nAl Lee,2\n")
     mark("class", "--roster", "roster.csv")
-    rows = [(row["id"], row["status"], row["mark"]) for row in table("marks/marks.csv")]
+    rows = [(row["id"], row["status"], row["mark"]) for row in rows_of("marks/marks.csv")]
     assert rows == [("1", "missing", ""), ("2", "marked", "1")]
 
 
@@ -156,8 +145,8 @@ def test_resume_adds_a_plain_folder_to_the_class():
     mark("class", "--roster", "roster.csv", "--seed", 1)
     for source, marks in (("class", ["1", "1", "", ""]), ("late", ["1"] * 4)):
         arena("resume", "marks", source, "--no-report")
-        assert [row["mark"] for row in table("marks/gradebook.csv")] == marks
-        assert len(table("marks/marks.csv")) == 4
+        assert [row["mark"] for row in rows_of("marks/gradebook.csv")] == marks
+        assert len(rows_of("marks/marks.csv")) == 4
 
 
 def test_a_bot_that_remembers_its_games_gets_one_mark_however_they_are_played():

@@ -9,9 +9,11 @@ import pytest
 
 from arena.competitions.marking.feedback import feedback_for
 from arena.competitions.marking.marks import Mark
-from arena.competitions.marking.own_output import split_failure, without_paths
+from arena.competitions.marking.own_output import as_its_author_sees, without_paths
 from arena.errors import InputError
+from arena.model import Evidence
 from arena.model.people import HandedFile, Person, Work
+from arena.model.problem import Advice, Problem
 from arena.report.aliases import key_file
 from arena.report.destination import published_folder
 from arena.report.page_names import page_names
@@ -145,31 +147,32 @@ def test_a_page_lists_the_files_and_not_the_teachers_reasons():
     files = (HandedFile("bot-1.py", "played"), HandedFile("bot.py", "superseded", "Like Rick's."))
     work = Work(key="k", site="Canvas", name="doe", authors=(), source="/in/class.zip", files=files)
     person = Person(name="Jane Doe", doubt="Or Rick's.")
-    mark = Mark(person=person, status="did not start", out_of=1, work=work, reason="Or Rick's. has no bot.")
+    problem = Problem("files", "has no bot.", (Advice("Or Rick's."),))
+    mark = Mark(
+        person=person,
+        status="did not start",
+        out_of=1,
+        work=work,
+        reason="Or Rick's. has no bot.",
+        problem=problem,
+    )
     page = feedback_for(mark, tournament("ab"))
     assert page.files == [("Tried", ["bot-1.py"]), ("Replaced by a later one", ["bot.py"])]
     assert page.cause == "Your work has no bot."
 
 
-@pytest.mark.parametrize(
-    ("reason", "cause"),
-    [
-        (
-            "exited (ValueError: no --depth). Add --install, to install them.",
-            "exited (ValueError: no --depth).",
-        ),
-        (
-            "was late. It may not be flushing. If it is slow, raise --startup.",
-            "was late. It may not be flushing.",
-        ),
-        ("cannot have its own Game: choose the game with --game.", "cannot have its own Game."),
-        ("`cmake --build b` failed. Mend that, or give another with --build.", "`cmake --build b` failed."),
-        ("crashed. The agent is the last, unless :function=NAME names another.", "crashed."),
-        ("cannot read /srv/my class/ann/bot.zip.", "cannot read ann/bot.zip."),
-    ],
-)
-def test_advice_for_the_teacher_is_left_out(reason, cause):
-    assert split_failure(f"{reason}\n  Command: /a/b\n  Folder: /a", ["/srv/my class"]) == (cause, "")
+def test_a_page_has_the_advice_for_an_entrant_and_not_the_hosts():
+    advice = ("It may not be flushing.", Advice("Raise --startup."), Advice("Raise --memory.", "Use less."))
+    evidence = Evidence(("> go",), "in /srv/my class/ann/bot.py")
+    problem = Problem("time", "was late.", advice, evidence, command="/a/b", folder="/a")
+    assert as_its_author_sees(problem, ["/srv/my class"]) == (
+        "was late. It may not be flushing. Use less.",
+        "in ann/bot.py",
+    )
+    assert problem.text("host").split("\n  ") == [
+        "was late. It may not be flushing. Raise --startup. Raise --memory.",
+        *("Command: /a/b", "Folder: /a", "Last lines:", "  > go", "stderr:", "  in /srv/my class/ann/bot.py"),
+    ]
 
 
 def test_only_the_last_part_of_another_path_is_shown():

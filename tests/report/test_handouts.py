@@ -9,8 +9,10 @@ from pathlib import Path
 import pytest
 
 from arena.competitions.marking.marks import Bar
-from arena.competitions.marking.own_output import split_failure, without_seeds
+from arena.competitions.marking.own_output import as_its_author_sees, without_seeds
 from arena.errors import ArenaError
+from arena.model import Evidence
+from arena.model.problem import Problem
 from arena.runner import resuming
 from arena.settings.options import Settings
 from arena.store.handed_out import withdraw
@@ -108,7 +110,8 @@ def test_an_echoed_seed_is_hidden():
     mark("echo.py")
     assert set(re.findall(r"Seed value (.)", page("echo"))) == {"…"}
     assert without_seeds("['Seed', 'value', '12'] seed(42)") == "['Seed', 'value', '…'] seed(42)"
-    assert split_failure("exited.\n    setoption name Seed value 5")[1] == "setoption name Seed value …"
+    echo = Problem("crash", "exited.", evidence=Evidence(stderr="setoption name Seed value 5"))
+    assert as_its_author_sees(echo)[1] == "setoption name Seed value …"
 
 
 def test_a_bar_that_is_not_final_has_no_result():

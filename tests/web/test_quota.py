@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from arena.bots.find.programs import UnfitError
+from arena.bots.base.problems import UnfitError
 from arena.bots.find.unpacking import NoRoomError, limited_to, unpack_bot
 from arena.store.inbox import Inbox, OverQuotaError
 from contest_site import LEFT, RANDOM, checked, contest, games_of, invite, upload, verdict, zipped

@@ -8,10 +8,11 @@ from importlib.util import find_spec
 from typing import NamedTuple
 
 import arena.sdk
+from arena.bots.base.bot import Bot
+from arena.bots.base.problems import unfit
+from arena.bots.base.runtimes import RUNTIMES, find_tool, is_python, reads_typescript, runtime_of
+from arena.bots.base.sources import language_of
 from arena.bots.build.packages import install_packages
-from arena.bots.build.runtimes import RUNTIMES, find_tool, is_python, reads_typescript, runtime_of
-from arena.bots.find.programs import Bot, UnfitError
-from arena.bots.find.sources import language_of
 from arena.errors import missing_extra
 from arena.files import cached_text, head_of, is_within
 from arena.model import PYTHON, Conditions, Engine, Recipe
@@ -73,7 +74,7 @@ def _command(
         return _python_command(bot.recipe, protocol)
     if language == "onnx":
         if not find_spec("onnxruntime"):
-            raise UnfitError(missing_extra("is a model, which", "ONNX Runtime", "onnx"))
+            raise unfit("runtime", missing_extra("is a model, which", "ONNX Runtime", "onnx"))
         return (PYTHON, "-P", "-m", "arena.sdk.policy", *words), ()
     if not language:
         return _plain_command(words, bot)
@@ -105,14 +106,16 @@ def _python_command(
     if recipe.language != "python":
         scripts = [word for word in words if language_of(word) == "python"]
         if not (scripts and is_python(words[0])):
-            raise UnfitError(f"is no Python file, so it cannot be a {protocol and protocol.title} agent.")
+            raise unfit(
+                "settings", f"is no Python file, so it cannot be a {protocol and protocol.title} agent."
+            )
         python, words = words[0], words[words.index(scripts[0]) :]
     adapter = (cached_text("adapter.py", recipe.adapter_code),) if recipe.adapter_code else ()
     words = (*protocol.launcher_flags, *adapter, *words) if protocol else words
     if not python:
         return (PYTHON, "-P", "-u", "-m", "arena.sdk.launch", *words), adapter
     if not os.access(python, os.X_OK):
-        raise UnfitError(f"needs the Python {python}, which is not there.")
+        raise unfit("runtime", f"needs the Python {python}, which is not there.")
     runtime = () if is_within(python, recipe.root or "-") else runtime_of(python)
     return (python, "-u", os.path.join(_SDK, "launch.py"), *words), (*adapter, *runtime)
 
@@ -148,7 +151,7 @@ def _node_runs_typescript() -> bool:
     if shutil.which("esbuild"):
         return False
     if not reads_typescript(find_tool("node", "nodejs")):
-        raise UnfitError("is TypeScript, which needs esbuild on PATH, or Node 22.18 or newer.")
+        raise unfit("runtime", "is TypeScript, which needs esbuild on PATH, or Node 22.18 or newer.")
     return True
 
 

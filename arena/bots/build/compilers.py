@@ -7,9 +7,10 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from hashlib import sha256
 
-from arena.bots.build.runtimes import find_tool, runtime_of
-from arena.bots.find.programs import Bot, UnfitError
-from arena.bots.find.sources import (
+from arena.bots.base.bot import Bot
+from arena.bots.base.problems import UnfitError, excerpt_of, is_hidden, sandbox_hint, unfit, with_cause
+from arena.bots.base.runtimes import find_tool, runtime_of
+from arena.bots.base.sources import (
     HEADER_SUFFIXES,
     code_of,
     has_main,
@@ -17,18 +18,17 @@ from arena.bots.find.sources import (
     java_package,
     language_of,
     sources_of,
-    suffix_of,
     text_of,
 )
-from arena.bots.trial.first_move import is_hidden, sandbox_hint, with_cause
-from arena.bots.versions.fingerprints import digest_of
 from arena.errors import ArenaError
 from arena.files import cache_entry, drafted
+from arena.files.digests import digest_of
+from arena.files.paths import suffix_of
 from arena.model import Conditions, Engine
+from arena.model.problem import Problem
 from arena.process.child import Child, EngineFaultError, Listener
 from arena.process.sandbox import Sandbox
 from arena.terminal import notice
-from arena.text import printable_lines
 
 FLAGS_VERSION = 2
 """Raise this number when a compiler's flags change, so that what is in the cache is not reused."""
@@ -179,15 +179,13 @@ def compile_bot(bot: Bot | Engine, conditions: Conditions, own: Sequence[str]) -
 
 def _does_not_compile(bot: Bot | Engine, compiler: str, message: str, conditions: Conditions) -> UnfitError:
     lines = message.splitlines()[:_MESSAGE_LINES]
-    shown = "".join(f"\n    {printable_lines(line[:300])}" for line in lines)
     missing = re.search(
         r"([\w./-]+): No such file|Could not resolve \"([^\"]+)|symbol: +class (\w+)", message
     )
     names = [missing[1] or missing[2] or f"{missing[3]}.java"] if missing and conditions.sandbox else []
-    hint = f" {sandbox_hint(bot.recipe)}" if is_hidden(bot, names) else ""
-    return UnfitError(
-        f"{with_cause('does not compile', lines[::-1])}{hint}\n  {os.path.basename(compiler)} says:{shown}"
-    )
+    advice = (sandbox_hint(bot.recipe),) if is_hidden(bot, names) else ()
+    summary, tool = with_cause("does not compile", lines[::-1]), os.path.basename(compiler)
+    return UnfitError(Problem("build", summary, advice, tool=tool, tool_output=excerpt_of(lines)))
 
 
 def _compiler(tools: tuple[str, ...]) -> str:
@@ -233,7 +231,7 @@ def run_tool(command: Sequence[str], folder: str, sandbox: Sandbox | None, **env
     if ending.cause == "interrupted":
         raise ArenaError("a compiler was ended from outside. Try again.")
     if not finished or ending.cause == "memory":
-        raise UnfitError(f"takes more than {LONGEST_SECONDS} s or {MOST_MEGABYTES:,} MB to compile.")
+        raise unfit("build", f"takes more than {LONGEST_SECONDS} s or {MOST_MEGABYTES:,} MB to compile.")
     if ending.status == 0:
         return None
     return (listener.head.decode(errors="replace") + ending.stderr).strip() or str(ending)

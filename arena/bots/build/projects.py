@@ -9,16 +9,16 @@ from contextlib import suppress
 from hashlib import sha256
 from tempfile import TemporaryDirectory
 
+from arena.bots.base.problems import UnfitError, excerpt_of, with_cause
+from arena.bots.base.runtimes import runtime_of
+from arena.bots.base.sources import files_in, is_program, language_of
 from arena.bots.build.compilers import past_rustup, run_tool
-from arena.bots.build.runtimes import runtime_of
-from arena.bots.find.programs import UnfitError
-from arena.bots.find.sources import files_in, is_program, language_of
-from arena.bots.trial.first_move import with_cause
 from arena.bots.versions.snapshots import snapshot_folder, take_snapshot
 from arena.files import cache_entry, cache_folder, head_of, write_whole
+from arena.model.problem import Advice, Problem
 from arena.process.sandbox import Sandbox
 from arena.terminal import notice
-from arena.text import printable, printable_lines
+from arena.text import printable
 
 BUILDS = {
     "Cargo.toml": "cargo build --release",
@@ -98,6 +98,6 @@ def _run(command: str, folder: str, confined: bool) -> None:
     sandbox = Sandbox(readable, (folder,), processes=256) if confined else None
     if (message := run_tool(["/bin/sh", "-c", command], folder, sandbox, **environment)) is not None:
         lines = message.replace(folder + os.sep, "").splitlines()[-_MESSAGE_LINES:]
-        shown = "".join(f"\n    {printable_lines(line[:300])}" for line in lines)
         summary = with_cause(f"its build, `{printable(command, 100)}`, fails", lines[::-1])
-        raise UnfitError(f"{summary} Mend that, or give another with --build.\n  It says:{shown}")
+        advice = (Advice("Mend that, or give another with --build."),)
+        raise UnfitError(Problem("build", summary, advice, tool="It", tool_output=excerpt_of(lines)))

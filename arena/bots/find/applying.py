@@ -2,9 +2,9 @@
 
 import os
 
-from arena.bots.find.unpacking import is_packed
 from arena.bots.ladder import as_rung
 from arena.errors import InputError
+from arena.files.paths import is_packed
 from arena.settings.options import Settings
 from arena.settings.values import absolute
 from arena_engines import ENGINES

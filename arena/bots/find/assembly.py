@@ -7,13 +7,11 @@ from typing import NamedTuple
 
 from msgspec import structs
 
-from arena.bots.build.packages import PACKAGE_LIST, declared_packages
-from arena.bots.build.projects import build_project, usual_build
-from arena.bots.find.archives import LINK
-from arena.bots.find.choice import Choice
-from arena.bots.find.folders import bot_in, own_entry
-from arena.bots.find.programs import Bot, UnfitError, find_folder, find_program, named_paths, stem_of
-from arena.bots.find.sources import (
+from arena.bots.base.bot import Bot, named_paths
+from arena.bots.base.bot_file import own_entry
+from arena.bots.base.problems import UnfitError, problem_of, unfit
+from arena.bots.base.signs import certain_protocol, signs_in
+from arena.bots.base.sources import (
     ENVIRONMENT,
     files_in,
     has_main,
@@ -22,30 +20,27 @@ from arena.bots.find.sources import (
     sources_of,
     text_of,
 )
+from arena.bots.build.packages import PACKAGE_LIST, declared_packages
+from arena.bots.build.projects import build_project, usual_build
+from arena.bots.find.choice import Choice
+from arena.bots.find.folders import bot_in
+from arena.bots.find.programs import find_folder, find_program
 from arena.bots.find.starter_code import adapters_file, note_unused_work, overlay_starter
-from arena.bots.find.unpacking import (
-    innermost,
-    is_archive,
-    is_packed,
-    left_out_of,
-    packed_name,
-    reading_of,
-    unpack_bot,
-    unpack_revision,
-)
-from arena.bots.trial.detection import certain_protocol, signs_in
+from arena.bots.find.unpacking import innermost, reading_of, unpack_bot, unpack_revision
 from arena.bots.versions.fingerprints import data_files, named_files
 from arena.bots.versions.snapshots import (
     KEPT_IN,
     as_snapshot,
     files_of_folder,
-    named_from,
     place_here,
     snapshot_folder,
     take_snapshot,
 )
 from arena.errors import InputError
 from arena.files import cache_folder, is_within
+from arena.files.archives import LINK, left_out_of
+from arena.files.paths import is_archive, is_packed, named_from, packed_name, stem_of
+from arena.model.problem import Advice
 from arena.protocols import ADAPTED, NATIVE
 from arena.protocols.adapted import adapters_for, load_adapter
 from arena.settings.entry import Entry
@@ -83,7 +78,7 @@ def assemble(entry: Entry, settings: Settings, rivals: Collection[str], choice: 
             likely = adapters_file(named_from(home, files_in(home)), adapter)
             bot = bot_in(home, entry, confined=False, likely=likely, choice=choice)
         except InputError as error:
-            raise UnfitError(str(error)) from None
+            raise UnfitError(problem_of(error)) from None
     else:
         bot = find_program(entry, alone=settings.sandbox)
     requirements = declared_packages(bot) if settings.install else ()
@@ -141,7 +136,9 @@ def _open_packed(files: Mapping[str, str], choice: Choice) -> dict[str, str]:
             within |= _open_packed(notebooks, choice)
         left_out = [each for each in left_out_of(folder) if each.reason in (LINK, ENVIRONMENT)]
         if left_out and not within:
-            raise UnfitError(f"{name} holds only {left_out[0].reason}. Pack the bot's files themselves.")
+            raise unfit(
+                "archive", f"{name} holds only {left_out[0].reason}.", "Pack the bot's files themselves."
+            )
         if left_out:
             names = listed([f"{each.name} ({each.reason})" for each in left_out])
             choice.remarks.append(f"plays without {names}.")
@@ -177,7 +174,8 @@ def _from_snapshot(source: _Source, entry: Entry, settings: Settings, adapter: s
             root, likely = str(snapshot_folder(snapshot)), programs or likely
         bot = bot_in(root, entry, confined=settings.sandbox, likely=likely, choice=choice)
     except InputError as error:
-        raise UnfitError(str(error).replace(root, source.origin or source.name)) from None
+        place = source.origin or source.name
+        raise UnfitError(problem_of(error).rewritten(lambda text: text.replace(root, place))) from None
     note_unused_work(files, root, choice)
     recipe = structs.replace(
         bot.recipe, snapshot=snapshot, root=root, origin=origin, shown=_named_outside(bot, root)
@@ -208,10 +206,9 @@ def _build(
         ]
         if command != usual_build(root) or entry.build or settings.build or len(mains) != 1:
             raise
-        remarks.append(
-            f"is compiled from {os.path.relpath(mains[0], root)} alone, as {str(error).partition(' Mend')[0]}"
-        )
-        return snapshot, [os.path.relpath(mains[0], root)]
+        main = os.path.relpath(mains[0], root)
+        remarks.append(f"is compiled from {main} alone, as {error.problem.summary}")
+        return snapshot, [main]
     remarks.append(f"was built with `{command}`.")
     return result
 
@@ -233,7 +230,7 @@ def _choose_adapter(bot: Bot, own: str, of_the_run: str) -> Bot:
     """
     is_python = bot.recipe.language == "python"
     if own and not is_python:
-        raise UnfitError("an adapter is for a program that is a .py file.")
+        raise unfit("settings", "an adapter is for a program that is a .py file.")
     if not is_python or bot.protocol not in ("", ADAPTED):
         return bot
     main = bot.recipe.words[0]
@@ -243,7 +240,7 @@ def _choose_adapter(bot: Bot, own: str, of_the_run: str) -> Bot:
     if not name and (bot.protocol or certain_protocol(files) == ADAPTED):
         if len(names := adapters_for(main)) != 1:
             choices = " or ".join(f"--adapter {each}" for each in names or ["FILE"])
-            raise UnfitError(f"its shape does not tell how to call it. Add {choices}.")
+            raise unfit("shape", "its shape does not tell how to call it.", Advice(f"Add {choices}."))
         [name] = names
     if not name:
         return bot

@@ -6,15 +6,17 @@ from typing import NamedTuple
 
 from msgspec import structs
 
+from arena.bots.base.bot import Bot
+from arena.bots.base.problems import UnfitError, problem_of, unfit
 from arena.bots.find.assembly import assemble
 from arena.bots.find.choice import Choice
-from arena.bots.find.folders import bots_in, folder_of_bots
 from arena.bots.find.names import distinct_names
-from arena.bots.find.programs import Bot, UnfitError, stem_of
-from arena.bots.find.unpacking import is_packed, packed_name
+from arena.bots.find.several import bots_of
 from arena.bots.ladder import as_rung
 from arena.errors import InputError
+from arena.files.paths import packed_name, stem_of
 from arena.model import Engine, Recipe, Unranked
+from arena.model.problem import Problem
 from arena.protocols.adapted import load_adapter
 from arena.settings.entry import Entry
 from arena.settings.options import Settings
@@ -49,6 +51,7 @@ class _Single(NamedTuple):
 
     entry: Entry
     from_folder: bool = False
+    """Whether the bot is a submission or one of a folder of bots, and so is unranked if it cannot play."""
 
 
 def find_bots(settings: Settings, taken: Sequence[Engine] = (), *, lenient: bool = False) -> Found:
@@ -72,7 +75,7 @@ def find_bots(settings: Settings, taken: Sequence[Engine] = (), *, lenient: bool
         entry = structs.replace(entry, limit=entry.limit or settings.limit)
         try:
             if from_folder and settings.sandbox and os.path.islink(entry.program):
-                raise UnfitError("in a sandbox it cannot be a link to somewhere else.")
+                raise unfit("files", "in a sandbox it cannot be a link to somewhere else.")
             bot = assemble(entry, settings, rivals, choices[index])
             recipe = structs.replace(bot.recipe, secrets=bot.recipe.secrets | hider.references(entry))
             bots.append(
@@ -80,7 +83,9 @@ def find_bots(settings: Settings, taken: Sequence[Engine] = (), *, lenient: bool
             )
         except (InputError, OSError) as error:
             if not (from_folder or (lenient and isinstance(error, UnfitError))):
-                raise InputError(f"engine {quoted(entry.program)}: {_cause(error)}") from None
+                raise InputError(
+                    f"engine {quoted(entry.program)}: {problem_of(error).text('host')}"
+                ) from None
             path = printable(entry.program)
             name = os.path.basename(path) if os.path.isdir(entry.program) else stem_of(packed_name(path))
             bots.append(
@@ -93,13 +98,13 @@ def find_bots(settings: Settings, taken: Sequence[Engine] = (), *, lenient: bool
                     person=entry.person,
                 )
             )
-            problems[index] = f"cannot be started: {_cause(error)}".encode(errors="replace").decode()
+            problems[index] = _cannot_start(problem_of(error))
     names = distinct_names(
         bots, [each.entry.name for each in singles], taken, settings.limit or DEFAULT_LIMIT
     )
     return Found(
         [structs.replace(bot, name=names[index]) for index, bot in enumerate(bots) if index not in problems],
-        [Unranked(names[index], problem, bots[index].person) for index, problem in problems.items()],
+        [Unranked.because(names[index], problem, bots[index].person) for index, problem in problems.items()],
         notes
         + [
             printable(f"{name} {remark}")
@@ -113,42 +118,21 @@ def find_bots(settings: Settings, taken: Sequence[Engine] = (), *, lenient: bool
     )
 
 
-def holds_several(entry: Entry, settings: Settings) -> bool:
-    return any(each.from_folder for each in _one_by_one(as_rung(entry), settings, []))
-
-
 def _one_by_one(entry: Entry, settings: Settings, notes: list[str]) -> list[_Single]:
     """Return the entry itself, or an entry for each bot if it is a folder of bots.
 
     Files that are passed over are reported in `notes`.
     """
-    if entry.name or entry.person:
+    if (listing := bots_of(entry, settings)) is None:
         return [_Single(entry, bool(entry.person))]
-    try:
-        if not (folder := folder_of_bots(entry)) or (
-            (entry.build or settings.build) and not _each_has_own(folder)
-        ):
-            return [_Single(entry)]
-        paths, passed_over = bots_in(folder, sandbox=settings.sandbox)
-        if not paths:
-            raise InputError(
-                f"the folder {folder} holds no bot: no source file, program, or folder with one."
-            )
-    except (InputError, OSError) as error:
-        raise InputError(f"engine {quoted(entry.program)}: {_cause(error)}") from None
-    if passed_over:
-        names = listed([os.path.basename(path) for path in passed_over])
-        notes.append(f"Passed over in {printable(os.path.basename(folder))} (not a bot by itself): {names}.")
-    return [_Single(structs.replace(entry, program=path), True) for path in paths]
+    if listing.passed_over:
+        place = printable(os.path.basename(listing.folder))
+        names = listed([os.path.basename(path) for path in listing.passed_over])
+        notes.append(f"Passed over in {place} (not a bot by itself): {names}.")
+    return [_Single(structs.replace(entry, program=path), True) for path in listing.bots]
 
 
-def _each_has_own(folder: str) -> bool:
-    """Whether a build is meant for each of the folders inside, and not for the whole."""
-    paths, _ = bots_in(folder, sandbox=False)
-    return len(paths) > 1 and all(os.path.isdir(path) or is_packed(path) for path in paths)
-
-
-def _cause(error: Exception) -> str:
-    if isinstance(error, OSError) and error.filename:
-        return f"{error.filename} cannot be read: {error.strerror}."
-    return str(error)
+def _cannot_start(problem: Problem) -> Problem:
+    """Reword a problem with a bot's files to follow its name, in text that can be stored as UTF-8."""
+    problem = structs.replace(problem, summary=f"cannot be started: {problem.summary}")
+    return problem.rewritten(lambda text: text.encode(errors="replace").decode())

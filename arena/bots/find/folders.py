@@ -10,152 +10,36 @@ from pathlib import Path
 
 from msgspec import structs
 
-from arena.bots.build.projects import BUILDS
-from arena.bots.build.runtimes import RUNTIMES, is_python
-from arena.bots.find.agents import only_tries_out
-from arena.bots.find.choice import Choice
-from arena.bots.find.programs import Bot, find_folder, find_program, findable, on_path
-from arena.bots.find.sources import (
+from arena.bots.base.bot import Bot
+from arena.bots.base.bot_file import BOT_FILE, own_entry
+from arena.bots.base.runtimes import RUNTIMES, is_python
+from arena.bots.base.signs import certain_protocol, signs_in
+from arena.bots.base.sources import (
     files_in,
     has_main,
-    is_ordinary_folder,
     is_program,
     is_source,
     language_of,
     sources_of,
-    suffix_of,
     text_of,
 )
-from arena.bots.find.unpacking import innermost, is_archive, is_packed, unpack_bot
-from arena.bots.trial.detection import certain_protocol, signs_in
-from arena.bots.versions.fingerprints import digest_of
+from arena.bots.find.agents import only_tries_out
+from arena.bots.find.choice import Choice
+from arena.bots.find.programs import find_program, findable, on_path
 from arena.errors import InputError
 from arena.files import is_within
+from arena.files.digests import digest_of
+from arena.files.paths import suffix_of
 from arena.process.sandbox import is_system
 from arena.protocols import ADAPTED, NATIVE
-from arena.protocols.adapted import adapters_for, usual_files
-from arena.settings.entry import Entry, entry_from_table
+from arena.protocols.adapted import usual_files
+from arena.settings.entry import Entry
 from arena.settings.secrets import Hider, references_of, variables_passed_on
-from arena.settings.values import LIMIT_KEYS, BadValueError, absolute
+from arena.settings.values import absolute
 from arena.text import listed, quoted
 
-BOT_FILE = "arena.toml"
-MOST_ENTRIES = 10_000
-_MARKS_OF_A_PROJECT = (
-    "pom.xml",
-    "build.gradle",
-    "build.gradle.kts",
-    "package.json",
-    "pyproject.toml",
-    "setup.py",
-)
 _SERVES = re.compile(r"^(if __name__.*\n\s+)?serve\(", re.MULTILINE)
 _NO_BOT = re.compile(r"(^|[/_.-])(tests?|bench\w*|examples?|perft|generator)([/_.-]|$)", re.IGNORECASE)
-
-
-def has_bot_file(folder: str) -> bool:
-    return os.path.lexists(os.path.join(folder, BOT_FILE))
-
-
-def bots_in(folder: str, *, sandbox: bool) -> tuple[list[str], list[str]]:
-    """Return the paths of the bots in a folder of bots, and the paths of what is passed over."""
-    names = sorted((name for name in os.listdir(folder) if not name.startswith(".")), key=str.casefold)
-    if len(names) > MOST_ENTRIES:
-        raise InputError(f"{folder} holds more than the limit of {MOST_ENTRIES:,} files and folders.")
-    paths = [os.path.join(folder, name) for name in names]
-    paths = [path for path in paths if not os.path.isdir(path) or is_ordinary_folder(path)]
-    programs = [path for path in paths if not os.path.isdir(path) and (is_program(path) or is_packed(path))]
-    programs = programs or [path for path in paths if suffix_of(path) == ".onnx"]
-    parts = _parts_of_others([path for path in programs if os.path.isfile(path) and not is_packed(path)])
-    parts -= {os.path.realpath(path) for path in programs if adapters_for(path)}
-    if sandbox and parts:
-        # A sandboxed bot cannot import a rival, so an import of one must not take the rival out of the run.
-        parts -= {os.path.realpath(path) for path in programs if signs_in([path])}
-
-    def is_bot(path: str) -> bool:
-        real = os.path.realpath(path)
-        if not os.path.isdir(path):
-            return path in programs and real not in parts and os.path.basename(path) != "__init__.py"
-        if has_bot_file(path) or (sandbox and os.path.islink(path)):
-            return True
-        is_imported = not sandbox and any(part.startswith(real + os.sep) for part in parts)
-        return not is_imported and _holds_program(path)
-
-    bots = list(filter(is_bot, paths))
-    return bots, sorted(set(paths) - set(bots))
-
-
-def folder_of_bots(entry: Entry) -> str:
-    """The folder that the entry names, or that its archive holds, if that has several bots and not one."""
-    path, folder = absolute(entry.program, entry.base), find_folder(entry.program, entry.base)
-    if not folder and is_archive(path) and os.path.isfile(path):
-        folder = innermost(unpack_bot(path))
-        return folder if has_several_bots(folder, was_packed=True) else ""
-    return folder if folder and has_several_bots(folder, was_packed=False) else ""
-
-
-def has_several_bots(folder: str, *, was_packed: bool) -> bool:
-    """Whether it is a folder of bots. What was packed is taken for one bot unless it plainly is not."""
-    if was_packed:
-        paths, _ = bots_in(folder, sandbox=False)
-        if sum(os.path.isdir(each) or is_packed(each) or bool(signs_in([each])) for each in paths) < 2:
-            return False
-        if any(_named_main([each]) or _is_called_submission(each) for each in paths):
-            return False
-    return not (has_bot_file(folder) or is_project(folder))
-
-
-def is_project(folder: str) -> bool:
-    """Return whether a folder is plainly one project, judging by its build files, repository and imports."""
-    bots, _ = bots_in(folder, sandbox=False)
-    try:
-        programs = {path: _programs_in(path) if os.path.isdir(path) else [path] for path in bots}
-    except InputError:
-        return False  # A subfolder is too large. Read as several bots, the others can still play.
-    signed = [
-        path
-        for path, own in programs.items()
-        if is_packed(path) or any(signs_in([each]) for each in own[:200])
-    ]
-    if len(signed) > 1 or any(
-        os.path.exists(os.path.join(path, mark)) for path in bots for mark in (".git", BOT_FILE)
-    ):
-        return False
-    if any(os.path.exists(os.path.join(folder, mark)) for mark in (*BUILDS, *_MARKS_OF_A_PROJECT)):
-        return True
-    if signed and os.path.exists(os.path.join(folder, ".git")) and len(_programs_in(folder)) > 1:
-        return True
-    # With no such mark, the folder is a project only if one program uses all the rest.
-    for path, own in programs.items():
-        used = {part for main in filter(has_main, own[:200]) for part in sources_of(main)[1:]}
-        outside = [part for part in used if is_within(part, folder) and not is_within(part, path)]
-        if outside and all(
-            other == path or any(is_within(part, other) for part in outside) for other in bots
-        ):
-            return True
-    return False
-
-
-def own_entry(home: str) -> Entry:
-    """Read the `arena.toml` in a bot's folder as an entry, whose program is `home` if the file names none.
-
-    Raises `InputError` if the file is not valid.
-    """
-    if not has_bot_file(home):
-        return Entry(program=home, base=home)
-    from arena.settings.toml_file import TomlFile
-
-    path = Path(home, BOT_FILE)
-    if not path.is_file():
-        raise InputError(f"{path} is not an ordinary file.")
-    file = TomlFile(path, may_be_empty=True)
-    try:
-        for key in file.table.keys() & LIMIT_KEYS:
-            raise BadValueError(key, "a bot cannot choose its own limit. Give it with the run.")
-        main = {} if file.table.keys() & {"program", "command"} else {"program": home}
-        return entry_from_table(file.table | main, home)
-    except BadValueError as error:
-        raise InputError(f"{file.place_of_key(error.key)}: {error}") from None
 
 
 def bot_in(home: str, entry: Entry, *, confined: bool, likely: Sequence[str] = (), choice: Choice) -> Bot:
@@ -231,17 +115,8 @@ def _confine_entry(own: Entry, home: str) -> Entry:
     return structs.replace(own, name="", python=python)
 
 
-def _programs_in(home: str) -> list[str]:
+def programs_in(home: str) -> list[str]:
     return list(filter(is_program, files_in(home)))
-
-
-def _holds_program(folder: str) -> bool:
-    try:
-        return not os.access(folder, os.R_OK | os.X_OK) or any(
-            is_program(path) or is_packed(path) for path in files_in(folder)
-        )
-    except InputError:
-        return True  # It is too large, which is reported when it is entered as a bot.
 
 
 def _main_file(home: str, likely: list[str], choice: Choice) -> str:
@@ -250,17 +125,17 @@ def _main_file(home: str, likely: list[str], choice: Choice) -> str:
     Raises `InputError` if there is no such program, or several.
     """
     os.listdir(home)  # A walk would pass silently over a folder that it may not read.
-    programs = likely or _programs_in(home) or [path for path in files_in(home) if suffix_of(path) == ".onnx"]
+    programs = likely or programs_in(home) or [path for path in files_in(home) if suffix_of(path) == ".onnx"]
     signed = [path for path in programs[:500] if signs_in([path])] if len(programs) > 1 else []
     called = [path for path in signed if certain_protocol([path]) == ADAPTED]
-    candidates = _named_main(programs)
+    candidates = named_main(programs)
     if called and not any(signs_in(sources_of(path)) for path in candidates):
         usual = [path for path in called if os.path.basename(path) in usual_files()]
         candidates = usual or called
     candidates = candidates or _with_a_main(programs)
     for is_likelier in (
         lambda path: not is_called_no_bot(os.path.relpath(path, home)),
-        _is_called_submission,
+        is_called_submission,
     ):
         candidates = list(filter(is_likelier, candidates)) or candidates
     if len(candidates) == 1:
@@ -306,11 +181,11 @@ def is_called_no_bot(name: str) -> bool:
     return bool(_NO_BOT.search(name))
 
 
-def _is_called_submission(path: str) -> bool:
+def is_called_submission(path: str) -> bool:
     return Path(path).stem.lower() == "submission"
 
 
-def _named_main(programs: list[str]) -> list[str]:
+def named_main(programs: list[str]) -> list[str]:
     """Return the programs called `main` that are nearest the top, preferring sources to what was built."""
     mains = [path for path in programs if Path(path).stem.lower() in ("main", "__main__")]
     ranks = {path: (not language_of(path), path.count(os.sep)) for path in mains}
@@ -319,7 +194,7 @@ def _named_main(programs: list[str]) -> list[str]:
 
 def _with_a_main(programs: list[str]) -> list[str]:
     starts = _without_drivers(list(filter(has_main, programs)))
-    parts = _parts_of_others(starts)
+    parts = parts_of_others(starts)
     candidates = [path for path in starts if os.path.realpath(path) not in parts]
     # Any script can be run, so a bot is told from its tools by further signs.
     for is_likelier in (language_of, lambda path: signs_in(sources_of(path))):
@@ -347,7 +222,7 @@ def _is_whole_bot(path: str) -> bool:
     return bool(signs) and (NATIVE not in signs or bool(_SERVES.search(text_of(path))))
 
 
-def _parts_of_others(programs: list[str]) -> set[str]:
+def parts_of_others(programs: list[str]) -> set[str]:
     """Return the real paths of the files that one of `programs` imports or starts.
 
     Two programs that use each other are not counted as parts.

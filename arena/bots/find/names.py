@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import count
 
-from arena.bots.find.programs import Bot
+from arena.bots.base.bot import Bot
 from arena.bots.versions.fingerprints import arguments
 from arena.errors import InputError
 from arena.model import Engine, Limit

@@ -6,13 +6,17 @@ import shlex
 import shutil
 from itertools import pairwise
 
-from msgspec import Struct, structs
+from msgspec import structs
 
 import arena_engines
-from arena.bots.find.sources import files_in, is_source, language_of, sources_of, suffix_of
+from arena.bots.base.bot import CLASS_PATH_FLAGS, Bot
+from arena.bots.base.problems import unfit
+from arena.bots.base.sources import files_in, is_source, language_of, sources_of
 from arena.errors import InputError, unknown
 from arena.files import head_of
-from arena.model import Limit, Recipe
+from arena.files.paths import stem_of, suffix_of
+from arena.model import Recipe
+from arena.model.problem import Advice
 from arena.protocols import NATIVE, PROTOCOLS
 from arena.settings.entry import Entry
 from arena.settings.values import absolute, text
@@ -21,35 +25,10 @@ from arena.text import quoted
 _INTERPRETER = re.compile(
     r"(python|pypy|node|nodejs|deno|bun|java|sh|bash|dash|zsh|perl|ruby|lua|php|env)[\d.]*"
 )
-_CLASS_PATH_FLAGS = ("-cp", "-classpath", "--class-path")
 _DEBIAN_GAMES = "/usr/games"
 """Debian installs engines in this folder, which is not on every PATH."""
 _ARCHIVES = (".gz", ".7z", ".rar")
 _MODELS = (".pt", ".pth", ".h5", ".keras", ".pkl", ".npz", ".safetensors")
-
-
-class Bot(Struct, frozen=True, kw_only=True):
-    """A bot is a program whose files have been found, but which has not been started yet."""
-
-    name: str
-    program: str
-    """The program as an ENGINE argument would give it, with paths that work from any folder."""
-    recipe: Recipe
-    folder: str = ""
-    files: tuple[str, ...] = ()
-    bundled: bool = False
-    protocol: str = ""
-    """The bot's protocol if that is already known, or empty if it is yet to be detected."""
-    limit: Limit | None = None
-    """The limit that was given for this bot or for the run, or None if none was."""
-    options: dict[str, str] = {}
-    settings: dict[str, str] = {}
-    optional: bool = False
-    """Whether the bot is listed as unranked if it cannot play, instead of stopping the command."""
-    person: str = ""
-    """Whose submission this is, as in `Engine.person`, or empty if it is not a submission."""
-    added: bool = False
-    """Whether the arena added this bot as an opponent, as against the user entering it."""
 
 
 def find_folder(program: str, base: str) -> str:
@@ -106,16 +85,6 @@ def findable(value: str, base: str, folder: str) -> str:
         and not os.path.exists(absolute(value, folder))
     )
     return absolute(value, base) if is_lost else value
-
-
-def named_paths(recipe: Recipe) -> list[str]:
-    """Return the files that a command's arguments name by absolute paths, and its class path's folders."""
-    words = (*recipe.words, *recipe.arguments)
-    return [
-        word
-        for before, word in pairwise(words)
-        if os.path.isabs(word) and (os.path.exists if before in _CLASS_PATH_FLAGS else os.path.isfile)(word)
-    ]
 
 
 def _find(program: str, base: str) -> Bot:
@@ -176,7 +145,7 @@ def _module_files(arguments: list[str], base: str) -> list[str]:
         if flag == "-m":
             module = absolute(word.replace(".", "/"), base)
             paths += [f"{module}.py", f"{module}/__main__.py"]
-        elif flag in _CLASS_PATH_FLAGS:
+        elif flag in CLASS_PATH_FLAGS:
             for place in (absolute(part, base) for part in word.split(os.pathsep)):
                 paths += [place, *(path for path in files_in(place) if suffix_of(path) == ".class")]
     return list(filter(os.path.isfile, paths))
@@ -195,7 +164,7 @@ def _python(entry: Entry, bot: Bot) -> str:
     if os.path.isdir(path) and os.path.isabs(path):
         path = os.path.join(path, "bin", "python")
     if not (found := shutil.which(path)):
-        raise UnfitError(f"its Python, {path}, is not there.")
+        raise unfit("runtime", f"its Python, {path}, is not there.")
     return os.path.abspath(found)
 
 
@@ -266,23 +235,13 @@ def _is_relative(word: str, base: str) -> bool:
     return any(os.path.exists(absolute(part, base)) or part.startswith(("./", "../")) for part in parts)
 
 
-def stem_of(path: str) -> str:
-    """Return a file's name without its extension: `bot` for `bot.py`, while `bot-1.2` stays whole."""
-    stem, suffix = os.path.splitext(os.path.basename(path))
-    return stem if suffix[1:].isalpha() else stem + suffix
-
-
 def _module_name(arguments: list[str], interpreter: str) -> str:
     """Return the name of what an interpreter runs: `Bot` for `java -cp .
 
     Bot`, and `bot` for `python -m bot`.
     """
-    words = [word for before, word in pairwise(["", *arguments]) if before not in _CLASS_PATH_FLAGS]
+    words = [word for before, word in pairwise(["", *arguments]) if before not in CLASS_PATH_FLAGS]
     return next((word for word in words if re.fullmatch(r"[^\W\d][\w.]*", word)), stem_of(interpreter))
-
-
-class UnfitError(InputError):
-    """The bot is there, but cannot play."""
 
 
 def require_startable(path: str) -> None:
@@ -290,43 +249,47 @@ def require_startable(path: str) -> None:
     _require_file(path)
     language = language_of(path)
     if language == "shell" and b"\r\n" in head_of(path, 512):
-        raise UnfitError(f"{path} has Windows line ends (CRLF), which a shell cannot read. Save it with LF.")
+        raise unfit(
+            "files", f"{path} has Windows line ends (CRLF), which a shell cannot read.", "Save it with LF."
+        )
     if not language:
         _require_executable(path)
 
 
 def _require_file(path: str) -> None:
     if os.path.isdir(path):
-        raise UnfitError(f"{path} is a folder. Enter it without quotes or arguments.")
+        raise unfit("files", f"{path} is a folder.", "Enter it without quotes or arguments.")
     if not os.path.isfile(path):
-        raise UnfitError(f"{path} is a broken link, or not an ordinary file.")
+        raise unfit("files", f"{path} is a broken link, or not an ordinary file.")
     if not os.access(path, os.R_OK):
-        raise UnfitError(f"there is no permission to read {path}.")
+        raise unfit("files", f"there is no permission to read {path}.")
 
 
 def _require_executable(path: str) -> None:
     head = head_of(path, 512)
     first_line = head.partition(b"\n")[0]
     if head.startswith(b"\xef\xbb\xbf#!"):
-        raise UnfitError(f"{path} has a byte order mark before its #! line. Save it as UTF-8 without one.")
+        raise unfit(
+            "files", f"{path} has a byte order mark before its #! line.", "Save it as UTF-8 without one."
+        )
     if head.startswith(b"#!"):
         if first_line.endswith(b"\r"):
-            raise UnfitError(
-                f"{path} has Windows line ends (CRLF), which break its #! line. Save it with LF."
+            raise unfit(
+                "files", f"{path} has Windows line ends (CRLF), which break its #! line.", "Save it with LF."
             )
         interpreter = os.fsdecode(b"".join(first_line[2:].split()[:1]))
         if not os.path.isfile(os.path.join(os.path.dirname(path), interpreter)):
-            raise UnfitError(f"the #! line of {path} names {quoted(interpreter)}, which does not exist.")
+            raise unfit("files", f"the #! line of {path} names {quoted(interpreter)}, which does not exist.")
     elif suffix_of(path) in _ARCHIVES:
-        raise UnfitError(f"{path} is an archive of a kind that is not read. Pack it as a .zip.")
+        raise unfit("files", f"{path} is an archive of a kind that is not read.", "Pack it as a .zip.")
     elif suffix_of(path) in _MODELS:
-        raise UnfitError(
-            f"{path} holds only weights. Export the model as .onnx, or enter a bot that loads it."
+        raise unfit(
+            "files", f"{path} holds only weights.", "Export the model as .onnx, or enter a bot that loads it."
         )
     elif b"\0" not in head:
-        raise UnfitError(
-            f"{path} is not a program, and has no #! line. Give the command that runs it in quotes, "
-            'such as "ruby bot.rb".'
-        )
+        advice = 'Give the command that runs it in quotes, such as "ruby bot.rb".'
+        raise unfit("files", f"{path} is not a program, and has no #! line.", Advice(advice))
     if not os.access(path, os.X_OK):
-        raise UnfitError(f"{path} is not executable. Give it the run bit: chmod +x {shlex.quote(path)}")
+        raise unfit(
+            "files", f"{path} is not executable.", f"Give it the run bit: chmod +x {shlex.quote(path)}"
+        )

@@ -4,13 +4,14 @@ import os
 import re
 from collections.abc import Collection, Iterable, Mapping
 
+from arena.bots.base.signs import signs_in
+from arena.bots.base.sources import has_main, is_named_in, language_of, sources_of, text_of
 from arena.bots.build.projects import BUILDS
 from arena.bots.find.choice import Choice
 from arena.bots.find.folders import is_called_no_bot
-from arena.bots.find.sources import has_main, is_named_in, language_of, sources_of, text_of
-from arena.bots.trial.detection import signs_in
-from arena.bots.versions.fingerprints import digest_of
-from arena.bots.versions.snapshots import files_of_folder, named_from
+from arena.bots.versions.snapshots import files_of_folder
+from arena.files.digests import digest_of
+from arena.files.paths import named_from
 from arena.protocols import NATIVE
 from arena.protocols.adapted import adapters_for, load_adapter
 

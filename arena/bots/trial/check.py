@@ -1,19 +1,20 @@
 """This module tries a bot out in named steps, as `arena check` does."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, suppress
 from itertools import islice
 from time import perf_counter
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from msgspec import Struct, structs
 
-from arena.bots.readying import Entrants
 from arena.bots.trial.detection import WAYS
+from arena.bots.trial.first_move import kind_of
 from arena.bots.trial.sparring import Sparring, advice_on
 from arena.errors import ArenaError
 from arena.games import State
-from arena.model import Conditions, Engine, Evidence, Limit
+from arena.model import Conditions, Engine, Evidence, Limit, Unranked
+from arena.model.problem import Advice, Problem
 from arena.process.child import HostFaultError
 from arena.process.deadline import SLICE_MS, Deadline
 from arena.protocols import NATIVE, PROTOCOLS, RefusalError
@@ -33,13 +34,17 @@ _SECONDS_TO_QUIT = 5.0
 
 
 class StepResult(Struct, frozen=True):
-    """What came of one step."""
+    """This is the outcome of one step of a check."""
 
-    verdict: str
-    """`ok`, `remark`, `skipped` or `failed`."""
+    verdict: Literal["ok", "remark", "skipped", "failed"]
     detail: str = ""
-    advice: str = ""
-    evidence: Evidence = Evidence()
+    """What the step found. Any lines after the first are indented."""
+    problem: Problem | None = None
+    """Why the step failed and what to mend, or None if it did not fail. Its summary is the `detail`."""
+
+
+def _failed(problem: Problem) -> StepResult:
+    return StepResult("failed", problem.summary, problem)
 
 
 class Checkup(NamedTuple):
@@ -54,15 +59,15 @@ class Checkup(NamedTuple):
     """
 
 
-def checkups(entrants: Entrants, settings: Settings) -> list[Checkup]:
+def checkups(engines: Iterable[Engine], unranked: Iterable[Unranked], settings: Settings) -> list[Checkup]:
     """Return a checkup for each engine and each unranked bot. No step runs until it is asked for."""
     usual = settings.conditions()
     found = []
-    for engine in entrants.engines:
+    for engine in engines:
         game = (not settings.game and PROTOCOLS[engine.protocol].own_game) or usual.game
         found.append(Checkup(engine.name, game, steps_of(engine, structs.replace(usual, game=game))))
-    for bot in entrants.unranked:
-        found.append(Checkup(bot.name, usual.game, iter([(STARTS, StepResult("failed", bot.reason))])))
+    for bot in unranked:
+        found.append(Checkup(bot.name, usual.game, iter([(STARTS, _failed(bot.problem))])))
     return found
 
 
@@ -79,10 +84,10 @@ def steps_of(
             try:
                 result = attempt(step, sparring)
             except RefusalError as refusal:
-                result = StepResult("failed", str(refusal))
+                result = _failed(Problem("refusal", str(refusal)))
             except Failure as failure:
                 advice = advice_on(engine, failure, conditions)
-                result = StepResult("failed", failure.detail, advice, failure.evidence)
+                result = _failed(Problem(kind_of(failure), failure.detail, advice, failure.evidence))
             except HostFaultError as fault:
                 raise ArenaError(f"{printable(engine.name)} could not be checked: {fault}.") from None
             yield name, result
@@ -129,7 +134,7 @@ def _brisk_attempt(step: Callable[[Sparring], StepResult], sparring: Sparring) -
         try:
             try:
                 result = _on_a_fair_machine(step, sparring)
-            except HostFaultError:  # Its moves were in time but for the machine, so it may have longer.
+            except HostFaultError:  # Only the machine made a move late, so the bot gets longer.
                 sparring.patient = True
                 result = _on_a_fair_machine(step, sparring)
         except Failure as failure:
@@ -143,13 +148,16 @@ def _brisk_attempt(step: Callable[[Sparring], StepResult], sparring: Sparring) -
 
 
 def _late(failure: Failure, limit: Limit, sparring: Sparring) -> StepResult:
-    advice = "Watch the clock while searching, and leave time to answer. Or play with a longer limit."
+    advice: tuple[str | Advice, ...] = (
+        "Watch the clock while searching, and leave time to answer.",
+        Advice("Or play with a longer limit."),
+    )
     if sparring.engine.protocol == NATIVE:
         advice += (
-            " If only a first move is slow, load before answering `isready`, which is off the clock: "
-            "in Python, with `serve(choose, load=...)`."
+            "If only a first move is slow, load before answering `isready`, which is off the clock: "
+            "in Python, with `serve(choose, load=...)`.",
         )
-    return StepResult("failed", f"under {limit} it {failure.detail}", advice, failure.evidence)
+    return _failed(Problem("time", f"under {limit} it {failure.detail}", advice, failure.evidence))
 
 
 def _on_a_fair_machine(step: Callable[[Sparring], StepResult], sparring: Sparring) -> StepResult:
@@ -283,7 +291,7 @@ def _quits(sparring: Sparring) -> StepResult:
     stderr = player.engine.conceal(player.child.end().stderr)
     evidence = Evidence(player.channel.transcript(), printable_lines(stderr))
     detail = f"still running {_SECONDS_TO_QUIT:g} s after `quit`"
-    return StepResult("failed", detail, "Exit on `quit`, and at the end of input.", evidence)
+    return _failed(Problem("protocol", detail, ("Exit on `quit`, and at the end of input.",), evidence))
 
 
 def _first_position(sparring: Sparring) -> State:

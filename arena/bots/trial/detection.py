@@ -12,15 +12,19 @@ from contextlib import ExitStack, suppress
 from itertools import groupby
 from time import monotonic
 
-from arena.bots.find.programs import Bot, UnfitError
-from arena.bots.find.sources import sources_of
-from arena.bots.trial.first_move import account_of, hints_for
+from arena.bots.base.bot import Bot
+from arena.bots.base.bot_file import BOT_FILE
+from arena.bots.base.problems import UnfitError, unfit
+from arena.bots.base.signs import certain_protocol, signs_in
+from arena.bots.base.sources import sources_of
+from arena.bots.trial.first_move import hints_for, problem_at_start
 from arena.model import Conditions, Engine, Evidence
+from arena.model.problem import Advice, Problem
 from arena.process.child import Listener
 from arena.process.load import LoadMeter
 from arena.protocols import ADAPTED, PROTOCOLS
 from arena.protocols.adapted import WRITE_ADAPTER
-from arena.protocols.base import Code, Question, parsed
+from arena.protocols.base import Question, parsed
 from arena.protocols.readiness import Activity, has_unread_input
 from arena.referee.engine import Failure, start_child
 from arena.text import listed, printable, printable_lines
@@ -30,30 +34,8 @@ _IDLE_ENOUGH = 0.05
 _BUSY_ENOUGH = 3.0
 """After this many seconds, a bot that neither answers nor goes idle no longer holds up the next probe."""
 _FLOOD = 1 << 20
-_READS_INPUT = re.compile(rb"\binput\s*\(|\bstdin\b|\bopen\(0\b|\bfileinput\b")
+_CANNOT_BE_IMPORTED = re.compile(r"SyntaxError|IndentationError|No module named '(?!pygame|_?tkinter|\w+\.)")
 WAYS = {"source": "from the source", "probe": "by probing"}
-
-
-def signs_in(files: Sequence[str]) -> list[str]:
-    """Return the names of the protocols of which the files show signs. Give the main file first."""
-    code = Code(files)
-    return [name for name, protocol in PROTOCOLS.items() if protocol.has_signs(code)]
-
-
-def certain_protocol(files: Sequence[str]) -> str:
-    """Return the name of the protocol if the files leave no doubt about it, and otherwise ""."""
-    signs = signs_in(files)
-    if ADAPTED in signs and all(PROTOCOLS[name].launcher_flags for name in signs):
-        # A helper of a Kaggle agent may be called minimax. A course's game reads the keyboard.
-        is_agent = len(signs) > 1 and re.search(
-            rb"\.(mark|inarow)\b|[\"'](mark|inarow)[\"']", Code(files).text
-        )
-        if not is_agent:
-            return ADAPTED
-    if len(signs := [name for name in signs if name != ADAPTED]) != 1:
-        return ""
-    # A bot that is called as a function has no need to read its input, so one that does may speak anything.
-    return "" if PROTOCOLS[signs[0]].launcher_flags and _READS_INPUT.search(Code(files).text) else signs[0]
 
 
 def detect(bot: Bot, as_it_is: Callable[[], Engine], conditions: Conditions) -> tuple[str, str]:
@@ -68,17 +50,20 @@ def detect(bot: Bot, as_it_is: Callable[[], Engine], conditions: Conditions) -> 
     if protocol := certain_protocol(files):
         return protocol, "source"
     called = [name for name in signs_in(files) if PROTOCOLS[name].launcher_flags and name != ADAPTED]
+    engine = as_it_is()
     try:
-        return probe(as_it_is(), conditions, patient=not called), "probe"
-    except UnrecognisedError as error:
+        return probe(engine, conditions, patient=not called), "probe"
+    except UnfitError as error:
         if called:
             return called[0], "source"
-        raise UnfitError(_with_its_shape(str(error), bot)) from None
+        raise UnfitError(_with_its_shape(error.problem, bot)) from None
 
 
-def _with_its_shape(reason: str, bot: Bot) -> str:
-    """A Python file that has not failed by itself may be a function or a class, of a shape that we do not
-    know."""
+def _with_its_shape(problem: Problem, bot: Bot) -> Problem:
+    """Turn a Python file's failure to speak a protocol into advice on calling what it defines.
+
+    The problem is returned unchanged if the file defines nothing public, or cannot even be imported.
+    """
     found = []
     for each in parsed(bot.files[0]).body if bot.recipe.language == "python" else ():
         methods = each.body if isinstance(each, ast.ClassDef) else [each]
@@ -88,16 +73,11 @@ def _with_its_shape(reason: str, bot: Bot) -> str:
             for method in methods
             if isinstance(method, ast.FunctionDef) and not method.name.startswith("_")
         ]
-    if not found or re.search(
-        r"SyntaxError|IndentationError|No module named '(?!pygame|_?tkinter|\w+\.)", reason
-    ):
-        return reason
+    if not found or _CANNOT_BE_IMPORTED.search(problem.evidence.stderr):
+        return problem
     found.sort(key=lambda name: not re.search("move|minimax|choose|action|best|pick", name, re.IGNORECASE))
-    return (
-        f"speaks no protocol, and has no shape that we know: it defines {listed(found)}. To say how to call "
-        f"it, "
-        f"{WRITE_ADAPTER}\n  Run as a program, it {reason}"
-    )
+    summary = f"speaks no protocol, and has no shape that we know: it defines {listed(found)}."
+    return Problem("shape", summary, (Advice(f"To say how to call it, {WRITE_ADAPTER}"),), when_run=problem)
 
 
 def detection_report(engines: Sequence[Engine]) -> list[str]:
@@ -108,10 +88,6 @@ def detection_report(engines: Sequence[Engine]) -> list[str]:
             kind = f"the adapter {engine.recipe.adapter}" if engine.recipe.adapter else engine.protocol
             names.setdefault((kind, engine.detected), []).append(engine.name)
     return [f"Detected {protocol} {WAYS[way]}: {listed(bots)}." for (protocol, way), bots in names.items()]
-
-
-class UnrecognisedError(Exception):
-    """The text follows the bot's name."""
 
 
 class _Probe:
@@ -191,10 +167,9 @@ class _Probing:
         for name, question in harder.items():
             if self.ask(name, question).matches:
                 return name
-        raise UnrecognisedError(
-            f"answers in {len(harder)} protocols, and which dialect it reads cannot be told. Write "
-            f"{_prefixes(harder)} before it."
-        )
+        summary = f"answers in {len(harder)} protocols, and which dialect it reads cannot be told."
+        advice = Advice(f"Write {_prefixes(harder)} before it.", f"Name its `protocol` in an {BOT_FILE}.")
+        raise unfit("protocol", summary, advice)
 
     def _conclusive(self) -> str:
         return next((each.protocol for each in self.probes if each.matches and each.question.conclusive), "")
@@ -226,8 +201,8 @@ def probe(engine: Engine, conditions: Conditions, *, patient: bool = True) -> st
                 if protocol := probing.verdict():
                     return protocol
         except Failure as failure:
-            raise UnrecognisedError(account_of(engine, failure)) from None
-        raise UnrecognisedError(_why_not(engine, conditions, probing.probes[0]))
+            raise UnfitError(problem_at_start(engine, failure)) from None
+        raise UnfitError(_why_not(engine, conditions, probing.probes[0]))
 
 
 def _prefixes(names: Iterable[str]) -> str:
@@ -235,7 +210,8 @@ def _prefixes(names: Iterable[str]) -> str:
     return f"{', '.join(others)} or {last}" if others else last
 
 
-def _why_not(engine: Engine, conditions: Conditions, first: _Probe) -> str:
+def _why_not(engine: Engine, conditions: Conditions, first: _Probe) -> Problem:
+    """Describe why no protocol was detected, going by what became of the first probe."""
     had_read, crashed = first.has_read(), first.output.closed
     ending = first.child.end(1 if crashed else 0)
     said = engine.conceal(first.output.tail.decode(errors="replace")).splitlines()[-8:]
@@ -244,19 +220,17 @@ def _why_not(engine: Engine, conditions: Conditions, first: _Probe) -> str:
         printable_lines(engine.conceal(ending.stderr)),
     )
     if ending.cause == "memory":
-        return account_of(engine, Failure("memory", f"used more than {conditions.memory} MB", evidence))
+        return problem_at_start(engine, Failure("memory", f"used more than {conditions.memory} MB", evidence))
     detail = str(ending) if crashed else f"sent no `{first.protocol}ok` within {conditions.startup:g} s"
+    advice = []
     if had_read:
         detail = f"answers in none of the protocols. Asked for {PROTOCOLS[first.protocol].title}, it {detail}"
+        prefixes = _prefixes(name for name in PROTOCOLS if name != ADAPTED)
+        advice.append(Advice(f"To try it as one kind of bot, write {prefixes} before it."))
     elif crashed:
         detail += " before it read a line"
         if ending.status == 0 and engine.recipe.language == "python":
             name, kind = next(pair for pair in PROTOCOLS.items() if pair[1].launcher_flags)
-            detail += f". If it is a {kind.title} agent, write {name}: before it"
+            advice.append(Advice(f"If it is a {kind.title} agent, write {name}: before it."))
     failure = Failure("crash" if crashed else "time", detail, evidence)
-    hints = hints_for(engine, failure, conditions)
-    hints += [
-        "To try it as one kind of bot, write "
-        f"{_prefixes(name for name in PROTOCOLS if name != ADAPTED)} before it."
-    ] * had_read
-    return account_of(engine, failure, " ".join(hints))
+    return problem_at_start(engine, failure).with_advice(*hints_for(engine, failure, conditions), *advice)

@@ -1,117 +1,100 @@
 """This module asks an engine for one legal move before a run, and explains a failure to make it."""
 
-import os
 import re
 import shlex
 import sys
-from collections.abc import Iterable, Sequence
 from contextlib import closing
+from typing import get_args
 
 from msgspec import structs
 
+from arena.bots.base.problems import UnfitError, is_hidden, sandbox_hint, unfit, with_cause
 from arena.bots.build.packages import declared_packages
-from arena.bots.find.programs import Bot
-from arena.files import is_within
 from arena.games import load_game
-from arena.model import PYTHON, Conditions, Engine, Limit, Recipe
+from arena.model import PYTHON, Conditions, Engine, Evidence, Limit
+from arena.model.problem import Advice, Kind, Problem
 from arena.protocols import PROTOCOLS, RefusalError
 from arena.referee.clock import Clock
 from arena.referee.engine import Failure
 from arena.referee.player import Player
-from arena.settings.values import absolute
 from arena.text import printable
 
 _MISSING_MODULE = re.compile(r"(?:No module named|Cannot find module) '((?:\.+/)*[^'.]+)")
 _MISSING_FILE = re.compile(r"([^\s:']+): No such file|No such file[^'\n]*'([^']+)'")
-_ERROR = re.compile(r"\b(?:\w{0,60}(?:Error|Exception)|error(?:\[\w+\])?):.+")
+_LINES_KEPT = 8
 _RUNTIME_NOISE = re.compile(r"^(?: +at .*(?:node:|java\.base/).*)?\n", re.MULTILINE)
 """This matches blank lines and a runtime's own stack frames, which would push the cause out of an excerpt."""
 
 
-def with_cause(summary: str, lines: Sequence[str]) -> str:
-    """Make `summary` a sentence, adding in brackets the last error among the output `lines`."""
-    for line in reversed(lines):
-        if error := _ERROR.search(line):
-            return f"{summary} ({printable(error[0].strip(), 240)})."
-    return f"{summary}."
-
-
-def hints_for(engine: Engine, failure: Failure, conditions: Conditions) -> list[str]:
+def hints_for(engine: Engine, failure: Failure, conditions: Conditions) -> list[str | Advice]:
+    """Return advice about a file or a module that the engine's error output shows to be missing."""
     stderr = failure.evidence.stderr
-    hints, modules = [], _MISSING_MODULE.findall(stderr)[-1:]
+    modules = _MISSING_MODULE.findall(stderr)[-1:]
     names = [
         *map("".join, _MISSING_FILE.findall(stderr)[-1:]),
         *(f"{name}{suffix}" for name in modules for suffix in ("", ".py", ".js")),
     ]
     if conditions.sandbox and ("Read-only file system" in stderr or is_hidden(engine, names)):
-        hints.append(sandbox_hint(engine.recipe))
-    elif modules and engine.recipe.language == "python":
-        hints.append(_about_package(engine, modules[0]))
-    return hints + (PROTOCOLS[engine.protocol].hints(engine, failure.end, stderr) if engine.protocol else [])
+        return [sandbox_hint(engine.recipe)]
+    return _about_package(engine, modules[0]) if modules and engine.recipe.language == "python" else []
 
 
-def is_hidden(bot: Bot | Engine, names: Iterable[str]) -> bool:
-    """Return whether one of the files that a bot could not find exists, and is only hidden by the sandbox."""
-    recipe = bot.recipe
-    places = {
-        recipe.original(bot.folder),
-        *(os.path.dirname(recipe.original(path)) for path in bot.files[:1]),
-    }
-    paths = (absolute(recipe.original(name), place) for name in names for place in places)
-    # Only near its own files, since a bot could otherwise learn what else exists.
-    near = os.path.dirname(recipe.origin)
-    return bool(recipe.origin) and any(is_within(path, near) and os.path.exists(path) for path in paths)
+def protocol_hints(engine: Engine, failure: Failure) -> list[str | Advice]:
+    """Return the likely causes of a failure that the engine's protocol knows of."""
+    hints = PROTOCOLS[engine.protocol].hints(engine, failure.end, failure.evidence.stderr)
+    return [Advice(hint) for hint in hints]
 
 
-def _about_package(engine: Engine, module: str) -> str:
+def _about_package(engine: Engine, module: str) -> list[str | Advice]:
     if not engine.recipe.requirements and declared_packages(engine):
-        return "Add --install, to install the packages that it declares."
-    own = "If it is the course's own code, give its folder with --with. " * bool(engine.recipe.adapter)
-    return (
-        f"{own}If {printable(module, 80)} is a package, list it in a requirements.txt beside the bot and "
-        "add --install, or name a Python that has it with :python=PATH."
+        install = "Add --install, to install the packages that it declares."
+        return [Advice(install, "The packages that it declares are not installed here.")]
+    package = Advice(
+        f"If {printable(module, 80)} is a package, list it in a requirements.txt beside the bot and "
+        "add --install, or name a Python that has it with :python=PATH.",
+        f"If {printable(module, 80)} is a package, it can be installed only if a requirements.txt lists it.",
     )
+    starter = Advice("If it is the course's own code, give its folder with --with.")
+    return [starter, package] if engine.recipe.adapter else [package]
 
 
-def sandbox_hint(recipe: Recipe) -> str:
-    """Return the sentence that tells a bot's author what the sandbox lets the bot see."""
-    if recipe.home:
-        return "In a sandbox it sees only its own folder, and can write only to /tmp."
-    return "In a sandbox a file sees only itself; give a bot of several files a folder of its own."
+def require_first_move(engine: Engine, conditions: Conditions) -> None:
+    """Start the engine and ask it for one move, and raise `UnfitError` unless it makes a legal one.
 
-
-def why_unfit(engine: Engine, conditions: Conditions) -> str | None:
-    """Why the engine cannot take part, in words that follow its name; None if it can.
-
-    The first line stands by itself. Raises `HostFaultError` if the machine was at fault.
+    Raises `HostFaultError` if the machine was at fault.
     """
     try:
         _try_out(engine, conditions)
     except RefusalError as refusal:
-        return str(refusal)
+        raise unfit("refusal", str(refusal)) from None
     except Failure as failure:
-        return account_of(engine, failure, " ".join(hints_for(engine, failure, conditions)))
-    return None
+        hints = [*hints_for(engine, failure, conditions), *protocol_hints(engine, failure)]
+        raise UnfitError(problem_at_start(engine, failure).with_advice(*hints)) from None
 
 
-def account_of(engine: Engine, failure: Failure, hint: str = "") -> str:
-    """The failure, then the command and folder, then the evidence."""
-    command = shlex.join(sys.executable if word == PYTHON else word for word in engine.command)
-    stderr = _RUNTIME_NOISE.sub("", failure.evidence.stderr)
-    explained = structs.replace(failure.evidence, stderr=stderr).below(failure.detail)
-    summary, newline, evidence = explained.partition("\n")
-    summary = with_cause(summary, stderr.splitlines() if failure.end == "crash" else ())
-    delay = _about_delay(engine) if failure.end == "time" else ""
-    sentences = " ".join(filter(None, [summary, delay, hint]))
-    place = f"\n  Command: {printable(command)}\n  Folder: {printable(engine.folder or '.')}"
-    return f"{sentences}{place}{newline}{evidence}"
+def kind_of(failure: Failure) -> Kind:
+    """Return the kind of problem that an engine's failure is, which is the way that it would forfeit."""
+    return next((kind for kind in get_args(Kind) if kind == failure.end), "unknown")
 
 
-def _about_delay(engine: Engine) -> str:
-    slow = "If it is only slow, raise --startup."
+def problem_at_start(engine: Engine, failure: Failure) -> Problem:
+    """Describe an engine's failure before its first game, with how it was started and the last evidence."""
+    stderr = _RUNTIME_NOISE.sub("", failure.evidence.stderr).splitlines()
+    return Problem(
+        kind_of(failure),
+        with_cause(failure.detail, stderr if failure.end == "crash" else ()),
+        _about_delay(engine) if failure.end == "time" else (),
+        Evidence(failure.evidence.lines[-_LINES_KEPT:], "\n".join(stderr[-_LINES_KEPT:])),
+        command=printable(shlex.join(sys.executable if word == PYTHON else word for word in engine.command)),
+        folder=printable(engine.folder or "."),
+    )
+
+
+def _about_delay(engine: Engine) -> tuple[str | Advice, ...]:
+    slow = Advice("If it is only slow, raise --startup.")
     if engine.recipe.language == "python" or "arena.sdk.launch" in engine.command:  # These run unbuffered.
-        return slow
-    return f"If it does answer, it may not be flushing its output after each line. {slow}"
+        return (slow,)
+    return "If it does answer, it may not be flushing its output after each line.", slow
 
 
 def _try_out(engine: Engine, conditions: Conditions) -> None:

@@ -5,9 +5,11 @@ from random import Random
 
 from msgspec import structs
 
-from arena.bots.trial.first_move import hints_for
+from arena.bots.base.bot_file import BOT_FILE
+from arena.bots.trial.first_move import hints_for, protocol_hints
 from arena.games import State, load_game
 from arena.model import Conditions, Engine, Evidence, Job, Limit
+from arena.model.problem import Advice
 from arena.process.child import EngineFaultError
 from arena.protocols import PROTOCOLS, RefusalError
 from arena.protocols.readiness import forced_positions
@@ -15,7 +17,7 @@ from arena.referee.clock import Clock
 from arena.referee.engine import Failure, Reply
 from arena.referee.game import Seat, play_game
 from arena.referee.player import Player
-from arena.text import printable
+from arena.text import listed, printable
 
 _MOST_MOVES = 40
 _PATIENCE = 5.0
@@ -123,29 +125,42 @@ class Sparring:
             raise Failure(record.end, record.detail, record.evidence or Evidence())
 
 
-def advice_on(engine: Engine, failure: Failure, conditions: Conditions) -> str:
+def advice_on(engine: Engine, failure: Failure, conditions: Conditions) -> tuple[str | Advice, ...]:
+    """Say what to mend in an engine that failed in practice, trying other settings if they might help."""
     protocol = PROTOCOLS[engine.protocol]
     has_moved = any(line.startswith("> go") for line in failure.evidence.lines)
-    if has_moved and (keys := _better_settings(engine, conditions)):
-        return f"It follows the game with other settings. Write this after its program: {keys}"
-    advice = {
-        "crash": "Its stderr shows where it stopped."
-        if failure.evidence.stderr.strip()
-        else "It must keep running.",
-        "memory": "Use less memory, or raise --memory.",
-        "time": "Return sooner."
-        if protocol.launcher_flags
-        else f"{protocol.answers} Flush the output after each line.",
-    }.get(failure.end, protocol.answers)
-    hints = [hint for hint in hints_for(engine, failure, conditions) if "`arena check`" not in hint]
-    return " ".join([advice, *hints])
+    if has_moved and (settings := _better_settings(engine, conditions)):
+        return "It follows the game with other settings.", _how_to_give(settings)
+    advice: str | Advice = protocol.answers
+    if failure.end == "crash":
+        has_stderr = failure.evidence.stderr.strip()
+        advice = "Its stderr shows where it stopped." if has_stderr else "It must keep running."
+    elif failure.end == "memory":
+        advice = Advice("Use less memory, or raise --memory.", "Use less memory.")
+    elif failure.end == "time":
+        flush = f"{protocol.answers} Flush the output after each line."
+        advice = "Return sooner." if protocol.launcher_flags else flush
+    hints = hints_for(engine, failure, conditions)
+    # A program's illegal move suggests another notation, but the others have just been tried.
+    if failure.end != "illegal" or protocol.launcher_flags:
+        hints += protocol_hints(engine, failure)
+    return advice, *hints
 
 
-def _better_settings(engine: Engine, conditions: Conditions) -> str:
-    """The settings, if others are needed, with which it finds the only legal move."""
+def _how_to_give(settings: dict[str, str]) -> Advice:
+    keys = ":" + ",".join(f"{key}={value}" for key, value in settings.items())
+    lines = listed([f'`{key} = "{value}"`' for key, value in settings.items()])
+    return Advice(
+        "Write this after its program: " + (f"'{keys}'" if " " in keys else keys),
+        f"Put {lines} in an {BOT_FILE} beside it.",
+    )
+
+
+def _better_settings(engine: Engine, conditions: Conditions) -> dict[str, str]:
+    """Find other settings with which the engine makes the only legal move in a few positions, if any do."""
     game = load_game(conditions.game)
     if not (positions := forced_positions(game, 3)):
-        return ""
+        return {}
     brief = structs.replace(conditions, startup=min(conditions.startup, _PATIENCE), hang=_PATIENCE)
     for change in PROTOCOLS[engine.protocol].other_settings(engine, game):
         variant = structs.replace(engine, settings=engine.settings | change)
@@ -156,11 +171,9 @@ def _better_settings(engine: Engine, conditions: Conditions) -> str:
                     sparring.ask(state)
             except Failure as failure:
                 if failure.end == "time" and not change:
-                    return ""  # Waiting for every other spelling would take minutes, and seldom help.
+                    return {}  # Waiting for every other spelling would take minutes, and seldom help.
                 continue
             except RefusalError:
-                return ""
-        pairs = [f"{key}={value}" for key, value in variant.settings.items()]
-        keys = ":" + ",".join(pairs)
-        return (f"'{keys}'" if " " in keys else keys) if change else ""
-    return ""
+                return {}
+        return variant.settings if change else {}
+    return {}

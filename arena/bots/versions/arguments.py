@@ -5,7 +5,7 @@ import shlex
 
 from msgspec import structs
 
-from arena.bots.readying import limit_under
+from arena.bots.base.limits import limit_under
 from arena.model import Engine, Limit, Tournament
 from arena.model.secrets import REFERENCE
 from arena.settings.entry import Entry, format_engine, nameable

@@ -3,17 +3,16 @@
 import hashlib
 import os
 import re
-import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import lru_cache
 
 from msgspec import structs
 
-from arena.bots.find.programs import Bot
-from arena.bots.find.sources import files_in, is_ordinary_folder, is_source, text_of
+from arena.bots.base.bot import Bot
+from arena.bots.base.sources import files_in, is_ordinary_folder, is_source, text_of
 from arena.errors import InputError
 from arena.files import is_within
+from arena.files.digests import digest_of
 from arena.games import load_game
 from arena.model import Engine, Recipe
 from arena.model.secrets import without_reference_names
@@ -35,11 +34,6 @@ _QUOTED_WORD = re.compile(r"""["'](?:\./)?(\w[\w-]{0,99})/?["']""")
 _APPENDED = re.compile(
     r""">> *["']?([\w./-]{1,200})|["']([\w./-]{1,200})["']\)?, *(?:mode *= *)?["']a[bt+]*["']"""
 )
-_SETTLED_SECONDS = 3
-"""A file's hash is remembered only once the file has been unchanged for this many seconds.
-
-Before that it could change again and keep its time stamps.
-"""
 
 
 def data_files(engine: Bot | Engine) -> list[str]:
@@ -135,14 +129,6 @@ def fingerprint(files: Sequence[str], recipe: Recipe) -> str:
         digest.update(os.fsencode(without_reference_names(word)) + b"\0")
     digest.update("\0".join(filter(None, [recipe.adapter_code, *recipe.requirements])).encode())
     return digest.hexdigest()
-
-
-def digest_of(path: str) -> bytes:
-    """Return the SHA-256 digest of a file, which is read again only if it may have changed."""
-    status = os.stat(path)
-    if time.time() - status.st_ctime < _SETTLED_SECONDS:
-        return _read_digest(path)
-    return _remembered_digest(path, (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
 
 
 def arguments(files: Sequence[str], recipe: Recipe) -> list[str]:
@@ -258,13 +244,3 @@ def _has_grown(engine: Engine, path: str, digest: str) -> bool:
     with suppress(OSError), open(os.path.join(engine.folder, path), "rb") as file:
         return hashlib.sha256(file.read(int(size))).hexdigest() == start
     return False
-
-
-def _read_digest(path: str) -> bytes:
-    with open(path, "rb") as file:
-        return hashlib.file_digest(file, "sha256").digest()
-
-
-@lru_cache(maxsize=1 << 15)
-def _remembered_digest(path: str, _stamps: tuple[int, ...]) -> bytes:
-    return _read_digest(path)

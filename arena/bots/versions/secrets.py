@@ -7,7 +7,7 @@ from getpass import getpass
 
 from msgspec import structs
 
-from arena.bots.find.folders import own_entry
+from arena.bots.base.bot_file import own_entry
 from arena.errors import InputError
 from arena.model import Engine, Recipe, Tournament
 from arena.model.secrets import REFERENCE

@@ -12,11 +12,14 @@ from typing import TypeVar
 
 from msgspec import msgpack, structs
 
-from arena.bots.build.runtimes import find_tool
-from arena.bots.find.programs import Bot, UnfitError, named_paths
-from arena.bots.find.sources import files_in
-from arena.bots.versions.fingerprints import data_files, digest_of, named_files
+from arena.bots.base.bot import Bot, named_paths
+from arena.bots.base.problems import unfit
+from arena.bots.base.runtimes import find_tool
+from arena.bots.base.sources import files_in
+from arena.bots.versions.fingerprints import data_files, named_files
 from arena.files import cache_entry, drafted, is_within
+from arena.files.digests import digest_of
+from arena.files.paths import named_from
 from arena.model import Engine
 from arena.settings.values import absolute
 
@@ -46,11 +49,6 @@ def files_of_folder(home: str, leaving_out: Collection[str] = (), *, hidden: boo
     ]
 
 
-def named_from(origin: str, paths: Iterable[str]) -> dict[str, str]:
-    """Map each path's name relative to the folder `origin` to the path itself."""
-    return {os.path.relpath(path, origin): path for path in paths}
-
-
 def take_snapshot(files: Mapping[str, str]) -> str:
     """Copy files into the cache, and return the snapshot's hash.
 
@@ -58,7 +56,9 @@ def take_snapshot(files: Mapping[str, str]) -> str:
     """
     files = dict(sorted(files.items()))
     if sum(map(os.path.getsize, files.values())) > LARGEST_MB * 10**6:
-        raise UnfitError(f"its files come to more than {LARGEST_MB:,} MB, which is the most that is copied.")
+        raise unfit(
+            "files", f"its files come to more than {LARGEST_MB:,} MB, which is the most that is copied."
+        )
     identity = [(name, _mode(path), digest_of(path)) for name, path in files.items()]
     snapshot = sha256(ascii(identity).encode()).hexdigest()[:32]
     _write(snapshot, ((name, _mode(path), Path(path).read_bytes()) for name, path in files.items()))
@@ -143,7 +143,7 @@ def place_here(engine: _Movable, *, confined: bool) -> _Movable:
     if not (snapshot := engine.recipe.snapshot):
         return engine
     if not (folder := snapshot_folder(snapshot)).is_dir():
-        raise UnfitError(f"has lost its snapshot, {KEPT_IN}/{snapshot} in the run's folder.")
+        raise unfit("files", f"has lost its snapshot, {KEPT_IN}/{snapshot} in the run's folder.")
     if not confined and not (folder := cache_entry("copies", snapshot)).is_dir():
         _copy(snapshot_folder(snapshot), folder)
     return _move_paths(engine, str(folder))

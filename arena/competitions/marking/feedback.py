@@ -7,8 +7,9 @@ from itertools import zip_longest
 
 from arena.analysis.answer import Feedback
 from arena.competitions.marking.marks import Bar, Mark, bars_of, replaced_by_starter
-from arena.competitions.marking.own_output import split_failure
+from arena.competitions.marking.own_output import as_its_author_sees
 from arena.model import Tournament
+from arena.model.unranked import NOTHING_HANDED_IN
 from arena.referee.hanging import MOST_HANGS, MOST_LATE_IN_A_ROW
 from arena.text import counted, listed, printable, without_folders
 
@@ -65,10 +66,8 @@ def _losses_to_explain(mark: Mark) -> list[int]:
 
 def _for_no_start(page: Feedback, mark: Mark, run: Tournament) -> Feedback:
     """Complete the page of a person whose bot did not start, with the cause and what to do about it."""
-    reason = mark.reason
-    for doubt in (mark.person.doubt, mark.work.doubt if mark.work else ""):
-        reason = reason.replace(doubt, "")
-    cause, output = split_failure(reason.strip(), page.own_folders)
+    problem = mark.problem or NOTHING_HANDED_IN
+    cause, output = as_its_author_sees(problem, page.own_folders)
     rows = [
         (without_folders(opponent.name), f"0 of {role.points:g}", f"{role.bar:g}%", "not played")
         for opponent, role in bars_of(run)
@@ -86,14 +85,14 @@ def _for_no_start(page: Feedback, mark: Mark, run: Tournament) -> Feedback:
             "It looked for a file by a full path, whose folders are shown here as …, and your computer's "
             "folders are not there when it is marked. Hand the file in, and open it by its name alone."
         )
-    if missing := _MISSING_MODULE.search(reason):
+    if missing := _MISSING_MODULE.search(problem.text("entrant")):
         advice.append(
             f"It needs {printable(missing[1], 80)}, which was not there. If you wrote that, hand it in too. "
             "If it is a package, do without it or ask your teacher whether you may use it."
         )
     return page._replace(
         summary="Your bot did not start, so it played no games and earned no points.",
-        cause=f"Your work {cause}" if not cause.startswith("its ") else f"I{cause[1:]}",
+        cause=f"Your work {cause}",
         output=output,
         advice=[
             *advice,

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from arena.bots import with_cause
 from arena.model import Engine, Tournament
 from arena.model.people import Person, Work
+from arena.model.problem import Problem
 from arena.model.roles import Opponent
-from arena.people.enrolling import NOTHING
+from arena.model.unranked import NOTHING_HANDED_IN
 from arena.stats.bars import Scores, is_clear
 from arena.text import counted, listed
 
@@ -19,8 +20,6 @@ if TYPE_CHECKING:
 Status = Literal["marked", "did not start", "missing", "in doubt", "unmatched", "unfinished"]
 _GAMES_SHOWN = 6
 """A feedback page shows at most this many games against each opponent."""
-_BY_THE_STARTER = "by the starter code's file"
-"""This is the reason that the list of files gives where the course's file took the place of a student's."""
 _NOT_ON_THE_ROSTER = "It is matched to nobody on the roster."
 
 
@@ -89,6 +88,8 @@ class Mark:
 
     The first line stands alone, and evidence may follow.
     """
+    problem: Problem | None = None
+    """Why the person's bot could not start, or None if it played or they have none."""
 
     @property
     def name(self) -> str:
@@ -121,7 +122,7 @@ class Mark:
 
 def replaced_by_starter(work: Work | None) -> list[str]:
     """List the paths of the student's files that were replaced by the course's starter files."""
-    return [file.path for file in (work.files if work else ()) if file.reason == _BY_THE_STARTER]
+    return [file.path for file in (work.files if work else ()) if file.by_starter]
 
 
 def bars_of(run: Tournament) -> list[tuple[Engine, Opponent]]:
@@ -139,32 +140,42 @@ def compute_marks(run: Tournament, bots: Sequence[Engine], results: "Results") -
     opponents, bars = bars_of(run), _bars_by_bot(run, bots, results)
     out_of = round(sum(role.points for _, role in opponents), 6)
     works, forfeits = {work.key: work for work in run.enrolment.works}, _first_forfeits(bars, results)
-    playing, failed = {bot.person: bot for bot in bots}, {bot.person: bot.reason for bot in run.unranked}
+    playing, failed = {bot.person: bot for bot in bots}, {bot.person: bot.problem for bot in run.unranked}
 
-    def mark(person: Person, work: Work | None, bot: Engine | None, failure: str) -> Mark:
+    def mark(person: Person, work: Work | None, bot: Engine | None, problem: Problem | None) -> Mark:
         own = bars[bot.id] if bot else []
-        status = _status(person, work, own, failure, on_roster=not run.enrolment.roster or bool(person.lines))
+        status = _status(person, work, own, problem, on_roster=not run.enrolment.roster or bool(person.lines))
         doubts = " ".join(filter(None, [person.doubt, work.doubt if work else ""]))
         if status == "unmatched" and not person.doubt:
             doubts = f"{_NOT_ON_THE_ROSTER} {doubts}".strip()
         if bot:
             reason = " ".join(filter(None, [doubts, _unfinished(own), forfeits.get(bot.id)]))
         else:
-            failure = _with_replaced(failure, work)
-            reason = (doubts if status == "in doubt" else f"{doubts} {failure}".strip()) or NOTHING
+            problem = problem and _with_replaced(problem, work)
+            failure = problem.text("host") if problem else ""
+            reason = (
+                doubts if status == "in doubt" else f"{doubts} {failure}".strip()
+            ) or NOTHING_HANDED_IN.summary
         engine = bot.id if bot else None
         return Mark(
-            person=person, status=status, out_of=out_of, work=work, engine=engine, bars=own, reason=reason
+            person=person,
+            status=status,
+            out_of=out_of,
+            work=work,
+            engine=engine,
+            bars=own,
+            reason=reason,
+            problem=problem,
         )
 
     marks = [
-        mark(each, works[each.work], playing.get(each.work), failed.get(each.work, ""))
+        mark(each, works[each.work], playing.get(each.work), failed.get(each.work))
         if each.work
-        else mark(each, None, None, "")
+        else mark(each, None, None, None)
         for each in run.enrolment.people
     ]
-    marks += [mark(Person(name=bot.name), None, bot, "") for bot in bots if not bot.person]
-    marks += [mark(Person(name=bot.name), None, None, bot.reason) for bot in run.unranked if not bot.person]
+    marks += [mark(Person(name=bot.name), None, bot, None) for bot in bots if not bot.person]
+    marks += [mark(Person(name=bot.name), None, None, bot.problem) for bot in run.unranked if not bot.person]
     return sorted(
         marks, key=lambda each: (each.name.casefold(), *each.person.ids.values(), "", each.person.work)
     )
@@ -176,18 +187,17 @@ def _unfinished(bars: Sequence[Bar]) -> str:
     return f"Games against {listed(opponents)} are still to be played; arena.log says why."
 
 
-def _with_replaced(failure: str, work: Work | None) -> str:
-    """Add to the first line which files gave way to the course's, since the bot may have needed them."""
-    if not (failure and (replaced := replaced_by_starter(work))):
-        return failure
-    summary, line_end, evidence = failure.partition("\n")
-    return f"{summary} The course's files took the place of {listed(replaced)}.{line_end}{evidence}"
+def _with_replaced(problem: Problem, work: Work | None) -> Problem:
+    """Add to a problem which files gave way to the course's, since the bot may have needed them."""
+    if not (replaced := replaced_by_starter(work)):
+        return problem
+    return problem.with_advice(f"The course's files took the place of {listed(replaced)}.")
 
 
 def _status(
-    person: Person, work: Work | None, bars: Sequence[Bar], failure: str, *, on_roster: bool
+    person: Person, work: Work | None, bars: Sequence[Bar], problem: Problem | None, *, on_roster: bool
 ) -> Status:
-    if not (work or bars or failure):
+    if not (work or bars or problem):
         return "in doubt" if person.doubt else "missing"
     if not on_roster:
         return "unmatched"

@@ -3,11 +3,11 @@
 import os
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from arena.bots import KEPT_IN
 from arena.files import cache_folder
-from arena.settings.options import SETTINGS
+from arena.model.problem import Problem
 
 _COPY = r"/(?:snapshots|copies)/[0-9a-f]{32}"
 _PATH_START = r"(?:file://|(?<=-[IL])|(?<=\dm)|(?<![\w.)\]/<…-]))"
@@ -16,14 +16,8 @@ _PYTHON_FRAME = re.compile(r'^( *)File "([^"\n]*)", line \d+.*(?:\n\1 +\S.*)*\n?
 _OTHER_FRAME = re.compile(r"^ +at .*(?:node:|java\.base/|/arena/sdk/).*\n?", re.MULTILINE)
 _QUOTED_FOLDERS = re.compile(r"""(?<=["'])/[^"'\n]{1,1000}/(?=[^"'\n/]*["'])""")
 _FOLDERS = re.compile(rf"""{_PATH_START}/(?:[^\s/"':]+/)+""")
-_HOW_IT_WAS_STARTED = re.compile(r"^  (?:Command|Folder): .*\n?", re.MULTILINE)
-_LAST_LINES = re.compile(r"^  Last lines:\n(?:    .*\n?)*", re.MULTILINE)
 _SEED = re.compile(r"(\bseed\W{1,8}value\W{1,8})\d+", re.IGNORECASE)
 """This finds the value of the Seed option, even in a line that a bot has printed as a list of words."""
-_FLAGS = "|".join(key.rstrip("_").replace("_", "-") for key in SETTINGS)
-_FOR_THE_TEACHER = re.compile(rf"(?<![\w-])(?:--(?:{_FLAGS})\b|:\w+=|write \w+: )")
-_OWN_WORDS = re.compile(r"`(?!arena )[^`]*`|\(\w*(?:Error|Exception|error)\b.*\)(?=\.)")
-"""A build's command or the bot's own error, either of which may hold what looks like a flag of ours."""
 
 
 def without_paths(text: str, own_folders: Iterable[str] = ()) -> str:
@@ -49,31 +43,16 @@ def without_seeds(text: str) -> str:
     return _SEED.sub(r"\1…", text)
 
 
-def split_failure(reason: str, own_folders: Iterable[str] = ()) -> tuple[str, str]:
-    """Why a bot did not start, in words that follow its name, and the output that shows it."""
-    summary, _, evidence = without_seeds(reason).partition("\n")
-    evidence = _LAST_LINES.sub("", _HOW_IT_WAS_STARTED.sub("", evidence))
-    output = []
-    for line in without_paths(evidence, own_folders).splitlines():
-        if not re.match(r"  \S", line):
-            output.append(line.removeprefix("    "))
-        elif not line.endswith(":"):  # What is indented less than the output is a heading, or our own remark.
-            output.append(_without_flags(line))
-    return _without_flags(without_paths(summary, own_folders)), "\n".join(output).strip("\n")
+def as_its_author_sees(problem: Problem, own_folders: Sequence[str] = ()) -> tuple[str, str]:
+    """Return why a bot did not start, in words that follow its name, and its own output that shows it.
 
-
-def _without_flags(summary: str) -> str:
-    """The summary less each sentence that names an option. The first loses only the clause that does."""
-    masked = _OWN_WORDS.sub(lambda found: "x" * len(found[0]), summary)
-    kept = []
-    for sentence in re.finditer(r"\S.*?(?:[.?!](?= [A-Z])|$)", masked):
-        start, end = sentence.span()
-        if not (flag := _FOR_THE_TEACHER.search(masked, start, end)):
-            kept.append(summary[start:end])
-        elif not kept:
-            cut = max(masked.rfind(mark, start, flag.start()) for mark in (": ", "; ", ", "))
-            kept.append(f"{summary[start:cut]}." if cut > 0 else "could not be started as it is.")
-    return " ".join(kept)
+    Both are worded for an entrant, and hold no seed and no path outside `own_folders`.
+    """
+    cause, output = (
+        without_paths(without_seeds(text), own_folders)
+        for text in (problem.headline("entrant"), "\n".join(problem.own_output()))
+    )
+    return cause, output.strip("\n")
 
 
 def _is_foreign(path: str) -> bool:

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Mapping
 from hashlib import sha256
 from pathlib import Path
 
-from arena.bots import KEPT_IN, digest_of, files_in, language_of
+from arena.bots import KEPT_IN, files_in, language_of
+from arena.files.digests import digest_of
 from arena.model import Engine
 
 _LARGEST_TEXT = 4 << 20

@@ -4,7 +4,7 @@ import os
 import re
 from collections import defaultdict
 
-from arena.bots.find.sources import text_of
+from arena.bots import text_of
 from arena.model.people import Author
 from arena.people.claims import Attempt, Claim, Reading
 from arena.people.items import Item, shared_start

@@ -5,8 +5,8 @@ import re
 from collections import defaultdict
 from typing import NamedTuple
 
-from arena.bots.find.sources import is_named_in, is_source, text_of
-from arena.bots.find.unpacking import is_packed
+from arena.bots import is_named_in, is_source, text_of
+from arena.files.paths import is_packed
 from arena.model.people import Author
 from arena.people.claims import MOST_NAMESAKES, Attempt, Claim, Reading
 from arena.people.items import Item

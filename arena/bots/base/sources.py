@@ -10,6 +10,7 @@ from pathlib import Path
 
 from arena.errors import InputError
 from arena.files import head_of
+from arena.files.paths import suffix_of
 from arena.protocols.base import LARGEST_READ_BYTES, parsed
 
 _SUFFIXES = {
@@ -51,11 +52,6 @@ _JAVA_IMPORT = re.compile(r"\bimport\s+(?:static\s+)?((?:[a-z_]\w*\.)+)")
 _JAVA_TYPE = re.compile(r"\b(?:class|interface|enum|record)\s+(\w+)")
 _LARGEST_PARSED_BYTES = 1_000_000
 """The imports of a Python file larger than this are not followed, as it is mostly data and slow to parse."""
-
-
-def suffix_of(path: str) -> str:
-    """Return a path's extension in lower case, with its dot."""
-    return os.path.splitext(path)[1].lower()
 
 
 def language_of(path: str) -> str:

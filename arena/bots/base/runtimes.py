@@ -7,9 +7,10 @@ import subprocess
 from collections.abc import Sequence
 from functools import cache
 
-from arena.bots.find.programs import UnfitError
+from arena.bots.base.problems import unfit
 from arena.games import load_game
 from arena.model import Engine
+from arena.model.problem import Advice
 from arena.process.sandbox import is_system, python_runtime
 from arena.solver import is_solvable, search_modules, solvable
 from arena_engines import COMPILED_GAMES, KERNELS, RULE_KERNELS, has_compiled_rules
@@ -24,7 +25,7 @@ def find_tool(*names: str) -> str:
     for name in names:
         if path := shutil.which(name):
             return os.path.abspath(path)
-    raise UnfitError(f"needs {names[0]}, which is not on PATH. Install it.")
+    raise unfit("runtime", f"needs {names[0]}, which is not on PATH.", Advice("Install it."))
 
 
 def is_python(executable: str) -> bool:

@@ -1,21 +1,39 @@
-"""The members of a zip or tar, and which of them are worth unpacking."""
+"""This module lists and unpacks zip and tar archives that cannot be trusted."""
 
+import errno
+import json
+import os
 import re
+import shutil
 import stat
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
+from pathlib import Path
 from typing import IO, NamedTuple
 
-from arena.bots.find.programs import UnfitError
-from arena.bots.find.sources import why_clutter
+from arena.errors import ArenaError, InputError
+from arena.files import cache_entry, cache_folder, drafted, head_of
+from arena.files.digests import digest_of
+from arena.text import printable
 
 LINK = "a link or device"
 DEEPEST = 100
 """Folders may be nested this deep at most, since Python walks and removes them by recursion."""
 _UTF8_FLAG = 0x800
+_FILES, _LEFT_OUT = "files", "left-out.json"
+
+WhyClutter = Callable[[str, Collection[str], Collection[str]], str]
+"""Such a function says why a file or folder is not worth unpacking, or returns "" if it is.
+
+It takes the name of the file or folder, the names beside it, and the names inside it.
+"""
+
+
+class ArchiveError(InputError):
+    """An archive is damaged, encrypted or too large. The message names it."""
 
 
 class Member(NamedTuple):
@@ -84,7 +102,7 @@ def members_of(path: str, called: str, limits: Limits) -> Iterator[list[Member]]
         members, size = list[Member](), 0
         for info in tar:
             if excess := limits.excess(len(members) + 1, size := size + info.size):
-                raise UnfitError(f"{called} {excess}, counting what would be passed over.")
+                raise ArchiveError(f"{called} {excess}, counting what would be passed over.")
             name = _tidy(f"{info.name}/" if info.isdir() else info.name)
             content = partial(tar.extractfile, info) if info.isfile() else None
             members.append(Member(name, info.size, info.mode, content))
@@ -111,14 +129,24 @@ def _tidy(name: str) -> str:
     return re.sub(r"(?<![^/])\./", "", name)
 
 
+def leads_out(name: str) -> bool:
+    """Return whether a member with this name could be written outside the folder that it is unpacked into."""
+    # tarfile's data filter is laxer, since it accepts an absolute name, and Debian 12's Python lacks it.
+    return name in ("", ".") or ".." in name.split("/") or bool(re.match("/|[A-Za-z]:", name))
+
+
+def is_too_deep(name: str) -> bool:
+    return name.count("/") >= DEEPEST
+
+
 def why_misplaced(name: str) -> str:
     """Say why a member with this name must not be written to disk, or return "" if it may be."""
-    if name in ("", ".") or ".." in name.split("/") or re.match("/|[A-Za-z]:", name):
+    if leads_out(name):
         return "leads out of the archive"
-    return f"is nested more than {DEEPEST} deep" if name.count("/") >= DEEPEST else ""
+    return f"is nested more than {DEEPEST} deep" if is_too_deep(name) else ""
 
 
-def sift(members: Sequence[Member]) -> tuple[list[Member], list[LeftOut]]:
+def sift(members: Sequence[Member], why_clutter: WhyClutter) -> tuple[list[Member], list[LeftOut]]:
     """Split an archive's members into the ordinary files to unpack, and the links and clutter to leave out.
 
     A folder of clutter, such as a virtual environment, is listed once as a whole. A member with an unsafe
@@ -152,3 +180,82 @@ def sift(members: Sequence[Member]) -> tuple[list[Member], list[LeftOut]]:
     # A compressed tar is quick to read only from start to end.
     places = {member.name: place for place, member in enumerate(members)}
     return sorted(kept, key=lambda each: places[each.name]), sorted(left_out)
+
+
+def unpack_once(path: str, kind: str, write: Callable[[Path], list[LeftOut]]) -> str:
+    """Return the folder in the cache that holds what the file at `path` unpacks to.
+
+    If there is none yet, `write` is called with an empty folder to fill, and returns what it left out. Each
+    `kind` of unpacking has a folder of its own. Raises `ArchiveError` if the file cannot be read.
+    """
+    with explain_errors(name := os.path.basename(path)):
+        folder = cache_entry("unpacked", f"{digest_of(path).hex()[:32]}-{kind}")
+    if not folder.is_dir():
+        with drafted(folder) as draft, explain_errors(name):
+            (draft / _FILES).mkdir(parents=True)
+            (draft / _LEFT_OUT).write_text(json.dumps(write(draft / _FILES)))
+    return str(folder / _FILES)
+
+
+def left_out_of(folder: str) -> list[LeftOut]:
+    """List the members that were left out when an archive was unpacked into this folder of the cache."""
+    return [LeftOut(*each) for each in json.loads(Path(folder).with_name(_LEFT_OUT).read_bytes())]
+
+
+def names_in(path: str, limits: Limits) -> list[str]:
+    """Return the names of an archive's members, or an empty list if it cannot be read."""
+    with suppress(ArchiveError), explain_errors(path), members_of(path, path, limits) as members:
+        return [member.name for member in members]
+    return []
+
+
+@contextmanager
+def explain_errors(name: str) -> Iterator[None]:
+    """Turn whatever goes wrong with an archive into an `ArchiveError` that names it."""
+    import lzma
+    import tarfile
+    import zipfile
+    import zlib
+
+    try:
+        yield
+    except (
+        zipfile.BadZipFile,
+        tarfile.TarError,
+        zlib.error,
+        lzma.LZMAError,
+        EOFError,
+        ValueError,
+        OSError,
+    ) as error:
+        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+            raise ArenaError(
+                f"{printable(name)} cannot be unpacked into {cache_folder('unpacked')}: the disk is full."
+            ) from None
+        cause = getattr(error, "strerror", None) or "it is damaged, or is no archive"
+        raise ArchiveError(f"{name} cannot be unpacked: {cause}. Pack it again as a plain .zip.") from None
+    except (RuntimeError, NotImplementedError):
+        raise ArchiveError(
+            f"{name} has a password, or an unusual compression. Pack it again as a plain .zip."
+        ) from None
+
+
+def extract(member: Member, folder: Path) -> None:
+    """Write a member under `folder` as an ordinary file. The caller must have checked `why_misplaced`."""
+    path = folder / member.name
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if member.content and (source := member.content()):
+        with source, open(path, "wb") as target:
+            shutil.copyfileobj(source, target)
+        # Zips made on Windows keep no run bit.
+        runs = member.mode & 0o100 or head_of(str(path), 4).startswith((b"#!", b"\x7fELF"))
+        path.chmod(0o755 if runs else 0o644)
+
+
+def make_places(left_out: Sequence[LeftOut], folder: Path) -> None:
+    """Make the folders in which members were left out, and an empty `.git` that still shows a repository."""
+    for each in left_out:
+        place = each.name if os.path.basename(each.name) == ".git" else os.path.dirname(each.name)
+        if not why_misplaced(each.name):
+            with suppress(OSError, ValueError):
+                (folder / place).mkdir(parents=True, exist_ok=True)

@@ -1,0 +1,1 @@
+"""This package holds what finding, building, versioning and trying out a bot all rely on."""
