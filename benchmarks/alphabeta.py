@@ -1,4 +1,4 @@
-"""The score of `alphabeta` against Fairy-Stockfish at equal time. Run it on an idle machine."""
+"""Measure the score of `alphabeta` against Fairy-Stockfish at equal time. Run it on an idle machine."""
 
 import json
 import subprocess
@@ -11,7 +11,7 @@ import click
 
 ARENA = [sys.executable, "-P", "-m", "arena"]
 TARGETS = {"connect4": 0.75, "connect4:9x7": 0.65}
-# The rival keeps nothing in reserve, and the margin is wide enough that neither side loses on time.
+# Fairy-Stockfish is told to keep no time in reserve. The wide margin keeps both sides from losing on time.
 RIVAL_OPTIONS = "Move Overhead=0,Minimum Thinking Time=0"
 MARGIN_MS = 2000
 

@@ -1,4 +1,4 @@
-"""bitbully as an engine, with its own book. Runs under a Python that has it installed."""
+"""An engine that plays the moves of the solver bitbully, with its book. Its Python needs bitbully."""
 
 import sys
 from pathlib import Path

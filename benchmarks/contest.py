@@ -1,4 +1,7 @@
-"""A contest: fairness in simulation, a large site under watchers, and kills. Needs httpx and a sandbox."""
+"""Measure a contest's fairness, its speed when it is large and watched, and what it loses when killed.
+
+The script needs httpx and the sandbox.
+"""
 
 import re
 import subprocess
@@ -29,7 +32,10 @@ PEOPLE = 8
 
 
 def final_rank(seed, habit):
-    """Of person 0, whose strength is in the middle of the field. Everybody else submits once, in turn."""
+    """Simulate a contest, and return the final rank of person 0, whose strength is in the middle.
+
+    `habit` says when and how often person 0 submits. Everybody else submits once, in turn.
+    """
     rng = Random(seed)
     strengths = [0, *np.linspace(-150, 150, PEOPLE - 1)]
     others = rng.sample(range(1, PEOPLE), PEOPLE - 1)
@@ -89,9 +95,10 @@ def wait_for_rating(client, name):
 
 
 def fill(folder):
-    """With 200 people of ten versions each, all copies of one real upload, and a million made-up games.
+    """Fill a contest with 200 people of ten versions each, and a million made-up games.
 
-    Each version plays 20 games against each of 25 that were current when it came.
+    Every version is a copy of one real upload. It gets 20 games against each of 25 versions that were
+    current when it came.
     """
     rng, inbox = Random(1), Inbox(folder)
     engine, versions = inbox.engine(1), []

@@ -1,4 +1,4 @@
-"""What grading a run of the ladder costs, and how much it leaves unknown."""
+"""Measure how long it takes to grade a run of the ladder, and how many moves get no grade."""
 
 import json
 import subprocess

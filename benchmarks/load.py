@@ -1,8 +1,8 @@
-"""Sound engines on a machine so busy that their moves are late. None may lose on time, or be warned.
+"""Check that sound engines neither lose on time nor are warned when a busy machine makes their moves late.
 
-Each needs 70% of its allowance in processor time, so each late move is the machine's doing. They think in
-their main thread, in a new thread, in two at once or in a new process, and half the games are in the sandbox.
-Linux only. Exits 1 if an engine is blamed.
+Each engine needs only 70% of its time for a move, so every late move is the machine's doing. The engines
+think in their main thread, in a new thread, in two threads at once or in a new process. Half the games are in
+the sandbox. The script needs Linux, and exits 1 if an engine is blamed.
 """
 
 import os
@@ -26,12 +26,12 @@ from arena.referee import Referee
 
 WAYS = ("main", "thread", "threads", "process")
 SPIN = "import os, sys\nwhile os.getppid() == int(sys.argv[1]): pass"
-"""It stops with its parent, however that ends."""
+"""A Python program that keeps one core busy until its parent ends, however that happens."""
 
 
 @contextmanager
 def spinning(count: int) -> Iterator[None]:
-    # Where the kernel shares time between sessions, each must count as much as an engine does.
+    # Some kernels share time between sessions, so each busy process gets its own session, as an engine does.
     command = [sys.executable, "-I", "-S", "-c", SPIN, str(os.getpid())]
     spinners = [subprocess.Popen(command, start_new_session=True) for _ in range(count)]
     try:

@@ -1,7 +1,8 @@
-"""What `arena mark` itself costs for each student, with small Python bots in the sandbox.
+"""Measure what `arena mark` itself costs for each student, with small Python bots in the sandbox.
 
-That is the CPU time of the whole machine, which must be quiet, less the time on the engines' clocks and a
-bare start of each bot. A bot that is ended in its sandbox is missing from its parent's count.
+The cost is the CPU time of the whole machine, less the time on the engines' clocks and a bare start of each
+bot, so the machine must be quiet. The arena's own process tree cannot be measured instead, because the time
+of a bot that is ended in its sandbox is not added to its parent's.
 """
 
 import sys

@@ -1,7 +1,7 @@
-"""Simulations a second of `mcts`, against OpenSpiel's C++ MCTSBot with one random rollout.
+"""Compare the simulations a second of `mcts` with those of OpenSpiel's C++ MCTSBot with one random rollout.
 
-PYTHON is one that has open_spiel installed. Both search the empty 7x6 board with proofs on, in turns, and are
-timed by CPU time.
+PYTHON is an interpreter that has open_spiel installed. The two take turns to search the empty 7x6 board, with
+proofs of wins and losses switched on, and are timed by CPU time.
 """
 
 import subprocess
@@ -15,7 +15,7 @@ from arena.sdk import Turn, load_game
 from arena_engines import mcts
 
 TARGET = 15
-# OpenSpiel scores from -1 to 1, so its 1.8 explores as much as our 0.9.
+# OpenSpiel scores from -1 to 1, so its exploration constant of 1.8 equals our 0.9.
 RIVAL = """
 import sys, time, pyspiel
 simulations, seed = map(int, sys.argv[1:])
@@ -47,7 +47,7 @@ def rival_rate(python: str, simulations: int, seed: int) -> float:
 @click.option("--simulations", "sizes", multiple=True, default=[1_000, 10_000, 100_000], show_default=True)
 @click.option("--repeats", default=5, show_default=True)
 def main(python: str, sizes: tuple[int, ...], repeats: int) -> None:
-    our_rate(max(sizes), 0)  # loads the search
+    our_rate(max(sizes), 0)  # This loads the search, so that loading is not timed.
     for size in sizes:
         rates = [(our_rate(size, seed), rival_rate(python, size, seed)) for seed in range(repeats)]
         ours, theirs = map(median, zip(*rates, strict=True))

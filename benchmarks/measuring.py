@@ -1,4 +1,4 @@
-"""Running a command and measuring its whole process tree. Linux only."""
+"""Helpers that run a command and measure its whole process tree. They need Linux."""
 
 import ctypes
 import os
@@ -25,7 +25,7 @@ class Cost(NamedTuple):
     seconds: float
     cpu_seconds: float
     peak_mb: float
-    """Resident memory of the largest single process."""
+    """The peak resident memory of the largest single process, in megabytes."""
     output: str
 
 
@@ -35,7 +35,7 @@ def adopt_orphans() -> None:
 
 
 def reap_orphans(seconds: float) -> list[psutil.Process]:
-    """Wait that long for our descendants to end, and return those that have not."""
+    """Wait up to `seconds` for this process's descendants to end, and return those that have not."""
     deadline = monotonic() + seconds
     with suppress(ChildProcessError):
         while monotonic() < deadline:

@@ -1,6 +1,6 @@
-"""The games needed to separate two close engines on the default openings, as a share of those on random ones.
+"""Compare how many games it takes to tell two close engines apart on the default and on random openings.
 
-That number goes with the variance of a pair's score over the square of the mean lead.
+The number of games is proportional to the variance of a pair's score, divided by the square of the mean lead.
 """
 
 import json
@@ -15,7 +15,10 @@ from measuring import ARENA, judge, measure
 
 
 def games_needed(engines: tuple[str, str], openings: str, games: int, seed: int) -> tuple[float, float]:
-    """For a lead of two standard errors, and the relative standard error of that number."""
+    """Play a match, and estimate how many games it takes for the lead to reach two standard errors.
+
+    Return that number of games, and its relative standard error.
+    """
     options = [f"--openings={openings}", f"--games={games}", f"--seed={seed}", "--out=run", "--no-report"]
     with TemporaryDirectory() as folder:
         measure([*ARENA, "run", f"new={engines[0]}", f"old={engines[1]}", *options], Path(folder))

@@ -1,6 +1,7 @@
-"""`perfect` against bitbully, which also plays perfectly, and the memory that it takes.
+"""Play `perfect` against bitbully, which also plays perfectly, and measure the memory that `perfect` takes.
 
-PYTHON is one that has bitbully 0.0.79 installed. The openings are won, drawn and lost in equal numbers.
+PYTHON is an interpreter that has bitbully 0.0.79 installed. Equal numbers of the openings are won, drawn and
+lost.
 """
 
 import json
@@ -21,7 +22,7 @@ PLIES = 8
 
 
 def peak_megabytes() -> float:
-    """After long searches, which fill its table."""
+    """Return the peak memory of `perfect` in megabytes, after long searches that fill its table."""
     command = [sys.executable, "-P", "-m", "arena_engines.perfect"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as engine:
         for moves in ("d", "a g", "c c e"):

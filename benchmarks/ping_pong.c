@@ -1,4 +1,4 @@
-/* The least that a runner can do: send each position, read the answer, and check or keep nothing.
+/* A runner that does the least possible: it sends each position, reads the answer, and checks nothing.
 
    ping_pong JOBS GAMES MOVES ENGINE [ARGUMENT]... */
 #include <stdio.h>

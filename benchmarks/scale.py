@@ -1,4 +1,4 @@
-"""Large runs: a million games, fifty Python engines, and two hundred engines. All on two jobs."""
+"""Measure large runs on two jobs: a million games, fifty Python engines, and two hundred engines."""
 
 import shutil
 from pathlib import Path
@@ -15,7 +15,7 @@ def random_engines(engine: Path, count: int) -> list[str]:
 
 
 def play(folder: Path, engines: list[str], *options: object) -> tuple[Cost, int]:
-    """What the run cost, and how many games it stored."""
+    """Play a run, and return what it cost and how many games it stored."""
     shutil.rmtree(folder / "run", ignore_errors=True)
     cost = measure([*ARENA, "run", *engines, "--jobs", 2, "--out", "run", "--nodes", 1, *options], folder)
     [(games,)] = query(folder / "run", "SELECT count(*) FROM games WHERE culprit IS NULL")
@@ -46,7 +46,7 @@ def many_games(folder: Path, engine: Path, games: int) -> None:
 
 def many_python_engines(folder: Path) -> None:
     cost, games = play(folder, [f"bot{number}=random" for number in range(50)], "--no-report")
-    # Each is also started once before the run, to be tried out.
+    # Each engine is also started once before the run, to be tried out.
     starts = (folder / "run/arena.log").read_text().count(": started ") + 50
     click.echo(f"50 Python engines: {games:,} games and {starts:,} starts in {cost.seconds:.0f} s")
     judge("Engine starts for ten games", 10 * starts / games, at_most=1)

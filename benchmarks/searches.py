@@ -1,4 +1,4 @@
-"""Nodes a second of `alphabeta` and `mcts` in each game, and their share of the rate in Connect Four."""
+"""Measure the nodes a second of `alphabeta` and `mcts` in each game, relative to Connect Four."""
 
 import re
 import sys

@@ -1,9 +1,10 @@
-"""A long run among sound and misbehaving engines, while the arena, its workers and its engines are killed.
+"""Play a long run of sound and misbehaving engines, while killing the arena, its workers and its engines.
 
-Growth shows only in a process that lives long, so the arena is spared after 40% of the games and its workers
+A leak shows only in a process that lives long, so the arena is spared after 40% of the games and its workers
 after 70%. Misbehaving engines are restarted throughout. A new worker takes some seconds to start all its
-engines, which looks like growth in a much shorter run.
-All but the two bundled engines are in the sandbox. Exits 1 if a promise is broken.
+engines, which looks like a leak in a much shorter run.
+
+All but the two bundled engines are in the sandbox. The script exits 1 if any of its checks fails.
 """
 
 import json
@@ -29,7 +30,7 @@ FAULTY = HERE.parent / "tests/programs/faulty.py"
 PAIRINGS = 10
 ROWS = "SELECT id, players, scores, ending, moves, times_ms FROM games"
 OVERLAP = 5_000
-"""Games are not stored in order, so this many are read again."""
+"""How many of the games already seen are read again at each look, since games are not stored in order."""
 
 
 class Soak:
@@ -40,11 +41,11 @@ class Soak:
         """A hash of each row that was ever seen in the database."""
         self.outlived = 0
         self.usage: dict[str, list[tuple[float, int]]] = {}
-        """Megabytes and descriptors of the arena and of its workers, since either was last killed."""
+        """Samples of (megabytes, descriptors) for the arena and for its workers, each since its last kill."""
         self._folder = folder
         self._chance = chance
         instant = compiled(HERE / "instant.c", folder)
-        # A copy, because it writes into its own folder.
+        # The faulty bot plays from a copy, because it writes into its own folder.
         faulty = shlex.join([sys.executable, "-I", "-S", str(shutil.copy(FAULTY, folder))])
         self._sound = {
             "c": "instant random 1",
@@ -66,7 +67,7 @@ class Soak:
     def kill(self, victim: str) -> None:
         sleep(self._chance.uniform(0, 0.1))
         with suppress(sqlite3.Error):
-            # Only the newest rows: reading them all takes so long that the run would end before its kills.
+            # Only the newest rows are read. Reading all takes so long that the run would outpace the kills.
             self.committed.update(
                 map(hash, query(self.run, f"{ROWS} WHERE id > {len(self.committed) - OVERLAP}"))
             )
@@ -87,7 +88,7 @@ class Soak:
             sleep(0.05)
 
     def finish(self) -> int:
-        """Returns the exit status, after one more `resume` if games were left unplayed."""
+        """Let the run end, resume it once more if games were left unplayed, and return its exit status."""
         self.wait_for(sys.maxsize)
         if status := self._ended():
             usage = self.usage
@@ -134,7 +135,7 @@ class Soak:
 
 
 def is_flat(name: str, usage: list[tuple[float, int]]) -> bool:
-    """Compares the second fifth of the samples with the last."""
+    """Return whether memory and descriptors held steady from the second fifth of the samples to the last."""
     fifth = len(usage) // 5
     (early_mb, early_files), (late_mb, late_files) = (
         [median(column) for column in zip(*part, strict=True)]
@@ -193,7 +194,7 @@ def main(games: int, kills: int, seed: int) -> None:
     with TemporaryDirectory() as folder:
         soak = Soak(Path(folder), games, chance)
         for moment in sorted(chance.randrange(games * 7 // 10) for _ in range(kills)):
-            # Moments that lie close together strike while the arena is starting.
+            # Where two moments lie close together, the second kill comes while the arena is starting.
             soak.wait_for(moment)
             soak.kill(chance.choice(["worker", "engine", *["arena"] * (4 if moment < games * 0.4 else 0)]))
         broken = broken_promises(soak, soak.finish(), games)

@@ -1,7 +1,7 @@
-"""The solver's speed against bitbully, and its answers against published ones.
+"""Compare the solver's speed with bitbully's, and its answers with published ones.
 
 DATA is a folder with Pascal Pons's test sets, as L1_R1.txt to L3_R1.txt: a line has moves and a score.
-PYTHON is one that has bitbully 0.0.79 installed.
+PYTHON is an interpreter that has bitbully 0.0.79 installed.
 """
 
 import subprocess
@@ -19,7 +19,7 @@ GAME = load_game("connect4")
 SETS = ("L3_R1", "L2_R1", "L2_R2", "L1_R1", "L1_R2", "L1_R3")
 TIMED = {"L2_R2": 800, "L1_R2": 200, "L1_R3": 40}
 KNOWN = {"4x4": 0, "5x4": 0, "6x4": -1, "5x5": 0, "6x5": 0, "7x5": 0, "6x6": -1, "7x6": 1}
-# Its MTD(f) is its default driver. Clearing the table is left out of both times.
+# MTD(f) is bitbully's default search. Clearing the table is left out of both solvers' times.
 RIVAL = """
 import sys, time
 from bitbully.bitbully_core import BitBullyCore, BoardCore
@@ -55,7 +55,7 @@ def main() -> None:
 @click.argument("python", type=click.Path(exists=True, dir_okay=False))
 @click.option("--count", type=click.IntRange(1), help=f"Positions of each set.  [default: {TIMED}]")
 def speed(data: Path, python: str, count: int | None) -> None:
-    """Exact scores, no book, a cold table and one thread. The two take turns, timed by CPU time."""
+    """Time both solvers in turn on exact scores, in CPU time, with no book, an empty table and one thread."""
     solver = Solver(GAME, new_table(64), use_book=False)
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen([python, "-c", RIVAL], text=True, **pipes) as rival:
@@ -78,7 +78,7 @@ def speed(data: Path, python: str, count: int | None) -> None:
 @data_argument
 @click.option("--no-book", is_flag=True)
 def scores(data: Path, no_book: bool) -> None:
-    """Every position of every set."""
+    """Check the solver's score for every position of every test set."""
     solver = Solver(GAME, new_table(1024), use_book=not no_book)
     for name in SETS:
         start, every = process_time(), positions(data, name)
@@ -89,7 +89,7 @@ def scores(data: Path, no_book: bool) -> None:
 
 @main.command()
 def boards() -> None:
-    """The value of the empty board for the first player, with no book."""
+    """Solve empty boards of several sizes with no book, and check the first player's result."""
     for board, value in KNOWN.items():
         game = load_game(f"connect4:{board}")
         solver, start = Solver(game, new_table(64), use_book=False), process_time()

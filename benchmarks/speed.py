@@ -1,4 +1,4 @@
-"""What the runner itself costs, beside a bare ping-pong in C and beside other runners.
+"""Measure what the arena itself costs a move, beside other runners and a bare exchange of lines in C.
 
 Every runner plays the same number of 30-move games between two copies of an engine that answers at once, on
 two jobs, start-up included. They take turns, and each figure is the median of the turns. The arena checks and
@@ -25,7 +25,7 @@ LIMITS = {
     "movetime": (["--movetime", 1000], "movetime=1", "st=1"),
     "tc": (["--tc", "60+1"], "tc=60+1", "tc=60+1"),
 }
-"""How the arena, c-chess-cli and fastchess are each given a kind of limit."""
+"""For each kind of limit, the arguments that give it to the arena, to c-chess-cli and to fastchess."""
 
 
 class Bench:

@@ -13,13 +13,13 @@ from arena.stats.model import ELO
 from arena.stats.ratings import fit_pool
 
 DRAWS = 0.1
-"""The share of drawn games between equals, with two seats."""
+"""The share of games that two equally strong engines draw, in a game with two seats."""
 _OPENINGS_FOR_THE_TRUTH = 3000
 
 
 @lru_cache(maxsize=64)
 def seated(stage: Stage, seats: int) -> tuple[Ints, Ints]:
-    """The players and the round of each game of a stage."""
+    """Return the engines by seat, and the round, of each game of a stage."""
     tournament = Tournament(conditions=Conditions(), engines=(), games=0, stages=(stage,))
     jobs = [job for block in Schedule(tournament, seats).blocks() for job in block]
     return np.array([job.players for job in jobs]), np.array([job.round for job in jobs])
@@ -37,16 +37,16 @@ def draw_chance(expected: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class World:
-    """All figures are in Elo."""
+    """A simulated field of engines with true ratings, and their openings. Strengths are in Elo."""
 
     ratings: Floats
     seat_advantage: tuple[float, ...] = (40, 0)
     imbalance: float = 0
-    """The standard deviation of an opening's gift to the first seat."""
+    """The standard deviation of the advantage that an opening gives the first seat, in Elo."""
     affinity: float = 0
-    """That of how well an opening suits an engine."""
+    """The standard deviation of how much an opening helps or hinders a particular engine, in Elo."""
     openings: int | None = None
-    """They repeat in order. None is a new one each round, and 0 is none."""
+    """How many openings there are; they repeat in order. None gives a new one each round, and 0 none."""
     deterministic: bool = False
 
     def round_robin(self, rounds: int) -> Stage:
@@ -67,7 +67,10 @@ class World:
         return replace(games, scores=np.column_stack([score, 1 - score]))
 
     def truth(self, rng: np.random.Generator) -> Floats:
-        """What endless games on endless openings would give. Uneven openings shrink the gaps."""
+        """Return the ratings that endless games on endless openings would give.
+
+        Their gaps are smaller than those of `ratings` if the openings are uneven.
+        """
         if not (self.imbalance or self.affinity):
             return self.ratings
         games = replace(self, openings=None)._expectations(self.round_robin(_OPENINGS_FOR_THE_TRUTH), rng)

@@ -1,8 +1,9 @@
-"""Do the intervals, the sequential test and the adaptive schedule keep their promises?
+"""Measure how often the intervals, the sequential test and the adaptive schedule are right.
 
     OMP_NUM_THREADS=1 python benchmarks/statistics_simulation.py
 
-Games are drawn from known ratings and given to the arena's own code. Exits 1 if a target is missed.
+Games are drawn from known ratings and given to the arena's own code.
+The script exits 1 if a target is missed.
 """
 
 import math
@@ -36,13 +37,17 @@ SCENARIOS = {
     "four seats": (World(SIX, seat_advantage=(60, 30, 10, 0), affinity=100), 10),
     "one unbeaten engine": (World(np.append(SIX, 10_000)), 10),
 }
-"""Each with its number of rounds."""
+"""The simulations that test the intervals, by name. Each is a world and the number of rounds to play."""
 COVERAGE = (0.93, 0.99)
 TESTS = (Sprt(), Sprt(elo1=50, model="normalized"))
 FIELD = 30
 ROUNDS = 10
 SHARES_OF_THE_GAMES = {200: (0.5, 0.6, 0.65), 500: (0.3, 0.35, 0.4)}
-"""By the standard deviation of the true ratings. The last is the target."""
+"""The shares of a round robin's games at which an adaptive run is judged.
+
+The key is the standard deviation of the true ratings. At the last share, the run must rank as well as the
+round robin.
+"""
 
 
 class Line(NamedTuple):
@@ -51,18 +56,18 @@ class Line(NamedTuple):
 
 
 def errors(elo: Floats, truth: Floats, main: Flags) -> Floats:
-    """Those of the main group, whose mean is the zero point."""
+    """Return how far each rating in the main group is from the truth, with the group's mean as zero."""
     difference = (elo - truth)[main]
     return np.asarray(np.abs(difference - difference.mean()))
 
 
 def covered(fit: PoolFit, truth: Floats) -> list[bool]:
-    """An interval that is missing counts as one that is wrong."""
+    """Return whether each interval in the main group contains the truth. A missing interval does not."""
     return list(errors(fit.elo, truth, fit.main) <= fit.margin[fit.main])
 
 
 def naive_intervals(games: Games, main: Flags) -> tuple[Floats, Floats]:
-    """Ratings, and the main group's margins, if every game were independent evidence."""
+    """Return the ratings, and the main group's 95% margins, as if every game were independent evidence."""
     parameters, inverse = Model(contests_of(games), len(main), prior=True).fit()
     members = np.flatnonzero(main)
     centre = np.eye(len(members)) - 1 / len(members)
@@ -91,7 +96,10 @@ def interval_lines(trials: int, rng: np.random.Generator) -> Iterator[Line]:
 
 
 def pair_chances(lead: float) -> Floats:
-    """At [i, j], the chance of scoring i/2 when moving first and j/2 when second, on uneven openings."""
+    """Return the chances of each result of a pair of games on uneven openings, for a lead of `lead` Elo.
+
+    Cell [i, j] is the chance of scoring i/2 when moving first and j/2 when moving second.
+    """
     gift = 40 + 150 * ndtri(np.linspace(0.005, 0.995, 100))
     first, second = (
         np.array([1 - expected - draws / 2, draws, expected - draws / 2])
@@ -102,7 +110,7 @@ def pair_chances(lead: float) -> Floats:
 
 
 def chances_at(bound: float, model: str) -> Floats:
-    """`pair_chances` of an engine that is exactly as strong as `bound`."""
+    """Return `pair_chances` for an engine whose lead is exactly `bound`, in the Elo of `model`."""
 
     def excess(lead: float) -> float:
         found = estimate([np.fliplr(pair_chances(lead)).trace(2 - cell) for cell in range(5)])
@@ -139,7 +147,7 @@ def sprt_lines(trials: int, rng: np.random.Generator) -> Iterator[Line]:
 
 
 def adaptive_runs(world: World, shares: tuple[float, ...], rng: np.random.Generator) -> Iterator[Games]:
-    """One run, lengthened to each of these shares of the round robin's games."""
+    """Simulate one adaptive run, and yield its games as it reaches each share of the round robin's games."""
     games = world.play(world.round_robin(1), rng)
     for share in shares:
         while pairs_left := int(share * ROUNDS * math.comb(FIELD, 2)) - len(games) // 2:
@@ -169,7 +177,7 @@ def adaptive_lines(trials: int, rng: np.random.Generator) -> Iterator[Line]:
             *(f"adaptive, {share:.2f} of its games" for share in shares),
         ]
         for name, pairs, hits in zip(names, wrong, held, strict=True):
-            # These intervals must still cover. They may err on the wide side.
+            # An adaptive run's intervals must still contain the truth, but may err on the wide side.
             met = sum(pairs) <= sum(wrong[0]) and bool(np.mean(hits) >= COVERAGE[0])
             yield Line(
                 f"  sd {spread}, {name:<28} {np.mean(pairs):5.2f} ± {np.std(pairs) / math.sqrt(trials):.2f}"

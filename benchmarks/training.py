@@ -1,4 +1,7 @@
-"""The intervals of `arena track` in simulation, and the environment beside PettingZoo's, if installed."""
+"""Check the intervals of `arena track` in simulation, and measure the speed of `arena.env`.
+
+If PettingZoo is installed, its Connect Four environment is measured too.
+"""
 
 from random import Random
 from time import process_time
@@ -60,7 +63,7 @@ def our_steps(rng, games):
 
 
 def their_steps(rng, games):
-    """A step is a move of the learner and the reply, as in ours."""
+    """Play random games in PettingZoo, and return the number of steps: a move and its reply, as in ours."""
     from pettingzoo.classic import connect_four_v3
 
     env, moves = connect_four_v3.env(), 0

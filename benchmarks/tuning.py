@@ -1,6 +1,6 @@
-"""The Elo that tuning leaves on simulated engines, beside SPSA with the usual advice, TPE and CMA-ES.
+"""Measure how much Elo simulated engines still lack after tuning, beside plain SPSA, TPE and CMA-ES.
 
-The peers need `pip install optuna cmaes`, and run only with --peers.
+TPE and CMA-ES need `pip install optuna cmaes`, and run only with --peers.
 """
 
 import sys
@@ -19,7 +19,10 @@ DRAWS = 0.1
 
 
 class Landscape:
-    """Strength over options from 0 to 1, whose defaults of 0.5 are 100 Elo below the best."""
+    """A simulated engine's strength as a function of its options, each of which runs from 0 to 1.
+
+    The defaults of 0.5 are 100 Elo below the best values.
+    """
 
     def __init__(self, count, shape, seed):
         self.rng = rng = np.random.default_rng(seed)
@@ -98,7 +101,10 @@ def left(method, count, shape, trials):
 
 
 def false_gains(trials=1000):
-    """Where no option matters the tuned values are the defaults' equals, so only the final test can err."""
+    """Return the share of final tests that wrongly say "stronger" when no option matters.
+
+    The tuned values then equal the defaults in strength, so only the test needs simulating.
+    """
     land, wrong = Landscape(2, "bowl", 1), 0
     for _ in range(trials):
         test = PairedTest(Sprt())

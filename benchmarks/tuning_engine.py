@@ -1,4 +1,4 @@
-"""Tuning a real engine with spoilt weights: the Elo regained, and its pace beside that of `arena run`."""
+"""Tune a real engine with spoilt weights. Measure the Elo regained, and the pace beside `arena run`."""
 
 import json
 import subprocess

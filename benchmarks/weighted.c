@@ -8,7 +8,7 @@ enum { CENTRE, EDGE, ONE, TWO, THREE, PARITY, WEIGHTS, DEPTH = 4, WON = 1000000 
 static const char *NAMES[WEIGHTS] = {"Centre", "Edge", "One", "Two", "Three", "Parity"};
 static int weights[WEIGHTS] = {0, 30, 20, 5, 10, -20};
 
-/* Seven bits a column, from the bottom. */
+/* A bitboard has seven bits for each column, counted from the bottom. */
 static const uint64_t BOTTOM = 0x40810204081, COLUMN = 63;
 static uint64_t lines[69];
 

@@ -1,7 +1,7 @@
-"""The solver on 9x7 beside another, with one thread and a cold table of 256 MB each.
+"""Compare the solver's speed on 9x7 with another solver's. Each has one thread and an empty 256 MB table.
 
-PEER is a program that reads positions, a line each in letters, and prints `SCORE CPU_SECONDS` for each. Only
-positions that take it from 0.1 to 10 s count.
+PEER is a program that reads one position a line, as column letters, and prints `SCORE CPU_SECONDS` for each.
+Only positions that take PEER from 0.1 to 10 s count.
 """
 
 import subprocess

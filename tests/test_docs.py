@@ -1,4 +1,4 @@
-"""The commands shown in the README and the manual really run.
+"""Check that the commands in the README and the manual run, and that their links lead somewhere.
 
 Each page gets an empty folder. A block that starts with a comment naming a file is saved there, and each
 line of a `sh` block is run, in order. A line that is meant to fail ends in `# exits N`.
@@ -22,6 +22,7 @@ EXIT_STATUS = re.compile(r"# exits (\d+)$")
 
 
 def follow(page, folder, skip_set_up=False):
+    """Save the files and run the commands of a page's text in `folder`, as its reader would."""
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     for indent, language, body in BLOCK.findall(page):
         body = re.sub(f"(?m)^{indent}", "", body)
@@ -35,6 +36,7 @@ def follow(page, folder, skip_set_up=False):
 
 
 def run(line, folder, path):
+    """Run one command and check its exit status. Skip the test if a system program is missing."""
     for name in SYSTEM_PROGRAMS & set(line.split()):
         program(name)
     if "--sandbox" in line:
@@ -59,16 +61,44 @@ def test_commands_run(page, tmp_path):
     follow(page.read_text(encoding="utf-8"), tmp_path, skip_set_up=page.name == "README.md")
 
 
+def prose(page):
+    return BLOCK.sub("", page.read_text(encoding="utf-8"))
+
+
+def anchors(page):
+    """Return the anchors that GitHub gives to a page's headings."""
+    headings = re.findall(r"(?m)^#+ (.+)", prose(page))
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 def test_links_lead_to_files():
     broken = [
         (page.name, target)
         for page in PAGES
-        for target in re.findall(
-            r"\]\(([^)#:]+)(?:#[^)]*)?\)", BLOCK.sub("", page.read_text(encoding="utf-8"))
-        )
+        for target in re.findall(r"\]\(([^)#:]+)(?:#[^)]*)?\)", prose(page))
         if not (page.parent / target).exists()
     ]
     assert broken == []
+
+
+def test_links_lead_to_headings():
+    broken = [
+        (page.name, target, anchor)
+        for page in PAGES
+        for target, anchor in re.findall(r"\]\(([^)#:]*)#([^)]+)\)", prose(page))
+        if anchor not in anchors(page.parent / target if target else page)
+    ]
+    assert broken == []
+
+
+def test_named_parts_of_the_repository_exist():
+    missing = [
+        (page.name, path)
+        for page in PAGES
+        for path in re.findall(r"`((?:arena|benchmarks|engines|tests)/[\w./-]*)`", prose(page))
+        if not (ROOT / path).exists()
+    ]
+    assert missing == [("games.md", "arena/games/nim.py")]  # The reader is told to write this one.
 
 
 def test_a_wrong_command_fails_its_page(tmp_path):
