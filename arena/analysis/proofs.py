@@ -1,6 +1,5 @@
 """What a short search proves of a move, in any game: a forced win missed, or a loss walked into."""
 
-from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from itertools import accumulate
@@ -8,6 +7,7 @@ from time import thread_time
 
 from msgspec import structs
 
+from arena.analysis.forced_wins import OutOfTimeError, WinSearch
 from arena.games import Game, State
 from arena.games.sequences import movers
 from arena.model import Record
@@ -18,18 +18,14 @@ PROOF_BUDGET = 0.05
 _DEEPEST = 100
 
 
-class _StoppedError(Exception):
-    pass
-
-
 class Prover:
     """For one thread. `budget` is the CPU seconds for a move, and `abandon` cuts every search short."""
 
     def __init__(self, game: Game, budget: float, abandon: Callable[[], bool]) -> None:
-        self._game, self._budget, self._abandon = game, budget, abandon
-        self._successes = {True: Counter[str](), False: Counter[str]()}
-        """How well each move has served to attack, and to defend. The best are tried first."""
-        self._deadline = 0.0
+        self._game, self._budget, self._deadline = game, budget, 0.0
+        self._search = WinSearch(
+            thorough=True, should_stop=lambda: thread_time() > self._deadline or abandon()
+        )
 
     def grade(self, record: Record) -> Grades:
         states, opening = states_of(self._game, record), len(record.job.opening)
@@ -40,7 +36,7 @@ class Prover:
         self._deadline = thread_time() + self._budget
         seat, child = state.to_move, state.after(move)
         found, missed_at, is_sure = None, 0, False
-        with suppress(_StoppedError):
+        with suppress(OutOfTimeError):
             for plies in range(1, _DEEPEST):
                 before, after = self.value(state, seat, plies), self.value(child, seat, plies - 1)
                 if before is not None and after is not None:
@@ -62,7 +58,7 @@ class Prover:
         """1 if `seat` forces a win within `plies`, -1 if a rival does, and 0 if the game is seen out."""
         outcomes = []
         for each in range(1, state.game.seats + 1):
-            outcomes.append(self._forces_win(state, each, plies))
+            outcomes.append(self._search.forces_win(state, each, plies))
             if outcomes[-1]:
                 return 1 if each == seat else -1
         is_drawn = None not in outcomes and (state.game.seats == 2 or state.scores)
@@ -75,26 +71,6 @@ class Prover:
             for move in state.legal_moves()
             if self.value(state.after(move), state.to_move, plies - 1) in values
         )
-
-    def _forces_win(self, state: State, seat: int, plies: int) -> bool | None:
-        """None if that lies beyond `plies`."""
-        if state.scores:
-            return state.scores[seat - 1] == 1
-        if plies and state.winning_moves():
-            return state.to_move == seat
-        if plies <= 0 or (plies == 1 and state.to_move == seat and len(state.legal_moves()) > 1):
-            return None
-        if thread_time() > self._deadline or self._abandon():
-            raise _StoppedError
-        wanted = state.to_move == seat
-        successes, is_known = self._successes[wanted], True
-        for move in sorted(state.legal_moves(), key=successes.__getitem__, reverse=True):
-            outcome = self._forces_win(state.after(move), seat, plies - 1)
-            if outcome == wanted or (outcome is None and not wanted):
-                successes[move] += plies * plies
-                return outcome
-            is_known &= outcome is not None
-        return not wanted if is_known else None
 
 
 def with_movers(game: Game, record: Record, grades: Grades) -> Grades:

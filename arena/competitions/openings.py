@@ -2,15 +2,15 @@
 
 import os
 import re
-from collections import Counter
 from collections.abc import Hashable, Iterator
 from functools import lru_cache
 from itertools import chain, islice
 from random import Random
 
+from arena.analysis.forced_wins import WinSearch
 from arena.errors import InputError, unknown
 from arena.files import read_text
-from arena.games import Game, IllegalMoveError, State, parse_moves, position_in, replay
+from arena.games import Game, IllegalMoveError, parse_moves, position_in, replay
 from arena.solver import book
 from arena.solver.book import Outlook
 from arena.text import printable, quoted
@@ -75,7 +75,7 @@ def generate_openings(resolved: str, game: Game, seed: int) -> Iterator[tuple[st
         return iter([()])
     if resolved == BOOK:
         return book_openings(book.PLIES, seed)
-    return _RandomOpenings(game, _plies(resolved), seed).generate()
+    return _random_openings(game, _plies(resolved), seed)
 
 
 def book_openings(plies: int, seed: int, value: int | None = None) -> Iterator[tuple[str, ...]]:
@@ -141,50 +141,22 @@ def _read_pipe(path: str) -> str:
     return read_text(path, LARGEST_FILE)
 
 
-class _RandomOpenings:
-    def __init__(self, game: Game, plies: int, seed: int) -> None:
-        self.game, self.plies = game, plies
-        self.rng = Random(f"openings {seed}")
-        self.effort = 0
-        """Positions looked at since the last opening was found."""
-        self.successes: dict[bool, Counter[str]] = {True: Counter(), False: Counter()}
-        """How well each move has served to attack, and to defend. The best are tried first."""
-
-    def generate(self) -> Iterator[tuple[str, ...]]:
-        seen: set[Hashable] = set()
-        seats = range(1, self.game.seats + 1)
-        while self.effort < _PATIENCE:
-            state = self._wander()
-            if state.scores or (key := state.symmetric_key()) in seen:
-                continue
-            seen.add(key)
-            plies = UNDECIDED_PLIES - (2 if len(state.legal_moves()) > _WIDE else 0)
-            if not any(self._forces_win(state, seat, plies) for seat in seats):
-                self.effort = 0
-                yield tuple(state.moves)
-
-    def _wander(self) -> State:
-        state = self.game.start()
-        while not state.scores and (len(state.moves) < self.plies or state.mid_turn):
+def _random_openings(game: Game, plies: int, seed: int) -> Iterator[tuple[str, ...]]:
+    """Yield random openings that reach different positions, in none of which a quick win can be forced."""
+    rng, search = Random(f"openings {seed}"), WinSearch(thorough=False)
+    seen: set[Hashable] = set()
+    effort = 0
+    while effort + search.nodes < _PATIENCE:
+        state = game.start()
+        while not state.scores and (len(state.moves) < plies or state.mid_turn):
             moves = state.opening_moves()
             # Of a generator's methods, only `random` is promised to stay the same across Python versions.
-            state.play(moves[int(self.rng.random() * len(moves))])
-        self.effort += len(state.moves) + 10
-        return state
-
-    def _forces_win(self, state: State, seat: int, plies: int) -> bool:
-        self.effort += 1
-        if state.scores:
-            return state.scores[seat - 1] == 1
-        if state.winning_moves():
-            return state.to_move == seat
-        # A last move by a rival hardly ever wins the game for `seat`, and looking would triple the work.
-        if plies <= (2 if state.to_move == seat else 1):
-            return False
-        wanted = state.to_move == seat
-        successes = self.successes[wanted]
-        for move in sorted(state.legal_moves(), key=successes.__getitem__, reverse=True):
-            if self._forces_win(state.after(move), seat, plies - 1) == wanted:
-                successes[move] += plies * plies
-                return wanted
-        return not wanted
+            state.play(moves[int(rng.random() * len(moves))])
+        effort += len(state.moves) + 10
+        if state.scores or (key := state.symmetric_key()) in seen:
+            continue
+        seen.add(key)
+        depth = UNDECIDED_PLIES - (2 if len(state.legal_moves()) > _WIDE else 0)
+        if not any(search.forces_win(state, seat, depth) for seat in range(1, game.seats + 1)):
+            effort = search.nodes = 0
+            yield tuple(state.moves)

@@ -1,17 +1,15 @@
 """Solving many positions on every core."""
 
-import threading
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
 from typing import TypeVar
 
 from arena.games import GridGame, State
+from arena.solver.pool import SearchPool
 from arena.solver.searcher import new_table
 from arena.solver.solving import Solver
 
 _TABLE_MEGABYTES = 256
-_QUEUED_A_THREAD = 16
 _Task = TypeVar("_Task")
 _Result = TypeVar("_Result")
 
@@ -19,29 +17,16 @@ _Result = TypeVar("_Result")
 def solve_each(
     game: GridGame, tasks: Iterable[_Task], solve: Callable[[Solver, _Task], _Result], threads: int
 ) -> Iterator[_Result]:
-    """In order, and in flat memory. The threads share one table."""
-    table, closing = new_table(_TABLE_MEGABYTES), threading.Event()
-    idle = [Solver(game, table) for _ in range(threads)]
+    """Yield `solve(solver, task)` for each task in order, from threads whose solvers share one table."""
+    table = new_table(_TABLE_MEGABYTES)
 
-    def work(task: _Task) -> _Result:
-        solver = idle.pop()
-        solver.searcher.allow(closing.is_set)
-        try:
-            return solve(solver, task)
-        finally:
-            idle.append(solver)
+    def new_solver(should_stop: Callable[[], bool]) -> Solver:
+        solver = Solver(game, table)
+        solver.searcher.allow(should_stop)
+        return solver
 
-    pool, running = ThreadPoolExecutor(threads), deque[Future[_Result]]()
-    try:
-        for task in tasks:
-            running.append(pool.submit(work, task))
-            if len(running) > _QUEUED_A_THREAD * threads:
-                yield running.popleft().result()
-        while running:
-            yield running.popleft().result()
-    finally:
-        closing.set()
-        pool.shutdown(cancel_futures=True)
+    with closing(SearchPool(new_solver, threads)) as pool:
+        yield from pool.map(solve, tasks)
 
 
 def move_values(solver: Solver, state: State) -> dict[str, int]:

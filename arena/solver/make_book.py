@@ -6,10 +6,9 @@ comes, so the same command carries on after an interruption.
 
 import os
 import sys
-import threading
 from collections import defaultdict
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterator
+from contextlib import closing
 from pathlib import Path
 from typing import cast
 
@@ -19,6 +18,7 @@ from arena.games import Connect4, load_game
 from arena.games.connect4 import Connect4State
 from arena.solver import book
 from arena.solver.book import Outlook
+from arena.solver.pool import SearchPool
 from arena.solver.searcher import Searcher, new_table
 
 _GAME = cast(Connect4, load_game(book.GAME))
@@ -54,21 +54,15 @@ def search_outlook(searcher: Searcher, state: Connect4State) -> int:
 
 def search_all(states: list[Connect4State], jobs: int, megabytes: int) -> Iterator[int]:
     """The outlooks in order, from threads that share one table."""
-    table, stopping, own = new_table(megabytes), threading.Event(), threading.local()
+    table = new_table(megabytes)
 
-    def search(state: Connect4State) -> int:
-        if not hasattr(own, "searcher"):
-            own.searcher = Searcher(_GAME, table)
-            own.searcher.allow(stopping.is_set)
-        return search_outlook(own.searcher, state)
+    def new_searcher(should_stop: Callable[[], bool]) -> Searcher:
+        searcher = Searcher(_GAME, table)
+        searcher.allow(should_stop)
+        return searcher
 
-    Searcher(_GAME, table)  # compiles before the threads start
-    pool = ThreadPoolExecutor(jobs)
-    try:
-        yield from pool.map(search, states)
-    finally:
-        stopping.set()
-        pool.shutdown(cancel_futures=True)
+    with closing(SearchPool(new_searcher, jobs)) as pool:
+        yield from pool.map(search_outlook, states)
 
 
 def complete(journal: Path, states: list[Connect4State], jobs: int, megabytes: int) -> dict[str, int]:
