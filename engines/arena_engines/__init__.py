@@ -48,5 +48,9 @@ def has_compiled_rules(game: Any) -> bool:
 
 
 def play_version(engine: str, game: Any) -> int:
-    """Where a game has compiled rules, the searches play otherwise than they did without."""
-    return PLAY_VERSIONS.get(engine, 0) + (engine in RULE_KERNELS and has_compiled_rules(game))
+    """Return the version of a bundled engine's play in `game`. Different versions are rated apart."""
+    version = PLAY_VERSIONS.get(engine, 0)
+    if engine not in RULE_KERNELS or game.name in COMPILED_GAMES:
+        return version
+    # The searches over compiled rules, and those in plain Python, have each changed apart from the rest.
+    return version + (1 if has_compiled_rules(game) else 2)

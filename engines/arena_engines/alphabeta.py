@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from arena.games.grid import GridGame
 from arena.sdk import Game, State, Turn, serve
 from arena_engines import COMPILED_GAMES, has_compiled_rules, plain_alphabeta
-from arena_engines.heuristics import heuristic_for
+from arena_engines.heuristics import heuristic_for, report_win
 
 if TYPE_CHECKING:
     from arena_engines.grid_alphabeta import GridAlphaBeta
@@ -29,11 +29,12 @@ def _compiled_search(game: Game) -> "GridAlphaBeta | RulesAlphaBeta | None":
 def new_game(game: Game) -> None:
     if search := _compiled_search(game):
         search.forget()
-    else:
-        heuristic_for(game)
+    heuristic_for(game)
 
 
 def choose(state: State, turn: Turn) -> str:
+    if win := report_win(state, turn):
+        return win
     search = _compiled_search(state.game)
     return search.choose(state, turn) if search else plain_alphabeta.choose(state, turn)
 

@@ -1,9 +1,7 @@
 """Describes a game and a position to the kernels that work on compiled rules."""
 
 from arena.games import Game, GridGame, RoundFour, State
-from arena.sdk import Turn
 from arena_engines import rule_layouts
-from arena_engines.heuristics import heuristic_for
 from arena_engines.rule_layouts import DROP, MOST_PLIES, PASS, TURN, UNFINISHED, Rules
 
 _KINDS = {name: getattr(rule_layouts, name.upper()) for name in ("pop", "anvil", "wall", "double", "bomb")}
@@ -13,7 +11,7 @@ class CompiledRules:
     def __init__(self, rules: Rules, game: Game) -> None:
         """`rules` must be all zeros."""
         self._rules, self.actions = rules, game.actions
-        self._numbers = {move: number for number, move in enumerate(self.actions)}
+        self.numbers = {move: number for number, move in enumerate(self.actions)}
         rules.game, rules.seats = getattr(rule_layouts, game.name.upper()), game.seats
         rules.max_moves, rules.target = getattr(game, "max_moves", MOST_PLIES), getattr(game, "target", 0)
         rules.start.result = UNFINISHED
@@ -24,16 +22,7 @@ class CompiledRules:
 
     def set_moves(self, state: State) -> None:
         self._rules.plies = len(state.moves)
-        self._rules.played[: len(state.moves)] = [self._numbers[move] for move in state.moves]
-
-    def root_moves(self, state: State, turn: Turn) -> tuple[list[int], int]:
-        """Best first, with ties in a random order, and how many of them are promising."""
-        heuristic = heuristic_for(state.game)
-        moves, more = heuristic.first_moves(state)
-        turn.rng.shuffle(moves)
-        moves.sort(key=heuristic.preference, reverse=True)
-        others = [move for move in state.legal_moves() if move not in moves] if more else []
-        return [self._numbers[move] for move in moves + others], len(moves)
+        self._rules.played[: len(state.moves)] = [self.numbers[move] for move in state.moves]
 
     def _set_grid(self, game: GridGame) -> None:
         rules = self._rules
@@ -61,10 +50,10 @@ class CompiledRules:
         rules.cells = sum(game.first_ring_spokes << offset for offset in game.offsets)
         rules.start.held[:], rules.start.empty_pits = [game.chips] * 4, game.pits
         for move, hole in game.holes.items():
-            rules.targets[self._numbers[move]] = hole
-            rules.numbers[DROP][hole.bit_length() - 1] = self._numbers[move]
+            rules.targets[self.numbers[move]] = hole
+            rules.numbers[DROP][hole.bit_length() - 1] = self.numbers[move]
         for move, ring in game.turns.items():
             *masks, size = game.turn_masks[ring]
             rules.turn_masks[ring][:] = [*(mask & rules.holes for mask in masks), size]
-            rules.kinds[self._numbers[move]], rules.targets[self._numbers[move]] = TURN, ring
-            rules.numbers[TURN][ring] = self._numbers[move]
+            rules.kinds[self.numbers[move]], rules.targets[self.numbers[move]] = TURN, ring
+            rules.numbers[TURN][ring] = self.numbers[move]

@@ -6,7 +6,7 @@ from arena_engines import KERNELS
 from arena_engines.grid_position import MOVES, NUMBERS, set_discs, set_rules
 from arena_engines.layouts import FULL, SCOUT, SWAP, TABLE_ENTRIES, UNBOUNDED, WIN, AlphaBeta
 from arena_engines.line_tables import Weights, fill_tables
-from arena_engines.machine_code import entry_point, zeroed
+from arena_engines.machine_code import allocate, entry_point
 
 _NODES_PER_SLICE = 2000
 """Between looks at the clock: a fraction of a millisecond."""
@@ -18,7 +18,7 @@ class _OutOfBudgetError(Exception):
 
 class GridAlphaBeta:
     def __init__(self, game: GridGame, weights: Weights | None = None) -> None:
-        self.search = search = zeroed(AlphaBeta)
+        self.search = search = allocate(AlphaBeta)
         self._root = search.frames[0]
         self._set_root = entry_point(KERNELS["alphabeta"], "set_root", search)
         self._advance = entry_point(KERNELS["alphabeta"], "advance", search)
@@ -40,9 +40,6 @@ class GridAlphaBeta:
         self.search.salt += 0x9E3779B97F5 * TABLE_ENTRIES
 
     def choose(self, state: State, turn: Turn) -> str:
-        if wins := state.winning_moves():
-            turn.report(depth=1, nodes=1, mate=1, pv=wins[:1])
-            return wins[0]
         position = self.search.position
         set_discs(position, state)
         self._set_root()

@@ -1,22 +1,20 @@
 """Monte Carlo tree search on a grid: runs the kernel in slices, and reads the move off its tree."""
 
-from math import log10
-
 from arena.games.grid import GridGame
 from arena.sdk import State, Turn
 from arena_engines import KERNELS
 from arena_engines.grid_position import MOVES, set_discs, set_rules
 from arena_engines.layouts import LOST, OPEN, WON, Node, Tree
-from arena_engines.machine_code import entry_point, zeroed
+from arena_engines.machine_code import allocate, entry_point
+from arena_engines.simulations import most_simulations, score_of
 
-_SIMULATIONS_AT_DEPTH_0 = 100
 _CELLS_PER_SLICE = 16_000
 """Simulations between looks at the clock, times the cells that each may fill: a fraction of a millisecond."""
 
 
 class GridMcts:
     def __init__(self, game: GridGame) -> None:
-        self.tree = zeroed(Tree)
+        self.tree = allocate(Tree)
         self._plant = entry_point(KERNELS["mcts"], "plant", self.tree)
         self._grow = entry_point(KERNELS["mcts"], "grow", self.tree)
         self._slice = _CELLS_PER_SLICE // (game.width * game.height + 20)
@@ -24,16 +22,11 @@ class GridMcts:
         entry_point(KERNELS["mcts"], "learn_rules", self.tree)()
 
     def choose(self, state: State, turn: Turn) -> str:
-        if wins := state.winning_moves():
-            turn.report(depth=1, nodes=1, mate=1, pv=wins[:1])
-            return wins[0]
         tree, root = self.tree, self.tree.nodes[0]
         set_discs(tree.position, state)
         tree.random = turn.rng.getrandbits(64)
         self._plant()
-        most = 1 << 62 if turn.nodes is None else max(turn.nodes, 1)
-        if turn.depth is not None:
-            most = min(most, _SIMULATIONS_AT_DEPTH_0 << min(turn.depth, 60))
+        most = most_simulations(turn)
         while True:
             tree.pause_at = min(root.visits + self._slice, most)
             if self._grow() == most or root.proof != OPEN or turn.should_stop():
@@ -42,8 +35,8 @@ class GridMcts:
         while line[-1].count:
             line.append(self._best_child(line[-1]))
         moves = [MOVES[node.move] for node in line]
-        share = min(max(line[0].mean, 0.001), 0.999) if line[0].visits else 0.5
-        turn.report(depth=tree.deepest, nodes=root.visits, score=400 * log10(share / (1 - share)), pv=moves)
+        score = score_of(line[0].mean if line[0].visits else 0.5, seats=2)
+        turn.report(depth=tree.deepest, nodes=root.visits, score=score, pv=moves)
         return moves[0]
 
     def _best_child(self, node: Node) -> Node:

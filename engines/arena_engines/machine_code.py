@@ -27,7 +27,7 @@ def entry_point(kernel: str, name: str, memory: ctypes.Structure) -> Callable[[]
     return lambda: int(function(pointer))
 
 
-def zeroed(layout: type[_Memory]) -> _Memory:
+def allocate(layout: type[_Memory]) -> _Memory:
     """A structure that takes up memory only where it is written to."""
     return layout.from_buffer(mmap.mmap(-1, ctypes.sizeof(layout), flags=mmap.MAP_PRIVATE))
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from arena.games.grid import GridGame
 from arena.sdk import Game, State, Turn, serve
 from arena_engines import COMPILED_GAMES, has_compiled_rules, plain_mcts
+from arena_engines.heuristics import heuristic_for, report_win
 
 if TYPE_CHECKING:
     from arena_engines.grid_mcts import GridMcts
@@ -28,9 +29,12 @@ def _compiled_search(game: Game) -> "GridMcts | RulesMcts | None":
 
 def new_game(game: Game) -> None:
     _compiled_search(game)
+    heuristic_for(game)
 
 
 def choose(state: State, turn: Turn) -> str:
+    if win := report_win(state, turn):
+        return win
     search = _compiled_search(state.game)
     return search.choose(state, turn) if search else plain_mcts.choose(state, turn)
 

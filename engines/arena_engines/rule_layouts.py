@@ -65,6 +65,10 @@ class Rules(Structure):
 
 WIN = 1_000_000
 """Less the game's length, so that a position has one value however deep in a search it lies."""
+DECIDED = WIN // 2
+"""A value above this is a proven win, and one below its negative is a proven loss."""
+REDUCTION = 2
+"""A move that is not promising is first searched this many turns less deeply, and near the horizon never."""
 TABLE_ENTRIES = 1 << 19
 
 

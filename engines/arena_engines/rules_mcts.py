@@ -4,9 +4,9 @@ from arena.sdk import Game, State, Turn
 from arena_engines import RULE_KERNELS
 from arena_engines.compiled_rules import CompiledRules
 from arena_engines.heuristics import heuristic_for
-from arena_engines.machine_code import entry_point, zeroed
-from arena_engines.plain_mcts import SIMULATIONS_AT_DEPTH_0, score_of
+from arena_engines.machine_code import allocate, entry_point
 from arena_engines.rule_layouts import DRAW, UNFINISHED, Node, Tree
+from arena_engines.simulations import most_simulations, score_of
 
 _SIMULATIONS_PER_SLICE = 200
 _MOST_SIMULATIONS = 1 << 24
@@ -15,24 +15,19 @@ _MOST_SIMULATIONS = 1 << 24
 
 class RulesMcts:
     def __init__(self, game: Game) -> None:
-        self.tree = tree = zeroed(Tree)
+        self.tree = tree = allocate(Tree)
         self._rules = CompiledRules(tree.rules, game)
         self._set_root = entry_point(RULE_KERNELS["mcts"], "set_root", tree)
         self._grow = entry_point(RULE_KERNELS["mcts"], "grow", tree)
 
     def choose(self, state: State, turn: Turn) -> str:
-        if wins := heuristic_for(state.game).winning_turn(state):
-            turn.report(depth=1, nodes=1, mate=len(wins), pv=wins)
-            return wins[0]
         tree, root = self.tree, self.tree.nodes[0]
         self._rules.set_moves(state)
         self._set_root()
-        moves, root.promising = self._rules.root_moves(state, turn)
-        tree.rules.moves[: len(moves)], root.count = moves, len(moves)
-        most = 1 if turn.seconds is not None and len(moves) == 1 else _MOST_SIMULATIONS
-        most = min(most, most if turn.nodes is None else max(turn.nodes, 1))
-        if turn.depth is not None:
-            most = min(most, SIMULATIONS_AT_DEPTH_0 << min(turn.depth, 60))
+        moves, root.promising = heuristic_for(state.game).root_moves(state, turn.rng)
+        tree.rules.moves[: len(moves)], root.count = [self._rules.numbers[move] for move in moves], len(moves)
+        is_forced = turn.seconds is not None and len(moves) == 1
+        most = 1 if is_forced else min(most_simulations(turn), _MOST_SIMULATIONS)
         while True:
             tree.pause_at = min(root.visits + _SIMULATIONS_PER_SLICE, most)
             if self._grow() == most or root.proof != UNFINISHED or turn.should_stop():
@@ -42,12 +37,13 @@ class RulesMcts:
             children.append(tree.nodes[children[-1].sibling])
         best = max(reversed(children), key=_merit)
         # Cut short before every move was tried: an unknown move is better than a certain loss.
-        move: str = self._rules.actions[
-            moves[root.tried] if root.tried < len(moves) and _is_lost(best) else best.move
-        ]
-        turn.report(
-            depth=tree.deepest, nodes=root.visits, score=score_of(best.urgency, state.game.seats), pv=[move]
+        move: str = (
+            moves[root.tried]
+            if root.tried < len(moves) and _is_lost(best)
+            else self._rules.actions[best.move]
         )
+        score = score_of(best.urgency, state.game.seats)
+        turn.report(depth=tree.deepest, nodes=root.visits, score=score, pv=[move])
         return move
 
 

@@ -1,4 +1,4 @@
-"""The bundled engines in the games that are searched in plain Python."""
+"""The bundled engines in the games other than Connect Four and Five-in-a-Row."""
 
 from importlib import import_module
 from random import Random
@@ -9,6 +9,8 @@ from arena.competitions.schedule import seatings
 from arena.games import load_game, replay
 from arena.sdk import Turn
 from arena_engines.heuristics import heuristic_for
+from arena_engines.plain_mcts import estimate_scores
+from plain_search import plain_move_score, plain_score
 
 SPECS = ["popout", "pop10", "powerup", "roundfour", "roundfour:players=3", "roundfour:players=4"]
 THINKERS = {"greedy": "depth 1", "alphabeta": "depth 3", "mcts": "nodes 1500"}
@@ -61,7 +63,7 @@ def test_candidates_are_legal_and_expectations_add_up(spec):
         moves, more = heuristic.candidates(state)
         assert 0 < len(moves) == len(set(moves) & set(state.legal_moves()))
         assert more or len(moves) == len(state.legal_moves())
-        assert sum(heuristic.expected_scores(state)) == pytest.approx(1)
+        assert sum(estimate_scores(state, heuristic, Random(0))) == pytest.approx(1)
 
 
 @pytest.mark.parametrize("name", THINKERS)
@@ -107,6 +109,16 @@ def test_every_limit_on_odd_boards(name):
         while not state.scores:
             state.play(think(name, state, limits[len(state.moves) % len(limits)])[0])
         assert sum(state.scores) == pytest.approx(1)
+
+
+@pytest.mark.parametrize("name", ["plain_alphabeta", "plain_mcts"])
+def test_a_plain_search_that_sees_the_game_out_keeps_the_value(name):
+    known = {}
+    for state in random_positions("connect4:3x3,connect=3", 8):
+        if len(state.moves) > 2 and not state.winning_moves():
+            move, score = think(name, state, "nodes 3000")[0], plain_score(state, known)
+            found = plain_move_score(state, move, known)
+            assert (found > 0, found < 0) == (score > 0, score < 0), state.moves
 
 
 def test_greedy_warns_of_a_win_that_it_cannot_stop():

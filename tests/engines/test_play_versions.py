@@ -24,12 +24,20 @@ DIGESTS = {
     ("alphabeta", "rules", 2): "51a6128b744c",
     ("mcts", "drops", 1): "22fd5918c9ab",
     ("mcts", "rules", 2): "fce22b3364c1",
+    ("alphabeta", "plain", 3): "4cee03e2ea4b",
+    ("mcts", "plain", 3): "67d2f8dcbe1e",
     ("perfect", "drops", 1): "9813bec1a41a",
 }
+LARGE_RINGS = "/".join(["12" * 8] * 4)
 GAMES = {
     "drops": ["connect4", "connect4:9x7,swap=true", "five"],
     "rules": ["popout", "pop10", "powerup", "roundfour:players=3"],
+    "plain": ["popout:9x7", "pop10:connect=3", "powerup:connect=5", f"roundfour:rings={LARGE_RINGS}"],
 }
+CASES = [
+    (name, kind) for name in ENGINES for kind in ("drops", "rules") if (name, kind) != ("perfect", "rules")
+]
+CASES += [("alphabeta", "plain"), ("mcts", "plain")]
 
 
 def answers(name, spec, go):
@@ -46,7 +54,7 @@ def answers(name, spec, go):
     return found
 
 
-@pytest.mark.parametrize(("name", "kind"), [(name, kind) for name in ENGINES for kind in GAMES][:-1])
+@pytest.mark.parametrize(("name", "kind"), CASES)
 def test_a_change_of_play_needs_a_new_version(name, kind):
     specs = GAMES[kind][: 1 if name == "perfect" else None]
     play = [answers(name, specs[0], go) for go in ("nodes 3", "nodes 5000", "depth 4")]

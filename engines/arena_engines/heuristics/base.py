@@ -1,7 +1,7 @@
 """The questions that the engines ask about a game."""
 
 from collections.abc import Sequence
-from math import tanh
+from random import Random
 from typing import Any, ClassVar
 
 from arena.games import Game
@@ -12,10 +12,8 @@ class Heuristic:
 
     guides_greedy: ClassVar[bool] = False
     """Whether `greedy` chooses by `evaluate`, in a game where `preference` says too little."""
-    ends_playouts: ClassVar[bool] = False
-    """Whether `mcts` asks for `expected_scores`, in a game where random play says too little."""
-    visits_to_widen: ClassVar[int] = 1000
-    """From then on `mcts` tries all of a position's moves, not only the candidates."""
+    has_evaluation: ClassVar[bool] = False
+    """Whether `evaluate` is overridden. If it is not, the plain `mcts` judges a position by random play."""
 
     def __init__(self, game: Game) -> None:
         self.game = game
@@ -24,13 +22,8 @@ class Heuristic:
         """How well `seat` stands in an unfinished game: 0 is level, and 100 a clear lead."""
         return 0
 
-    def expected_scores(self, state: Any) -> Sequence[float]:
-        """An estimate of each seat's score. This one is for two seats."""
-        first = 0.5 + 0.5 * tanh(self.evaluate(state, 1) / 150)
-        return first, 1 - first
-
-    def settled(self, state: Any) -> Any:
-        """The position to evaluate at a search's horizon, once any obvious gains are taken."""
+    def settle(self, state: Any) -> Any:
+        """Return the position that a plain search evaluates in place of `state`: after any obvious gains."""
         return state
 
     def preference(self, move: str) -> int:
@@ -41,11 +34,30 @@ class Heuristic:
         """The legal moves that deserve a full search, best first, and whether there may be others."""
         return sorted(state.legal_moves(), key=self.preference, reverse=True), False
 
-    def first_moves(self, state: Any) -> tuple[list[str], bool]:
+    def root_candidates(self, state: Any) -> tuple[list[str], bool]:
         """As `candidates`, for the position that a search starts from."""
         return self.candidates(state)
+
+    def ordered_moves(self, state: Any) -> tuple[list[str], int]:
+        """Return every legal move, with the `candidates` first, and how many candidates there are."""
+        moves, more = self.candidates(state)
+        return _with_others(state, moves) if more else moves, len(moves)
+
+    def root_moves(self, state: Any, rng: Random) -> tuple[list[str], int]:
+        """Return the moves that a search from `state` may choose, and how many of the first are promising.
+
+        The promising ones are in order of `preference`, and `rng` orders those that tie.
+        """
+        moves, more = self.root_candidates(state)
+        rng.shuffle(moves)
+        moves.sort(key=self.preference, reverse=True)
+        return _with_others(state, moves) if more else moves, len(moves)
 
     def winning_turn(self, state: Any) -> Sequence[str]:
         """Moves that win for the player to move before the turn ends, if any are seen."""
         wins: list[str] = state.winning_moves()
         return wins[:1]
+
+
+def _with_others(state: Any, moves: list[str]) -> list[str]:
+    return moves + [move for move in state.legal_moves() if move not in moves]

@@ -4,6 +4,7 @@ from typing import Any
 
 from arena.games import GridGame
 from arena_engines.heuristics.base import Heuristic
+from arena_engines.weights import BOTTOM_DISC
 
 
 class GridHeuristic(Heuristic):
@@ -25,6 +26,7 @@ class GridHeuristic(Heuristic):
 class Connect4Heuristic(GridHeuristic):
     """Counts lines that can still be completed, and threats by who would get them as the board fills."""
 
+    has_evaluation = True
     _WEIGHT_BY_DISCS_MISSING = ((3, 1), (2, 4), (1, 4))
     _THREAT = 12
     _THREAT_ON_OWN_ROW = 36
@@ -65,11 +67,9 @@ class Connect4Heuristic(GridHeuristic):
 class PopOutHeuristic(Connect4Heuristic):
     """A pop upsets the count of rows, and whoever owns a column's bottom disc decides when it falls."""
 
-    ends_playouts = True
     _THREAT = 20
     _THREAT_ON_OWN_ROW = 0
-    _BOTTOM_DISC = 8
 
     def _prospects(self, own: int, other: int, filled: int, parity: int) -> int:
-        control = self._BOTTOM_DISC * (own & self.game.bottom_row).bit_count()
+        control = BOTTOM_DISC * (own & self.game.bottom_row).bit_count()
         return control + super()._prospects(own, other, filled, parity)

@@ -2,14 +2,14 @@
 
 from arena.games.pop10 import Pop10, Pop10State
 from arena_engines.heuristics.lines import GridHeuristic
+from arena_engines.weights import KEPT_DISC
 
 
 class Pop10Heuristic(GridHeuristic):
     """Counts the discs kept, then lines that reach the bottom row, other lines, and lines one disc short."""
 
     game: Pop10
-    guides_greedy = ends_playouts = True
-    _KEPT = 60
+    guides_greedy = has_evaluation = True
     _ABOUT_TO_KEEP = 25
     _BOTTOM_LINE = 12
     _LINE = 10
@@ -23,14 +23,14 @@ class Pop10Heuristic(GridHeuristic):
 
     def evaluate(self, state: Pop10State, seat: int) -> int:
         mover = state.to_move - 1
-        lead = self._KEPT * (state.kept[mover] - state.kept[1 - mover])
+        lead = KEPT_DISC * (state.kept[mover] - state.kept[1 - mover])
         lead += self._prospects(state.mover) - self._prospects(state.waiter)
         next_to_pop = state.waiter if state.in_hand else state.mover
         if next_to_pop & self._bottom_lines and not state.filling:
             lead += -self._ABOUT_TO_KEEP if state.in_hand else self._ABOUT_TO_KEEP
         return lead if seat == state.to_move else -lead
 
-    def settled(self, state: Pop10State) -> Pop10State:
+    def settle(self, state: Pop10State) -> Pop10State:
         while (keeps := state.keeping_moves()) and not (child := state.after(keeps[0])).scores:
             state = child
         return state

@@ -5,16 +5,15 @@ from collections.abc import Sequence
 from arena.games.grid import fall
 from arena.games.powerup import ANVIL, BOMB, DOUBLE, WALL, PowerUp, PowerUpState
 from arena_engines.heuristics.lines import Connect4Heuristic
+from arena_engines.weights import ANVIL_IN_HAND, BOMB_IN_HAND, DOUBLE_IN_HAND, WALL_IN_HAND
 
-_WORTH = {ANVIL: 35, WALL: 45, DOUBLE: 90, BOMB: 45}
+_WORTH = {ANVIL: ANVIL_IN_HAND, WALL: WALL_IN_HAND, DOUBLE: DOUBLE_IN_HAND, BOMB: BOMB_IN_HAND}
 
 
 class PowerUpHeuristic(Connect4Heuristic):
     """Adds the worth of the special discs in hand, and sees the wins that take a double or a bomb."""
 
     game: PowerUp
-    ends_playouts = True
-    visits_to_widen = 150
     _THREAT = 24
     _THREAT_ON_OWN_ROW = 8
 

@@ -1,12 +1,11 @@
 """The evaluation for Round Four."""
 
-from collections.abc import Sequence
 from functools import lru_cache
-from math import exp
 from operator import mul
 
 from arena.games import RoundFour, RoundFourState, State
 from arena_engines.heuristics.base import Heuristic
+from arena_engines.weights import PLACED_CHIPS, PROMISING_HOLES, SHOWN_CHIPS, UNBLOCKED_CHIPS
 
 
 def rival_wins(state: State, seat: int) -> dict[int, list[str]]:
@@ -23,14 +22,7 @@ class RoundFourHeuristic(Heuristic):
     """Counts each seat's chips on each spoke: those that show, and those that a turn would bring to light."""
 
     game: RoundFour
-    guides_greedy = ends_playouts = True
-    _SHOWN = (2, 8, 24)
-    """For a spoke with at least one, two and three chips."""
-    _OPEN = (1, 8, 30)
-    """More, if no rival's chip lies in its top level."""
-    _WITH_COVERED = (2, 6, 16)
-    _TEMPERATURE = 60
-    _CANDIDATES = 8
+    guides_greedy = has_evaluation = True
 
     def __init__(self, game: RoundFour) -> None:
         super().__init__(game)
@@ -68,19 +60,12 @@ class RoundFourHeuristic(Heuristic):
         """Of one seat's chips. A move changes it for few seats, so it is worth remembering."""
         showing = self._at_least(shown)
         groups = (*showing, *[spokes & ~blocked for spokes in showing], *self._at_least(placed))
-        return sum(map(mul, map(int.bit_count, groups), self._SHOWN + self._OPEN + self._WITH_COVERED))
+        return sum(map(mul, map(int.bit_count, groups), SHOWN_CHIPS + UNBLOCKED_CHIPS + PLACED_CHIPS))
 
     def evaluate(self, state: RoundFourState, seat: int) -> int:
         values = self._prospects(state)
         own = values.pop(seat - 1)
         return own - sum(values) // len(values)
-
-    def expected_scores(self, state: RoundFourState) -> Sequence[float]:
-        values = self._prospects(state)
-        best = max(values)
-        odds = [exp((value - best) / self._TEMPERATURE) for value in values]
-        total = sum(odds)
-        return [each / total for each in odds]
 
     def preference(self, move: str) -> int:
         return bool(self.game.holes.get(move, 0) & self._spoke_holes)
@@ -93,14 +78,14 @@ class RoundFourHeuristic(Heuristic):
         for holes in self._holes_by_urgency(state):
             holes &= free
             free ^= holes
-            while holes and len(moves) < self._CANDIDATES:
+            while holes and len(moves) < PROMISING_HOLES:
                 lowest = holes & -holes
                 moves.append(self._move_of[lowest])
                 holes ^= lowest
         moves += [move for move, ring in self._rings.items() if ring & state.top_filled]
         return (moves, True) if moves else (state.legal_moves(), False)
 
-    def first_moves(self, state: RoundFourState) -> tuple[list[str], bool]:
+    def root_candidates(self, state: RoundFourState) -> tuple[list[str], bool]:
         """A search would leave a block to whoever sits before the threat, and that player may miss it."""
         moves, more = self.candidates(state)
         for choice in (moves, state.legal_moves()) if self.game.seats > 2 else ():

@@ -17,6 +17,14 @@ from arena_engines.rule_layouts import (
     Position,
     Rules,
 )
+from arena_engines.weights import (
+    ANVIL_IN_HAND,
+    BOMB_IN_HAND,
+    BOTTOM_DISC,
+    DOUBLE_IN_HAND,
+    KEPT_DISC,
+    WALL_IN_HAND,
+)
 
 _POP_AGAIN = 1
 """As a step of Pop 10. Any other is the column that the disc in hand came from, shifted up by one."""
@@ -132,7 +140,7 @@ def popout_play(rules: Rules, position: Position, move: int) -> None:
 @inlined
 def popout_worth(rules: Rules, position: Position, seat: int) -> int:
     """Whoever owns a column's bottom disc decides when it falls."""
-    return int(_prospects(rules, position, seat) + 8 * bits_in(position.discs[seat] & rules.bottom))
+    return int(_prospects(rules, position, seat) + BOTTOM_DISC * bits_in(position.discs[seat] & rules.bottom))
 
 
 # Pop 10
@@ -188,7 +196,7 @@ def pop10_worth(rules: Rules, position: Position, seat: int) -> int:
     lined = _in_lines(rules, position.discs[seat])
     pops_next = (position.seat == seat) == (position.step <= _POP_AGAIN) and position.plies >= rules.area
     ready = bits_in(lined & rules.bottom)
-    value = 60 * position.held[seat] + 3 * bits_in(lined) + 10 * ready + 35 * (pops_next and ready > 0)
+    value = KEPT_DISC * position.held[seat] + 3 * bits_in(lined) + 10 * ready + 35 * (pops_next and ready > 0)
     return int(value + 4 * bits_in(_gaps(rules, position.discs[seat])))
 
 
@@ -256,10 +264,6 @@ def powerup_wins(rules: Rules, position: Position) -> bool:
 @inlined
 def powerup_worth(rules: Rules, position: Position, seat: int) -> int:
     held = position.held[seat]
-    in_hand = (
-        35 * (held >> ANVIL & 1)
-        + 45 * (held >> WALL & 1)
-        + 90 * (held >> DOUBLE & 1)
-        + 45 * (held >> BOMB & 1)
-    )
+    in_hand = ANVIL_IN_HAND * (held >> ANVIL & 1) + WALL_IN_HAND * (held >> WALL & 1)
+    in_hand += DOUBLE_IN_HAND * (held >> DOUBLE & 1) + BOMB_IN_HAND * (held >> BOMB & 1)
     return int(_prospects(rules, position, seat) + in_hand)

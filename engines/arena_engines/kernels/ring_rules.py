@@ -5,8 +5,7 @@ from typing import Any
 from arena.solver.lanes import bits_in
 from arena_engines.kernels.export import inlined
 from arena_engines.rule_layouts import DROP, TURN, UNFINISHED, Position, Rules
-
-_PROMISING_HOLES = 8
+from arena_engines.weights import PLACED_CHIPS, PROMISING_HOLES, SHOWN_CHIPS, UNBLOCKED_CHIPS
 
 
 @inlined
@@ -53,7 +52,7 @@ def roundfour_moves(rules: Rules, position: Position, moves: Any) -> tuple[int, 
     free, count = rules.holes & ~position.filled if position.held[position.seat] else 0, 0
     for tier in (stop_three, build_two, stop_two & build_one, stop_two, build_one, stop_one, rules.cells):
         holes = tier & free
-        while holes and count < _PROMISING_HOLES:
+        while holes and count < PROMISING_HOLES:
             moves[count] = rules.numbers[DROP, bits_in((holes & -holes) - 1)]
             free ^= holes & -holes
             holes &= holes - 1
@@ -100,11 +99,20 @@ def roundfour_wins(rules: Rules, position: Position) -> bool:
 
 
 @inlined
+def _weigh(spokes: tuple[int, int, int, int], among: int, weights: tuple[int, int, int]) -> int:
+    """Add up the weights of the spokes in `among` that have at least one, two and three chips."""
+    one, two, three = bits_in(spokes[0] & among), bits_in(spokes[1] & among), bits_in(spokes[2] & among)
+    return int(weights[0] * one + weights[1] * two + weights[2] * three)
+
+
+@inlined
 def roundfour_worth(rules: Rules, position: Position, seat: int) -> int:
     """Chips on each spoke: those that show, whether a rival blocks, and those that a turn would uncover."""
-    one, two, three, _ = _at_least(rules, _shown(position, seat))
+    shown = _at_least(rules, _shown(position, seat))
+    placed = _at_least(rules, position.discs[seat] | position.sunk[seat])
     free = ~_at_least(rules, position.filled & ~position.discs[seat])[0]
-    value = 2 * bits_in(one) + 8 * bits_in(two) + 24 * bits_in(three)
-    value += bits_in(one & free) + 8 * bits_in(two & free) + 30 * bits_in(three & free)
-    one, two, three, _ = _at_least(rules, position.discs[seat] | position.sunk[seat])
-    return int(value + 2 * bits_in(one) + 6 * bits_in(two) + 16 * bits_in(three))
+    return (
+        _weigh(shown, -1, SHOWN_CHIPS)
+        + _weigh(shown, free, UNBLOCKED_CHIPS)
+        + _weigh(placed, -1, PLACED_CHIPS)
+    )

@@ -2,11 +2,19 @@
 
 from arena_engines.kernels.export import export, inlined
 from arena_engines.kernels.rules import list_moves, play, replay, wins_at_once, worth
-from arena_engines.rule_layouts import DEEPEST, DRAW, TABLE_ENTRIES, UNFINISHED, WIN, AlphaBeta, Frame
+from arena_engines.rule_layouts import (
+    DECIDED,
+    DEEPEST,
+    DRAW,
+    REDUCTION,
+    TABLE_ENTRIES,
+    UNFINISHED,
+    WIN,
+    AlphaBeta,
+    Frame,
+)
 
 _UNSETTLED = 2 * WIN
-_REDUCTION = 2
-"""A move that is not promising is first searched this much less deeply, and not at all near the horizon."""
 
 
 @inlined
@@ -62,7 +70,7 @@ def _try_move(search: AlphaBeta, frame: Frame, child: Frame) -> int:
     child.position = frame.position
     play(search.rules, child.position, frame.moves[frame.tried])
     # Depth counts turns.
-    child.depth = frame.depth - (child.position.seat != frame.position.seat) - _REDUCTION * frame.reduced
+    child.depth = frame.depth - (child.position.seat != frame.position.seat) - REDUCTION * frame.reduced
     if _side(search, child.position.seat) == _side(search, frame.position.seat):
         child.alpha, child.beta = frame.alpha, frame.beta
     else:
@@ -81,8 +89,8 @@ def _absorb(search: AlphaBeta, frame: Frame, value: int) -> None:
         frame.alpha = max(frame.alpha, value)
     frame.tried += 1
     # A loss is only believed once every defence has been tried in full.
-    frame.reduced = frame.tried >= frame.promising and frame.best > -WIN // 2
-    if frame.reduced and frame.depth <= _REDUCTION and frame.tried < frame.count:
+    frame.reduced = frame.tried >= frame.promising and frame.best > -DECIDED
+    if frame.reduced and frame.depth <= REDUCTION and frame.tried < frame.count:
         frame.tried, search.guessed = frame.count, 1
 
 
