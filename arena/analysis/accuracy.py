@@ -1,4 +1,4 @@
-"""What the grades say of a game and of an engine."""
+"""The totals of a run's grades: how accurately each engine played, and its worst moves."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -11,18 +11,23 @@ from arena.model.grade import Grade, Grades, Mistake, deciding_move
 from arena.solver import is_solvable
 
 STAGES = ("early", "middle", "late")
-"""The thirds of the longest possible game."""
+"""The names of the stages of a game, each of which is a third of the board's cells long."""
 _MISTAKES_KEPT = 3
 
 
 @dataclass
 class Tally:
-    """Moves of known value. A *critical* one had a legal alternative that was worse than the best."""
+    """Counts of moves whose value is known.
+
+    A *critical* move is one made where some legal move was worse than the best.
+    """
 
     moves: int = 0
     critical: int = 0
     wins_thrown: int = 0
+    """How many moves turned a win into a draw or a loss."""
     draws_thrown: int = 0
+    """How many moves lost a position that was not won."""
 
     @property
     def mistakes(self) -> int:
@@ -30,10 +35,11 @@ class Tally:
 
     @property
     def accuracy(self) -> float | None:
-        """The share of critical moves that kept the value."""
+        """The share of critical moves that kept the value, or None if no move was critical."""
         return 1 - self.mistakes / self.critical if self.critical else None
 
     def count(self, grade: Grade) -> None:
+        """Add one graded move to the counts."""
         erred = grade.loss > 0
         self.moves += 1
         self.critical += erred or bool(grade.critical)
@@ -43,29 +49,41 @@ class Tally:
 
 @dataclass
 class EngineAccuracy:
+    """One engine's graded moves, counted in total and for each of the `STAGES`."""
+
     total: Tally = field(default_factory=Tally)
     stages: tuple[Tally, ...] = field(default_factory=lambda: tuple(Tally() for _ in STAGES))
     unknown: int = 0
-    """Moves whose value was not found within the budget."""
+    """How many of the engine's moves have a value that was not found within the budget."""
     worst: list[tuple[int, Mistake]] = field(default_factory=list)
-    """A few of its deciding moves, each after its game: the costliest first, and of those the latest."""
+    """Up to three mistakes by which the engine decided a game, as (game, mistake).
+
+    The costliest come first, and of those the latest.
+    """
 
 
 class Accuracy:
-    """Adds up graded games. The opening's moves are nobody's, and are left out."""
+    """Adds up the grades of games for each engine.
+
+    No engine chose the opening's moves, so they are left out.
+    """
 
     def __init__(self, engines: int, game: Game) -> None:
         self.engines = [EngineAccuracy() for _ in range(engines)]
         self.is_exact = is_solvable(game)
-        """Otherwise only short forced results are known, which give no accuracy."""
+        """Whether the game can be solved. If not, only short forced results are known, and no accuracy."""
         self._game, cells = game, game.start().board_text().count(".")
         self._stage_plies = -(-cells // len(STAGES))
         starts = range(0, len(STAGES) * self._stage_plies, self._stage_plies)
         self.stage_labels = [f"{start + 1}-{min(start + self._stage_plies, cells)}" for start in starts]
-        """The numbers of the moves in each stage."""
+        """The range of move numbers in each stage, as text such as `1-14`."""
 
     def add(self, game: int, seated: Sequence[int], record: Record, grades: Grades | None) -> None:
-        """`seated` has an index into `engines` for each seat. `game` only labels the worst moves."""
+        """Count the moves of one game, if it has grades.
+
+        `seated` has an index into `engines` for each seat, and `game` is the number by which `worst` names
+        this game.
+        """
         if grades is None or len(seated) != self._game.seats:
             return
         for index, seat in list(enumerate(movers(self._game, record.moves)))[

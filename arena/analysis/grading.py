@@ -1,4 +1,4 @@
-"""Judging the moves of one game against perfect play."""
+"""The grading of one game's moves against perfect play."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -15,14 +15,20 @@ _SHARE_AFTER_A_TIMEOUT = 1 / 4
 
 
 class Grader:
-    """For one thread. `budget` is the CPU seconds for a position, and `abandon` cuts every search short."""
+    """Grades games with the solver, for one thread.
+
+    `budget` is the CPU seconds for a position, and every search ends early once `abandon` returns true.
+    """
 
     def __init__(self, solver: Solver, budget: float, abandon: Callable[[], bool]) -> None:
         self._solver, self._budget, self._abandon = solver, budget, abandon
         self._prover = Prover(solver.game, min(budget, PROOF_BUDGET), abandon)
 
     def grade(self, record: Record) -> Grades:
-        """Raises `IllegalMoveError` for a record that the rules do not allow."""
+        """Grade each move of a game, with None where the budget ran out.
+
+        Raises `IllegalMoveError` for a record that the rules do not allow.
+        """
         states = states_of(self._solver.game, record)
         values = self._values(states)
         grades: Grades = []
@@ -40,7 +46,11 @@ class Grader:
         return grades
 
     def _values(self, states: list[State]) -> list[int | None]:
-        """From the end backwards, since a position is worth at least what the move made from it got."""
+        """Return each position's value for its mover, or None where time ran out.
+
+        They are solved from the end backwards, since a position is worth at least what the move made from it
+        got.
+        """
         values: list[int | None] = []
         value, seconds = None, self._budget
         for state in reversed(states):
@@ -55,6 +65,7 @@ class Grader:
         return values[::-1]
 
     def _value(self, state: State, at_least: int) -> int:
+        """Return the position's value for its mover (1, 0 or -1), which is known to be `at_least` or more."""
         if state.scores:
             return round(2 * state.scores[state.to_move - 1]) - 1
         value = at_least
@@ -63,6 +74,7 @@ class Grader:
         return value
 
     def _had_worse(self, state: State, played: str, value: int) -> bool | None:
+        """Return whether a move other than `played` would have lost the `value`, or None if time ran out."""
         if value < 0:
             return False
         self._allow(self._budget)
@@ -77,6 +89,7 @@ class Grader:
         return None
 
     def _holding_moves(self, state: State, value: int) -> tuple[str, ...]:
+        """Return the moves that are proven, within the budget, to keep the position's `value`."""
         held = []
         for move in state.legal_moves():
             self._allow(self._budget)

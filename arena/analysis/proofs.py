@@ -14,12 +14,15 @@ from arena.model import Record
 from arena.model.grade import Grade, Grades
 
 PROOF_BUDGET = 0.05
-"""CPU seconds for a move, unless more are asked for."""
+"""The CPU seconds that a `Prover` may spend on one move, unless the user gives a budget."""
 _DEEPEST = 100
 
 
 class Prover:
-    """For one thread. `budget` is the CPU seconds for a move, and `abandon` cuts every search short."""
+    """Grades moves by short searches, for one thread.
+
+    `budget` is the CPU seconds for a move, and every search ends early once `abandon` returns true.
+    """
 
     def __init__(self, game: Game, budget: float, abandon: Callable[[], bool]) -> None:
         self._game, self._budget, self._deadline = game, budget, 0.0
@@ -28,11 +31,12 @@ class Prover:
         )
 
     def grade(self, record: Record) -> Grades:
+        """Grade each move of a game, with None for the opening's moves and where nothing was proven."""
         states, opening = states_of(self._game, record), len(record.job.opening)
         return [None] * opening + list(map(self.grade_move, states[opening:], record.moves[opening:]))
 
     def grade_move(self, state: State, move: str) -> Grade | None:
-        """None if nothing was proven. A mistake may have one value unknown."""
+        """Grade one move, or return None if nothing was proven. A mistake may have one value unknown."""
         self._deadline = thread_time() + self._budget
         seat, child = state.to_move, state.after(move)
         found, missed_at, is_sure = None, 0, False
@@ -55,7 +59,11 @@ class Prover:
         return found if is_sure else None
 
     def value(self, state: State, seat: int, plies: int) -> int | None:
-        """1 if `seat` forces a win within `plies`, -1 if a rival does, and 0 if the game is seen out."""
+        """Return 1 if `seat` can force a win within `plies` moves, -1 if a rival can, and 0 for a proven
+        draw.
+
+        The result is None if none of these is proven.
+        """
         outcomes = []
         for each in range(1, state.game.seats + 1):
             outcomes.append(self._search.forces_win(state, each, plies))
@@ -65,7 +73,7 @@ class Prover:
         return 0 if is_drawn else None
 
     def _moves_worth(self, state: State, plies: int, *values: int | None) -> tuple[str, ...]:
-        """The moves that are found to have one of `values` within `plies`."""
+        """Return the legal moves whose value for the mover, searched to `plies`, is one of `values`."""
         return tuple(
             move
             for move in state.legal_moves()
@@ -74,7 +82,11 @@ class Prover:
 
 
 def with_movers(game: Game, record: Record, grades: Grades) -> Grades:
-    """The grades with their seats, which an imported file may lack."""
+    """Return the grades with the seat of each move filled in, since an imported file may lack it.
+
+    In a game of two seats that alternate, the move's number tells the seat, and the grades are returned as
+    they are.
+    """
     if game.alternates and game.seats == 2:
         return grades
     seats = movers(game, record.moves)
@@ -87,5 +99,8 @@ def with_movers(game: Game, record: Record, grades: Grades) -> Grades:
 
 
 def states_of(game: Game, record: Record) -> list[State]:
-    """Before each move, and at the end. Raises `IllegalMoveError`."""
+    """Return the position before each move of a game, and the final one.
+
+    Raises `IllegalMoveError` for a record that the rules do not allow.
+    """
     return list(accumulate(record.moves, State.after, initial=game.start()))

@@ -32,7 +32,9 @@ _Arrays = dict[str, Any]
 def solve(
     positions: str | Iterable[str | Sequence[str] | State], game: str = "connect4", *, weak: bool = False
 ) -> "pd.DataFrame":
-    """A row a position: `position`, its `score` as `arena solve` gives it, and a column for each move.
+    """Solve positions, and return a DataFrame with a row for each.
+
+    The columns are `position`, its `score` as `arena solve` gives it, and the score of each move.
 
     A position is its moves, as text or a list, or a state. A move that is not legal has no score. With
     `weak`, scores are only 1, 0 or -1.
@@ -65,7 +67,11 @@ def solve(
 
 
 def write_npz(folder: Path, out: BinaryIO, *, with_values: bool) -> int:
-    """Write a row for each move that an engine chose. Forfeited games are left out; returns their number."""
+    """Write the run's positions to `out` as NumPy arrays, with a row for each move that an engine chose.
+
+    `with_values` adds the solver's value of every legal move. Forfeited games are left out, and their number
+    is returned.
+    """
     with RunReader(folder, thorough=True) as run, ExitStack() as stack:
         game = load_game(run.tournament.conditions.game)
         forfeited = 0
@@ -109,6 +115,7 @@ def write_npz(folder: Path, out: BinaryIO, *, with_values: bool) -> int:
 
 
 def _positions(run: RunReader, game: Game, record: Record) -> tuple[list[State], _Arrays]:
+    """Return the positions of a game in which an engine chose the move, and the arrays that describe them."""
     try:
         states = states_of(game, record)
     except IllegalMoveError as error:
@@ -118,6 +125,7 @@ def _positions(run: RunReader, game: Game, record: Record) -> tuple[list[State],
 
 
 def _arrays(game: Game, states: Sequence[State], records: Sequence[Record]) -> _Arrays:
+    """Return the arrays of the file for these positions. `records` has the game that each comes from."""
     pairs, actions = list(zip(states, records, strict=True)), game.actions
     results = [
         0 if 0 not in record.scores else 1 if record.scores[state.to_move - 1] else -1
@@ -136,6 +144,7 @@ def _arrays(game: Game, states: Sequence[State], records: Sequence[Record]) -> _
 
 
 def _with_values(solver: "Solver", game: tuple[list[State], _Arrays]) -> _Arrays:
+    """Return a game's arrays with `values` added: the value of every move, or NaN where it is not legal."""
     from arena.solver.batch import move_values
 
     states, arrays = game
@@ -146,7 +155,7 @@ def _with_values(solver: "Solver", game: tuple[list[State], _Arrays]) -> _Arrays
 
 
 def mistakes_of(folder: Path, name: str) -> Iterator[str]:
-    """A suite of the positions in which that engine gave away a win or a draw."""
+    """Yield, as lines of a suite file, each position in which the engine `name` gave away a win or a draw."""
     with RunReader(folder, thorough=True) as run:
         names, seen = [engine.name for engine in run.tournament.engines], set()
         solvable(load_game(run.tournament.conditions.game), "a suite needs perfect play")

@@ -27,13 +27,15 @@ if TYPE_CHECKING:
     from arena.solver.solving import Solver
 
 _MOST_BAD_LINES = 1000
-"""In a row. Past that the input is something other than positions."""
+"""After this many bad lines in a row, the input is taken to be something other than positions."""
 _NO_MOVES = ' \t\r\n\f\xa0";\ufeff\x1a'
 _VALUES = {"win": 1, "draw": 0, "loss": -1}
 
 
 @dataclass(frozen=True, kw_only=True)
 class Request:
+    """The options of `arena solve`, each named after its flag."""
+
     weak: bool
     columns: bool
     no_book: bool
@@ -45,7 +47,10 @@ class Request:
 
 
 def read_lines(stream: BinaryIO) -> Iterator[str]:
-    """Each as soon as it comes, so that a program can hold a dialogue. An overlong one is cut short."""
+    """Yield each line of the input as soon as it comes, so that a program can hold a dialogue.
+
+    A line that is too long is cut short.
+    """
     head = cast(io.BufferedReader, stream).peek()
     # What has arrived may stop inside a character. A line feed of UTF-16 or UTF-32 has zeros beside it.
     whole = head[: len(head) // 4 * 4] if b"\0" in head else head.rpartition(b"\n")[0] or head
@@ -61,7 +66,7 @@ def read_lines(stream: BinaryIO) -> Iterator[str]:
 
 
 def solve_lines(game: GridGame, lines: Iterable[str], request: Request) -> int:
-    """Returns the exit status."""
+    """Print the score of the position on each line, or what is wrong with it, and return the exit status."""
     from arena.solver.searcher import new_table
     from arena.solver.solving import Solver
 
@@ -87,7 +92,10 @@ def solve_lines(game: GridGame, lines: Iterable[str], request: Request) -> int:
 
 
 def _positions(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
-    """By line. Comments are left out, and so are empty lines that merely end a file."""
+    """Yield each line that holds a position, with its number.
+
+    Comments are left out, and so are empty lines that merely end a file.
+    """
     empty: list[int] = []
     any_position = False
     for number, line in enumerate(lines, 1):
@@ -103,6 +111,7 @@ def _positions(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
 
 
 def _position(game: GridGame, line: str) -> tuple[str, State]:
+    """Return a line's moves as text and the state that they reach, and refuse an illegal or finished game."""
     try:
         text = position_in(game, line) or ""
         state = replay(game, parse_moves(game, text))
@@ -114,6 +123,7 @@ def _position(game: GridGame, line: str) -> tuple[str, State]:
 
 
 def _answer(solver: "Solver", state: State, request: Request) -> str:
+    """Solve a position, and return what is printed after it: the score, and whatever else was asked for."""
     from arena.solver.searcher import StoppedError, after_cpu_seconds
 
     if request.cold:

@@ -18,17 +18,17 @@ from arena.text import printable, quoted
 MOST_PLIES = 400
 LARGEST_FILE = 16 * 1024 * 1024
 CHECKED_BEFORE_PLAY = 100_000
-"""Of a file's openings. Few runs need more, so the rest are read as their rounds come."""
+"""How many of a file's openings are checked before play. The rest are read as their rounds come."""
 UNDECIDED_PLIES = 6
-"""Nobody can force a win within this many moves of a random opening."""
+"""A random opening is rejected if a short search finds that a seat can force a win within this many moves."""
 _WIDE = 40
-"""With more legal moves than this, the search for such a win is two moves shorter."""
+"""With more legal moves than this, the search for a forced win is two moves shorter."""
 
 BOOK = f"drawn:{book.PLIES}"
-"""What `auto` stands for in the standard game."""
+"""The name of the book's openings, which `auto` stands for in standard Connect Four."""
 
 _PATIENCE = 100_000
-"""Positions to look at in vain before concluding that no opening is left."""
+"""How many positions to look at in vain before concluding that no random opening is left."""
 _RANDOM = "random:"
 _MIRROR = dict(zip(book.COLUMNS, reversed(book.COLUMNS), strict=True))
 _EVENEST_FIRST = (
@@ -64,11 +64,15 @@ def resolve_openings(choice: str, game: Game) -> str:
 
 
 def is_file(resolved: str) -> bool:
+    """Return whether a result of `resolve_openings` is the path of a file of openings."""
     return os.path.isabs(resolved)
 
 
 def generate_openings(resolved: str, game: Game, seed: int) -> Iterator[tuple[str, ...]]:
-    """The openings in order. There may be few, or on a tiny board none."""
+    """Yield, in order, the moves of each opening that a result of `resolve_openings` stands for.
+
+    There may be few, and on a tiny board none.
+    """
     if is_file(resolved):
         return _read_openings(resolved, game)
     if resolved == "none":
@@ -79,9 +83,10 @@ def generate_openings(resolved: str, game: Game, seed: int) -> Iterator[tuple[st
 
 
 def book_openings(plies: int, seed: int, value: int | None = None) -> Iterator[tuple[str, ...]]:
-    """Each position once: the drawn ones, then those won slowly, then those won quickly but not at once.
+    """Yield each position of the book after `plies` moves once, in an order that `seed` decides.
 
-    With a `value`, only those that have it for the player to move.
+    The drawn ones come first, then those won slowly, then those won quickly but not at once. With a `value`,
+    only those that have it for the player to move are yielded.
     """
     rng = Random(f"openings {seed}")
     for outlooks in _EVENEST_FIRST:
@@ -101,6 +106,7 @@ def book_openings(plies: int, seed: int, value: int | None = None) -> Iterator[t
 
 
 def _plies(choice: str) -> int:
+    """Return the length in `random:PLIES`, and refuse one that is not a whole number up to `MOST_PLIES`."""
     digits = choice.removeprefix(_RANDOM)
     if not re.fullmatch("[0-9]{1,9}", digits) or int(digits) > MOST_PLIES:
         raise InputError(f"openings {quoted(choice)}: PLIES must be a whole number from 0 to {MOST_PLIES}")
@@ -115,12 +121,16 @@ def _read_openings(path: str, game: Game) -> Iterator[tuple[str, ...]]:
 
 @lru_cache(maxsize=1)
 def _first_openings(path: str, text: str, game: Game) -> tuple[list[tuple[str, ...]], int]:
-    """Those that are checked before play, and where in the text they end."""
+    """Return the openings that are checked before play, and the offset in `text` at which they end."""
     found = list(islice(_openings_in(path, text, game, 0), CHECKED_BEFORE_PLAY))
     return [moves for moves, _ in found], found[-1][1] if found else len(text)
 
 
 def _openings_in(path: str, text: str, game: Game, start: int) -> Iterator[tuple[tuple[str, ...], int]]:
+    """Yield each opening in `text` from the offset `start`, with the offset of its end.
+
+    Raises `InputError`, naming the line, for one that is illegal or ends the game.
+    """
     for line in _FILLED_LINE.finditer(text, start):
         try:
             position = position_in(game, line[0])
@@ -137,12 +147,12 @@ def _openings_in(path: str, text: str, game: Game, start: int) -> Iterator[tuple
 
 @lru_cache(maxsize=1)
 def _read_pipe(path: str) -> str:
-    """A pipe can be read only once, and openings are read to check them and again to play them."""
+    """Read a pipe and remember its text, since openings are read to check them and again to play them."""
     return read_text(path, LARGEST_FILE)
 
 
 def _random_openings(game: Game, plies: int, seed: int) -> Iterator[tuple[str, ...]]:
-    """Yield random openings that reach different positions, in none of which a quick win can be forced."""
+    """Yield random openings that reach different positions, in which no quick win can be forced."""
     rng, search = Random(f"openings {seed}"), WinSearch(thorough=False)
     seen: set[Hashable] = set()
     effort = 0

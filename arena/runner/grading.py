@@ -1,4 +1,4 @@
-"""Grading a run's games on several threads, which share the solver's table."""
+"""The grading of a run's stored games, on several threads that share the solver's table."""
 
 import shlex
 from collections.abc import Callable, Iterable, Iterator
@@ -23,7 +23,7 @@ from arena.terminal import Meter, say
 from arena.text import counted, printable
 
 DEFAULT_BUDGET = 5.0
-"""CPU seconds for one position."""
+"""The CPU seconds that the solver may spend on one position, unless the user gives a budget."""
 _TABLE_MEGABYTES = 256
 _SECONDS_BETWEEN_WRITES = 0.25
 _GradeGame = Callable[[Record], Grades]
@@ -32,7 +32,11 @@ _GradeGame = Callable[[Record], Grades]
 def grade_run(
     folder: Path, *, jobs: int | None, budget: float | None, quiet: bool, only: Iterable[int] | None = None
 ) -> int:
-    """Grade the games that are not yet graded, and count them. A `budget` also retries unknown moves."""
+    """Grade the run's games that have no grades yet, store the grades, and return how many games that was.
+
+    `budget` is the CPU seconds for a position, and giving one also retries the games that have moves of
+    unknown value. `only` limits the work to the games with those ids, and retries none.
+    """
     with RunReader(folder) as run:
         game = load_game(run.tournament.conditions.game)
         ids = run.stored_ids() if only is None else only
@@ -56,6 +60,7 @@ def grade_run(
 
 
 def _is_owed(grades: Grades | None, budget: float | None) -> bool:
+    """Return whether a game needs grading: it has no grades, or has inexact ones and there is a `budget`."""
     if grades is None:
         return True
     return budget is not None and not all(grade and grade.is_exact for grade in grades)

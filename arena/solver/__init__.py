@@ -1,4 +1,4 @@
-"""Perfect play in Numba, and its book. Importing this package loads neither NumPy nor Numba."""
+"""The solver, which plays perfectly, and its opening book. Importing this loads neither NumPy nor Numba."""
 
 from typing import TypeGuard
 
@@ -10,20 +10,22 @@ SEARCH_MODULE = "arena.solver.search"
 
 
 def is_solvable(game: Game) -> TypeGuard[GridGame]:
+    """Return whether the solver knows `game`: Five-in-a-Row, or Connect Four on up to 128 bits."""
     return isinstance(game, Connect4 | Five) and game.width * (game.height + 1) <= 128
 
 
 def is_wide(game: GridGame) -> bool:
+    """Return whether the board needs more than 64 bits, and so the slower build of the search."""
     return game.width * (game.height + 1) > 64
 
 
 def search_modules(game: GridGame) -> list[str]:
-    """What `arena.solver.compiling.precompile` must be given for anything that solves `game`."""
-    return [SEARCH_MODULE, *["arena.solver.wide_search"] * is_wide(game)]
+    """Return the modules that `arena.solver.compiling.precompile` must compile before `game` is solved."""
+    return [SEARCH_MODULE, "arena.solver.wide_search"] if is_wide(game) else [SEARCH_MODULE]
 
 
 def solvable(game: Game, need: str) -> GridGame:
-    """The game, or else an error that begins with `need`."""
+    """Return `game` if the solver knows it. Otherwise raise an `InputError` that begins with `need`."""
     if not is_solvable(game):
         raise InputError(
             f"{need}: {game.spec} cannot be solved. The solver knows only five, and connect4 on boards where "

@@ -1,4 +1,4 @@
-"""Solving many positions on every core."""
+"""The solving of many positions at once, on several threads."""
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
@@ -30,4 +30,5 @@ def solve_each(
 
 
 def move_values(solver: Solver, state: State) -> dict[str, int]:
+    """Return the value of each legal move with perfect play: 1 for a win, 0 for a draw and -1 for a loss."""
     return {move: solver.move_score(state, move, weak=True) for move in state.legal_moves()}

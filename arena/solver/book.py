@@ -34,7 +34,7 @@ class Outlook(IntEnum):
 
     @property
     def result(self) -> int:
-        """1, 0 or -1."""
+        """The outlook without its speed: 1 for a win, 0 for a draw and -1 for a loss."""
         return (self > 0) - (self < 0)
 
 
@@ -43,12 +43,13 @@ _LENGTHS = struct.Struct(f"<{len(_SECTIONS)}I")
 
 
 def sequences(plies: int, outlook: Outlook) -> list[int]:
-    """One numbered sequence of moves for each position with this outlook."""
+    """Return a numbered sequence of moves for each position that has this outlook after `plies` moves."""
     data = zlib.decompress(_streams()[plies, outlook])
     return list(accumulate(struct.unpack(f"<{len(data) // 4}I", data)))
 
 
 def moves_of(sequence: int, plies: int) -> tuple[str, ...]:
+    """Return the `plies` moves that the number `sequence` stands for."""
     moves = []
     for _ in range(plies):
         sequence, column = divmod(sequence, len(COLUMNS))
@@ -57,10 +58,12 @@ def moves_of(sequence: int, plies: int) -> tuple[str, ...]:
 
 
 def number_of(moves: Iterable[str]) -> int:
+    """Return the number that stands for a sequence of moves in the book: its columns as digits in base 7."""
     return int("0" + "".join(str(COLUMNS.index(move)) for move in moves), len(COLUMNS))
 
 
 def encode(sections: Mapping[tuple[int, Outlook], Iterable[int]]) -> bytes:
+    """Return the bytes of a book file, given the numbered sequences for each ply and outlook."""
     streams = []
     for section in _SECTIONS:
         steps = [later - earlier for earlier, later in pairwise([0, *sorted(sections.get(section, ()))])]
@@ -70,6 +73,7 @@ def encode(sections: Mapping[tuple[int, Outlook], Iterable[int]]) -> bytes:
 
 @cache
 def _streams() -> dict[tuple[int, Outlook], bytes]:
+    """Read the book file, and return the compressed stream for each ply and outlook."""
     data = PATH.read_bytes()
     ends = accumulate(_LENGTHS.unpack_from(data), initial=_LENGTHS.size)
     return {section: data[start:end] for section, (start, end) in zip(_SECTIONS, pairwise(ends), strict=True)}

@@ -21,13 +21,21 @@ _SCORES = _WINS | {Outlook(-outlook): (-high, -low) for outlook, (low, high) in 
 
 
 def has_book(game: GridGame) -> bool:
-    """The swap rule changes nothing once it has passed, and before that the solver looks after it."""
+    """Return whether the book covers the game's board.
+
+    The swap rule makes no difference: it changes nothing once it has passed, and before that the solver
+    applies it.
+    """
     return (game.width, game.height, game.connect) == (_WIDTH, _HEIGHT, 4)
 
 
 @cache
 def score_ranges() -> dict[int, tuple[int, int]]:
-    """The lowest and highest possible score, by the mover's discs plus all discs, on one side of a mirror."""
+    """Return the lowest and highest possible score of each position in the book.
+
+    The key is the bitboard of the mover's discs plus that of all discs. Of two mirror images only one is
+    listed.
+    """
     ranges: dict[int, tuple[int, int]] = {}
     for plies in range(book.PLIES + 1):
         for outlook in Outlook:
@@ -37,13 +45,14 @@ def score_ranges() -> dict[int, tuple[int, int]]:
 
 
 def put_in_table(searcher: Searcher) -> None:
-    """Shortens the search for the exact score of an earlier position."""
+    """Put the book's last ply into the table, to shorten the search for an earlier position's exact score."""
     for outlook in Outlook:
         searcher.remember(*_bitboards(book.PLIES, outlook), book.PLIES, *_SCORES[outlook])
 
 
 @cache
 def _bitboards(plies: int, outlook: Outlook) -> tuple[Words, Words]:
+    """Return the mover's discs, and all discs, of each of the book's positions with this ply and outlook."""
     sequences = np.array(book.sequences(plies, outlook), np.int64)
     movers, boards = np.zeros_like(sequences), np.zeros_like(sequences)
     for later_moves in reversed(range(plies)):

@@ -27,7 +27,7 @@ from arena.text import printable
 
 NOTE = "Compiling the search for this machine. This happens once, and takes some seconds."
 COMPILERS = ("numba>=0.61,<0.69", "llvmlite>=0.44,<0.51")
-"""As in pyproject.toml."""
+"""The versions of Numba and llvmlite to suggest when they fail to load. They must match pyproject.toml."""
 _CANNOT_LOAD = "the compiled search cannot be loaded"
 _IMPORT = re.compile(r"^ *from ((?:arena\.solver|arena_engines)\.[\w.]+) import", re.MULTILINE)
 
@@ -39,7 +39,7 @@ def _cannot_load(cause: str) -> ArenaError:
 
 @contextmanager
 def loading() -> Iterator[None]:
-    """Around calls into Numba or llvmlite, which can fail in any way if their versions are wrong."""
+    """Turn a failure of Numba or llvmlite in the block into an `ArenaError` that says how to mend it."""
     try:
         yield
     except ArenaError:
@@ -49,7 +49,7 @@ def loading() -> Iterator[None]:
 
 
 def load_compiled(module: str) -> ModuleType:
-    """Import a module of Numba functions. It says so first if that means a wait for the compiler."""
+    """Import a module of Numba functions, and tell the user first if that means a wait for the compiler."""
     if module in sys.modules:
         return sys.modules[module]
     folder = build_folder(module)
@@ -66,7 +66,7 @@ def load_compiled(module: str) -> ModuleType:
 
 
 def precompile(modules: Iterable[str]) -> None:
-    """Fill the cache for processes that are about to start. Imports neither NumPy nor Numba here."""
+    """Compile the modules that the cache lacks, in other processes, so that this one never imports Numba."""
     missing = [module for module in dict.fromkeys(modules) if not is_compiled(module)]
     if not missing:
         return
@@ -91,6 +91,7 @@ def precompile(modules: Iterable[str]) -> None:
 
 
 def is_compiled(module: str) -> bool:
+    """Return whether the cache holds a finished build of the module as it is now."""
     return (build_folder(module) / "ready").exists()
 
 
@@ -102,7 +103,7 @@ def _source(module: str) -> Path:
 
 
 def _sources(module: str) -> list[Path]:
-    """The module's file, and the files of the solver and the engines that it draws on."""
+    """Return the module's file, and every file of the solver and the engines that it depends on."""
     names = [module]
     for name in names:
         for imported in _IMPORT.findall(_source(name).read_text(encoding="utf-8")):
@@ -113,6 +114,7 @@ def _sources(module: str) -> list[Path]:
 
 @cache
 def build_folder(module: str) -> Path:
+    """Return the cache folder for the module's build, which changes with its sources and the compiler."""
     # Machines that share a home folder may differ in their processors, so each gets its own build.
     digest = hashlib.sha256(f"{sys.version} {os.uname().nodename}".encode())
     for path in [*_sources(module), _source("numba"), _source("llvmlite")]:

@@ -2,27 +2,29 @@
 
 NODES = 0
 NODE_LIMIT = 1
-"""The search gives up past this count."""
+"""The index of the count of nodes at which the search gives up."""
 TABLE = 2
-"""The address of the table."""
+"""The index of the table's address."""
 BUCKET_MASK = 3
 WIDTH = 4
 HEIGHT = 5
 CONNECT = 6
 MIRROR_EMPTIES = 7
-"""With at least this many empty cells, a position shares its table entry with its mirror image."""
+"""The index of the fewest empty cells with which a position shares its table entry with its mirror image."""
 BUSY = 8
-"""The address of the positions that threads are searching now, by hash; 0 for a thread alone."""
+"""The index of the address of the hashes that threads are searching now. The address is 0 for a lone thread.
+"""
 # Each bitboard takes two words, the low one first.
 BOTTOM = 10
 CELLS = 12
 GUARDS = 14
-"""The spare bit above each column."""
+"""The index of the bitboard that has the spare bit above each column."""
 TOP_PARITY = 16
-"""The top row, and every second row below it."""
+"""The index of the bitboard that has the top row and every second row below it."""
 CENTRAL_ONES = 18
 CENTRAL_TWOS = 20
-"""The cells of the columns whose centrality has that bit."""
+"""The indexes of two bitboards that give each column a centrality from 0 to 3: its low bit, and its high bit.
+"""
 SIZE = 24
 BUSY_SLOTS = 1 << 14
 

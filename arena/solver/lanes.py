@@ -32,7 +32,9 @@ _VECTOR = ir.VectorType(_WORD, LANES)
 _WIDE_WORD = ir.IntType(128)
 _WIDE_VECTOR = ir.LiteralStructType([_VECTOR, _VECTOR])
 _AVX2_SHIFTS = {operator.lshift: "llvm.x86.avx2.psll.q", operator.rshift: "llvm.x86.avx2.psrl.q"}
-"""Left to itself LLVM gives each lane its own count, which takes some processors twice as long."""
+"""The instructions that shift all lanes by one count. Left to itself LLVM gives each lane its own count,
+which takes some processors twice as long.
+"""
 
 
 class _LanesType(types.Type):
@@ -47,6 +49,7 @@ _numba.register_model(_LanesType)(
 
 
 def _widened(builder: Any, value: Any) -> Any:
+    """Emit a vector with the word `value` in every lane. A vector is returned as it is."""
     if value.type == _VECTOR:
         return value
     first = builder.insert_element(_VECTOR(ir.Undefined), value, _INDEX(0))
@@ -63,7 +66,7 @@ def _split(builder: Any, word: Any) -> tuple[Any, Any]:
 
 
 def _joined(builder: Any, low: Any, high: Any) -> Any:
-    """Of two words or of two vectors."""
+    """Emit the wide value whose halves are `low` and `high`, which are two words or two vectors."""
     if low.type == _VECTOR:
         return builder.insert_value(builder.insert_value(_WIDE_VECTOR(ir.Undefined), low, 0), high, 1)
     return builder.or_(
@@ -72,7 +75,10 @@ def _joined(builder: Any, low: Any, high: Any) -> Any:
 
 
 def _halves(builder: Any, value: Any) -> tuple[Any, Any]:
-    """Narrow lanes are the result of a comparison, which holds for both halves."""
+    """Emit the vectors of a value's low and high halves.
+
+    Narrow lanes are the result of a comparison, which holds for both halves.
+    """
     if value.type == _WIDE_VECTOR:
         return builder.extract_value(value, 0), builder.extract_value(value, 1)
     if value.type == _VECTOR:
@@ -111,7 +117,7 @@ def _on_lanes(context: Any, builder: Any, function: Any, left: Any, right: Any) 
 
 
 def _on_wide_lanes(context: Any, builder: Any, function: Any, left: Any, right: Any) -> Any:
-    """A shift is by 1 to 63 bits. There is no `+` and no `<`."""
+    """Emit an operator on wide lanes. A shift must be by 1 to 63 bits, and `+` and `<` are not supported."""
     apply, (low, high) = partial(_on_lanes, context, builder), _halves(builder, left)
     if function is operator.lshift:
         carried = apply(operator.rshift, low, builder.sub(_WORD(64), right))
@@ -139,7 +145,9 @@ def _result_type(function: Any, operands: tuple[Any, ...]) -> Any:
     return WIDE if WIDE in operands else _LANES if _LANES in operands else None
 
 
-def _operator(function: Any) -> None:
+def _define_operator(function: Any) -> None:
+    """Teach Numba to apply the binary operator `function` to lanes and to wide words."""
+
     def signature(left: Any, right: Any) -> Any:
         operands = (_types.unliteral(left), _types.unliteral(right))
         return (result := _result_type(function, operands)) and result(*operands)
@@ -164,13 +172,16 @@ def _inverted(context: Any, builder: Any, signature: Any, values: Any) -> Any:
 
 
 for _function in _EMIT:
-    _operator(_function)
+    _define_operator(_function)
 _numba.type_callable(operator.invert)(lambda context: lambda value: value if value in _FORMS else None)
 _numba.lower_builtin(operator.invert, _LanesType)(_inverted)
 
 
 def _primitive(signature: Any, emit: Callable[..., Any], wide: Any = None, emit_wide: Any = None) -> Any:
-    """`wide` is its signature for arguments that are wide."""
+    """Make a Numba intrinsic whose code `emit` writes.
+
+    For wide arguments it has the signature `wide`, and `emit_wide` writes its code.
+    """
 
     def typed(*given: Any) -> tuple[Any, Any]:
         is_wide = WIDE in given or _WIDE_LANES in given
@@ -202,7 +213,7 @@ def _save_wide(builder: Any, words: Any, start: Any, lanes: Any) -> Any:
 
 
 def _load(apart: int, builder: Any, words: Any, index: Any, like: Any) -> Any:
-    """A word as wide as `like`, whose high half lies `apart` from its low one."""
+    """Emit a load of a board as wide as `like`. A wide one has its high half `apart` words after its low."""
     low, high = (builder.gep(words, [builder.add(index, _WORD(offset))]) for offset in (0, apart))
     is_wide = like.type in (_WIDE_WORD, _WIDE_VECTOR)
     return _joined(builder, builder.load(low), builder.load(high)) if is_wide else builder.load(low)
@@ -219,9 +230,9 @@ def _loader(apart: int) -> Any:
 
 
 def _lowest_bits(builder: Any, word: Any) -> Any:
-    """The lowest set bits of a word, one to a lane."""
+    """Emit a vector of the four lowest set bits of a word, one to a lane."""
     is_wide = word.type == _WIDE_WORD
-    vectors = [_VECTOR(None)] * (1 + is_wide)
+    vectors = [_VECTOR(None)] * (2 if is_wide else 1)
     for index in range(LANES):
         bit = builder.and_(word, builder.neg(word))
         parts = zip(vectors, _split(builder, bit) if is_wide else [bit], strict=True)
@@ -235,6 +246,7 @@ def _count_bits(builder: Any, lanes: Any) -> Any:
 
 
 def _folded(builder: Any, word: Any) -> Any:
+    """Emit a 64-bit hash of a wide word."""
     low, high = _split(builder, word)
     high = builder.mul(high, _WORD(0x4F1BBCDCBFA53E0B))
     return builder.add(low, builder.xor(high, builder.lshr(high, _WORD(31))))
@@ -246,7 +258,7 @@ def _any(builder: Any, lanes: Any) -> Any:
 
 
 def _greatest(builder: Any, lanes: Any) -> Any:
-    """Of numbers that fit 32 bits, which processors compare faster."""
+    """Emit the maximum of the lanes. They must fit 32 bits, which processors compare faster."""
     narrowed = builder.trunc(lanes, ir.VectorType(_INDEX, LANES))
     return builder.zext(_call(builder, f"llvm.vector.reduce.umax.v{LANES}i32", _INDEX, narrowed), _WORD)
 
@@ -270,7 +282,9 @@ folded: Callable[[Any], int] = _primitive(
     types.int64(types.int64), lambda builder, word: word, types.int64(WIDE), _folded
 )
 mask, saved_board = _loader(1), _loader(_MOST_COLUMNS)
-"""From the context, and from what `save_lanes` stored: each takes words, an index and a board of the width.
+"""`mask` loads a bitboard from the context, and `saved_board` loads one that `save_lanes` stored.
+
+Each takes a pointer, an index, and any board of the width that is wanted.
 """
 lane_numbers = _primitive(_LANES(), lambda builder: _VECTOR(list(range(LANES))))
 load_lanes = _primitive(
@@ -320,10 +334,13 @@ prefetch = _primitive(POINTER(POINTER), _prefetch)
 
 
 def inlined(function: _Function) -> _Function:
+    """Mark a function of the solver, so that Numba compiles it into the functions that call it."""
     return cast(_Function, _numba.register_jitable(forceinline=True, error_model="numpy")(function))
 
 
 def compiled(signature: Any, **options: bool) -> Callable[[_Function], _Function]:
-    """Compiles a function at once, or loads it from the cache. It runs without the GIL."""
+    """Return a decorator that compiles a function at once, or loads it from the cache, to run without the
+    GIL.
+    """
     usual = {"cache": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
     return cast(Callable[[_Function], _Function], cast(Any, njit)(signature, **usual, **options))

@@ -25,7 +25,10 @@ _GAME = cast(Connect4, load_game(book.GAME))
 
 
 def positions_by_ply(plies: int) -> list[list[Connect4State]]:
-    """The unfinished positions, each by its first sequence of moves, so that neighbours share most discs."""
+    """List the distinct unfinished positions after each number of moves up to `plies`, mirror images merged.
+
+    Each is reached by its first sequence of moves, so that neighbours in a list share most of their discs.
+    """
     levels = [[_GAME.start()]]
     for _ in range(plies):
         distinct: dict[int, Connect4State] = {}
@@ -38,7 +41,7 @@ def positions_by_ply(plies: int) -> list[list[Connect4State]]:
 
 
 def search_outlook(searcher: Searcher, state: Connect4State) -> int:
-    """The outlook, with an end at once counted as a quick one."""
+    """Search for the outlook of a position. A win or a loss at once is counted as a quick one."""
 
     def reaches(target: int) -> bool:
         return searcher.bound(state.mover & state.filled, state.filled, target) >= target
@@ -53,7 +56,7 @@ def search_outlook(searcher: Searcher, state: Connect4State) -> int:
 
 
 def search_all(states: list[Connect4State], jobs: int, megabytes: int) -> Iterator[int]:
-    """The outlooks in order, from threads that share one table."""
+    """Yield the outlook of each state in order, from `jobs` threads that share one table."""
     table = new_table(megabytes)
 
     def new_searcher(should_stop: Callable[[], bool]) -> Searcher:
@@ -66,7 +69,10 @@ def search_all(states: list[Connect4State], jobs: int, megabytes: int) -> Iterat
 
 
 def complete(journal: Path, states: list[Connect4State], jobs: int, megabytes: int) -> dict[str, int]:
-    """The outlook of each state by its moves: from the journal, or else searched and added to it."""
+    """Return the outlook of each state, by its moves.
+
+    Those that the journal lacks are searched and added to it.
+    """
     journal.touch()
     whole_lines = journal.read_text().rpartition("\n")[0].splitlines()
     os.truncate(journal, sum(len(line) + 1 for line in whole_lines))
@@ -82,7 +88,7 @@ def complete(journal: Path, states: list[Connect4State], jobs: int, megabytes: i
 
 
 def back_up(levels: list[list[Connect4State]], last: dict[str, int]) -> dict[tuple[int, Outlook], list[int]]:
-    """The sections of the book, from the outlooks of the last level."""
+    """Work out every position's outlook from those of the `last` level, and return the book's sections."""
     outlooks = {state.symmetric_key(): last["".join(state.moves)] for state in levels[-1]}
     sections = defaultdict(list)
     for level in reversed(levels):

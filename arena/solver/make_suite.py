@@ -1,4 +1,4 @@
-"""Makes the bundled suite: `python -m arena.solver.make_suite > arena/solver/suite.txt`.
+"""Make the bundled suite: `python -m arena.solver.make_suite > arena/solver/suite.txt`.
 
 Its positions come from games in which the solver plays soundly four times in five. In each, at most half of
 the moves keep the value, and neither side can win at once, so that looking one move ahead is not enough.
@@ -17,6 +17,7 @@ _STAGE_PLIES = 14
 
 
 def main() -> None:
+    """Print `EACH_STAGE` positions from each third of the game, with the value of every move."""
     game, rng = load_game(book.GAME), Random(1)
     assert isinstance(game, Connect4)
     solver, stages = Solver(game, new_table(256)), [dict[object, str]() for _ in range(3)]

@@ -15,6 +15,7 @@ from arena.solver.lanes import Lanes, Pointer, any_lane, count_bits, inlined, ma
 
 @inlined
 def playable(context: Pointer, filled: Lanes) -> Lanes:
+    """Return the cell on which a disc would land in each column that is not full."""
     return (filled << 1 | mask(context, BOTTOM, filled)) & ~filled & mask(context, CELLS, filled)
 
 
@@ -27,7 +28,7 @@ def _gaps_in_fours(discs: Lanes, step: int) -> Lanes:
 
 @inlined
 def threats(context: Pointer, discs: Lanes, filled: Lanes) -> Lanes:
-    """The empty cells that would complete a line of `discs`."""
+    """Return the empty cells that would complete a line of `discs`."""
     stride, connect = context[HEIGHT] + 1, context[CONNECT]
     if connect == 4:
         gaps = discs << 1 & discs << 2 & discs << 3 | _gaps_in_fours(discs, stride)
@@ -47,26 +48,29 @@ def threats(context: Pointer, discs: Lanes, filled: Lanes) -> Lanes:
 
 @inlined
 def safe_moves(drops: Lanes, danger: Lanes) -> Lanes:
-    """The drops after which the other player, whose threats are `danger`, cannot win at once."""
+    """Return the drops after which the other player, whose threats are `danger`, cannot win at once."""
     forced = drops & danger
     return (forced | drops & (forced == 0)) & ((forced & forced - 1) == 0) & ~(danger >> 1)
 
 
 @inlined
 def _above(context: Pointer, cells: Lanes) -> Lanes:
-    """In each column, everything above the lowest of `cells`."""
+    """Return, in each column, every cell above the lowest of `cells`."""
     return (mask(context, GUARDS, cells) - cells ^ cells) & mask(context, CELLS, cells)
 
 
 @inlined
 def _fours(discs: Lanes, step: int) -> Lanes:
+    """Return the first cell of each line of four `discs` whose cells are `step` bits apart."""
     pairs = discs & discs >> step
     return pairs & pairs >> 2 * step
 
 
 @inlined
 def useful_lines(context: Pointer, mover: int, waiter: int, drops: Lanes) -> Lanes:
-    """How many lines of four, not upright, each drop either closes to the waiter or gives a second disc."""
+    """Count the lines of four, vertical ones apart, that each drop closes to the waiter or gives the mover a
+    first or second disc in.
+    """
     count = spread(0)
     height = context[HEIGHT]
     for step in (height, height + 1, height + 2):
@@ -82,7 +86,7 @@ def useful_lines(context: Pointer, mover: int, waiter: int, drops: Lanes) -> Lan
 
 @inlined
 def centrality(context: Pointer, drops: Lanes) -> Lanes:
-    """From 0 at the edges to 3 in the middle."""
+    """Return how central each drop is, from 0 at the edges to 3 in the middle."""
     return (drops & mask(context, CENTRAL_TWOS, drops) != 0) & 2 | (
         drops & mask(context, CENTRAL_ONES, drops) != 0
     ) & 1
@@ -90,7 +94,7 @@ def centrality(context: Pointer, drops: Lanes) -> Lanes:
 
 @inlined
 def follow_up(context: Pointer, own: Lanes, filled: Lanes, own_threats: Lanes, empties: int) -> Lanes:
-    """One more than a score that the player who has just moved is sure of, or 0 where nothing is sure.
+    """Return one more than a score that the player who has just moved is sure of, or 0 if none is sure.
 
     The player answers every drop in the same column, and so claims the cells of the top row's parity. Columns
     where such a cell is playable already come in pairs: a drop in one is answered in another, and all those

@@ -33,16 +33,19 @@ from arena.solver.patterns import centrality, follow_up, playable, safe_moves, t
 from arena.solver.table import NO_BOUND, bucket_of, hashed, look_up, store
 
 _EMPTIES_TO_LOOK_AHEAD = 24
-"""Nearer the end, a search costs less than fetching every child's entry."""
+"""The fewest empty cells at which the children's table entries are read first. Later, searching is cheaper.
+"""
 _EMPTIES_TO_SHARE = 22
-"""Nearer the end, it costs more to tell other threads than to risk searching twice."""
+"""The fewest empty cells at which a thread tells the others what it is searching. Later, that costs more than
+it saves.
+"""
 _INDEX_MASK = 31
-"""A move's rank holds, from the top, its merit, its centrality and its index."""
+"""The bits of a move's rank that hold its index. Above them are its centrality, and then its merit."""
 
 
 @inlined
 def _best_known(context: Pointer, waiter: int, children: Pointer, count: int, empties: int) -> int:
-    """The best score that the table promises for a move to one of `children`."""
+    """Return the best score that the table promises for a move to one of `children`."""
     codes = word_per_column()
     for index in range(count):
         codes[index] = hashed(context, waiter, saved_board(children, index, waiter), empties)
@@ -56,7 +59,7 @@ def _best_known(context: Pointer, waiter: int, children: Pointer, count: int, em
 
 @inlined
 def _next_rank(ranks: Pointer, count: int, last: int) -> int:
-    """The highest rank below `last`, or 0."""
+    """Return the highest of the ranks that is below `last`, or 0 if there is none."""
     rank = 0
     for start in range(0, count, LANES):
         group = load_lanes(ranks, start)
@@ -66,7 +69,7 @@ def _next_rank(ranks: Pointer, count: int, last: int) -> int:
 
 @compiled(int64(POINTER, int64, int64, int64, int64, int64), no_cpython_wrapper=True)
 def search(context: Pointer, mover: int, filled: int, moves: int, empties: int, target: int) -> int:
-    """As `bound`, for a mover who cannot win at once and has the safe `moves`."""
+    """Bound the score as `bound` does, for a mover who cannot win at once and has the safe `moves`."""
     best = -(empties - 2 >> 1)
     if empties <= 2:
         return 0
@@ -159,6 +162,7 @@ def search(context: Pointer, mover: int, filled: int, moves: int, empties: int, 
 
 @inlined
 def from_root(context: Pointer, mover: int, filled: int, empties: int, target: int) -> int:
+    """Bound the score of any unfinished position: settle a win or a loss at once, and search the rest."""
     board = spread(filled)
     drops = playable(context, board)
     if any_lane(threats(context, spread(mover), board) & drops):
@@ -171,13 +175,16 @@ def from_root(context: Pointer, mover: int, filled: int, empties: int, target: i
 
 @compiled(int64(int64, int64, int64, int64, int64))
 def bound(address: int, mover: int, filled: int, empties: int, target: int) -> int:
-    """A lower bound on the score if that reaches `target`, else an upper bound below it, or `GAVE_UP`."""
+    """Return a lower bound on the score if that reaches `target`, and else an upper bound below it.
+
+    `address` is that of the context. The result is `GAVE_UP` if the context's node limit is reached.
+    """
     return from_root(pointer(address), mover, filled, empties, target)
 
 
 @compiled("void(int64, int64[::1], int64[::1], int64, int64, int64)")
 def remember(address: int, movers: Any, boards: Any, empties: int, low: int, high: int) -> None:
-    """Put bounds that are known from elsewhere in the table, to stay."""
+    """Put bounds that are known from elsewhere into the table, where no search will displace them."""
     context = pointer(address)
     for index in range(len(movers)):
         code = hashed(context, movers[index], boards[index], empties)

@@ -1,4 +1,4 @@
-"""Bounds on the scores of bitboards: the compiled search, with its table and a way to stop it."""
+"""The Python side of the solver's compiled search: its table, its threads, and a way to stop it."""
 
 from collections.abc import Callable
 from threading import Thread
@@ -28,13 +28,13 @@ class StoppedError(Exception):
 
 
 def after_cpu_seconds(seconds: float) -> Callable[[], bool]:
-    """A reason to stop that does not depend on how busy the machine is."""
+    """Return a function that is true once this thread has used `seconds` more of CPU time."""
     deadline = thread_time() + seconds
     return lambda: thread_time() > deadline
 
 
 def new_table(megabytes: int) -> Words:
-    """An empty table of the largest power of two that fits, and at least 16 MB."""
+    """Allocate an empty table of the largest power of two that fits in `megabytes`, and at least 16 MB."""
     buckets = max(_LEAST_BUCKETS, 1 << max(megabytes << 16, 1).bit_length() - 1)
     try:
         return np.zeros(2 * buckets, np.int64)
@@ -50,7 +50,7 @@ class Searcher:
     """
 
     def __init__(self, game: GridGame, table: Words, threads: int = 1) -> None:
-        """With several `threads`, the others join in once a search proves long."""
+        """Load the search. With several `threads`, the others join in once a search proves long."""
         self.table = table
         *_, self._search = map(load_compiled, search_modules(game))
         self._is_wide = is_wide(game)
@@ -63,6 +63,7 @@ class Searcher:
 
     @property
     def nodes(self) -> int:
+        """How many positions this searcher and its helper threads have visited so far."""
         return int(self._context[context.NODES])
 
     def allow(self, stop: Callable[[], bool] | None = None, nodes: int | None = None) -> None:
@@ -72,7 +73,11 @@ class Searcher:
         self._begin_slice()
 
     def bound(self, mover: int, filled: int, target: int) -> int:
-        """A lower bound on the score if that reaches `target`, else an upper bound below it."""
+        """Return a lower bound on the score if that reaches `target`, and else an upper bound below it.
+
+        `mover` is the bitboard of the mover's discs, and `filled` that of all discs. Raises `StoppedError` at
+        the limit that `allow` set.
+        """
         empties = self._area - filled.bit_count()
         boards = (*_halves(mover), *_halves(filled)) if self._is_wide else (mover, filled)
         question = (*boards, empties, target)
@@ -83,9 +88,11 @@ class Searcher:
         return found
 
     def remember(self, movers: Words, boards: Words, plies: int, low: int, high: int) -> None:
+        """Store in the table that each of these positions, of `plies` discs, scores from `low` to `high`."""
         self._search.remember(self._address, movers, boards, self._area - plies, low, high)
 
     def _slice(self, question: tuple[int, ...]) -> int:
+        """Search until the slice's nodes run out, and return the bound or `GAVE_UP`."""
         own = self._context
         if not self._helpers or self.nodes - self._first_node < _NODES_ALONE:
             return int(self._search.bound(self._address, *question))
@@ -120,12 +127,13 @@ class Searcher:
 
 
 def _halves(board: int) -> tuple[int, int]:
-    """As signed words."""
+    """Split a bitboard into its low and its high 64 bits, each as a signed integer."""
     low, high = board & (1 << 64) - 1, board >> 64
     return low - (low >> 63 << 64), high - (high >> 63 << 64)
 
 
 def _describe(game: GridGame, table: Words) -> Words:
+    """Build the array, laid out as in `context`, that describes the board and the table to the search."""
     words = np.zeros(context.SIZE, np.int64)
     words[context.TABLE] = table.ctypes.data
     words[context.BUCKET_MASK] = len(table) // 2 - 1

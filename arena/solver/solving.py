@@ -22,7 +22,10 @@ class BestMove(NamedTuple):
 
 
 class Solver:
-    """Solves unfinished positions of one game, for one thread. `searcher.allow` limits the effort."""
+    """Solves unfinished positions of one game, for one thread.
+
+    `searcher.allow` limits the effort, and any search raises `StoppedError` at that limit.
+    """
 
     def __init__(self, game: GridGame, table: Words, *, use_book: bool = True, threads: int = 1) -> None:
         self.game = game
@@ -31,14 +34,16 @@ class Solver:
         self._add_book_to_table()
 
     def forget(self) -> None:
-        """Search from now on as a new solver would."""
+        """Empty the table, so that later searches go as those of a new solver would."""
         self.searcher.table.fill(0)
         self._add_book_to_table()
 
     def empties(self, state: State) -> int:
+        """Return how many cells of the board are empty."""
         return self.game.width * self.game.height - cast(Connect4State, state).filled.bit_count()
 
     def score(self, state: State, *, weak: bool = False) -> int:
+        """Return the position's score for the player to move, or with `weak` only its sign."""
         low, high = self._range(state)
         if weak:
             low, high = _sign(low), _sign(high)
@@ -49,6 +54,7 @@ class Solver:
         return low
 
     def move_score(self, state: State, move: str, *, weak: bool = False) -> int:
+        """Return the score that the player to move gets by playing `move`, or with `weak` only its sign."""
         child = state.after(move)
         if not child.scores:
             return -self.score(child, weak=weak)
@@ -56,7 +62,7 @@ class Solver:
         return _sign(score) if weak else score
 
     def bound(self, state: State, target: int) -> int:
-        """A lower bound on the score if that reaches `target`, else an upper bound below it."""
+        """Return a lower bound on the score if that reaches `target`, and else an upper bound below it."""
         if self._swap_is_to_come(state):
             best = -self.empties(state)
             for move in centre_first(state):
@@ -70,14 +76,15 @@ class Solver:
         return low if low >= target else high
 
     def move_bound(self, state: State, move: str, target: int) -> int:
-        """As `bound`, for the score that `move` gets."""
+        """Return a bound, as `bound` does, on the score that the player to move gets by playing `move`."""
         child = state.after(move)
         return self._final_score(child) if child.scores else -self.bound(child, 1 - target)
 
     def choices(self, state: State, preferred: Sequence[str]) -> Iterator[BestMove]:
-        """Ever better moves, up to the best. The value is secured first, and then the length of the game.
+        """Yield ever better moves, ending with the best.
 
-        `preferred` has every legal move, and breaks ties.
+        The value is secured first, and then the length of the game. `preferred` lists every legal move, and
+        its order breaks ties.
         """
         least, high = self._range(state)
         best = BestMove(preferred[0], -(self.empties(state) // 2), high)
@@ -100,12 +107,12 @@ class Solver:
             yield best
 
     def plies_to_end(self, state: State, score: int) -> int:
-        """For a score that is no draw: positive for a win, negative for a loss."""
+        """Convert a score that is no draw to the moves left in the game, negated if the mover loses."""
         empties = self.empties(state)
         return 2 * ((empties + 1) // 2 - score) + 1 if score > 0 else -2 * (empties // 2 + score + 1)
 
     def _range(self, state: State) -> tuple[int, int]:
-        """The lowest and highest score that are possible, without searching."""
+        """Return the lowest and highest score that the position can have, as known without a search."""
         empties, discs = self.empties(state), cast(Connect4State, state)
         low, high = -(empties // 2), (empties + 1) // 2
         if self._book and discs.filled.bit_count() <= book.PLIES and not self._swap_is_to_come(state):
@@ -116,6 +123,7 @@ class Solver:
         return low, high
 
     def _final_score(self, finished: State) -> int:
+        """Return the score of a finished game for the player who made its last move."""
         return self.empties(finished) // 2 + 1 if 1 in (finished.scores or ()) else 0
 
     def _swap_is_to_come(self, state: State) -> bool:
@@ -127,13 +135,17 @@ class Solver:
 
 
 def centre_first(state: State) -> list[str]:
+    """Return the legal moves from the centre column outwards, with a swap last."""
     game = cast(GridGame, state.game)
     distances = {move: abs(2 * index + 1 - game.width) for index, move in enumerate(game.columns)}
     return sorted(state.legal_moves(), key=lambda move: distances.get(move, game.width))
 
 
 def _next_target(low: int, high: int) -> int:
-    """Asking about a quick win or loss is cheap, so close in on a draw from both sides."""
+    """Choose the score to test next.
+
+    Testing for a quick win or loss is cheap, so close in on a draw from both sides.
+    """
     middle = (low + high) // 2
     return 1 + (min(middle, int(low / 2)) if middle <= 0 else max(middle, high // 2))
 

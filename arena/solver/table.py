@@ -17,6 +17,7 @@ _WORK = 63 << 14
 
 @inlined
 def hashed(context: Pointer, mover: int, filled: int, empties: int) -> int:
+    """Return the position's hash, which early in the game is also that of its mirror image."""
     board = mover | (filled << 1 | mask(context, BOTTOM, filled)) & ~filled
     key = folded(board)
     if empties >= context[MIRROR_EMPTIES]:
@@ -31,12 +32,15 @@ def hashed(context: Pointer, mover: int, filled: int, empties: int) -> int:
 
 @inlined
 def bucket_of(context: Pointer, code: int) -> Pointer:
+    """Return a pointer to the two entries in which the position with the hash `code` may be stored."""
     return pointer(context[TABLE] + 16 * (code & context[BUCKET_MASK]))
 
 
 @inlined
 def look_up(bucket: Pointer, code: int) -> tuple[int, int]:
-    """The lower and upper bounds that are known."""
+    """Return the lower and upper bounds that the bucket has for the hash `code`, or the widest if it has
+    none.
+    """
     kept, latest = bucket[0], bucket[1]
     entry = latest if (latest ^ code) >> _DATA_BITS == 0 else 0
     entry = kept if (kept ^ code) >> _DATA_BITS == 0 else entry
@@ -45,6 +49,10 @@ def look_up(bucket: Pointer, code: int) -> tuple[int, int]:
 
 @inlined
 def store(bucket: Pointer, code: int, low: int, high: int, nodes: int) -> None:
+    """Store a position's bounds.
+
+    Of the bucket's two entries, the first keeps whichever position took more `nodes` to search.
+    """
     work = 63 - leading_zeros(nodes | 1) << 14
     entry = code >> _DATA_BITS << _DATA_BITS | NO_BOUND - high << 7 | low + NO_BOUND
     kept = bucket[0]

@@ -23,7 +23,7 @@ _search.disable_compile()
 def bound(
     address: int, mover: int, mover_high: int, filled: int, filled_high: int, empties: int, target: int
 ) -> int:
-    """As in `arena.solver.search`, with each bitboard in two halves."""
+    """Bound the score as `arena.solver.search.bound` does, with each bitboard given in two halves."""
     return int(
         _from_root(pointer(address), wide(mover, mover_high), wide(filled, filled_high), empties, target)
     )

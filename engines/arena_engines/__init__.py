@@ -10,9 +10,11 @@ ENGINES = {
     "mcts": "Monte Carlo tree search that proves wins and losses",
     "perfect": "Solves five, and connect4 on boards up to 128 bits",
 }
+"""A one-line description of each bundled engine, by its name."""
 
 PLAY_VERSIONS: dict[str, int] = dict.fromkeys(ENGINES, 1)
-"""Raised whenever an engine's play changes, so that its old and new games are rated apart."""
+"""Each engine's version. Raise it when the engine's play changes, so that old and new games are rated apart.
+"""
 
 LIMITS_IGNORED: dict[str, tuple[str, ...]] = {
     "random": ("time", "depth", "nodes"),
@@ -22,25 +24,29 @@ LIMITS_IGNORED: dict[str, tuple[str, ...]] = {
     "mcts": (),
     "perfect": ("depth",),
 }
-"""The kinds of limit that an engine takes no notice of: under any of them, of any size, it plays alike."""
+"""The kinds of limit that each engine ignores. Under any of them, of any size, it plays the same moves."""
 
 COMPILED_GAMES = ("connect4", "five")
-"""The games of drops alone, which have searches of their own."""
+"""The games in which discs are only ever dropped. They have compiled searches of their own, on any board."""
 
 KERNELS = {
     "alphabeta": "arena_engines.kernels.alphabeta",
     "mcts": "arena_engines.kernels.mcts",
     "perfect": "arena.solver.search",
 }
-"""By engine, the module of Numba functions that it needs for those games."""
+"""The module of Numba functions that each engine needs in order to play the `COMPILED_GAMES`."""
 RULE_KERNELS = {
     "alphabeta": "arena_engines.kernels.rules_alphabeta",
     "mcts": "arena_engines.kernels.rules_mcts",
 }
-"""The same for the games that have compiled rules. The rest are searched in plain Python."""
+"""The module of Numba functions that each engine needs in a game for which `has_compiled_rules` is true."""
 
 
 def has_compiled_rules(game: Any) -> bool:
+    """Return whether `kernels/rules.py` can play `game` with its options.
+
+    A game that has no compiled rules and is not one of `COMPILED_GAMES` is searched in plain Python.
+    """
     if game.name == "roundfour":
         return bool(game.size < 64)
     is_known = game.name in ("popout", "pop10", "powerup")

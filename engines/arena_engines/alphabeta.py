@@ -1,4 +1,4 @@
-"""Iterative-deepening alpha-beta: compiled for the games that allow it, in plain Python for the rest."""
+"""The `alphabeta` engine, which searches in compiled code where the game allows, and else in plain Python."""
 
 from functools import lru_cache
 from typing import TYPE_CHECKING
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 @lru_cache(maxsize=1)
 def _compiled_search(game: Game) -> "GridAlphaBeta | RulesAlphaBeta | None":
+    """Load the compiled search for `game`, or return None if it has none."""
     if has_compiled_rules(game):
         from arena_engines.rules_alphabeta import RulesAlphaBeta
 
@@ -27,12 +28,14 @@ def _compiled_search(game: Game) -> "GridAlphaBeta | RulesAlphaBeta | None":
 
 
 def new_game(game: Game) -> None:
+    """Load the search for `game` before the clock starts, and forget what earlier games taught it."""
     if search := _compiled_search(game):
         search.forget()
     heuristic_for(game)
 
 
 def choose(state: State, turn: Turn) -> str:
+    """Return a move that wins in this turn, or else the best that a search finds within the turn's limit."""
     if win := report_win(state, turn):
         return win
     search = _compiled_search(state.game)

@@ -1,4 +1,4 @@
-"""Describes a game and a position to the kernels that work on compiled rules."""
+"""The translation of a game and its moves into the memory of the kernels that work on compiled rules."""
 
 from arena.games import Game, GridGame, RoundFour, State
 from arena_engines import rule_layouts
@@ -8,10 +8,13 @@ _KINDS = {name: getattr(rule_layouts, name.upper()) for name in ("pop", "anvil",
 
 
 class CompiledRules:
+    """Fills in and updates the `Rules` structure, from which a kernel learns the game and the position."""
+
     def __init__(self, rules: Rules, game: Game) -> None:
-        """`rules` must be all zeros."""
+        """Describe `game` in `rules`, which must be all zeros."""
         self._rules, self.actions = rules, game.actions
         self.numbers = {move: number for number, move in enumerate(self.actions)}
+        """The kernel's number for each move, which is the move's index in `actions`."""
         rules.game, rules.seats = getattr(rule_layouts, game.name.upper()), game.seats
         rules.max_moves, rules.target = getattr(game, "max_moves", MOST_PLIES), getattr(game, "target", 0)
         rules.start.result = UNFINISHED
@@ -21,6 +24,7 @@ class CompiledRules:
             self._set_grid(game)
 
     def set_moves(self, state: State) -> None:
+        """Write down the moves that led to `state`, for the kernel to replay."""
         self._rules.plies = len(state.moves)
         self._rules.played[: len(state.moves)] = [self.numbers[move] for move in state.moves]
 

@@ -1,4 +1,4 @@
-"""Wins if it can, gives away no win, makes double threats, and otherwise prefers the centre."""
+"""The `greedy` engine, which takes wins, gives away none, makes double threats and prefers the centre."""
 
 from enum import IntEnum
 
@@ -9,6 +9,8 @@ from arena_engines.heuristics.roundfour import rival_wins
 
 
 class _Outlook(IntEnum):
+    """How a move leaves the mover, as far as a look at the next two turns can tell."""
+
     LOST = 0
     LOSING = 1
     OPEN = 2
@@ -18,10 +20,15 @@ class _Outlook(IntEnum):
 
 _PLIES_TO_MATE = {_Outlook.LOST: -1, _Outlook.LOSING: -2, _Outlook.WINNING: 3, _Outlook.WON: 1}
 _Rank = tuple[_Outlook, int, int]
-"""The outlook; minus the wins left open, so that of two threats one is still blocked; the evaluation."""
+"""How good a move is, as three keys of which the higher is better.
+
+They are the outlook, minus the number of wins left open to the next player (so that one of two threats is
+still blocked), and the evaluation.
+"""
 
 
 def choose(state: State, turn: Turn) -> str:
+    """Return the move of the best rank. Ties go to the game's preferred move, and then to chance."""
     heuristic = heuristic_for(state.game)
     moves = state.legal_moves()
     turn.rng.shuffle(moves)
@@ -37,7 +44,7 @@ def choose(state: State, turn: Turn) -> str:
 
 
 def _rank_turn(state: State, seat: int, heuristic: Heuristic) -> _Rank:
-    """As `_rank`, but a turn that has begun is judged by its best next step."""
+    """Rank a position for `seat` as `_rank` does, but judge an unfinished turn by its best next move."""
     if not state.mid_turn:
         return _rank(state, seat, heuristic)
     if state.winning_moves():
@@ -46,6 +53,7 @@ def _rank_turn(state: State, seat: int, heuristic: Heuristic) -> _Rank:
 
 
 def _rank(state: State, seat: int, heuristic: Heuristic) -> _Rank:
+    """Rank the position that `seat` has just moved into."""
     if state.scores:
         return {0.0: _Outlook.LOST, 1.0: _Outlook.WON}.get(state.scores[seat - 1], _Outlook.OPEN), 0, 0
     value = heuristic.evaluate(state, seat) if heuristic.guides_greedy else 0
@@ -61,7 +69,7 @@ def _rank(state: State, seat: int, heuristic: Heuristic) -> _Rank:
 
 
 def _warn(state: State, turn: Turn) -> None:
-    """Tell the table of each rival who would win if it were their move."""
+    """Name, in table talk, each rival who would win if it were their move."""
     warnings = [
         f"Player {seat} is about to win with {' or '.join(wins[:3])}."
         for seat, wins in rival_wins(state, turn.seat).items()

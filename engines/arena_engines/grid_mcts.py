@@ -1,4 +1,4 @@
-"""Monte Carlo tree search on a grid: runs the kernel in slices, and reads the move off its tree."""
+"""Monte Carlo tree search for games of dropped discs: a kernel grows the tree, and Python picks the move."""
 
 from arena.games.grid import GridGame
 from arena.sdk import State, Turn
@@ -9,10 +9,12 @@ from arena_engines.machine_code import allocate, entry_point
 from arena_engines.simulations import most_simulations, score_of
 
 _CELLS_PER_SLICE = 16_000
-"""Simulations between looks at the clock, times the cells that each may fill: a fraction of a millisecond."""
+"""The work between two looks at the clock, as simulations times the cells that each may fill."""
 
 
 class GridMcts:
+    """The `mcts` engine's search for one game of Connect Four or Five-in-a-Row."""
+
     def __init__(self, game: GridGame) -> None:
         self.tree = allocate(Tree)
         self._plant = entry_point(KERNELS["mcts"], "plant", self.tree)
@@ -22,6 +24,10 @@ class GridMcts:
         entry_point(KERNELS["mcts"], "learn_rules", self.tree)()
 
     def choose(self, state: State, turn: Turn) -> str:
+        """Simulate within the turn's limit, report, and return the best move.
+
+        The mover has no win at once.
+        """
         tree, root = self.tree, self.tree.nodes[0]
         set_discs(tree.position, state)
         tree.random = turn.rng.getrandbits(64)
@@ -40,6 +46,6 @@ class GridMcts:
         return moves[0]
 
     def _best_child(self, node: Node) -> Node:
-        """A proven win, then no proven loss, then the most visited."""
+        """Return a child that is a proven win, or else the most visited of those not proven to lose."""
         children: list[Node] = self.tree.nodes[node.children : node.children + node.count]
         return max(children, key=lambda at: (at.proof == WON, at.proof != LOST, at.visits, at.points))

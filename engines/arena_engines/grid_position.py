@@ -1,19 +1,21 @@
-"""Describes a game of dropped discs to the kernels."""
+"""The translation of a game of dropped discs, and of its positions, into the kernels' memory."""
 
 from arena.games import State
 from arena.games.grid import LETTERS, GridGame
 from arena_engines.layouts import SIDE, SWAP, Position
 
 MOVES = dict(enumerate(LETTERS)) | {SWAP: "swap"}
-"""By the kernels' number for them."""
+"""The text of each move, by the kernels' number for it."""
 NUMBERS = {move: number for number, move in MOVES.items()}
 
 
 def set_rules(position: Position, game: GridGame) -> None:
+    """Write the size of the board and the length of a winning line into `position`."""
     position.width, position.height, position.connect = game.width, game.height, game.connect
 
 
 def set_discs(position: Position, state: State) -> None:
+    """Write the discs of `state` into `position`, and when a swap will be allowed."""
     text = state.board_text()
     position.empty = empty = text.count(".")
     colours = {str(state.to_move): empty & 1, str(3 - state.to_move): 1 - empty & 1}

@@ -1,4 +1,4 @@
-"""Tosses a coin for each move, and plays as `greedy` or as `random`."""
+"""The `halfgreedy` engine, which tosses a coin for each move to play as `greedy` or as `random`."""
 
 from arena.sdk import State, Turn, serve
 from arena_engines import greedy, random

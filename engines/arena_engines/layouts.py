@@ -1,4 +1,4 @@
-"""The memory that Python and the kernels share.
+"""The memory that Python shares with the kernels for Connect Four and Five-in-a-Row.
 
 A *colour* names a player by the number of empty cells at their turn: 0 if it is even, else 1. That, and not
 the seat, decides who gets which cells as a board fills. Cell (column, row) is number `column * SIDE + row`.
@@ -18,13 +18,15 @@ from ctypes import (
 )
 
 SIDE = 20
-"""The most rows, columns or discs in a line."""
+"""The most rows or columns that a board can have, and so the most discs in a line."""
 CELLS = SIDE * SIDE
 SWAP = SIDE
-"""The swap rule's move, where other moves are columns."""
+"""The number of the swap rule's move. Every other move is numbered by its column."""
 
 
 class Position(Structure):
+    """The size of the board, the height of each column, and the colour of each disc."""
+
     _fields_ = (
         ("width", c_int64),
         ("height", c_int64),
@@ -41,16 +43,19 @@ class Position(Structure):
 # Alpha-beta
 
 WIN = 30_000
-"""Plus the cells left empty, so that a position has one value however deep in a search it lies."""
+"""A win is worth this plus the cells left empty, so that its value is the same at any depth of a search."""
 UNBOUNDED = WIN + CELLS + 1
 TABLE_ENTRIES = 1 << 20
 LINE_STATES = 2 * (SIDE + 1) ** 3
 REDUCED, SCOUT, FULL = range(3)
-"""The stages of a move's search: shallower and with a null window, with a null window, with the whole one."""
+"""The stages of a move's search: a shallower null window, a null window, and then the whole window."""
 
 
 class Threats(Structure):
-    """By colour and column, a bit for each row that would complete a line. Filled cells keep their bits."""
+    """For each colour and column, a bit for each row that would complete a line.
+
+    A cell keeps its bit when it is filled.
+    """
 
     _fields_ = (("rows", c_uint32 * SIDE * 2),)
 
@@ -61,7 +66,7 @@ class Frame(Structure):
     _fields_ = (
         ("threats", Threats),
         ("key", c_uint64),
-        ("worth", c_int64),  # of all the lines, to colour 0
+        ("worth", c_int64),  # what all the lines together are worth to colour 0
         ("depth", c_int64),
         ("floor", c_int64),  # alpha as it was given
         ("alpha", c_int64),
@@ -77,6 +82,8 @@ class Frame(Structure):
 
 
 class Transposition(Structure):
+    """An entry of the table: the bounds and best move that a search of some depth found for a position."""
+
     _fields_ = (
         ("key", c_uint64),
         ("lower", c_int16),
@@ -87,24 +94,28 @@ class Transposition(Structure):
 
 
 class ThreatWeights(Structure):
+    """What the evaluation gives for each kind of threat. `line_tables.Weights` has the values."""
+
     _fields_ = (("own_row", c_int64), ("other_row", c_int64), ("stacked", c_int64), ("zugzwang", c_int64))
 
 
 class AlphaBeta(Structure):
+    """All the memory of the alpha-beta kernel: its table, its stack and the tables of its evaluation."""
+
     _fields_ = (
         ("table", Transposition * TABLE_ENTRIES),
         ("position", Position),
         ("nodes", c_int64),
         ("pause_at", c_int64),
         ("ply", c_int64),
-        ("reduce_after", c_int64),  # this many moves, the rest are first searched less deeply
-        ("reduce_from", c_int64),  # this depth up
+        ("reduce_after", c_int64),  # moves after this many are first searched less deeply
+        ("reduce_from", c_int64),  # the least depth at which they are
         ("salt", c_uint64),  # differs by game, so that the table never needs clearing
         ("frames", Frame * (CELLS + 2)),
         ("history", c_int32 * CELLS * 2),
         ("keys", c_uint64 * CELLS * 2),
         ("weights", ThreatWeights),
-        ("own_rows", c_uint32),  # those that fall to colour 0 once the other columns are full
+        ("own_rows", c_uint32),  # the rows that fall to colour 0 once the other columns are full
         # A line's state is one number, which a disc raises by a step; see `line_tables`.
         ("line_count", c_int64),
         ("blank_states", c_uint16 * (4 * CELLS)),
@@ -123,16 +134,18 @@ class AlphaBeta(Structure):
 
 TREE_NODES = 1 << 21
 OPEN, LOST, DRAWN, WON = range(4)
-"""What is proven about a node, for the player who moved into it."""
+"""What is proven about a node, for the player who moved into it. `OPEN` means that nothing is."""
 
 
 class Node(Structure):
+    """A position in the Monte Carlo tree. Its scores are for the player who moved into it."""
+
     _fields_ = (
         ("mean", c_float),
         ("doubt", c_float),  # 1 / sqrt(visits), or 0 once proven
         ("visits", c_int64),
         ("points", c_double),
-        ("children", c_uint32),  # the index of the first; the rest follow it
+        ("children", c_uint32),  # the index of the first child; the rest follow it
         ("count", c_uint8),
         ("tried", c_uint8),
         ("move", c_uint8),
@@ -141,12 +154,14 @@ class Node(Structure):
 
 
 class Board(Structure):
-    """By colour, one bit mask of discs for each column, row and diagonal."""
+    """The columns' heights, and each colour's discs as a bit mask for each column, row and diagonal."""
 
     _fields_ = (("rays", c_uint32 * (6 * SIDE) * 2), ("heights", c_uint8 * 32))
 
 
 class Tree(Structure):
+    """All the memory of the Monte Carlo kernel: its tree, and the board on which it simulates."""
+
     _fields_ = (
         ("nodes", Node * TREE_NODES),
         ("start", Board),
@@ -158,5 +173,5 @@ class Tree(Structure):
         ("random", c_uint64),
         ("path", c_uint32 * (CELLS + 2)),
         ("open_columns", c_uint8 * (SIDE + 1)),
-        ("holds_line", c_uint8 * (1 << SIDE)),  # by ray
+        ("holds_line", c_uint8 * (1 << SIDE)),  # whether each bit mask of a ray contains a winning line
     )

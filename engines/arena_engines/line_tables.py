@@ -13,13 +13,14 @@ from arena_engines.layouts import SIDE, AlphaBeta, ThreatWeights
 
 
 class Weights(NamedTuple):
-    """What things are worth, where 100 is a clear lead."""
+    """The weights of the compiled evaluation of Connect Four and Five-in-a-Row. A lead of 100 is clear."""
 
     lines: tuple[int, ...] = (8, 8, 3, 1)
-    """A line that can still be completed, by the discs that it lacks: 1, 2 and so on."""
+    """The worth of a line that can still be completed, by how many discs it lacks: 1, 2 and so on."""
     line_on_own_rows: tuple[int, ...] = (0, 3, 1, 0)
-    """More for each of its empty cells that would fall to its owner, and as much less for each other."""
+    """What such a line gains for each empty cell that would fall to its owner, and loses for each other."""
     upright_lines: tuple[int, ...] = (0, 3, 1, 0)
+    """The worth of a vertical line, by how many discs it lacks, in place of the two above."""
     threat_on_own_row: int = 40
     threat_on_other_row: int = 20
     stacked_threats: int = 80
@@ -27,7 +28,7 @@ class Weights(NamedTuple):
 
 
 def fill_tables(search: AlphaBeta, game: GridGame, weights: Weights) -> None:
-    """`search` must be all zeros."""
+    """Write the lines of `game`, their worth and the hash keys into `search`, whose tables must be zeros."""
     base = game.connect + 1
     search.own_rows = own_rows = sum(1 << row for row in range(game.height % 2, game.height, 2))
     search.weights = ThreatWeights(
@@ -58,6 +59,7 @@ def fill_tables(search: AlphaBeta, game: GridGame, weights: Weights) -> None:
 
 
 def _lines(game: GridGame) -> Iterator[range]:
+    """Yield the cells of each line of the board, in the kernels' numbering."""
     for bitboard in game.line_cells.values():
         cells = []
         while bitboard:

@@ -1,4 +1,4 @@
-"""Loads the compiled searches as plain machine code, so that an engine starts without importing Numba.
+"""The loading of compiled searches as plain machine code, so that an engine need not import Numba.
 
 A *kernel* is a module of Numba functions that work on one ctypes structure and allocate nothing. Importing
 it saves its object code (see `kernels/export.py`); from then on only LLVM's linker is needed.
@@ -17,23 +17,24 @@ _Memory = TypeVar("_Memory", bound=ctypes.Structure)
 
 
 def object_file(kernel: str) -> Path:
+    """Return the path at which the machine code of the kernel module named `kernel` is cached."""
     return build_folder(kernel) / "kernel.o"
 
 
 def entry_point(kernel: str, name: str, memory: ctypes.Structure) -> Callable[[], int]:
-    """A kernel's function, bound to the structure that it works on."""
+    """Return the kernel's function `name`, bound to `memory`. The kernel is compiled first if need be."""
     signature = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.POINTER(type(memory)))
-    function, pointer = signature(_linked(kernel).get_function_address(name)), ctypes.pointer(memory)
+    function, pointer = signature(_link(kernel).get_function_address(name)), ctypes.pointer(memory)
     return lambda: int(function(pointer))
 
 
 def allocate(layout: type[_Memory]) -> _Memory:
-    """A structure that takes up memory only where it is written to."""
+    """Allocate a structure of zeros, which takes up memory only where it is written to."""
     return layout.from_buffer(mmap.mmap(-1, ctypes.sizeof(layout), flags=mmap.MAP_PRIVATE))
 
 
 def target_machine() -> Any:
-    """For any processor of this architecture: a cache may be copied to another machine."""
+    """Return an LLVM target for any processor of this architecture, since a cache may be copied elsewhere."""
     import llvmlite.binding as llvm
 
     llvm.initialize_native_target()
@@ -43,7 +44,8 @@ def target_machine() -> Any:
 
 @cache
 @loading()
-def _linked(kernel: str) -> Any:
+def _link(kernel: str) -> Any:
+    """Link the kernel's object file into this process, and return the linker that holds its code."""
     import llvmlite.binding as llvm
 
     if not object_file(kernel).exists():

@@ -1,4 +1,4 @@
-"""Monte Carlo tree search: compiled for the games that allow it, in plain Python for the rest."""
+"""The `mcts` engine: Monte Carlo tree search, compiled where the game allows, and else in plain Python."""
 
 import gc
 from functools import lru_cache
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 @lru_cache(maxsize=1)
 def _compiled_search(game: Game) -> "GridMcts | RulesMcts | None":
+    """Load the compiled search for `game`, or return None if it has none."""
     if has_compiled_rules(game):
         from arena_engines.rules_mcts import RulesMcts
 
@@ -28,11 +29,13 @@ def _compiled_search(game: Game) -> "GridMcts | RulesMcts | None":
 
 
 def new_game(game: Game) -> None:
+    """Load the search for `game` before the clock starts."""
     _compiled_search(game)
     heuristic_for(game)
 
 
 def choose(state: State, turn: Turn) -> str:
+    """Return a move that wins in this turn, or else the best that a search finds within the turn's limit."""
     if win := report_win(state, turn):
         return win
     search = _compiled_search(state.game)

@@ -1,4 +1,7 @@
-"""Perfect play, as far as the limit allows. A short alpha-beta search breaks ties and is the fallback."""
+"""The `perfect` engine, which plays the solver's move as far as its limit allows.
+
+A short alpha-beta search breaks ties, and plays the games that cannot be solved.
+"""
 
 from contextlib import suppress
 from functools import lru_cache
@@ -14,19 +17,20 @@ if TYPE_CHECKING:
 
 _TABLE_MEGABYTES = 64
 _HINT_SHARE = 0.1
-"""Of the time."""
+"""The share of a move's time that may go on the alpha-beta search that breaks ties."""
 _HINT_NODES = 4000
 _HINT_NODES_ON_A_CLOCK = 100_000
 _NODES_FOR_THE_LENGTH = 250_000
-"""With only a depth for a limit, what may go on finding the quickest win or the slowest loss."""
+"""With only a depth for a limit, how many nodes may go on finding the quickest win or the slowest loss."""
 _NODES_OUT_OF_REACH = 5_000_000
-"""The same for the whole search, in games whose openings take hours or more."""
+"""With only a depth for a limit, the most nodes for a move in games whose openings take hours to solve."""
 _DECIDED = 10_000
-"""The score that it reports for a win of unknown length."""
+"""The score that the engine reports for a win of unknown length."""
 
 
 @lru_cache(maxsize=1)
 def _solver(game: Game) -> "Solver | None":
+    """Load the solver for `game`, or return None if the game cannot be solved."""
     if not is_solvable(game):
         return None
     precompile(search_modules(game))  # in another process, or the compiler's memory would stay ours
@@ -37,16 +41,18 @@ def _solver(game: Game) -> "Solver | None":
 
 
 def new_game(game: Game) -> None:
+    """Prepare for a game before the clock starts: load both searches, and empty their tables."""
     alphabeta.new_game(game)
     if solver := _solver(game):
         solver.forget()
 
 
 def choose(state: State, turn: Turn) -> str:
+    """Return the best move that the solver finds within the turn's limit."""
     solver = _solver(state.game)
     if solver is None:
         return alphabeta.choose(state, turn)
-    preferred = _preferred(state, turn)
+    preferred = _order_moves(state, turn)
     searcher, first_node = solver.searcher, solver.searcher.nodes
     rationed = turn.seconds is not None or turn.nodes is not None or turn.infinite
     is_far = not rationed and (is_wide(solver.game) or solver.game.name == "five")
@@ -65,7 +71,8 @@ def choose(state: State, turn: Turn) -> str:
     return best.move
 
 
-def _preferred(state: State, turn: Turn) -> list[str]:
+def _order_moves(state: State, turn: Turn) -> list[str]:
+    """Return the legal moves, with the choice of a short alpha-beta search first and then the centre's."""
     from arena.solver.solving import centre_first
 
     limit = f"nodes {_HINT_NODES}"

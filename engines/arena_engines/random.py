@@ -1,4 +1,4 @@
-"""Plays any legal move."""
+"""The `random` engine, which plays any legal move."""
 
 from arena.sdk import State, Turn, serve
 

@@ -1,4 +1,4 @@
-"""Monte Carlo tree search over compiled rules: runs the kernel in slices, and reads the move off its tree."""
+"""Monte Carlo tree search over compiled rules: a kernel grows the tree, and Python picks the move."""
 
 from arena.sdk import Game, State, Turn
 from arena_engines import RULE_KERNELS
@@ -10,10 +10,12 @@ from arena_engines.simulations import most_simulations, score_of
 
 _SIMULATIONS_PER_SLICE = 200
 _MOST_SIMULATIONS = 1 << 24
-"""A node's sums are single precision."""
+"""The most simulations for one move. A node's sums are single precision, and would stop growing past this."""
 
 
 class RulesMcts:
+    """The `mcts` engine's search for one game that has compiled rules."""
+
     def __init__(self, game: Game) -> None:
         self.tree = tree = allocate(Tree)
         self._rules = CompiledRules(tree.rules, game)
@@ -21,6 +23,7 @@ class RulesMcts:
         self._grow = entry_point(RULE_KERNELS["mcts"], "grow", tree)
 
     def choose(self, state: State, turn: Turn) -> str:
+        """Simulate within the turn's limit, report what was found, and return the best move."""
         tree, root = self.tree, self.tree.nodes[0]
         self._rules.set_moves(state)
         self._set_root()
@@ -48,9 +51,10 @@ class RulesMcts:
 
 
 def _is_lost(node: Node) -> bool:
+    """Return whether the move into `node` is proven to let another seat win."""
     return node.proof not in (UNFINISHED, DRAW, node.mover)
 
 
 def _merit(node: Node) -> tuple[bool, bool, int, float]:
-    """A proven win, then no proven loss, then the most visited."""
+    """Rank a move for the final choice: a proven win, then no proven loss, then the most visited."""
     return node.proof == node.mover, not _is_lost(node), node.visits, node.points

@@ -1,4 +1,8 @@
-"""What the engines know about each game beyond its rules."""
+"""What the engines know in Python about each game, beyond its rules.
+
+`greedy` and the plain searches use all of it. The compiled searches take only their first moves from here,
+and evaluate positions in `kernels`. The ladder's ratings rest on both, so neither may change.
+"""
 
 from collections.abc import Callable
 from functools import cache
@@ -25,6 +29,7 @@ _HEURISTICS: dict[str, Callable[[Any], Heuristic]] = {
 
 @cache
 def heuristic_for(game: Game) -> Heuristic:
+    """Return the engines' knowledge of `game`. A game that they do not know gets the base `Heuristic`."""
     return _HEURISTICS.get(game.name, Heuristic)(game)
 
 

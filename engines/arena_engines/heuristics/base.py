@@ -8,10 +8,10 @@ from arena.games import Game
 
 
 class Heuristic:
-    """Knows nothing, which is enough to play any game."""
+    """What the engines know about one game. This base class uses only `State`, and so serves for any game."""
 
     guides_greedy: ClassVar[bool] = False
-    """Whether `greedy` chooses by `evaluate`, in a game where `preference` says too little."""
+    """Whether `greedy` chooses by `evaluate`, as it must in a game where `preference` says too little."""
     has_evaluation: ClassVar[bool] = False
     """Whether `evaluate` is overridden. If it is not, the plain `mcts` judges a position by random play."""
 
@@ -19,7 +19,7 @@ class Heuristic:
         self.game = game
 
     def evaluate(self, state: Any, seat: int) -> int:
-        """How well `seat` stands in an unfinished game: 0 is level, and 100 a clear lead."""
+        """Return how well `seat` stands in an unfinished game: 0 is level, and 100 is a clear lead."""
         return 0
 
     def settle(self, state: Any) -> Any:
@@ -27,15 +27,18 @@ class Heuristic:
         return state
 
     def preference(self, move: str) -> int:
-        """How promising a move is without a look at the board. Higher is better."""
+        """Return how promising a move is without a look at the board. Higher is better."""
         return 0
 
     def candidates(self, state: Any) -> tuple[list[str], bool]:
-        """The legal moves that deserve a full search, best first, and whether there may be others."""
+        """Return the legal moves that deserve a full search, best first, and whether there may be others."""
         return sorted(state.legal_moves(), key=self.preference, reverse=True), False
 
     def root_candidates(self, state: Any) -> tuple[list[str], bool]:
-        """As `candidates`, for the position that a search starts from."""
+        """Return the `candidates` of the position that a search starts from, where more care is affordable.
+
+        If the flag is false, the search chooses among these moves alone.
+        """
         return self.candidates(state)
 
     def ordered_moves(self, state: Any) -> tuple[list[str], int]:
@@ -54,7 +57,7 @@ class Heuristic:
         return _with_others(state, moves) if more else moves, len(moves)
 
     def winning_turn(self, state: Any) -> Sequence[str]:
-        """Moves that win for the player to move before the turn ends, if any are seen."""
+        """Return moves with which the player to move wins before the turn ends, or none if no win is seen."""
         wins: list[str] = state.winning_moves()
         return wins[:1]
 

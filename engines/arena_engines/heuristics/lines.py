@@ -8,7 +8,7 @@ from arena_engines.weights import BOTTOM_DISC
 
 
 class GridHeuristic(Heuristic):
-    """Prefers drops to other moves, and the centre to the edges."""
+    """The order of moves in any game on a grid: drops before other moves, and the centre before the edges."""
 
     game: GridGame
 
@@ -24,7 +24,7 @@ class GridHeuristic(Heuristic):
 
 
 class Connect4Heuristic(GridHeuristic):
-    """Counts lines that can still be completed, and threats by who would get them as the board fills."""
+    """An evaluation that counts open lines, and values a threat by who would get its cell in the end."""
 
     has_evaluation = True
     _WEIGHT_BY_DISCS_MISSING = ((3, 1), (2, 4), (1, 4))
@@ -52,6 +52,7 @@ class Connect4Heuristic(GridHeuristic):
         return lead if seat == state.to_move else -lead
 
     def _prospects(self, own: int, other: int, filled: int, parity: int) -> int:
+        """Return the worth of the open lines and threats of the player whose tally is `own`."""
         unblocked = self.game.full_lines & ~(other + self._any_disc)
         value = lines = 0
         for missing, weight in self._nearly_full:
@@ -65,7 +66,10 @@ class Connect4Heuristic(GridHeuristic):
 
 
 class PopOutHeuristic(Connect4Heuristic):
-    """A pop upsets the count of rows, and whoever owns a column's bottom disc decides when it falls."""
+    """The evaluation for PopOut, which adds the discs in the bottom row, whose owner can make a column fall.
+
+    A threat is worth the same on any row, since a pop upsets who would get its cell.
+    """
 
     _THREAT = 20
     _THREAT_ON_OWN_ROW = 0

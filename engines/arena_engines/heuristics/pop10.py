@@ -6,7 +6,7 @@ from arena_engines.weights import KEPT_DISC
 
 
 class Pop10Heuristic(GridHeuristic):
-    """Counts the discs kept, then lines that reach the bottom row, other lines, and lines one disc short."""
+    """An evaluation that counts kept discs, lines (most of all at the bottom) and lines one disc short."""
 
     game: Pop10
     guides_greedy = has_evaluation = True

@@ -11,7 +11,7 @@ _WORTH = {ANVIL: ANVIL_IN_HAND, WALL: WALL_IN_HAND, DOUBLE: DOUBLE_IN_HAND, BOMB
 
 
 class PowerUpHeuristic(Connect4Heuristic):
-    """Adds the worth of the special discs in hand, and sees the wins that take a double or a bomb."""
+    """An evaluation that adds the special discs in hand. It also sees wins that take a double or a bomb."""
 
     game: PowerUp
     _THREAT = 24
@@ -38,6 +38,7 @@ class PowerUpHeuristic(Connect4Heuristic):
         return wins_by_double or (self._win_by_bomb(state) if BOMB in held else ())
 
     def _win_by_double(self, state: PowerUpState) -> Sequence[str]:
+        """Return a double and the drop after it that together complete a line, or no moves."""
         game = self.game
         unblocked = game.full_lines & ~(state.waiter + self._any_disc)
         gaps = game.cells_of((state.mover + 2 * game.one_per_line) & unblocked) & ~state.filled
@@ -53,7 +54,10 @@ class PowerUpHeuristic(Connect4Heuristic):
         return ()
 
     def _win_by_bomb(self, state: PowerUpState) -> Sequence[str]:
-        """The bomb and the pop leave the same board in either order, so this looks at the pop first."""
+        """Return a bomb and the pop after it that together complete a line, or no moves.
+
+        The two leave the same board in either order, so this looks at the pop first.
+        """
         game = self.game
         for pop, (bottom, column, _) in game.pops.items():
             if state.waiter & bottom:

@@ -9,7 +9,7 @@ from arena_engines.weights import PLACED_CHIPS, PROMISING_HOLES, SHOWN_CHIPS, UN
 
 
 def rival_wins(state: State, seat: int) -> dict[int, list[str]]:
-    """The winning moves of each rival of `seat` who would have some if it were their move."""
+    """Return, by seat, the winning moves that each rival of `seat` would have if it were their move."""
     supposed, wins = state.copy(), {}
     for rival in range(1, state.game.seats + 1):
         supposed.to_move = rival
@@ -19,7 +19,7 @@ def rival_wins(state: State, seat: int) -> dict[int, list[str]]:
 
 
 class RoundFourHeuristic(Heuristic):
-    """Counts each seat's chips on each spoke: those that show, and those that a turn would bring to light."""
+    """An evaluation that counts each seat's chips on each spoke, both those that show and those covered."""
 
     game: RoundFour
     guides_greedy = has_evaluation = True
@@ -35,7 +35,7 @@ class RoundFourHeuristic(Heuristic):
         self._rings = {move: sum(game.bits[ring]) for move, ring in game.turns.items()}
 
     def _at_least(self, stack: int) -> tuple[int, int, int]:
-        """The stacks of the spokes on which `stack` has one, two and three chips or more."""
+        """Return masks of the spokes on which `stack` has at least one, two and three chips."""
         _, second, third, fourth = self.game.offsets
         a, b, c, d = stack, stack >> second, stack >> third, stack >> fourth
         inner, outer, spokes = a | b, c | d, self._spokes
@@ -46,6 +46,7 @@ class RoundFourHeuristic(Heuristic):
         )
 
     def _prospects(self, state: RoundFourState) -> list[int]:
+        """Return the worth of each seat's chips, in the order of the seats."""
         game, top = self.game, state.top
         shown, placed, rivals = state.shown(), top | state.bottom, state.top_filled * game.every_seat ^ top
         _, second, third, fourth = game.offsets
@@ -57,7 +58,7 @@ class RoundFourHeuristic(Heuristic):
         ]
 
     def _work_out_worth(self, shown: int, placed: int, blocked: int) -> int:
-        """Of one seat's chips. A move changes it for few seats, so it is worth remembering."""
+        """Return the worth of one seat's chips. It is cached, since a move changes it for few seats."""
         showing = self._at_least(shown)
         groups = (*showing, *[spokes & ~blocked for spokes in showing], *self._at_least(placed))
         return sum(map(mul, map(int.bit_count, groups), SHOWN_CHIPS + UNBLOCKED_CHIPS + PLACED_CHIPS))
@@ -86,7 +87,10 @@ class RoundFourHeuristic(Heuristic):
         return (moves, True) if moves else (state.legal_moves(), False)
 
     def root_candidates(self, state: RoundFourState) -> tuple[list[str], bool]:
-        """A search would leave a block to whoever sits before the threat, and that player may miss it."""
+        """With three or four seats, keep only the moves that leave no rival a win at once, if there are any.
+
+        A search would leave the block to whoever sits before the threat, and that player may miss it.
+        """
         moves, more = self.candidates(state)
         for choice in (moves, state.legal_moves()) if self.game.seats > 2 else ():
             if safe := [move for move in choice if not self._gives_a_win(state, move)]:
@@ -98,6 +102,7 @@ class RoundFourHeuristic(Heuristic):
         return not child.scores[state.to_move - 1] if child.scores else bool(rival_wins(child, state.to_move))
 
     def _holes_by_urgency(self, state: RoundFourState) -> tuple[int, ...]:
+        """Return masks of the holes that stop a rival's spoke or build the mover's, most urgent first."""
         game, shown = self.game, state.shown()
         ones, twos, threes = (spokes * self._every_ring for spokes in self._at_least(shown))
         shift = (state.to_move - 1) * game.size

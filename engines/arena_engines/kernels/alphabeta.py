@@ -1,4 +1,7 @@
-"""Principal variation search. Its stack is explicit, so that it can pause at any node."""
+"""The alpha-beta kernel for Connect Four and Five-in-a-Row: a principal variation search.
+
+Its stack is explicit, so that it can pause at any node.
+"""
 
 import numpy as np
 
@@ -35,6 +38,7 @@ def _entry(search: AlphaBeta, frame: Frame) -> Transposition:
 
 @inlined
 def _order_moves(search: AlphaBeta, frame: Frame, columns: int, first: int) -> None:
+    """List in `frame` the columns of the mask `columns`: `first`, and then the rest by their history."""
     colour = search.position.empty & 1
     frame.count = 0
     for column in range(search.position.width):
@@ -51,7 +55,10 @@ def _order_moves(search: AlphaBeta, frame: Frame, columns: int, first: int) -> N
 
 @inlined
 def _open(search: AlphaBeta, frame: Frame) -> int:
-    """The value of a position if it needs no search; else `_UNSETTLED`, with its moves listed."""
+    """Return the value of a position that needs no search.
+
+    Otherwise list its moves and return `_UNSETTLED`.
+    """
     position = search.position
     empty, colour = position.empty, position.empty & 1
     wins = forced = safe = 0
@@ -95,7 +102,7 @@ def _take_back(search: AlphaBeta, column: int) -> None:
 
 @inlined
 def _try_move(search: AlphaBeta, frame: Frame, child: Frame) -> int:
-    """The value of the frame's current move to the opponent; or `_UNSETTLED`, with the move made."""
+    """Return the value of the frame's current move to the opponent, or make it and return `_UNSETTLED`."""
     column, colour = frame.moves[frame.tried], search.position.empty & 1
     search.nodes += 1
     search.position.heights[column] += 1
@@ -133,6 +140,7 @@ def _absorb(search: AlphaBeta, frame: Frame, value: int) -> None:
 
 @inlined
 def _remember(search: AlphaBeta, frame: Frame) -> None:
+    """Store a finished frame in the table, and after a cut-off update the history that orders moves."""
     entry = _entry(search, frame)
     entry.key, entry.depth, entry.move = frame.key ^ search.salt, frame.depth, frame.best_move
     entry.lower = frame.best if frame.best > frame.floor else -UNBOUNDED
@@ -166,7 +174,7 @@ def set_root(search: AlphaBeta) -> int:
 
 
 def advance(search: AlphaBeta) -> int:
-    """Search the first frame's moves until `pause_at` nodes. Returns whether they are done."""
+    """Search the first frame's moves until `pause_at` nodes. Return 1 if they are done, and 0 on a pause."""
     while True:
         frame = search.frames[np.uint32(search.ply)]
         if frame.tried < frame.count and frame.best < frame.beta:

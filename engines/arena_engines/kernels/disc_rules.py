@@ -1,4 +1,7 @@
-"""PopOut, Pop 10 and Power Up, with lines of four on a board that fits 63 bits."""
+"""The compiled rules of PopOut, Pop 10 and Power Up, for lines of four on a board that fits 63 bits.
+
+Each game has the four functions that `kernels/rules.py` describes.
+"""
 
 from typing import Any
 
@@ -27,16 +30,21 @@ from arena_engines.weights import (
 )
 
 _POP_AGAIN = 1
-"""As a step of Pop 10. Any other is the column that the disc in hand came from, shifted up by one."""
+"""The `step` of a Pop 10 position in which the mover has kept a disc and pops again.
+
+A higher `step` means that a disc is in hand, and is the mask of its column, shifted up by one bit.
+"""
 
 
 @inlined
 def _steps(rules: Rules) -> tuple[int, int, int, int]:
+    """Return how many bits apart neighbouring cells are, in each of the four directions of a line."""
     return 1, rules.height, rules.height + 1, rules.height + 2
 
 
 @inlined
 def _in_lines(rules: Rules, discs: int) -> int:
+    """Return those of `discs` that are part of a line of four."""
     cells = 0
     for step in _steps(rules):
         pairs = discs & discs >> step
@@ -48,7 +56,7 @@ def _in_lines(rules: Rules, discs: int) -> int:
 
 @inlined
 def _gaps(rules: Rules, discs: int) -> int:
-    """The cells at which one more disc would make a line."""
+    """Return the cells at which one more disc would make a line with `discs`."""
     gaps = 0
     for step in _steps(rules):
         before, after = discs << step, discs >> step
@@ -59,6 +67,7 @@ def _gaps(rules: Rules, discs: int) -> int:
 
 @inlined
 def _landing(rules: Rules, filled: int) -> int:
+    """Return the cell on which a disc would land in each column that is not full."""
     return int((filled + rules.bottom) & rules.cells)
 
 
@@ -79,7 +88,10 @@ def _pop(position: Position, column: int) -> None:
 
 @inlined
 def _add(rules: Rules, moves: Any, count: int, kind: int, cells: int) -> int:
-    """Lists the move of that kind in each column that has one of `cells`."""
+    """Append to `moves` the move of that `kind` in each column that has one of `cells`.
+
+    Return the new count.
+    """
     for place in range(rules.width if cells else 0):
         moves[count] = move = rules.numbers[kind, place]
         count += rules.targets[move] & cells != 0
@@ -88,6 +100,7 @@ def _add(rules: Rules, moves: Any, count: int, kind: int, cells: int) -> int:
 
 @inlined
 def _judge_lines(rules: Rules, position: Position) -> None:
+    """Give the game to the mover if they have a line, or else to the opponent if they have one."""
     if _in_lines(rules, position.discs[position.seat]):
         position.result = position.seat
     elif _in_lines(rules, position.discs[1 - position.seat]):
@@ -96,7 +109,7 @@ def _judge_lines(rules: Rules, position: Position) -> None:
 
 @inlined
 def _prospects(rules: Rules, position: Position, seat: int) -> int:
-    """Lines that can still be completed, by the discs in them, and threats."""
+    """Return the worth of a seat's threats, and of the lines that it can still complete."""
     own, free, value = position.discs[seat], rules.cells & ~position.discs[1 - seat], 0
     for step in _steps(rules):
         pairs = free & free >> step
@@ -109,6 +122,7 @@ def _prospects(rules: Rules, position: Position, seat: int) -> int:
 
 @inlined
 def drop_wins(rules: Rules, position: Position) -> bool:
+    """Return whether the seat to move can complete a line with one drop."""
     return _gaps(rules, position.discs[position.seat]) & _landing(rules, position.filled) != 0
 
 
@@ -139,7 +153,7 @@ def popout_play(rules: Rules, position: Position, move: int) -> None:
 
 @inlined
 def popout_worth(rules: Rules, position: Position, seat: int) -> int:
-    """Whoever owns a column's bottom disc decides when it falls."""
+    """Value a seat's lines, its threats and its discs in the bottom row, which can make a column fall."""
     return int(_prospects(rules, position, seat) + BOTTOM_DISC * bits_in(position.discs[seat] & rules.bottom))
 
 
@@ -192,7 +206,7 @@ def pop10_wins(rules: Rules, position: Position) -> bool:
 
 @inlined
 def pop10_worth(rules: Rules, position: Position, seat: int) -> int:
-    """Discs kept, then discs in lines, most of all at the bottom, then lines one disc short."""
+    """Value a seat's kept discs, its discs in lines (most of all at the bottom) and lines one disc short."""
     lined = _in_lines(rules, position.discs[seat])
     pops_next = (position.seat == seat) == (position.step <= _POP_AGAIN) and position.plies >= rules.area
     ready = bits_in(lined & rules.bottom)
@@ -205,7 +219,7 @@ def pop10_worth(rules: Rules, position: Position, seat: int) -> int:
 
 @inlined
 def _second_steps(rules: Rules, position: Position) -> int:
-    """The cells of the drops, or after a bomb the pops, that the step allows."""
+    """Return the cells on which the mover may drop now or, after a bomb, the cells that it may pop."""
     if position.step == BOMB:
         return int(position.discs[1 - position.seat] & rules.bottom)
     landing = _landing(rules, position.filled)
@@ -247,7 +261,7 @@ def powerup_play(rules: Rules, position: Position, move: int) -> None:
 
 @inlined
 def powerup_wins(rules: Rules, position: Position) -> bool:
-    """By a drop, or by the two drops of a double."""
+    """Return whether the seat to move can win by a drop, or by the two drops of a double."""
     if position.step in (WALL, BOMB):
         return False
     own, left = position.discs[position.seat], _landing(rules, position.filled)

@@ -1,4 +1,4 @@
-"""Turns a kernel's functions into an object file that needs neither Numba nor Python."""
+"""The compilation of a kernel's functions into an object file that needs neither Numba nor Python."""
 
 import ctypes
 import os
@@ -18,13 +18,13 @@ _OPTIONS = {"_nrt": False, "error_model": "numpy", "boundscheck": False}
 
 
 def inlined(function: _Function) -> _Function:
-    """Marks a function that entry points call."""
+    """Mark a function of a kernel, so that Numba compiles it into the entry points that call it."""
     options = {"forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
     return cast(_Function, _numba.njit(**options, **_OPTIONS)(function))
 
 
 def export(kernel: str, layout: type[ctypes.Structure], *entry_points: Callable[[Any], int]) -> None:
-    """Compile and save functions that take a `layout`, unless another process just has."""
+    """Compile and save entry points that each take a `layout`, unless the object file already exists."""
     path = object_file(kernel)
     if path.exists():
         return
@@ -36,7 +36,7 @@ def export(kernel: str, layout: type[ctypes.Structure], *entry_points: Callable[
     try:
         for function in entry_points:
             compiled = _numba.cfunc(signature, forceinline=True, **_OPTIONS)(function)
-            code.link_in(_alone(compiled, function.__name__, machine))
+            code.link_in(_isolate(compiled, function.__name__, machine))
     finally:
         _numba.config.LOOP_VECTORIZE = usual
     path.parent.mkdir(exist_ok=True)
@@ -48,8 +48,8 @@ def export(kernel: str, layout: type[ctypes.Structure], *entry_points: Callable[
     draft.replace(path)
 
 
-def _alone(compiled: Any, name: str, machine: Any) -> Any:
-    """The LLVM module of a C callback, with that one function left in it and called `name`."""
+def _isolate(compiled: Any, name: str, machine: Any) -> Any:
+    """Return the LLVM module of a C callback, with only that function left in it, renamed to `name`."""
     # Numba takes square roots with the C library, though every processor has an instruction for them.
     code = llvm.parse_assembly(compiled.inspect_llvm().replace("@sqrtf(", "@llvm.sqrt.f32("))
     for symbol in (*code.functions, *code.global_variables):

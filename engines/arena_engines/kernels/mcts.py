@@ -1,4 +1,7 @@
-"""UCT with uniformly random playouts, which proves outcomes where the tree reaches the end of the game."""
+"""The Monte Carlo kernel for Connect Four and Five-in-a-Row: UCT with uniformly random playouts.
+
+It proves outcomes where the tree reaches the end of the game.
+"""
 
 import numpy as np
 
@@ -11,6 +14,7 @@ _LN_2 = 0.6931
 
 @inlined
 def _rays(column: int, row: int) -> tuple[np.uint32, np.uint32, np.uint32, np.uint32]:
+    """Return the indexes in `Board.rays` of the column, the row and the two diagonals through a cell."""
     rising = 5 * SIDE + column - row
     return np.uint32(column), np.uint32(SIDE + row), np.uint32(2 * SIDE + column + row), np.uint32(rising)
 
@@ -40,13 +44,14 @@ def _drop(board: Board, colour: int, column: int) -> None:
 
 @inlined
 def _below(tree: Tree, count: int) -> np.uint32:
-    """A random number from the high bits of a linear congruential generator."""
+    """Return a random number below `count`, from the high bits of a linear congruential generator."""
     tree.random = tree.random * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
     return np.uint32((tree.random >> np.uint64(32)) * np.uint64(count) >> np.uint64(32))
 
 
 @inlined
 def _list_open_columns(tree: Tree) -> int:
+    """Fill `tree.open_columns` with the columns that are not full, and return how many there are."""
     count = 0
     for column in range(tree.position.width):
         tree.open_columns[np.uint32(count)] = column
@@ -56,7 +61,10 @@ def _list_open_columns(tree: Tree) -> int:
 
 @inlined
 def _play_out(tree: Tree, empty: int, count: int) -> float:
-    """The score of the player who has just moved, with `count` open columns listed."""
+    """Finish the game at random from `count` listed open columns.
+
+    Return the score of whoever moved last before that.
+    """
     top = tree.position.height - 1
     for left in range(empty, 0, -1):
         index = _below(tree, count)
@@ -71,26 +79,29 @@ def _play_out(tree: Tree, empty: int, count: int) -> float:
 
 
 @inlined
-def _blank(node: Node, move: int) -> None:
+def _reset(node: Node, move: int) -> None:
+    """Reset `node` to an unvisited child that `move` leads to."""
     node.visits = node.points = node.count = node.tried = 0
     node.move, node.proof = move, OPEN
 
 
 @inlined
 def _expand(tree: Tree, node: Node, may_swap: bool) -> None:
+    """Give `node` a child for each legal move, in a random order."""
     count = _list_open_columns(tree)
     tree.open_columns[count] = SWAP
     count += may_swap
     node.children, node.count = tree.size, count
     for left in range(count, 0, -1):
         index = _below(tree, left)
-        _blank(tree.nodes[np.uint32(tree.size)], tree.open_columns[index])
+        _reset(tree.nodes[np.uint32(tree.size)], tree.open_columns[index])
         tree.open_columns[index] = tree.open_columns[np.uint32(left - 1)]
         tree.size += 1
 
 
 @inlined
 def _most_urgent_child(tree: Tree, node: Node) -> int:
+    """Return the index of the next child that is untried, or else of the one with the highest UCT value."""
     if node.tried < node.count:
         node.tried += 1
         return int(node.children + node.tried - 1)
@@ -108,6 +119,7 @@ def _most_urgent_child(tree: Tree, node: Node) -> int:
 
 @inlined
 def _proof_by_children(tree: Tree, node: Node) -> int:
+    """Return what the proofs of a node's children prove about the node itself."""
     best, settled = LOST, True
     for index in range(node.count):
         proof = tree.nodes[node.children + index].proof
@@ -118,7 +130,10 @@ def _proof_by_children(tree: Tree, node: Node) -> int:
 
 @inlined
 def _proof_by_rules(tree: Tree, empty: int, count: int) -> int:
-    """The move into a node never wins: its parent would have been proven, and not expanded."""
+    """Return `LOST` for a new node whose mover can win at once, `DRAWN` on a full board, and else `OPEN`.
+
+    The move into a node never wins, since its parent would have been proven and not expanded.
+    """
     wins = False
     for index in range(count):
         wins |= _would_win(tree, empty & 1, tree.open_columns[index])
@@ -127,6 +142,7 @@ def _proof_by_rules(tree: Tree, empty: int, count: int) -> int:
 
 @inlined
 def _back_up(tree: Tree, depth: int, score: float) -> None:
+    """Add a simulation's score to each node on its path, and pass any proof up towards the root."""
     proof_below = False
     for level in range(depth, -1, -1):
         node = tree.nodes[tree.path[np.uint32(level)]]
@@ -145,6 +161,7 @@ def _back_up(tree: Tree, depth: int, score: float) -> None:
 
 @inlined
 def _simulate(tree: Tree) -> None:
+    """Descend to a leaf, play the game out from there, and back up the result."""
     tree.board = tree.start
     empty, swap_at = tree.position.empty, tree.position.swap_at
     depth = 0
@@ -172,6 +189,7 @@ def _simulate(tree: Tree) -> None:
 
 
 def learn_rules(tree: Tree) -> int:
+    """Fill in the table that says which masks of a column, row or diagonal hold a winning line."""
     position = tree.position
     line = (1 << position.connect) - 1
     for ray in range(1, 1 << max(position.width, position.height)):
@@ -187,13 +205,13 @@ def plant(tree: Tree) -> int:
         tree.start.heights[column] = 0
         for row in range(tree.position.heights[column]):
             _drop(tree.start, tree.position.colours[column * SIDE + row], column)
-    _blank(tree.nodes[0], 0)
+    _reset(tree.nodes[0], 0)
     tree.size, tree.deepest = 1, 0
     return 0
 
 
 def grow(tree: Tree) -> int:
-    """Simulate until the root has `pause_at` visits or is proven. Returns its visits."""
+    """Simulate until the root has `pause_at` visits or is proven, and return its visits."""
     root = tree.nodes[0]
     while root.visits < tree.pause_at and root.proof == OPEN:
         _simulate(tree)

@@ -1,4 +1,4 @@
-"""Round Four, on rings that fit 63 bits."""
+"""The compiled rules of Round Four, on rings that fit 63 bits, as `kernels/rules.py` describes them."""
 
 from typing import Any
 
@@ -10,12 +10,13 @@ from arena_engines.weights import PLACED_CHIPS, PROMISING_HOLES, SHOWN_CHIPS, UN
 
 @inlined
 def _shown(position: Position, seat: int) -> int:
+    """Return a seat's chips that can be seen: those on top, and those in pits that nothing covers."""
     return int(position.discs[seat] | position.sunk[seat] & ~position.filled)
 
 
 @inlined
 def _at_least(rules: Rules, chips: int) -> tuple[int, int, int, int]:
-    """The spokes with one, two, three and four of `chips` or more."""
+    """Return four masks of the spokes that hold at least one, two, three and four of `chips`."""
     a, b = chips & rules.bottom, chips >> rules.offsets[1] & rules.bottom
     c, d = chips >> rules.offsets[2] & rules.bottom, chips >> rules.offsets[3] & rules.bottom
     inner, outer = a | b, c | d
@@ -24,11 +25,13 @@ def _at_least(rules: Rules, chips: int) -> tuple[int, int, int, int]:
 
 @inlined
 def _along(rules: Rules, spokes: int) -> int:
+    """Return the holes of `spokes` in all four rings."""
     return int(spokes | spokes << rules.offsets[1] | spokes << rules.offsets[2] | spokes << rules.offsets[3])
 
 
 @inlined
 def _turned(rules: Rules, chips: int, ring: int) -> int:
+    """Return where `chips` lie after `ring` has been turned by one click."""
     masks = rules.turn_masks[ring]
     between, before_spokes, last, size = masks[0], masks[1], masks[2], masks[3]
     moved = (chips & between) << rules.width | (chips & before_spokes) >> size - rules.width << 1
@@ -37,7 +40,7 @@ def _turned(rules: Rules, chips: int, ring: int) -> int:
 
 @inlined
 def roundfour_moves(rules: Rules, position: Position, moves: Any) -> tuple[int, int]:
-    """First the holes that stop or build the longest spokes, then the turns, then the other holes."""
+    """List first the holes that stop or build the longest spokes, then the turns, then the other holes."""
     own = _shown(position, position.seat)
     ones, twos, _, _ = _at_least(rules, own)
     build_one, build_two = _along(rules, ones) & ~own, _along(rules, twos) & ~own
@@ -107,7 +110,7 @@ def _weigh(spokes: tuple[int, int, int, int], among: int, weights: tuple[int, in
 
 @inlined
 def roundfour_worth(rules: Rules, position: Position, seat: int) -> int:
-    """Chips on each spoke: those that show, whether a rival blocks, and those that a turn would uncover."""
+    """Value a seat's chips on each spoke: those that show, those that no rival blocks, and covered ones."""
     shown = _at_least(rules, _shown(position, seat))
     placed = _at_least(rules, position.discs[seat] | position.sunk[seat])
     free = ~_at_least(rules, position.filled & ~position.discs[seat])[0]

@@ -1,4 +1,4 @@
-"""What a game with compiled rules fills in: its moves, playing one, a quick win, and an evaluation."""
+"""The compiled rules as the searches see them: list the moves, play one, spot a win, and evaluate."""
 
 from typing import Any
 
@@ -25,7 +25,7 @@ _MIXER = 0x2545F4914F6CDD1D
 
 @inlined
 def list_moves(rules: Rules, position: Position, moves: Any) -> tuple[int, int]:
-    """Fills `moves`, best first. Returns how many are legal, and how many of those are promising."""
+    """Fill `moves` with the legal moves, best first. Return their count, and how many are promising."""
     if rules.game == POPOUT:
         return popout_moves(rules, position, moves)
     if rules.game == POP10:
@@ -37,7 +37,7 @@ def list_moves(rules: Rules, position: Position, moves: Any) -> tuple[int, int]:
 
 @inlined
 def _make(rules: Rules, position: Position, move: int) -> None:
-    """`plies` already counts the move. A move that cannot be undone sets `since`."""
+    """Apply a move that `position.plies` already counts. A move that cannot be undone sets `since`."""
     if rules.game == POPOUT:
         return popout_play(rules, position, move)
     if rules.game == POP10:
@@ -49,7 +49,10 @@ def _make(rules: Rules, position: Position, move: int) -> None:
 
 @inlined
 def wins_at_once(rules: Rules, position: Position) -> bool:
-    """Whether the seat to move is seen to win in this turn. It may miss a win, but never invents one."""
+    """Return whether the seat to move is seen to win in this turn.
+
+    A win may be missed, but never invented.
+    """
     if rules.game == POPOUT:
         return drop_wins(rules, position)
     if rules.game == POP10:
@@ -61,7 +64,7 @@ def wins_at_once(rules: Rules, position: Position) -> bool:
 
 @inlined
 def worth(rules: Rules, position: Position, seat: int) -> int:
-    """A lead of 100 over the other seats is a clear one."""
+    """Return the worth of one seat's pieces. A lead of 100 over the other seats is a clear one."""
     if rules.game == POPOUT:
         return popout_worth(rules, position, seat)
     if rules.game == POP10:
@@ -79,6 +82,7 @@ def _mixed(key: int, word: int) -> int:
 
 @inlined
 def _note(rules: Rules, position: Position) -> None:
+    """Work out the position's hash key, and record it for its ply so that repetitions can be counted."""
     key = _mixed(1 + position.seat, position.step << 3 if position.step > 1 else 0)
     for seat in range(rules.seats):
         key = _mixed(_mixed(key + position.held[seat], position.discs[seat]), position.sunk[seat])
@@ -87,7 +91,11 @@ def _note(rules: Rules, position: Position) -> None:
 
 @inlined
 def play(rules: Rules, position: Position, move: int) -> None:
-    """The position must follow from the last that was played at each earlier ply."""
+    """Play a move, and declare a draw at the third repetition or at the limit on moves.
+
+    Repetitions are read from `rules.keys`, so `position` must follow from the last one played at each earlier
+    ply.
+    """
     position.plies += 1
     _make(rules, position, move)
     _note(rules, position)
@@ -100,7 +108,7 @@ def play(rules: Rules, position: Position, move: int) -> None:
 
 @inlined
 def replay(rules: Rules) -> None:
-    """Works out the root and its moves from the moves that were played."""
+    """Work out the root position and its legal moves from the moves that were played."""
     rules.root = rules.start
     _note(rules, rules.root)
     for ply in range(rules.plies):

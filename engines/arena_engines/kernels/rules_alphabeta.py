@@ -1,4 +1,4 @@
-"""Alpha-beta over compiled rules. With more than two seats, all the others are taken to play against it."""
+"""The alpha-beta kernel over compiled rules. With more than two seats, all the others play against it."""
 
 from arena_engines.kernels.export import export, inlined
 from arena_engines.kernels.rules import list_moves, play, replay, wins_at_once, worth
@@ -19,11 +19,13 @@ _UNSETTLED = 2 * WIN
 
 @inlined
 def _side(search: AlphaBeta, seat: int) -> int:
+    """Return 1 if `seat` is the one that is searching, and -1 for any of its rivals."""
     return 1 if seat == search.rules.root.seat else -1
 
 
 @inlined
 def _evaluation(search: AlphaBeta, frame: Frame) -> int:
+    """Return the searching seat's lead over the mean of its rivals, from the view of the side to move."""
     rules, value = search.rules, 0
     for seat in range(rules.seats):
         value += worth(rules, frame.position, seat) * (rules.seats - 1 if seat == rules.root.seat else -1)
@@ -32,7 +34,10 @@ def _evaluation(search: AlphaBeta, frame: Frame) -> int:
 
 @inlined
 def _open(search: AlphaBeta, frame: Frame) -> int:
-    """The value of a position if it needs no search; else `_UNSETTLED`, with its moves listed."""
+    """Return the value of a position that needs no search.
+
+    Otherwise list its moves and return `_UNSETTLED`.
+    """
     position = frame.position
     if position.result == DRAW:
         return 0
@@ -66,6 +71,7 @@ def _open(search: AlphaBeta, frame: Frame) -> int:
 
 @inlined
 def _try_move(search: AlphaBeta, frame: Frame, child: Frame) -> int:
+    """Play the frame's current move into `child`, and return what `_open` makes of it."""
     search.nodes += 1
     child.position = frame.position
     play(search.rules, child.position, frame.moves[frame.tried])
@@ -95,6 +101,7 @@ def _absorb(search: AlphaBeta, frame: Frame, value: int) -> None:
 
 
 def set_root(search: AlphaBeta) -> int:
+    """Replay the game's moves, and make the position that they reach the first frame."""
     replay(search.rules)
     search.frames[0].position = search.rules.root
     search.ply = search.nodes = 0
@@ -102,7 +109,7 @@ def set_root(search: AlphaBeta) -> int:
 
 
 def advance(search: AlphaBeta) -> int:
-    """Search the first frame's moves until `pause_at` nodes. Returns whether they are done."""
+    """Search the first frame's moves until `pause_at` nodes. Return 1 if they are done, and 0 on a pause."""
     while True:
         frame = search.frames[search.ply]
         if frame.tried < frame.count and frame.best < frame.beta:

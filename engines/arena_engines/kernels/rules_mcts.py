@@ -13,7 +13,7 @@ from arena_engines.rule_layouts import DEEPEST, DRAW, TREE_NODES, UNFINISHED, No
 _EXPLORATION = 0.25
 _MINIMAX_SHARE = 0.7
 _VISITS_TO_WIDEN = 200
-"""From then on it tries all of a position's moves, and not only the promising ones."""
+"""After this many visits to a position, all of its moves are tried, and not only the promising ones."""
 _SPREAD = 130.0
 
 
@@ -26,6 +26,7 @@ def _prove(tree: Tree, node: Node, result: int) -> None:
 
 @inlined
 def _evaluate(tree: Tree, node: Node) -> None:
+    """Set a leaf's value to each seat's expected score, as estimated from the worth of its pieces."""
     best, total = -1e9, 0.0
     for seat in range(tree.rules.seats):
         node.value[seat] = worth(tree.rules, tree.position, seat)
@@ -40,18 +41,18 @@ def _evaluate(tree: Tree, node: Node) -> None:
 
 
 @inlined
-def _blank(node: Node) -> None:
+def _reset(node: Node) -> None:
     node.visits = node.points = node.child = node.tried = node.count = node.promising = 0
     node.proof = UNFINISHED
 
 
 @inlined
 def _add_child(tree: Tree, node: Node, depth: int) -> int:
-    """Its move is not yet played."""
+    """Add a child for the node's next untried move, without playing the move, and return its index."""
     if depth:
         node.count, node.promising = list_moves(tree.rules, tree.position, tree.moves)
     child = tree.nodes[tree.size]
-    _blank(child)
+    _reset(child)
     child.move = tree.moves[node.tried] if depth else tree.rules.moves[node.tried]
     child.mover, child.sibling, node.child = tree.position.seat, node.child, tree.size
     node.tried += 1
@@ -61,7 +62,7 @@ def _add_child(tree: Tree, node: Node, depth: int) -> int:
 
 @inlined
 def _most_urgent_child(tree: Tree, node: Node) -> int:
-    """0 if it is time to try another move."""
+    """Return the index of the child to visit next, or 0 if it is time to try another move."""
     if not node.count or node.tried < (node.promising if node.visits < _VISITS_TO_WIDEN else node.count):
         return 0
     # The bits of a float are nearly its logarithm.
@@ -80,6 +81,7 @@ def _most_urgent_child(tree: Tree, node: Node) -> int:
 
 @inlined
 def _back_up_best(tree: Tree, node: Node) -> None:
+    """Give `node` the value of its best child, and that child's proof if no other move can do better."""
     index, best, is_settled = node.child, node.child, node.tried == node.count
     mover = tree.nodes[index].mover
     while index:
@@ -99,6 +101,7 @@ def _back_up_best(tree: Tree, node: Node) -> None:
 
 @inlined
 def _simulate(tree: Tree) -> None:
+    """Descend to a leaf, prove or evaluate it, and back up its value."""
     tree.position = tree.rules.root
     depth, node = 0, tree.nodes[0]
     while node.proof == UNFINISHED and (node.visits or not depth) and depth < DEEPEST - 1:
@@ -133,14 +136,15 @@ def _simulate(tree: Tree) -> None:
 
 
 def set_root(tree: Tree) -> int:
+    """Replay the game's moves, and begin a new tree at the position that they reach."""
     replay(tree.rules)
-    _blank(tree.nodes[0])
+    _reset(tree.nodes[0])
     tree.size, tree.deepest = 1, 0
     return 0
 
 
 def grow(tree: Tree) -> int:
-    """Simulate until the root has `pause_at` visits or is proven. Returns its visits."""
+    """Simulate until the root has `pause_at` visits or is proven, and return its visits."""
     root = tree.nodes[0]
     while root.visits < tree.pause_at and root.proof == UNFINISHED:
         _simulate(tree)

@@ -24,6 +24,7 @@ def foresee(search: AlphaBeta, frame: Frame, colour: int, cell: np.uint32) -> No
 
 @inlined
 def _add_threat(search: AlphaBeta, frame: Frame, colour: int, line: int) -> None:
+    """Record the one empty cell of `line` as a threat of `colour`."""
     for index in range(search.position.connect):
         cell = np.uint32(search.line_starts[line] + index * search.line_strides[line])
         column, row = cell // np.uint32(SIDE), cell % np.uint32(SIDE)
@@ -40,13 +41,13 @@ def step_lines(search: AlphaBeta, colour: int, cell: np.uint32, sign: int) -> No
 
 @inlined
 def _up_to_lowest(rows: int) -> int:
-    """The rows up to and including the lowest of `rows`; all of them if there is none."""
+    """Return the mask of the rows up to and including the lowest of `rows`, or of all rows if it is empty."""
     return rows ^ rows - 1
 
 
 @inlined
 def evaluate(search: AlphaBeta, frame: Frame) -> int:
-    """How well colour 0 stands, when neither colour can complete a line at once."""
+    """Return how well colour 0 stands, in a position where neither colour can complete a line at once."""
     weights, own_rows = search.weights, int(search.own_rows)
     value = int(frame.worth)
     # Columns by who has the lowest threat on a row of colour 0's; `late` if colour 1 has one on its own rows.
