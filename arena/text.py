@@ -40,6 +40,16 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def percent(share: float, decimals: int = 0) -> str:
+    """Format a share from 0 to 1 as a percentage, never rounding it to 100% or 0% unless it
+    is exactly that.
+    """
+    step = 0.01 / 10**decimals
+    share = min(max(share, step), 1 - step) if 0 < share < 1 else share
+    # Exact halves go to the even digit, so that two scores still add up to 100.
+    return f"{round(round(share / step, 6)) / 10**decimals:.{decimals}f}%"
+
+
 def listed(names: Sequence[str]) -> str:
     """Join one or more names as `a, b and c`. A long list is cut short, and ends with the number left out."""
     words = [printable(name, 80) for name in names]

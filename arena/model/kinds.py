@@ -71,7 +71,23 @@ class TuningCheck(Struct, frozen=True, kw_only=True):
     """Adding this to the place of one of the check's pairs gives the round of its games."""
 
 
+class Question(Struct, frozen=True, array_like=True, gc=False):
+    """One position of a suite."""
+
+    line: int
+    """The number of the position's line in the suite's file, from 1."""
+    moves: str
+    """The moves that lead to the position, with spaces between."""
+    held: str | None = None
+    """The moves that keep a win or a draw there, with spaces between, or None if the file does not say."""
+
+
 class _Kind(Struct, frozen=True, kw_only=True, tag_field="kind"):
+    @property
+    def plays_games(self) -> bool:
+        """Whether the run's records are games. If not, they are answers to positions, and are never rated."""
+        return True
+
     @property
     def first_plays_all(self) -> bool:
         """Whether the run's first entrant sits at every table, so that the others never meet alone."""
@@ -171,6 +187,45 @@ class Contest(_Kind, frozen=True, tag="contest"):
     """People upload bots while the run lasts, and it plays until their order is settled."""
 
 
-Kind = RoundRobin | Gauntlet | Adaptive | Knockout | Sweep | Comparison | Tuning | Track | Marking | Contest
+class Suite(_Kind, frozen=True, kw_only=True, tag="suite"):
+    """Each engine is asked for one move in each of a list of positions."""
+
+    source: str
+    """What the report calls the file that the positions came from."""
+    questions: tuple[Question, ...]
+    solved: tuple[str, ...] = ()
+    """The solver's `held` for each question that has none, in order, as far as it has got.
+
+    Where every engine's answer holds, this has just those answers, since no other move is ever shown.
+    """
+
+    @property
+    def plays_games(self) -> bool:
+        return False
+
+    @property
+    def is_judged(self) -> bool:
+        """Whether the moves that hold are known for every position."""
+        return len(self.solved) >= sum(question.held is None for question in self.questions)
+
+    def right_moves(self) -> list[list[str]]:
+        """Return the moves that hold in each position of a suite that `is_judged`. A lost one has none."""
+        solved = iter(self.solved)
+        return [(next(solved) if each.held is None else each.held).split() for each in self.questions]
+
+
+Kind = (
+    RoundRobin
+    | Gauntlet
+    | Adaptive
+    | Knockout
+    | Sweep
+    | Comparison
+    | Tuning
+    | Track
+    | Marking
+    | Contest
+    | Suite
+)
 TestedKind = Comparison | Tuning
 """A run of one of these kinds ends with the verdict of a sequential test."""

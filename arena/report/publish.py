@@ -10,6 +10,7 @@ from arena.report.charts.style import FORMATS, Picture
 from arena.report.contents import gather
 from arena.report.formats import as_csv
 from arena.report.page import render_page
+from arena.report.page.suite import render_suite_page
 from arena.store.handed_out import hand_out
 from arena.store.results import Results, load_results
 
@@ -25,8 +26,11 @@ def publish(results: Results, standings: Standings, out: Path, *, anonymous: boo
             f"{folder} is a link to somewhere else. Remove it, or give another folder with --out."
         )
     contents = gather(results, standings, anonymous=anonymous)
-    pictures = draw_charts(contents)
-    page = render_page(contents, pictures)
+    if results.tournament and not results.tournament.kind.plays_games:
+        pictures, page = [], render_suite_page(contents)
+    else:
+        pictures = draw_charts(contents)
+        page = render_page(contents, pictures)
     try:
         out.mkdir(parents=True, exist_ok=True)
         hand_out(out, PAGE, page.encode())

@@ -8,6 +8,7 @@ from arena.model import Unranked
 from arena.model.grade import VALUE_NAMES, Mistake
 from arena.stats.intervals import WIDEST_MARGIN
 from arena.text import counted, listed, printable
+from arena.text import percent as percent
 
 MISSING = "-"
 ROUGHLY = "\N{ALMOST EQUAL TO}"
@@ -36,16 +37,6 @@ def interval(player: Player) -> str:
     if player.interval:
         return " to ".join(map(elo, player.interval))
     return "rough" if player.rough else MISSING if player.low is None else "too wide"
-
-
-def percent(share: float, decimals: int = 0) -> str:
-    """Format a share from 0 to 1 as a percentage, never rounding it to 100% or 0% unless it
-    is exactly that.
-    """
-    step = 0.01 / 10**decimals
-    share = min(max(share, step), 1 - step) if 0 < share < 1 else share
-    # Exact halves go to the even digit, so that two scores still add up to 100.
-    return f"{round(round(share / step, 6)) / 10**decimals:.{decimals}f}%"
 
 
 def duration(ms: float) -> str:

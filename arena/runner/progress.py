@@ -33,18 +33,22 @@ def progress(
         yield lambda _: None
         return
     tournament, stops_early = run.tournament, competition_of(run.tournament.kind).stops_early
-    say(
-        f"{'At most ' if stops_early else ''}{counted(owed, 'game')} of {tournament.conditions.game} "
-        f"to play among {len(tournament.playing)} engines, "
-        f"with seed {tournament.conditions.seed}, into {printable(str(run.folder))}"
-    )
-    meter = _Scoreboard(run, scheduler, owed, stops_early)
+    game, engines = tournament.conditions.game, len(tournament.playing)
+    if tournament.kind.plays_games:
+        bound = "At most " if stops_early else ""
+        work = f"{bound}{counted(owed, 'game')} of {game} to play among {engines} engines"
+        meter: _Progress = _Scoreboard(run, scheduler, owed, stops_early)
+        verb, noun = "Played", "game"
+    else:
+        work = f"{counted(owed, 'answer')} to get from {counted(engines, 'engine')} in positions of {game}"
+        meter, verb, noun = _Progress(owed, "answered"), "Got", "answer"
+    say(f"{work}, with seed {tournament.conditions.seed}, into {printable(str(run.folder))}")
     try:
         with meter.shown():
             yield meter.add
     finally:
         if meter.done:
-            say(f"Played {counted(meter.done, 'game')} in {meter.elapsed}.")
+            say(f"{verb} {counted(meter.done, noun)} in {meter.elapsed}.")
 
 
 def say_news(run: Tournament, before: Tournament | None) -> None:
@@ -62,7 +66,12 @@ def say_news(run: Tournament, before: Tournament | None) -> None:
         say(line)
 
 
-class _Scoreboard(Meter):
+class _Progress(Meter):
+    def add(self, records: Sequence[Record]) -> None:
+        self.advance(len(records))
+
+
+class _Scoreboard(_Progress):
     def __init__(self, run: OpenRun, scheduler: Scheduler[Any], owed: int, stops_early: bool) -> None:
         super().__init__(owed, "games" if is_watched() else "played", may_stop_early=stops_early)
         self._run, self._scheduler, self.status = run, scheduler, scheduler.status

@@ -13,7 +13,6 @@ from arena.competitions.open_run import OpenRun, resume_command
 from arena.competitions.scheduler import Scheduler
 from arena.errors import ArenaError
 from arena.model import Block, Delivery, Engine, Evidence, Job, Record, Void
-from arena.referee.engine import Failure
 from arena.referee.hanging import MOST_HANGS, is_hang
 from arena.text import printable
 
@@ -96,8 +95,7 @@ class Retries:
                 f"The opponent {name} keeps forfeiting, which earns nobody a pass, so it is set aside and "
                 "its games stay unplayed. Mend it or give it more time, and type the command again."
             )
-            failure = Failure(record.end, record.detail, record.evidence or Evidence())
-            self._run.say(f"{name} {failure.explained()}")
+            self._run.say((record.evidence or Evidence()).below(f"{name} {record.detail}"))
 
     def _failed_to_start(self, index: int, void: Void) -> None:
         self._failed_starts[index] += 1

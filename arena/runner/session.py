@@ -53,9 +53,8 @@ def play(
         if session.run.stays_open:
             say("Stopped. Every upload and every finished game is kept. The same command goes on.")
         elif isinstance(error, KeyboardInterrupt) or session.run.stored:
-            say(
-                f"Stopped. Every finished game is kept. To go on: {resume_command(session.run.folder, *kept)}"
-            )
+            work = "finished game" if session.run.tournament.kind.plays_games else "answer"
+            say(f"Stopped. Every {work} is kept. To go on: {resume_command(session.run.folder, *kept)}")
         raise
 
 
@@ -83,14 +82,12 @@ class _Session:
                 spectator.begin(run.folder, run.tournament)
             owed = scheduler.start()
             _log.info("%d games are stored and %d to play", run.stored, owed)
-            advance = resources.enter_context(
-                progress(run, scheduler, owed, quiet=self._settings.quiet or run.stays_open)
-            )
-            if warning := crowding(self._settings, playing):
-                run.note(warning)
-            # A signal only sets a flag, so that it cannot come between a game's arrival and its commit.
-            with on_stop_signal(self._interrupt):
-                self._loop(backend, advance)
+            with progress(run, scheduler, owed, quiet=self._settings.quiet or run.stays_open) as advance:
+                if warning := crowding(self._settings, playing):
+                    run.note(warning)
+                # A signal only sets a flag, so that it cannot come between a game's arrival and its commit.
+                with on_stop_signal(self._interrupt):
+                    self._loop(backend, advance)
             if self._interrupted:
                 raise KeyboardInterrupt
             scheduler.stop()

@@ -1,5 +1,6 @@
 """This module reads a run, live or finished, without changing it."""
 
+import shlex
 import shutil
 import sqlite3
 import stat
@@ -7,15 +8,24 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import msgspec
 
 from arena.errors import InputError
-from arena.model import Record
+from arena.model import Record, Tournament
 from arena.model.grade import Grades
+from arena.model.kinds import Suite
 from arena.store import schema
-from arena.store.database import RunDatabase, connect, damaged, database_in, explained, primary_code
+from arena.store.database import (
+    GameResult,
+    RunDatabase,
+    connect,
+    damaged,
+    database_in,
+    explained,
+    primary_code,
+)
 from arena.store.migration.tables import GAME_BYTES, has_checksums
 
 _decode_grades = msgspec.json.Decoder(Grades).decode
@@ -93,8 +103,33 @@ def _open(path: Path, resources: ExitStack) -> sqlite3.Connection:
     return _snapshot(scratch / path.name, "rw", resources)
 
 
+class GivenAnswer(NamedTuple):
+    """What one engine did when it was set one position of a suite."""
+
+    engine: int
+    """The id of the engine."""
+    position: int
+    """The index of the position among the suite's questions."""
+    move: str | None
+    """The legal move that the engine gave, or None if it failed."""
+    failure: str
+    """How the engine failed, in words that follow its name, or empty if it did not."""
+
+
+def require_games(run: Tournament, folder: Path) -> None:
+    """Refuse a run whose records are answers to positions, so that nothing takes them for games."""
+    if not run.kind.plays_games:
+        raise InputError(
+            f"{folder} holds answers to a suite of positions, and no games. To see its scores and write its "
+            f"report: {shlex.join(['arena', 'resume', str(folder)])}"
+        )
+
+
 class RunReader(RunDatabase):
-    """A reader sees a run as it stood when it was opened. Nothing in the folder is executed."""
+    """A reader sees a run as it stood when it was opened. Nothing in the folder is executed.
+
+    The methods that read games or grades raise `InputError` for a suite of positions, which has `answers`.
+    """
 
     def __init__(self, folder: Path, *, check: bool = True, thorough: bool = False) -> None:
         """Open the run and look for damage all through it, unless `check` is off because that was just done.
@@ -114,6 +149,7 @@ class RunReader(RunDatabase):
             self._resources = resources.pop_all()
 
     def game(self, game_id: int) -> Record:
+        require_games(self.tournament, self.path.parent)
         if abs(game_id) < 2**63:
             for row in self._game_rows("WHERE id = ?", game_id):
                 return self._record(row)
@@ -126,10 +162,32 @@ class RunReader(RunDatabase):
 
         Without `evals` the engines' evaluations are skipped, for speed.
         """
+        require_games(self.tournament, self.path.parent)
         return map(self._record, self._game_rows("ORDER BY id", evals=evals))
+
+    def outcomes(self) -> Iterator[GameResult]:
+        require_games(self.tournament, self.path.parent)
+        return super().outcomes()
+
+    def answers(self) -> Iterator[GivenAnswer]:
+        """Yield the stored answers of a run of a suite, by engine and then by position."""
+        kind, engines = self.tournament.kind, len(self.tournament.engines)
+        assert isinstance(kind, Suite)
+        query = "SELECT id, players, opening, moves, ending, extras FROM games ORDER BY id"
+        for job_id, players, opening, moves, end, extras in self._rows(query):
+            try:
+                engine, position = divmod(job_id - 1, len(kind.questions))
+                if engine not in range(engines) or players != f"[{engine}]":
+                    raise ValueError("it is not by the engine that its id stands for")
+                if opening != kind.questions[position].moves:
+                    raise ValueError("it is not to the position that its id stands for")
+                yield GivenAnswer(engine, position, *schema.decode_answer(moves, end, extras))
+            except (*schema.INVALID_ROW, ArithmeticError) as error:
+                raise damaged(self.path, f"answer {job_id} is invalid: {error}") from error
 
     def grades(self, game_id: int) -> Grades | None:
         """Return the grades of a game's moves, or None if the game has not been graded."""
+        require_games(self.tournament, self.path.parent)
         for (text,) in self._rows("SELECT grades FROM grades WHERE id = ?", game_id):
             try:
                 return _decode_grades(text)

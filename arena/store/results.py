@@ -150,13 +150,17 @@ class _Columns:
 
 
 def load_results(folder: Path, *, check: bool = True) -> Results:
-    """Load the results of the run in `folder`, in order of id. `check` looks for damage first."""
+    """Load the results of the run in `folder`, in order of id. `check` looks for damage first.
+
+    A suite of positions has no games, so its results are empty.
+    """
     with RunReader(folder, check=check) as run:
         tournament = run.tournament
         if len(tournament.engines) > MOST_ENGINES:
             raise InputError(f"{run.path} has more than the {MOST_ENGINES:,} engines that can be rated.")
         columns = _Columns(run)
-        columns.read()
+        if tournament.kind.plays_games:
+            columns.read()
     ids, rounds, openings, moves, result = np.hstack(columns.batches)
     seats = columns.seats or 2
     return Results(

@@ -9,6 +9,7 @@ from typing import Annotated, Any
 import msgspec
 
 from arena.model import FORFEITS, Evaluation, Evidence, Job, Record, Talk
+from arena.model.game import ANSWERED
 
 DATABASE = "games.sqlite"
 APPLICATION_ID = int.from_bytes(b"C4AR")
@@ -23,7 +24,8 @@ PAGE_SIZE = 16384
 Times = list[Annotated[float, msgspec.Meta(ge=-1e12, le=1e12)] | None]
 
 # Moves have spaces between them, and other lists are JSON. What ratings need comes first, so that they
-# never read the bulky end of a row.
+# never read the bulky end of a row. In a run of a suite, a row of `games` is one engine's answer to one
+# position, and has one player and no scores.
 TABLES = {
     table: f"CREATE TABLE {table} ({columns}, checksum INTEGER)"
     for table, columns in {
@@ -163,6 +165,15 @@ def decode_result(
     if culprit not in (range(1, len(seated) + 1) if end in FORFEITS else [None]):
         raise ValueError("its culprit does not fit its ending")
     return seated, points
+
+
+def decode_answer(moves: str, end: str, extras: str | None) -> tuple[str | None, str]:
+    """Return the move in the row of an answer to a position, or else None and how the engine failed."""
+    if end == ANSWERED:
+        return str.rpartition(moves, " ")[2], ""
+    if end not in FORFEITS:
+        raise ValueError("its ending is unknown")
+    return None, _decode_extras(extras or "{}").detail
 
 
 def check_round(number: object) -> int:

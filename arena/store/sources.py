@@ -16,6 +16,7 @@ from arena.model.tournament import MOST_ENGINES
 from arena.stats.games import NO_OPENING, Games
 from arena.store.imports.loading import load_file
 from arena.store.migration.entrants import equal_versions
+from arena.store.reader import require_games
 from arena.store.results import Results, load_results
 from arena.store.schema import DATABASE
 from arena.text import listed, printable, quoted
@@ -196,7 +197,10 @@ def merged(parts: Sequence[Results]) -> Results:
 
 def _load(path: Path) -> Results:
     if path.is_dir():
-        return load_results(path)
+        results = load_results(path)
+        assert results.tournament
+        require_games(results.tournament, path)
+        return results
     if not os.path.lexists(path):
         raise InputError(f"{path}: no such file or folder.")
     return load_file(path)

@@ -14,6 +14,12 @@ from arena.games import GAMES, load_game, replay
 from support import ARENA, arena, exported, reference_data
 
 
+@pytest.fixture(autouse=True)
+def own_folder(tmp_path, monkeypatch):
+    """`arena test` makes a run folder under results/."""
+    monkeypatch.chdir(tmp_path)
+
+
 def results(*arguments, status=0):
     return json.loads(arena("test", *arguments, "--json", status=status).stdout)
 

@@ -43,6 +43,7 @@ COMMANDS = {
     "tracking": ["track", "run", *bots(100, 30), "--step", 1, "--step", 2, "--games", 16, *SEEDED],
     "marking": ["mark", "class", "--against", "random=60,greedy=40", "--games", 48, *SEEDED, OPEN],
     "final": ["final", "../league", "--top", 3, "--games", 10, "--seed", 3],
+    "suite": ["test", *bots(0, 100), *SEEDED],
 }
 KIND_OF = {
     "round robin": "RoundRobin",
@@ -57,6 +58,7 @@ KIND_OF = {
     "tracking": "Track",
     "marking": "Marking",
     "final": "Knockout",
+    "suite": "Suite",
     "contest": "Contest",
 }
 
@@ -125,6 +127,9 @@ def outcome(folder, kind, where, *, kill=False):
             shutil.copy(SKILLED, copy)
         Path("class/bob.py").write_text(SKILLED.read_text().replace("Spin(0,", "Spin(90,"))
         answer = WAYS_TO_PLAY[kind](where, kill=kill)
+        if kind == "suite":
+            with RunReader(Path("run")) as reader:
+                return list(reader.answers()), answer
         games = [
             # A contest numbers its games as it hands them out.
             (kind != "contest" and game["id"], game["round"], game["players"], game["moves"], game["end"])
@@ -150,7 +155,7 @@ def test_the_games_and_the_answer_are_the_same_however_it_is_played(kind, tmp_pa
             cwd=tmp_path,
         )
     expected = outcome(tmp_path / "here", kind, HERE)
-    assert {game[-1] for game in expected[0]} <= {"win", "draw"}
+    assert {game[-1] for game in expected[0]} <= ({""} if kind == "suite" else {"win", "draw"})
     assert outcome(tmp_path / "cluster", kind, ON_A_CLUSTER) == expected
     assert outcome(tmp_path / "killed", kind, HERE, kill=True) == expected
     with RunReader(tmp_path / "here/run") as reader:

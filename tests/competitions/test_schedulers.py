@@ -38,6 +38,9 @@ def begun(kind, games, *names, **entrants):
 
 def result_of(job, run):
     """The result follows from the strengths and the game's identity, and not from when it is played."""
+    if len(job.players) == 1:
+        moves = [*job.opening, "ac"[job.players[0]]]
+        return Record(job, moves, [None] * len(moves), (), "answered")
     options = job.options or [run.engines[each].options for each in job.players]
     first, second = (
         float(own.get("Elo", run.engines[each].name.partition("-")[0].rpartition("_")[2]))
@@ -116,6 +119,12 @@ def sweep():
     )
 
 
+def suite():
+    held = {"a": "a", "b": "c d", "c d": "", "e": "a b", "f": "g"}
+    questions = tuple(kinds.Question(10 + at, *pair) for at, pair in enumerate(held.items()))
+    return begun(kinds.Suite(source="made up", questions=questions), 1, "a_0", "b_0")
+
+
 RUNS = {
     kinds.RoundRobin: lambda: begun(kinds.RoundRobin(), 6, "a_0", "b_100", "c_200"),
     kinds.Gauntlet: lambda: begun(kinds.Gauntlet(), 6, "a_0", "b_100", "c_200"),
@@ -127,6 +136,7 @@ RUNS = {
     kinds.Track: track,
     kinds.Marking: lambda: begun(kinds.Marking(), 200, "sure_900", "close_0", bar_0=roles.Opponent(50)),
     kinds.Contest: lambda: begun(kinds.Contest(), 40, a_0=roles.Opponent(), b_0=roles.Opponent()),
+    kinds.Suite: suite,
 }
 
 
@@ -134,7 +144,7 @@ def test_no_kind_is_left_out():
     assert set(RUNS) == set(get_args(kinds.Kind))
 
 
-@pytest.mark.parametrize("kind", [kind for kind in RUNS if kind is not kinds.Contest])
+@pytest.mark.parametrize("kind", [kind for kind in RUNS if kind not in (kinds.Contest, kinds.Suite)])
 def test_neither_the_order_in_which_games_end_nor_a_kill_changes_the_games(kind, tmp_path):
     _, games = played(tmp_path / "plain", RUNS[kind]())
     assert games
@@ -154,6 +164,21 @@ def test_whole_rounds_are_played_with_the_seats_swapped(kind, tables, tmp_path):
     _, games = played(tmp_path, RUNS[kind]())
     assert games_by_table(games) == tables
     assert {(number, players[::-1]) for number, players, _ in games} == {game[:2] for game in games}
+
+
+@pytest.mark.parametrize(("block", "killed_after"), [(1, None), (2, 3), (9, 1)])
+def test_a_suite_sets_each_engine_each_position_once(block, killed_after, tmp_path, monkeypatch):
+    monkeypatch.setattr(competition_of(suite().kind).scheduler, "rounds_at_once", lambda *_: block)
+    with RunWriter.create(tmp_path, suite()) as writer:
+        if killed_after:
+            play(writer, order=1, killed_after=killed_after)
+            assert answer_of(tmp_path).fields is None
+        play(writer)
+        assert list(writer.stored_ids()) == [*range(1, 11)]
+    missed = [
+        [(miss["line"], miss["held"]) for miss in each["misses"]] for each in answer_of(tmp_path).fields
+    ]
+    assert missed == [[(11, ["c", "d"]), (14, ["g"])], [(10, ["a"]), (13, ["a", "b"]), (14, ["g"])]]
 
 
 def test_an_adaptive_run_spends_its_games_on_the_close_pair(tmp_path):

@@ -182,3 +182,12 @@ def test_a_scheduler_that_does_not_answer_and_a_bad_address_get_one_message(benc
         stderr = bench.run("sound", "--cluster", address, status=1).stderr
     assert stderr.endswith(f"no Dask scheduler answered at {address} within 5 s.\n")
     assert bench.run("sound", "--cluster", "tcp://127.0.0.1:port", status=2).stderr.endswith(":port'.\n")
+
+
+def test_a_suite_gets_the_same_answers_from_a_worker_with_its_own_disk(bench, cluster):
+    cluster.add_worker()
+    shutil.copy(ROOT / "tests/programs/skilled.py", bench.folder)
+    command = ["test", "skilled.py:Skill=50", "greedy", "--depth", 1, "--json", "--no-report"]
+    there = bench.arena(*command, "--out", "run", "--cluster", cluster.address)
+    assert there.stdout == bench.arena(*command, "--out", "here").stdout
+    assert f"{socket.gethostname()}: started skilled" in bench.log()

@@ -27,6 +27,7 @@ ARGUMENTS = {
     "track": ["run", BOT],
     "tune": [BOT, "--out", "run"],
     "final": ["league", "--out", "run"],
+    "test": [BOT, "--out", "run"],
 }
 NOT_STORED = {"jobs", "out", "pace", "build"}
 

@@ -1,15 +1,17 @@
-"""Suites of positions: reading them, and judging the answers."""
+"""This module reads a suite of positions from a file, and finds the right moves in a position."""
 
 import json
+import os
 import re
 from collections.abc import Iterator, Sequence
 from importlib.resources import files
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from arena.errors import InputError
 from arena.files import read_text
 from arena.games import GridGame, IllegalMoveError, State, parse_moves, position_in, replay
 from arena.games.sequences import LONGEST_LINE
+from arena.model.kinds import Question, Suite
 from arena.solver import book
 from arena.text import printable
 
@@ -23,15 +25,12 @@ _MOVE_SCORE = re.compile(r" (\w+)=(-?\d+)\b")
 _MOST_STEPS_BACK = 200_000
 
 
-class Question(NamedTuple):
-    line: int
-    state: State
-    scores: dict[str, int]
-    """By move, if the file has them all."""
+def read_suite(path: str | None, game: GridGame) -> Suite:
+    """Read the suite in the file at `path`, or the bundled one if that is None.
 
-
-def read_suite(path: str | None, game: GridGame) -> list[Question]:
-    """Lines as `arena solve` reads and writes them, or Kaggle's `refmoves`."""
+    A line is a position as `arena solve` reads or writes it, or one of Kaggle's `refmoves`. Raise
+    `InputError` for a file that is too large, has no positions, or has a line that is not a game in play.
+    """
     if path is None and game.spec != book.GAME:
         raise InputError(f"the bundled suite is for {book.GAME}. Give --suite FILE for {game.spec}.")
     text, questions = BUNDLED.read_text("utf-8") if path is None else read_text(path, LARGEST_SUITE), []
@@ -47,26 +46,32 @@ def read_suite(path: str | None, game: GridGame) -> list[Question]:
                 state, scores = found
                 if state.scores:
                     raise IllegalMoveError("the game is over after these moves")
-                known = set(state.legal_moves()) <= scores.keys()
-                questions.append(
-                    Question(number, state, {move: scores[move] for move in state.legal_moves() if known})
-                )
+                questions.append(Question(number, " ".join(state.moves), _held_by_scores(state, scores)))
         except IllegalMoveError as error:
             raise InputError(printable(f"{path}, line {number}: {error}")) from None
     if not questions:
         raise InputError(printable(f"{path}: there are no positions in this file."))
-    return questions
+    return Suite(
+        source=printable(os.path.basename(path)) if path else "the bundled suite", questions=tuple(questions)
+    )
 
 
-def holding_moves(solver: "Solver", task: tuple[Question, Sequence[str | None]]) -> list[str]:
-    """Moves that keep the position's value: all of them, unless every one of the answers does.
+def _held_by_scores(state: State, scores: dict[str, int]) -> str | None:
+    """Return the moves that keep a win or a draw by the file's scores, or None if any move lacks one."""
+    legal = state.legal_moves()
+    if not set(legal) <= scores.keys():
+        return None
+    best = min(max(scores[move] for move in legal), 1)
+    return " ".join(move for move in legal if scores[move] >= best >= 0)
 
-    A lost position has none, and there any move is right.
+
+def holding_moves(solver: "Solver", task: tuple[State, Sequence[str | None]]) -> list[str]:
+    """Solve a position, given with the engines' answers, and return the moves that keep a win or a draw.
+
+    An answer is None if the engine failed. If every answer holds, only those are returned, which saves
+    solving the other moves. A lost position has no such move.
     """
-    (_, state, scores), answers = task
-    if scores:
-        best = min(max(scores.values()), 1)
-        return [move for move, score in scores.items() if score >= best >= 0]
+    state, answers = task
     if (value := solver.score(state, weak=True)) < 0:
         return []
     if all(move and solver.move_bound(state, move, value) >= value for move in answers):
@@ -102,7 +107,10 @@ def _from_kaggle(line: str, game: GridGame) -> tuple[State, dict[str, int]]:
 
 
 def _orders(columns: tuple[str, ...], tried: set[tuple[str, ...]]) -> Iterator[list[int]]:
-    """Columns to play that fill these, each given from the bottom. Engines are told moves, not boards."""
+    """Yield orders of play, as indexes of columns, that lead to a board, since an engine must be told moves.
+
+    Each of `columns` has its discs from the bottom up. `tried` collects the boards that have been searched.
+    """
     if not (discs := sum(map(len, columns))):
         yield []
     for at, column in enumerate(columns):
