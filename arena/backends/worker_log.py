@@ -39,11 +39,12 @@ class WorkerLog:
 
     def close(self, *, ended_cleanly: bool) -> None:
         """Begin to close the log of a worker that has ended. This returns at once."""
-        self._closing.start()
         if ended_cleanly:
-            # A line wakes the library's reader at once. But a killed worker may still hold the queue's lock.
+            # A last line wakes the library's reader, so that it sees the request to close sooner.
+            # It must come first, as closing shuts the queue. A killed worker may still hold the queue's lock.
             self._logger.info("%s has ended", self._logger.name)
         uninstall_mp_handler(self._logger)
+        self._closing.start()
 
     def wait_until_closed(self, deadline: float) -> None:
         """Wait until the worker's last lines are in the run's log, or until `monotonic()` is `deadline`."""

@@ -3,10 +3,12 @@
 import re
 import subprocess
 import sys
+import threading
 
 import psutil
 import pytest
 
+from arena.backends.worker_log import WorkerLog
 from support import wait_until
 
 KILLED_IN_MID_LINE = """
@@ -51,6 +53,19 @@ def test_a_worker_killed_in_the_middle_of_a_line_hangs_nobody():
         [sys.executable, "-W", "ignore", "-c", KILLED_IN_MID_LINE], capture_output=True, text=True, timeout=60
     )
     assert (done.returncode, done.stdout.splitlines()[:1], done.stderr) == (0, ["all is well"], "")
+
+
+def test_nothing_is_written_to_a_log_that_closes_quickly(monkeypatch, capsys):
+    log, start = WorkerLog("worker"), threading.Thread.start
+
+    def start_and_finish_closing(thread):
+        start(thread)
+        if thread is log._closing:
+            thread.join()
+
+    monkeypatch.setattr(threading.Thread, "start", start_and_finish_closing)
+    log.close(ended_cleanly=True)
+    assert capsys.readouterr().err == ""
 
 
 @pytest.mark.parametrize("method", ["fork", "spawn", "forkserver"])
