@@ -7,7 +7,7 @@ from arena.model.people import Author, Site
 from arena.people.items import Item
 
 DEEPEST_SECTION = 4
-"""At most this many folders and archives may lie around a section's work."""
+"""A section's work is looked for at most this many folders and archives deep in a download."""
 MOST_NAMESAKES = 4
 """If everybody in a download has one name, and they are more than this many, it is no person's name."""
 

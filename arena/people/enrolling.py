@@ -1,83 +1,18 @@
 """This module turns a command's downloads and roster into entries, and into the people of a class."""
 
 import os
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from hashlib import sha256
-from typing import NamedTuple
 
-from msgspec import structs
-
-from arena.bots import Entrants, files_of_folder
-from arena.errors import InputError
-from arena.files.digests import digest_of
-from arena.files.paths import named_from
-from arena.model import Unranked
-from arena.model.people import Enrolment, Person, Work
-from arena.model.problem import Advice, Problem
+from arena.files.paths import is_archive
+from arena.model.people import Enrolment
 from arena.model.unranked import NOTHING_HANDED_IN
-from arena.people.accounting import account_for_files
-from arena.people.confining import confined
-from arena.people.downloads import Download, HandIn, download_in
-from arena.people.matching import people_of
-from arena.people.plain import IsOnRoster, roster_test
-from arena.people.roster import Roster, parse_roster, read_roster
-from arena.people.superseding import latest_works, require_whole, with_doubts_of_order
-from arena.settings.entry import Entry
+from arena.people.intake import Intake
 from arena.settings.options import Settings
 from arena.settings.values import absolute
-from arena.text import counted, listed, printable, quoted
+
+__all__ = ["NOTHING", "NO_CLASS", "Intake", "take_in"]
 
 NOTHING = NOTHING_HANDED_IN.summary
 NO_CLASS = Enrolment()
-
-
-class Intake(NamedTuple):
-    """An intake is the result of reading a command's downloads, before any bot is built or tried out."""
-
-    settings: Settings
-    """The command's settings, with each download replaced by one entry for each piece of work in it."""
-    enrolment: Enrolment
-    """The whole class, including the work that earlier commands entered."""
-    hand_ins: dict[str, HandIn]
-    """The work that this command enters, by key."""
-    names: dict[str, str]
-    """The name under which each piece of work of the whole class plays, by key."""
-    notes: list[str]
-
-    def completed(self, entrants: Entrants) -> tuple[Entrants, Enrolment]:
-        """Return the entrants and the class, updated with what happened when the work was entered.
-
-        Everybody who has no bot is added to the unranked, and each piece of work gets the fate of its files.
-        """
-        works = tuple(
-            account_for_files(self.hand_ins[work.key]._replace(work=work), entrants)
-            if work.key in self.hand_ins
-            else work
-            for work in self.enrolment.works
-        )
-        people = self.enrolment.people
-        absent = [
-            Unranked.because(each.name, _without_work(each), f"line {each.lines[0]}")
-            for each in people
-            if not each.work
-        ]
-        absent += [
-            Unranked.because(
-                self.names[work.key], Problem("files", "has no bot.", (Advice(work.doubt),)), work.key
-            )
-            for work in works
-            if work.key in self.hand_ins and not self.hand_ins[work.key].files
-        ]
-        unranked = tuple(sorted([*entrants.unranked, *absent], key=lambda each: each.name.casefold()))
-        notes = (*self.notes, *entrants.notes)
-        return entrants._replace(unranked=unranked, notes=notes), structs.replace(self.enrolment, works=works)
-
-
-def _without_work(person: Person) -> Problem:
-    if not person.doubt:
-        return NOTHING_HANDED_IN
-    return Problem("no work", "has no submission that is surely theirs.", (Advice(person.doubt),))
 
 
 def take_in(settings: Settings, earlier: Enrolment = NO_CLASS) -> Intake:
@@ -86,152 +21,11 @@ def take_in(settings: Settings, earlier: Enrolment = NO_CLASS) -> Intake:
     The work of the `earlier` enrolment is kept, except where its source is named again. Raises `InputError`
     if a download or the roster cannot be read.
     """
-    roster = _roster(settings, earlier)
-    if not roster and any(work.site == "folder" for work in earlier.works):
-        # A folder that `resume` adds is people's work, as the first was.
-        engines = tuple(structs.replace(entry, by_person=True) for entry in settings.engines)
-        settings = structs.replace(settings, engines=engines)
-    is_on_roster = roster_test(roster) if roster else None
-    downloads = [
-        (entry, None if entry.name else _download(entry, settings, is_on_roster))
-        for entry in settings.engines
-    ]
-    found = [download for _, download in downloads if download]
-    if not (found or earlier.works):
-        if settings.roster:
-            raise InputError("--roster is for submissions, and nothing that is named holds any.")
+    paths = [absolute(entry.program, entry.base) for entry in settings.engines if not entry.name]
+    may_be_a_download = any(os.path.isdir(path) or is_archive(path) for path in paths)
+    if not (may_be_a_download or settings.roster or earlier.roster or earlier.works):
         return Intake(settings, earlier, {}, {}, [])
-    if any(each.work.site != "folder" for download in found for each in download.hand_ins):
-        settings = confined(settings)
-    terms, sources = _terms_of(settings), {absolute(each.program, each.base) for each in settings.engines}
-    hand_ins = [
-        each._replace(work=structs.replace(each.work, terms=terms, digest=_digest(each.files)))
-        for download in found
-        for each in download.hand_ins
-    ]
-    require_whole(each.work for each in hand_ins)
-    ordered = with_doubts_of_order([each.work for each in hand_ins])
-    hand_ins = [each._replace(work=work) for each, work in zip(hand_ins, ordered, strict=True)]
-    works, replaced = latest_works([each.work for each in hand_ins], earlier, sources)
-    entered = {each.work.key: each for each in hand_ins if works.get(each.work.key) is each.work}
-    _require_entered((work for work in works.values() if work.key not in entered), earlier, terms)
-    in_order = sorted(works.values(), key=lambda work: work.key)
-    people = people_of(in_order, roster)
-    names, entries = _entrants_names(in_order, people), list[Entry]()
-    for entry, download in downloads:
-        if download is None:
-            entries.append(entry)
-            continue
-        keys = (each.work.key for each in download.hand_ins)
-        own = [entered[key] for key in keys if key in entered and entered[key].work.source == download.source]
-        entries += sorted(
-            (
-                structs.replace(entry, name=names[each.work.key], person=each.work.key, files=each.files)
-                for each in own
-                if each.files
-            ),
-            key=lambda each: each.name.casefold(),
-        )
-    enrolment = Enrolment(
-        works=tuple(in_order),
-        people=tuple(people),
-        replaced=tuple(replaced),
-        strays={source: files for source, files in earlier.strays.items() if source not in sources}
-        | {download.source: tuple(download.strays) for download in found},
-        roster=roster and roster.file,
-    )
-    notes = [note for download in found for note in download.notes] + _notes_on(people, roster)
-    return Intake(structs.replace(settings, engines=tuple(entries)), enrolment, entered, names, notes)
+    # Most runs have no class, and start sooner without the code that reads one.
+    from arena.people.merging import merge_downloads
 
-
-def _download(entry: Entry, settings: Settings, is_on_roster: IsOnRoster | None) -> Download | None:
-    try:
-        return download_in(entry, settings, is_on_roster=is_on_roster)
-    except InputError as error:
-        raise InputError(f"engine {quoted(entry.program)}: {error}") from None
-
-
-def _roster(settings: Settings, earlier: Enrolment) -> Roster | None:
-    if not settings.roster:
-        return parse_roster(earlier.roster, "the run's roster") if earlier.roster else None
-    return read_roster(settings.roster, settings.columns)
-
-
-def _require_entered(kept: Iterable[Work], earlier: Enrolment, terms: str) -> None:
-    """Refuse kept work that would have to be entered again, since this command does not name its source.
-
-    Such work is not in the run yet, or was entered under other `terms`.
-    """
-    playing = set(map(id, earlier.works))
-    for work in kept:
-        if id(work) not in playing or work.terms not in ("", terms):
-            raise InputError(
-                f"the run also has work from {work.source}, which would have to be entered again, since "
-                "the limit, the starter code or a download has changed. Name that source too, or choose "
-                "another --out."
-            )
-
-
-def _terms_of(settings: Settings) -> str:
-    """Hash the settings with which a bot is put together: limit, starter code, adapter, build and install."""
-    starter = (
-        named_from(settings.with_, files_of_folder(settings.with_))
-        if settings.with_ and os.path.isdir(settings.with_)
-        else {}
-    )
-    adapter = {"adapter": settings.adapter} if settings.adapter and os.path.isfile(settings.adapter) else {}
-    terms = (
-        settings.limit,
-        _digest(starter),
-        _digest(adapter) if adapter else settings.adapter,
-        settings.build,
-        settings.install,
-    )
-    return sha256(ascii(terms).encode()).hexdigest()[:16]
-
-
-def _digest(files: dict[str, str]) -> str:
-    digest = sha256()
-    for name, path in sorted(files.items()):
-        digest.update(
-            ascii(
-                (name, digest_of(path) if os.access(path, os.R_OK) and os.path.isfile(path) else "")
-            ).encode()
-        )
-    return digest.hexdigest()[:16]
-
-
-def _entrants_names(works: Sequence[Work], people: Sequence[Person]) -> dict[str, str]:
-    """Name each piece of work, by key, after the one person who gets its mark, or as its download does."""
-    owners, names = Counter(person.work for person in people), {work.key: work.name for work in works}
-    names |= {person.work: person.name for person in people if person.work and owners[person.work] == 1}
-    names = {key: name[:200].encode(errors="replace").decode() for key, name in names.items()}
-    # An id would tell namesakes apart better, but a league's names may be published.
-    namesakes, seen = Counter(names.values()), Counter[str]()
-    for key, name in names.items():
-        seen[name] += 1
-        if namesakes[name] > 1:
-            names[key] = f"{name} ({seen[name]})"
-    return names
-
-
-def _notes_on(people: Sequence[Person], roster: Roster | None) -> list[str]:
-    if roster is None:
-        return []
-    strangers = [printable(person.doubt) for person in people if not person.lines]
-    notes = [*roster.notes, *strangers]
-    members = defaultdict[str, list[str]](list)
-    for person in people:
-        if person.work and person.lines:
-            members[person.work].append(printable(person.name))
-    if teams := [names for names in members.values() if len(names) > 1]:
-        notes.append(
-            f"Groups share {counted(len(teams), 'submission')}. The largest group is "
-            f"{listed(max(teams, key=len))}."
-        )
-    if strangers and not any(row.group for row in roster.rows):
-        notes.append(
-            f"{counted(len(strangers), 'submission')} could not be matched to the roster. If they are "
-            "groups' work, give the roster a column `group`, and each member gets the group's mark."
-        )
-    return notes
+    return merge_downloads(settings, earlier)

@@ -148,7 +148,7 @@ class PlainReader:
         return layout
 
     def _each_in(self, folder: Item, sections: dict[str, Layout]) -> Layout:
-        """Take each bot of a folder for the work of whoever it is named after."""
+        """Treat each bot in a folder as the work of the person whom it is named after."""
         layout, items = Layout(), list[Item]()
         for item in folder.children():
             if (section := sections.get(item.shown)) and section.claims:

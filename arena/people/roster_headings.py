@@ -68,10 +68,12 @@ def key_of(heading: str) -> str:
 
 
 def is_name(heading: str) -> bool:
+    """Return whether a heading is that of a person's whole name, first name or last name."""
     return key_of(heading) in _NAMES
 
 
 def is_whole_name(heading: str) -> bool:
+    """Return whether a heading is that of a person's whole name, such as `Name` or `Student`."""
     return key_of(heading) in _WHOLE_NAMES.split()
 
 

@@ -24,7 +24,7 @@ _NO_GROUP = re.compile(
     r"(?i)(no (group|team)|unassigned|ungrouped|solo|alone|individual|tb[ad]|0)$"
     r"|not (in |a member)|member of more"
 )
-"""This matches a cell that means no group: a sentence of Moodle's, or a word of a teacher's."""
+"""This matches the ways in which Moodle or a teacher writes that somebody is in no group."""
 _NO_VALUE = re.compile(r"[\W_]*|[Nn]/[Aa]|NA|NaN|NULL|null|[Nn]one|TB[ACD]|[Uu]nknown|#[A-Z/]+[!?]?")
 _SUMMARY = re.compile(r"(?:grand )?totals?\b.*|(?:overall )?average|\d+ (?:students|rows|records)", re.I)
 _CANVAS_REMARK = re.compile(r"(?:Muted|Manual Posting.*)?", re.IGNORECASE)
@@ -170,6 +170,7 @@ def peoples_records(sheet: Sheet, path: str, notes: list[str]) -> Iterator[Recor
 
 
 def lines_in_words(lines: list[int]) -> str:
+    """Name some lines for a message, as in `line 2` or `lines 2 and 5`."""
     return f"{'line' if len(lines) == 1 else 'lines'} {listed([str(line) for line in lines])}"
 
 

@@ -21,7 +21,8 @@ from arena.terminal import say
 
 _FORFEITS_SHOWN = 4
 _UNPLAYED = re.compile(r"(?:had )?(.*) against this opponent, so it was given up on .*")
-"""This is the detail of a game that a bot forfeited without playing, with the cause first."""
+"""This matches the stored detail of a game that was forfeited without being played, and captures the cause.
+"""
 _SURELY_WHOLE = 4096
 """Error output of up to this many bytes is whole. Longer output may have lost its start."""
 

@@ -242,6 +242,7 @@ def _prctl(option: int, value: int) -> None:
 
 
 def main(order_descriptor: int) -> None:
+    """Settle the upload that the `Order` in this open file names, or exit with a message if that fails."""
     with open(order_descriptor, "rb") as file:
         order = msgspec.json.decode(file.read(), type=Order)
     _prctl(_PR_SET_CHILD_SUBREAPER, 1)

@@ -10,8 +10,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from arena.bots import UnfitError, find_bots
+from arena.bots.build.packages import install_packages
 from arena.errors import InputError
 from arena.files import KEPT_DAYS, _prune, cache_folder
+from arena.settings.entry import Entry
+from arena.settings.options import Settings
 from entering import FIRST_FIT_C, KAGGLE_AGENT, admitted, forfeits, found, games_of, reasons, write
 from support import ROOT, arena, exported, program
 
@@ -266,3 +270,30 @@ def test_what_has_long_lain_unused_leaves_the_cache():
     _prune.cache_clear()
     found([packed("x/bot.zip", {"main.py": KAGGLE_AGENT})])
     assert (old.exists(), recent.exists()) == (False, True)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "helper @ file:///tmp/helper",
+        "helper-1.0.tar.gz",
+        "./helper",
+        "-e .",
+        "--index-url other",
+        "helper===${HOME}",
+        "helper===../x",
+        "helper; os_name == 'a'\n--no-binary helper",
+        "helper --no-binary helper",
+    ],
+)
+def test_a_confined_bot_may_name_only_a_package_of_the_index(line):
+    with pytest.raises(UnfitError, match="only packages from the index"):
+        install_packages([line], "", confined=True)
+
+
+def test_a_package_that_is_stood_in_for_is_not_declared_however_it_is_spelt():
+    kept = ("numpy[extra] >=1.0, <3 ; python_version >= '3.9'", "pygame-menu")
+    write("bot/main.py", KAGGLE_AGENT)
+    write("bot/requirements.txt", "\n".join([*kept, "PyGame==2.5", "pygame_ce", "Kaggle.Environments>1"]))
+    [bot] = find_bots(Settings(engines=(Entry(program="bot", name="bot"),), install=True)).bots
+    assert bot.recipe.requirements == kept

@@ -1,6 +1,5 @@
 """What a marking leaves in its folder and says of work that went wrong."""
 
-import csv
 import html
 import json
 import re
@@ -17,6 +16,7 @@ from arena.runner import resuming
 from arena.settings.options import Settings
 from arena.store.handed_out import withdraw
 from entering import write
+from marked import rows_of
 from support import arena
 
 LEFT = "from arena.sdk import serve\nserve(lambda state: state.legal_moves()[0])\n"
@@ -47,8 +47,7 @@ def mark(*arguments, against="random=0", status=0):
 
 
 def rows():
-    with open("marks/marks.csv", encoding="utf-8-sig", newline="") as file:
-        return {row["name"]: row for row in csv.DictReader(file)}
+    return {row["name"]: row for row in rows_of("marks/marks.csv")}
 
 
 def page(name):
@@ -146,8 +145,10 @@ def test_a_published_marking_has_no_games_of_retired_entrants():
     write("class/ann.py", LEFT.replace("[0]", "[:2][-1]"))
     mark("class")
     arena("report", "marks", "--public", "--out", "site")
-    with open("site/standings.csv", encoding="utf-8-sig", newline="") as file:
-        assert {row["name"]: row["games"] for row in csv.DictReader(file)} == {"Bot A": "4", "random": "4"}
+    assert {row["name"]: row["games"] for row in rows_of("site/standings.csv")} == {
+        "Bot A": "4",
+        "random": "4",
+    }
     data = json.loads(
         re.search(r'application/json"[^>]*>(.*?)</script>', Path("site/report.html").read_text())[1]
     )

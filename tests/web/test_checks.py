@@ -78,6 +78,7 @@ def test_the_limit_binds_every_kind_of_bot(limit, kaggle_limit):
     results = settled(uploads, limit, check_seconds=60, hang=0.5, startup=999)
     assert [each.status for each in results] == ["refused", "refused", "playing", "playing"]
     assert all("'legal moves from the start': under " in each.reason for each in results[:2])
+    assert all(each.reason.endswith("leave time to answer.") for each in results[:2])
     inbox = Inbox(Path.cwd())
     assert [inbox.engine(each).limit for each in inbox.playing()] == [
         limit or Limit(movetime=100),
@@ -218,3 +219,10 @@ def test_what_a_contest_would_not_follow_is_refused():
             in arena("serve", "club", "--port", 0, "--quota", 9, *options, status=2).stderr
         )
     assert Inbox(Path("club")).allowance().quota_mb == 7
+
+
+def test_a_refusal_names_no_flag_and_not_the_hosts_command():
+    [refused] = settled([("Ann", "bot.py", "import no_such_package\n")])
+    assert "No module named 'no_such_package'" in refused.reason
+    assert "requirements.txt" in refused.reason
+    assert not any(word in refused.reason for word in ("--install", ":python=", "Command:", "Folder:"))

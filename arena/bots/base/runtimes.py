@@ -47,6 +47,7 @@ def runtime_of(executable: str) -> tuple[str, ...]:
 
 @cache
 def reads_typescript(node: str) -> bool:
+    """Return whether this Node can run a TypeScript file without compiling it first."""
     question = [node, "-e", "process.exit(process.features.typescript ? 0 : 1)"]
     return subprocess.run(question, cwd="/", capture_output=True).returncode == 0
 

@@ -168,6 +168,7 @@ def has_main(path: str) -> bool:
 
 
 def included_by(source: str) -> Iterator[str]:
+    """Yield the paths that a C or C++ file includes with quotes, whether or not they exist."""
     for name in _INCLUDE.findall(text_of(source)):
         yield os.path.normpath(os.path.join(os.path.dirname(source), name))
 

@@ -56,6 +56,7 @@ _MESSAGE_LINES = 20
 
 
 def java_main_class(main: str) -> str:
+    """Return the full name, with its package, of the class in a Java file that has the `main` method."""
     package = java_package(main)[0]
     return f"{package}{'.' if package else ''}{_java_types(main)[0]}"
 

@@ -116,6 +116,7 @@ def _confine_entry(own: Entry, home: str) -> Entry:
 
 
 def programs_in(home: str) -> list[str]:
+    """List the source files and executables in and below a folder."""
     return list(filter(is_program, files_in(home)))
 
 
@@ -204,7 +205,7 @@ def _with_a_main(programs: list[str]) -> list[str]:
 
 
 def _without_drivers(starts: list[str]) -> list[str]:
-    """Leave out the tests and games that import a bot, which would otherwise pass for a mere part of them."""
+    """Drop the tests and game loops that import a bot, since the bot would pass for a mere part of them."""
     if not 1 < len(starts) <= 500:
         return starts
     scripts = {path: text_of(path) for path in starts if language_of(path) == "python"}

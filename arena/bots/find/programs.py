@@ -188,6 +188,7 @@ def _refuse_missing_script(arguments: list[str], base: str) -> None:
 
 
 def on_path(word: str) -> str | None:
+    """Return the path of a program on PATH or in Debian's folder of games, or None if it is in neither."""
     return shutil.which(word) or shutil.which(word, path=_DEBIAN_GAMES)
 
 
