@@ -183,7 +183,7 @@ class Openings:
             return f"This game has no undecided openings of the kind {self._source}, so none are used."
         return (
             f"There are fewer openings than rounds, so the {counted(len(self._stored), 'opening')} "
-            "repeat in order. --openings can give others."
+            f"{'repeats' if len(self._stored) == 1 else 'repeat in order'}. --openings can give others."
         )
 
 
