@@ -50,12 +50,12 @@ def percent(share: float, decimals: int = 0) -> str:
     return f"{round(round(share / step, 6)) / 10**decimals:.{decimals}f}%"
 
 
-def listed(names: Sequence[str]) -> str:
+def listed(names: Sequence[str], last_word: str = "and") -> str:
     """Join one or more names as `a, b and c`. A long list is cut short, and ends with the number left out."""
     words = [printable(name, 80) for name in names]
     if len(words) > _MOST_NAMES:
         words[_MOST_NAMES - 1 :] = [f"{len(words) - _MOST_NAMES + 1} others"]
-    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
+    return f" {last_word} ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
 
 
 def shorten(name: str, room: float, width: Callable[[str], float] = len) -> str:

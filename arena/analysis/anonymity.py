@@ -17,7 +17,7 @@ from arena.bots import RUNGS
 from arena.model import Engine, Record, Sweep, Tournament, Unranked
 from arena.model.kinds import Kind
 from arena.model.roles import Opponent, Role, Swept
-from arena.people.enrolling import NOTHING
+from arena.model.unranked import NOTHING_HANDED_IN
 from arena.stats.games import Ints
 from arena.store.records import rules_of
 from arena.store.results import Results, Source
@@ -168,7 +168,7 @@ def _source(source: Source, names: tuple[str, ...], aliases: Mapping[str, str]) 
 
 def _is_a_person(bot: Unranked) -> bool:
     """Return whether listing this unranked bot would show that a person handed in nothing that could play."""
-    return bool(bot.person) or bot.reason == NOTHING
+    return bool(bot.person) or bot.problem == NOTHING_HANDED_IN
 
 
 def _role(role: Role, kind: Kind) -> Role:

@@ -101,3 +101,9 @@ class Enrolment(Struct, frozen=True, omit_defaults=True, kw_only=True):
     strays: dict[str, tuple[HandedFile, ...]] = {}
     """The files that are nobody's work, by the path of their download."""
     roster: RosterFile | None = None
+
+
+def label_of(name: str, ids: dict[str, str]) -> str:
+    """Return a person's name followed by their first id, which tells them from a namesake."""
+    first = next(filter(None, ids.values()), "")
+    return f"{name} ({first})" if first and first != name else name

@@ -4,14 +4,12 @@ import os
 
 from arena.files.paths import is_archive
 from arena.model.people import Enrolment
-from arena.model.unranked import NOTHING_HANDED_IN
 from arena.people.intake import Intake
 from arena.settings.options import Settings
 from arena.settings.values import absolute
 
-__all__ = ["NOTHING", "NO_CLASS", "Intake", "take_in"]
+__all__ = ["NO_CLASS", "Intake", "take_in"]
 
-NOTHING = NOTHING_HANDED_IN.summary
 NO_CLASS = Enrolment()
 
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from arena.model.people import Author, Person, Work
+from arena.model.people import Author, Person, Work, label_of
 from arena.people.identifiers import Identifiers
 from arena.people.names import NameIndex, are_alike, folded
 from arena.people.roster import Roster
@@ -208,7 +208,7 @@ class _Evidence:
     def _listed(self, places: set[int], last_word: str = "and") -> str:
         rows = sorted((self._rows[place] for place in places), key=lambda row: (row.name, *row.ids.values()))
         names = [label_of(row.name, row.ids) for row in rows]
-        return listed(names) if last_word == "and" else listed(names).replace(" and ", f" {last_word} ")
+        return listed(names, last_word)
 
 
 def _spelt(group: str) -> str:
@@ -218,9 +218,3 @@ def _spelt(group: str) -> str:
 def _halves(name: str) -> list[tuple[str, str]]:
     """List each way to cut a name in two at a hyphen."""
     return [(name[:at], name[at + 1 :]) for at, char in enumerate(name[:200]) if char == "-"]
-
-
-def label_of(name: str, ids: dict[str, str]) -> str:
-    """Return a person's name followed by their first id, which tells them from a namesake."""
-    first = next(filter(None, ids.values()), "")
-    return f"{name} ({first})" if first and first != name else name

@@ -15,6 +15,7 @@ from arena.errors import InputError, unknown
 from arena.files import head_of, read_text
 from arena.games import Game
 from arena.model import Engine, Limit
+from arena.model.problem import Advice
 from arena.protocols.base import LARGEST_READ_BYTES, Code
 from arena.protocols.ugi import Ugi
 
@@ -113,12 +114,10 @@ class Adapted(Ugi):
         return ()
 
     @classmethod
-    def hints(cls, engine: Engine, end: str, stderr: str) -> list[str]:
+    def hints(cls, engine: Engine, end: str, stderr: str) -> list[str | Advice]:
         if end == "illegal" or (end == "crash" and "adapter.py" in "".join(stderr.strip().splitlines()[-4:])):
-            return [
-                f"If it is to be called otherwise than {os.path.basename(engine.recipe.adapter)} does, "
-                f"{WRITE_ADAPTER}"
-            ]
+            adapter = os.path.basename(engine.recipe.adapter)
+            return [Advice(f"If it is to be called otherwise than {adapter} does, {WRITE_ADAPTER}")]
         return []
 
     def board_as_given(self) -> list[str]:

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, ClassVar, NamedTuple
 from arena.files import head_of
 from arena.games import Connect4, Game, State
 from arena.model import Engine, Evaluation, Limit
+from arena.model.problem import Advice, Problem
 from arena.process.channel import Channel
 
 if TYPE_CHECKING:
@@ -74,6 +75,13 @@ class RefusalError(Exception):
 
     The message is in words that follow the engine's name, such as "cannot play pop10".
     """
+
+    def __init__(self, summary: str, *advice: str | Advice) -> None:
+        super().__init__(summary, *advice)
+        self.problem = Problem("refusal", summary, advice)
+
+    def __str__(self) -> str:
+        return self.problem.text("host")
 
 
 def plain_board(game: Game) -> Connect4 | None:
@@ -206,10 +214,15 @@ class Protocol(ABC):
         return ()
 
     @classmethod
-    def hints(cls, engine: Engine, end: str, stderr: str) -> list[str]:
+    def hints(cls, engine: Engine, end: str, stderr: str) -> list[str | Advice]:
         """Return sentences on the likely causes of the engine's failure. `end` is one of `FORFEITS`."""
         if engine.detected == "source" and end in ("time", "protocol"):
-            return [f"Its source suggests {engine.protocol}; if that is wrong, write the protocol's prefix."]
+            guess = f"Its source suggests {engine.protocol}; if that is wrong,"
+            return [
+                Advice(
+                    f"{guess} write the protocol's prefix.", f"{guess} name its `protocol` in an arena.toml."
+                )
+            ]
         return []
 
     @classmethod  # noqa: B027

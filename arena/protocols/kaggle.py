@@ -10,6 +10,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from arena.files import head_of
 from arena.games import Connect4, Game, State, replay
 from arena.model import Engine, Limit
+from arena.model.problem import Advice
 from arena.process.channel import Channel
 from arena.protocols.base import (
     LARGEST_READ_BYTES,
@@ -63,9 +64,10 @@ class Kaggle(Protocol):
         }, f"plays with its function {function}, as its last callable is no agent."
 
     @classmethod
-    def hints(cls, engine: Engine, end: str, stderr: str) -> list[str]:
+    def hints(cls, engine: Engine, end: str, stderr: str) -> list[str | Advice]:
         if "function" not in engine.settings and (end == "illegal" or "positional argument" in stderr):
-            return ["The agent is the file's last callable, unless :function=NAME names another."]
+            rule = "The agent is the file's last callable"
+            return [Advice(f"{rule}, unless :function=NAME names another.", f"{rule}.")]
         return []
 
     def new_game(self, seat: int, limits: Sequence[Limit], seed: int) -> None:

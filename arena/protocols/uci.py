@@ -10,6 +10,7 @@ from msgspec import structs
 from arena.files import cached_text
 from arena.games import Connect4, Game, State
 from arena.model import Engine, Limit
+from arena.model.problem import Advice
 from arena.process.channel import Channel
 from arena.protocols.base import LINE_START, Code, Protocol, Question, RefusalError, plain_board
 from arena.protocols.options import declared_options, option_commands
@@ -91,7 +92,7 @@ class Uci(Protocol):
                 "taught Connect Four."
             )
         if any(name.casefold() in _OUR_OPTIONS for name in self.engine.options):
-            raise RefusalError("cannot have its own variant: choose the game with --game.")
+            raise RefusalError("cannot have its own variant.", Advice("Choose the game with --game."))
         lines = declared["variantpath"].command(variants_file(self.game))
         lines += declared["uci_variant"].command(_VARIANT)
         lines += option_commands(declared, self.engine.options)

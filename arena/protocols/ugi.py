@@ -8,6 +8,7 @@ from typing import ClassVar
 
 from arena.games import Connect4, Game, State, load_game
 from arena.model import Engine, Limit
+from arena.model.problem import Advice
 from arena.process.channel import Channel
 from arena.protocols.base import LINE_START, Code, Protocol, Question, RefusalError
 from arena.protocols.options import EngineOption, declared_options, option_commands
@@ -105,7 +106,7 @@ class Ugi(Protocol):
         return [notation | start for start in starts for notation in notations]
 
     @classmethod
-    def hints(cls, engine: Engine, end: str, stderr: str) -> list[str]:
+    def hints(cls, engine: Engine, end: str, stderr: str) -> list[str | Advice]:
         notation = "If it has another notation, `arena check` names the setting."
         return [notation] if end == "illegal" else super().hints(engine, end, stderr)
 
@@ -116,7 +117,7 @@ class Ugi(Protocol):
         declared = self.declared = declared_options(self.channel.ask(b"ugi\n", b"ugiok"))
         chosen = {name.casefold(): value.casefold() for name, value in self.engine.options.items()}
         if "game" in chosen and "game" in declared:
-            raise RefusalError("cannot have its own Game: choose the game with --game.")
+            raise RefusalError("cannot have its own Game.", Advice("Choose the game with --game."))
         self._assist = "assist" in declared and chosen.get("assist") != "false"
         if "game" in declared:
             lines = declared["game"].command(self.game.spec)

@@ -199,7 +199,9 @@ class Player:
             raise self.fail(fault) from None
         except RefusalError as refusal:
             self.close()
-            raise RefusalError(self.engine.conceal(str(refusal))) from None
+            raise RefusalError(
+                self.engine.conceal(refusal.problem.summary), *refusal.problem.advice
+            ) from None
         except HostFaultError:
             self.end()
             raise

@@ -84,7 +84,7 @@ def steps_of(
             try:
                 result = attempt(step, sparring)
             except RefusalError as refusal:
-                result = _failed(Problem("refusal", str(refusal)))
+                result = _failed(refusal.problem)
             except Failure as failure:
                 advice = advice_on(engine, failure, conditions)
                 result = _failed(Problem(kind_of(failure), failure.detail, advice, failure.evidence))

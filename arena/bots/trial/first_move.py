@@ -8,7 +8,7 @@ from typing import get_args
 
 from msgspec import structs
 
-from arena.bots.base.problems import UnfitError, is_hidden, sandbox_hint, unfit, with_cause
+from arena.bots.base.problems import UnfitError, is_hidden, sandbox_hint, with_cause
 from arena.bots.build.packages import declared_packages
 from arena.games import load_game
 from arena.model import PYTHON, Conditions, Engine, Evidence, Limit
@@ -41,8 +41,7 @@ def hints_for(engine: Engine, failure: Failure, conditions: Conditions) -> list[
 
 def protocol_hints(engine: Engine, failure: Failure) -> list[str | Advice]:
     """Return the likely causes of a failure that the engine's protocol knows of."""
-    hints = PROTOCOLS[engine.protocol].hints(engine, failure.end, failure.evidence.stderr)
-    return [Advice(hint) for hint in hints]
+    return PROTOCOLS[engine.protocol].hints(engine, failure.end, failure.evidence.stderr)
 
 
 def _about_package(engine: Engine, module: str) -> list[str | Advice]:
@@ -66,7 +65,7 @@ def require_first_move(engine: Engine, conditions: Conditions) -> None:
     try:
         _try_out(engine, conditions)
     except RefusalError as refusal:
-        raise unfit("refusal", str(refusal)) from None
+        raise UnfitError(refusal.problem) from None
     except Failure as failure:
         hints = [*hints_for(engine, failure, conditions), *protocol_hints(engine, failure)]
         raise UnfitError(problem_at_start(engine, failure).with_advice(*hints)) from None

@@ -5,15 +5,12 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from arena.analysis.answer import Answer, Handouts
-from arena.competitions.marking.feedback import feedback_for, games_to_grade
 from arena.competitions.marking.marks import Mark, bars_of, compute_marks
 from arena.competitions.marking.plan import marked_bots
-from arena.competitions.marking.sheets import files_csv, marks_csv
 from arena.competitions.presenter import Presenter
 from arena.games import load_game
 from arena.model.kinds import Marking
-from arena.people.gradebook import gradebook
-from arena.people.matching import label_of
+from arena.model.people import label_of
 from arena.solver import is_solvable
 
 if TYPE_CHECKING:
@@ -49,11 +46,16 @@ class MarkingPresenter(Presenter[Marking]):
         return Answer(headline, " ".join(support), remarks=remarks, table=table)
 
     def games_to_grade(self, results: "Results") -> list[int]:
+        from arena.competitions.marking.feedback import games_to_grade
+
         can_be_graded = is_solvable(load_game(self.run.conditions.game))
         return games_to_grade(self._marks(results)) if can_be_graded else []
 
     def handouts(self, results: "Results") -> Handouts:
         from arena.competitions.marking.copies import copies_text
+        from arena.competitions.marking.feedback import feedback_for
+        from arena.competitions.marking.sheets import files_csv, marks_csv
+        from arena.people.gradebook import gradebook
 
         marks, enrolment = self._marks(results), self.run.enrolment
         book, warnings = None, list[str]()

@@ -10,7 +10,7 @@ from arena.competitions.marking.same_files import own_contents, same_files
 from arena.games import Game, load_game
 from arena.games.sequences import movers
 from arena.model import Record, Tournament
-from arena.people.matching import label_of
+from arena.model.people import label_of
 from arena.stats.bars import FIRST_LOOK
 from arena.store.records import games_at
 from arena.store.results import Results

@@ -7,8 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from arena.competitions.marking.marks import Mark
-from arena.model.people import Enrolment, Work
-from arena.people.matching import label_of
+from arena.model.people import Enrolment, Work, label_of
 from arena.store.escaping import to_cell
 
 

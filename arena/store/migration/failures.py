@@ -10,6 +10,7 @@ from msgspec import structs
 from arena.model import Evidence, Unranked
 from arena.model.people import Enrolment, Work
 from arena.model.problem import Advice, Problem
+from arena.model.unranked import NOTHING_HANDED_IN
 
 _FLAGS = "adapter|build|game|hang|install|memory|movetime|startup|with"
 _FOR_THE_HOST = re.compile(rf"(?<![\w-])(?:--(?:{_FLAGS})\b|:\w+=|write \w+: )", re.IGNORECASE)
@@ -41,6 +42,8 @@ def _upgrade_work(work: Work) -> Work:
 
 
 def _problem_in(reason: str) -> Problem:
+    if reason == "handed in nothing.":
+        return NOTHING_HANDED_IN
     if doubted := _WITH_A_DOUBT.fullmatch(reason):  # A doubt can name classmates.
         return Problem("unknown", doubted[1], (Advice(doubted[2]),))
     reason, _, when_run = reason.partition(_WHEN_RUN)

@@ -7,7 +7,7 @@ from msgspec import structs
 
 from arena.model import Engine, Tournament
 from arena.store.migration.entrants import upgrade_entrants
-from arena.store.migration.failures import upgrade_unranked
+from arena.store.migration.failures import upgrade_enrolment, upgrade_unranked
 from arena.store.migration.kinds import stored_kind
 
 
@@ -21,4 +21,6 @@ def read_earlier_run(stored_format: int, text: str, engines: Iterable[Engine]) -
         run = structs.replace(run, engines=tuple(engines))
     if stored_format < 3:
         run = upgrade_entrants(run, text)
-    return structs.replace(run, unranked=tuple(map(upgrade_unranked, run.unranked)))
+    return structs.replace(
+        run, unranked=tuple(map(upgrade_unranked, run.unranked)), enrolment=upgrade_enrolment(run.enrolment)
+    )
