@@ -10,8 +10,9 @@ from statistics import mean
 import numpy as np
 
 from arena.model import Sprt
+from arena.model.kinds import Range
 from arena.stats.sprt import STRONGER, PairedTest
-from arena.stats.tuning import Range, Tuner
+from arena.stats.tuning import Tuner
 
 BUDGETS = {2: 2000, 6: 5000, 20: 20_000}
 SHAPES = ("bowl", "lopsided", "rotated")

@@ -7,7 +7,7 @@ import click
 
 from arena.bots import ready
 from arena.cli.board import Narrator, draw, search_summary, time_taken
-from arena.cli.options import ONE_ENGINE, settings_from, settings_options
+from arena.cli.options import settings_from, settings_options
 from arena.errors import ArenaError, InputError
 from arena.games import GridGame, IllegalMoveError, State, load_game, parse_moves, replay
 from arena.model import Conditions, Engine
@@ -17,6 +17,7 @@ from arena.protocols import RefusalError
 from arena.referee.engine import Failure, Reply
 from arena.referee.player import Player
 from arena.settings.options import Settings
+from arena.settings.scopes import ONE_ENGINE
 from arena.solver import is_solvable
 from arena.terminal import show
 from arena.text import listed, printable

@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from arena.bots import STARTERS, copy_adapter, copy_starter
-from arena.cli.options import ONE_ENGINE, settings_from, settings_options
+from arena.cli.options import settings_from, settings_options
 from arena.errors import InputError
 from arena.protocols.adapted import bundled_adapters
 from arena.settings.options import CLASS_KEYS
+from arena.settings.scopes import ONE_ENGINE
 from arena.terminal import say
 from arena.text import counted, listed, printable, printable_lines
 

@@ -12,8 +12,6 @@ from arena.competitions import round_robin
 from arena.competitions.base import Competition
 from arena.model import Conditions
 from arena.settings.options import SETTINGS, Settings
-from arena.settings.scopes import ONE_ENGINE as ONE_ENGINE
-from arena.settings.scopes import PLAY as PLAY
 from arena.settings.scopes import Scope, settings_for
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])

@@ -12,7 +12,7 @@ from msgspec import structs
 
 from arena.bots import ready
 from arena.cli.board import Narrator, draw, legend, search_summary, time_taken
-from arena.cli.options import ONE_ENGINE, settings_from, settings_options
+from arena.cli.options import settings_from, settings_options
 from arena.competitions.openings import generate_openings, resolve_openings
 from arena.errors import ArenaError, InputError
 from arena.games import Game, IllegalMoveError, State, load_game, parse_moves, replay
@@ -26,6 +26,7 @@ from arena.referee.game import Seat, play_game, tell_the_others
 from arena.referee.player import Player
 from arena.settings.entry import Entry
 from arena.settings.options import Settings
+from arena.settings.scopes import ONE_ENGINE
 from arena.terminal import say, show
 from arena.text import counted, printable, quoted
 

@@ -7,11 +7,12 @@ import click
 from msgspec import structs
 
 from arena.api import finish, require_played
-from arena.cli.options import ONE_ENGINE, PERCENT, json_option, settings_from, settings_options
+from arena.cli.options import PERCENT, json_option, settings_from, settings_options
 from arena.competitions import suite
 from arena.competitions.suite.positions import read_suite
 from arena.runner.tournament import run
 from arena.settings.options import CLASS_KEYS, read_given
+from arena.settings.scopes import ONE_ENGINE
 from arena.solver import solvable
 from arena.store.reader import RunReader
 from arena.terminal import say

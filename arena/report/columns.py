@@ -11,7 +11,7 @@ from rich.cells import cell_len
 from arena.analysis.standings import Pool
 from arena.report import wording
 from arena.terminal import console
-from arena.text import printable
+from arena.text import percent, printable
 
 
 class Column(NamedTuple):
@@ -52,7 +52,7 @@ def figure_columns(pool: Pool, with_limits: bool) -> list[Column]:
         Column("Elo", [wording.rating(player) for player in players]),
         Column("95% interval", [wording.interval(player) for player in players]),
         Column("Games", [str(player.games) for player in players]),
-        Column("Score", [wording.percent(player.score, 1) for player in players]),
+        Column("Score", [percent(player.score, 1) for player in players]),
         Column("Wins", [str(player.wins) for player in players]),
         Column("Draws", [str(player.draws) for player in players]),
         Column("Losses", [str(player.losses) for player in players]),

@@ -16,7 +16,7 @@ from arena.report import wording
 from arena.stats.games import Ints
 from arena.store.records import rules_of
 from arena.store.results import Results
-from arena.text import counted, listed, printable
+from arena.text import counted, listed, percent, printable
 
 _SURE = 0.975
 """This is the likelihood of being stronger at which a gap's 95% interval leaves out 0."""
@@ -59,7 +59,7 @@ def _of_pool(pool: Pool) -> Answer:
     if len(pool.players) == 1:
         return Answer(f"{_name(pool.players[0])} has only played itself.")
     first, second, *_ = pool.players
-    leader, score = _name(first), wording.percent(first.score)
+    leader, score = _name(first), percent(first.score)
     lead = f"It is {wording.elo(first.elo - second.elo)} Elo ahead of {_name(second)}"
     if first.score == 1:
         games = "its only game" if first.games == 1 else f"all {first.games:,} of its games"

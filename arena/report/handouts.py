@@ -11,7 +11,7 @@ from arena.competitions.marking.own_output import without_paths, without_seeds
 from arena.games import Game, load_game
 from arena.games.sequences import movers
 from arena.model import Evidence, Record
-from arena.model.grade import VALUE_NAMES, mistakes_in
+from arena.model.grade import mistakes_in
 from arena.report.page import render
 from arena.report.page.replays import Replay, replay_of
 from arena.report.page_names import page_names
@@ -74,7 +74,6 @@ def _feedback(page: Feedback, run: RunReader) -> str:
         mistakes=mistakes,
         forfeits=list(forfeits.values())[:_FORFEITS_SHOWN],
         given_up=given_up,
-        value_names=VALUE_NAMES,
         total=page.played,
     )
 

@@ -18,7 +18,7 @@ from arena.games import load_game
 from arena.report import wording
 from arena.report.columns import Column, figure_columns, rank_column, table_lines, table_width
 from arena.store.reader import RunReader
-from arena.text import counted, printable, short_names
+from arena.text import counted, percent, printable, short_names
 
 _LARGEST_CROSSTABLE = 30
 _SHORTEST_NAME = 16
@@ -50,7 +50,7 @@ def _crosstable(pool: Pool, room: int) -> Iterator[str]:
     places = [str(place) for place in range(1, len(pool.players) + 1)]
     labels = [Column("", places), _names(pool, room // 3)]
     columns = [
-        Column(place.rjust(4), [wording.MISSING if math.isnan(x) else wording.percent(x) for x in shares])
+        Column(place.rjust(4), [wording.MISSING if math.isnan(x) else percent(x) for x in shares])
         for place, shares in zip(places, pool.head_to_head.T, strict=True)
     ]
     at_once = max((room - table_width(labels, 2)) // 6, 1)
@@ -162,7 +162,7 @@ def print_accuracy(folder: Path) -> None:
             Column("Moves", [f"{count:,}" for count in counts]),
             columns[3]._replace(heading="Forced wins missed"),
             columns[4]._replace(heading="Forced losses walked into"),
-            Column("Unknown", [wording.percent(share, 1) for share in unknown_shares]),
+            Column("Unknown", [percent(share, 1) for share in unknown_shares]),
         ]
     room, key = min(shutil.get_terminal_size().columns, 100), _KEY if accuracy.is_exact else _KEY_TO_PROOFS
     click.echo("\n".join([*table_lines(columns, 2), "", *textwrap.wrap(key, room)]))
@@ -178,4 +178,4 @@ def print_accuracy(folder: Path) -> None:
 
 
 def _share(tally: Tally) -> str:
-    return wording.MISSING if tally.accuracy is None else wording.percent(tally.accuracy, 1)
+    return wording.MISSING if tally.accuracy is None else percent(tally.accuracy, 1)

@@ -7,8 +7,7 @@ from arena.analysis.standings import Player, Pool, Standings
 from arena.model import Unranked
 from arena.model.grade import VALUE_NAMES, Mistake
 from arena.stats.intervals import WIDEST_MARGIN
-from arena.text import counted, listed, printable
-from arena.text import percent as percent
+from arena.text import counted, listed, percent, printable
 
 MISSING = "-"
 ROUGHLY = "\N{ALMOST EQUAL TO}"

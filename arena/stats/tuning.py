@@ -15,7 +15,7 @@ from random import Random
 from statistics import fmean
 from typing import NamedTuple
 
-from arena.model.kinds import Range as Range
+from arena.model.kinds import Range
 
 _COST = 100.0
 """How many Elo a nudge of all the options at once should cost.

@@ -165,3 +165,12 @@ def test_a_notebook_plays_what_it_writes_or_else_what_it_defines():
     )
     defined = notebook("b.ipynb", "EMPTY = 0", agent, trying, "def plot(wins):\n    1 / 0")
     assert [play(each).name for each in (written, defined)] == ["a", "b"]
+
+
+def test_the_bundled_adapters_keep_the_text_that_stored_versions_hold():
+    from hashlib import sha256
+
+    from arena.protocols.adapted import bundled_adapters
+
+    text = "".join(adapter.code for adapter in bundled_adapters().values())
+    assert sha256(text.encode()).hexdigest()[:16] == "6e3b970c7f108e02"

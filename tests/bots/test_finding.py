@@ -8,11 +8,12 @@ import pytest
 
 from arena.bots.readying import ready
 from arena.bots.versions.fingerprints import changed_files
-from arena.cli.options import PLAY, settings_from, settings_options
+from arena.cli.options import settings_from, settings_options
 from arena.competitions.repeat import repeat_command, tournament_toml
 from arena.errors import InputError
 from arena.model import PYTHON, Conditions, Limit, Tournament
 from arena.settings.options import load_settings
+from arena.settings.scopes import PLAY
 from entering import as_engine, found, settings_of
 
 SCRIPT = '#!/bin/sh\necho "$PWD" "$@"\n'

@@ -10,7 +10,8 @@ from random import Random
 import pytest
 
 import arena as api
-from arena.stats.tuning import Range, Tuner, lag_of
+from arena.model.kinds import Range
+from arena.stats.tuning import Tuner, lag_of
 from arena.store.reader import RunReader
 from support import ARENA, arena, exported, program
 

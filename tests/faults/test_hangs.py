@@ -62,14 +62,14 @@ def row():
 )
 def test_the_same_games_count_in_any_order_and_after_any_resume(limit, late, played):
     run, records = run_under(limit), list(games(late))
-    in_order = HangLimit(run, [], print).settled(records)
+    in_order = HangLimit(run, [], print).settle(records)
     assert in_order[:played] == records[:played]
     assert all(each.culprit and "given up on" in each.detail for each in in_order[played:])
     for seed in range(30):
         rng = Random(seed)
-        stored = HangLimit(run, [], print).settled(rng.sample(records, 21))
+        stored = HangLimit(run, [], print).settle(rng.sample(records, 21))
         rest = rng.sample(records[len(stored) :], 24 - len(stored))
-        assert stored + HangLimit(run, stored, print).settled(rest) == in_order
+        assert stored + HangLimit(run, stored, print).settle(rest) == in_order
 
 
 def test_a_bot_that_keeps_hanging_is_given_up_on():

@@ -5,8 +5,8 @@ from playwright.sync_api import expect
 from rich.cells import cell_len
 
 from arena.model.grade import Grade, Mistake
-from arena.report.wording import mistake, percent
-from arena.text import short_names
+from arena.report.wording import mistake
+from arena.text import percent, short_names
 from legal_games import played, stored_games
 from support import arena
 

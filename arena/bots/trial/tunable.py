@@ -8,13 +8,13 @@ from math import ceil, floor, inf
 from arena.errors import ArenaError, InputError, unknown
 from arena.games import load_game
 from arena.model import Conditions, Engine
+from arena.model.kinds import Range
 from arena.process.child import HostFaultError
 from arena.protocols import RefusalError
 from arena.protocols.options import NUMBER, EngineOption
 from arena.referee.engine import Failure
 from arena.referee.player import Player
 from arena.settings.keys import option_named
-from arena.stats.tuning import Range
 from arena.text import listed, printable, quoted
 
 _RESOURCE = re.compile(

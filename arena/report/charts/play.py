@@ -24,6 +24,7 @@ from arena.report.charts.style import (
     widest,
 )
 from arena.stats.games import Flags
+from arena.text import percent
 
 _MOST_BARS = 60
 _SHORTEST_SHOWN_MS = 0.01
@@ -169,7 +170,7 @@ def endings_chart(breakdown: Breakdown) -> Chart:
     chart.axes.barh(range(len(names)), shares, 0.56, color=colours)
     for row, (figure, share) in enumerate(zip(figures, shares, strict=True)):
         chart.beside(row, figure, 1, right - 0.55, ha="right")
-        chart.beside(row, wording.percent(share, 1), 1, right, ha="right", color=MUTED)
+        chart.beside(row, percent(share, 1), 1, right, ha="right", color=MUTED)
     chart.axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 2.5, 5, 10]))
     chart.axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     chart.axes.set_xlabel("Share of the games")

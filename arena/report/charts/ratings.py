@@ -28,6 +28,7 @@ from arena.report.charts.style import (
     widest,
 )
 from arena.stats.games import Floats
+from arena.text import percent
 
 _NAME_SIZE = 9
 _NAME_PITCH = 0.165
@@ -214,7 +215,7 @@ def head_to_head_chart(pool: Pool) -> Chart:
     axes.vlines(edges, -0.5, count - 0.5, color=PAPER, linewidth=1.5)
     if count <= _MOST_CELLS_LABELLED:
         for row, column in np.argwhere(~np.isnan(pool.head_to_head)):
-            share = wording.percent(pool.head_to_head[row, column])
+            share = percent(pool.head_to_head[row, column])
             axes.text(column, row, share[:-1], ha="center", va="center_baseline", size=9 if count <= 9 else 8)
     _scale(chart)
     return chart

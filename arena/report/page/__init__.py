@@ -21,7 +21,7 @@ from arena.report.contents import Contents
 from arena.report.page import setup
 from arena.report.page.replays import MOST_GAMES, Replay, board_of, build_replays, page_json, smaller_by
 from arena.report.page.tables import MOST_SECTIONS, engine_sections, mistaken_games, pool_tables
-from arena.text import counted, printable, printable_lines, short_names
+from arena.text import counted, percent, printable, printable_lines, short_names
 
 _STYLES = ("base", "opening", "tables", "games", "site", "feedback", "print")
 _SCRIPTS = ("elements", "replays", "board", "rings", "notation", "viewer", "list", "tables", "live", "page")
@@ -150,7 +150,7 @@ def templates() -> jinja2.Environment:
         "line": printable,
         "lines": printable_lines,
         "number": "{:,}".format,
-        "percent": wording.percent,
+        "percent": percent,
         "duration": wording.duration,
         "signed": wording.signed,
     }

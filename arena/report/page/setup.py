@@ -12,7 +12,7 @@ from arena.games.specs import GAMES
 from arena.model import Engine, Tournament
 from arena.report import wording
 from arena.report.contents import Contents
-from arena.text import counted
+from arena.text import counted, percent
 
 
 class Origin(NamedTuple):
@@ -61,7 +61,7 @@ def figures(contents: Contents) -> list[tuple[str, str]]:
     if moves := int(contents.survey.lengths.sum()):
         shown.append(("Moves", f"{moves:,}"))
     first_seat = sum(pool.seat_scores[0] * pool.games for pool in standings.pools) / breakdown.games
-    return [*shown, ("First seat's score", wording.percent(first_seat))]
+    return [*shown, ("First seat's score", percent(first_seat))]
 
 
 def failures(contents: Contents, forfeits: Mapping[int, Sequence[int]]) -> list[Failure]:

@@ -1,7 +1,4 @@
-"""The adapter for a bot that is called as `AIPlayer(number).get_alpha_beta_move(board)`.
-
-The board is an array with row 0 at the top.
-"""
+"""`AIPlayer(number).get_alpha_beta_move(board)`, on an array with row 0 at the top."""
 
 from __future__ import annotations
 

@@ -1,7 +1,4 @@
-"""The adapter for a bot that is called as `ComputerPlayer(id, level).pick_move(rack)`.
-
-The rack has a tuple for each column, with its bottom cell first.
-"""
+"""`ComputerPlayer(id, level).pick_move(rack)`, on a tuple for each column with its bottom cell first."""
 
 from __future__ import annotations
 

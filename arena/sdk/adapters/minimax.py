@@ -1,7 +1,5 @@
-"""The adapter for a bot that is a function such as `minimax(board, depth, alpha, beta, maximizingPlayer)`.
-
-The board is an array with row 0 at the bottom, unless the bot's `get_next_open_row` counts from the top.
-"""
+"""Functions such as `minimax(board, depth, alpha, beta, maximizingPlayer)`, on an array with row 0 at the
+bottom."""
 
 from __future__ import annotations
 
@@ -21,7 +19,7 @@ def choose(bot: Any, state: State, turn: Turn) -> Any:
     own, other = getattr(bot, "AI_PIECE", 2), getattr(bot, "PLAYER_PIECE", 1)
     pieces = {0: getattr(bot, "EMPTY", 0), turn.seat: own, 3 - turn.seat: other}
     board = np.array([[pieces[cell] for cell in row] for row in state.rows()])
-    # Most of these bots count rows from the bottom. Where a disc lands on an empty board shows which do not.
+    # Most count rows from the bottom. The bot's own rules tell.
     if not hasattr(bot, "get_next_open_row") or not bot.get_next_open_row(np.full_like(board, pieces[0]), 0):
         board = np.flipud(board).copy()
     search = next(

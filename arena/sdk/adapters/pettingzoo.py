@@ -1,7 +1,4 @@
-"""The adapter for a bot with a function or method `choose_action(observation, ..., action_mask)`.
-
-The observation is the planes that PettingZoo's Connect Four gives.
-"""
+"""`choose_action(observation, ..., action_mask)`, as a function or a method, on PettingZoo's planes."""
 
 from __future__ import annotations
 
@@ -19,11 +16,8 @@ GAMES = ["connect4"]
 agents: dict[int, Any] = {}
 
 
-def call_with(function: Any, *first: Any, **offered: Any) -> Any:
-    """Call `function` with the arguments `first`, and with those keywords of `offered` that it accepts.
-
-    Any other parameter that has no default is passed None.
-    """
+def called(function: Any, *first: Any, **offered: Any) -> Any:
+    """With those of `offered` that it takes, and None for anything else that it needs."""
     rest = [
         each
         for each in [*signature(function).parameters.values()][len(first) :]
@@ -47,7 +41,7 @@ def choose(bot: Any, state: State, turn: Turn) -> Any:
         classes = [each for each in own if hasattr(each, "choose_action")]
         env = SimpleNamespace(agents=["player_0", "player_1"], action_space=Inert)
         agents[turn.seat] = (
-            call_with(classes[-1], env=env, player_name=env.agents[turn.seat - 1]) if classes else bot
+            called(classes[-1], env=env, player_name=env.agents[turn.seat - 1]) if classes else bot
         )
     mask = np.array([move in state.legal_moves() for move in state.game.actions], np.int8)
-    return call_with(agents[turn.seat].choose_action, state.to_array(), action_mask=mask, reward=0.0)
+    return called(agents[turn.seat].choose_action, state.to_array(), action_mask=mask, reward=0.0)

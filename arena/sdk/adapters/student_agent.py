@@ -1,7 +1,4 @@
-"""The adapter for a bot that is called as `StudentAgent(name).get_move(board)`.
-
-The board is the course's own `Board`, and the bot returns (row, column).
-"""
+"""`StudentAgent(name).get_move(board)`, which returns (row, column), on the course's own `Board`."""
 
 from __future__ import annotations
 
