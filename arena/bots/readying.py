@@ -10,6 +10,8 @@ from typing import NamedTuple, TypeVar
 
 from msgspec import structs
 
+from arena.bots.adapt.explaining import explain
+from arena.bots.adapt.networks import read_network
 from arena.bots.base.bot import Bot
 from arena.bots.base.limits import limit_notes, limit_under
 from arena.bots.base.problems import UnfitError, unfit
@@ -74,14 +76,14 @@ def ready(
     if conditions.sandbox:
         require_sandbox()
     bots, unranked, notes, entries, plain_names, secrets, choices = find_bots(
-        settings, taken, lenient=not try_out
+        settings, taken, lenient=not try_out, explain=explain
     )
     if len(bots) > MOST_ENGINES:
         raise InputError(f"a run takes at most {MOST_ENGINES:,} engines, not {len(bots):,}.")
     known = _recognise(bots, entries, plain_names, earlier, taken)
     new = {bot.name: bot for bot in bots if bot.name not in known or _is_outdated(known[bot.name], bot)}
     optional = {bot.name for bot in bots if bot.optional}
-    identify = partial(_identify, conditions=conditions, given=secrets)
+    identify = partial(_identify_or_explain, conditions=conditions, given=secrets)
     engines = _apply_to_each(list(new.values()), identify, optional, unranked)
     notes += sandbox_notes() if conditions.sandbox else []
     for engine in engines:
@@ -90,6 +92,11 @@ def ready(
                 f"{printable(engine.name)} "
                 f"{PROTOCOLS[engine.protocol].settings_for(engine.files[0], given)[1]}"
             )
+    notes += [
+        printable(f"{each.name} {reading.remark}")
+        for each in engines
+        if (reading := each.recipe.reading) and reading.remark
+    ]
     protocols = {name: engine.protocol for name, engine in known.items()}
     protocols |= {engine.name: engine.protocol for engine in engines}
     kinds = {PROTOCOLS[protocol] for name, protocol in protocols.items() if not entries[name].added}
@@ -124,6 +131,8 @@ def ready(
 
 def is_entered_as(earlier: Engine, bot: Bot) -> bool:
     """Return whether a bot that has just been found would play exactly as the `earlier` entrant does."""
+    if reading := earlier.recipe.reading:
+        bot = structs.replace(bot, options=reading.options | bot.options)
     return is_same_player(earlier, _engine(bot, bot.protocol or earlier.protocol, "", Launch()))
 
 
@@ -173,6 +182,13 @@ def _engine(bot: Bot, protocol: str, detected: str, launch: Launch) -> Engine:
     )
 
 
+def _identify_or_explain(bot: Bot, conditions: Conditions, given: Mapping[str, str]) -> Engine:
+    try:
+        return _identify(bot, conditions, given)
+    except UnfitError as error:
+        raise UnfitError(explain(bot.recipe.home or bot.program, error.problem)) from None
+
+
 def _identify(bot: Bot, conditions: Conditions, given: Mapping[str, str]) -> Engine:
     """Find a bot's protocol, build it, and return it as an engine. Raises `UnfitError` if that fails."""
 
@@ -191,7 +207,8 @@ def _identify(bot: Bot, conditions: Conditions, given: Mapping[str, str]) -> Eng
         raise unfit(
             "settings", f"is a {kind.title} bot, which has no options, so not {quoted(min(bot.options))}."
         )
-    return started_as(protocol, way)
+    engine = started_as(protocol, way)
+    return read_network(engine, conditions) if bot.recipe.language == "onnx" else engine
 
 
 def _try_out(engine: Engine, conditions: Conditions) -> Engine:

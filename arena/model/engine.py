@@ -2,6 +2,7 @@
 
 import os
 from hashlib import sha256
+from typing import Literal
 
 from msgspec import Struct, json, structs
 
@@ -57,6 +58,21 @@ class Limit(Struct, frozen=True, omit_defaults=True):
         return ",".join(parts)
 
 
+class Reading(Struct, frozen=True, omit_defaults=True):
+    """A reading records how the arena settled the way that a function, class or network sees the board."""
+
+    basis: Literal["proven", "documented", "classmates", "given"]
+    """Why this reading is used.
+
+    It was `proven` on positions with one right answer; or the bot is too weak to tell, and has its
+    `documented` shape or that of its `classmates`; or the user has `given` it.
+    """
+    remark: str = ""
+    """What the user should be told of it, in words that follow the bot's name. It may be empty."""
+    options: dict[str, str] = {}
+    """The options that the arena set for the engine to make it see the board in this way."""
+
+
 class Recipe(Struct, frozen=True, omit_defaults=True, kw_only=True):
     """A recipe holds what a bot's command is made from, so that it can be made again on any machine."""
 
@@ -81,6 +97,8 @@ class Recipe(Struct, frozen=True, omit_defaults=True, kw_only=True):
     """The name or path of the adapter that calls the bot, or empty if it has none."""
     adapter_code: str = ""
     """The source code of that adapter."""
+    reading: Reading | None = None
+    """How the bot's view of the board was settled, or None if its protocol leaves no doubt of that."""
     requirements: tuple[str, ...] = ()
     """The Python packages that are installed for the bot, as lines of a requirements file."""
     snapshot: str = ""

@@ -26,6 +26,13 @@ class Bot(Struct, frozen=True, kw_only=True):
     """The limit that was given for this bot or for the run, or None if none was."""
     options: dict[str, str] = {}
     settings: dict[str, str] = {}
+    search_in: tuple[str, ...] = ()
+    """The Python files that may hold the function or class that moves, by their names in the bot's folder.
+
+    It is empty if the user or an arena.toml has named the main file, which is then the only one searched.
+    """
+    has_main: bool = True
+    """Whether the main file may be run as a program. If not, it only stands in until a search finds one."""
     optional: bool = False
     """Whether the bot is listed as unranked if it cannot play, instead of stopping the command."""
     person: str = ""

@@ -12,7 +12,6 @@ from arena.bots.base.bot_file import own_entry
 from arena.bots.base.problems import UnfitError, problem_of, unfit
 from arena.bots.base.signs import certain_protocol, signs_in
 from arena.bots.base.sources import (
-    ENVIRONMENT,
     files_in,
     has_main,
     is_program,
@@ -24,9 +23,10 @@ from arena.bots.build.packages import PACKAGE_LIST, declared_packages
 from arena.bots.build.projects import build_project, usual_build
 from arena.bots.find.choice import Choice
 from arena.bots.find.folders import bot_in
+from arena.bots.find.packed import open_packed
 from arena.bots.find.programs import find_folder, find_program
 from arena.bots.find.starter_code import adapters_file, note_unused_work, overlay_starter
-from arena.bots.find.unpacking import innermost, reading_of, unpack_bot, unpack_revision
+from arena.bots.find.unpacking import unpack_revision
 from arena.bots.versions.fingerprints import data_files, named_files
 from arena.bots.versions.snapshots import (
     KEPT_IN,
@@ -38,8 +38,7 @@ from arena.bots.versions.snapshots import (
 )
 from arena.errors import InputError
 from arena.files import cache_folder, is_within
-from arena.files.archives import LINK, left_out_of
-from arena.files.paths import is_archive, is_packed, named_from, packed_name, stem_of
+from arena.files.paths import is_packed, named_from, packed_name, stem_of
 from arena.model.problem import Advice
 from arena.protocols import ADAPTED, NATIVE
 from arena.protocols.adapted import adapters_for, load_adapter
@@ -93,7 +92,7 @@ def _source(
     """Return the files to copy into a snapshot, or None if the bot is not put together from a copy."""
     path, has_starter = absolute(entry.program, entry.base), settings.with_ and not entry.added
     if entry.files:
-        return _Source(entry.name, path, _open_packed(entry.files, choice))
+        return _Source(entry.name, path, open_packed(entry.files, choice))
     if home:
         has_packed = not any(map(is_program, own := files_in(home))) and any(map(is_packed, own))
         if not (settings.sandbox or has_starter or has_packed or _build_of(home, entry, settings)):
@@ -102,11 +101,11 @@ def _source(
         return _Source(
             os.path.basename(home),
             home,
-            _open_packed(files, choice) if has_packed else files,
+            open_packed(files, choice) if has_packed else files,
             "" if has_packed else home,
         )
     if is_packed(path) and os.path.lexists(path):
-        return _Source(packed_name(path), path, _open_packed({os.path.basename(path): path}, choice))
+        return _Source(packed_name(path), path, open_packed({os.path.basename(path): path}, choice))
     if revision := unpack_revision(entry.program, entry.base):
         files = named_from(revision.folder, files_of_folder(revision.folder, hidden=True))
         return _Source(revision.name, revision.program, files, main=revision.main)
@@ -116,34 +115,6 @@ def _source(
             files[PACKAGE_LIST] = packages
         return _Source(stem_of(path), path, files)
     return None
-
-
-def _open_packed(files: Mapping[str, str], choice: Choice) -> dict[str, str]:
-    """Return the files with each archive and notebook replaced by what it holds, unless one is a program."""
-    if any(language_of(name) or is_program(path) for name, path in files.items()):
-        return dict(files)
-    opened: dict[str, str] = {}
-    for name, path in files.items():
-        if not is_packed(name):
-            opened[name] = path
-            continue
-        inside = innermost(folder := unpack_bot(path))
-        if not is_archive(path):
-            choice.remarks += reading_of(folder).doubts
-        within = named_from(inside, files_of_folder(inside, hidden=True))
-        if not any(map(is_program, within.values())):
-            notebooks = {each: within[each] for each in within if each.lower().endswith(".ipynb")}
-            within |= _open_packed(notebooks, choice)
-        left_out = [each for each in left_out_of(folder) if each.reason in (LINK, ENVIRONMENT)]
-        if left_out and not within:
-            raise unfit(
-                "archive", f"{name} holds only {left_out[0].reason}.", "Pack the bot's files themselves."
-            )
-        if left_out:
-            names = listed([f"{each.name} ({each.reason})" for each in left_out])
-            choice.remarks.append(f"plays without {names}.")
-        opened |= within
-    return opened
 
 
 def _build_of(home: str, entry: Entry, settings: Settings) -> str:

@@ -1,7 +1,7 @@
 """This module turns the user's entries into named bots, without starting any of them."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from msgspec import structs
@@ -54,12 +54,18 @@ class _Single(NamedTuple):
     """Whether the bot is a submission or one of a folder of bots, and so is unranked if it cannot play."""
 
 
-def find_bots(settings: Settings, taken: Sequence[Engine] = (), *, lenient: bool = False) -> Found:
+def find_bots(
+    settings: Settings,
+    taken: Sequence[Engine] = (),
+    *,
+    lenient: bool = False,
+    explain: Callable[[str, Problem], Problem] = lambda _, problem: problem,
+) -> Found:
     """Find and name the bot of each entry, or each bot in it if it is a folder of bots.
 
     No bot is given the name of an engine in `taken`, unless the user chose that name. A bot that cannot be
     started is unranked if it is from a folder, and otherwise raises `InputError`. With `lenient`, any such
-    bot that exists is unranked.
+    bot that exists is unranked. `explain` may reword the problem of the bot at a path.
     """
     if settings.adapter:
         load_adapter(settings.adapter)
@@ -82,10 +88,9 @@ def find_bots(settings: Settings, taken: Sequence[Engine] = (), *, lenient: bool
                 structs.replace(bot, recipe=recipe, optional=from_folder or lenient, person=entry.person)
             )
         except (InputError, OSError) as error:
+            problem = explain(absolute(entry.program, entry.base), problem_of(error))
             if not (from_folder or (lenient and isinstance(error, UnfitError))):
-                raise InputError(
-                    f"engine {quoted(entry.program)}: {problem_of(error).text('host')}"
-                ) from None
+                raise InputError(f"engine {quoted(entry.program)}: {problem.text('host')}") from None
             path = printable(entry.program)
             name = os.path.basename(path) if os.path.isdir(entry.program) else stem_of(packed_name(path))
             bots.append(
@@ -98,7 +103,7 @@ def find_bots(settings: Settings, taken: Sequence[Engine] = (), *, lenient: bool
                     person=entry.person,
                 )
             )
-            problems[index] = _cannot_start(problem_of(error))
+            problems[index] = _cannot_start(problem)
     names = distinct_names(
         bots, [each.entry.name for each in singles], taken, settings.limit or DEFAULT_LIMIT
     )

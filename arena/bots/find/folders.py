@@ -53,8 +53,17 @@ def bot_in(home: str, entry: Entry, *, confined: bool, likely: Sequence[str] = (
         raise InputError(f"in a sandbox it cannot ask for a variable, as {min(asked)} does.")
     hider = Hider("own", variables_passed_on([own]))
     own = hider.hidden(own)
+    search_in, is_runnable = list[str](), True
     if own.program == home:
-        main = _main_file(home, [os.path.join(home, name) for name in likely], choice)
+        search_in = _python_to_search(home, likely, choice)
+        try:
+            main = _main_file(home, [os.path.join(home, name) for name in likely], choice)
+        except InputError:
+            if not search_in or any(
+                certain_protocol([os.path.join(home, name)]) not in ("", ADAPTED) for name in choice.rivals
+            ):
+                raise
+            main, is_runnable = os.path.join(home, search_in[0]), False
         own = structs.replace(own, program=main)
     if confined:
         own = _confine_entry(own, home)
@@ -80,11 +89,19 @@ def bot_in(home: str, entry: Entry, *, confined: bool, likely: Sequence[str] = (
         bot,
         name=own.name or os.path.basename(home),
         program=home,
+        search_in=tuple(search_in),
+        has_main=is_runnable,
         recipe=structs.replace(
             bot.recipe, home=home, adapter=merged.adapter, secrets=hider.references(merged)
         ),
         files=tuple(dict.fromkeys([*named, *filter(is_source, files_in(home))])),
     )
+
+
+def _python_to_search(home: str, likely: Sequence[str], choice: Choice) -> list[str]:
+    """List by name the Python files in which to look for the call that moves. Starter code is left out."""
+    names = likely or [os.path.relpath(path, home) for path in files_in(home)]
+    return [name for name in names if language_of(name) == "python" and name not in choice.from_starter]
 
 
 def _confine_entry(own: Entry, home: str) -> Entry:
