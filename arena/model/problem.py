@@ -17,6 +17,7 @@ Reader = Literal["host", "entrant"]
 Kind = Literal[
     "no work",  # Somebody on the roster has no submission that is surely theirs.
     "files",  # The bot's files are missing, unreadable, too large or no program.
+    "main",  # It has no main file that speaks a protocol, or several that could be meant.
     "archive",  # Its archive or notebook cannot be unpacked.
     "runtime",  # This machine lacks its interpreter or compiler.
     "build",  # It does not compile, or its own build fails.

@@ -5,14 +5,17 @@ import os
 import re
 import sys
 from collections.abc import Callable, Collection, Iterator
+from functools import lru_cache, wraps
 from importlib.machinery import PathFinder
 from pathlib import Path
+from typing import TypeVar
 
 from arena.errors import InputError
 from arena.files import head_of
 from arena.files.paths import suffix_of
 from arena.protocols.base import LARGEST_READ_BYTES, parsed
 
+_Fact = TypeVar("_Fact")
 _SUFFIXES = {
     "python": (".py",),
     "javascript": (".js", ".mjs", ".cjs"),
@@ -25,6 +28,38 @@ _SUFFIXES = {
     "rust": (".rs",),
 }
 _LANGUAGES = {suffix: language for language, suffixes in _SUFFIXES.items() for suffix in suffixes}
+OTHER_LANGUAGES = {
+    ".cs": "C#",
+    ".fs": "F#",
+    ".vb": "Visual Basic",
+    ".go": "Go",
+    ".kt": "Kotlin",
+    ".scala": "Scala",
+    ".clj": "Clojure",
+    ".gd": "GDScript",
+    ".adb": "Ada",
+    ".swift": "Swift",
+    ".dart": "Dart",
+    ".hs": "Haskell",
+    ".ml": "OCaml",
+    ".rb": "Ruby",
+    ".php": "PHP",
+    ".lua": "Lua",
+    ".pl": "Perl or Prolog",
+    ".jl": "Julia",
+    ".m": "MATLAB or Objective-C",
+    ".r": "R",
+    ".ex": "Elixir",
+    ".erl": "Erlang",
+    ".elm": "Elm",
+    ".zig": "Zig",
+    ".nim": "Nim",
+    ".pas": "Pascal",
+    ".pde": "Processing",
+    ".lisp": "Lisp",
+    ".rkt": "Racket",
+}
+"""The languages that the arena can name, by their suffixes, although it neither builds nor runs them."""
 HEADER_SUFFIXES = (".h", ".hh", ".hpp", ".hxx")
 _EXECUTABLE_HEADS = (b"#!", b"\xef\xbb\xbf#!", b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
 _BINARY_PARTS = (".o", ".so", ".dylib", ".class")
@@ -52,6 +87,21 @@ _JAVA_IMPORT = re.compile(r"\bimport\s+(?:static\s+)?((?:[a-z_]\w*\.)+)")
 _JAVA_TYPE = re.compile(r"\b(?:class|interface|enum|record)\s+(\w+)")
 _LARGEST_PARSED_BYTES = 1_000_000
 """The imports of a Python file larger than this are not followed, as it is mostly data and slow to parse."""
+
+
+def once_a_file(read: Callable[[str], _Fact]) -> Callable[[str], _Fact]:
+    """Make a function of one file's contents remember its answer for as long as the file is unchanged."""
+    remembered = lru_cache(maxsize=4096)(lambda path, _: read(path))
+
+    @wraps(read)
+    def answer(path: str) -> _Fact:
+        try:
+            status = os.stat(path)
+        except (OSError, ValueError):
+            return read(path)
+        return remembered(path, (status.st_ino, status.st_size, status.st_ctime_ns))
+
+    return answer
 
 
 def language_of(path: str) -> str:
@@ -162,6 +212,7 @@ def code_of(path: str) -> str:
     return _COMMENT_OR_STRING.sub(" ", text_of(path))
 
 
+@once_a_file
 def has_main(path: str) -> bool:
     """Return whether a program could start in this file, which is a script or a source with a `main`."""
     return language_of(path) not in ("c", "cpp", "java", "rust") or bool(_MAIN.search(code_of(path)))
@@ -210,8 +261,13 @@ def _rust_references(source: str, main: str) -> Iterator[str]:
     yield from (os.path.join(folder, name) for name in _RUST_INCLUDE.findall(text_of(source)))
 
 
+@once_a_file
+def _relative_imports(source: str) -> list[str]:
+    return _RELATIVE_IMPORT.findall(text_of(source))
+
+
 def _script_references(source: str, main: str) -> Iterator[str]:
-    for name in _RELATIVE_IMPORT.findall(text_of(source)):
+    for name in _relative_imports(source):
         module = os.path.join(os.path.dirname(source), name)
         endings = ("", ".js", ".ts", "/index.js", "/index.ts")
         yield from [
@@ -254,19 +310,23 @@ def python_sources(script: str) -> list[str]:
 
 def _imports(source: Path, root: Path) -> Iterator[tuple[Path, list[str]]]:
     """Yield each module that `source` may import, as the folder to search and the parts of its name."""
-    for node in ast.walk(parsed(source, _LARGEST_PARSED_BYTES)):
+    for node in _import_statements(str(source)):
         if isinstance(node, ast.Import):
             modules, level = [alias.name.split(".") for alias in node.names], 0
-        elif isinstance(node, ast.ImportFrom):
+        else:
             package = node.module.split(".") if node.module else []
             modules, level = [[*package, alias.name] for alias in node.names], node.level
-        else:
-            continue
         for module in modules:
             if 0 < level <= len(source.parents):
                 yield source.parents[level - 1], module
             elif any(_module_files(root, module)) and not _is_installed(module[0], root):
                 yield root, module
+
+
+@once_a_file
+def _import_statements(source: str) -> list[ast.Import | ast.ImportFrom]:
+    nodes = ast.walk(parsed(source, _LARGEST_PARSED_BYTES))
+    return [node for node in nodes if isinstance(node, ast.Import | ast.ImportFrom)]
 
 
 def _is_installed(name: str, root: Path) -> bool:

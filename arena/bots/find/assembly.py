@@ -10,6 +10,7 @@ from msgspec import structs
 from arena.bots.base.bot import Bot, named_paths
 from arena.bots.base.bot_file import own_entry
 from arena.bots.base.problems import UnfitError, problem_of, unfit
+from arena.bots.base.purpose import is_python_project, may_speak
 from arena.bots.base.signs import certain_protocol, signs_in
 from arena.bots.base.sources import (
     files_in,
@@ -20,7 +21,7 @@ from arena.bots.base.sources import (
     text_of,
 )
 from arena.bots.build.packages import PACKAGE_LIST, declared_packages
-from arena.bots.build.projects import build_project, usual_build
+from arena.bots.build.projects import BUILDS, build_project, usual_build
 from arena.bots.find.choice import Choice
 from arena.bots.find.folders import bot_in
 from arena.bots.find.packed import open_packed
@@ -47,6 +48,10 @@ from arena.settings.options import Settings
 from arena.settings.values import absolute
 from arena.text import listed
 from arena_engines import ENGINES
+
+_COMPILES = re.compile(
+    r"\$[({](CC|CXX)|\b(g?cc|clang|cargo|add_library)\b|[gc]\+\+|\.(so|c|cpp)\b|\[package\]"
+)
 
 
 class _Source(NamedTuple):
@@ -127,7 +132,19 @@ def _build_of(home: str, entry: Entry, settings: Settings) -> str:
     if given := entry.build or own.build or (not entry.added and settings.build):
         return given
     is_there = own.program != home and os.path.exists(absolute(own.program.split()[0], home))
-    return "" if is_there else usual_build(home)
+    if is_there or entry.protocol == ADAPTED or not (command := usual_build(home)):
+        return ""
+    files = files_in(home)
+    compiled = [path for path in files if language_of(path) in ("c", "cpp", "rust")]
+    mains = list(filter(has_main, compiled))
+    if any(signs_in([path]) for path in compiled):
+        return command
+    if is_python_project(files):
+        # Its Makefile may run tests or install things, and is wanted only if it builds a part of the bot.
+        recipe = "\n".join(text_of(os.path.join(home, name)) for name in BUILDS)
+        scripts = [path for path in files if language_of(path) == "python"]
+        return command if _COMPILES.search(recipe) and any(map(may_speak, scripts)) else ""
+    return "" if mains and not any(map(may_speak, mains)) else command
 
 
 def _from_snapshot(source: _Source, entry: Entry, settings: Settings, adapter: str, choice: Choice) -> Bot:
@@ -208,7 +225,7 @@ def _choose_adapter(bot: Bot, own: str, of_the_run: str) -> Bot:
     files = [path for path in sources_of(main) if path in bot.files]
     if not (name := own) and of_the_run and NATIVE not in signs_in(files):
         name = of_the_run
-    if not name and (bot.protocol or certain_protocol(files) == ADAPTED):
+    if not name and bot.has_main and (bot.protocol or certain_protocol(files) == ADAPTED):
         if len(names := adapters_for(main)) != 1:
             choices = " or ".join(f"--adapter {each}" for each in names or ["FILE"])
             raise unfit("shape", "its shape does not tell how to call it.", Advice(f"Add {choices}."))

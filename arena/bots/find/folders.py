@@ -12,8 +12,18 @@ from msgspec import structs
 
 from arena.bots.base.bot import Bot
 from arena.bots.base.bot_file import BOT_FILE, own_entry
+from arena.bots.base.problems import unfit
+from arena.bots.base.purpose import (
+    PLAYER_WORDS,
+    is_entry_point,
+    is_python_project,
+    may_speak,
+    own_purpose,
+    purpose_of,
+    reads_like_a_bot,
+)
 from arena.bots.base.runtimes import RUNTIMES, is_python
-from arena.bots.base.signs import certain_protocol, signs_in
+from arena.bots.base.signs import certain_protocol, firm_signs_in, signs_in
 from arena.bots.base.sources import (
     files_in,
     has_main,
@@ -33,11 +43,15 @@ from arena.files.paths import suffix_of
 from arena.process.sandbox import is_system
 from arena.protocols import ADAPTED, NATIVE
 from arena.protocols.adapted import usual_files
+from arena.protocols.base import parsed
 from arena.settings.entry import Entry
 from arena.settings.secrets import Hider, references_of, variables_passed_on
 from arena.settings.values import absolute
 from arena.text import listed, quoted
 
+_COMPILED = ("c", "cpp", "rust", "java")
+_MOST_READ = 500
+"""The sources of a folder are weighed one by one only up to this many."""
 _SERVES = re.compile(r"^(if __name__.*\n\s+)?serve\(", re.MULTILINE)
 _NO_BOT = re.compile(r"(^|[/_.-])(tests?|bench\w*|examples?|perft|generator)([/_.-]|$)", re.IGNORECASE)
 
@@ -56,14 +70,9 @@ def bot_in(home: str, entry: Entry, *, confined: bool, likely: Sequence[str] = (
     search_in, is_runnable = list[str](), True
     if own.program == home:
         search_in = _python_to_search(home, likely, choice)
-        try:
-            main = _main_file(home, [os.path.join(home, name) for name in likely], choice)
-        except InputError:
-            if not search_in or any(
-                certain_protocol([os.path.join(home, name)]) not in ("", ADAPTED) for name in choice.rivals
-            ):
-                raise
-            main, is_runnable = os.path.join(home, search_in[0]), False
+        protocol = entry.protocol or own.protocol
+        is_told = protocol not in ("", ADAPTED) or bool(own.arguments or entry.arguments)
+        main, is_runnable = _start_of(home, likely, search_in, is_told=is_told, choice=choice)
         own = structs.replace(own, program=main)
     if confined:
         own = _confine_entry(own, home)
@@ -99,9 +108,75 @@ def bot_in(home: str, entry: Entry, *, confined: bool, likely: Sequence[str] = (
 
 
 def _python_to_search(home: str, likely: Sequence[str], choice: Choice) -> list[str]:
-    """List by name the Python files in which to look for the call that moves. Starter code is left out."""
+    """List by name the Python files in which to look for the call that moves.
+
+    Starter code is left out, and so is the Python of a project whose player is in another language.
+    """
     names = likely or [os.path.relpath(path, home) for path in files_in(home)]
-    return [name for name in names if language_of(name) == "python" and name not in choice.from_starter]
+    names = [name for name in names if name not in choice.from_starter]
+    if not is_python_project([os.path.join(home, name) for name in names]):
+        return []
+    return [name for name in names if language_of(name) == "python"]
+
+
+def _start_of(
+    home: str, likely: Sequence[str], search_in: Sequence[str], *, is_told: bool, choice: Choice
+) -> tuple[str, bool]:
+    """Return the path of a folder's main file, and whether it may be run, or raise `InputError`.
+
+    If it may not, it stands in for the files of `search_in`. `is_told` says that the user has told how the
+    program speaks, so that its source need not show it.
+    """
+    os.listdir(home)  # A walk would pass silently over a folder that it may not read.
+    preferred = [os.path.join(home, name) for name in likely]
+    programs = (
+        preferred or programs_in(home) or [each for each in files_in(home) if suffix_of(each) == ".onnx"]
+    )
+    speaking = [path for path in programs if may_speak(path)]
+    if search_in:
+        # A Python project's pages, helper scripts and extensions are no bots unless they show it.
+        speaking = [path for path in speaking if _shows_a_bot(path, home)]
+    if speaking:  # A binary may be only what the source called main was compiled to.
+        named = [path for path in named_main(programs) if language_of(path) in _COMPILED]
+        speaking += [
+            path for path in named if path not in speaking and not (has_main(path) or purpose_of(path))
+        ]
+    if is_told or (len(programs) == 1 and _is_worth_a_try(programs[0])):
+        return _main_file(home, speaking or programs, preferred, choice), True
+    if speaking or not (search_in or choice.from_starter):
+        try:
+            return _main_file(home, speaking, preferred, choice), True
+        except InputError:
+            paths = [os.path.join(home, name) for name in choice.rivals]
+            if not search_in or any(set(firm_signs_in([path])) - {ADAPTED} for path in paths):
+                raise
+    elif not search_in:
+        return _main_file(home, programs, preferred, choice), True
+    paths = [os.path.join(home, name) for name in search_in]
+    # An adapter that names no file is given this one.
+    plain = [path for path in paths[:_MOST_READ] if not own_purpose(path)] or paths
+    main = (named_main(plain) or _with_a_main(plain) or plain)[0]
+    choice.main = os.path.relpath(main, home)
+    return main, False
+
+
+def _is_worth_a_try(path: str) -> bool:
+    """Return whether a folder's only program should be started, if only to let it say what is wrong."""
+    if purpose_of(path):
+        return False
+    if language_of(path) in ("javascript", "typescript"):
+        return not PLAYER_WORDS.search(text_of(path))
+    return is_entry_point(path) or bool(signs_in([path])) or not parsed(path).body
+
+
+def _shows_a_bot(path: str, home: str) -> bool:
+    """Return whether a program of a Python project shows that it is a bot, or lies where one would."""
+    if firm_signs_in(sources := sources_of(path)):
+        return True
+    is_near_the_top = os.path.relpath(path, home).count(os.sep) < 2
+    return is_near_the_top and (
+        language_of(path) in ("", "jar", "python") or any(map(reads_like_a_bot, sources))
+    )
 
 
 def _confine_entry(own: Entry, home: str) -> Entry:
@@ -137,14 +212,12 @@ def programs_in(home: str) -> list[str]:
     return list(filter(is_program, files_in(home)))
 
 
-def _main_file(home: str, likely: list[str], choice: Choice) -> str:
-    """Return the path of the program to start, and record in `choice` any others that look like a bot.
+def _main_file(home: str, programs: list[str], likely: list[str], choice: Choice) -> str:
+    """Return the one of `programs` to start, and record in `choice` any others that look like a bot.
 
     Raises `InputError` if there is no such program, or several.
     """
-    os.listdir(home)  # A walk would pass silently over a folder that it may not read.
-    programs = likely or programs_in(home) or [path for path in files_in(home) if suffix_of(path) == ".onnx"]
-    signed = [path for path in programs[:500] if signs_in([path])] if len(programs) > 1 else []
+    signed = [path for path in programs[:_MOST_READ] if signs_in([path])] if len(programs) > 1 else []
     called = [path for path in signed if certain_protocol([path]) == ADAPTED]
     candidates = named_main(programs)
     if called and not any(signs_in(sources_of(path)) for path in candidates):
@@ -162,13 +235,10 @@ def _main_file(home: str, likely: list[str], choice: Choice) -> str:
         _note_others(home, candidates[0], list(dict.fromkeys(signed + callable_ones)), choice)
         return candidates[0]
     names = [os.path.relpath(path, home) for path in candidates]
-    choice.has_no_main, choice.rivals = True, names
+    choice.has_no_main, choice.rivals, example = True, names, names[0] if names else "FILE"
     found = f"any of {listed(names)} could be its main file" if names else "it holds no program with a main"
-    raise InputError(
-        f"in {home}, {found}. Name the right one in an {BOT_FILE} there, "
-        f'as program = "{(names or ["bot.py"])[0]}", '
-        "or call it main."
-    )
+    advice = f'Name the right one in an {BOT_FILE} there, as program = "{example}", or call it main.'
+    raise unfit("main", f"in {home}, {found}.", advice)
 
 
 def _note_others(home: str, main: str, bots: list[str], choice: Choice) -> None:
@@ -190,7 +260,7 @@ def _note_others(home: str, main: str, bots: list[str], choice: Choice) -> None:
 
 def _is_same_program(path: str, main: str) -> bool:
     """Return whether a file is a copy of the main file, or may be what that was compiled to."""
-    is_compiled = language_of(main) in ("c", "cpp", "rust", "java") and language_of(path) in ("", "jar")
+    is_compiled = language_of(main) in _COMPILED and language_of(path) in ("", "jar")
     return is_compiled or digest_of(path) == digest_of(main)
 
 
@@ -223,7 +293,7 @@ def _with_a_main(programs: list[str]) -> list[str]:
 
 def _without_drivers(starts: list[str]) -> list[str]:
     """Drop the tests and game loops that import a bot, since the bot would pass for a mere part of them."""
-    if not 1 < len(starts) <= 500:
+    if not 1 < len(starts) <= _MOST_READ:
         return starts
     scripts = {path: text_of(path) for path in starts if language_of(path) == "python"}
     if any(map(_SERVES.search, scripts.values())):

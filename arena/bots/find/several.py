@@ -4,23 +4,20 @@ import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from arena.bots.base.bot_file import BOT_FILE, has_bot_file
+from arena.bots.base.bot_file import has_bot_file
 from arena.bots.base.problems import problem_of
 from arena.bots.base.signs import signs_in
 from arena.bots.base.sources import (
     files_in,
-    has_main,
     is_ordinary_folder,
     is_program,
-    sources_of,
 )
-from arena.bots.build.projects import BUILDS
-from arena.bots.find.folders import is_called_submission, named_main, parts_of_others, programs_in
+from arena.bots.find.folders import is_called_submission, named_main, parts_of_others
 from arena.bots.find.programs import find_folder
+from arena.bots.find.repositories import is_repository
 from arena.bots.find.unpacking import innermost, unpack_bot
 from arena.bots.ladder import as_rung
 from arena.errors import InputError
-from arena.files import is_within
 from arena.files.paths import bare_name, is_archive, is_packed, suffix_of
 from arena.protocols.adapted import adapters_for
 from arena.settings.entry import Entry
@@ -29,14 +26,6 @@ from arena.settings.values import absolute
 from arena.text import quoted
 
 MOST_ENTRIES = 10_000
-_MARKS_OF_A_PROJECT = (
-    "pom.xml",
-    "build.gradle",
-    "build.gradle.kts",
-    "package.json",
-    "pyproject.toml",
-    "setup.py",
-)
 MAIN_NAMES = ("main", "bot", "submission")
 """A file with one of these names is a bot's main file, and is not named after its author."""
 
@@ -105,7 +94,7 @@ def is_folder_of_bots(
             return False
         if any(named_main([path]) or is_called_submission(path) for path in bots):
             return False
-    return not _is_project(folder, bots)
+    return not is_repository(folder, bots)
 
 
 def bots_in(folder: str, *, sandbox: bool) -> Listing:
@@ -143,33 +132,3 @@ def _holds_program(folder: str) -> bool:
         )
     except InputError:
         return True  # It is too large, which is reported when it is entered as a bot.
-
-
-def _is_project(folder: str, bots: list[str]) -> bool:
-    """Return whether a folder's seeming `bots` are parts of one project, by its build files or imports."""
-    try:
-        programs = {path: programs_in(path) if os.path.isdir(path) else [path] for path in bots}
-    except InputError:
-        return False  # A subfolder is too large. Read as several bots, the others can still play.
-    signed = [
-        path
-        for path, own in programs.items()
-        if is_packed(path) or any(signs_in([each]) for each in own[:200])
-    ]
-    if len(signed) > 1 or any(
-        os.path.exists(os.path.join(path, mark)) for path in bots for mark in (".git", BOT_FILE)
-    ):
-        return False
-    if any(os.path.exists(os.path.join(folder, mark)) for mark in (*BUILDS, *_MARKS_OF_A_PROJECT)):
-        return True
-    if signed and os.path.exists(os.path.join(folder, ".git")) and len(programs_in(folder)) > 1:
-        return True
-    # With no such mark, the folder is a project only if one program uses all the rest.
-    for path, own in programs.items():
-        used = {part for main in filter(has_main, own[:200]) for part in sources_of(main)[1:]}
-        outside = [part for part in used if is_within(part, folder) and not is_within(part, path)]
-        if outside and all(
-            other == path or any(is_within(part, other) for part in outside) for other in bots
-        ):
-            return True
-    return False
