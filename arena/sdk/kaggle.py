@@ -20,7 +20,7 @@ from importlib.util import find_spec
 from typing import Any
 
 from arena.sdk.channel import Pipes
-from arena.sdk.kaggle_stand_in import Struct, install
+from arena.sdk.kaggle_stand_in import Environment, Struct, call_agent, install, stand_in_for_pygame
 from arena.sdk.loading import Submission, restore_old_names
 from arena.text import printable
 
@@ -40,6 +40,7 @@ def host(path: str) -> None:
     restore_old_names(source)
     if not find_spec("kaggle_environments"):
         install()
+    stand_in_for_pygame()
     submission = Submission(path, tolerant=False)
     while (words := channel.receive()) and words[0] != "quit":
         if words[0] == "load":
@@ -70,6 +71,7 @@ def _load(submission: Submission, seed: int, function: str) -> Callable[..., obj
     """
     namespace: dict[str, Any] = {}
     _seed(seed)
+    Environment.is_agent_moving = False
     submission.forget()
     submission.run(submission.path, namespace)
     _seed(seed)
@@ -106,9 +108,8 @@ def _act(agent: Callable[..., object], path: str, size: dict[str, int], *request
         timeout=_seconds(timeout),
         __raw_path__=path,
     )
-    code = getattr(agent, "__code__", None)
-    count = code.co_argcount - hasattr(agent, "__self__") if code else 2
-    return agent(*(observation, configuration)[:count])
+    Environment.is_agent_moving = True
+    return call_agent(agent, observation, configuration)
 
 
 def _seconds(milliseconds: str) -> float:
