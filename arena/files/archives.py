@@ -84,8 +84,8 @@ def members_of(path: str, called: str, limits: Limits) -> Iterator[list[Member]]
     import tarfile
     import zipfile
 
-    # A plain tar that ends with a student's zip would pass for that zip.
-    if not _is_plain_tar(path) and zipfile.is_zipfile(path):
+    # A tar that ends with a zip or an .npz would pass for that zip, even if gzip has stored it unchanged.
+    if zipfile.is_zipfile(path) and (head_of(path, 4) == b"PK\3\4" or not tarfile.is_tarfile(path)):
         with zipfile.ZipFile(path) as archive:
             yield [
                 Member(
@@ -107,12 +107,6 @@ def members_of(path: str, called: str, limits: Limits) -> Iterator[list[Member]]
             content = partial(tar.extractfile, info) if info.isfile() else None
             members.append(Member(name, info.size, info.mode, content))
         yield members
-
-
-def _is_plain_tar(path: str) -> bool:
-    with open(path, "rb") as file:
-        head = file.read(262)
-    return head[257:] == b"ustar" and not head.startswith(b"PK\3\4")
 
 
 def _unflagged(name: str) -> str:

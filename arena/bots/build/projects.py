@@ -14,7 +14,7 @@ from arena.bots.base.runtimes import runtime_of
 from arena.bots.base.sources import files_in, is_program, language_of
 from arena.bots.build.compilers import past_rustup, run_tool
 from arena.bots.versions.snapshots import snapshot_folder, take_snapshot
-from arena.files import cache_entry, cache_folder, head_of, write_whole
+from arena.files import cache_entry, cache_folder, head_of, is_within, write_whole
 from arena.model.problem import Advice, Problem
 from arena.process.sandbox import Sandbox
 from arena.terminal import notice
@@ -25,11 +25,16 @@ BUILDS = {
     "Makefile": "make -B",
     "makefile": "make -B",
     "GNUmakefile": "make -B",
-    "CMakeLists.txt": "cmake -S . -B arena-build -DCMAKE_BUILD_TYPE=Release && cmake --build arena-build",
+    "CMakeLists.txt": (
+        # The program is moved after the build, so it has to find its libraries by relative paths.
+        "cmake -S . -B arena-build -DCMAKE_BUILD_TYPE=Release -DCMAKE_BUILD_RPATH_USE_ORIGIN=ON "
+        "&& cmake --build arena-build"
+    ),
 }
 _BY_PRODUCT = re.compile(
     r"(^|/)(CMakeFiles|_deps|incremental|deps|\.[^/]*)/|^target/release/build/|\.(o|d|a|rlib)$"
 )
+_SHARED_LIBRARY = re.compile(r"^(?!target/).*\.(so(\.\d+)*|dylib)$")
 _MESSAGE_LINES = 20
 
 
@@ -60,7 +65,8 @@ def build_project(snapshot: str, command: str, *, confined: bool) -> tuple[str, 
         before = _stamps(work)
         _run(command, work, confined)
         now = _stamps(work)
-        made = [name for name in now if now[name] != before.get(name) and not _BY_PRODUCT.search(name)]
+        new = [name for name in now if now[name] != before.get(name)]
+        made = [name for name in new if _SHARED_LIBRARY.match(name) or not _BY_PRODUCT.search(name)]
         result = take_snapshot(
             {name: os.path.join(work, name) for name in now if name in before or name in made}
         )
@@ -79,12 +85,18 @@ def cached_builds() -> list[str]:
 def _stamps(folder: str) -> dict[str, int]:
     """Return the change time of each ordinary file in a folder.
 
-    Links are skipped, as they may lead anywhere.
+    Links are skipped, as they may lead anywhere, except a library's other names for a file in the folder.
     """
     found = {}
     for place, _, names in os.walk(folder):
         for path in (os.path.join(place, name) for name in names):
-            if stat.S_ISREG((status := os.lstat(path)).st_mode):
+            real = os.path.realpath(path)
+            is_alias = (
+                _SHARED_LIBRARY.match(path)
+                and is_within(real, os.path.realpath(folder))
+                and os.path.isfile(real)
+            )
+            if stat.S_ISREG((status := os.lstat(path)).st_mode) or is_alias:
                 found[os.path.relpath(path, folder)] = status.st_ctime_ns
     return found
 
