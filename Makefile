@@ -29,7 +29,7 @@ lint: .venv/installed-dev
 lowest: .venv/installed-dev
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv/lowest
 	$(BIN)/uv pip install --quiet --python .venv/lowest --resolution lowest-direct --only-binary :all: \
-		--editable '.[cluster]'
+		--editable '.[cluster,notebook]'
 	$(BIN)/uv pip install --quiet --python .venv/lowest --constraint constraints.txt pytest pytest-timeout hypothesis
 	.venv/lowest/bin/python -m pytest tests/test_dependencies.py
 

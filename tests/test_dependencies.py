@@ -1,5 +1,7 @@
 """One run that goes through every dependency. `make lowest` runs this with their lowest allowed versions."""
 
+import json
+
 import pytest
 
 import arena as api
@@ -23,3 +25,10 @@ def test_a_run_on_a_cluster_is_graded_rated_and_reported(tmp_path):
     assert set(run.moves["nodes"].dropna()) >= {200}
     assert "random" in arena("rate", tmp_path / "run").stdout
     assert arena("solve", "4455").stdout == "4455 18\n"
+
+
+def test_a_notebook_is_read(tmp_path):
+    source = "!ls\n%time LAST = 6\ndef agent(obs, config):\n    return LAST"
+    cells = [{"cell_type": "code", "source": source}]
+    (tmp_path / "bot.ipynb").write_text(json.dumps({"cells": cells}))
+    assert "X bot  g" in arena("ask", "bot.ipynb", cwd=tmp_path).stdout

@@ -5,7 +5,7 @@
 
 import ast
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from arena.files import head_of
 from arena.games import Connect4, Game, State, replay
@@ -102,9 +102,14 @@ def overlooked_agent(path: str) -> str:
 
     Kaggle itself takes the last callable. Return "" if that may be right, or if no one function stands out.
     """
+    return overlooked_agent_among(parsed(path).body)
+
+
+def overlooked_agent_among(statements: Iterable[ast.stmt]) -> str:
+    """Do as `overlooked_agent` does, for the statements of a file."""
     definitions: dict[str, ast.FunctionDef | ast.ClassDef] = {}
     ends_with_definition = False
-    for statement in parsed(path).body:
+    for statement in statements:
         if isinstance(statement, ast.FunctionDef | ast.ClassDef):
             ends_with_definition |= statement.name not in definitions
             definitions[statement.name] = statement
@@ -131,12 +136,12 @@ def _names_in(function: ast.FunctionDef) -> set[str]:
     return {node.id for node in ast.walk(function) if isinstance(node, ast.Name)}
 
 
-def last_agent(path: str) -> str:
-    """Return the name of the last function in a notebook's code that is written as an agent, or "".
+def last_agent_among(statements: Iterable[ast.stmt]) -> str:
+    """Return the name of the last function among these statements that is written as an agent, or "".
 
     An agent that no other function mentions is preferred.
     """
-    functions = [each for each in parsed(path).body if isinstance(each, ast.FunctionDef)]
+    functions = [each for each in statements if isinstance(each, ast.FunctionDef)]
     called = {name for each in functions for name in _names_in(each) - {each.name}}
     agents = [each.name for each in functions if _takes_observation(each)]
     return ([name for name in agents if name not in called] or agents or [""])[-1]

@@ -48,6 +48,8 @@ def handed_in(files, **options):
         ["ORDER = []\nORDER.append(3)", ORDERED],
         [AGENT, "env = make('connectx')\nobs = env.reset()\nconfig = obs.config\nmy_agent(obs, config)"],
         [AGENT.replace("3", "1"), WRITE + AGENT, RANDOM],
+        [AGENT, WRITE + RANDOM, EXPORT.format("my_agent")],
+        ["try:\n    from tables import ORDER\nexcept ImportError:\n    ORDER = [3]", ORDERED],
     ],
 )
 def test_an_ordinary_notebook_plays_its_agent_with_no_doubt(cells):
@@ -64,15 +66,21 @@ def test_an_ordinary_notebook_plays_its_agent_with_no_doubt(cells):
         (["ORDER = [0]", "ORDER = [3", ORDERED], "a syntax error in cell 2,"),
         ([AGENT, RANDOM], "plays its function agent_random, but my_agent could be"),
         ([AGENT, "def show(obs, config):\n    print(my_agent(obs, config))"], "function show, but my_agent"),
-        ([RANDOM, AGENT, EXPORT.format("agent_random")], "function my_agent, but agent_random"),
+        (
+            [RANDOM, AGENT, EXPORT.format("agent_random")],
+            "agent_random, which cell 3 writes out, but my_agent",
+        ),
         ([RANDOM, "my_agent = lambda obs, config: 3"], "but the my_agent of cell 2"),
         (
             [RANDOM, "ORDER = [0]", ORDERED, "def go():\n    ORDER[0] = agent_random(env, 0)\ngo()"],
             "without code in cell 4",
         ),
-        (["try:\n    from tables import ORDER\nexcept ImportError:\n    pass", ORDERED], "code in cell 1"),
+        (["try:\n    ORDER = [int(input())]\nexcept EOFError:\n    pass", ORDERED], "code in cell 1"),
         ([WRITE + RANDOM, AGENT], "up to cell 1 (agent_random), but my_agent"),
-        ([AGENT, WRITE + RANDOM, EXPORT.format("my_agent")], "up to cell 2 (agent_random), but my_agent"),
+        (
+            [AGENT, WRITE + RANDOM, "print(inspect.getsource(my_agent))"],
+            "up to cell 2 (agent_random), but my_agent",
+        ),
         (
             ["ORDER = [0]", ORDERED, "def train():\n    ORDER[0] = env.run()\ntrain()"],
             "without code in cell 3",

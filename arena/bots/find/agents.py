@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterable, Sequence
 
 from arena.protocols.base import parsed
-from arena.protocols.kaggle import could_be_agent, last_agent
+from arena.protocols.kaggle import could_be_agent, last_agent_among
 
 FINAL_NAMES = ("my_agent", "agent", "act")
 """Kaggle's own examples give the finished agent one of these names."""
@@ -65,7 +65,7 @@ def only_tries_out(script: str, module: str) -> bool:
     tree = parsed(script)
     if not (agents := agents_among(tree.body)):
         return False
-    own = last_agent(script) or agents[-1].name
+    own = last_agent_among(tree.body) or agents[-1].name
     used, mentioned = _used_by(own, tree.body), mentioned_in(tree)
     imported = {node.name: node.asname or node.name for node in ast.walk(tree) if isinstance(node, ast.alias)}
     defined = {each.name for each in agents}

@@ -1,40 +1,28 @@
-"""This module turns a notebook's cells into a bot's code, and says where that may not be what was meant."""
+"""This module turns a notebook's cells into a bot's files, and says where that may not be what was meant."""
 
 import ast
+import os
 import re
-import symtable
-import textwrap
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
+from arena.bots.base.sources import language_of
 from arena.bots.find.agents import FINAL_NAMES, agents_among, gives_an_answer, mentioned_in, reached
+from arena.bots.find.cells import Cell
+from arena.bots.find.dataflow import Definition, Flow, Import, name_called
+from arena.bots.find.exports import Written, written_files
+from arena.bots.find.trials import Trials
+from arena.protocols.kaggle import last_agent_among, overlooked_agent_among
 from arena.text import listed, printable
 
-WRITEFILE = re.compile(r"\A\s*%%(?:write)?file +(-a +|--append +)?(\S+) *\n")
-_CELL_MAGIC = re.compile(r"\A\s*%%.*")
-_TARGETS = r"[\w.\[\]()*, ]{1,200}= *"
-_IPYTHON = [
-    (re.compile(pattern, re.MULTILINE), python)
-    for pattern, python in (
-        (rf"^([ \t]*+(?:{_TARGETS})?)%time +(?=\S)", r"\1"),
-        (r"^([ \t]*+)(?:[!%?](?:.*\\\n)*.*|[\w.*\[\]]++\?\??[ \t]*$)", r"\1pass"),
-        (rf"^([ \t]*+{_TARGETS})[!%](?:.*\\\n)*.*", r"\1get_ipython()"),
-    )
-]
-"""These patterns match each form of line that only IPython reads, with the Python that replaces it."""
-_MOST_RETRIES = 20
-_TRIES_THINGS_OUT = re.compile(r"\b(env|trainer|make|evaluate|input|open|sys\.stdout|utils|get_ipython)\b")
-_TRAINS = re.compile(r"\b(fit|learn|train)\w*\(")
-_DEFINES = re.compile(r"^[ \t]*+(?:(?:async )?def|class) +\w|\blambda\b", re.MULTILINE)
+MAIN = "main.py"
+_SUBMISSIONS = (MAIN, "submission.py")
+_DEFINES = re.compile(r"^[ \t]*+(?:(?:async |cp?)?def|class) +\w|\blambda\b", re.MULTILINE)
 _DEFINES_AGENT = re.compile(r"\bdef +(?:\w*agent|\w+\(obs)|\bgetsource\b")
 _SETS = re.compile(r"^[ \t]*+(\w+) *(?:[-+*/|]?=|[.\[])", re.MULTILINE)
-_CHANGING_METHOD = re.compile(
-    r"append|extend|insert|add|update|setdefault|pop|remove|clear|sort|reverse|fill|(?:load|set|init)\w*|"
-    r"fit|learn|train"
-)
-_Definition = ast.FunctionDef | ast.ClassDef
+_SETS_UP_PYTHON = re.compile(r"sys\.(?:path\b|setrecursionlimit\()|os\.environ\b")
 
 
 class Reading(NamedTuple):
@@ -53,167 +41,242 @@ def cells_named(numbers: Sequence[int]) -> str:
     return f"{'cells' if len(numbers) > 1 else 'cell'} {listed([str(number) for number in numbers])}"
 
 
-class Notebook:
-    """This analyses the code in a notebook's cells, other than the cells that write a file."""
+def bot_in_cells(cells: Sequence[Cell]) -> tuple[dict[str, str], Reading]:
+    """Return the text of each file of a notebook's bot, by name, and what was decided.
 
-    def __init__(self, cells: dict[int, str]) -> None:
-        self._last_write = max((number for number in cells if WRITEFILE.match(cells[number])), default=0)
-        self._cell_of: dict[ast.stmt, int] = {}
-        self._broken: dict[int, str] = {}
-        for number, cell in cells.items():
-            if WRITEFILE.match(cell):
-                continue
-            if (statements := _statements(cell)) is None:
-                self._broken[number] = cell
-            else:
-                self._cell_of |= dict.fromkeys(statements, number)
-        self._definitions = {each.name: each for each in self._cell_of if isinstance(each, _Definition)}
-        self._reads = {each: _globals_read(each) for each in self._cell_of}
-        self._uses = {name: self._reads[each] for name, each in self._definitions.items()}
-        agents = [each.name for each in agents_among(self._cell_of)]
-        likely = {name for name in agents if name in FINAL_NAMES} or set(agents[-1:])
-        self._in_play = likely | reached(likely, self._uses)
-        self._kept = set() if self._last_write else self._needed_statements()
+    A program that the notebook writes out is the bot. Without one, the bot is made from its definitions.
+    """
+    notebook = _Notebook(cells)
+    written = written_files(cells, notebook.flow)
+    files = {name: file.text for name, file in written.items() if file.text is not None}
+    programs = {
+        name: written[name]
+        for name in files
+        if language_of(name) and not notebook.is_helper(name, files[name])
+    }
+    programs = {
+        name: file
+        for name, file in programs.items()
+        if file.statement is None or name in _SUBMISSIONS or agents_among(_parse(files[name]))
+    }
+    # A submission outranks other files of exported functions, and of several the last is the one meant.
+    last = max(programs, key=lambda name: (name in _SUBMISSIONS, programs[name].cell), default="")
+    drafts = {
+        name
+        for name in programs
+        if name != last and programs[name].statement and _stem(name) not in _imports(_parse(files[last]))
+    }
+    files = {name: text for name, text in files.items() if name not in drafts}
+    if last and not programs[last].exported:
+        reading = notebook.reading_of_written({name: programs[name] for name in programs.keys() - drafts})
+    else:
+        files = {name: text for name, text in files.items() if name not in programs}
+        files[MAIN], reading = notebook.exported_bot(programs[last]) if last else notebook.defined_bot()
+    for name, file in written.items():
+        if file.text is None and (not last or name in _SUBMISSIONS or file.cell > programs[last].cell):
+            reading.doubts.append(
+                f"plays without the {printable(name, 80)} that cell {file.cell} writes, as only running the "
+                "notebook would tell what it holds. Enter that file instead."
+            )
+    return files, reading
 
-    def definitions(self) -> str:
-        """Return the notebook's code as one module, without the statements that only try things out."""
-        return "\n\n".join(_as_played(each) for each in self._cell_of if each in self._kept) + "\n"
 
-    def _needed_statements(self) -> set[ast.stmt]:
-        kept = {
-            each
-            for each in self._cell_of
-            if isinstance(each, _Definition | ast.Import | ast.ImportFrom) or _serves(each)
-        }
-        needed = {name for each in kept for name in self._reads[each]}
-        for each in reversed(self._cell_of):
-            if each not in kept and needed & self._changed_by(each) and self._is_safe(each, needed):
-                kept.add(each)
-                needed |= self._reads[each]
-        return kept
+class _Notebook:
+    """This analyses the code in a notebook's cells."""
 
-    def _called_by(self, statement: ast.stmt) -> list[_Definition]:
-        calls = (node.func for node in ast.walk(statement) if isinstance(node, ast.Call))
-        names = {each.id for each in calls if isinstance(each, ast.Name)}
-        return [self._definitions[name] for name in (names | reached(names, self._uses)) & self._uses.keys()]
+    def __init__(self, cells: Sequence[Cell], agent: str = "") -> None:
+        self._cells = cells
+        self._cell_of = {each: cell.number for cell in cells for each in cell.statements}
+        self._broken = {cell.number: cell.source for cell in cells if cell.is_broken}
+        self.flow = flow = Flow(list(self._cell_of))
+        self._served = [each for each in self._cell_of if _serves(each)]
+        self._agent = agent or ("" if self._served else self._likely_agent())
+        self._roots = {self._agent} - {""} | {name for each in self._served for name in flow.reads[each]}
+        self._in_play = self._roots | reached(self._roots, flow.uses)
+        # An agent that is tried out fills its caches, which it does as well in play.
+        flow.trace(ignoring=self._roots & flow.definitions.keys())
 
-    def _changed_by(self, statement: ast.stmt) -> set[str]:
-        """Return the global names that a statement may set or alter, itself or through what it calls."""
-        changed = _targets_in(statement)
-        for each in self._called_by(statement):
-            # An agent that is tried out fills its caches, which it does as well in play.
-            if each.name not in self._in_play:
-                changed |= _targets_in(each) & self._reads[each]
-        return changed
+    def _likely_agent(self) -> str:
+        if agent := last_agent_among(self._cell_of):
+            return agent
+        if not agents_among(self._cell_of):
+            return ""
+        definitions = [each for each in self._cell_of if isinstance(each, Definition)]
+        functions = dict.fromkeys(each.name for each in definitions if isinstance(each, ast.FunctionDef))
+        return overlooked_agent_among(definitions) or list(functions)[-1]
 
-    def _is_safe(self, statement: ast.stmt, needed: set[str]) -> bool:
-        """Return whether a statement is an assignment, a loop or a call that can run as the bot starts."""
-        if _TRIES_THINGS_OUT.search(text := ast.unparse(statement)):
-            return False
-        is_plain = isinstance(statement, ast.Assign | ast.AnnAssign | ast.AugAssign | ast.For)
-        if is_plain and needed & _targets_in(statement):
-            return True
-        if not (is_plain or isinstance(statement, ast.Expr)) or _TRAINS.search(text):
-            return False
-        return not any(_TRIES_THINGS_OUT.search(ast.unparse(each)) for each in self._called_by(statement))
+    def is_helper(self, name: str, text: str) -> bool:
+        """Return whether a written file is only a module for a bot that the cells define."""
+        is_imported = _stem(name) in _imports(self._cell_of)
+        return (
+            bool(self._roots) and is_imported and name not in _SUBMISSIONS and not agents_among(_parse(text))
+        )
 
-    def _left_out(self) -> list[int]:
-        cells = {cell for each, cell in self._cell_of.items() if each not in self._kept}
-        return sorted(cells | self._broken.keys())
+    def exported_bot(self, file: Written) -> tuple[str, Reading]:
+        """Return the module in which plays the function that `inspect.getsource` wrote to this file.
 
-    def reading_of_definitions(self, agent: str) -> Reading:
-        """Judge the module that `definitions` returns, in which the function `agent` plays unless that is
-        empty.
+        The module has what the function needs from other cells too, as they were when it was written.
         """
-        served = [each for each in self._kept if _serves(each)]
-        agent = "" if served else agent
-        uses = {name: set(names) for name, names in self._uses.items()}
-        for each in self._kept:
-            for name in () if isinstance(each, _Definition) else self._changed_by(each):
-                uses.setdefault(name, set()).update(self._reads[each])
-        starts = {agent} if agent else {name for each in served for name in self._reads[each]} or set(uses)
-        used = starts | reached(starts, uses)
+        agents = {each.name for each in agents_among(self._cell_of)}
+        agent = ([name for name in file.exported if name in agents] or file.exported)[-1]
+        notebook = _Notebook(self._cells, agent)
+        assert file.statement
+        earlier = set(self.flow.statements[: self.flow.place[file.statement]])
+        if not notebook.flow.needed_by([agent], ()) <= earlier:
+            cells = [
+                cell._replace(statements=[each for each in cell.statements if each in earlier])
+                for cell in self._cells
+            ]
+            notebook = _Notebook(cells, agent)
+        text, reading = notebook.defined_bot(is_exported=True)
+        final = self.flow.definitions
+        rivals = [name for name in FINAL_NAMES if name in agents and name not in notebook._in_play]
+        if agent in FINAL_NAMES:
+            rivals = [name for name in rivals if final[name] not in earlier]
+        if ast.dump(final[agent]) != ast.dump(notebook.flow.definitions.get(agent, final[agent])):
+            rivals.append(f"the {agent} of cell {self._cell_of[final[agent]]}")
+        if rivals:
+            reading.doubts.append(
+                f"plays its function {printable(agent, 80)}, which cell {file.cell} writes out, but "
+                f"{listed(rivals)} could be the agent. Remove the one that was not meant."
+            )
+        return text, reading
+
+    def defined_bot(self, *, is_exported: bool = False) -> tuple[str, Reading]:
+        """Return the notebook's definitions and what they need as one module, and what was decided."""
+        flow, agent = self.flow, self._agent
+        trials = Trials(flow, self._in_play)
+        set_up = [each for each in self._cell_of if _SETS_UP_PYTHON.match(ast.unparse(each))]
+        vital = flow.needed_by(self._roots.union(*(flow.reads[each] for each in set_up)), trials.barred)
+        # Any other function may be asked to play instead, so what it needs is there too.
+        barred = trials.barred | (trials.experiments - vital)
+        wanted = flow.needed_by({*flow.definitions, *self._roots}, barred, with_overwritten=True)
+        kept = ((vital | wanted | set(set_up)) - barred) | set(self._served)
+        kept |= {each for each in self._cell_of if isinstance(each, Definition | Import)}
+        text = (
+            "\n\n".join(self._as_played(each, each in vital) for each in self._cell_of if each in kept) + "\n"
+        )
+        if agent and (is_exported or last_agent_among(self._cell_of) or self._is_hidden(kept)):
+            text += f"\n\nlast_agent_of_the_notebook = {agent}\n"
+
+        used = self._roots.union(*(flow.reads[each] for each in (vital if self._roots else wanted) & kept))
         doubts = _for_broken(
             number
             for number, cell in self._broken.items()
             if _DEFINES.search(cell) or used.intersection(_SETS.findall(cell))
         )
-        lost = [each for each in self._cell_of if each not in self._kept]
-        if agent and (rivals := self._rivals(agent, used, lost)):
+        if agent and not is_exported and (rivals := self._rivals(used, kept)):
             doubts.append(
                 f"plays its function {printable(agent, 80)}, but {listed(rivals)} could be the agent. "
                 "Remove the others, or put the right one last and call it my_agent."
             )
-        # A name that an import supplies is a library, whose settings are not the bot's own state.
-        state = used - {name for each in self._kept for name in _imported_by(each)}
-        changing = sorted({self._cell_of[each] for each in lost if state & self._changed_by(each)})
-        if changing and (agent or served):
+        missed = (vital if self._roots else wanted & trials.training) - kept
+        # A library's settings are not the bot's own state.
+        if changing := {self._cell_of[each] for each in missed if flow.changes(each) & used - flow.libraries}:
             doubts.append(
-                f"plays without code in {cells_named(changing)} that may change the bot. "
+                f"plays without code in {cells_named(sorted(changing))} that may change the bot. "
                 "Put the whole bot in a .py file."
             )
-        return Reading(agent, doubts, self._left_out())
+        return text, Reading(agent, doubts, self._left_out(kept))
 
-    def _rivals(self, agent: str, used: set[str], lost: Sequence[ast.stmt]) -> list[str]:
+    def _is_hidden(self, kept: set[ast.stmt]) -> bool:
+        """Return whether a kept statement after the agent could make something else the last callable."""
+        later = self.flow.statements[self.flow.place[self.flow.definitions[self._agent]] + 1 :]
+        return any(each in kept and not isinstance(each, Definition) for each in later)
+
+    def _as_played(self, statement: ast.stmt, is_vital: bool) -> str:
+        """Return a statement's source, which is allowed to fail if the bot may not need it."""
+        text = ast.unparse(statement)
+        if isinstance(statement, Import):
+            guard = "try:\n    {}\nexcept ImportError as error:\n    print(error)"
+            return text if "__future__" in text else guard.format(text)
+        if is_vital or statement in self._served or not self._may_fail(statement):
+            return text
+        # What it would have set is removed, so that no bot plays in silence with half of its state.
+        names = sorted(self.flow.changes(statement) - self.flow.libraries)
+        lines = ["try: pass", "except Exception as error:", "    print(error)"]
+        [guarded] = ast.parse(
+            "\n".join([*lines, *(f"    globals().pop({name!r}, None)" for name in names)])
+        ).body
+        vars(guarded)["body"] = [statement]
+        return ast.unparse(guarded)
+
+    def _may_fail(self, statement: ast.stmt) -> bool:
+        if not isinstance(statement, Definition):
+            return bool(self.flow.reads[statement])
+        # Where no function is known to be the bot, each stays at the top level, to be found there.
+        if isinstance(statement, ast.ClassDef):
+            return bool(self._roots) and bool(statement.bases or statement.decorator_list)
+        header = [*statement.decorator_list, statement.args, *filter(None, [statement.returns])]
+        return bool(self._roots) and any(mentioned_in(each) & self.flow.libraries for each in header)
+
+    def _left_out(self, kept: set[ast.stmt]) -> list[int]:
+        cells = {cell for each, cell in self._cell_of.items() if each not in kept}
+        return sorted(cells | self._broken.keys())
+
+    def _rivals(self, used: set[str], kept: set[ast.stmt]) -> list[str]:
         """List the functions that could as well be the agent, unless the notebook shows which it means."""
-        functions = {each.name: each for each in agents_among(self._cell_of)}
+        agent, functions = self._agent, {each.name: each for each in agents_among(self._cell_of)}
         # One that returns nothing is hardly the agent, even if it calls the others.
         answers = agent in functions and gives_an_answer(functions[agent])
         rivals = [name for name in functions if name != agent and not (answers and name in used)]
-        if exported := [name for name in self._exported(self._cell_of) if name in (agent, *rivals)]:
-            return [] if exported[-1] == agent else rivals
+        if shown := [name for name in self._given_to_getsource(self._cell_of) if name in (agent, *rivals)]:
+            return [] if shown[-1] == agent else rivals
         if agent in FINAL_NAMES and agent in functions:
             later = list(functions)[list(functions).index(agent) :]
             rivals = [name for name in rivals if name in later]
-        for each in lost:
+        for each in self._cell_of:
             match each:
                 case ast.Assign(targets=[ast.Name(id=name)], value=value) if name in FINAL_NAMES:
                     if isinstance(value, ast.Name) and value.id == agent:
                         rivals = []
-                    elif isinstance(value, ast.Lambda) or self._reads[each] & self._uses.keys():
+                    elif (name not in used or each not in kept) and (
+                        isinstance(value, ast.Lambda) or self.flow.reads[each] & self.flow.uses.keys()
+                    ):
                         rivals.append(f"the {name} of cell {self._cell_of[each]}")
         return rivals
 
-    def _exported(self, statements: Iterable[ast.stmt]) -> list[str]:
-        """List in order the functions whose source the statements read with `getsource`, as to write a
-        submission.
-        """
-        writers = {name for name, each in self._definitions.items() if "getsource" in mentioned_in(each)}
+    def _given_to_getsource(self, statements: Iterable[ast.stmt]) -> list[str]:
+        """List in order the functions whose source the statements read, as to write a submission."""
+        definitions = self.flow.definitions
+        writers = {name for name, each in definitions.items() if "getsource" in mentioned_in(each)}
         return [
             node.id
             for each in statements
-            if not isinstance(each, _Definition) and mentioned_in(each) & {"getsource", *writers}
+            if not isinstance(each, Definition) and mentioned_in(each) & {"getsource", *writers}
             for node in ast.walk(each)
-            if isinstance(node, ast.Name) and node.id in self._uses and node.id not in writers
+            if isinstance(node, ast.Name) and node.id in definitions and node.id not in writers
         ]
 
-    def reading_of_written(self, written: Sequence[ast.stmt]) -> Reading:
-        """Judge a notebook that writes its bot to files, given the statements in those files.
-
-        Only the cells after the last one that writes a file can cast doubt on them.
-        """
-        later = [each for each, cell in self._cell_of.items() if cell > self._last_write]
-        known = {ast.dump(each) for each in written if isinstance(each, _Definition)}
+    def reading_of_written(self, programs: Mapping[str, Written]) -> Reading:
+        """Judge a notebook that writes out its bot. Only cells after the last that writes can cast doubt."""
+        last_write = max(file.cell for file in programs.values())
+        scripts = [
+            file.text or "" for name, file in sorted(programs.items()) if language_of(name) == "python"
+        ]
+        written = [each for text in scripts for each in _parse(text)]
+        later = [each for each, cell in self._cell_of.items() if cell > last_write]
+        known = {ast.dump(each) for each in written if isinstance(each, Definition)}
         is_final = any(each.name in FINAL_NAMES for each in agents_among(written))
         names = [each.name for each in agents_among(later) if each.name in FINAL_NAMES or not is_final]
         rivals = [
             name
-            for name in dict.fromkeys(names + self._exported(later))
-            if ast.dump(self._definitions[name]) not in known
+            for name in dict.fromkeys(names + self._given_to_getsource(later))
+            if ast.dump(self.flow.definitions[name]) not in known
         ]
         doubts = _for_broken(
             number
             for number, cell in self._broken.items()
-            if number > self._last_write and _DEFINES_AGENT.search(cell)
+            if number > last_write and _DEFINES_AGENT.search(cell)
         )
         if rivals:
             own = [each.name for each in agents_among(written)]
             which = f" ({listed(own)})" if own else ""
             doubts.append(
-                f"plays what it writes up to cell {self._last_write}{which}, but "
+                f"plays what it writes up to cell {last_write}{which}, but "
                 f"{listed(rivals)} of another cell could be the agent. Remove the one that was not meant."
             )
-        return Reading("", doubts, self._left_out())
+        return Reading("", doubts, self._left_out(set()))
 
 
 def _for_broken(numbers: Iterable[int]) -> list[str]:
@@ -222,86 +285,26 @@ def _for_broken(numbers: Iterable[int]) -> list[str]:
     return [f"has a syntax error in {cells_named(cells)}, which may hold part of the bot. Mend or remove it."]
 
 
-def _statements(cell: str) -> list[ast.stmt] | None:
-    """Parse a cell as IPython would, and return its statements, or None if it has a real syntax error."""
-    lines = textwrap.dedent(_CELL_MAGIC.sub("", cell.replace("\r\n", "\n"))).split("\n")
-    with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
-        # Only a line that Python refuses is translated, as `% 7` or `!= 0` may continue an expression.
-        for _ in range(_MOST_RETRIES):
-            try:
-                return _parsed("\n".join(lines))
-            except SyntaxError as error:
-                at = min(error.lineno or 1, len(lines)) - 1
-                if lines[at].endswith("\\") or (python := _as_python(lines[at])) == lines[at]:
-                    break
-                lines[at] = python
-        return _parsed(_as_python("\n".join(lines)))
-    return None
+def _parse(text: str) -> list[ast.stmt]:
+    with (
+        suppress(SyntaxError, ValueError, RecursionError, MemoryError),
+        warnings.catch_warnings(action="ignore"),
+    ):
+        return ast.parse(text).body
+    return []
 
 
-def _parsed(code: str) -> list[ast.stmt]:
-    with warnings.catch_warnings(action="ignore"):
-        tree = ast.parse(code)
-    ast.unparse(tree)  # Code that is nested too deeply to be written out must fail here, with its cell.
-    return tree.body
+def _stem(name: str) -> str:
+    return os.path.splitext(name)[0].partition("/")[0]
 
 
-def _as_python(code: str) -> str:
-    for pattern, python in _IPYTHON:
-        code = pattern.sub(python, code)
-    return code
-
-
-def _as_played(statement: ast.stmt) -> str:
-    """Return a statement's source.
-
-    An import is allowed to fail, since it may be only for plots and trials.
-    """
-    text = ast.unparse(statement)
-    if isinstance(statement, ast.Import | ast.ImportFrom) and "__future__" not in text:
-        return f"try:\n    {text}\nexcept ImportError as error:\n    print(error)"
-    return text
+def _imports(statements: Iterable[ast.stmt]) -> set[str]:
+    nodes = [node for each in statements for node in ast.walk(each)]
+    names = [node.module or "" for node in nodes if isinstance(node, ast.ImportFrom)]
+    names += [each.name for node in nodes if isinstance(node, ast.Import) for each in node.names]
+    return {name.partition(".")[0] for name in names}
 
 
 def _serves(statement: ast.stmt) -> bool:
-    return isinstance(statement, ast.Expr) and ast.unparse(statement).startswith("serve(")
-
-
-def _imported_by(statement: ast.AST) -> list[str]:
-    names = statement.names if isinstance(statement, ast.Import | ast.ImportFrom) else []
-    return [each.asname or each.name.partition(".")[0] for each in names]
-
-
-def _globals_read(statement: ast.stmt) -> set[str]:
-    """Return the global names that a statement uses. A parameter that shadows a global does not count."""
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            top = symtable.symtable(ast.unparse(statement), "cell", "exec")
-    except (SyntaxError, RecursionError):
-        return mentioned_in(statement)
-    names, tables = (
-        {each.get_name() for each in top.get_symbols() if each.is_referenced()},
-        top.get_children(),
-    )
-    for table in tables:
-        names |= {each.get_name() for each in table.get_symbols() if each.is_global()}
-        tables += table.get_children()
-    return names | (_targets_in(statement) if isinstance(statement, ast.AugAssign) else set())
-
-
-def _targets_in(statement: ast.stmt) -> set[str]:
-    """Return the names that a statement defines, imports, assigns to or alters in place."""
-    names = set()
-    for node in ast.walk(statement):
-        if isinstance(node, _Definition) and node is not statement:
-            names.add(node.name)
-        names.update(_imported_by(node))
-        target: ast.AST | None = node if isinstance(getattr(node, "ctx", None), ast.Store) else None
-        match node:
-            case ast.Call(func=ast.Attribute(value=owner, attr=method)) if _CHANGING_METHOD.fullmatch(method):
-                target = owner
-        while isinstance(target, ast.Attribute | ast.Subscript):
-            target = target.value
-        if isinstance(target, ast.Name):
-            names.add(target.id)
-    return names
+    call = statement.value if isinstance(statement, ast.Expr) else None
+    return isinstance(call, ast.Call) and name_called(call) == "serve"

@@ -1,28 +1,35 @@
 """This module unpacks one bot's archive, notebook or git revision into a folder in the cache."""
 
-import ast
 import json
 import os
-import subprocess
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
+from hashlib import sha256
 from pathlib import Path, PurePosixPath
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from arena.bots.base.problems import unfit
 from arena.bots.base.runtimes import find_tool
-from arena.bots.base.sources import MOST_FILES, language_of, why_clutter
-from arena.bots.find.agents import agents_among
-from arena.bots.find.notebooks import WRITEFILE, Notebook, Reading
+from arena.bots.base.sources import (
+    MOST_FILES,
+    files_in,
+    is_named_in,
+    language_of,
+    sources_of,
+    text_of,
+    why_clutter,
+)
+from arena.bots.find.cells import read_cells
+from arena.bots.find.notebooks import Reading, bot_in_cells
 from arena.errors import ArenaError, InputError
-from arena.files import cache_entry, drafted, read_text
+from arena.files import cache_entry, drafted
 from arena.files.archives import (
     DEEPEST,
     ArchiveError,
     LeftOut,
     Limits,
+    Member,
     extract,
     is_too_deep,
     leads_out,
@@ -31,16 +38,15 @@ from arena.files.archives import (
     sift,
     unpack_once,
 )
+from arena.files.git import GitError, Missing, Repository, checkout_of
 from arena.files.paths import is_archive, stem_of
-from arena.protocols.base import parsed
-from arena.protocols.kaggle import last_agent, overlooked_agent
 from arena.settings.entry import nameable
 from arena.settings.values import absolute
-from arena.text import printable, quoted
+from arena.terminal import say
+from arena.text import listed, printable, quoted
 
 MOST_MB = 1000
 """One bot's archive may unpack to this many megabytes."""
-LARGEST_NOTEBOOK = 100 << 20
 _LISTING_LIMITS = Limits(files=200_000, megabytes=10_000)
 """One bot's tar may hold this much, counting its environments and all else that is passed over."""
 _READING = "reading.json"
@@ -86,7 +92,7 @@ def unpack_bot(path: str) -> str:
     try:
         if is_archive(path):
             return unpack_once(path, "bot", lambda folder: _unpack_archive(path, folder, name))
-        return unpack_once(path, "notebook", write_notebook)
+        return unpack_once(path, "cells", write_notebook)
     except ArchiveError as error:
         raise unfit("archive", str(error)) from None
 
@@ -107,16 +113,20 @@ def innermost(folder: str) -> str:
 
 def _unpack_archive(path: str, folder: Path, name: str) -> list[LeftOut]:
     with members_of(path, name, _LISTING_LIMITS) as members:
-        kept, left_out = sift(members, why_clutter)
-        folders: set[PurePosixPath] = set()
-        for member in kept:
-            _take_room(_inside(member.name, name), member.size, folders)
-        for each in left_out:
-            _take_room(each.name, 0, folders)
-        if excess := bot_limits().excess(len(kept) + len(left_out), sum(member.size for member in kept)):
-            raise unfit("archive", f"{name} {excess}.")
-        for member in kept:
-            extract(member, folder)
+        return _unpack_members(members, folder, name)
+
+
+def _unpack_members(members: Sequence[Member], folder: Path, name: str) -> list[LeftOut]:
+    kept, left_out = sift(members, why_clutter)
+    folders: set[PurePosixPath] = set()
+    for member in kept:
+        _take_room(_inside(member.name, name), member.size, folders)
+    for each in left_out:
+        _take_room(each.name, 0, folders)
+    if excess := bot_limits().excess(len(kept) + len(left_out), sum(member.size for member in kept)):
+        raise unfit("archive", f"{name} {excess}.")
+    for member in kept:
+        extract(member, folder)
     make_places(left_out, folder)
     return left_out
 
@@ -158,38 +168,20 @@ def _inside(name: str, archive: str) -> str:
 
 
 def _unpack_notebook(path: str, folder: Path) -> Reading:
-    """Write the files of a notebook's `%%writefile` cells, or else one `main.py` of its definitions."""
+    """Write the files that a notebook writes, and a `main.py` of its definitions if none is its bot."""
     name = os.path.basename(path)
     try:
-        cells = enumerate(json.loads(read_text(path, LARGEST_NOTEBOOK))["cells"], 1)
-        sources = {number: "".join(cell["source"]) for number, cell in cells if cell["cell_type"] == "code"}
-    except (ValueError, KeyError, TypeError, RecursionError):
+        files, reading = bot_in_cells(read_cells(path))
+    except RecursionError:
         raise unfit(
-            "archive", f"{name} is damaged, or is no notebook.", "Download it again as .ipynb."
+            "archive", f"{name} has code that is nested too deeply.", "Put the bot in a .py file."
         ) from None
-    files: dict[str, str] = {}
-    for source in sources.values():
-        if written := WRITEFILE.match(source):
-            target = _inside(written[2].removeprefix("/kaggle/working/"), name)
-            earlier = files.get(target, "") if written[1] else ""
-            files[target] = earlier + source[written.end() :] + "\n"
-    notebook = Notebook(sources)
     folders: set[PurePosixPath] = set()
-    for target, text in (files or {"main.py": notebook.definitions()}).items():
-        _take_room(target, len(text.encode(errors="replace")), folders)
+    for given, text in files.items():
+        _take_room(target := _inside(given, name), len(text.encode(errors="replace")), folders)
         (folder / target).parent.mkdir(parents=True, exist_ok=True)
         (folder / target).write_text(text, "utf-8", "replace")
-    if files:
-        scripts = [folder / target for target in files if language_of(target) == "python"]
-        return notebook.reading_of_written([each for script in scripts for each in parsed(script).body])
-    main = str(folder / "main.py")
-    if agent := last_agent(main):
-        with open(main, "a", encoding="utf-8") as file:
-            file.write(f"\n\nlast_agent_of_the_notebook = {agent}\n")
-    elif agents_among(statements := parsed(main).body):
-        defined = dict.fromkeys(each.name for each in statements if isinstance(each, ast.FunctionDef))
-        agent = overlooked_agent(main) or list(defined)[-1]
-    return notebook.reading_of_definitions(agent)
+    return reading
 
 
 class Revision(NamedTuple):
@@ -206,21 +198,28 @@ def unpack_revision(program: str, base: str) -> Revision | None:
     """Unpack the commit that a program of the form `PATH@REVISION` names, or return None for any other
     program. The working tree is not touched. Raises `InputError` if git has no such revision.
     """
-    place, at, revision = program.partition("@")
-    if not (at and place and revision) or os.path.lexists(absolute(program, base)):
+    # The path and the revision may each hold an @ of their own, as in `me@uni/repo@HEAD@{1}`.
+    signs = [at for at in range(1, len(program) - 1) if program[at] == "@"]
+    at = next((at for at in reversed(signs) if os.path.exists(absolute(program[:at], base))), 0)
+    if not at or os.path.lexists(absolute(program, base)):
         return None
-    if not os.path.exists(path := absolute(place, base)):
-        return None
+    path, revision = absolute(program[:at], base), program[at + 1 :]
     home, main = (path, "") if os.path.isdir(path) else os.path.split(path)
-    commit = _git(home, "rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}", wanted=program)
-    prefix = _git(home, "rev-parse", "--show-prefix", wanted=program)
-    tree = _git(home, "rev-parse", f"{commit}:{prefix}", wanted=program)
-    if not (folder := cache_entry("unpacked", tree)).is_dir():
-        with drafted(folder) as draft, TemporaryDirectory() as scratch:
-            draft.mkdir()
-            top = _git(home, "rev-parse", "--show-toplevel", wanted=program)
-            _git(top, "archive", "-o", f"{scratch}/tree.tar", tree, wanted=program)
-            _unpack_archive(f"{scratch}/tree.tar", draft, program)
+    repository = Repository(find_tool("git"), home)
+    try:
+        commit = repository.ask("rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}")
+    except GitError as error:
+        raise InputError(f"git has no revision {quoted(revision)} of {home}: {error}.") from None
+    try:
+        with checkout_of(repository, commit, repository.ask("rev-parse", "--show-prefix")) as checkout:
+            key = sha256(ascii((checkout.trees, checkout.missing)).encode()).hexdigest()[:32]
+            if not (folder := cache_entry("unpacked", key)).is_dir():
+                with drafted(folder) as draft:
+                    draft.mkdir()
+                    _unpack_members(checkout.members, draft, program)
+    except GitError as error:
+        raise InputError(f"git cannot read {home} at the revision {quoted(revision)}: {error}.") from None
+    _account_for(checkout.missing, str(folder), main, program)
     if main and not (folder / main).is_file():
         raise InputError(f"{main} is not in the revision {quoted(revision)}.")
     return Revision(
@@ -231,11 +230,15 @@ def unpack_revision(program: str, base: str) -> Revision | None:
     )
 
 
-def _git(folder: str, *arguments: str, wanted: str) -> str:
-    done = subprocess.run(
-        [find_tool("git"), "-C", folder, *arguments], capture_output=True, stdin=subprocess.DEVNULL
-    )
-    if done.returncode:
-        cause = printable(os.fsdecode(done.stderr).strip().partition("\n")[0].removeprefix("fatal: "), 200)
-        raise InputError(f"git has no revision {quoted(wanted.partition('@')[2])} of {folder}: {cause}.")
-    return os.fsdecode(done.stdout).removesuffix("\n")
+def _account_for(missing: Sequence[Missing], folder: str, main: str, program: str) -> None:
+    """Raise `UnfitError` if the bot's code names something that its revision lacks, and else say what."""
+    if not missing:
+        return
+    sources = sources_of(os.path.join(folder, main)) if main else files_in(folder)
+    code = "\n".join(text_of(path) for path in sources if language_of(path))
+    for each in missing:
+        # A model names the file of its weights in bytes that are not searched.
+        if (main and each.name.startswith(main)) or is_named_in(each.name, code) or not (main or code):
+            raise unfit("files", f"needs {printable(each.name, 200)}, which is {each.what}.", each.remedy)
+    names = listed([f"{each.name} ({each.what})" for each in missing])
+    say(printable(f"{program} plays without {names}.", 2000))
