@@ -12,6 +12,8 @@ import arena_engines
 from arena.bots.base.bot import CLASS_PATH_FLAGS, Bot
 from arena.bots.base.problems import unfit
 from arena.bots.base.sources import files_in, is_source, language_of, sources_of
+from arena.bots.find.exporting import checkpoint_error, is_checkpoint
+from arena.bots.versions.weights import require_weights
 from arena.errors import InputError, unknown
 from arena.files import head_of
 from arena.files.paths import stem_of, suffix_of
@@ -28,7 +30,6 @@ _INTERPRETER = re.compile(
 _DEBIAN_GAMES = "/usr/games"
 """Debian installs engines in this folder, which is not on every PATH."""
 _ARCHIVES = (".gz", ".7z", ".rar")
-_MODELS = (".pt", ".pth", ".h5", ".keras", ".pkl", ".npz", ".safetensors")
 
 
 def find_folder(program: str, base: str) -> str:
@@ -109,6 +110,8 @@ def _find(program: str, base: str) -> Bot:
 
 def _recipe(first: str, arguments: list[str]) -> Recipe:
     if suffix_of(first) == ".onnx" and os.path.isfile(first):
+        _require_file(first)
+        require_weights(first)
         return Recipe(words=(first,), language="onnx")
     require_startable(first)
     return Recipe(words=(first, *arguments), language=language_of(first))
@@ -283,10 +286,8 @@ def _require_executable(path: str) -> None:
             raise unfit("files", f"the #! line of {path} names {quoted(interpreter)}, which does not exist.")
     elif suffix_of(path) in _ARCHIVES:
         raise unfit("files", f"{path} is an archive of a kind that is not read.", "Pack it as a .zip.")
-    elif suffix_of(path) in _MODELS:
-        raise unfit(
-            "files", f"{path} holds only weights.", "Export the model as .onnx, or enter a bot that loads it."
-        )
+    elif is_checkpoint(path):
+        raise checkpoint_error(path)
     elif b"\0" not in head:
         advice = 'Give the command that runs it in quotes, such as "ruby bot.rb".'
         raise unfit("files", f"{path} is not a program, and has no #! line.", Advice(advice))

@@ -10,6 +10,7 @@ from msgspec import structs
 
 from arena.bots.base.bot import Bot
 from arena.bots.base.sources import files_in, is_ordinary_folder, is_source, text_of
+from arena.bots.versions.weights import weight_files
 from arena.errors import InputError
 from arena.files import is_within
 from arena.files.digests import digest_of
@@ -58,7 +59,10 @@ def data_files(engine: Bot | Engine) -> list[str]:
 
 
 def named_files(engine: Bot | Engine) -> list[str]:
-    """List the data files that an engine's options, arguments and variables name, relative to its folder."""
+    """List the data files that an engine's options, arguments and variables name, relative to its folder.
+
+    The files in which a model keeps its weights are among them.
+    """
     recipe = engine.recipe
     words = [*engine.options.values(), *recipe.words[1:], *recipe.arguments, *recipe.environment.values()]
     paths = []
@@ -70,7 +74,8 @@ def named_files(engine: Bot | Engine) -> list[str]:
             paths.append(path)
         elif os.path.isdir(path) and not any(os.path.commonpath([path, own]) == path for own in engine.files):
             paths += _files_under(path)
-    return _relative(engine, paths)
+    weights = weight_files(recipe.words[0]) if recipe.language == "onnx" else []
+    return [*_relative(engine, paths), *(os.path.relpath(path, engine.folder or None) for path in weights)]
 
 
 def looks_like_weights(path: str) -> bool:

@@ -1,0 +1,88 @@
+"""Small ONNX networks for tests. They are laid out here without the arena's own code for layouts."""
+
+import numpy as np
+from onnx import TensorProto, helper, numpy_helper, save
+
+LINES = [
+    [(row + down * k, column + across * k) for k in range(4)]
+    for row in range(6)
+    for column in range(7)
+    for down, across in ((0, 1), (1, 0), (1, 1), (-1, 1))
+    if 0 <= row + 3 * down < 6 and column + 3 * across < 7
+]
+
+
+def write(name, shape, layers, *, batch="n", action=False, external=None):
+    """Write a network of dense layers, each a matrix and a bias, with ReLU between them."""
+    nodes, weights, last = [helper.make_node("Flatten", ["in"], ["0"])], [], "0"
+    for at, (matrix, bias) in enumerate(layers, 1):
+        weights += [
+            numpy_helper.from_array(np.asarray(array, "f"), f"{letter}{at}")
+            for letter, array in (("w", matrix), ("b", bias))
+        ]
+        nodes.append(helper.make_node("Gemm", [last, f"w{at}", f"b{at}"], [f"sum{at}"]))
+        nodes.append(
+            helper.make_node("Relu" if at < len(layers) else "Identity", [f"sum{at}"], [last := f"{at}"])
+        )
+    output = helper.make_tensor_value_info(last, TensorProto.FLOAT, [batch, len(layers[-1][1])])
+    if action:
+        nodes.append(helper.make_node("ArgMax", [last], ["action"], axis=1, keepdims=0))
+        output = helper.make_tensor_value_info("action", TensorProto.INT64, [batch])
+    board = helper.make_tensor_value_info("in", TensorProto.FLOAT, [batch, *shape])
+    graph = helper.make_graph(nodes, "g", [board], [output], weights)
+    model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 13)], ir_version=8)
+    apart = {"save_as_external_data": True, "location": external, "size_threshold": 0} if external else {}
+    save(model, name, **apart)
+    return name
+
+
+def fond_of(name, shape, column, **how):
+    """Write a network that ignores the board, and likes a column and then those near it."""
+    inputs = int(np.prod([{"h": 6, "w": 7}.get(size, size) for size in shape]))
+    return write(name, shape, [(np.zeros((inputs, 7)), -abs(np.arange(7) - column))], **how)
+
+
+def tactician(name, arrange, *, win=10, block=3, **how):
+    """Write a network that takes wins and blocks threats, as far as `win` and `block` reward those.
+
+    `arrange(mine, theirs, empty)` lays out planes of 6 by 7, top row first, as its input is to be.
+    """
+    size = (board := np.asarray(arrange(*np.zeros((3, 6, 7))))).size
+    # Each cell is marked in turn, to learn which inputs show each side's disc there.
+    blank = np.ravel(arrange(np.zeros((6, 7)), np.zeros((6, 7)), np.ones((6, 7))))
+    shown = np.zeros((2, 42, size))
+    for side, cell in np.ndindex(2, 42):
+        planes = np.zeros((2, 42))
+        planes[side, cell] = 1
+        mine, theirs = planes.reshape(2, 6, 7)
+        shown[side, cell] = np.ravel(arrange(mine, theirs, 1 - mine - theirs)) - blank
+    discs = np.linalg.pinv(shown.reshape(84, size))
+    if size == 42:  # One plane holds both sides, as 1 and -1, and ReLU parts them.
+        discs = shown.reshape(84, size).T
+    units, biases, votes = [], [], []
+    for line in LINES:
+        for row, column in line:
+            for side, worth in enumerate((win, block)):
+                unit = np.zeros((2, 6, 7))
+                for other in line:
+                    unit[(side, *other)] = 1
+                unit[:, row, column] = -1
+                if row < 5:
+                    unit[:, row + 1, column] += 1
+                units.append(unit.ravel())
+                biases.append(-2 - (row < 5))
+                votes.append(worth * np.eye(7)[column])
+    layers = [(discs, -blank @ discs), (np.transpose(units), biases), (np.array(votes), np.zeros(7))]
+    return write(name, how.pop("shape", board.shape), layers, **how)
+
+
+def channels(mine, theirs, empty):
+    return np.stack([mine, theirs])
+
+
+def upside_down(mine, theirs, empty):
+    return np.stack([mine, theirs])[:, ::-1]
+
+
+def three_planes(mine, theirs, empty):
+    return np.stack([mine, empty, theirs])
