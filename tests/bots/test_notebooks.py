@@ -70,6 +70,7 @@ def answer_of(path):
         ["class Rules:\n    n = 3\nenv = Rules()", AGENT.format("env.n")],
         ["def fitness(n):\n    W[0] = n\nW = [0]\nfitness(3)", FIRST],
         ["exec('W = [3]')", FIRST],
+        ["W = [3]", AGENT.format("W.append(0) or W[0]"), "def go():\n    my_agent(env, 0)\ngo()"],
         ["if __name__ == '__main__':\n    W = [3]", FIRST],
         ["W = [0]", FIRST, "def later():\n    return N\nN = 3\nW = [later()]\nN = 0"],
         [
@@ -154,6 +155,8 @@ def test_a_written_helper_is_not_taken_for_the_bot():
             [SAVE, AGENT.format(3), "save(my_agent, 'submission.py')", AGENT.format(0)],
             "the my_agent of cell 4",
         ),
+        (["f = open('submission.py', 'w')\nf.write('W = ')\njson.dump(W, f)"], "submission.py that cell 1"),
+        (["a = 'a'\n" + "a += a\n" * 99, "open('submission.py', 'w').write(a)"], "submission.py that cell 2"),
         (["%run tables.py", FIRST], "without code in cell 1"),
         (
             ["Q = {}\ndef train():\n    Q[0] = 1\ndef best(board):\n    return Q[0]", "train()"],
@@ -176,6 +179,11 @@ def test_a_notebook_with_no_kaggle_agent_keeps_every_definition_and_what_it_need
     names = runpy.run_path(str(folder / "main.py"))
     assert (names["Bot"]().move(), names["minimax"](1), reading.agent) == (3, 0, "")
     assert "TABLE" not in names, "half of a table would play in silence"
+
+
+def test_a_function_with_an_agents_name_hides_no_class_from_a_search():
+    folder, _ = opened("class Bot(dict): pass\ndef make_agent(n): pass\ndef mean(rewards): pass")
+    assert (folder / "main.py").read_text().startswith("class Bot(dict):")
 
 
 def test_a_notebook_of_format_3_is_read():

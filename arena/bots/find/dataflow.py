@@ -56,8 +56,8 @@ class Flow:
                 self.uses[each.name] |= self.reads[each]
                 self._index(each)
         self._altered_by = {function: set[str]() for function in self._owner}
-        self._trace_functions()
         self.alters: dict[ast.stmt, set[str]] = {}
+        """The names whose objects each statement may alter, or that it may bind through a call."""
         self._touching = defaultdict[str, list[ast.stmt]](list)
 
     def _index(self, definition: Definition) -> None:
@@ -68,7 +68,7 @@ class Flow:
                 if each.name == "__init__":
                     self._functions[definition.name].append(each)
 
-    def _trace_functions(self) -> None:
+    def _trace_functions(self, ignoring: Collection[str]) -> None:
         """Find the parameters and globals that each function may set or alter, itself or through others."""
         nodes = {function: list(ast.walk(function)) for function in self._owner}
         has_grown = True
@@ -76,7 +76,7 @@ class Flow:
             has_grown = False
             for function, inside in nodes.items():
                 declared = {name for node in inside if isinstance(node, ast.Global) for name in node.names}
-                altered = self._altered_in(inside, ())
+                altered = self._altered_in(inside, ignoring)
                 altered |= reached(altered, _aliases_in(inside)) | (declared & _stored_in(inside))
                 own = _stored_in(inside) - declared - set(_parameters(function))
                 has_grown |= bool(altered - own - self._altered_by[function])
@@ -84,6 +84,7 @@ class Flow:
 
     def trace(self, ignoring: Collection[str]) -> None:
         """Fill in `alters`, without the effects of calling the functions named in `ignoring`."""
+        self._trace_functions(ignoring)
         aliases: dict[str, set[str]] = {}
         undefined = set().union(*self.reads.values()).difference(*self.binds.values(), dir(builtins))
         for each in self.statements:

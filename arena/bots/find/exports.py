@@ -12,8 +12,9 @@ from arena.bots.find.dataflow import Flow, name_called
 
 _WORKING_FOLDER = re.compile(r"\A(?:/kaggle/working/|/content/(?!drive/)|\./)+")
 _ELSEWHERE = re.compile(r"/|~|[A-Za-z]:")
-_MOST_STEPS = 200_000
-_LONGEST_TEXT = 20_000_000
+_MOST_STEPS = 2_000_000
+_MOST_CHARACTERS = 300_000_000
+"""Beyond this many nodes followed in loops and calls, or characters joined, values count as unknown."""
 _DEEPEST_CALL = 4
 
 
@@ -69,17 +70,6 @@ def written_files(cells: Sequence[Cell], flow: Flow) -> dict[str, Written]:
     return writer.files
 
 
-def _join(parts: Sequence[object]) -> _Text | None:
-    texts = [each for each in parts if isinstance(each, _Text)]
-    if len(texts) < len(parts) or sum(len(each.text) for each in texts) > _LONGEST_TEXT:
-        return None
-    return _Text(
-        "".join(each.text for each in texts),
-        tuple(name for each in texts for name in each.exported),
-        all(each.is_only_source or not each.text.strip() for each in texts),
-    )
-
-
 class _Writer:
     """This follows the few operations with which notebooks build a string and write it to a file."""
 
@@ -92,7 +82,22 @@ class _Writer:
         self.pending: set[str] = set()
         """The variables that the current statement alters in ways that are not followed."""
         self._contents: dict[str, _Text | None] = {}
-        self._steps = 0
+        self._steps = self._characters = 0
+
+    def _join(self, parts: Sequence[object]) -> _Text | None:
+        texts = [each for each in parts if isinstance(each, _Text)]
+        self._characters += sum(len(each.text) + 100 * len(each.exported) for each in texts)
+        if len(texts) < len(parts) or self._characters > _MOST_CHARACTERS:
+            return None
+        return _Text(
+            "".join(each.text for each in texts),
+            tuple(name for each in texts for name in each.exported),
+            all(each.is_only_source or not each.text.strip() for each in texts),
+        )
+
+    def _can_afford(self, code: ast.AST, times: int = 1) -> bool:
+        self._steps += times * sum(1 for _ in ast.walk(code)) if self._steps <= _MOST_STEPS else 0
+        return self._steps <= _MOST_STEPS
 
     def open(self, path: str, appends: bool) -> _Handle:
         path = _WORKING_FOLDER.sub("", path)
@@ -102,9 +107,7 @@ class _Writer:
         return handle
 
     def write(self, handle: _Handle, text: object) -> None:
-        earlier = self._contents[handle.path]
-        # A `%%writefile` cell is bounded by the notebook's size, so it needs no limit of its own.
-        whole = text if earlier == _Text("") and isinstance(text, _Text) else _join([earlier, text])
+        whole = self._join([self._contents[handle.path], text])
         self._contents[handle.path] = whole
         exported = whole.exported if whole and whole.is_only_source else ()
         self.files[handle.path] = Written(whole and whole.text, self.cell.number, exported, self.statement)
@@ -118,7 +121,7 @@ class _Writer:
                 case ast.Assign(targets=[ast.Name(id=name)], value=value):
                     scope[name] = self._value(value, scope, depth)
                 case ast.AugAssign(target=ast.Name(id=name), op=ast.Add(), value=value):
-                    scope[name] = _join([scope.get(name), self._value(value, scope, depth)])
+                    scope[name] = self._join([scope.get(name), self._value(value, scope, depth)])
                 case ast.Expr(value=value):
                     self._value(value, scope, depth)
                 case ast.Return(value=ast.expr() as value):
@@ -133,8 +136,8 @@ class _Writer:
                     self.run(body, scope, depth)
                 case ast.For(target=ast.Name(id=name), iter=values, body=body) if isinstance(
                     known := self._value(values, scope, depth), list
-                ):
-                    for item in known if self._steps < _MOST_STEPS else ():
+                ) and self._can_afford(each, len(known)):
+                    for item in known:
                         scope[name] = item
                         self.run(body, scope, depth)
                 case _:
@@ -151,11 +154,10 @@ class _Writer:
             self.run([*statement.body, *statement.orelse], scope, depth)
         scope |= unknown
         for path, file in self.files.items():
-            if file is not before.get(path):
-                self._contents[path], self.files[path] = None, file._replace(text=None, exported=())
+            if file is not before.get(path) and not file.exported:
+                self._contents[path], self.files[path] = None, file._replace(text=None)
 
     def _value(self, node: ast.expr, scope: _Scope, depth: int) -> object:
-        self._steps += 1
         match node:
             case ast.Constant(value=str(text)):
                 return _Text(text)
@@ -166,14 +168,14 @@ class _Writer:
             case ast.List(elts=parts) | ast.Tuple(elts=parts):
                 return [self._value(each, scope, depth) for each in parts]
             case ast.BinOp(left=left, op=ast.Add(), right=right):
-                return _join([self._value(left, scope, depth), self._value(right, scope, depth)])
+                return self._join([self._value(left, scope, depth), self._value(right, scope, depth)])
             case ast.JoinedStr(values=parts):
-                return _join([self._value(each, scope, depth) for each in parts])
+                return self._join([self._value(each, scope, depth) for each in parts])
             case ast.FormattedValue(value=value, conversion=-1, format_spec=None):
                 return _as_text(self._value(value, scope, depth))
             case ast.ListComp(elt=part, generators=[loop]) | ast.GeneratorExp(elt=part, generators=[loop]):
                 items = self._value(loop.iter, scope, depth)
-                is_plain = not loop.ifs and self._steps < _MOST_STEPS
+                is_plain = isinstance(items, list) and not loop.ifs and self._can_afford(part, len(items))
                 if isinstance(items, list) and isinstance(loop.target, ast.Name) and is_plain:
                     return [self._value(part, scope | {loop.target.id: item}, depth) for item in items]
             case ast.Call():
@@ -186,7 +188,8 @@ class _Writer:
         keywords = {each.arg or "": self._value(each.value, scope, depth) for each in call.keywords}
         function = self._value(call.func, scope, depth) if isinstance(call.func, ast.Name) else None
         if isinstance(function, ast.FunctionDef):
-            if depth >= _DEEPEST_CALL or self._steps > _MOST_STEPS or not _may_write(function):
+            if depth >= _DEEPEST_CALL or not (_may_write(function) and self._can_afford(function)):
+                self._lose_track(arguments, keywords)
                 return None
             names, defaults = [each.arg for each in function.args.args], function.args.defaults
             inner: _Scope = dict.fromkeys(names)
@@ -202,7 +205,7 @@ class _Writer:
             case "strip" | "lstrip" | "rstrip" as method, _Text() as text, []:
                 return text._replace(text=getattr(text.text, method)())
             case "join", _Text(), [list(parts)]:
-                return _join([each for part in parts for each in (owner, part)][1:])
+                return self._join([each for part in parts for each in (owner, part)][1:])
             case "str", None, [value]:
                 return _as_text(value)
             case "Path", _, [_Text(text=path)]:
@@ -219,10 +222,18 @@ class _Writer:
             case "write", _Handle() as handle, [text]:
                 self.write(handle, text)
             case "writelines", _Handle() as handle, [parts]:
-                self.write(handle, _join(parts) if isinstance(parts, list) else parts)
+                self.write(handle, self._join(parts) if isinstance(parts, list) else parts)
             case "print", None, _ if isinstance(file := keywords.get("file"), _Handle):
-                self.write(file, _join([*arguments, _Text("\n")]) if len(arguments) < 2 else None)
+                self.write(file, self._join([*arguments, _Text("\n")]) if len(arguments) < 2 else None)
+            case _:
+                self._lose_track(arguments, keywords)
         return None
+
+    def _lose_track(self, arguments: Sequence[object], keywords: _Scope) -> None:
+        """Take it that a call which is not followed, such as `json.dump`, writes to the files it is given."""
+        for each in (*arguments, *keywords.values()):
+            if isinstance(each, _Handle):
+                self.write(each, None)
 
     def _mode(self, given: Sequence[ast.expr], scope: _Scope, depth: int) -> str:
         """Return `a` or `w` for a mode of `open` that appends or writes, and otherwise ""."""

@@ -91,7 +91,11 @@ class _Notebook:
         self.flow = flow = Flow(list(self._cell_of))
         self._served = [each for each in self._cell_of if _serves(each)]
         self._agent = agent or ("" if self._served else self._likely_agent())
-        self._roots = {self._agent} - {""} | {name for each in self._served for name in flow.reads[each]}
+        self._is_known = bool(agent or self._served or last_agent_among(self._cell_of))
+        is_likely = self._is_known or self._agent in {each.name for each in agents_among(self._cell_of)}
+        self._roots = {name for each in self._served for name in flow.reads[each]}
+        """The names that the bot starts from, or none if any function may be the bot."""
+        self._roots |= {self._agent} if self._agent and is_likely else set()
         self._in_play = self._roots | reached(self._roots, flow.uses)
         # An agent that is tried out fills its caches, which it does as well in play.
         flow.trace(ignoring=self._roots & flow.definitions.keys())
@@ -156,7 +160,7 @@ class _Notebook:
         text = (
             "\n\n".join(self._as_played(each, each in vital) for each in self._cell_of if each in kept) + "\n"
         )
-        if agent and (is_exported or last_agent_among(self._cell_of) or self._is_hidden(kept)):
+        if agent in self._roots and (self._is_known or self._is_hidden(kept)):
             text += f"\n\nlast_agent_of_the_notebook = {agent}\n"
 
         used = self._roots.union(*(flow.reads[each] for each in (vital if self._roots else wanted) & kept))
@@ -206,9 +210,9 @@ class _Notebook:
             return bool(self.flow.reads[statement])
         # Where no function is known to be the bot, each stays at the top level, to be found there.
         if isinstance(statement, ast.ClassDef):
-            return bool(self._roots) and bool(statement.bases or statement.decorator_list)
+            return self._is_known and bool(statement.bases or statement.decorator_list)
         header = [*statement.decorator_list, statement.args, *filter(None, [statement.returns])]
-        return bool(self._roots) and any(mentioned_in(each) & self.flow.libraries for each in header)
+        return self._is_known and any(mentioned_in(each) & self.flow.libraries for each in header)
 
     def _left_out(self, kept: set[ast.stmt]) -> list[int]:
         cells = {cell for each, cell in self._cell_of.items() if each not in kept}
