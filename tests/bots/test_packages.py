@@ -78,8 +78,17 @@ def test_an_included_list_may_lie_outside_the_folder_only_without_a_sandbox():
     write("bot/main.py", "import own\n" + KAGGLE_AGENT)
     write("bot/requirements.txt", "-r ../base.txt")
     assert admitted("b=bot", install=True).engines
-    with pytest.raises(InputError, match="only packages from the index"):
+    with pytest.raises(InputError, match=r"only packages from the index .* '-r \.\.\./base\.txt'"):
         admitted("b=bot", install=True, sandbox=True)
+    write("base.txt", "")
+    with pytest.raises(InputError, match="No module named 'own'"):
+        admitted("b=bot", install=True)
+
+
+def test_a_package_in_a_folder_of_the_project_is_told_what_to_do():
+    declared({"requirements.txt": "./native"})
+    with pytest.raises(InputError, match=r"declares '\./native', .* :python=PATH"):
+        admitted("b=bot", install=True)
 
 
 @pytest.mark.usefixtures("index")

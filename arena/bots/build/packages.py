@@ -25,6 +25,7 @@ from arena.bots.build.requirements import (
 from arena.errors import ArenaError, missing_extra
 from arena.files import cache_entry, drafted, is_within
 from arena.model import Engine
+from arena.model.problem import Advice
 from arena.terminal import notice, say
 from arena.text import listed, printable, quoted
 
@@ -51,6 +52,8 @@ _HEAVY = {
 _LEADS_ELSEWHERE = re.compile(r"[/\\:@$\r\n]|\.(whl|zip|tar|gz|tgz|bz2|xz|zst)\b")
 """This finds what uv could take for a path, an address, a variable or a further line of requirements."""
 _NAMES_AN_INDEX = re.compile(r"-[if]\b|--(?:extra-index-url|index-url|find-links|trusted-host)\b")
+_OWN_FOLDER = re.compile(r"(?:-e +|--editable[ =]+)?\.\.?/")
+_OUTSIDE_LIST = re.compile(r"(?:-[rc]|--requirement|--constraint) (/.*)")
 _CHANGES = ".changes.json"
 _NO_SOLUTION = 1
 """This is uv's exit status if packages are at fault. It has another for a fault of the network."""
@@ -102,10 +105,14 @@ def install_packages(requirements: Sequence[str], python: str, *, confined: bool
     for line in requirements if confined else ():
         is_address = " @ " in line and not line.partition(" @ ")[2].startswith("file:")
         if not package_in(line) or (_LEADS_ELSEWHERE.search(line) and not is_address):
-            raise unfit(
-                "packages", f"may declare only packages from the index in a sandbox, so not {quoted(line)}."
-            )
-    identity = ascii((python or sys.version, confined, requirements))
+            shown = quoted(re.sub(r"^(-\S+ )/.*/", r"\1.../", line))  # The host's folders are private.
+            raise unfit("packages", f"may declare only packages from the index in a sandbox, so not {shown}.")
+    for line in filter(_OWN_FOLDER.match, requirements):
+        advice = Advice("Install it into a Python of your own, and name that with :python=PATH.")
+        raise unfit("packages", f"declares {quoted(line)}, a folder that the arena does not install.", advice)
+    # A list outside the bot's folder is known only by its path, and may have changed since.
+    included = [text_of(found[1]) for found in map(_OUTSIDE_LIST.fullmatch, requirements) if found]
+    identity = ascii((python or sys.version, confined, requirements, *included))
     folder = cache_entry("packages", sha256(identity.encode()).hexdigest()[:32])
     if not folder.is_dir():
         installer = _Installer(python, confined)
