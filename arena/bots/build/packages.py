@@ -54,6 +54,7 @@ _LEADS_ELSEWHERE = re.compile(r"[/\\:@$\r\n]|\.(whl|zip|tar|gz|tgz|bz2|xz|zst)\b
 _NAMES_AN_INDEX = re.compile(r"-[if]\b|--(?:extra-index-url|index-url|find-links|trusted-host)\b")
 _OWN_FOLDER = re.compile(r"(?:-e +|--editable[ =]+)?\.\.?/")
 _OUTSIDE_LIST = re.compile(r"(?:-[rc]|--requirement|--constraint) (/.*)")
+_ONLY_WHEELS = ("--only-binary", ":all:")
 _CHANGES = ".changes.json"
 _NO_SOLUTION = 1
 """This is uv's exit status if packages are at fault. It has another for a fault of the network."""
@@ -145,7 +146,7 @@ class _Installer:
         left_out = dict.fromkeys(refused, "a sandbox allows only packages from the index")
         lines = [line for line in requirements if line not in refused]
         loosened = []
-        if cause := self._try(lines, folder):
+        if cause := self._try(lines, folder, *_ONLY_WHEELS):
             options = [line for line in lines if not package_in(line)]
             if len(lines) > MOST_MENDED or self._try(options, folder):
                 raise _cannot_install(cause)
@@ -162,7 +163,7 @@ class _Installer:
         changes = []
         if loosened:
             changes.append(
-                f"Other versions were installed for {listed(loosened)}, which this Python cannot have."
+                f"Other versions were installed for {listed(loosened)}, for want of wheels for this Python."
             )
         if left_out:
             changes.append(
@@ -173,7 +174,7 @@ class _Installer:
     def _mend(self, lines: list[str], options: list[str], left_out: dict[str, str]) -> dict[str, str]:
         """Map each line to one that can be installed, or add it to `left_out` with the cause."""
         with TemporaryDirectory() as scratch:
-            if not self._try([*options, *lines], Path(scratch), "--dry-run", "--only-binary", ":all:"):
+            if not self._try([*options, *lines], Path(scratch), "--dry-run", *_ONLY_WHEELS):
                 return {line: line for line in lines}
             if len(lines) > 1:
                 half = len(lines) // 2
@@ -181,7 +182,11 @@ class _Installer:
                     lines[half:], options, left_out
                 )
             [line] = lines
-            for candidate in dict.fromkeys([line, _unpinned(line)]):
+            # Compiling an old release of a library such as NumPy takes minutes, and then mostly fails.
+            newest = Path(scratch, "newest")
+            self._try([*options, _unpinned(line)], newest, "--no-deps", *_ONLY_WHEELS)
+            is_compiled = any(newest.rglob("*.so"))
+            for candidate in dict.fromkeys([_unpinned(line)] if is_compiled else [line, _unpinned(line)]):
                 if not (cause := self._try([*options, candidate], Path(scratch))):
                     return {line: candidate}
         left_out[line] = cause
@@ -192,7 +197,7 @@ class _Installer:
         if not lines:
             return ""
         options = ["--quiet", "--compile-bytecode", "--python", self._python or sys.executable, *flags]
-        options += ["--only-binary", ":all:"] if self._confined else []
+        options += _ONLY_WHEELS if self._confined else ()
         command = [*self._uv, "pip", "install", *options, "--target", str(folder), "-r", "-"]
         done = subprocess.run(command, input="\n".join(lines), capture_output=True, text=True, cwd="/")
         cause = printable(" ".join(re.sub(r"[^ -~]", " ", done.stderr).split()), 600) or "uv failed"
