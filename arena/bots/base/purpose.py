@@ -7,8 +7,16 @@ from collections.abc import Sequence
 from typing import Literal
 
 from arena.bots.base.signs import firm_signs_in
-from arena.bots.base.sources import OTHER_LANGUAGES, has_main, language_of, once_a_file, sources_of, text_of
-from arena.files.paths import suffix_of
+from arena.bots.base.sources import (
+    HEADER_SUFFIXES,
+    OTHER_LANGUAGES,
+    has_main,
+    language_of,
+    once_a_file,
+    sources_of,
+    text_of,
+)
+from arena.files.paths import stem_of, suffix_of
 from arena.protocols import ADAPTED, PROTOCOLS
 from arena.protocols.base import parsed
 
@@ -57,7 +65,7 @@ _QUESTION = re.compile(
 _RESULT = re.compile(
     r"""["'`][^"'`]*\b(wins?|won|winner|lose|lost|draw|tie|game over|invalid|turn)\b""", re.I
 )
-_STARTS_A_BOT = re.compile(r"(?i)(run|main|start|bot|launch|engine|play|wrapper)([\W_]?(bot|engine))?")
+_STARTS_A_BOT = re.compile(r"(?i)(run|main|index|start|bot|launch|engine|play|wrapper)([\W_]?(bot|engine))?")
 _LONGEST_WRAPPER = 2000
 """A script with more characters than this does more than to start another program."""
 _STARTS_ANOTHER = re.compile(
@@ -68,6 +76,7 @@ PLAYER_WORDS = re.compile(
     r"|(best|ai|bot|cpu|computer|choose|pick|select|decide|compute)_?(move|col|action)|def \w*agent\("
 )
 """Code that holds a computer player nearly always has one of these words."""
+_PAGE_SUFFIXES = (".html", ".htm", ".jsx", ".tsx", ".vue")
 _LONGEST_LINE = 400
 """Only this much of each line is read, since a longer one is data or minified code."""
 
@@ -132,6 +141,9 @@ def may_speak(path: str) -> bool:
         return False
     if firm_signs_in([path]):
         return True
+    is_module = language_of(path) in ("javascript", "typescript") and not _reads_input(path)
+    if is_module and len(_lines_of(path)) > _LONGEST_WRAPPER and not _STARTS_A_BOT.fullmatch(stem_of(path)):
+        return False  # To follow the imports of each of a large project's modules would take minutes.
     if purpose_of(path):
         return False
     language, sources, text = language_of(path), sources_of(path), _lines_of(path)
@@ -148,6 +160,30 @@ def may_speak(path: str) -> bool:
         is_called_so = _STARTS_A_BOT.fullmatch(os.path.splitext(os.path.basename(path))[0])
         return any(map(may_speak, started)) if started else bool(is_called_so or "while read" in text)
     return True
+
+
+def speaks_a_protocol(path: str) -> bool:
+    """Return whether a source file shows signs of a protocol that is spoken on its input and output."""
+    is_code = language_of(path) or suffix_of(path) in (*OTHER_LANGUAGES, *HEADER_SUFFIXES)
+    return bool(is_code) and any(not PROTOCOLS[name].launcher_flags for name in firm_signs_in([path]))
+
+
+def purpose_of_project(files: Sequence[str]) -> Purpose:
+    """Return what a project is as a whole, going by the purposes of its source files."""
+    found = {"web page" if suffix_of(path) in _PAGE_SUFFIXES else own_purpose(path) for path in files}
+    if not found & {"server", "web page"} or not any(language_of(path) == "javascript" for path in files):
+        # Generated documentation and reports are pages too.
+        found = {own_purpose(path) for path in files if suffix_of(path) not in _PAGE_SUFFIXES} or found
+    order: tuple[Purpose, ...] = ("window", "server", "web page", "console game", "training script")
+    return next((each for each in order if each in found), "")
+
+
+def is_plainly_no_bot(files: Sequence[str]) -> bool:
+    """Return whether a project is a game or a server, with no source that could speak a protocol."""
+    sources = [path for path in files if language_of(path) or suffix_of(path) in HEADER_SUFFIXES]
+    if any(speaks_a_protocol(path) or (_reads_input(path) and not own_purpose(path)) for path in sources):
+        return False
+    return purpose_of_project(sources) not in ("", "training script")
 
 
 def is_python_project(files: Sequence[str]) -> bool:

@@ -3,12 +3,16 @@
 import os
 import re
 import subprocess
+import sys
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import cache
 from hashlib import sha256
 
 from arena.bots.base.bot import Bot
+from arena.bots.base.calls import is_added_main
 from arena.bots.base.problems import UnfitError, excerpt_of, is_hidden, sandbox_hint, unfit, with_cause
+from arena.bots.base.purpose import own_purpose
 from arena.bots.base.runtimes import find_tool, runtime_of
 from arena.bots.base.sources import (
     HEADER_SUFFIXES,
@@ -20,6 +24,7 @@ from arena.bots.base.sources import (
     sources_of,
     text_of,
 )
+from arena.bots.build.needed import java_needed, units_defining
 from arena.errors import ArenaError
 from arena.files import cache_entry, drafted
 from arena.files.digests import digest_of
@@ -45,6 +50,11 @@ _JAVA_STRUCTURE = re.compile(
     r"[{}]|\b(?P<public>public\s+(?:[a-z]+\s+)?)?(?:class|interface|enum|record)\s+(?P<type>\w+)|\bvoid\s+main\s*\("
 )
 
+_LOADS_BY_NAME = re.compile(r"\b(forName|loadClass|ServiceLoader)\b")
+_MISSING_LIBRARY = re.compile(
+    r"fatal error: '?([\w./+-]+?)'?:? (?:No such file|file not found)|package ([\w.]+) does not"
+)
+
 _Attempts = Callable[[Bot | Engine, str, Callable[[], str]], Iterator[list[str]]]
 """Such a function yields the compiler arguments to try in turn.
 
@@ -67,6 +77,9 @@ def jars_of(bot: Bot | Engine) -> list[str]:
 
 def _c_attempts(bot: Bot | Engine, out: str, last_message: Callable[[], str]) -> Iterator[list[str]]:
     main, *others = bot.files
+    if bot.recipe.home and is_added_main(main):
+        yield from _added_c_attempts(bot, out, last_message)
+        return
     is_cpp = bot.recipe.language == "cpp"
     unsynced = is_cpp and any("sync_with_stdio" in text_of(path) for path in bot.files)
     flush = os.path.join(out, "flush.cpp" if is_cpp else "flush.c")
@@ -103,20 +116,58 @@ def _c_attempts(bot: Bot | Engine, out: str, last_message: Callable[[], str]) ->
             return
 
 
+def _added_c_attempts(bot: Bot | Engine, out: str, last_message: Callable[[], str]) -> Iterator[list[str]]:
+    """Compile an added main, and then again with the sources that define what the linker has missed."""
+    folders = {os.path.dirname(path) for path in bot.files if suffix_of(path) in HEADER_SUFFIXES}
+    folders |= {os.path.dirname(folder) for folder in folders if folder != bot.recipe.home}
+    flags = ["-O2", "-w", "-pthread", "-fpermissive", "-fno-access-control", "-o", os.path.join(out, "bot")]
+    flags += [word for folder in sorted(folders) for word in ("-idirafter", folder)]
+    # What the player never calls, such as its drawing, then needs no library.
+    flags += ["-ffunction-sections", "-Wl,-dead_strip" if sys.platform == "darwin" else "-Wl,--gc-sections"]
+    flags.append("-D__declspec(x)=")  # A course may have had its bots built as Windows libraries.
+    if "#undef main" in text_of(bot.files[0]):
+        flags.append("-Dmain=its_own_main")
+    linked, standard = [bot.files[0]], "-std=gnu++20"
+    while True:
+        yield [standard, *flags, *linked, "-lm"]
+        if more := units_defining(last_message(), bot.files, linked):
+            linked += more
+        elif standard == "-std=gnu++20" and re.search("is ambiguous|dynamic exception", last_message()):
+            standard = "-std=gnu++14"
+        else:
+            return
+
+
 def _java_attempts(bot: Bot | Engine, out: str, last_message: Callable[[], str]) -> Iterator[list[str]]:
     main = bot.files[0]
     sources = [path for path in sources_of(main) if path in bot.files]
-    public = _java_types(main)[1]
-    if public and f"{public}.java" != os.path.basename(main):
-        # javac wants a public class in a file of that name. A link shows it nothing that a sandbox hides.
-        sources[0] = os.path.join(out, f"{public}.java")
-        os.symlink(main, sources[0])
+    if bot.recipe.home and is_added_main(main):
+        sources = java_needed(main, bot.files)
+    unnamed = list[str]()
+    if bot.recipe.home and any(_LOADS_BY_NAME.search(code_of(path)) for path in sources):
+        # A course's main may load a student's class, which no source names.
+        others = [path for path in bot.files if language_of(path) == "java" and path not in sources]
+        unnamed = [path for path in others if own_purpose(path) not in ("test", "window")]
+    needed, sources = len(sources), sources + unnamed
+    for index, source in enumerate(sources):
+        public = _java_types(source)[1]
+        if public and f"{public}.java" != os.path.basename(source):
+            # javac wants a public class in a file of that name. A link shows it nothing that a sandbox hides.
+            sources[index] = os.path.join(out, f"{public}.java")
+            with suppress(FileExistsError):
+                os.symlink(source, sources[index])
     flags = ["-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-proc:none", "-nowarn", "-d", out]
     flags += ["-cp", os.pathsep.join([out, *jars_of(bot)])]
     flags += ["-sourcepath", java_package(main)[1] if bot.recipe.home else out]
     yield [*flags, "-encoding", "UTF-8", *sources]
     if "unmappable" in last_message():
         yield [*flags, "-encoding", "ISO-8859-1", *sources]
+    if unnamed and not any(
+        re.search(r"\b(implements|extends)\b", code_of(path)) for path in unnamed if path in last_message()
+    ):
+        # What does not compile is no player, so it may be a leftover that nothing loads.
+        broken = [path for path in sources[needed:] if path in last_message()]
+        yield [*flags, "-encoding", "UTF-8", *(path for path in sources if path not in broken)]
 
 
 def _java_types(main: str) -> tuple[str, str]:
@@ -175,7 +226,9 @@ def compile_bot(bot: Bot | Engine, conditions: Conditions, own: Sequence[str]) -
             if (message := run_tool([compiler, *arguments], draft, sandbox)) is None:
                 return str(folder)
             messages.append(message)
-        raise _does_not_compile(bot, compiler, messages[0].replace(draft + os.sep, ""), conditions)
+        # An added main's first attempts fail only for want of the sources that later ones add.
+        message = messages[-1 if bot.recipe.language != "java" and is_added_main(bot.files[0]) else 0]
+        raise _does_not_compile(bot, compiler, message.replace(draft + os.sep, ""), conditions)
 
 
 def _does_not_compile(bot: Bot | Engine, compiler: str, message: str, conditions: Conditions) -> UnfitError:
@@ -185,6 +238,11 @@ def _does_not_compile(bot: Bot | Engine, compiler: str, message: str, conditions
     )
     names = [missing[1] or missing[2] or f"{missing[3]}.java"] if missing and conditions.sandbox else []
     advice = (sandbox_hint(bot.recipe),) if is_hidden(bot, names) else ()
+    if not advice and is_added_main(bot.files[0]) and (library := _MISSING_LIBRARY.search(message)):
+        how = "Install what provides it" if library[1] else "Put its .jar in the bot's folder"
+        advice = (
+            f"The files that the main calls need {library[1] or library[2]}. {how}, or take it out of them.",
+        )
     summary, tool = with_cause("does not compile", lines[::-1]), os.path.basename(compiler)
     return UnfitError(Problem("build", summary, advice, tool=tool, tool_output=excerpt_of(lines)))
 

@@ -9,9 +9,10 @@ from msgspec import structs
 
 from arena.bots.base.bot import Bot, named_paths
 from arena.bots.base.bot_file import own_entry
+from arena.bots.base.calls import family_of, is_added_main
 from arena.bots.base.problems import UnfitError, problem_of, unfit
-from arena.bots.base.purpose import is_python_project, may_speak
-from arena.bots.base.signs import certain_protocol, signs_in
+from arena.bots.base.purpose import is_plainly_no_bot, is_python_project, may_speak, purpose_of
+from arena.bots.base.signs import certain_protocol, firm_signs_in, signs_in
 from arena.bots.base.sources import (
     files_in,
     has_main,
@@ -22,6 +23,7 @@ from arena.bots.base.sources import (
 )
 from arena.bots.build.packages import PACKAGE_LIST, declared_packages
 from arena.bots.build.projects import BUILDS, build_project, usual_build
+from arena.bots.find.added_main import is_main, lay_main, main_among, needs_main
 from arena.bots.find.choice import Choice
 from arena.bots.find.folders import bot_in
 from arena.bots.find.packed import open_packed
@@ -75,8 +77,19 @@ def assemble(entry: Entry, settings: Settings, rivals: Collection[str], choice: 
     """
     adapter = entry.adapter or ("" if entry.added else settings.adapter or "")
     home = "" if entry.files else find_folder(entry.program, entry.base)
-    if source := _source(entry, settings, home, rivals, choice):
-        bot = _from_snapshot(source, entry, settings, adapter, choice)
+    main = adapter if is_main(adapter) else ""
+    is_main_its_own = bool(main and entry.adapter)
+    if main:
+        entry, adapter = structs.replace(entry, adapter=""), ""
+    source = _source(entry, settings, home, rivals, choice, adds_main=bool(main))
+    if main and not (source and (is_main_its_own or needs_main(source.files, main))):
+        if is_main_its_own:
+            raise unfit(
+                "settings", f"{os.path.basename(main)} is a main for a file or folder in its language."
+            )
+        main, source = "", source and _source(entry, settings, home, rivals, Choice(), adds_main=False)
+    if source:
+        bot = _from_snapshot(source, entry, settings, adapter, main, choice)
     elif home:
         try:
             likely = adapters_file(named_from(home, files_in(home)), adapter)
@@ -84,23 +97,44 @@ def assemble(entry: Entry, settings: Settings, rivals: Collection[str], choice: 
         except InputError as error:
             raise UnfitError(problem_of(error)) from None
     else:
-        bot = find_program(entry, alone=settings.sandbox)
+        bot = _unless_a_game(find_program(entry, alone=settings.sandbox))
     requirements = declared_packages(bot) if settings.install else ()
     bot = _choose_adapter(bot, entry.adapter or bot.recipe.adapter, adapter)
-    bot = structs.replace(bot, recipe=structs.replace(bot.recipe, requirements=requirements))
+    bot = structs.replace(
+        bot, recipe=structs.replace(bot.recipe, requirements=requirements, adapter=main or bot.recipe.adapter)
+    )
     return _confine_alone(bot, choice.remarks) if settings.sandbox and not (source or bot.bundled) else bot
 
 
+def _unless_a_game(bot: Bot) -> Bot:
+    """Keep a lone file from being run if its source shows it to be a window, a server or a page.
+
+    A Python file may still be searched for its player. For any other this raises `UnfitError`.
+    """
+    if bot.protocol or not bot.recipe.language or len(bot.recipe.words) > 1 or bot.recipe.arguments:
+        return bot
+    purpose = purpose_of(main := bot.recipe.words[0])
+    if purpose not in ("window", "server", "web page") or firm_signs_in([main]):
+        return bot
+    if bot.recipe.language != "python":
+        raise unfit("main", f"it is a {purpose}, and speaks no protocol.")
+    return structs.replace(bot, has_main=False)
+
+
 def _source(
-    entry: Entry, settings: Settings, home: str, rivals: Collection[str], choice: Choice
+    entry: Entry, settings: Settings, home: str, rivals: Collection[str], choice: Choice, *, adds_main: bool
 ) -> _Source | None:
-    """Return the files to copy into a snapshot, or None if the bot is not put together from a copy."""
+    """Return the files to copy into a snapshot, or None if the bot is not put together from a copy.
+
+    `adds_main` says that the user gave a main, which can be added only to a copy.
+    """
     path, has_starter = absolute(entry.program, entry.base), settings.with_ and not entry.added
     if entry.files:
         return _Source(entry.name, path, open_packed(entry.files, choice))
     if home:
         has_packed = not any(map(is_program, own := files_in(home))) and any(map(is_packed, own))
-        if not (settings.sandbox or has_starter or has_packed or _build_of(home, entry, settings)):
+        is_copied = settings.sandbox or has_starter or has_packed or adds_main or any(map(is_added_main, own))
+        if not (is_copied or _build_of(home, entry, settings)):
             return None
         files = named_from(home, files_of_folder(home, leaving_out=rivals))
         return _Source(
@@ -114,8 +148,14 @@ def _source(
     if revision := unpack_revision(entry.program, entry.base):
         files = named_from(revision.folder, files_of_folder(revision.folder, hidden=True))
         return _Source(revision.name, revision.program, files, main=revision.main)
-    if has_starter and entry.program not in ENGINES and os.path.isfile(path) and language_of(path):
+    is_source = (
+        entry.program not in ENGINES and os.path.isfile(path) and (language_of(path) or family_of(path))
+    )
+    if is_source and (has_starter or (adds_main and family_of(path))):
         files = {os.path.basename(path): path}
+        if adds_main and not (has_starter or settings.sandbox):
+            folder = os.path.dirname(path)
+            files = named_from(folder, [each for each in sources_of(path) if is_within(each, folder)])
         if os.path.isfile(packages := os.path.join(os.path.dirname(path), PACKAGE_LIST)):
             files[PACKAGE_LIST] = packages
         return _Source(stem_of(path), path, files)
@@ -144,27 +184,38 @@ def _build_of(home: str, entry: Entry, settings: Settings) -> str:
         recipe = "\n".join(text_of(os.path.join(home, name)) for name in BUILDS)
         scripts = [path for path in files if language_of(path) == "python"]
         return command if _COMPILES.search(recipe) and any(map(may_speak, scripts)) else ""
-    return "" if mains and not any(map(may_speak, mains)) else command
+    is_no_bot = is_plainly_no_bot(files) or (mains and not any(map(may_speak, mains)))
+    return "" if is_no_bot else command
 
 
-def _from_snapshot(source: _Source, entry: Entry, settings: Settings, adapter: str, choice: Choice) -> Bot:
+def _from_snapshot(
+    source: _Source, entry: Entry, settings: Settings, adapter: str, main: str, choice: Choice
+) -> Bot:
     """Copy a source and any starter code into a snapshot, build it, and find the bot in that copy alone."""
     files, origin, likely = source.files, source.origin, [source.main] if source.main else []
     if settings.with_ and not entry.added:
         files, likely = overlay_starter(files, settings.with_, adapter, choice)
         origin = ""
+    if not (main or adapter or source.main) and (main := main_among(files, choice)):
+        is_starters = any(files[name] == main for name in choice.from_starter)
+        own = {name: path for name, path in files.items() if name not in choice.from_starter}
+        main = main if needs_main(own if is_starters else files, main) else ""
+    if main:
+        files, name = lay_main(files, main, choice)
+        likely = [name]
     snapshot = take_snapshot(files)
     root = str(snapshot_folder(snapshot))
     likely = likely or adapters_file(files, adapter) or _called_by(adapter, files)
     try:
-        if command := _build_of(root, entry, settings):
+        if not main and (command := _build_of(root, entry, settings)):
             snapshot, programs = _build(snapshot, command, entry, settings, choice.remarks)
             root, likely = str(snapshot_folder(snapshot)), programs or likely
         bot = bot_in(root, entry, confined=settings.sandbox, likely=likely, choice=choice)
     except InputError as error:
         place = source.origin or source.name
         raise UnfitError(problem_of(error).rewritten(lambda text: text.replace(root, place))) from None
-    note_unused_work(files, root, choice)
+    if not main:
+        note_unused_work(files, root, choice)
     recipe = structs.replace(
         bot.recipe, snapshot=snapshot, root=root, origin=origin, shown=_named_outside(bot, root)
     )

@@ -8,6 +8,7 @@ from msgspec import structs
 
 from arena.bots.base.bot import Bot
 from arena.bots.base.problems import UnfitError, problem_of, unfit
+from arena.bots.find.added_main import is_main, read_main
 from arena.bots.find.assembly import assemble
 from arena.bots.find.choice import Choice
 from arena.bots.find.names import distinct_names
@@ -68,7 +69,7 @@ def find_bots(
     bot that exists is unranked. `explain` may reword the problem of the bot at a path.
     """
     if settings.adapter:
-        load_adapter(settings.adapter)
+        (read_main if is_main(settings.adapter) else load_adapter)(settings.adapter)
     if settings.with_ and not os.path.isdir(settings.with_):
         raise InputError(f"--with: there is no folder {settings.with_}.")
     notes: list[str] = []

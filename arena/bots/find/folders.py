@@ -12,10 +12,12 @@ from msgspec import structs
 
 from arena.bots.base.bot import Bot
 from arena.bots.base.bot_file import BOT_FILE, own_entry
+from arena.bots.base.calls import family_of
 from arena.bots.base.problems import unfit
 from arena.bots.base.purpose import (
     PLAYER_WORDS,
     is_entry_point,
+    is_plainly_no_bot,
     is_python_project,
     may_speak,
     own_purpose,
@@ -67,6 +69,8 @@ def bot_in(home: str, entry: Entry, *, confined: bool, likely: Sequence[str] = (
         raise InputError(f"in a sandbox it cannot ask for a variable, as {min(asked)} does.")
     hider = Hider("own", variables_passed_on([own]))
     own = hider.hidden(own)
+    if own.program == home and family_of(own.adapter):
+        own = structs.replace(own, program=own.adapter, adapter="")
     search_in, is_runnable = list[str](), True
     if own.program == home:
         search_in = _python_to_search(home, likely, choice)
@@ -136,6 +140,8 @@ def _start_of(
     if search_in:
         # A Python project's pages, helper scripts and extensions are no bots unless they show it.
         speaking = [path for path in speaking if _shows_a_bot(path, home)]
+    elif not preferred and is_plainly_no_bot(files_in(home)):
+        speaking = [path for path in speaking if not language_of(path) and os.access(path, os.X_OK)]
     if speaking:  # A binary may be only what the source called main was compiled to.
         named = [path for path in named_main(programs) if language_of(path) in _COMPILED]
         speaking += [
