@@ -42,10 +42,11 @@ def fond_of(name, shape, column, **how):
     return write(name, shape, [(np.zeros((inputs, 7)), -abs(np.arange(7) - column))], **how)
 
 
-def tactician(name, arrange, *, win=10, block=3, **how):
+def tactician(name, arrange, *, win=10, block=3, by_seat=False, **how):
     """Write a network that takes wins and blocks threats, as far as `win` and `block` reward those.
 
-    `arrange(mine, theirs, empty)` lays out planes of 6 by 7, top row first, as its input is to be.
+    `arrange(mine, theirs, empty)` lays out planes of 6 by 7, top row first, as its input is to be. With
+    `by_seat` it gets the first and second player's discs instead, and counts them to learn which are its own.
     """
     size = (board := np.asarray(arrange(*np.zeros((3, 6, 7))))).size
     # Each cell is marked in turn, to learn which inputs show each side's disc there.
@@ -73,6 +74,11 @@ def tactician(name, arrange, *, win=10, block=3, **how):
                 biases.append(-2 - (row < 5))
                 votes.append(worth * np.eye(7)[column])
     layers = [(discs, -blank @ discs), (np.transpose(units), biases), (np.array(votes), np.zeros(7))]
+    if by_seat:
+        # The first player has one disc more when the second is to move.
+        extra, same = np.repeat([1, -1], 42)[:, None], np.eye(84)
+        gates = np.hstack([same - extra, np.roll(same, 42, 1) + extra]), np.repeat([0, -1], 84)
+        layers[1:1] = [gates, (np.vstack([same, same]), np.zeros(84))]
     return write(name, how.pop("shape", board.shape), layers, **how)
 
 

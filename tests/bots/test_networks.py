@@ -82,6 +82,10 @@ def test_the_layout_is_found_and_said(arrange, options):
         assert games_of([engine, engine], tuple(moves), games=1)[0].moves[len(moves)] == "a"
 
 
+def test_planes_that_go_by_seat_are_found():
+    assert entered(tactician("net.onnx", channels, by_seat=True))[0].options == {"planes": "first+second"}
+
+
 def test_a_network_that_would_rather_block_keeps_its_sides():
     engine, notes = entered(tactician("net.onnx", channels, win=0))
     assert (engine.options, engine.recipe.reading.basis) == ({}, "documented")
