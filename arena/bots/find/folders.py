@@ -149,9 +149,16 @@ def _start_of(
         ]
     if is_told or (len(programs) == 1 and _is_worth_a_try(programs[0])):
         return _main_file(home, speaking or programs, preferred, choice), True
+    if preferred and not speaking:
+        # These are the files that an adapter could call, so which of them is meant must not be guessed.
+        return _main_file(home, programs, preferred, choice), not search_in
     if speaking or not (search_in or choice.from_starter):
+        # A file whose signs are too weak to make it the main file may still be what its author meant.
+        faint = [
+            path for path in programs[:_MOST_READ] if speaking and signs_in([path]) and not purpose_of(path)
+        ]
         try:
-            return _main_file(home, speaking, preferred, choice), True
+            return _main_file(home, speaking, preferred, choice, faint), True
         except InputError:
             paths = [os.path.join(home, name) for name in choice.rivals]
             if not search_in or any(set(firm_signs_in([path])) - {ADAPTED} for path in paths):
@@ -218,10 +225,13 @@ def programs_in(home: str) -> list[str]:
     return list(filter(is_program, files_in(home)))
 
 
-def _main_file(home: str, programs: list[str], likely: list[str], choice: Choice) -> str:
+def _main_file(
+    home: str, programs: list[str], likely: list[str], choice: Choice, faint: Sequence[str] = ()
+) -> str:
     """Return the one of `programs` to start, and record in `choice` any others that look like a bot.
 
-    Raises `InputError` if there is no such program, or several.
+    Those with `faint` signs of a protocol are recorded, but not chosen. Raises `InputError` if there is no
+    such program, or several.
     """
     signed = [path for path in programs[:_MOST_READ] if signs_in([path])] if len(programs) > 1 else []
     called = [path for path in signed if certain_protocol([path]) == ADAPTED]
@@ -238,7 +248,7 @@ def _main_file(home: str, programs: list[str], likely: list[str], choice: Choice
     if len(candidates) == 1:
         # A file that an adapter could call needs no other sign.
         callable_ones = [path for path in likely if language_of(path) == "python"]
-        _note_others(home, candidates[0], list(dict.fromkeys(signed + callable_ones)), choice)
+        _note_others(home, candidates[0], list(dict.fromkeys([*signed, *faint, *callable_ones])), choice)
         return candidates[0]
     names = [os.path.relpath(path, home) for path in candidates]
     choice.has_no_main, choice.rivals, example = True, names, names[0] if names else "FILE"
