@@ -228,6 +228,8 @@ def compile_bot(bot: Bot | Engine, conditions: Conditions, own: Sequence[str]) -
             messages.append(message)
         # An added main's first attempts fail only for want of the sources that later ones add.
         message = messages[-1 if bot.recipe.language != "java" and is_added_main(bot.files[0]) else 0]
+        if bot.recipe.root and is_added_main(bot.files[0]):
+            message = message.replace(bot.recipe.root + os.sep, "")
         raise _does_not_compile(bot, compiler, message.replace(draft + os.sep, ""), conditions)
 
 
@@ -240,6 +242,7 @@ def _does_not_compile(bot: Bot | Engine, compiler: str, message: str, conditions
     advice = (sandbox_hint(bot.recipe),) if is_hidden(bot, names) else ()
     if not advice and is_added_main(bot.files[0]) and (library := _MISSING_LIBRARY.search(message)):
         how = "Install what provides it" if library[1] else "Put its .jar in the bot's folder"
+        how = "Use a newer compiler" if library[1] and library[1].isalpha() else how
         advice = (
             f"The files that the main calls need {library[1] or library[2]}. {how}, or take it out of them.",
         )

@@ -87,18 +87,18 @@ def _java_preamble(subject: Subject, call: Call) -> list[str]:
 def _cpp_preamble(subject: Subject, call: Call) -> list[str]:
     if subject.is_for_many:
         return ["#include OWN_FILE"]
-    mention = re.compile(rf"\b{re.escape(call.name)}\s*\(")
-    stem = os.path.splitext(os.path.basename(call.path))[0].lower()
-    included = {os.path.basename(path) for path in included_by(call.path)}
-    headers = [
-        path
-        for path in subject.names
-        if suffix_of(path) in HEADER_SUFFIXES and os.path.basename(path) in included
-        if mention.search(code := code_of(path)) and call.owner in code
+    by_name = {os.path.basename(path): path for path in subject.names if suffix_of(path) in HEADER_SUFFIXES}
+    paths = [
+        each if each in subject.names else by_name.get(os.path.basename(each))
+        for each in included_by(call.path)
     ]
-    headers.sort(key=lambda path: not os.path.basename(path).lower().startswith(f"{stem}."))
-    name = subject.names[headers[0] if headers and suffix_of(call.path) not in HEADER_SUFFIXES else call.path]
-    return [f'#include "{name}"'] if _SAFE_NAME.fullmatch(name) else []
+    # One header may count on those before it, so the main includes them as the call's source does.
+    headers = [path for path in paths if path and suffix_of(path) in HEADER_SUFFIXES]
+    mention = re.compile(rf"\b{re.escape(call.name)}\s*\(")
+    is_declared = any(mention.search(code := code_of(path)) and call.owner in code for path in headers)
+    is_source = suffix_of(call.path) not in HEADER_SUFFIXES
+    names = [subject.names[path] for path in (headers if is_declared and is_source else [call.path])]
+    return [f'#include "{name}"' for name in dict.fromkeys(names) if _SAFE_NAME.fullmatch(name)]
 
 
 def _is_exported(call: Call) -> bool:
