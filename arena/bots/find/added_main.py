@@ -65,7 +65,7 @@ def lay_main(files: Mapping[str, str], main: str, choice: Choice) -> tuple[dict[
         if family_of(name) == family and name not in choice.from_starter and own_purpose(path) != "test"
     }
     if not any(map(family_of, laid)) or (choice.from_starter and not own):
-        raise unfit("files", f"has no file of its own in the language of {os.path.basename(main)}.")
+        raise unfit("files", f"it has no file of its own in the language of {os.path.basename(main)}.")
     code = code_of(main)
     if stand_ins := set(_STAND_IN.findall(code)):
         name, owner = _callee(own, code, needs_class="CLASS" in stand_ins, choice=choice)
@@ -100,10 +100,10 @@ def _callee(own: Mapping[str, str], code: str, *, needs_class: bool, choice: Cho
     choice.has_no_main, choice.rivals = True, sorted({name for name, _ in found})
     if not found:
         wanted = listed(sorted(called)) if called else "anything"
-        raise unfit("shape", f"defines nothing that the main calls, which is {wanted}.")
+        raise unfit("shape", f"it defines nothing that the main calls, which is {wanted}.")
     names = listed(sorted(f"{owner} in {name}" if owner else name for name, owner in found))
     advice = "Keep only the one that is to play."
-    raise unfit("shape", f"has several players that the main could call: {names}.", Advice(advice, advice))
+    raise unfit("shape", f"it has several players that the main could call: {names}.", Advice(advice, advice))
 
 
 def _is_used(own: Mapping[str, str], others: list[str]) -> bool:

@@ -89,9 +89,12 @@ def find_bots(
                 structs.replace(bot, recipe=recipe, optional=from_folder or lenient, person=entry.person)
             )
         except (InputError, OSError) as error:
-            problem = explain(absolute(entry.program, entry.base), problem_of(error))
+            problem = explain(absolute(entry.program, entry.base), found := problem_of(error))
+            # An explanation follows the bot's name, as in "is a console game".
+            is_explained = problem != found
             if not (from_folder or (lenient and isinstance(error, UnfitError))):
-                raise InputError(f"engine {quoted(entry.program)}: {problem.text('host')}") from None
+                place = f"engine {quoted(entry.program)}{'' if is_explained else ':'}"
+                raise InputError(f"{place} {problem.text('host')}") from None
             path = printable(entry.program)
             name = os.path.basename(path) if os.path.isdir(entry.program) else stem_of(packed_name(path))
             bots.append(
@@ -104,7 +107,7 @@ def find_bots(
                     person=entry.person,
                 )
             )
-            problems[index] = _cannot_start(problem)
+            problems[index] = _storable(problem if is_explained else _cannot_start(problem))
     names = distinct_names(
         bots, [each.entry.name for each in singles], taken, settings.limit or DEFAULT_LIMIT
     )
@@ -139,6 +142,10 @@ def _one_by_one(entry: Entry, settings: Settings, notes: list[str]) -> list[_Sin
 
 
 def _cannot_start(problem: Problem) -> Problem:
-    """Reword a problem with a bot's files to follow its name, in text that can be stored as UTF-8."""
-    problem = structs.replace(problem, summary=f"cannot be started: {problem.summary}")
+    """Reword a problem with a bot's files to follow its name."""
+    return structs.replace(problem, summary=f"cannot be started: {problem.summary}")
+
+
+def _storable(problem: Problem) -> Problem:
+    """Return the problem in text that can be stored as UTF-8, which a file's name may not be."""
     return problem.rewritten(lambda text: text.encode(errors="replace").decode())
