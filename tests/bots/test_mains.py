@@ -1,10 +1,8 @@
 """Drafted mains for Java, C++ and JavaScript, and what a project that cannot play is told."""
 
-import csv
 import os
 import re
 import shutil
-from pathlib import Path
 
 import pytest
 
@@ -153,9 +151,17 @@ def test_one_main_calls_each_students_own_class(is_in_starter):
         return
     shutil.rmtree("class/cy")
     flags = ("--against", "random=50", "--games", 2, "--margin", 60_000, "--no-report", "--out", "marks")
-    arena("mark", "class", "--with", "starter", "--adapter", main, *flags)
-    rows = list(csv.reader(Path("marks/gradebook.csv").read_text("utf-8-sig").splitlines()))[1:]
-    assert [(row[0], bool(row[-1])) for row in rows] == [("Ann", True), ("Bob", True)]
+    done = arena("mark", "class", "--with", "starter", "--adapter", main, *flags)
+    assert re.findall(r"(?m)^(\w+) +marked", done.stdout) == ["Ann", "Bob"]
+
+
+def test_a_student_is_told_what_their_own_work_is_and_not_a_classmates():
+    folder_of({"Player.java": "public interface Player { int pick(int[] h); }"}, "starter")
+    window = "class Bob { int bestMove() { new JFrame(); } }"
+    folder_of({"Ann.java": STUDENT % ("Ann", 1), "Bob.java": window}, "class")
+    said = arena("mark", "class", "--with", "starter", "--against", "random=50", "--no-report").stderr
+    assert re.search(r"Ann is a library .*`arena adapt \S*class --with \S*starter`.* such as pick", said)
+    assert "Bob is a program with a window" in said
 
 
 def test_a_class_that_the_courses_main_loads_by_name_is_compiled():

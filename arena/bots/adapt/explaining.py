@@ -33,11 +33,12 @@ def what_it_is(path: str) -> Purpose:
         return ""
 
 
-def explain(path: str, problem: Problem, shown: str = "") -> Problem:
+def explain(path: str, problem: Problem, shown: str = "", starter: str = "") -> Problem:
     """Return a truer account of why the file or project at `path` cannot play, or else `problem` itself.
 
     It is given every failure to find, build or detect a bot, except that of a search for a Python call.
-    `shown` is the path as the user knows it, if `path` is that of a copy.
+    `shown` is the path as the user knows it, if `path` is that of a copy. `starter` is the folder of any
+    starter code.
     """
     if problem.kind not in ("main", "build", "protocol", "crash", "time") or has_bot_file(path):
         return problem
@@ -63,7 +64,8 @@ def explain(path: str, problem: Problem, shown: str = "") -> Problem:
     else:
         what = f"is a {noun.get(purpose, purpose) if purpose else 'project'}, in {language}"
     place = shown or ("PATH" if is_within(path, str(cache_folder(""))) else path)
-    summary, advice = _account(what, language, files, calls, shlex.quote(printable(place)))
+    words = [place, "--with", starter] if starter else [place]
+    summary, advice = _account(what, language, files, calls, shlex.join(map(printable, words)))
     if calls and language in TEMPLATES and (need := advice_on_libraries(calls[0].path, files, everything)):
         advice = (need, *advice)
     # What became of a program that could have been a bot is still evidence.

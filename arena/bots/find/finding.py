@@ -12,8 +12,10 @@ from arena.bots.find.added_main import is_main, read_main
 from arena.bots.find.assembly import assemble
 from arena.bots.find.choice import Choice
 from arena.bots.find.names import distinct_names
+from arena.bots.find.packed import open_packed
 from arena.bots.find.several import bots_of
 from arena.bots.ladder import as_rung
+from arena.bots.versions.snapshots import snapshot_folder, take_snapshot
 from arena.errors import InputError
 from arena.files.paths import packed_name, stem_of
 from arena.model import Engine, Recipe, Unranked
@@ -60,13 +62,14 @@ def find_bots(
     taken: Sequence[Engine] = (),
     *,
     lenient: bool = False,
-    explain: Callable[[str, Problem], Problem] = lambda _, problem: problem,
+    explain: Callable[[str, Problem, str, str], Problem] = lambda _, problem, *__: problem,
 ) -> Found:
     """Find and name the bot of each entry, or each bot in it if it is a folder of bots.
 
     No bot is given the name of an engine in `taken`, unless the user chose that name. A bot that cannot be
     started is unranked if it is from a folder, and otherwise raises `InputError`. With `lenient`, any such
-    bot that exists is unranked. `explain` may reword the problem of the bot at a path.
+    bot that exists is unranked. `explain` may reword the problem of the bot at a path, and is also given the
+    path as the user knows it and the folder of starter code.
     """
     if settings.adapter:
         (read_main if is_main(settings.adapter) else load_adapter)(settings.adapter)
@@ -89,7 +92,10 @@ def find_bots(
                 structs.replace(bot, recipe=recipe, optional=from_folder or lenient, person=entry.person)
             )
         except (InputError, OSError) as error:
-            problem = explain(absolute(entry.program, entry.base), found := problem_of(error))
+            shown, found = absolute(entry.program, entry.base), problem_of(error)
+            own = _handed_in(entry) if entry.files and found.kind in ("main", "build") else ""
+            is_readable = own or not entry.files
+            problem = explain(own or shown, found, shown, settings.with_ or "") if is_readable else found
             # An explanation follows the bot's name, as in "is a console game".
             is_explained = problem != found
             if not (from_folder or (lenient and isinstance(error, UnfitError))):
@@ -139,6 +145,14 @@ def _one_by_one(entry: Entry, settings: Settings, notes: list[str]) -> list[_Sin
         names = listed([os.path.basename(path) for path in listing.passed_over])
         notes.append(f"Passed over in {place} (not a bot by itself): {names}.")
     return [_Single(structs.replace(entry, program=path), True) for path in listing.bots]
+
+
+def _handed_in(entry: Entry) -> str:
+    """Return a folder with one student's files alone, or "". The entry's own path is that of the class."""
+    try:
+        return str(snapshot_folder(take_snapshot(open_packed(entry.files, Choice()))))
+    except (InputError, OSError):
+        return ""
 
 
 def _cannot_start(problem: Problem) -> Problem:
