@@ -188,7 +188,7 @@ SERVER = SCRIPT + 'require("express")().listen(0);'
         (JAVA, "with a window.* Run `arena adapt .*such as bestMove"),
         (
             {"ai.js": 'require("ramda"); require("fs");' + SCRIPT},
-            "needs the package ramda. Run `npm install`",
+            "needs the package ramda. Run `npm install",
         ),
         ({"src/Ai.java": "import org.a.B; class Ai { int bestMove() {} }"}, r"needs org\.a\. "),
         (PAGE, "is a web page.* Run `arena adapt"),

@@ -48,9 +48,9 @@ def advice_on_libraries(player: str, files: Sequence[str], everything: Sequence[
             ".jar files in its folder."
         )
     if family_of(player) == "javascript" and (names := _missing_node_packages(player)):
-        return (
-            f"Its player needs the package {listed(names)}. Run `npm install` beside its package.json first."
-        )
+        # A copy of a bot has no links, so a package from its own repository must be copied too.
+        command = "npm install --install-links"
+        return f"Its player needs the package {listed(names)}. Run `{command}` beside its package.json first."
     return ""
 
 
