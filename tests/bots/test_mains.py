@@ -217,3 +217,10 @@ def test_a_library_that_only_the_window_should_need_is_named_if_the_player_inclu
     write("repo/ai/brain.h", "#include <SFML/Graphics.hpp>")
     with pytest.raises(InputError, match=r"Only its window should need SFML.* through brain\.h"):
         admitted("repo")
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_calls_are_found_whatever_ends_a_line(end):
+    assert draft_main(write("ai.cpp", f"// mine{end}int best_move() {{ return 3; }}{end}")).calls == (
+        "int best_move()",
+    )

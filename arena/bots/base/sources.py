@@ -209,7 +209,7 @@ def text_of(path: str) -> str:
 
 def code_of(path: str) -> str:
     """Return the text of a C, C++, Java or Rust file without its comments and strings."""
-    return _COMMENT_OR_STRING.sub(" ", text_of(path))
+    return _COMMENT_OR_STRING.sub(" ", text_of(path).replace("\r", "\n"))
 
 
 @once_a_file
