@@ -191,6 +191,10 @@ SERVER = SCRIPT + 'require("express")().listen(0);'
             "needs the package ramda. Run `npm install",
         ),
         ({"src/Ai.java": "import org.a.B; class Ai { int bestMove() {} }"}, r"needs org\.a\. "),
+        (
+            {"src/ai.cpp": '#include "game/rules.h"\nint best_move() {}'},
+            "includes game/rules.h, which is not",
+        ),
         (PAGE, "is a web page.* Run `arena adapt"),
         ({"server.js": SERVER}, "is a server.* Run `arena adapt"),
         (

@@ -18,8 +18,10 @@ _HEADERS = {"SFML": "SFML", "SDL": "SDL*", "raylib": "raylib.h", "gtk": "gtk*", 
 _INCLUDES_ONE = re.compile(rf"""^[ \t]*#[ \t]*include[ \t]*[<"]({"|".join(_HEADERS)})""", re.MULTILINE)
 _JAVA_IMPORT = re.compile(r"\bimport\s+(?:static\s+)?([a-z]\w*(?:\.[a-z]\w*)*)\.[A-Z*]")
 _OF_THE_JDK = re.compile(
-    r"(java|jdk|sun|com\.sun|org\.(w3c|xml)|javax\.(swing|sound|imageio|net|xml|crypto))\b"
+    r"(java|jdk|sun\.misc|com\.sun\.(net|management)|org\.(w3c|xml)|javax\.(accessibility|crypto|imageio|lang"
+    r"|management|naming|net|print|rmi|script|security|sound|sql|swing|tools|xml))\b"
 )
+_INCLUDES_A_PATH = re.compile(r'^[ \t]*#[ \t]*include[ \t]*"((?!sys/|bits/)[\w.-]+/[\w./-]+)"', re.MULTILINE)
 _NODE_IMPORT = re.compile(
     r"""(?:\brequire\(|^import [^;"']{0,300}from )["']((?:@[\w.-]+/)?\w[\w.-]*)["'/]""", re.M
 )
@@ -41,6 +43,11 @@ def advice_on_libraries(player: str, files: Sequence[str], everything: Sequence[
         return (
             f"Only its window should need {library}, which is not installed, but its player includes it "
             f"through {file}. Install {library}'s headers, or take it out of the player's files."
+        )
+    if family_of(player) == "cpp" and (names := _missing_headers(player, files, everything)):
+        return (
+            f"Its player includes {listed(names)}, which is not there. Fetch the submodule or library "
+            "that has it, or take it out of the player's files."
         )
     if family_of(player) == "java" and (names := _missing_java_packages(player, files, everything)):
         return (
@@ -76,12 +83,34 @@ def _missing_node_packages(player: str) -> list[str]:
 
 def _missing_window_library(source: str, files: Sequence[str]) -> tuple[str, str] | None:
     """Return a missing library that `source` includes, perhaps through `files`, and the file that does."""
-    by_name = {os.path.basename(path): path for path in files}
-    reached = [source]
-    for path in reached:
+    for path in _reached_from(source, files):
         for library in _INCLUDES_ONE.findall(text_of(path)):
             if not any(glob(os.path.join(folder, _HEADERS[library])) for folder in _SYSTEM_FOLDERS):
                 return library, path
+    return None
+
+
+def _missing_headers(source: str, files: Sequence[str], everything: Sequence[str]) -> list[str]:
+    """List the headers in other folders that `source` includes, and that neither project nor system has."""
+    present = set(map(os.path.basename, everything))
+    names = (
+        name for path in _reached_from(source, files) for name in _INCLUDES_A_PATH.findall(text_of(path))
+    )
+    return sorted(
+        {
+            printable(name, 80)
+            for name in names
+            if os.path.basename(name) not in present
+            and not any(os.path.exists(os.path.join(folder, name)) for folder in _SYSTEM_FOLDERS)
+        }
+    )
+
+
+def _reached_from(source: str, files: Sequence[str]) -> list[str]:
+    """Return a C or C++ file, followed by those of `files` that it includes, directly or not."""
+    by_name = {os.path.basename(path): path for path in files}
+    reached = [source]
+    for path in reached:
         named = (by_name.get(os.path.basename(each)) for each in included_by(path))
         reached += [each for each in named if each and each not in reached]
-    return None
+    return reached
