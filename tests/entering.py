@@ -7,7 +7,8 @@ from textwrap import dedent
 
 from arena.bots.build.command import prepare_launch
 from arena.bots.find.finding import find_bots
-from arena.bots.readying import _engine, ready
+from arena.bots.readying import ready
+from arena.bots.trial.engines import engine_of
 from arena.bots.versions.fingerprints import changed_files
 from arena.model import Conditions, Job, Void
 from arena.model.game import Order
@@ -60,7 +61,7 @@ def admitted(*entries, limit=None, **conditions):
 
 def as_engine(bot):
     """With no trial, as a UGI engine."""
-    return _engine(bot, bot.protocol or "ugi", "", prepare_launch(bot, "", Conditions()))
+    return engine_of(bot, bot.protocol or "ugi", "", prepare_launch(bot, "", Conditions()))
 
 
 def reasons(entrants):

@@ -8,6 +8,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from arena.bots.adapt.adapting import make_glue
+    from arena.bots.adapt.curves import curve_layouts
+    from arena.bots.adapt.searching import USUAL_SEARCH_SECONDS
     from arena.bots.base.bot import Bot
     from arena.bots.base.bot_file import BOT_FILE
     from arena.bots.base.limits import limit_in_contest
@@ -79,6 +82,9 @@ if TYPE_CHECKING:
     )
 
 _NAMES = {
+    "adapt.curves": "curve_layouts",
+    "adapt.adapting": "make_glue",
+    "adapt.searching": "USUAL_SEARCH_SECONDS",
     "base.bot": "Bot",
     "base.bot_file": "BOT_FILE",
     "base.limits": "limit_in_contest",

@@ -10,20 +10,21 @@ from typing import NamedTuple, TypeVar
 
 from msgspec import structs
 
+from arena.bots.adapt.classmates import usual_readings
 from arena.bots.adapt.explaining import explain
-from arena.bots.adapt.networks import read_network
+from arena.bots.adapt.identifying import as_read_before, identify
 from arena.bots.base.bot import Bot
-from arena.bots.base.limits import limit_notes, limit_under
-from arena.bots.base.problems import UnfitError, unfit
+from arena.bots.base.limits import limit_notes
+from arena.bots.base.problems import UnfitError
 from arena.bots.base.runtimes import warm_up
 from arena.bots.build.command import Launch, prepare_launch
 from arena.bots.find.choice import Choice
 from arena.bots.find.finding import find_bots
 from arena.bots.find.names import name_clash
 from arena.bots.ladder import rung_of, rungs_for
-from arena.bots.trial.detection import detect
+from arena.bots.trial.engines import engine_of
 from arena.bots.trial.first_move import require_first_move
-from arena.bots.versions.fingerprints import data_files, fingerprint, is_same_player, stamps, versioned
+from arena.bots.versions.fingerprints import data_files, is_same_player, stamps, versioned
 from arena.bots.versions.secrets import secrets_for, with_secrets
 from arena.bots.versions.snapshots import as_snapshot, place_here
 from arena.errors import ArenaError, InputError
@@ -34,11 +35,11 @@ from arena.model.tournament import MOST_ENGINES
 from arena.process.child import HostFaultError
 from arena.process.machine import require_descriptors, usable_cores
 from arena.process.sandbox import require_sandbox, sandbox_notes
-from arena.protocols import ADAPTED, NATIVE, PROTOCOLS
+from arena.protocols import ADAPTED, PROTOCOLS
 from arena.settings.entry import Entry
 from arena.settings.options import Settings
 from arena.terminal import notice
-from arena.text import listed, printable, quoted
+from arena.text import listed, printable
 
 _DESCRIPTORS_A_THREAD = 40
 """A thread needs this many file descriptors to probe a bot, which keeps several processes open at once."""
@@ -83,8 +84,13 @@ def ready(
     known = _recognise(bots, entries, plain_names, earlier, taken)
     new = {bot.name: bot for bot in bots if bot.name not in known or _is_outdated(known[bot.name], bot)}
     optional = {bot.name for bot in bots if bot.optional}
-    identify = partial(_identify_or_explain, conditions=conditions, given=secrets)
-    engines = _apply_to_each(list(new.values()), identify, optional, unranked)
+    identify_one = partial(identify, conditions=conditions, secrets=secrets)
+    kept = [engine for name, engine in known.items() if name not in new]
+    engines = _identify_all(list(new.values()), kept, identify_one, optional, unranked)
+    _note_searches(engines, unranked, choices)
+    for engine in engines:
+        if engine.name in known and known[engine.name].recipe.adapter_code != engine.recipe.adapter_code:
+            del known[engine.name]  # It was misread when it was entered, so its games are another player's.
     notes += sandbox_notes() if conditions.sandbox else []
     for engine in engines:
         if engine.settings != (given := new[engine.name].settings):
@@ -131,9 +137,8 @@ def ready(
 
 def is_entered_as(earlier: Engine, bot: Bot) -> bool:
     """Return whether a bot that has just been found would play exactly as the `earlier` entrant does."""
-    if reading := earlier.recipe.reading:
-        bot = structs.replace(bot, options=reading.options | bot.options)
-    return is_same_player(earlier, _engine(bot, bot.protocol or earlier.protocol, "", Launch()))
+    bot = as_read_before(bot, earlier)
+    return is_same_player(earlier, engine_of(bot, bot.protocol or earlier.protocol, "", Launch()))
 
 
 def ready_here(engine: Engine, conditions: Conditions) -> Engine:
@@ -157,58 +162,44 @@ def ready_again(run: Tournament) -> Tournament:
     return with_secrets(run.with_engines(remade))
 
 
-def _engine(bot: Bot, protocol: str, detected: str, launch: Launch) -> Engine:
-    settings = (
-        PROTOCOLS[protocol].settings_for(bot.files[0], bot.settings)[0] if protocol and bot.files else {}
-    )
-    # Every file of a submission or an archive is part of the bot, but a user's own folder may hold logs too.
-    is_submission = bot.optional or not bot.recipe.origin
-    return Engine(
-        name=bot.name,
-        program=bot.program,
-        protocol=protocol,
-        detected=detected,
-        folder=bot.folder,
-        limit=limit_under(protocol or NATIVE, bot.limit),
-        options=bot.options,
-        settings=bot.settings | settings,
-        bundled=bot.bundled,
-        files=bot.files,
-        fingerprint=fingerprint(bot.files, bot.recipe),
-        contents=bot.recipe.snapshot if is_submission else "",
-        recipe=bot.recipe,
-        person=bot.person,
-        **launch._asdict(),
-    )
+def _identify_all(
+    bots: Sequence[Bot],
+    known: Collection[Engine],
+    identify_one: Callable[..., Engine],
+    optional: Collection[str],
+    unranked: list[Unranked],
+) -> list[Engine]:
+    """Identify the bots, and then give those of a class that are too weak to tell their classmates'
+    reading.
+    """
+    engines = {engine.name: engine for engine in _apply_to_each(bots, identify_one, optional, unranked)}
+    classmates = [each for each in (*known, *engines.values()) if each.name in optional or each.person]
+    for usual in usual_readings(classmates).values():
+        unsure = {each.name for each in unranked if each.problem.kind == "shape"}
+        unsure |= {
+            each.name
+            for each in engines.values()
+            if (reading := each.recipe.reading)
+            and (reading.basis, reading.call) == ("documented", usual.call)
+        }
+        weak = [bot for bot in bots if bot.name in unsure and bot.optional]
+        for engine in _apply_to_each(weak, partial(identify_one, usual=usual), optional, []):
+            engines[engine.name] = engine
+        unranked[:] = [each for each in unranked if each.name not in engines]
+    return [engines[bot.name] for bot in bots if bot.name in engines]
 
 
-def _identify_or_explain(bot: Bot, conditions: Conditions, given: Mapping[str, str]) -> Engine:
-    try:
-        return _identify(bot, conditions, given)
-    except UnfitError as error:
-        raise UnfitError(explain(bot.recipe.home or bot.program, error.problem)) from None
-
-
-def _identify(bot: Bot, conditions: Conditions, given: Mapping[str, str]) -> Engine:
-    """Find a bot's protocol, build it, and return it as an engine. Raises `UnfitError` if that fails."""
-
-    def started_as(protocol: str, way: str) -> Engine:
-        engine = _engine(bot, protocol, way, prepare_launch(bot, protocol, conditions))
-        return structs.replace(engine, secrets=secrets_for(bot.recipe, given))
-
-    protocol = bot.protocol
-    way = "source" if protocol == ADAPTED and not os.path.isabs(bot.recipe.adapter) else ""
-    if not protocol:
-        protocol, way = detect(bot, lambda: started_as("", ""), conditions)
-    kind = PROTOCOLS[protocol]
-    for key in bot.settings.keys() - kind.setting_keys:
-        raise unfit("settings", f"is a {kind.title} bot, to which the setting {key} does not apply.")
-    if bot.options and kind.platform_limit and not kind.takes_any_limit:
-        raise unfit(
-            "settings", f"is a {kind.title} bot, which has no options, so not {quoted(min(bot.options))}."
-        )
-    engine = started_as(protocol, way)
-    return read_network(engine, conditions) if bot.recipe.language == "onnx" else engine
+def _note_searches(
+    engines: Sequence[Engine], unranked: Sequence[Unranked], choices: Mapping[str, Choice]
+) -> None:
+    """Record in each submission's choice which file the search has found, or that it found several bots."""
+    for engine in engines:
+        if engine.detected == "search" and (choice := choices.get(engine.person)):
+            choice.main = os.path.relpath(engine.recipe.words[0], engine.recipe.home or engine.folder)
+            choice.has_no_main, choice.is_guess, choice.rivals = False, False, []
+    for bot in unranked:
+        if bot.problem.kind in ("several", "shape") and (choice := choices.get(bot.person)):
+            choice.unsettled = bot.problem
 
 
 def _try_out(engine: Engine, conditions: Conditions) -> Engine:
@@ -263,10 +254,13 @@ def _could_be(earlier: Engine, bot: Bot, entry: Entry, plain_name: str) -> bool:
 
 
 def _is_outdated(earlier: Engine, bot: Bot) -> bool:
-    """Return whether a stored entrant must be made again, because it needs its secrets or its files have
-    moved.
+    """Return whether a stored entrant must be made again.
+
+    That is so if it needs its secrets, if its files have moved, or if its adapter has never been tested.
     """
-    return bool(bot.recipe.secrets) or (not earlier.recipe.snapshot and earlier.program != bot.program)
+    is_untested = earlier.protocol == ADAPTED and not earlier.recipe.reading
+    has_moved = not earlier.recipe.snapshot and earlier.program != bot.program
+    return bool(bot.recipe.secrets) or has_moved or is_untested
 
 
 def _in_role(

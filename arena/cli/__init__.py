@@ -25,6 +25,7 @@ _MODULES = {
     "rate": ("rate", "report"),
     "stored": ("show", "export", "grade"),
     "check": ("check", "new"),
+    "adapt": ("adapt",),
     "ask": ("ask",),
     "play": ("play",),
     "solve": ("solve", "book"),

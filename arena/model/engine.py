@@ -71,6 +71,19 @@ class Reading(Struct, frozen=True, omit_defaults=True):
     """What the user should be told of it, in words that follow the bot's name. It may be empty."""
     options: dict[str, str] = {}
     """The options that the arena set for the engine to make it see the board in this way."""
+    score: str = ""
+    """How many of the test positions a function or class answered rightly, in words."""
+    is_proven: bool = False
+    """Whether that score proves the reading, which it may do even for one that the user has given."""
+    call: str = ""
+    """The signature of the call that moves, or the name of its documented shape.
+
+    Classmates' calls match by it.
+    """
+    board: str = ""
+    """The board that the search found for this call, in words, or empty if it has its documented one."""
+    answer: str = ""
+    """The expression that the search found for reading a column from this call's result."""
 
 
 class Recipe(Struct, frozen=True, omit_defaults=True, kw_only=True):
@@ -94,7 +107,7 @@ class Recipe(Struct, frozen=True, omit_defaults=True, kw_only=True):
     Each maps to a hash of its value if that value is part of the bot's version, and otherwise to "".
     """
     adapter: str = ""
-    """The name or path of the adapter that calls the bot, or empty if it has none."""
+    """The name or path of the adapter that calls the bot, or empty if it has none or the search wrote it."""
     adapter_code: str = ""
     """The source code of that adapter."""
     reading: Reading | None = None

@@ -24,6 +24,7 @@ Kind = Literal[
     "packages",  # The packages that it declares cannot be installed.
     "settings",  # It was given a setting or an option that does not apply to it.
     "shape",  # It is Python code, and the arena cannot tell how to call it.
+    "several",  # It holds several bots, and somebody must choose one.
     "refusal",  # It works, but not with this game or these options.
     "protocol",  # It does not answer as a protocol requires.
     "illegal",  # It makes an illegal move.

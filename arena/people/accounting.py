@@ -66,6 +66,8 @@ def _doubt(choice: Choice) -> str:
             "give it the name of the file that was to be written, mark that file TODO in the starter code, "
             "and mark again."
         )
+    if choice.unsettled and choice.unsettled.kind == "several":
+        return f"It {choice.unsettled.headline('entrant')}"
     if choice.has_no_main and choice.rivals:
         return f"Any of {listed(choice.rivals)} could be the bot. {_NAME_IT}"
     if choice.has_no_main:
@@ -79,6 +81,8 @@ def _doubt_after_failure(choice: Choice, found: Gathered) -> str:
     """Say why the bot's failure to start may be the arena's doing, or return "" if nothing suggests it."""
     if links := found.links:
         return f"It does not start without the link {listed(links)}. Put the file itself in its place."
+    if choice.unsettled and not (choice.unsettled.when_run and choice.unsettled.when_run.evidence.stderr):
+        return f"It {choice.unsettled.summary} Say how to call it with --adapter, and mark again."
     if choice.others and choice.is_guess:
         others = listed(choice.others)
         return f"{printable(choice.main)} does not start, but {others} could be the bot. {_NAME_IT}"

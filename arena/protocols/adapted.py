@@ -19,9 +19,6 @@ from arena.model.problem import Advice
 from arena.protocols.base import LARGEST_READ_BYTES, Code
 from arena.protocols.ugi import Ugi
 
-WRITE_ADAPTER = (
-    "copy an adapter with `arena new --adapter adapter.py`, edit it, and add --adapter adapter.py."
-)
 LARGEST_ADAPTER = 1 << 20
 """The most bytes that an adapter's file may have."""
 _FOLDER = Path(__file__).parent.parent / "sdk" / "adapters"
@@ -96,7 +93,7 @@ class Adapted(Ugi):
     title = "course"
     answers = "Its adapter must return a column, from 0, that is not full."
     launcher_flags = ("--adapter",)
-    setting_keys = ()
+    setting_keys = ("function",)
     platform_limit = Limit()
     told_the_time = False
     takes_any_limit = True
@@ -116,8 +113,15 @@ class Adapted(Ugi):
     @classmethod
     def hints(cls, engine: Engine, end: str, stderr: str) -> list[str | Advice]:
         if end == "illegal" or (end == "crash" and "adapter.py" in "".join(stderr.strip().splitlines()[-4:])):
-            adapter = os.path.basename(engine.recipe.adapter)
-            return [Advice(f"If it is to be called otherwise than {adapter} does, {WRITE_ADAPTER}")]
+            if os.path.isabs(engine.recipe.adapter):
+                return [
+                    Advice(
+                        f"If it is to be called otherwise, mend {os.path.basename(engine.recipe.adapter)}."
+                    )
+                ]
+            return [
+                Advice("If it is to be called otherwise, `arena adapt` writes an adapter for you to edit.")
+            ]
         return []
 
     def board_as_given(self) -> list[str]:

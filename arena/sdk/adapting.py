@@ -16,11 +16,11 @@ from arena.sdk.turn import Turn
 
 
 class _Host:
-    def __init__(self, adapter: str, path: str) -> None:
+    def __init__(self, adapter: str, path: str, root: str) -> None:
         source = Path(adapter).read_bytes()
         restore_old_names(source + Path(path).read_bytes())
         self._code = compile(source, adapter, "exec", dont_inherit=True)
-        self._submission = Submission(path, tolerant=True)
+        self._submission = Submission(path, tolerant=True, root=root)
         self.adapter = self._fresh_adapter()
 
     def new_game(self, game: Game) -> None:
@@ -70,10 +70,10 @@ def _boards(frame: FrameType) -> Iterator[str]:
                 yield f"{name}[{number}]  {' '.join(cells)}"
 
 
-def host(adapter: str, path: str) -> None:
+def host(adapter: str, path: str, root: str) -> None:
     """Play as a UGI engine until told to quit, calling the bot in the file `path` through
     the file `adapter`.
     """
-    hosted = _Host(adapter, path)
+    hosted = _Host(adapter, path, root)
     options = {**hosted.adapter.get("OPTIONS", {}), "ShowBoard": False}
     serve(hosted.choose, options=options, games=hosted.adapter.get("GAMES"), new_game=hosted.new_game)

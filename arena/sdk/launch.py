@@ -2,9 +2,10 @@
 
 So the bot can import the files beside it, and one called `random.py` cannot replace the standard module.
 
-Usage: `python -P -m arena.sdk.launch [--kaggle | --adapter ADAPTER] FILE [ARGUMENT]...`. A Python in which
-the arena is not installed runs this file by its path, and can then import `arena.sdk` and the few modules
-that it needs.
+Usage: `python -P -m arena.sdk.launch [--root FOLDER] [--kaggle | --adapter ADAPTER] FILE [ARGUMENT]...`,
+where FOLDER is the top of the bot's project. `--search REQUEST` runs `arena.sdk.search` instead. A Python in
+which the arena is not installed runs this file by its path, and can then import `arena.sdk` and the few
+modules that it needs.
 """
 
 import os
@@ -14,12 +15,18 @@ from types import ModuleType
 _SDK = os.path.dirname(os.path.realpath(__file__))
 
 
-def launch(path: str, host: list[str]) -> None:
+def launch(path: str, host: list[str], root: str) -> None:
     """Run the bot in the file `path`. If it raises an exception, print the traceback and exit with status 1.
 
-    `host` is `["--kaggle"]`, `["--adapter", ADAPTER]`, or empty to run the file as a script.
+    `host` is `["--kaggle"]`, `["--adapter", ADAPTER]`, or empty to run the file as a script. `root` is the
+    top of the bot's project, or empty if the bot has no folder of its own.
     """
-    sys.path.append(os.path.dirname(os.path.realpath(path)))
+    folders = [os.path.dirname(os.path.realpath(path)), *([os.path.realpath(root)] if root else [])]
+    sys.path += dict.fromkeys(folders)
+    if any(os.path.exists(os.path.join(each, name)) for each in folders for name in ("arena.py", "arena")):
+        from arena.sdk.own_arena import prefer_own_arena
+
+        prefer_own_arena(folders)
     try:
         if host == ["--kaggle"]:
             from arena.sdk import kaggle
@@ -28,7 +35,7 @@ def launch(path: str, host: list[str]) -> None:
         elif host:
             from arena.sdk import adapting
 
-            adapting.host(host[1], path)
+            adapting.host(host[1], path, root)
         else:
             _run_as_script(path)
     except Exception as error:
@@ -61,6 +68,14 @@ def _import_arena_by_path() -> None:
 if __name__ == "__main__":
     if not __package__:
         _import_arena_by_path()
-    flags = sys.argv[1 : 1 + {"--kaggle": 1, "--adapter": 2}.get(sys.argv[1], 0)]
-    del sys.argv[: 1 + len(flags)]
-    launch(sys.argv[0], flags)
+    if sys.argv[1] == "--search":
+        from arena.sdk.search.searching import search
+
+        request, sys.argv[1:] = sys.argv[2], []
+        search(request)
+    else:
+        project = sys.argv[2] if sys.argv[1] == "--root" else ""
+        del sys.argv[: 3 if project else 1]
+        flags = sys.argv[: {"--kaggle": 1, "--adapter": 2}.get(sys.argv[0], 0)]
+        del sys.argv[: len(flags)]
+        launch(sys.argv[0], flags, project)

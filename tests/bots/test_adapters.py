@@ -124,7 +124,7 @@ def test_a_starter_may_hold_the_main_of_a_compiled_bot():
 
 def test_another_shape_is_told_how_and_then_plays_in_the_sandbox_and_on_a_cluster():
     program("bwrap")
-    with pytest.raises(InputError, match=r"defines my_go\(heights\).*arena new --adapter"):
+    with pytest.raises(InputError, match=r"defines my_go\(heights\).*arena adapt class/ada.py"):
         admitted(write("class/ada.py", ODD_SHAPE))
     write("class/bob/brain.py", ODD_SHAPE)
     write("class/bob/main.py", "input()")

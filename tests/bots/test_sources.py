@@ -10,7 +10,8 @@ import pytest
 from msgspec import structs
 
 from arena.bots.build.command import Launch
-from arena.bots.readying import _engine, ready_here
+from arena.bots.readying import ready_here
+from arena.bots.trial.engines import engine_of
 from arena.bots.versions.fingerprints import changed_files
 from arena.bots.versions.snapshots import as_snapshot, belongings, packed, unpack
 from arena.competitions.repeat import repeat_command, tournament_toml
@@ -196,7 +197,7 @@ def test_a_wrong_table_is_refused(table, cause):
 def test_a_change_to_any_source_is_noticed_and_to_data_is_not(entry, files):
     for name, text in {**files, "log.txt": "", "x/log.txt": ""}.items():
         write(name, text)
-    [engine] = [_engine(bot, "ugi", "", Launch()) for bot in found([entry]).bots]
+    [engine] = [engine_of(bot, "ugi", "", Launch()) for bot in found([entry]).bots]
     write("log.txt", "d")
     write("x/log.txt", "d")
     assert not changed_files(engine)

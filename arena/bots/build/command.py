@@ -20,6 +20,7 @@ from arena.protocols import PROTOCOLS
 from arena.protocols.base import Protocol
 
 _SDK = os.path.dirname(os.path.abspath(arena.sdk.__file__))
+_LAUNCHER, _LAUNCHER_FILE = "arena.sdk.launch", os.path.join(_SDK, "launch.py")
 _NODE_FLAGS = ("--require", os.path.join(_SDK, "launch_node.cjs"))
 _JAVA_FLAGS = ("-XX:+UseSerialGC", "-XX:-UsePerfData")
 _THREAD_COUNTS = (
@@ -63,6 +64,12 @@ def prepare_launch(bot: Bot | Engine, protocol: str, conditions: Conditions) -> 
     return Launch(
         (*command, *recipe.arguments), environment | recipe.environment, (*own, *needs) if own else ()
     )
+
+
+def search_command(command: tuple[str, ...], request: str) -> tuple[str, ...]:
+    """Turn the command that runs a Python bot into one that searches it, as the file `request` asks."""
+    launcher = next(at for at, word in enumerate(command) if word in (_LAUNCHER, _LAUNCHER_FILE))
+    return (*command[: launcher + 1], "--search", request)
 
 
 def _command(
@@ -111,13 +118,14 @@ def _python_command(
             )
         python, words = words[0], words[words.index(scripts[0]) :]
     adapter = (cached_text("adapter.py", recipe.adapter_code),) if recipe.adapter_code else ()
-    words = (*protocol.launcher_flags, *adapter, *words) if protocol else words
+    root = ("--root", recipe.home) if recipe.home else ()
+    words = (*root, *(protocol.launcher_flags if protocol else ()), *adapter, *words)
     if not python:
-        return (PYTHON, "-P", "-u", "-m", "arena.sdk.launch", *words), adapter
+        return (PYTHON, "-P", "-u", "-m", _LAUNCHER, *words), adapter
     if not os.access(python, os.X_OK):
         raise unfit("runtime", f"needs the Python {python}, which is not there.")
     runtime = () if is_within(python, recipe.root or "-") else runtime_of(python)
-    return (python, "-u", os.path.join(_SDK, "launch.py"), *words), (*adapter, *runtime)
+    return (python, "-u", _LAUNCHER_FILE, *words), (*adapter, *runtime)
 
 
 def _plain_command(words: tuple[str, ...], bot: Bot | Engine) -> tuple[tuple[str, ...], tuple[str, ...]]:

@@ -12,7 +12,7 @@ from arena.bots.base.bot_file import own_entry
 from arena.bots.base.calls import family_of, is_added_main
 from arena.bots.base.problems import UnfitError, problem_of, unfit
 from arena.bots.base.purpose import is_plainly_no_bot, is_python_project, may_speak, purpose_of
-from arena.bots.base.signs import certain_protocol, firm_signs_in, signs_in
+from arena.bots.base.signs import firm_signs_in, signs_in
 from arena.bots.base.sources import (
     files_in,
     has_main,
@@ -42,9 +42,8 @@ from arena.bots.versions.snapshots import (
 from arena.errors import InputError
 from arena.files import cache_folder, is_within
 from arena.files.paths import is_packed, named_from, packed_name, stem_of
-from arena.model.problem import Advice
 from arena.protocols import ADAPTED, NATIVE
-from arena.protocols.adapted import adapters_for, load_adapter
+from arena.protocols.adapted import load_adapter
 from arena.settings.entry import Entry
 from arena.settings.options import Settings
 from arena.settings.values import absolute
@@ -147,6 +146,11 @@ def _source(
         return _Source(packed_name(path), path, open_packed({os.path.basename(path): path}, choice))
     if revision := unpack_revision(entry.program, entry.base):
         files = named_from(revision.folder, files_of_folder(revision.folder, hidden=True))
+        if is_packed(revision.main):
+            return _Source(
+                revision.name, revision.program, open_packed({revision.main: files[revision.main]}, choice)
+            )
+        files = files if revision.main else open_packed(files, choice)
         return _Source(revision.name, revision.program, files, main=revision.main)
     is_source = (
         entry.program not in ENGINES and os.path.isfile(path) and (language_of(path) or family_of(path))
@@ -276,11 +280,6 @@ def _choose_adapter(bot: Bot, own: str, of_the_run: str) -> Bot:
     files = [path for path in sources_of(main) if path in bot.files]
     if not (name := own) and of_the_run and NATIVE not in signs_in(files):
         name = of_the_run
-    if not name and bot.has_main and (bot.protocol or certain_protocol(files) == ADAPTED):
-        if len(names := adapters_for(main)) != 1:
-            choices = " or ".join(f"--adapter {each}" for each in names or ["FILE"])
-            raise unfit("shape", "its shape does not tell how to call it.", Advice(f"Add {choices}."))
-        [name] = names
     if not name:
         return bot
     recipe = structs.replace(bot.recipe, adapter=name, adapter_code=load_adapter(name).code)

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from arena.model.problem import Problem
+
 
 @dataclass
 class Choice:
@@ -22,6 +24,8 @@ class Choice:
     """Whether the main file shows no sign of being a bot, which matters only if there are `others`."""
     has_no_main: bool = False
     """Whether no main file could be chosen, in which case `rivals` lists the candidates."""
+    unsettled: Problem | None = None
+    """Why the search could not settle which call of a Python bot is to play, if it could not."""
     from_starter: set[str] = field(default_factory=set)
     """The files that come from the course's starter code."""
     replaced: list[str] = field(default_factory=list)

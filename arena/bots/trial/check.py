@@ -188,9 +188,8 @@ def _handshake(sparring: Sparring) -> StepResult:
 
 
 def _board_as_given(sparring: Sparring) -> Iterator[tuple[str, StepResult]]:
-    """Yield a step that shows the board as an adapter hands it to the bot.
-
-    A bot whose board is upside down still makes legal moves, so only a person can tell.
+    """Yield a step that says what the test positions showed, and shows the board as the adapter hands
+    it over.
     """
     state, protocol = sparring.game.start(), sparring.player.protocol
     for index in (0, 0, 1):
@@ -200,9 +199,18 @@ def _board_as_given(sparring: Sparring) -> Iterator[tuple[str, StepResult]]:
         sparring.ask(state)
     sparring.options, sparring.patient = {}, False
     sparring.close()
-    if isinstance(protocol, Adapted) and (lines := protocol.board_as_given()):
-        heading = f"after {' '.join(state.moves)} it is given this. Is that the way up that it expects?"
-        yield "sees the board", StepResult("ok", "\n  ".join([heading, *lines]))
+    reading = sparring.engine.recipe.reading
+    is_proven = bool(reading and reading.is_proven)
+    sentences = [f"it is right in {reading.score}."] if reading and reading.score else []
+    lines = protocol.board_as_given() if isinstance(protocol, Adapted) else []
+    if lines:
+        sentences.append(f"After {' '.join(state.moves)} it is given this.")
+        sentences += [] if is_proven else ["Is that the way up that it expects?"]
+    if sentences:
+        yield (
+            "sees the board",
+            StepResult("ok" if is_proven else "remark", "\n  ".join([" ".join(sentences), *lines])),
+        )
 
 
 def _from_the_start(sparring: Sparring) -> StepResult:

@@ -4,7 +4,6 @@ The next probe starts as soon as the bot has read the last and gone idle, so sil
 Earlier probes stay open, in case the bot was only slow.
 """
 
-import ast
 import os
 import re
 from collections.abc import Callable, Iterable, Sequence
@@ -23,8 +22,7 @@ from arena.model.problem import Advice, Problem
 from arena.process.child import Listener
 from arena.process.load import LoadMeter
 from arena.protocols import ADAPTED, PROTOCOLS
-from arena.protocols.adapted import WRITE_ADAPTER
-from arena.protocols.base import Question, parsed
+from arena.protocols.base import Question
 from arena.protocols.readiness import Activity, has_unread_input
 from arena.referee.engine import Failure, start_child
 from arena.text import listed, printable, printable_lines
@@ -34,8 +32,7 @@ _IDLE_ENOUGH = 0.05
 _BUSY_ENOUGH = 3.0
 """After this many seconds, a bot that neither answers nor goes idle no longer holds up the next probe."""
 _FLOOD = 1 << 20
-_CANNOT_BE_IMPORTED = re.compile(r"SyntaxError|IndentationError|No module named '(?!pygame|_?tkinter|\w+\.)")
-WAYS = {"source": "from the source", "probe": "by probing"}
+WAYS = {"source": "from the source", "probe": "by probing", "search": "by a search"}
 
 
 def detect(bot: Bot, as_it_is: Callable[[], Engine], conditions: Conditions) -> tuple[str, str]:
@@ -53,31 +50,10 @@ def detect(bot: Bot, as_it_is: Callable[[], Engine], conditions: Conditions) -> 
     engine = as_it_is()
     try:
         return probe(engine, conditions, patient=not called), "probe"
-    except UnfitError as error:
+    except UnfitError:
         if called:
             return called[0], "source"
-        raise UnfitError(_with_its_shape(error.problem, bot)) from None
-
-
-def _with_its_shape(problem: Problem, bot: Bot) -> Problem:
-    """Turn a Python file's failure to speak a protocol into advice on calling what it defines.
-
-    The problem is returned unchanged if the file defines nothing public, or cannot even be imported.
-    """
-    found = []
-    for each in parsed(bot.files[0]).body if bot.recipe.language == "python" else ():
-        methods = each.body if isinstance(each, ast.ClassDef) else [each]
-        owner = f"{each.name}." if isinstance(each, ast.ClassDef) else ""
-        found += [
-            f"{owner}{method.name}({', '.join(arg.arg for arg in method.args.args if arg.arg != 'self')})"
-            for method in methods
-            if isinstance(method, ast.FunctionDef) and not method.name.startswith("_")
-        ]
-    if not found or _CANNOT_BE_IMPORTED.search(problem.evidence.stderr):
-        return problem
-    found.sort(key=lambda name: not re.search("move|minimax|choose|action|best|pick", name, re.IGNORECASE))
-    summary = f"speaks no protocol, and has no shape that we know: it defines {listed(found)}."
-    return Problem("shape", summary, (Advice(f"To say how to call it, {WRITE_ADAPTER}"),), when_run=problem)
+        raise
 
 
 def detection_report(engines: Sequence[Engine]) -> list[str]:
@@ -86,8 +62,13 @@ def detection_report(engines: Sequence[Engine]) -> list[str]:
     for engine in engines:
         if engine.detected:
             kind = f"the adapter {engine.recipe.adapter}" if engine.recipe.adapter else engine.protocol
-            names.setdefault((kind, engine.detected), []).append(engine.name)
-    return [f"Detected {protocol} {WAYS[way]}: {listed(bots)}." for (protocol, way), bots in names.items()]
+            way, reading = WAYS[engine.detected], engine.recipe.reading
+            if reading and reading.basis == "documented":
+                way += ", though too weak to prove it"
+            names.setdefault(("the call" if engine.detected == "search" else kind, way), []).append(
+                engine.name
+            )
+    return [f"Detected {protocol} {way}: {listed(bots)}." for (protocol, way), bots in names.items()]
 
 
 class _Probe:

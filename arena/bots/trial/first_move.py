@@ -8,6 +8,7 @@ from typing import get_args
 
 from msgspec import structs
 
+from arena.bots.base.bot import Bot
 from arena.bots.base.problems import UnfitError, is_hidden, sandbox_hint, with_cause
 from arena.bots.build.packages import declared_packages
 from arena.games import load_game
@@ -36,7 +37,7 @@ def hints_for(engine: Engine, failure: Failure, conditions: Conditions) -> list[
     ]
     if conditions.sandbox and ("Read-only file system" in stderr or is_hidden(engine, names)):
         return [sandbox_hint(engine.recipe)]
-    return _about_package(engine, modules[0]) if modules and engine.recipe.language == "python" else []
+    return about_package(engine, modules[0]) if modules and engine.recipe.language == "python" else []
 
 
 def protocol_hints(engine: Engine, failure: Failure) -> list[str | Advice]:
@@ -44,7 +45,8 @@ def protocol_hints(engine: Engine, failure: Failure) -> list[str | Advice]:
     return PROTOCOLS[engine.protocol].hints(engine, failure.end, failure.evidence.stderr)
 
 
-def _about_package(engine: Engine, module: str) -> list[str | Advice]:
+def about_package(engine: Bot | Engine, module: str) -> list[str | Advice]:
+    """Return advice for a Python bot that needs a module which is not there."""
     if not engine.recipe.requirements and declared_packages(engine):
         install = "Add --install, to install the packages that it declares."
         return [Advice(install, "The packages that it declares are not installed here.")]

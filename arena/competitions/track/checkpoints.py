@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from msgspec import structs
 
-from arena.bots import RUNGS, Bot, find_bots, is_entered_as
+from arena.bots import RUNGS, Bot, curve_layouts, find_bots, is_entered_as
 from arena.competitions.schedule import rounds_for
 from arena.errors import InputError
 from arena.model import Engine
@@ -27,8 +27,7 @@ def checkpoint_entries(
     unclaimed = [engine for engine in reversed(entrants) if engine.id in steps]
     names, last_step = {*RUNGS, *(engine.name for engine in entrants)}, max(steps.values(), default=0)
     entries, used = [], set(steps.values())
-    for entry in settings.engines:
-        bot = _one_bot(entry, settings)
+    for entry, bot in _with_one_layout(settings, unclaimed):
         step = entry.role.step if isinstance(entry.role, Checkpoint) else _step_in_name(bot)
         candidates = [engine for engine in unclaimed if step in (None, steps[engine.id])]
         candidates.sort(key=lambda engine: engine.program != bot.program)
@@ -54,6 +53,24 @@ def checkpoint_entries(
         last_step = max(last_step, step)
         entries.append(structs.replace(entry, name=name, role=Checkpoint(step, games)))
     return tuple(entries)
+
+
+def _with_one_layout(settings: Settings, latest_first: Sequence[Engine]) -> list[tuple[Entry, Bot]]:
+    """Return each entry with its bot, having given any new network the layout of the curve's other ones."""
+    found = [(entry, _one_bot(entry, settings)) for entry in settings.engines]
+    new = [
+        at
+        for at, (_, bot) in enumerate(found)
+        if bot.recipe.language == "onnx" and not any(is_entered_as(engine, bot) for engine in latest_first)
+    ]
+    layouts = curve_layouts([found[at][1] for at in new], latest_first[::-1], settings.conditions())
+    for at, layout in zip(new, layouts, strict=True):
+        entry, bot = found[at]
+        found[at] = (
+            structs.replace(entry, options=entry.options | layout),
+            structs.replace(bot, options=bot.options | layout),
+        )
+    return found
 
 
 def _one_bot(entry: Entry, settings: Settings) -> Bot:

@@ -1,0 +1,65 @@
+"""This module words what a search could not settle, with the advice that can help."""
+
+import os
+import shlex
+
+from arena.bots.adapt.searching import Report, Score
+from arena.bots.base.bot import Bot
+from arena.bots.base.problems import is_hidden, sandbox_hint
+from arena.bots.trial.first_move import about_package
+from arena.model.problem import Advice, Problem
+from arena.text import listed, printable
+
+_FOR_AN_ENTRANT = "Make it speak UGI, as a starter bot does, or give it the call that you were asked for."
+_PYTHON_2 = "It is written in Python 2. Convert it to Python 3, as the tool 2to3 does."
+
+
+def several_bots(bot: Bot, report: Report) -> Problem:
+    """Describe a project in which more than one bot was proven, and say how to choose."""
+    names = [printable(each.name, 200) for each in report.proven]
+    advice = Advice(
+        f"Choose one with the key `function`, as in {_as_typed(bot, f':function={names[0]}')}",
+        f'Name the one to play in an arena.toml, as function = "{names[0]}".',
+    )
+    return Problem("several", f"holds {len(names)} bots that each play: {', '.join(names)}.", (advice,))
+
+
+def no_call(bot: Bot, report: Report, *, confined: bool) -> Problem:
+    """Say why no call could be proven, going by the likeliest one."""
+    first = next(iter(report.unproven), None)
+    command = f"`arena adapt {_as_typed(bot)}` writes a draft of an adapter for you to finish."
+    in_python_2 = [file for file, cause in report.unreadable.items() if "call to 'print'" in cause]
+    if (in_python_2 and not (first and first.score.right)) or (report.unreadable and not first):
+        file = min(in_python_2 or report.unreadable)
+        summary = f"cannot be loaded, as {file} is not valid Python ({report.unreadable[file]})."
+        return Problem("files", printable(summary, 500), (_PYTHON_2,) if in_python_2 else ())
+    if "function" in bot.settings and not report.likely:
+        name = printable(bot.settings["function"], 200)
+        return Problem("settings", f"has no function or method called {name}.")
+    if not first:
+        defined = f" It defines {listed(report.defined)}." if report.defined else ""
+        summary = f"speaks no protocol, and has no function or class that seems to pick a move.{defined}"
+        return Problem("shape", summary, (Advice(f"If it has one, {command}", _FOR_AN_ENTRANT),))
+    call, module = printable(f"{first.signature} in {first.file}", 300), printable(first.score.missing, 80)
+    if module:
+        is_beside = confined and is_hidden(bot, [module, f"{module}.py"])
+        advice = [sandbox_hint(bot.recipe)] if is_beside else about_package(bot, module)
+        return Problem("packages", f"cannot call {call}: No module named '{module}'.", tuple(advice))
+    summary = (
+        f"speaks no protocol, and no call of it was proven. The likeliest, {call}, {_fate(first.score)}."
+    )
+    return Problem("shape", summary, (Advice(command, _FOR_AN_ENTRANT),))
+
+
+def _fate(score: Score) -> str:
+    if score.is_slow:
+        return "took too long to be tested"
+    if score.first_fault and not score.right:
+        return f"fails with {printable(score.first_fault, 300)}"
+    return f"is right in only {score.words} at best" if score.asked else "was not seen to give a column"
+
+
+def _as_typed(bot: Bot, keys: str = "") -> str:
+    """Return the bot's path with these keys, as the user would most easily type it in a shell."""
+    relative = os.path.relpath(bot.program)
+    return printable(shlex.quote((bot.program if relative.startswith("..") else relative) + keys))
