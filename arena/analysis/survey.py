@@ -1,6 +1,5 @@
 """Measuring game lengths, move times and accuracy, in one pass over the games that keeps none in memory."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -25,17 +24,6 @@ This many makes a quantile right to 0.6%.
 """
 _BINS = _DECADES * _BINS_A_DECADE
 _MOVES_AT_ONCE = 500_000
-_WAITED = re.compile(r"(?:answered after|sent no .{1,40} within) ([0-9][0-9,]{0,15}) (ms|s)\b")
-
-
-def late_ms(record: Record) -> float | None:
-    """Return how many milliseconds the referee waited for the move that lost a game on time, or else None.
-
-    That move was never played, so its time is only in the record's `detail`.
-    """
-    if record.end != "time" or not (waited := _WAITED.match(record.detail)):
-        return None
-    return float(waited[1].replace(",", "")) * (1000 if waited[2] == "s" else 1)
 
 
 class TimeUsed(NamedTuple):
@@ -120,7 +108,7 @@ def survey_games(results: Results, breakdown: Breakdown) -> Survey:
             lengths[index] = len(record.moves)
             times.add(_movers(rules, record, seated), record.times_ms)
             if record.culprit:
-                times.add([seated[record.culprit - 1]], [late_ms(record)])
+                times.add([seated[record.culprit - 1]], [record.late_ms])
             if accuracy and grades:
                 accuracy.add(index, seated, record, grades)
     graded = accuracy and any(engine.total.moves for engine in accuracy.engines)

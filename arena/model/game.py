@@ -123,6 +123,13 @@ class Record(Struct, frozen=True, array_like=True, gc=False):
     evidence: Evidence | None = None
     host: str = ""
     """The name of the cluster's machine that played the game. It is empty for a local game."""
+    late_ms: float | None = None
+    """How many milliseconds the referee waited for the move that lost the game on time, if it timed one.
+
+    That move was never played, so it is not in `times_ms`.
+    """
+    given_up: str = ""
+    """Why a marking forfeited this game without playing it, in words that follow the bot's name, or empty."""
 
 
 class Void(Struct, frozen=True, array_like=True):

@@ -115,7 +115,8 @@ class Channel:
         if used > self._allowed:
             if self._tick().settle() <= self._allowed + self.owed:
                 raise self._held_up()
-            raise EngineFaultError("time", f"answered after {_ms(used)}, with {_ms(self._allowed)} allowed")
+            detail = f"answered after {_ms(used)}, with {_ms(self._allowed)} allowed"
+            raise EngineFaultError("time", detail, round(used * 1000))
         return used
 
     def withheld(self) -> float:
@@ -216,7 +217,9 @@ class Channel:
                     raise EngineFaultError("crash", "closed its output")
                 return
         awaited = f"`{keyword.decode()}`" if keyword else "answer"
-        raise EngineFaultError("time", f"sent no {awaited} within {_ms(self._allowed)}")
+        raise EngineFaultError(
+            "time", f"sent no {awaited} within {_ms(self._allowed)}", round(self._allowed * 1000)
+        )
 
     def _read(self) -> bool:
         chunk = read(self._stdout, _PIPE_SIZE)

@@ -30,12 +30,16 @@ KEPT = 1 << 16
 
 
 class EngineFaultError(Exception):
-    """The engine did something for which it forfeits. `end` is one of `arena.model.FORFEITS`."""
+    """The engine did something for which it forfeits. `end` is one of `arena.model.FORFEITS`.
 
-    def __init__(self, end: str, detail: str) -> None:
+    `late_ms` is how many milliseconds the arena waited, if the fault is a late or missing answer.
+    """
+
+    def __init__(self, end: str, detail: str, late_ms: float | None = None) -> None:
         super().__init__(detail)
         self.end = end
         self.detail = detail
+        self.late_ms = late_ms
 
 
 class HostFaultError(Exception):

@@ -15,14 +15,18 @@ class Failure(Exception):  # noqa: N818 (a verdict on an engine, which is not an
     """An engine's fault, with all that is known once its process has ended.
 
     `end` is one of `arena.model.FORFEITS`, and `detail` says what happened in words that follow the engine's
-    name, such as "exited with status 1".
+    name, such as "exited with status 1". `late_ms` is how many milliseconds the arena waited, if the fault is
+    a late or missing answer.
     """
 
-    def __init__(self, end: str, detail: str, evidence: Evidence = _NO_EVIDENCE) -> None:
+    def __init__(
+        self, end: str, detail: str, evidence: Evidence = _NO_EVIDENCE, late_ms: float | None = None
+    ) -> None:
         super().__init__(detail)
         self.end = end
         self.detail = detail
         self.evidence = evidence
+        self.late_ms = late_ms
 
     def explained(self) -> str:
         """Return the detail, with an excerpt of the evidence indented below it."""

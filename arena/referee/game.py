@@ -69,8 +69,10 @@ def forfeit(job: Job, culprit: int, failure: Failure) -> Record:
     """Return the record of a game that seat `culprit`, counted from 1, forfeits right after the opening."""
     seats = len(job.players)
     scores = tuple(0.0 if seat == culprit else 1 / (seats - 1) for seat in range(1, seats + 1))
-    ending = culprit, failure.detail, failure.evidence
-    return Record(job, list(job.opening), [None] * len(job.opening), scores, failure.end, None, (), *ending)
+    played = Record(job, list(job.opening), [None] * len(job.opening), scores, failure.end)
+    return replace(
+        played, culprit=culprit, detail=failure.detail, evidence=failure.evidence, late_ms=failure.late_ms
+    )
 
 
 def tell_the_others(seats: Sequence[Seat], speaker: int, text: str) -> None:

@@ -151,7 +151,8 @@ class Player:
         elif end == "crash":
             detail = str(ending)
         stderr = printable_lines(self.engine.conceal(ending.stderr))
-        return Failure(end, self.engine.conceal(detail), Evidence(self.channel.transcript(), stderr))
+        evidence = Evidence(self.channel.transcript(), stderr)
+        return Failure(end, self.engine.conceal(detail), evidence, fault.late_ms if end == "time" else None)
 
     def ask_to_quit(self) -> None:
         """Send the protocol's farewell and close the engine's input, without waiting for it to exit."""

@@ -1,6 +1,5 @@
 """This module writes what a marking hands out besides its report: tables, and a page for each person."""
 
-import re
 from pathlib import Path
 
 from msgspec import structs
@@ -20,9 +19,6 @@ from arena.store.reader import RunReader
 from arena.terminal import say
 
 _FORFEITS_SHOWN = 4
-_UNPLAYED = re.compile(r"(?:had )?(.*) against this opponent, so it was given up on .*")
-"""This matches the stored detail of a game that was forfeited without being played, and captures the cause.
-"""
 _SURELY_WHOLE = 4096
 """Error output of up to this many bytes is whole. Longer output may have lost its start."""
 
@@ -55,8 +51,8 @@ def _feedback(page: Feedback, run: RunReader) -> str:
         record, grades = run.game(game_id), run.grades(game_id) if game_id in page.graded else None
         places = [engines.index(index) for index in record.job.players]
         seat = places.index(0) + 1
-        if record.end == "time" and (unplayed := _UNPLAYED.fullmatch(record.detail)):
-            given_up[max(places)] = unplayed[1]
+        if record.given_up:
+            given_up[max(places)] = record.given_up
             continue
         replays.append(replay := replay_of(_own_side(record, seat, page, rules), grades, rules, places))
         replay.number = len(replays)

@@ -4,7 +4,6 @@ import sqlite3
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 from weakref import WeakSet
@@ -14,7 +13,6 @@ import msgspec
 from arena.errors import ArenaError, InputError
 from arena.model import Engine, Tournament
 from arena.model.kinds import TestedKind
-from arena.model.secrets import concealed
 from arena.settings.options import sprt_from, sprt_values
 from arena.store import schema
 from arena.store.migration.runs import read_earlier_run
@@ -128,10 +126,6 @@ class RunDatabase:
         try:
             self.format = self._stored_format()
             self.tournament = self._stored_tournament()
-            self._stored_secrets = {
-                key: value for each in self.tournament.engines for key, value in each.secrets.items()
-            }
-            """The secret keys that the file holds in the clear, which only one of an earlier format does."""
         except BaseException:
             connection.close()
             raise
@@ -161,9 +155,6 @@ class RunDatabase:
 
     def invalid_game(self, game_id: int, cause: Exception) -> InputError:
         return damaged(self.path, f"game {game_id} is invalid: {cause}")
-
-    def _concealed_extras(self, extras: str) -> str:
-        return schema.with_texts_changed(extras, partial(concealed, secrets=self._stored_secrets))
 
     def _rows(self, query: str, *values: object) -> Iterator[tuple[Any, ...]]:
         with explained(self.path):

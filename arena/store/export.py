@@ -59,6 +59,8 @@ def _write_jsonl(run: RunReader, out: TextIO) -> None:
             "evals": record.evals or blank,
             "talk": record.talk,
         }
+        if record.late_ms is not None:
+            fields["late_ms"] = record.late_ms
         if record.job.options:
             fields["options"] = record.job.options
         if graded:

@@ -26,6 +26,7 @@ from arena.store.database import (
     explained,
     primary_code,
 )
+from arena.store.migration.games import secrets_stored_in, upgrade_extras
 from arena.store.migration.tables import GAME_BYTES, has_checksums
 
 _decode_grades = msgspec.json.Decoder(Grades).decode
@@ -140,6 +141,7 @@ class RunReader(RunDatabase):
         with explained(path), ExitStack() as resources:
             super().__init__(path, _open(path, resources))
             resources.callback(self._close_cursors)
+            self._secrets = secrets_stored_in(self.tournament)
             if check:
                 self._check_structure()
                 if has_checksums(self.format):
@@ -267,8 +269,8 @@ class RunReader(RunDatabase):
 
     def _record(self, row: tuple[Any, ...]) -> Record:
         try:
-            if self._stored_secrets and row[-1]:
-                row = (*row[:-1], self._concealed_extras(row[-1]))
+            if self.format != schema.FORMAT and row[-1]:
+                row = (*row[:-1], upgrade_extras(row[-1], row[4], self._secrets))
             return schema.from_row(row, len(self.tournament.engines))
         except schema.INVALID_ROW as error:
             raise self.invalid_game(row[0], error) from error

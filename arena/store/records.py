@@ -11,6 +11,7 @@ from arena.games import Game, load_game
 from arena.model import Job, Record
 from arena.model.grade import Grades
 from arena.store.imports.reading import ImportedGame
+from arena.store.migration.games import late_ms_in
 from arena.store.reader import RunReader
 from arena.store.results import Results, Source
 from arena.store.schema import ENDINGS
@@ -93,16 +94,19 @@ def _of_entry(results: Results, index: int, entry: ImportedGame) -> Played:
         players=tuple(games.players[index].tolist()),
         opening=tuple(opening) if moves[: len(opening)] == opening else (),
     )
+    end = ENDINGS[results.ends[index]]
+    late_ms = late_ms_in(entry.detail) if entry.late_ms is None else entry.late_ms
     record = Record(
         job=job,
         moves=moves,
         times_ms=_by_move(entry.times_ms, moves) or [None] * len(moves),
         scores=tuple(games.scores[index].tolist()),
-        end=ENDINGS[results.ends[index]],
+        end=end,
         evals=_by_move(entry.evals, moves),
         talk=tuple(talk for talk in entry.talk if 0 < talk.seat <= games.seats),
         culprit=int(games.culprit[index]) or None,
         detail=entry.detail,
+        late_ms=late_ms if end == "time" else None,
     )
     return Played(index, record, _by_move(entry.grades, moves))
 

@@ -2,7 +2,6 @@
 
 import json
 import time
-from collections.abc import Callable
 from functools import lru_cache
 from typing import Annotated, Any
 
@@ -83,6 +82,8 @@ class _Extras(msgspec.Struct, frozen=True, omit_defaults=True):
     evidence: Evidence | None = None
     host: str = ""
     options: tuple[dict[str, str], ...] = ()
+    late_ms: float | None = None
+    given_up: str = ""
 
 
 _NO_EXTRAS = _Extras()
@@ -91,7 +92,7 @@ _decode_players = msgspec.json.Decoder(tuple[int, ...]).decode
 _decode_scores = msgspec.json.Decoder(tuple[float, ...]).decode
 _decode_times = msgspec.json.Decoder(Times).decode
 _decode_evals = msgspec.json.Decoder(list[Evaluation | None]).decode
-_decode_extras = msgspec.json.Decoder(_Extras).decode
+decode_extras = msgspec.json.Decoder(_Extras).decode
 _DIGITS_TO_ZERO = bytes.maketrans(b"123456789", b"0" * 9)
 
 INVALID_ROW = (ValueError, TypeError, OverflowError, RecursionError, msgspec.MsgspecError)
@@ -132,22 +133,20 @@ def to_row(record: Record) -> tuple[object, ...]:
 
 
 def _encode_extras(record: Record) -> str:
-    extras = _Extras(record.detail, record.talk, record.evidence, record.host, record.job.options)
+    extras = _Extras(
+        record.detail,
+        record.talk,
+        record.evidence,
+        record.host,
+        record.job.options,
+        record.late_ms,
+        record.given_up,
+    )
     try:
         return encode(extras).decode()
     except UnicodeEncodeError:
         # Undecodable bytes from a bot must not cost the game.
         return json.dumps(msgspec.to_builtins(extras), ensure_ascii=False).encode(errors="replace").decode()
-
-
-def with_texts_changed(extras: str, change: Callable[[str], str]) -> str:
-    """Return a game's `extras`, with `change` made to all the text that an engine wrote or was sent."""
-    rare = _decode_extras(extras)
-    evidence = rare.evidence and Evidence(
-        tuple(map(change, rare.evidence.lines)), change(rare.evidence.stderr)
-    )
-    talk = tuple(Talk(each.ply, each.seat, change(each.text)) for each in rare.talk)
-    return encode(_Extras(change(rare.detail), talk, evidence, rare.host, rare.options)).decode()
 
 
 @lru_cache(maxsize=1024)
@@ -173,7 +172,7 @@ def decode_answer(moves: str, end: str, extras: str | None) -> tuple[str | None,
         return str.rpartition(moves, " ")[2], ""
     if end not in FORFEITS:
         raise ValueError("its ending is unknown")
-    return None, _decode_extras(extras or "{}").detail
+    return None, decode_extras(extras or "{}").detail
 
 
 def check_round(number: object) -> int:
@@ -186,7 +185,7 @@ def from_row(row: tuple[Any, ...], engines: int) -> Record:
     """Decode a row of the table `games`. Raises one of INVALID_ROW if it makes no sense."""
     game_id, number, players, scores, end, culprit, opening, moves, times_ms, evals, extras = row
     seated, points = decode_result(players, scores, end, culprit, engines)
-    rare = _NO_EXTRAS if extras is None else _decode_extras(extras)
+    rare = _NO_EXTRAS if extras is None else decode_extras(extras)
     record = Record(
         job=Job(game_id, check_round(number), seated, decode_opening(opening), rare.options),
         moves=str.split(moves),
@@ -199,6 +198,8 @@ def from_row(row: tuple[Any, ...], engines: int) -> Record:
         detail=rare.detail,
         evidence=rare.evidence,
         host=rare.host,
+        late_ms=rare.late_ms,
+        given_up=rare.given_up,
     )
     plies = len(record.moves)
     if len(record.times_ms) != plies or len(record.evals or record.moves) != plies:

@@ -18,6 +18,7 @@ from arena.model import Engine, Record, Tournament
 from arena.model.grade import Grades
 from arena.store import schema
 from arena.store.database import RunDatabase, connect, database_in, explained, primary_code
+from arena.store.migration.games import upgrade_games
 from arena.store.migration.tables import upgrade_tables
 from arena.store.reader import RunReader
 
@@ -223,19 +224,12 @@ class RunWriter(RunDatabase):
         with explained(self.path), self._connection:
             self._connection.execute("BEGIN IMMEDIATE")
             if self.format != schema.FORMAT:
-                self._migrate()
+                upgrade_tables(self._connection, self.format)
+                upgrade_games(self._connection, self.tournament)
+                _put(self._connection, self.tournament)
+                self._connection.execute(f"PRAGMA user_version = {schema.FORMAT}")
             yield
         self.format = schema.FORMAT
-
-    def _migrate(self) -> None:
-        upgrade_tables(self._connection, self.format)
-        self._connection.execute("PRAGMA secure_delete = ON").fetchall()
-        if self._stored_secrets:
-            self._connection.create_function("conceal", 1, self._concealed_extras)
-            self._connection.execute("UPDATE games SET extras = conceal(extras) WHERE extras IS NOT NULL")
-            self._connection.execute(f"UPDATE games SET checksum = {schema.CHECKSUMS['games']}")
-        _put(self._connection, self.tournament)
-        self._connection.execute(f"PRAGMA user_version = {schema.FORMAT}")
 
     def _leave_wal_mode(self) -> None:
         # If this fails, because a reader stays or the disk is full, the log still holds every game.

@@ -10,8 +10,6 @@ import pytest
 
 import arena as api
 from arena.analysis.standings import compute_standings
-from arena.analysis.survey import late_ms
-from arena.model import Record
 from arena.report.contents import gather
 from arena.store.results import load_results
 from entering import SHELL_BOT, write
@@ -85,8 +83,6 @@ def test_four_seats_get_each_note_once_and_no_empty_interval(tmp_path):
 
 
 def test_a_late_move_counts_among_the_times():
-    late = Record(None, [], [], (), "time", detail="answered after 1,250 ms, with 200 ms allowed")
-    assert late_ms(late) == 1250
     bot = write("slow.sh", SHELL_BOT.replace("go) echo", 'go) [ "$first" = movetime ] && sleep 5; echo'))
     arena("run", f"{bot}:movetime=200", "random", *BRIEF, "--no-report", "--out", "run")
     results = load_results(Path("run"))

@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
+from msgspec import structs
+
 from arena.model import Block, Job, Record, Tournament
 from arena.model.roles import Opponent
 from arena.referee.engine import Failure
@@ -82,7 +84,7 @@ class HangLimit:
 
     def _forfeit(self, job: Job, cause: str) -> Record:
         detail = f"{cause} against this opponent, so it was given up on and this game was not played"
-        return forfeit(job, self._bots_seat(job), Failure("time", detail))
+        return structs.replace(forfeit(job, self._bots_seat(job), Failure("time", detail)), given_up=cause)
 
     def _series_of(self, job: Job) -> _Series:
         return self._series[frozenset(job.players)]

@@ -25,6 +25,7 @@ class _Line(msgspec.Struct, gc=False):
     end: str | None = None
     culprit: int | None = None
     detail: str | None = None
+    late_ms: float | None = None
     versions: tuple[str | None, ...] | None = None
     times_ms: schema.Times | None = None
     evals: list[Evaluation | None] | None = None
@@ -79,6 +80,7 @@ def _read_game(number: int, text: str) -> ImportedGame:
         end=line.end or "",
         culprit=_text(line.culprit),
         detail=line.detail or "",
+        late_ms=line.late_ms,
         versions=versions,
         times_ms=line.times_ms,
         evals=None if schema.has_huge_number(text) else line.evals,

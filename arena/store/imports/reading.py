@@ -62,6 +62,7 @@ class ImportedGame(Struct, kw_only=True, gc=False):
     end: str = ""
     culprit: str = ""
     detail: str = ""
+    late_ms: float | None = None
     versions: tuple[str, ...] = ()
     times_ms: list[float | None] | None = None
     evals: list[Evaluation | None] | None = None
