@@ -244,8 +244,9 @@ def warn(answer: "Answer | None") -> None:
 
 
 def require_played(outcome: Outcome) -> None:
+    """Raise `ArenaError` if the run still owes games or positions, and say how to try again."""
     if outcome.unplayed:
         raise ArenaError(
-            f"{counted(outcome.unplayed, 'game')} could not be played; arena.log says why. "
+            f"{counted(outcome.unplayed, outcome.job_noun)} could not be played; arena.log says why. "
             f"To try again: {printable(resume_command(outcome.folder))}"
         )

@@ -14,7 +14,7 @@ from arena.analysis.proofs import states_of
 from arena.errors import InputError, unknown
 from arena.games import Game, IllegalMoveError, State, load_game, parse_moves, replay
 from arena.model import Record
-from arena.model.grade import mistakes_in
+from arena.model.grade import cost_of, mistakes_in, name_moves
 from arena.process.machine import usable_cores
 from arena.solver import solvable
 from arena.store.reader import RunReader
@@ -169,6 +169,6 @@ def mistakes_of(folder: Path, name: str) -> Iterator[str]:
                 if names[record.job.players[mistake.seat - 1]] == name and moves not in seen:
                     seen.add(moves)
                     yield printable(
-                        f"{moves} {mistake.grade.before:+}  # game {record.job.id}: {mistake.move} "
-                        f"{mistake.cost}"
+                        f"{moves} {mistake.grade.before:+}  # game {record.job.id}: "
+                        f"{name_moves([mistake.move])} {cost_of(mistake.grade)}"
                     )

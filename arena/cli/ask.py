@@ -11,7 +11,7 @@ from arena.cli.options import settings_from, settings_options
 from arena.errors import ArenaError, InputError
 from arena.games import GridGame, IllegalMoveError, State, load_game, parse_moves, replay
 from arena.model import Conditions, Engine
-from arena.model.grade import VALUE_NAMES
+from arena.model.grade import VALUE_NAMES, name_moves
 from arena.process.child import HostFaultError
 from arena.protocols import RefusalError
 from arena.referee.engine import Failure, Reply
@@ -20,7 +20,7 @@ from arena.settings.options import Settings
 from arena.settings.scopes import ONE_ENGINE
 from arena.solver import is_solvable
 from arena.terminal import show
-from arena.text import listed, printable
+from arena.text import printable
 
 _SECONDS_TO_JUDGE = 10
 _TABLE_MEGABYTES = 64
@@ -74,7 +74,7 @@ def _judgement(game: GridGame, state: State, move: str) -> str:
         for other in state.legal_moves():
             if solver.move_bound(state, other, before) >= before:
                 held.append(other)
-    advice = f"; {listed(held)} would hold" if held else ""
+    advice = f"; {name_moves(held)} would hold" if held else ""
     return f"That turns {VALUE_NAMES[before]} into {VALUE_NAMES[after]}{advice}."
 
 

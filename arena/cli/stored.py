@@ -18,9 +18,11 @@ from arena.model.grade import (
     Grade,
     Grades,
     Mistake,
+    advice_of,
     cost_of,
     deciding_move,
     mistakes_in,
+    name_moves,
     why_no_move_decided,
 )
 from arena.referee.lineup import game_seed
@@ -66,8 +68,8 @@ def _show_deciding_move(
 def _show_mistake(
     narrator: Narrator, folder: Path, tournament: Tournament, record: Record, mistake: Mistake, heading: str
 ) -> None:
-    advice = f"; {mistake.advice}" if mistake.advice else ""
-    move = f": {printable(mistake.move)} {mistake.cost}{advice}."
+    clauses = f"{name_moves([mistake.move])} {cost_of(mistake.grade)}", advice_of(mistake.grade)
+    move = printable(f": {'; '.join(filter(None, clauses))}.")
     show("\n", (f"{heading} {mistake.ply}", "bold"), ", by ", narrator.seat(mistake.seat), move)
     if mistake.grade.before is None:
         show("The position may have been lost already.")

@@ -1,5 +1,6 @@
 """A grade is a move as perfect play judges it. This module also finds a game's mistakes from its grades."""
 
+from collections.abc import Sequence
 from typing import Annotated, NamedTuple
 
 import msgspec
@@ -70,20 +71,23 @@ class Mistake(NamedTuple):
         return self.grade.held
 
     @property
-    def cost(self) -> str:
-        return cost_of(self.grade)
-
-    @property
-    def advice(self) -> str:
-        return advice_of(self.grade)
-
-    @property
     def order(self) -> tuple[bool, int, int]:
         """This sort key puts exact grades first, then the costliest mistakes, and of those the latest."""
         return not self.grade.is_exact, -self.grade.loss, -self.ply
 
 
+def name_moves(moves: Sequence[str]) -> str:
+    """Return the moves as words in a sentence, such as `column c`, `columns a and b` or `pop:c`.
+
+    A drop is written as one letter, which would read as a slip of the pen on its own.
+    """
+    if len(moves) > 1 and all(len(move) == 1 for move in moves):
+        return f"columns {listed(moves)}"
+    return listed([f"column {move}" if len(move) == 1 else move for move in moves])
+
+
 def cost_of(grade: Grade) -> str:
+    """Say what a mistake gave away, in words that follow the move, such as `turns a draw into a loss`."""
     if grade.before is None or grade.after is None:
         return "walks into a forced loss" if grade.before is None else "misses a forced win"
     return f"turns {VALUE_NAMES[grade.before]} into {VALUE_NAMES[grade.after]}"
@@ -92,8 +96,8 @@ def cost_of(grade: Grade) -> str:
 def advice_of(grade: Grade) -> str:
     """Say which other moves were proven to be better, or return "" if none was."""
     if grade.held:
-        return f"{listed(grade.held)} would have held"
-    return f"{listed(grade.slower)} would not have lost as soon" if grade.slower else ""
+        return f"{name_moves(grade.held)} would have held"
+    return f"{name_moves(grade.slower)} would not have lost as soon" if grade.slower else ""
 
 
 def mistakes_in(record: Record, grades: Grades | None) -> list[Mistake]:

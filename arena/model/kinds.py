@@ -89,6 +89,11 @@ class _Kind(Struct, frozen=True, kw_only=True, tag_field="kind"):
         return True
 
     @property
+    def job_noun(self) -> str:
+        """What messages call one of the run's jobs: `game`, or `position` in a run of a suite."""
+        return "game" if self.plays_games else "position"
+
+    @property
     def first_plays_all(self) -> bool:
         """Whether the run's first entrant sits at every table, so that the others never meet alone."""
         return False

@@ -5,7 +5,7 @@ from pathlib import PurePath
 
 from arena.analysis.standings import Player, Pool, Standings
 from arena.model import Unranked
-from arena.model.grade import VALUE_NAMES, Mistake
+from arena.model.grade import VALUE_NAMES, Mistake, name_moves
 from arena.stats.intervals import WIDEST_MARGIN
 from arena.text import counted, listed, percent, printable
 
@@ -118,8 +118,7 @@ def mistake(made: Mistake) -> str:
         cost = "walked into a forced loss" if before is None else "missed a forced win"
     else:
         cost = f"turned {VALUE_NAMES[before]} into {VALUE_NAMES[after]}"
-    move = f"column {made.move}" if len(made.move) == 1 else made.move
-    return f"Move {made.ply}, {move}, {cost}."
+    return f"Move {made.ply}, {name_moves([made.move])}, {cost}."
 
 
 def head_to_head(pool: Pool) -> str:

@@ -20,6 +20,7 @@ from arena.model.people import Enrolment
 from arena.model.roles import Opponent, Player
 from arena.people.enrolling import NO_CLASS, Intake, take_in
 from arena.protocols import PROTOCOLS
+from arena.runner.changed_files import plays_every_game
 from arena.settings.options import Settings
 from arena.settings.values import absolute
 from arena.text import counted, listed, printable
@@ -141,14 +142,6 @@ def _why_it_leaves(old: Engine, late: Entrants, settings: Settings) -> str:
     if os.path.dirname(old.program) in folders and not old.recipe.snapshot and changed_files(old):
         return "its files have gone or no longer play"
     return ""
-
-
-def plays_every_game(engine: Engine) -> InputError:
-    """Return the error for an entrant whose files have changed, and which its run cannot do without."""
-    return InputError(
-        f"The files of {printable(engine.name)} have changed since it was entered, and it plays in "
-        "every game of this run. Put the old files back, or start a new run."
-    )
 
 
 def replace_outdated(run: Tournament) -> Tournament:

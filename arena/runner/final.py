@@ -16,6 +16,7 @@ from arena.games import load_game
 from arena.model import Engine, Tournament
 from arena.model.engine import NOT_ADMITTED
 from arena.model.roles import Player
+from arena.runner.changed_files import describe_change
 from arena.runner.session import Outcome
 from arena.runner.tournament import start_or_finish
 from arena.settings.options import Settings
@@ -34,9 +35,7 @@ def _plan(source: Path, top: int, settings: Settings) -> Tournament:
     keep_snapshots(finalists, source)
     for engine in finalists:
         if not engine.recipe.snapshot and changed_files(engine):
-            raise InputError(
-                f"The files of {printable(engine.name)} have changed since it qualified. Put them back."
-            )
+            raise InputError(f"{describe_change(engine)}. Put back the files with which it qualified.")
         if has_new_play(engine, game.spec):
             raise InputError(f"{printable(engine.name)} has played otherwise since the arena was upgraded.")
     run = Tournament(

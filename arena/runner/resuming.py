@@ -15,9 +15,9 @@ from arena.games import load_game
 from arena.model import Tournament
 from arena.model.kinds import TestedKind
 from arena.runner.backend import require_backend
-from arena.runner.entering import intake_for, join, plays_every_game, ready_for, replace_outdated
+from arena.runner.changed_files import changed_message, plays_every_game
+from arena.runner.entering import intake_for, join, ready_for, replace_outdated
 from arena.runner.progress import say_news
-from arena.runner.retries import changed_message
 from arena.runner.session import MakeScheduler, Outcome, play
 from arena.runner.signals import on_stop_signal
 from arena.settings.options import Settings
@@ -99,7 +99,7 @@ def go_on(
         if run.kind != before.kind:
             writer.update(structs.replace(before, kind=run.kind))
             _write_settings(writer)
-        return Outcome(folder, sum(1 for _ in writer.stored_ids()), unplayed=0)
+        return Outcome(folder, sum(1 for _ in writer.stored_ids()), 0, run.kind.job_noun)
     keep_snapshots(run.engines, folder)
     _require_unchanged(run, folder)
     run = ready_again(replace_outdated(run))

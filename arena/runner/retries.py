@@ -4,28 +4,19 @@ import logging
 from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 from arena.bots import keep_snapshots, ready_here
 from arena.competitions import planner_of
-from arena.competitions.open_run import OpenRun, resume_command
+from arena.competitions.open_run import OpenRun
 from arena.competitions.scheduler import Scheduler
 from arena.errors import ArenaError
-from arena.model import Block, Delivery, Engine, Evidence, Job, Record, Void
+from arena.model import Block, Delivery, Evidence, Job, Record, Void
 from arena.referee.hanging import MOST_HANGS, is_hang
-from arena.text import printable
+from arena.runner.changed_files import changed_message
 
 MOST_TRIES = 3
 _log = logging.getLogger(__name__)
-
-
-def changed_message(engine: Engine, folder: Path) -> str:
-    again = resume_command(folder, f"NEWNAME={engine.program}")
-    return printable(
-        f"The files of {engine.name} have changed since it was entered, and two versions never share a name. "
-        f"Put the old files back, or enter the new ones: {again}"
-    )
 
 
 class Retries:
@@ -68,7 +59,7 @@ class Retries:
         return _by_table([void.job for void in delivery.voids if self._may_retry(void)] + delivery.returned)
 
     def _may_retry(self, void: Void) -> bool:
-        _log.warning("game %d is void: %s", void.job.id, void.reason)
+        _log.warning("%s is void: %s", self._name_of(void.job), void.reason)
         if void.unstartable is not None:
             self._failed_to_start(void.unstartable, void)
             return True
@@ -77,10 +68,17 @@ class Retries:
             return True
         if not self._gave_up:
             self._gave_up = True
+            name = self._name_of(void.job)
             self._run.say(
-                f"Game {void.job.id} was void {MOST_TRIES} times and stays unplayed: {void.reason}."
+                f"{name[0].upper()}{name[1:]} was void {MOST_TRIES} times and stays unplayed: {void.reason}."
             )
         return False
+
+    def _name_of(self, job: Job) -> str:
+        """Return what messages call a job, such as `game 7` or `position 3 for mybot`."""
+        if self._run.tournament.kind.plays_games:
+            return f"game {job.id}"
+        return f"position {job.round} for {self._run.tournament.engines[job.players[0]].name}"
 
     def _yardstick_failed(self, index: int, record: Record) -> None:
         name = self._run.tournament.engines[index].name
@@ -113,7 +111,10 @@ class Retries:
         if has_changed:
             self._run.say(changed_message(engine, self._run.folder))
         else:
-            self._run.say(f"{engine.name} no longer starts, so it is set aside and its games stay unplayed.")
+            noun = self._run.tournament.kind.job_noun
+            self._run.say(
+                f"{engine.name} no longer starts, so it is set aside and its {noun}s stay unplayed."
+            )
             self._run.say(void.reason)
 
 

@@ -39,6 +39,8 @@ class Outcome(NamedTuple):
     """How many games the run holds."""
     unplayed: int
     """How many games the run still owes, because they could not be played."""
+    job_noun: str
+    """What `stored` and `unplayed` count: `game`, or `position` in a run of a suite."""
 
 
 def play(
@@ -81,7 +83,7 @@ class _Session:
             if spectator := self.run.spectator:
                 spectator.begin(run.folder, run.tournament)
             owed = scheduler.start()
-            _log.info("%d games are stored and %d to play", run.stored, owed)
+            _log.info("%d %ss are stored and %d to play", run.stored, run.tournament.kind.job_noun, owed)
             with progress(run, scheduler, owed, quiet=self._settings.quiet or run.stays_open) as advance:
                 if warning := crowding(self._settings, playing):
                     run.note(warning)
@@ -93,7 +95,7 @@ class _Session:
             scheduler.stop()
             if spectator:
                 spectator.see(run.tournament, Delivery(), run.stored)
-            return Outcome(run.folder, run.stored, scheduler.count_unplayed())
+            return Outcome(run.folder, run.stored, scheduler.count_unplayed(), run.tournament.kind.job_noun)
         finally:
             with on_stop_signal(lambda: None):
                 resources.close()

@@ -14,6 +14,7 @@ import pytest
 import arena as api
 from arena.competitions.suite.positions import BUNDLED
 from arena.store.reader import RunReader
+from arena.store.writer import RunWriter
 from support import ARENA, ROOT, arena, games_stored, started, wait_until
 
 COMMAND = ["test", "skilled.py:Skill=50", "greedy", "--depth", 1, "--suite", "suite.txt", "--out", "run"]
@@ -100,6 +101,18 @@ def test_a_failure_is_a_miss_and_no_position_is_set_twice():
         ]
     asked = Path(f"../{Path.cwd().name}.log").read_text().splitlines()
     assert [line for line in asked if line] == ["d c d c d", "d d", "d c d c", "c c"]
+
+
+def test_what_could_not_be_played_is_called_a_position():
+    breakable = "import os, sys\nif os.path.exists('broken'): sys.exit(1)\n"
+    Path("skilled.py").write_text(breakable + Path("skilled.py").read_text())
+    arena(*COMMAND, "--no-report")
+    with RunWriter.open(Path("run")) as writer:
+        lost = writer.drop_rounds_after(1)
+    Path("broken").touch()
+    said = arena("resume", "run", "--no-report", status=1).stderr
+    assert "its positions stay unplayed" in said
+    assert f"{lost} positions could not be played" in said
 
 
 def test_nothing_that_has_changed_reuses_the_stored_answers():

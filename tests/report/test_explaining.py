@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 from rich.cells import cell_len
 
-from arena.model.grade import Grade, Mistake
+from arena.model.grade import Grade, Mistake, name_moves
 from arena.report.wording import mistake
 from arena.text import percent, short_names
 from legal_games import played, stored_games
@@ -98,6 +98,8 @@ def test_a_shortened_name_fills_its_room_as_that_is_measured():
 def test_only_a_drop_is_called_a_column():
     assert mistake(Mistake(10, "a", Grade(0, -1))) == "Move 10, column a, turned a draw into a loss."
     assert mistake(Mistake(7, "pop:c", Grade(1, None))) == "Move 7, pop:c, missed a forced win."
+    assert name_moves(["a", "b"]) == "columns a and b"
+    assert name_moves(["a", "pop:b"]) == "column a and pop:b"
 
 
 def test_long_names_stay_distinct_and_halves_add_up():

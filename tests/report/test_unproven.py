@@ -30,7 +30,9 @@ def run(tmp_path):
 
 def test_a_move_that_was_not_seen_to_lose_is_not_said_to_hold(run, page_of, visit):
     page = visit(page_of(run), "#game=1&move=6")
-    expect(page.locator("#now")).to_contain_text("a would not have lost as soon, but the position may have")
+    expect(page.locator("#now")).to_contain_text(
+        "Column a would not have lost as soon, but the position may have"
+    )
     expect(page.locator("#now")).not_to_contain_text("held")
     expect(page.locator("#deciding")).to_have_text("No single move is known to have decided this game.")
     expect(page.locator("#board .held")).to_have_count(0)
@@ -46,7 +48,7 @@ def test_a_mistake_in_a_forfeited_game_is_shown_but_did_not_decide_it(run, page_
     }
     for path, caption in captions.items():
         page = visit(path, "#game=2&move=6")
-        expect(page.locator("#now")).to_contain_text("a would have held")
+        expect(page.locator("#now")).to_contain_text("Column a would have held")
         expect(page.locator("#deciding")).to_have_text("The forfeit decided this game.")
         expect(page.locator("#moves")).not_to_contain_text("deciding")
         expect(page.locator(".mistakes a").first).to_contain_text(caption)

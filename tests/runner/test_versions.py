@@ -56,6 +56,17 @@ def test_other_weights_are_another_version(entry, line, weights):
     assert version(entry) == good
 
 
+def test_a_file_that_has_gone_is_said_to_be_missing():
+    write("remote.py", BOT.format("pass"))
+    arena("run", "remote.py", "greedy", *QUICK, "--out", "run")
+    Path("remote.py").rename("elsewhere.py")
+    said = arena("resume", "run", "--games", 4, status=2).stderr
+    assert f"The file {Path('remote.py').absolute()} of remote is missing. Put it back there" in said
+    assert "NEWNAME" not in said
+    Path("elsewhere.py").rename("remote.py")
+    arena("resume", "run", "--games", 4, "--no-report")
+
+
 def test_a_gate_does_not_give_the_old_verdict_for_swapped_weights():
     write("net.py", BOT.format("pass"))
     write("new.txt", "good"), write("best.txt", "poor")

@@ -106,7 +106,7 @@ def overclaimed(tmp_path):
 
 def test_a_stored_grade_claims_no_more_than_its_values_show(overclaimed):
     shown = arena("show", overclaimed, 1, "--brief").stdout
-    assert "b walks into a forced loss; a would not have lost as soon." in shown
+    assert ": column b walks into a forced loss; column a would not have lost as soon." in shown
     assert "may have been lost already" in shown
     assert "held" not in shown
     assert "deciding" not in shown

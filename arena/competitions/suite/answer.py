@@ -10,6 +10,7 @@ from arena.analysis.answer import Answer
 from arena.competitions.open_run import resume_command
 from arena.competitions.presenter import Presenter
 from arena.games import load_game
+from arena.model.grade import name_moves
 from arena.model.kinds import Suite
 from arena.solver import solvable
 from arena.store.reader import GivenAnswer, RunReader
@@ -124,6 +125,6 @@ def _first_misses(score: Score) -> Iterator[str]:
         yield f"{printable(score['name'])} missed {len(misses):,}{more}:"
         for miss in misses[:_MISSES_SHOWN]:
             where = f"line {miss['line']}, after {miss['position'] or 'no move'}"
-            advice = f"{listed(miss['held'])} would have held" if miss["held"] else "every move loses"
+            advice = f"{name_moves(miss['held'])} would have held" if miss["held"] else "every move loses"
             yield printable(f"  {where}: {miss['answer']}; {advice}", 500)
         yield ""

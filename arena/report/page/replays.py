@@ -3,6 +3,7 @@
 Every position is worked out here, so that the page needs no rules.
 """
 
+import re
 from collections.abc import Iterable, Sequence
 
 from msgspec import Struct, json
@@ -184,7 +185,8 @@ def _play_through(replay: Replay, state: State, record: Record, judged: Grades) 
         better = tuple(filter(earlier.legal_moves().__contains__, grade.held)) if grade and grade.held else ()
         sentence = told.sentence
         if grade and grade.slower:
-            sentence = f"{sentence} {advice_of(grade)}, but the position may have been lost already.".lstrip()
+            advice = re.sub("^column", "Column", advice_of(grade))
+            sentence = f"{sentence} {advice}, but the position may have been lost already.".lstrip()
         replay.frames.append(
             Frame(
                 move,

@@ -6,7 +6,13 @@ const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignif
 const mistakeIn = ({ grade: [before, after] }) => (
   before === null ? "walks into a forced loss" : after === null ? "misses a forced win" : `turns ${VALUES[before]} into ${VALUES[after]}`
 );
-const adviceOf = ({ held }) => held && `${new Intl.ListFormat("en-GB").format(held)} would have held`;
+const listed = (words) => new Intl.ListFormat("en-GB").format(words);
+// A drop is written as one letter, which would read as a slip of the pen on its own.
+const isDrop = (move) => move.length === 1;
+const nameMoves = (moves) => (
+  moves.length > 1 && moves.every(isDrop) ? `columns ${listed(moves)}` : listed(moves.map((move) => (isDrop(move) ? `column ${move}` : move)))
+);
+const adviceOf = ({ held }) => held && `${nameMoves(held)} would have held`;
 // A remark made just before a forfeit has no move of its own, and goes with the last.
 const talkAt = (game, ply) => (game.talk ?? []).filter(([at]) => Math.min(at, game.frames.length) === ply);
 const scoreOf = (frame) => (frame.said ?? "").split("|")[0].replace("-", "−");
@@ -49,7 +55,7 @@ function commentary(game, ply, status) {
   const how = [frame && (ply <= game.opening ? "From the opening" : searchOf(frame)), status && `Next: ${status}`];
   return [
     html("span", { class: "what" }, what, talkAt(game, ply).slice(0, 1).map(remark)),
-    html("span", { class: "does" }, game.sentences?.[frame?.sentence], frame?.earnedBy && " White rings show that line.", frame?.held && ` ${adviceOf(frame)}.`),
+    html("span", { class: "does" }, game.sentences?.[frame?.sentence], frame?.earnedBy && " White rings show that line.", frame?.held && ` ${adviceOf(frame).replace(/^column/, "Column")}.`),
     html("span", { class: "how" }, broken ? "The next recorded move is not legal, so the replay stops here." : how.filter(Boolean).join(" · ")),
   ];
 }
@@ -68,7 +74,7 @@ function outlookOf(game) {
 function decidingMove(game) {
   const frame = game.frames[game.deciding - 1];
   if (!frame) return game.verdict;
-  const what = [`${frame.move} ${mistakeIn(frame)}`, adviceOf(frame)].filter(Boolean).join("; ");
+  const what = [`${nameMoves([frame.move])} ${mistakeIn(frame)}`, adviceOf(frame)].filter(Boolean).join("; ");
   const button = html("button", { class: "button", "data-ply": game.deciding }, `The deciding move is ${game.deciding}`);
   return [button, " by ", html("bdi", {}, shortAt(game, frame.seat)), `: ${what}.`];
 }
