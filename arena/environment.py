@@ -80,7 +80,7 @@ class EngineSeats:
             player.play(state, self._clock)
         except (Failure, HostFaultError, RefusalError) as fault:
             self.close()
-            reason = fault.explained() if isinstance(fault, Failure) else fault
+            reason = fault.explain() if isinstance(fault, Failure) else fault
             raise ArenaError(f"{printable(player.engine.name)} {reason}") from None
 
     def close(self) -> None:

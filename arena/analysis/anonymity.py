@@ -88,7 +88,7 @@ def _everyone(results: Results, standings: Standings) -> list[str]:
     return list(dict.fromkeys([*ranked, *results.names, *(bot.name for bot in standings.unranked)]))
 
 
-def anonymised(
+def anonymise(
     results: Results,
     standings: Standings,
     aliases: Mapping[str, str],

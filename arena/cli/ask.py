@@ -53,7 +53,7 @@ def _reply(engine: Engine, state: State, conditions: Conditions) -> Reply:
     except (HostFaultError, RefusalError) as fault:
         raise ArenaError(f"{printable(engine.name)} could not be asked: {fault}") from None
     except Failure as failure:
-        raise ArenaError(f"{printable(engine.name)} {failure.explained()}") from None
+        raise ArenaError(f"{printable(engine.name)} {failure.explain()}") from None
 
 
 def _judgement(game: GridGame, state: State, move: str) -> str:

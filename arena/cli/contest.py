@@ -12,7 +12,7 @@ from arena.competitions import contest
 from arena.errors import InputError
 from arena.model import Conditions
 from arena.people.confining import USUAL_MEMORY
-from arena.people.inviting import Invitations, Invitee, invitations, named
+from arena.people.inviting import Invitations, Invitee, find_invitee, invitations
 from arena.people.roster import Roster, comparable_name, read_roster
 from arena.runner.tournament import holds_run
 from arena.settings.options import Settings
@@ -123,7 +123,7 @@ def invite_command(
     before = Inbox(folder).invitees() if (folder / INBOX).exists() else []
     found = invitations(listing, before) if listing else Invitations([], [], [])
     everybody = list({each.name: each for each in (*before, *found.known, *found.new)}.values())
-    chosen, refusals = _chosen(people, everybody)
+    chosen, refusals = _choose_invitees(people, everybody)
     invited = {each.name: each for each in (*chosen, *found.new)}
     if invited or found.known:
         folder.mkdir(parents=True, exist_ok=True)
@@ -146,12 +146,12 @@ def invite_command(
         raise InputError(" ".join(refusals))
 
 
-def _chosen(names: Sequence[str], people: Sequence[Invitee]) -> tuple[list[Invitee], list[str]]:
+def _choose_invitees(names: Sequence[str], people: Sequence[Invitee]) -> tuple[list[Invitee], list[str]]:
     """Return the people whom the host has named, and a message for each name that will not do."""
     chosen, refusals = [], []
     for name in names:
         try:
-            chosen.append(named(name, people))
+            chosen.append(find_invitee(name, people))
         except InputError as error:
             refusals.append(str(error))
     return chosen, refusals
@@ -163,5 +163,5 @@ def _revoke(inbox: Inbox, names: Sequence[str], roster: Roster | None, *, withdr
     if found.new or found.doubts:
         strangers = [f"{quoted(each.listed_name or each.name)} was never invited." for each in found.new]
         raise InputError(f"no token was ended. {[*strangers, *found.doubts][0]}")
-    chosen = [*(named(name, people) for name in names), *found.known]
+    chosen = [*(find_invitee(name, people) for name in names), *found.known]
     inbox.revoke([each.name for each in chosen], withdraw=withdraw)

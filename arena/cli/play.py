@@ -112,7 +112,7 @@ def typed_moves(state: State, line: str, people: Container[int]) -> list[str]:
 
 def play_games(settings: Settings, people: int, first_seat: int) -> None:
     """Play games between `people` at the keyboard and the engines of `settings`, until the people stop."""
-    settings, game = settings.seeded(), settings.load_game()
+    settings, game = settings.with_seed(), settings.load_game()
     require_room(game, people, len(settings.engines), first_seat)
     conditions, engines = settings.conditions(), tuple[Engine, ...]()
     if people < game.seats:
@@ -147,7 +147,7 @@ def play_games(settings: Settings, people: int, first_seat: int) -> None:
         if end.args:
             raise InputError(str(end)) from None
     except Failure as failure:
-        raise ArenaError(f"the game cannot go on: an engine {failure.explained()}") from None
+        raise ArenaError(f"the game cannot go on: an engine {failure.explain()}") from None
     except (HostFaultError, RefusalError) as fault:
         raise ArenaError(f"the game cannot go on: {fault}") from None
 

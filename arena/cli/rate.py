@@ -57,7 +57,7 @@ def _parse_anchors(texts: tuple[str, ...]) -> dict[str, float]:
     return anchors
 
 
-def rated(
+def rate_sources(
     sources: tuple[Path, ...], anchor: tuple[str, ...], exclude: tuple[str, ...], no_prior: bool
 ) -> tuple["Results", "Standings"]:
     # The matrices are small, and BLAS threads that wait for a busy core cost more than they save.
@@ -108,7 +108,7 @@ def rate_command(
     """
     if as_json and layout not in (None, "json"):
         raise InputError(f"--json and --format {layout} ask for different things. Give one of them.")
-    _, standings = rated(sources, anchor, exclude, no_prior)
+    _, standings = rate_sources(sources, anchor, exclude, no_prior)
 
     from arena.report.formats import as_csv, as_markdown
 
@@ -157,9 +157,9 @@ def report_command(
     A SOURCE is a run folder, whose run may still be going, or a PGN, CSV or JSONL file. Several are reported
     together. The ratings are printed too, as by `arena rate`.
     """
-    results, standings = rated(sources, anchor, exclude, no_prior)
+    results, standings = rate_sources(sources, anchor, exclude, no_prior)
 
-    from arena.analysis.anonymity import aliases_of, anonymised, public_names, retired_names
+    from arena.analysis.anonymity import aliases_of, anonymise, public_names, retired_names
     from arena.competitions import competition_of
     from arena.report.aliases import key_file, read_key, write_key
     from arena.report.destination import private_folder, published_folder
@@ -175,14 +175,14 @@ def report_command(
     ):
         # Superseded work, people who have left and former opponents are no part of the marks.
         exclude = (*exclude, *retired)
-        results, standings = rated(sources, anchor, exclude, no_prior)
+        results, standings = rate_sources(sources, anchor, exclude, no_prior)
     if anonymous:
         aliases = aliases_of(results, standings, read_key(key := key_file(sources[0], out)))
         write_key(key, aliases)
     elif public:
         aliases = public_names(results, standings)
     if anonymous or public:
-        results, standings = anonymised(results, standings, aliases, exclude=exclude, prior=not no_prior)
+        results, standings = anonymise(results, standings, aliases, exclude=exclude, prior=not no_prior)
     publish(results, standings, out, anonymous=anonymous or public)
     show_standings(standings, as_json)
     if anonymous:

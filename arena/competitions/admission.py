@@ -38,10 +38,10 @@ def admit(run: Tournament, entering: Iterable[Engine], leaving: Iterable[int] = 
         retired.discard(engine.id)
     if len(engines) > MOST_ENGINES:
         raise InputError(f"a run takes at most {MOST_ENGINES:,} engines, not {len(engines):,}.")
-    return structs.replace(run, engines=_named_apart(engines, retired), retired=tuple(sorted(retired)))
+    return structs.replace(run, engines=_name_apart(engines, retired), retired=tuple(sorted(retired)))
 
 
-def _named_apart(engines: list[Engine], retired: set[int]) -> tuple[Engine, ...]:
+def _name_apart(engines: list[Engine], retired: set[int]) -> tuple[Engine, ...]:
     """Give every entrant a name of its own, by adding `@N` where names clash.
 
     A fixed engine in play has first claim on a name, then a person's bot in play, then a retired entrant.

@@ -14,7 +14,7 @@ class AnotherRunError(InputError):
         super().__init__(f"{settings.out} holds another run: it differs in its {difference}. {advice}")
 
 
-def completed_from(run: Tournament, settings: Settings) -> Settings:
+def complete_from(run: Tournament, settings: Settings) -> Settings:
     """Take whatever the command leaves out from the run. A limit that it gives must be the run's."""
     if settings.limit and settings.limit != run.limit:
         raise AnotherRunError(settings, "limit")

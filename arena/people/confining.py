@@ -10,7 +10,7 @@ USUAL_MEMORY = 1024
 """The default memory limit, in megabytes, of a bot that somebody else has handed in."""
 
 
-def confined(settings: Settings) -> Settings:
+def confine(settings: Settings) -> Settings:
     """Return the settings with a memory limit and, unless --no-sandbox is given, the sandbox turned on.
 
     Raises `ArenaError` if the sandbox is needed and does not work on this machine.

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from arena.model.people import Author, Work
-from arena.people.names import NameIndex, are_alike, folded
+from arena.people.names import NameIndex, are_alike, fold_name
 from arena.people.roster import Row
 
 _PARTICIPANT = re.compile(r"[^\d@]*[^\W\d_][^\d@]*[ /][^\d@]*(\d+)")
@@ -136,7 +136,7 @@ def _holds(kind: str, heading: str, agreeing: int, differing: int, nameless: int
     """
     if kind == "Moodle":  # Its numbers run on from one student to the next, as a roster's may.
         return agreeing > differing or (nameless > 0 and not differing)
-    if folded(heading) in _USUAL_HEADINGS.get(kind, ()) and (agreeing or differing < 2):
+    if fold_name(heading) in _USUAL_HEADINGS.get(kind, ()) and (agreeing or differing < 2):
         return True
     if kind == "Canvas":
         return agreeing >= max(differing, 1)

@@ -54,7 +54,7 @@ class Invitations(NamedTuple):
     """A sentence for each row that was left out because it may be somebody who was invited before."""
 
 
-def named(typed: str, people: Sequence[Invitee]) -> Invitee:
+def find_invitee(typed: str, people: Sequence[Invitee]) -> Invitee:
     """Return the invitee whom the host means by a typed name or label, or a new invitee if nobody has it.
 
     Raises `InputError` if several people have the name, or if it is not allowed as a name.

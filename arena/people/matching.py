@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from arena.model.people import Author, Person, Work, label_of
 from arena.people.identifiers import Identifiers
-from arena.people.names import NameIndex, are_alike, folded
+from arena.people.names import NameIndex, are_alike, fold_name
 from arena.people.roster import Roster
 from arena.text import listed
 
@@ -100,7 +100,7 @@ def _work_of_teams(sure: dict[int, list[_Claim]], roster: Roster) -> dict[str, l
     teams = defaultdict[str, dict[str, Work]](dict)
     for place, claims in sure.items():
         # Moodle's default group is everybody who has none.
-        if (group := roster.rows[place].group) and folded(group) != "defaultgroup":
+        if (group := roster.rows[place].group) and fold_name(group) != "defaultgroup":
             teams[group] |= {claim.work.key: claim.work for claim in claims}
     # Where members hand in work of their own, a column of groups is one of tutorials or sections.
     if not roster.file.columns.group and any(len(works) > 1 for works in teams.values()):
@@ -115,7 +115,7 @@ class _Evidence:
         self._rows, self._names = roster.rows, NameIndex([row.name for row in roster.rows])
         self._groups = defaultdict[str, set[int]](set)
         for place, row in enumerate(roster.rows):
-            if group := folded(row.group):
+            if group := fold_name(row.group):
                 self._groups[group].add(place)
         self._by_id = defaultdict[str, set[int]](set)
         """The indexes of the rows, by each of their ids. Of an address only the part before the @ is used."""
@@ -156,7 +156,7 @@ class _Evidence:
 
     def _members(self, work: Work, author: Author) -> set[int]:
         """Return the rows of the group that has the author's name. Gradescope never names a group."""
-        return set() if work.site == "Gradescope" else self._groups.get(folded(author.name), set())
+        return set() if work.site == "Gradescope" else self._groups.get(fold_name(author.name), set())
 
     def _members_named(self, work: Work, author: Author) -> set[int]:
         """Find the rows that fit `GROUP-NAME`, which is what Moodle calls each member's copy of a group's
@@ -166,7 +166,7 @@ class _Evidence:
             place
             for group, name in (_halves(author.name) if work.site == "Moodle" else ())
             for place in self._names.rows_named(name)
-            if place in self._groups.get(folded(group), ())
+            if place in self._groups.get(fold_name(group), ())
         }
 
     def _rows_hinted(self, work: Work, author: Author) -> set[int]:

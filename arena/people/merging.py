@@ -12,7 +12,7 @@ from arena.errors import InputError
 from arena.files.digests import digest_of
 from arena.files.paths import named_from
 from arena.model.people import Enrolment, Person, Work
-from arena.people.confining import confined
+from arena.people.confining import confine
 from arena.people.downloads import Download, download_in
 from arena.people.intake import Intake
 from arena.people.matching import people_of
@@ -43,7 +43,7 @@ def merge_downloads(settings: Settings, earlier: Enrolment) -> Intake:
             raise InputError("--roster is for submissions, and nothing that is named holds any.")
         return Intake(settings, earlier, {}, {}, [])
     if any(each.work.site != "folder" for download in found for each in download.hand_ins):
-        settings = confined(settings)
+        settings = confine(settings)
     terms, sources = _terms_of(settings), {absolute(each.program, each.base) for each in settings.engines}
     hand_ins = [
         each._replace(work=structs.replace(each.work, terms=terms, digest=_digest(each.files)))

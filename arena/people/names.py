@@ -16,7 +16,7 @@ That would take minutes, and a similar name only adds a hint.
 """
 
 
-def folded(name: str) -> str:
+def fold_name(name: str) -> str:
     """Return only a name's letters and digits, in one case.
 
     Marks on letters are kept, because many scripts write vowels with them.
@@ -30,7 +30,7 @@ def _without_accents(text: str) -> str:
 
 
 def _words(name: str) -> list[str]:
-    return [word for word in map(folded, re.split(r"[\s,_]+", name[:_LONGEST_NAME])[:_MOST_WORDS]) if word]
+    return [word for word in map(fold_name, re.split(r"[\s,_]+", name[:_LONGEST_NAME])[:_MOST_WORDS]) if word]
 
 
 def _spellings(name: str) -> set[str]:
@@ -54,7 +54,7 @@ def are_alike(one: str, other: str) -> bool:
     fewer, more = sorted((set(_words(ours)), set(_words(theirs))), key=len)
     if len(fewer) > 1 and fewer <= more:
         return True
-    matcher = SequenceMatcher(b=folded(ours))
+    matcher = SequenceMatcher(b=fold_name(ours))
     for spelling in _spellings(theirs):
         matcher.set_seq1(spelling)
         if matcher.quick_ratio() >= _LEAST_LIKENESS and matcher.ratio() >= _LEAST_LIKENESS:
@@ -78,11 +78,11 @@ class NameIndex:
 
         Accents must match, unless one of the two names is written without any.
         """
-        spelling = folded(name)
+        spelling = fold_name(name)
         places = self._exact.get(spelling, set()) | {
             place
             for place in self._plain.get(_without_accents(spelling), ())
-            if spelling.isascii() or folded(self._names[place]).isascii()
+            if spelling.isascii() or fold_name(self._names[place]).isascii()
         }
         return {place for place in places if _breaks_alike(name, self._names[place])}
 

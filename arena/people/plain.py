@@ -23,7 +23,7 @@ from arena.files.paths import bare_name, is_archive, is_packed, packed_name, suf
 from arena.model.people import Author
 from arena.people.claims import DEEPEST_SECTION, Attempt, Claim, Layout
 from arena.people.items import Item
-from arena.people.names import NameIndex, folded
+from arena.people.names import NameIndex, fold_name
 from arena.people.opening import open_archive
 from arena.people.roster import Roster, comparable_id
 from arena.people.sites import read_folder
@@ -41,13 +41,13 @@ _TEACHERS = re.compile(
 def roster_test(roster: Roster) -> IsOnRoster:
     """Make a function that says whether a name is that of a person, a group or an id on the roster."""
     names = NameIndex([row.name for row in roster.rows])
-    groups = {folded(row.group) for row in roster.rows} - {""}
+    groups = {fold_name(row.group) for row in roster.rows} - {""}
     ids = {comparable_id(value) for row in roster.rows for value in row.ids.values()}
 
     def is_on_roster(name: str) -> bool:
         # So small a number is as likely to be a section's or a version's.
         is_id = comparable_id(name) in ids and not (name.isdecimal() and len(name) < 3)
-        return is_id or folded(name) in groups or bool(names.rows_named(name))
+        return is_id or fold_name(name) in groups or bool(names.rows_named(name))
 
     return is_on_roster
 

@@ -28,7 +28,7 @@ class Failure(Exception):  # noqa: N818 (a verdict on an engine, which is not an
         self.evidence = evidence
         self.late_ms = late_ms
 
-    def explained(self) -> str:
+    def explain(self) -> str:
         """Return the detail, with an excerpt of the evidence indented below it."""
         return self.evidence.below(self.detail)
 

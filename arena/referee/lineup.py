@@ -34,7 +34,7 @@ class BadOptionsError(Exception):
 
 
 def _unstartable(index: int, fault: Failure | RefusalError) -> UnstartableError:
-    return UnstartableError(index, fault.explained() if isinstance(fault, Failure) else str(fault))
+    return UnstartableError(index, fault.explain() if isinstance(fault, Failure) else str(fault))
 
 
 def game_seed(run_seed: int, job: Job, engines: Sequence[Engine], seat: int) -> int:

@@ -59,7 +59,7 @@ def _crosstable(pool: Pool, room: int) -> Iterator[str]:
         yield ""
 
 
-def _wrapped(text: str, room: int, bullet: str = "") -> list[str]:
+def _wrap(text: str, room: int, bullet: str = "") -> list[str]:
     indent = " " * len(bullet)
     return textwrap.wrap(
         printable(text, 2000), room, initial_indent=bullet, subsequent_indent=indent, break_on_hyphens=False
@@ -67,18 +67,18 @@ def _wrapped(text: str, room: int, bullet: str = "") -> list[str]:
 
 
 def _pool(standings: Standings, pool: Pool, title: str, room: int) -> Iterator[str]:
-    yield from _wrapped(title + wording.conditions(standings, pool), room)
+    yield from _wrap(title + wording.conditions(standings, pool), room)
     yield ""
     yield from _table(pool, len(standings.limits) > 1, room)
     yield ""
-    yield from _wrapped(wording.legend(pool), room)
-    yield from _wrapped(wording.seat_advantage(pool), room)
+    yield from _wrap(wording.legend(pool), room)
+    yield from _wrap(wording.seat_advantage(pool), room)
     yield ""
     if len(pool.players) <= _LARGEST_CROSSTABLE:
-        yield from _wrapped(f"Head to head: {wording.head_to_head(pool)}", room)
+        yield from _wrap(f"Head to head: {wording.head_to_head(pool)}", room)
         yield from _crosstable(pool, room)
     else:
-        yield from _wrapped("The crosstable is too large to print; `arena report` draws it.", room)
+        yield from _wrap("The crosstable is too large to print; `arena report` draws it.", room)
         yield ""
 
 
@@ -97,7 +97,7 @@ def standings_lines(standings: Standings, room: int) -> Iterator[str]:
         if items:
             yield click.style(heading, bold=True)
             for item in items:
-                yield from _wrapped(item, room, "- ")
+                yield from _wrap(item, room, "- ")
             yield ""
 
 

@@ -30,7 +30,7 @@ def play_final(source: Path, top: int, settings: Settings, spectator: Spectator 
 
 
 def _plan(source: Path, top: int, settings: Settings) -> Tournament:
-    earlier, ranked = _ranked(source)
+    earlier, ranked = _rank_entrants(source)
     finalists, game = ranked[:top], load_game(earlier.conditions.game)
     keep_snapshots(finalists, source)
     for engine in finalists:
@@ -39,7 +39,7 @@ def _plan(source: Path, top: int, settings: Settings) -> Tournament:
         if has_new_play(engine, game.spec):
             raise InputError(f"{printable(engine.name)} has played otherwise since the arena was upgraded.")
     run = Tournament(
-        conditions=structs.replace(earlier.conditions, seed=settings.seeded().seed),
+        conditions=structs.replace(earlier.conditions, seed=settings.with_seed().seed),
         engines=(),
         games=settings.games or competition_of(settings.kind).usual_games,
         limit=earlier.limit,
@@ -51,7 +51,7 @@ def _plan(source: Path, top: int, settings: Settings) -> Tournament:
     return planner_of(ready_again(admit(run, entering))).begin()
 
 
-def _ranked(source: Path) -> tuple[Tournament, list[Engine]]:
+def _rank_entrants(source: Path) -> tuple[Tournament, list[Engine]]:
     """Return the run and those who may qualify from it, best first.
 
     Refuse it if one of them has no rating.

@@ -43,7 +43,7 @@ def start_or_finish(
             if issubclass(competition_of(settings.kind).planner, GrowingPlanner):
                 revised = revise_growing_run(writer, settings)
             else:
-                asked = make_plan(settings.seeded(writer.tournament.conditions.seed))
+                asked = make_plan(settings.with_seed(writer.tournament.conditions.seed))
                 revised = revise_same_run(writer, asked, settings)
             return go_on(writer, revised, settings, spectator)
 
@@ -52,7 +52,7 @@ def plan(asked: Settings) -> Tournament:
     """Return the run that the settings describe, with every default resolved and every engine tried out."""
     competition = competition_of(asked.kind)
     competition.require_seats(asked.load_game())
-    intake = intake_for(competition, asked.seeded(competition.usual_seed))
+    intake = intake_for(competition, asked.with_seed(competition.usual_seed))
     if asked.engines and not intake.settings.engines:
         raise InputError("nothing that was handed in could be a bot.")
     settings = competition.planner.prepare(intake.settings)

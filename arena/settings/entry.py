@@ -28,7 +28,7 @@ from arena.settings.keys import (
     written_value,
 )
 from arena.settings.keys import LAUNCH_KEYS as LAUNCH_KEYS
-from arena.settings.secret_signs import masked
+from arena.settings.secret_signs import mask_secrets
 from arena.settings.values import BadValueError, limit_values, parse_limit
 from arena.text import quoted
 
@@ -134,7 +134,9 @@ def _environment(fields: Mapping[str, object]) -> dict[str, str]:
         table = _subtable(fields, "environment")
     for name in table:
         if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", name):
-            raise BadValueError("environment", f"{quoted(masked(name))} cannot be the name of a variable.")
+            raise BadValueError(
+                "environment", f"{quoted(mask_secrets(name))} cannot be the name of a variable."
+            )
     return {name: _one_line(name, value) for name, value in table.items()}
 
 
@@ -180,7 +182,7 @@ def parse_engine(argument: str, base: str = "") -> Entry:
             raise InputError(f"longer than the limit of {_LONGEST_ARGUMENT:,} characters.")
         return entry_from_table(_table(values.text("an engine", argument), base), base)
     except InputError as error:
-        raise InputError(f"engine {quoted(masked(argument))}: {error}") from None
+        raise InputError(f"engine {quoted(mask_secrets(argument))}: {error}") from None
 
 
 def format_engine(entry: Entry) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from arena.errors import InputError
-from arena.settings.secret_signs import masked
+from arena.settings.secret_signs import mask_secrets
 from arena.settings.values import LIMIT_KEYS
 from arena.text import quoted
 
@@ -30,7 +30,7 @@ def read_pairs(text: str) -> Iterator[tuple[str, str]]:
     while position < len(text):
         if not (pair := _PAIR.match(text, position)):
             raise InputError(
-                f"expected key=value at {quoted(masked(text[position:]))}. Close each quote, and quote a "
+                f"expected key=value at {quoted(mask_secrets(text[position:]))}. Close each quote, and quote a "
                 "value that holds a comma."
             )
         yield pair[1].strip(), _unquoted(pair[2]) if pair[2] else pair[3].strip()

@@ -226,7 +226,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     def for_entries(self) -> dict[str, str | bool]:
         return {key: value for key in ENTRY_KEYS if (value := getattr(self, key))}
 
-    def seeded(self, usual: int | None = None) -> "Settings":
+    def with_seed(self, usual: int | None = None) -> "Settings":
         """Return the settings with a seed: their own, or else `usual`, or else a newly drawn one."""
         # A drawn seed is too large to guess, but is still exact in JSON and spreadsheets.
         seed = next(each for each in (self.seed, usual, secrets.randbelow(10**15)) if each is not None)
@@ -268,16 +268,18 @@ def load_settings(config: Path | None, given: Mapping[str, object]) -> Settings:
 
     Given engines replace all of the file's, and a given limit replaces the file's of any kind.
     """
-    return merged(read_file(config) if config else {}, read_given(given))
+    return merge_settings(read_file(config) if config else {}, read_given(given))
 
 
 def read_given(given: Mapping[str, object]) -> dict[str, Any]:
     """Check the values of flags or keywords, and leave out those that are None."""
     known = (*SETTINGS, "engines", "with")
-    return _checked({key: value for key, value in given.items() if value is not None or key not in known}, "")
+    return _check_table(
+        {key: value for key, value in given.items() if value is not None or key not in known}, ""
+    )
 
 
-def merged(from_file: Mapping[str, Any], overrides: Mapping[str, Any]) -> Settings:
+def merge_settings(from_file: Mapping[str, Any], overrides: Mapping[str, Any]) -> Settings:
     """Combine a file's checked settings with the checked ones that override them."""
     if overrides.keys() & LIMIT_KEYS:
         from_file = {key: value for key, value in from_file.items() if key not in LIMIT_KEYS}
@@ -297,14 +299,14 @@ def read_file(config: Path) -> dict[str, Any]:
 
     file = TomlFile(config)
     try:
-        return _checked(file.table, base=file.folder)
+        return _check_table(file.table, base=file.folder)
     except BadValueError as error:
         raise InputError(f"{file.place_of_key(error.key)}: {error}") from None
     except _BadEngineError as error:
         raise InputError(f"{file.place_of_engine(error.index, error.key)}: {error}") from None
 
 
-def _checked(table: Mapping[str, object], base: str) -> dict[str, Any]:
+def _check_table(table: Mapping[str, object], base: str) -> dict[str, Any]:
     checked: dict[str, Any] = dict(limit_values(parse_limit(table)))
     for key, value in table.items():
         if key in ("with", "with_", "roster"):

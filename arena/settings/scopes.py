@@ -12,7 +12,7 @@ from arena.settings.options import (
     SETTINGS,
     SPRT_KEYS,
     Settings,
-    merged,
+    merge_settings,
     read_file,
     read_given,
 )
@@ -61,7 +61,7 @@ def settings_for(scope: Scope, config: Path | None, given: Mapping[str, object])
             raise InputError(f"{config}: {scope.command} does not take {listed(foreign)}.")
         say(f"{config}: {scope.command} has no use for {listed(foreign)}.")
     usable = {key: value for key, value in from_file.items() if key in (*scope.keys, "engines")}
-    settings = merged(usable, overrides)
+    settings = merge_settings(usable, overrides)
     if settings.pace is not None and "live" in scope.keys and not settings.live:
         raise InputError("--pace slows the games for those who watch, so it needs --live.")
     if settings.no_sandbox and overrides.get("sandbox"):

@@ -58,7 +58,7 @@ def is_secret(name: str, value: str, base: str = "") -> bool:
     return not (os.path.exists(path) or (value.count("/") > 1 and os.path.isdir(os.path.dirname(path))))
 
 
-def masked(text: str) -> str:
+def mask_secrets(text: str) -> str:
     """Make what the user wrote safe to quote in a message, though it could not be read."""
     text = text[:_LONGEST_MESSAGE]
     for found in _NAMED_VALUE.finditer(text):

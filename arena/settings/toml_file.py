@@ -9,7 +9,7 @@ from typing import Any
 from arena.errors import InputError
 from arena.files import read_text
 from arena.settings import values
-from arena.settings.secret_signs import masked
+from arena.settings.secret_signs import mask_secrets
 from arena.text import quoted
 
 LARGEST_BYTES = 1_000_000
@@ -80,7 +80,7 @@ class TomlFile:
             index = int(number[1]) - 1 if number else len(text.rstrip().split("\n")) - 1
             line = self._lines[index].strip()
             raise InputError(
-                f"{self._place(index)}: not valid TOML: {cause}, in {quoted(masked(line))}."
+                f"{self._place(index)}: not valid TOML: {cause}, in {quoted(mask_secrets(line))}."
                 f"{_advice(line, cause)}"
             ) from None
         except (RecursionError, ValueError):

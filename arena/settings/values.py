@@ -11,7 +11,7 @@ from msgspec import Meta, ValidationError, convert
 
 from arena.errors import InputError, unknown
 from arena.model import Limit
-from arena.settings.secret_signs import is_named_as_a_key, masked
+from arena.settings.secret_signs import is_named_as_a_key, mask_secrets
 from arena.text import quoted
 
 LARGEST_INTEGER = 2**63 - 1
@@ -36,7 +36,7 @@ class BadValueError(InputError):
 
 
 def refusal(key: str, value: object, expected: str) -> BadValueError:
-    shown = "…" if is_named_as_a_key(key, written(value)) else masked(written(value))
+    shown = "…" if is_named_as_a_key(key, written(value)) else mask_secrets(written(value))
     return BadValueError(key, f"{key} must be {expected}, not {quoted(shown)}.")
 
 
@@ -47,7 +47,7 @@ def written(value: object) -> str:
         return "a number with thousands of digits"
 
 
-def _converted(key: str, value: object, kind: Any, expected: str) -> Any:
+def _convert(key: str, value: object, kind: Any, expected: str) -> Any:
     # People write +5, 007, .5 and 1_000, which JSON's numbers do not allow.
     plain = re.sub(r"\A\+?(-?)0*(?=[0-9])|_", r"\1", re.sub(r"(?<![0-9])\.", "0.", written(value).strip()))
     try:
@@ -58,18 +58,18 @@ def _converted(key: str, value: object, kind: Any, expected: str) -> Any:
 
 def whole(key: str, value: object, low: int, high: int) -> int:
     kind = Annotated[int, Meta(ge=low, le=high)]
-    return int(_converted(key, value, kind, f"a whole number from {low:,} to {high:,}"))
+    return int(_convert(key, value, kind, f"a whole number from {low:,} to {high:,}"))
 
 
 def number(key: str, value: object, low: float, high: float) -> float:
     kind = Annotated[float, Meta(ge=low, le=high)]
-    return float(_converted(key, value, kind, f"a number from {low:g} to {high:g}")) + 0.0
+    return float(_convert(key, value, kind, f"a number from {low:g} to {high:g}")) + 0.0
 
 
 def seconds(key: str, value: object) -> float:
     kind = Annotated[float, Meta(gt=0, le=LONGEST_SECONDS)]
     expected = f"a number of seconds above 0 and at most {LONGEST_SECONDS:,}"
-    return float(_converted(key, value, kind, expected))
+    return float(_convert(key, value, kind, expected))
 
 
 def truth(key: str, value: object) -> bool:

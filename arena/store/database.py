@@ -49,7 +49,7 @@ class DamageError(InputError):
     """A run's database is damaged: it is not as the arena stored it."""
 
 
-def damaged(path: Path, cause: str) -> DamageError:
+def damage_error(path: Path, cause: str) -> DamageError:
     """Return the error that says that the database at `path` is damaged, and why."""
     return DamageError(f"{path} is damaged: {printable(cause, 200)}. It was left as it is.")
 
@@ -60,14 +60,14 @@ def primary_code(error: sqlite3.Error) -> int:
 
 
 @contextmanager
-def explained(path: Path) -> Iterator[None]:
+def explaining_errors(path: Path) -> Iterator[None]:
     """Turn an SQLite error in the `with` block into an `ArenaError` that names the file and
     says what to do.
     """
     try:
         yield
     except UnicodeDecodeError as error:
-        raise damaged(path, "it holds text that is not UTF-8") from error
+        raise damage_error(path, "it holds text that is not UTF-8") from error
     except sqlite3.Error as error:
         kept = "The games stored so far are safe, and the run can be resumed."
         match primary_code(error):
@@ -86,8 +86,10 @@ def explained(path: Path) -> Iterator[None]:
             case sqlite3.SQLITE_BUSY | sqlite3.SQLITE_LOCKED:
                 raise ArenaError(f"another program has locked {path}. {kept}") from error
             case sqlite3.SQLITE_TOOBIG:
-                raise damaged(path, f"a row is over the limit of {schema.LARGEST_ROW >> 20} MB") from error
-        raise damaged(path, str(error)) from error
+                raise damage_error(
+                    path, f"a row is over the limit of {schema.LARGEST_ROW >> 20} MB"
+                ) from error
+        raise damage_error(path, str(error)) from error
 
 
 def connect(path: Path, mode: str) -> sqlite3.Connection:
@@ -135,7 +137,7 @@ class RunDatabase:
             rows = self._rows("SELECT moves FROM openings ORDER BY id")
             return [schema.decode_opening(moves) for (moves,) in rows]
         except schema.INVALID_ROW as error:
-            raise damaged(self.path, f"an opening is invalid: {error}") from error
+            raise damage_error(self.path, f"an opening is invalid: {error}") from error
 
     def stored_ids(self) -> Iterator[int]:
         """Return the ids of the stored games, in ascending order."""
@@ -154,10 +156,10 @@ class RunDatabase:
             yield GameResult(game_id, number, seated, points, end, culprit)
 
     def invalid_game(self, game_id: int, cause: Exception) -> InputError:
-        return damaged(self.path, f"game {game_id} is invalid: {cause}")
+        return damage_error(self.path, f"game {game_id} is invalid: {cause}")
 
     def _rows(self, query: str, *values: object) -> Iterator[tuple[Any, ...]]:
-        with explained(self.path):
+        with explaining_errors(self.path):
             cursor = self._connection.execute(query, values)
             self._cursors.add(cursor)
             while rows := cursor.fetchmany(256):
@@ -181,7 +183,7 @@ class RunDatabase:
         # A view or a computed column in the place of a table would run someone else's SQL.
         tables = {sql for (sql,) in self._rows("SELECT sql FROM sqlite_master WHERE type = 'table'")}
         if version < 1 or not tables.issuperset(tables_of(version)):
-            raise damaged(self.path, "a table is missing or has been altered")
+            raise damage_error(self.path, "a table is missing or has been altered")
         return int(version)
 
     def _stored_tournament(self) -> Tournament:
@@ -196,7 +198,9 @@ class RunDatabase:
         except DamageError:
             raise
         except (*schema.INVALID_ROW, InputError) as error:
-            raise damaged(self.path, f"its settings are invalid: {str(error).removesuffix('.')}") from error
+            raise damage_error(
+                self.path, f"its settings are invalid: {str(error).removesuffix('.')}"
+            ) from error
         return tournament
 
     def _stored_engines(self) -> Iterator[Engine]:

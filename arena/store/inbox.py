@@ -17,7 +17,7 @@ import msgspec
 from arena.errors import InputError, unknown
 from arena.model import Engine
 from arena.people.inviting import Invitee
-from arena.store.database import explained
+from arena.store.database import explaining_errors
 from arena.store.migration.contest import enable_auto_vacuum
 
 INBOX = "contest.db"
@@ -311,7 +311,7 @@ class Inbox:
     @contextmanager
     def _connection(self) -> Iterator[sqlite3.Connection]:
         with (
-            explained(self._path),
+            explaining_errors(self._path),
             closing(sqlite3.connect(self._path, timeout=60)) as connection,
             connection,
         ):

@@ -21,9 +21,9 @@ from arena.store.database import (
     GameResult,
     RunDatabase,
     connect,
-    damaged,
+    damage_error,
     database_in,
-    explained,
+    explaining_errors,
     primary_code,
 )
 from arena.store.migration.games import secrets_stored_in, upgrade_extras
@@ -138,7 +138,7 @@ class RunReader(RunDatabase):
         Without `thorough`, the games of a large run that has no checksums are screened, and not each decoded.
         """
         path = database_in(folder)
-        with explained(path), ExitStack() as resources:
+        with explaining_errors(path), ExitStack() as resources:
             super().__init__(path, _open(path, resources))
             resources.callback(self._close_cursors)
             self._secrets = secrets_stored_in(self.tournament)
@@ -185,7 +185,7 @@ class RunReader(RunDatabase):
                     raise ValueError("it is not to the position that its id stands for")
                 yield GivenAnswer(engine, position, *schema.decode_answer(moves, end, extras))
             except (*schema.INVALID_ROW, ArithmeticError) as error:
-                raise damaged(self.path, f"answer {job_id} is invalid: {error}") from error
+                raise damage_error(self.path, f"answer {job_id} is invalid: {error}") from error
 
     def grades(self, game_id: int) -> Grades | None:
         """Return the grades of a game's moves, or None if the game has not been graded."""
@@ -232,19 +232,19 @@ class RunReader(RunDatabase):
     def _check_structure(self) -> None:
         [(verdict,)] = self._rows("PRAGMA quick_check(1)")
         if verdict != "ok":
-            raise damaged(self.path, "database disk image is malformed")
+            raise damage_error(self.path, "database disk image is malformed")
         if any(self._rows("SELECT 1 FROM openings GROUP BY NULL HAVING min(id) != 1 OR max(id) != count(*)")):
-            raise damaged(self.path, "an opening is missing")
+            raise damage_error(self.path, "an opening is missing")
 
     def _check_sums(self) -> None:
         for table, checksum in schema.CHECKSUMS.items():
             for (row,) in self._rows(f"SELECT id FROM {table} WHERE checksum IS NOT {checksum} LIMIT 1"):
-                raise damaged(self.path, f"row {row} of the table '{table}' does not match its checksum")
+                raise damage_error(self.path, f"row {row} of the table '{table}' does not match its checksum")
 
     def _check_values(self, thorough: bool) -> None:
         """Look for damage in a run that has no checksums, where only a value that makes no sense shows it."""
         if not all(move.isprintable() for opening in self.openings() for move in opening):
-            raise damaged(self.path, "an opening is not text")
+            raise damage_error(self.path, "an opening is not text")
         [(games,)] = self._rows("SELECT count(*) FROM games")
         if thorough or games <= _MOST_GAMES_DECODED:
             for record in self.games():

@@ -61,7 +61,7 @@ def _games(
     for index in indexes:
         entry = next((entry for row, entry in entries if row == index), None)
         if entry is None or entry.scores != tuple(results.games.scores[index].tolist()):
-            raise _changed(source)
+            raise _changed_error(source)
         yield _of_entry(results, index, entry)
 
 
@@ -79,7 +79,7 @@ def _of_run(results: Results, source: Source, indexes: range | list[int], evals:
                 else run.game(game_id)
             )
             if record is None:
-                raise _changed(source)
+                raise _changed_error(source)
             if renumbered:
                 players = tuple(results.games.players[index].tolist())
                 record = replace(record, job=replace(record.job, players=players))
@@ -116,5 +116,5 @@ def _by_move(values: list[_Value | None] | None, moves: list[str]) -> list[_Valu
     return values if values and len(values) == len(moves) and values.count(None) < len(values) else None
 
 
-def _changed(source: Source) -> ArenaError:
+def _changed_error(source: Source) -> ArenaError:
     return ArenaError(f"{source.path} changed while it was being read. Try again.")

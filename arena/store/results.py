@@ -13,7 +13,7 @@ from arena.model import Tournament
 from arena.model.tournament import MOST_ENGINES
 from arena.stats.games import NO_OPENING, Games, Ints
 from arena.store import schema
-from arena.store.database import damaged
+from arena.store.database import damage_error
 from arena.store.imports.reading import ImportedGame
 from arena.store.reader import RunReader
 
@@ -111,7 +111,7 @@ class _Columns:
                     raise
                 raise self._run.invalid_game(int(columns[0]), error) from error
             if (last_id := int(self.batches[-1][0, -1])) < next_id:
-                raise damaged(self._run.path, "its games are out of order")
+                raise damage_error(self._run.path, "its games are out of order")
             next_id = last_id + 1
 
     def _batch(self, games: int, ids: str, rounds: str, openings: str, moves: str, results: str) -> Ints:

@@ -55,7 +55,7 @@ def _common_game(parts: Sequence[Results], notes: list[str]) -> str:
     return named[0].game if named else ""
 
 
-def _folded(name: str) -> str:
+def _fold_name(name: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split()).removesuffix(".")
 
 
@@ -74,7 +74,7 @@ def _respellings(parts: Sequence[Results], notes: list[str]) -> dict[str, str]:
     for part in parts:
         played = np.bincount(part.games.players.ravel(), minlength=len(part.names))
         for name, version, count in zip(part.names, part.versions, played.tolist(), strict=True):
-            uses[_folded(name)][name] += count
+            uses[_fold_name(name)][name] += count
             if version:
                 exact.add(name)
     usual: dict[str, str] = {}
@@ -144,7 +144,7 @@ def _copies(parts: Sequence[Results], games: Sequence[Games]) -> Iterator[str]:
             yield f"Warning: {_place(one)} and {_place(other)} seem to hold the same games. Give only one."
 
 
-def _joined(parts: Sequence[Games]) -> Games:
+def _join_games(parts: Sequence[Games]) -> Games:
     if len(parts) == 1:
         return parts[0]
     return Games(
@@ -152,7 +152,7 @@ def _joined(parts: Sequence[Games]) -> Games:
     )
 
 
-def merged(parts: Sequence[Results]) -> Results:
+def merge_results(parts: Sequence[Results]) -> Results:
     """Join results that each have one source. Engines are matched by name and version, openings by moves."""
     notes = [note for part in parts for note in part.notes]
     game = _common_game(parts, notes)
@@ -186,7 +186,7 @@ def merged(parts: Sequence[Results]) -> Results:
         names=names,
         versions=tuple(identity.version for identity in engines),
         limits=tuple(limits.get(index, "") for index in range(len(engines))),
-        games=_joined(games),
+        games=_join_games(games),
         ids=np.concatenate([part.ids for part in parts]),
         ends=np.concatenate([part.ends for part in parts]),
         openings=tuple(openings),
@@ -214,4 +214,4 @@ def load_sources(paths: Sequence[Path]) -> Results:
         if (real := os.path.realpath(path)) in seen:
             raise InputError(f"{path} is given twice, which would count its games twice.")
         seen.add(real)
-    return merged([_load(path) for path in paths])
+    return merge_results([_load(path) for path in paths])

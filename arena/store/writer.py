@@ -17,7 +17,7 @@ from arena.files import drafted
 from arena.model import Engine, Record, Tournament
 from arena.model.grade import Grades
 from arena.store import schema
-from arena.store.database import RunDatabase, connect, database_in, explained, primary_code
+from arena.store.database import RunDatabase, connect, database_in, explaining_errors, primary_code
 from arena.store.migration.games import upgrade_games
 from arena.store.migration.tables import upgrade_tables
 from arena.store.reader import RunReader
@@ -67,7 +67,7 @@ def _locked(folder: Path) -> Iterator[None]:
             os.close(descriptor)
 
 
-def _encoded(value: Tournament | Engine) -> str:
+def _encode(value: Tournament | Engine) -> str:
     try:
         return schema.encode(value).decode()
     except UnicodeEncodeError as error:
@@ -77,12 +77,12 @@ def _encoded(value: Tournament | Engine) -> str:
 def _put(connection: sqlite3.Connection, tournament: Tournament, stored: Sequence[Engine] = ()) -> None:
     """Store the settings, and those engines that are not already `stored`."""
     engines = tournament.engines
-    connection.execute(schema.PUT_RUN, [_encoded(structs.replace(tournament, engines=()))])
+    connection.execute(schema.PUT_RUN, [_encode(structs.replace(tournament, engines=()))])
     connection.execute("DELETE FROM engines WHERE id >= ?", [len(engines)])
     for index, engine in enumerate(engines):
         assert engine.id == index, "it was not admitted"
         if index >= len(stored) or engine != stored[index]:
-            connection.execute(schema.PUT_ENGINE, [engine.id, _encoded(structs.replace(engine, secrets={}))])
+            connection.execute(schema.PUT_ENGINE, [engine.id, _encode(structs.replace(engine, secrets={}))])
 
 
 def _on_network(path: Path) -> bool:
@@ -120,7 +120,7 @@ def _build(path: Path, tournament: Tournament) -> None:
     # SQLite would replay a log that a deleted database left behind into the new one.
     for suffix in ("-wal", "-shm", "-journal"):
         path.with_name(path.name + suffix).unlink(missing_ok=True)
-    with drafted(path) as draft, explained(path), closing(connect(draft, "rwc")) as connection:
+    with drafted(path) as draft, explaining_errors(path), closing(connect(draft, "rwc")) as connection:
         connection.execute(f"PRAGMA page_size = {schema.PAGE_SIZE}")
         connection.execute("PRAGMA journal_mode = OFF")
         connection.execute("BEGIN")
@@ -136,7 +136,7 @@ class RunWriter(RunDatabase):
     """A writer holds the run folder's lock until it is closed. Each method commits before it returns."""
 
     def __init__(self, path: Path, lock: ExitStack) -> None:
-        with explained(path), ExitStack() as on_failure:
+        with explaining_errors(path), ExitStack() as on_failure:
             super().__init__(path, _connect_with_log(path, on_failure))
             on_failure.pop_all()
         self._lock = lock.pop_all()
@@ -221,7 +221,7 @@ class RunWriter(RunDatabase):
     @contextmanager
     def _transaction(self) -> Iterator[None]:
         """Make the enclosed writes one transaction, which also migrates a run of an earlier format."""
-        with explained(self.path), self._connection:
+        with explaining_errors(self.path), self._connection:
             self._connection.execute("BEGIN IMMEDIATE")
             if self.format != schema.FORMAT:
                 upgrade_tables(self._connection, self.format)

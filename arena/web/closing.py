@@ -34,7 +34,7 @@ def catch_up(folder: Path, settings: Settings) -> None:
     """
     with RunReader(folder) as reader:
         run = reader.tournament
-    if not isinstance(run.kind, Contest) or not _awaited(folder):
+    if not isinstance(run.kind, Contest) or not _pending_changes(folder):
         return
     try:
         with RunWriter.open(folder):  # The lock keeps a site from starting to check the same uploads.
@@ -58,7 +58,7 @@ def _check_last_uploads(folder: Path, run: Tournament) -> None:
 
 def _wait_for_the_site(folder: Path) -> None:
     before, deadline = dict[str, int](), 0.0
-    while awaited := _awaited(folder):
+    while awaited := _pending_changes(folder):
         if awaited.keys() != before.keys():
             say(f"Waiting for the site to check and rate the latest change of {listed(list(awaited))}.")
         if awaited != before:
@@ -71,7 +71,7 @@ def _wait_for_the_site(folder: Path) -> None:
         time.sleep(_SECONDS_BETWEEN_LOOKS)
 
 
-def _awaited(folder: Path) -> dict[str, int]:
+def _pending_changes(folder: Path) -> dict[str, int]:
     """Return the people for whom the standings are not yet up to date, each with their bot's number of games.
 
     They have an upload waiting, or another bot in the run than should play, or one without its first games.

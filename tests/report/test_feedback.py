@@ -200,7 +200,7 @@ def test_each_page_has_a_plain_name_of_its_own():
 
 
 def test_a_drawn_seed_cannot_be_found_by_trying_all():
-    assert max(Settings().seeded().seed for _ in range(20)) > 10**14
+    assert max(Settings().with_seed().seed for _ in range(20)) > 10**14
 
 
 def test_a_published_marking_names_nobody_and_has_no_seed(course):

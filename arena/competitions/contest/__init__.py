@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from msgspec import structs
 
 from arena.bots import held_on_the_ladder
-from arena.competitions.again import completed_from
+from arena.competitions.again import complete_from
 from arena.competitions.base import Competition
 from arena.competitions.contest.play import ContestScheduler
 from arena.competitions.planner import GrowingPlanner
@@ -34,7 +34,7 @@ class ContestPlanner(GrowingPlanner[Contest]):
 
     def revise(self, settings: Settings, played: Counter[int]) -> tuple[Tournament, Settings]:
         run = structs.replace(self.run, games=settings.games or self.run.games)
-        return run, structs.replace(self.prepare(completed_from(run, settings)), games=None)
+        return run, structs.replace(self.prepare(complete_from(run, settings)), games=None)
 
     def named_in_full(self, settings: Settings) -> list[Engine]:
         return [engine for engine in self.run.engines if not engine.person] if settings.engines else []

@@ -13,7 +13,7 @@ from arena.errors import InputError
 from arena.model import Engine, Tournament
 from arena.model.kinds import Marking
 from arena.model.roles import Opponent
-from arena.people.confining import confined
+from arena.people.confining import confine
 from arena.settings.entry import Entry, parse_engine
 from arena.settings.options import Settings
 from arena.settings.values import absolute, number
@@ -34,7 +34,7 @@ def marking_settings(settings: Settings, against: Sequence[str], points: str | N
         if holds_several(entry, settings):
             raise InputError(f"--against: {quoted(entry.program)} is a folder of bots. Name one bot.")
     sources = map(_as_source, settings.engines)
-    return structs.replace(confined(settings), chosen_kind=Marking(), engines=(*opponents, *sources))
+    return structs.replace(confine(settings), chosen_kind=Marking(), engines=(*opponents, *sources))
 
 
 def marked_bots(run: Tournament) -> list[Engine]:

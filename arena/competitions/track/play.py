@@ -12,7 +12,7 @@ from msgspec import structs
 
 from arena.bots import RATINGS, changed_files, held_on_the_ladder, require_ladder, rung_entry
 from arena.competitions.admission import admit
-from arena.competitions.again import completed_from
+from arena.competitions.again import complete_from
 from arena.competitions.planner import GrowingPlanner
 from arena.competitions.schedule import rounds_for
 from arena.competitions.scheduler import Scheduler
@@ -95,7 +95,7 @@ class TrackPlanner(GrowingPlanner[Track]):
 
     def revise(self, settings: Settings, played: Counter[int]) -> tuple[Tournament, Settings]:
         """Add the command's checkpoints. Earlier ones retire, because training overwrites their files."""
-        settings = completed_from(self.run, settings)
+        settings = complete_from(self.run, settings)
         if not settings.engines:
             return self.run, settings
         games, leaving, notes = settings.games or USUAL_GAMES, [], []
