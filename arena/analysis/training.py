@@ -16,7 +16,7 @@ from arena.games import Game, IllegalMoveError, State, load_game, parse_moves, r
 from arena.model import Record
 from arena.model.grade import cost_of, mistakes_in, name_moves
 from arena.process.machine import usable_cores
-from arena.solver import require_solvable
+from arena.solver import solvable
 from arena.store.reader import RunReader
 from arena.terminal import Meter
 from arena.text import printable
@@ -43,7 +43,7 @@ def solve(
 
     from arena.solver.batch import solve_each
 
-    rules, texts, states = require_solvable(load_game(game), "no scores"), [], []
+    rules, texts, states = solvable(load_game(game), "no scores"), [], []
     for number, each in enumerate([positions] if isinstance(positions, str) else positions, 1):
         if isinstance(each, State) and each.game.spec != rules.spec:
             raise InputError(f"position {number} is of {each.game.spec}. Give that as the game.")
@@ -89,7 +89,7 @@ def write_npz(folder: Path, out: BinaryIO, *, with_values: bool) -> int:
         if with_values:
             from arena.solver.batch import solve_each
 
-            rules = require_solvable(game, "--solve needs perfect play")
+            rules = solvable(game, "--solve needs perfect play")
             parts = solve_each(rules, games, _with_values, usable_cores())
             kinds["values"] = np.zeros((0, len(game.actions)), np.float32)
         else:
@@ -158,7 +158,7 @@ def mistakes_of(folder: Path, name: str) -> Iterator[str]:
     """Yield, as lines of a suite file, each position in which the engine `name` gave away a win or a draw."""
     with RunReader(folder, thorough=True) as run:
         names, seen = [engine.name for engine in run.tournament.engines], set()
-        require_solvable(load_game(run.tournament.conditions.game), "a suite needs perfect play")
+        solvable(load_game(run.tournament.conditions.game), "a suite needs perfect play")
         if name not in names:
             raise InputError(unknown("engine", name, names))
         for record in run.games(evals=False):

@@ -19,7 +19,7 @@ from arena.files import decode, say_assumption
 from arena.games import GridGame, IllegalMoveError, State, load_game, parse_moves, position_in, replay
 from arena.games.sequences import LONGEST_LINE
 from arena.process.machine import usable_cores
-from arena.solver import is_solvable, require_solvable
+from arena.solver import is_solvable, solvable
 from arena.terminal import say
 from arena.text import counted
 
@@ -171,7 +171,7 @@ def solve_command(positions: tuple[str, ...], spec: str, **options: Any) -> None
     A bad line gets a message, the rest go on, and the exit status is 2.
     """
 
-    game = require_solvable(load_game(spec), "no scores")
+    game = solvable(load_game(spec), "no scores")
     if not positions and sys.stdin.isatty():
         say("Type a position a line, such as 4453. Ctrl-D ends.")
     status = solve_lines(game, positions or read_lines(sys.stdin.buffer), Request(**options))
@@ -215,7 +215,7 @@ def book_command(
     game = load_game(spec)
     seed = secrets.randbelow(10**9) if seed is None else seed
     if value or is_solvable(game):
-        rules = require_solvable(game, "--value needs perfect play")
+        rules = solvable(game, "--value needs perfect play")
         plies = plies or usual_plies(rules)
         openings = proven_openings(rules, plies, _VALUES.get(value or ""), seed, budget)
     else:

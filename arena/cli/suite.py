@@ -13,7 +13,7 @@ from arena.competitions.suite.positions import read_suite
 from arena.runner.tournament import run
 from arena.settings.options import CLASS_KEYS, read_given
 from arena.settings.scopes import ONE_ENGINE
-from arena.solver import require_solvable
+from arena.solver import solvable
 from arena.store.reader import RunReader
 from arena.terminal import say
 from arena.text import printable
@@ -48,7 +48,7 @@ def test_command(
     # A TOML file that is borrowed from a run of games must not choose that run's folder.
     out = read_given({"out": options.pop("out")})
     settings = settings_from(engines, options)
-    game = require_solvable(settings.load_game(), "the answers cannot be judged")
+    game = solvable(settings.load_game(), "the answers cannot be judged")
     kind = read_suite(path, game)
     settings = structs.replace(settings, **out, game=game.spec, openings="none", chosen_kind=kind)
     outcome = run(settings)

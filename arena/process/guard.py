@@ -26,12 +26,13 @@ STDERR_KEPT = 8192
 """How many bytes are kept of the end of an engine's stderr."""
 _MEMORY_POLL_MS = 20
 _SEARCH_MS = 100
-_PR_SET_PDEATHSIG = 1
-_PR_SET_CHILD_SUBREAPER = 36
-_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+PR_SET_PDEATHSIG = 1
+PR_SET_CHILD_SUBREAPER = 36
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
-def _prctl(option: int, value: int) -> None:
+def prctl(option: int, value: int) -> None:
+    """Set an option of this process with Linux's `prctl`. On another system, do nothing."""
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(option, ctypes.c_ulong(value), 0, 0, 0)
 
@@ -43,8 +44,8 @@ def _start(command: list[str], folder: str, environment: dict[str, str], stderr:
     if pid == 0:
         try:
             os.setsid()
-            _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
-            for number in (signal.SIGPIPE, signal.SIGXFSZ, *_STOP_SIGNALS):
+            prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
+            for number in (signal.SIGPIPE, signal.SIGXFSZ, *STOP_SIGNALS):
                 signal.signal(number, signal.SIG_DFL)
             os.dup2(stderr, 2)
             os.chdir(folder or ".")
@@ -252,7 +253,7 @@ def _split_in_two(orders: int) -> None:
     """
     outer = os.getpid()
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-    _prctl(_PR_SET_CHILD_SUBREAPER, 1)
+    prctl(PR_SET_CHILD_SUBREAPER, 1)
     if inner := os.fork():
         try:
             for descriptor in (0, 1, orders):
@@ -262,8 +263,8 @@ def _split_in_two(orders: int) -> None:
             _end_descendants(inner)
             os._exit(0)
     os.setsid()
-    _prctl(_PR_SET_CHILD_SUBREAPER, 1)
-    _prctl(_PR_SET_PDEATHSIG, signal.SIGTERM)
+    prctl(PR_SET_CHILD_SUBREAPER, 1)
+    prctl(PR_SET_PDEATHSIG, signal.SIGTERM)
     if os.getppid() != outer:
         os._exit(0)
 
@@ -286,7 +287,7 @@ def main(orders: int, reports: int) -> None:
     signals, wake_up = os.pipe()
     os.set_blocking(wake_up, False)
     signal.set_wakeup_fd(wake_up, warn_on_full_buffer=False)
-    for number in (signal.SIGCHLD, *_STOP_SIGNALS):
+    for number in (signal.SIGCHLD, *STOP_SIGNALS):
         signal.signal(number, lambda *_: None)
     stderr, engine_stderr = os.pipe()
     engine, failure = _start(command, folder, environment, engine_stderr)

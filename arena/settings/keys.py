@@ -30,8 +30,8 @@ def read_pairs(text: str) -> Iterator[tuple[str, str]]:
     while position < len(text):
         if not (pair := _PAIR.match(text, position)):
             raise InputError(
-                f"expected key=value at {quoted(mask_secrets(text[position:]))}. Close each quote, and quote a "
-                "value that holds a comma."
+                f"expected key=value at {quoted(mask_secrets(text[position:]))}. Close each quote, and "
+                "quote a value that holds a comma."
             )
         yield pair[1].strip(), _unquoted(pair[2]) if pair[2] else pair[3].strip()
         position = pair.end()

@@ -24,7 +24,7 @@ def search_modules(game: GridGame) -> list[str]:
     return [SEARCH_MODULE, "arena.solver.wide_search"] if is_wide(game) else [SEARCH_MODULE]
 
 
-def require_solvable(game: Game, need: str) -> GridGame:
+def solvable(game: Game, need: str) -> GridGame:
     """Return `game` if the solver knows it. Otherwise raise an `InputError` that begins with `need`."""
     if not is_solvable(game):
         raise InputError(

@@ -9,19 +9,27 @@ from arena.solver.pool import SearchPool
 from arena.solver.searcher import new_table
 from arena.solver.solving import Solver
 
-_TABLE_MEGABYTES = 256
 _Task = TypeVar("_Task")
 _Result = TypeVar("_Result")
 
 
 def solve_each(
-    game: GridGame, tasks: Iterable[_Task], solve: Callable[[Solver, _Task], _Result], threads: int
+    game: GridGame,
+    tasks: Iterable[_Task],
+    solve: Callable[[Solver, _Task], _Result],
+    threads: int,
+    *,
+    megabytes: int = 256,
+    use_book: bool = True,
 ) -> Iterator[_Result]:
-    """Yield `solve(solver, task)` for each task in order, from threads whose solvers share one table."""
-    table = new_table(_TABLE_MEGABYTES)
+    """Yield `solve(solver, task)` for each task in order, from threads whose solvers share one table.
+
+    `megabytes` is the size of that table.
+    """
+    table = new_table(megabytes)
 
     def new_solver(should_stop: Callable[[], bool]) -> Solver:
-        solver = Solver(game, table)
+        solver = Solver(game, table, use_book=use_book)
         solver.searcher.allow(should_stop)
         return solver
 

@@ -7,8 +7,6 @@ comes, so the same command carries on after an interruption.
 import os
 import sys
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from contextlib import closing
 from pathlib import Path
 from typing import cast
 
@@ -17,9 +15,9 @@ import click
 from arena.games import Connect4, load_game
 from arena.games.connect4 import Connect4State
 from arena.solver import book
+from arena.solver.batch import solve_each
 from arena.solver.book import Outlook
-from arena.solver.pool import SearchPool
-from arena.solver.searcher import Searcher, new_table
+from arena.solver.searcher import Searcher
 
 _GAME = cast(Connect4, load_game(book.GAME))
 
@@ -55,19 +53,6 @@ def search_outlook(searcher: Searcher, state: Connect4State) -> int:
     return Outlook.SLOW_LOSS if reaches(1 - book.QUICK_SCORE) else Outlook.QUICK_LOSS
 
 
-def search_all(states: list[Connect4State], jobs: int, megabytes: int) -> Iterator[int]:
-    """Yield the outlook of each state in order, from `jobs` threads that share one table."""
-    table = new_table(megabytes)
-
-    def new_searcher(should_stop: Callable[[], bool]) -> Searcher:
-        searcher = Searcher(_GAME, table)
-        searcher.allow(should_stop)
-        return searcher
-
-    with closing(SearchPool(new_searcher, jobs)) as pool:
-        yield from pool.map(search_outlook, states)
-
-
 def complete(journal: Path, states: list[Connect4State], jobs: int, megabytes: int) -> dict[str, int]:
     """Return the outlook of each state, by its moves.
 
@@ -78,7 +63,15 @@ def complete(journal: Path, states: list[Connect4State], jobs: int, megabytes: i
     os.truncate(journal, sum(len(line) + 1 for line in whole_lines))
     known = {moves: int(outlook) for moves, outlook in map(str.split, whole_lines)}
     missing = [state for state in states if "".join(state.moves) not in known]
-    results = zip(missing, search_all(missing, jobs, megabytes), strict=True)
+    found = solve_each(
+        _GAME,
+        missing,
+        lambda solver, state: search_outlook(solver.searcher, state),
+        jobs,
+        megabytes=megabytes,
+        use_book=False,
+    )
+    results = zip(missing, found, strict=True)
     bar = click.progressbar(results, len(missing), show_pos=True, file=sys.stderr)
     with journal.open("a", buffering=1) as lines, bar:
         for state, outlook in bar:

@@ -21,8 +21,9 @@ from arena.process.machine import usable_cores
 from arena.process.sandbox import require_sandbox
 from arena.settings.values import DEFAULT_LIMIT
 from arena.store.inbox import INBOX, Inbox, Submission
+from arena.store.migration.contest import charge_earlier_versions
 from arena.text import printable
-from arena.web.disk import measure_versions, remove_abandoned
+from arena.web.disk import kept_entries_of, remove_abandoned
 
 USUAL_SECONDS = 120
 MOVES_ALLOWED_FOR = 100
@@ -119,7 +120,7 @@ class Checker:
         """How many checks of each waiting upload have ended with no verdict."""
         self.last_cause = ""
         remove_abandoned(cache_folder(_SCRATCH))
-        measure_versions(self._inbox, self._folder)
+        charge_earlier_versions(self._inbox, lambda engine: kept_entries_of(engine, self._folder))
 
     def advance(self, run: Tournament) -> bool:
         """Collect the checks that have ended and start those that are due, without waiting for any.

@@ -13,8 +13,6 @@ from filelock import FileLock
 from arena.bots import KEPT_IN, keep_snapshots, on_disk
 from arena.files import cache_entry, cache_folder, is_within
 from arena.model import Engine
-from arena.store.inbox import Inbox
-from arena.store.migration.contest import charge_earlier_versions
 
 _UNMEASURABLE = 1 << 62
 
@@ -116,14 +114,10 @@ def keep(engine: Engine, its_cache: Path, folder: Path) -> Engine:
     return engine
 
 
-def measure_versions(inbox: Inbox, folder: Path) -> None:
-    """Measure the disk that any uncharged versions of the contest in `folder` take, and charge for it."""
-
-    def sizes_of(engine: Engine) -> dict[str, int]:
-        sizes = entries_of(engine, cache_folder(""))
-        if engine.recipe.snapshot:  # The cache may have lost its copy, so the contest's is measured.
-            snapshot = f"{KEPT_IN}/{engine.recipe.snapshot}"
-            sizes[snapshot] = 2 * disk_used(folder / snapshot)
-        return sizes
-
-    charge_earlier_versions(inbox, sizes_of)
+def kept_entries_of(engine: Engine, folder: Path) -> dict[str, int]:
+    """Return `entries_of` for an engine that the contest in `folder` has already accepted."""
+    sizes = entries_of(engine, cache_folder(""))
+    if engine.recipe.snapshot:  # The cache may have lost its copy, so the contest's is measured.
+        snapshot = f"{KEPT_IN}/{engine.recipe.snapshot}"
+        sizes[snapshot] = 2 * disk_used(folder / snapshot)
+    return sizes

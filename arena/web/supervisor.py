@@ -6,7 +6,6 @@ settled. Otherwise the upload still waits, and stderr says why. The program give
 closes, which happens however the site ends.
 """
 
-import ctypes
 import os
 import resource
 import select
@@ -28,6 +27,7 @@ from arena.files import cache_folder, write_whole
 from arena.model import Engine
 from arena.model.tournament import MOST_ENGINES
 from arena.process.child import HostFaultError
+from arena.process.guard import PR_SET_CHILD_SUBREAPER, PR_SET_PDEATHSIG, STOP_SIGNALS, prctl
 from arena.process.load import LoadMeter, spent_between
 from arena.process.machine import usable_threads
 from arena.store.inbox import DiskUse, Inbox
@@ -49,9 +49,6 @@ The limit on a file's size also binds the sandbox's /tmp, where compilers need r
 """
 _SPARE_ENGINES = 50
 """This many places in a run are held back for versions that are accepted but not yet admitted."""
-_PR_SET_PDEATHSIG = 1
-_PR_SET_CHILD_SUBREAPER = 36
-_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _SAME_AS_EARLIER = "It is the same as an earlier upload, so it keeps that one's games."
 _UNCHECKABLE = "It could not be checked here. Try again, and tell the host if that goes on."
 
@@ -152,7 +149,7 @@ class _Check:
             status = _end_all(judge)
         if verdict:
             return verdict
-        if -status in (signal.SIGKILL, *_STOP_SIGNALS):
+        if -status in (signal.SIGKILL, *STOP_SIGNALS):
             raise ArenaError("its check was interrupted.")
         if status == 1:  # The judge has said why.
             sys.exit(1)
@@ -197,10 +194,10 @@ class _Check:
         status, run = 2, self._order.run
         try:
             os.setpgid(0, 0)
-            _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+            prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
             if os.getppid() != supervisor:
                 os._exit(1)
-            for number in _STOP_SIGNALS:
+            for number in STOP_SIGNALS:
                 signal.signal(number, signal.SIG_DFL)
             earlier = [each for each in run.engines if each.person == self._person]
             earlier += self._inbox.engines_of(self._person)
@@ -237,16 +234,12 @@ def _end_all(judge: int) -> int:
     return status
 
 
-def _prctl(option: int, value: int) -> None:
-    ctypes.CDLL(None).prctl(option, ctypes.c_ulong(value), 0, 0, 0)
-
-
 def main(order_descriptor: int) -> None:
     """Settle the upload that the `Order` in this open file names, or exit with a message if that fails."""
     with open(order_descriptor, "rb") as file:
         order = msgspec.json.decode(file.read(), type=Order)
-    _prctl(_PR_SET_CHILD_SUBREAPER, 1)
-    for number in _STOP_SIGNALS:
+    prctl(PR_SET_CHILD_SUBREAPER, 1)
+    for number in STOP_SIGNALS:
         signal.signal(number, lambda *_: sys.exit("its check was interrupted."))
     try:
         with scratch_folder(Path(order.scratch)) as scratch:

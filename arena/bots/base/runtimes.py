@@ -12,7 +12,7 @@ from arena.games import load_game
 from arena.model import Engine
 from arena.model.problem import Advice
 from arena.process.sandbox import is_system, python_runtime
-from arena.solver import is_solvable, require_solvable, search_modules
+from arena.solver import is_solvable, search_modules, solvable
 from arena_engines import COMPILED_GAMES, KERNELS, RULE_KERNELS, has_compiled_rules
 
 _PYTHON = re.compile(r"(python|pypy)[\d.]*t?")
@@ -58,7 +58,7 @@ def warm_up(engines: Sequence[Engine], game_spec: str) -> None:
     """
     game, programs = load_game(game_spec), {engine.program for engine in engines if engine.bundled}
     if "perfect" in programs:
-        require_solvable(game, "perfect cannot play")
+        solvable(game, "perfect cannot play")
         programs.add("alphabeta")
     known = KERNELS if game.name in COMPILED_GAMES else RULE_KERNELS if has_compiled_rules(game) else {}
     kernels = [kernel for program, kernel in known.items() if program in programs]

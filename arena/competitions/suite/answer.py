@@ -12,7 +12,7 @@ from arena.competitions.presenter import Presenter
 from arena.games import load_game
 from arena.model.grade import name_moves
 from arena.model.kinds import Suite
-from arena.solver import require_solvable
+from arena.solver import solvable
 from arena.store.reader import GivenAnswer, RunReader
 from arena.text import counted, listed, percent, printable
 
@@ -74,7 +74,7 @@ class SuitePresenter(Presenter[Suite]):
 
     def _scores(self, answers: list[GivenAnswer]) -> list[Score]:
         questions, right_moves = self.kind.questions, self.kind.right_moves()
-        game = require_solvable(load_game(self.run.conditions.game), "the answers cannot be judged")
+        game = solvable(load_game(self.run.conditions.game), "the answers cannot be judged")
         third = -(-game.width * game.height // len(STAGES))
         stages = [STAGES[min(len(each.moves.split()) // third, len(STAGES) - 1)] for each in questions]
         asked = Counter(stages)

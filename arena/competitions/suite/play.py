@@ -16,7 +16,7 @@ from arena.model import Block, Engine, Job, Tournament
 from arena.model.kinds import Suite
 from arena.process.machine import usable_cores
 from arena.protocols import PROTOCOLS
-from arena.solver import require_solvable
+from arena.solver import solvable
 from arena.text import counted, printable
 
 _SECONDS_BETWEEN_WRITES = 10.0
@@ -83,7 +83,7 @@ class SuiteScheduler(Scheduler[Suite]):
             return
         from arena.solver.batch import solve_each
 
-        game, solved = require_solvable(self.run.game, "the answers cannot be judged"), list(self.kind.solved)
+        game, solved = solvable(self.run.game, "the answers cannot be judged"), list(self.kind.solved)
         owed = self._unknown_positions()[len(solved) :]
         tasks = ((replay(game, moves.split()), answers) for moves, answers in owed)
         self.run.tell(f"Solving {counted(len(owed), 'position')}, to judge the answers.")
