@@ -56,9 +56,9 @@ class EngineAccuracy:
     unknown: int = 0
     """How many of the engine's moves have a value that was not found within the budget."""
     worst: list[tuple[int, Mistake]] = field(default_factory=list)
-    """Up to three mistakes by which the engine decided a game, as (game, mistake).
+    """Up to three of the engine's mistakes that changed a game's result for good, as (game, mistake).
 
-    The costliest come first, and of those the latest.
+    Those that gave away the most come first, and among equals the one with the highest move number.
     """
 
 

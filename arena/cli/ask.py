@@ -81,7 +81,7 @@ def _judgement(game: GridGame, state: State, move: str) -> str:
 @click.command("ask")
 @click.argument("engine")
 @click.argument("moves", metavar="[MOVE]...", nargs=-1)
-@settings_options(*ONE_ENGINE, seed=("The seed that the engine is given.", 0))
+@settings_options(*ONE_ENGINE, engines_in_file=False, seed=("The seed that the engine is given.", 0))
 def ask_command(engine: str, moves: tuple[str, ...], **options: Any) -> None:
     """Set an engine one position, and show its move.
 

@@ -11,6 +11,7 @@ from arena.cli.options import SECONDS, settings_from, settings_options
 from arena.competitions import contest
 from arena.errors import InputError
 from arena.model import Conditions
+from arena.model.kinds import Contest
 from arena.people.confining import USUAL_MEMORY
 from arena.people.inviting import Invitations, Invitee, find_invitee, invitations
 from arena.people.roster import Roster, comparable_name, read_roster
@@ -18,6 +19,7 @@ from arena.runner.tournament import holds_run
 from arena.settings.options import Settings
 from arena.settings.scopes import SERVE
 from arena.store.inbox import INBOX, USUAL_QUOTA_MB, Inbox
+from arena.store.reader import RunReader
 from arena.terminal import say
 from arena.text import quoted
 from arena.web.checker import MOVES_ALLOWED_FOR, USUAL_SECONDS
@@ -114,7 +116,11 @@ def invite_command(
     listing = read_roster(roster, Settings(**columns).columns) if roster else None
     for note in listing.notes if listing else ():
         say(note)
-    is_new = not holds_run(folder) and not (folder / INBOX).exists()
+    if has_run := holds_run(folder):
+        with RunReader(folder, check=False) as reader:
+            if not isinstance(reader.tournament.kind, Contest):
+                raise InputError(f"{folder} holds a run that is no contest. Choose another folder.")
+    is_new = not has_run and not (folder / INBOX).exists()
     if revoke or withdraw:
         if is_new:
             raise InputError(f"{folder} holds no contest.")

@@ -45,13 +45,15 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print the re
 def settings_options(
     *keys: str,
     config: bool = True,
+    engines_in_file: bool = True,
     competition: Competition = round_robin.COMPETITION,
     **reworded: str | tuple[str, object],
 ) -> Callable[[_Command], _Command]:
     """Add these settings as flags, each None unless it was given.
 
     The help shows the defaults of this `competition`. `reworded` gives a setting other help text, or a pair
-    of help text and default.
+    of help text and default. `config` adds `-c`, and `engines_in_file` is whether the command can use the
+    engines of that file.
     """
     defaults = {key: setting.default for key, setting in SETTINGS.items()} | {
         "games": competition.usual_games
@@ -70,7 +72,8 @@ def settings_options(
             # Values stay text here, so that they are checked in one place with those of the TOML file.
             form: dict[str, Any] = {"metavar": metavar} if metavar else {"is_flag": True, "default": None}
             command = click.option(f"--{key.rstrip('_').replace('_', '-')}", key, help=text, **form)(command)
-        text = "A TOML file with engines and any of these options; the command line overrides it."
+        engines = "engines and " if engines_in_file else ""
+        text = f"A TOML file with {engines}any of the options below; the command line overrides it."
         return click.option("-c", "--config", metavar="FILE", help=text)(command) if config else command
 
     return decorate

@@ -167,7 +167,8 @@ def report_command(
 
     if public or anonymous:
         out = published_folder(sources, out, "anonymous" if anonymous else "public")
-    out = out or private_folder(sources)
+    else:
+        out = private_folder(sources, out)
     runs = [source.tournament for source in results.sources if source.tournament]
     anonymous = anonymous or (public and any(competition_of(run.kind).has_private_results for run in runs))
     if anonymous and (

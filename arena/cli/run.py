@@ -52,8 +52,8 @@ def run_command(engines: tuple[str, ...], **options: Any) -> None:
 
 @click.command("compare")
 @click.argument("engines", nargs=-1, metavar="NEW OLD")
-@settings_options(*COMPARE, competition=comparison.COMPETITION, games="The most games to play.")
 @json_option
+@settings_options(*COMPARE, competition=comparison.COMPETITION, games="The most games to play.")
 def compare_command(engines: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Play NEW against OLD until it is clear whether NEW is stronger.
 
@@ -128,7 +128,13 @@ def mark_command(
     multiple=True,
     help="The training step: one for all, or one for each. By default the number in its name, or the next.",
 )
-@settings_options(*TRACK, config=False, competition=track.COMPETITION, games="Games for each.")
+@settings_options(
+    *TRACK,
+    config=False,
+    competition=track.COMPETITION,
+    games="Games for each.",
+    seed="Seeds a new DIR. Later commands take DIR's own.",
+)
 @json_option
 def track_command(
     folder: str, engines: tuple[str, ...], steps: tuple[int, ...], as_json: bool, **options: Any
@@ -213,9 +219,13 @@ def resume_run_command(folder: Path, engines: tuple[str, ...], **options: Any) -
     """
 
     settings = settings_from(engines, options)
-    if settings.allow_forfeits:
+    if settings.allow_forfeits or settings.live or settings.grade:
         with RunReader(folder, check=False) as reader:
-            require_test(settings, reader.tournament.kind)
+            kind = reader.tournament.kind
+        require_test(settings, kind)
+        if not kind.plays_games and (settings.live or settings.grade):
+            flag = "--live" if settings.live else "--grade"
+            raise InputError(f"{folder} holds answers to positions, and no games, so it takes no {flag}.")
     conclude(resume(folder, settings, _spectator(settings)), settings)
 
 

@@ -10,8 +10,9 @@ from arena.api import finish, require_played
 from arena.cli.options import PERCENT, json_option, settings_from, settings_options
 from arena.competitions import suite
 from arena.competitions.suite.positions import read_suite
+from arena.errors import InputError
 from arena.runner.tournament import run
-from arena.settings.options import CLASS_KEYS, read_given
+from arena.settings.options import CLASS_KEYS
 from arena.settings.scopes import ONE_ENGINE
 from arena.solver import solvable
 from arena.store.reader import RunReader
@@ -22,11 +23,12 @@ _BELOW_THE_GATE = 3
 
 
 @click.command("test")
-@click.argument("engines", nargs=-1, required=True, metavar="ENGINE...")
+@click.argument("engines", nargs=-1, metavar="ENGINE...")
 @click.option(
     "--suite", "path", metavar="FILE", help="A position a line. By default, bundled critical positions."
 )
 @click.option("--min", "least", type=PERCENT, metavar="PERCENT", help="Exit 3 if any gets less right.")
+@json_option
 @settings_options(
     *ONE_ENGINE,
     *CLASS_KEYS,
@@ -36,7 +38,6 @@ _BELOW_THE_GATE = 3
     seed="The seed that the engines are given.",
     no_report="Store the answers, and write no report.",
 )
-@json_option
 def test_command(
     engines: tuple[str, ...], path: str | None, least: float | None, as_json: bool, **options: Any
 ) -> None:
@@ -45,17 +46,15 @@ def test_command(
     A move is right if it keeps a win or a draw. This finds mistakes, and is no rating. The answers are stored
     as they come, so the same command with the same --out goes on after a stop.
     """
-    # A TOML file that is borrowed from a run of games must not choose that run's folder.
-    out = read_given({"out": options.pop("out")})
-    settings = settings_from(engines, options)
+    settings = settings_from(engines, options, borrows_file=True)
+    if not settings.engines:
+        raise InputError("name an engine to test. For example: arena test mybot.py")
     game = solvable(settings.load_game(), "the answers cannot be judged")
     kind = read_suite(path, game)
-    settings = structs.replace(settings, **out, game=game.spec, openings="none", chosen_kind=kind)
+    settings = structs.replace(settings, game=game.spec, openings="none", chosen_kind=kind)
     outcome = run(settings)
     with RunReader(outcome.folder, check=False) as reader:
         unranked = reader.tournament.unranked
-    for bot in unranked if settings.quiet else ():  # Otherwise the runner has named them.
-        say(f"{printable(bot.name)} {bot.reason}")
     require_played(outcome)
     _, answer, reported = finish(outcome, settings)
     assert answer

@@ -96,6 +96,12 @@ class Scheduler(Generic[OwnKind]):
     def set_aside(self, entrant: int) -> None:
         """Learn that the entrant with this id can no longer play, so that its games will not come back."""
 
+    def give_up_starting(self, entrant: int, reason: str) -> None:
+        """Tell the user what becomes of an entrant that has been set aside because it no longer starts."""
+        name, noun = self.tournament.engines[entrant].name, self.tournament.kind.job_noun
+        self.run.say(f"{name} no longer starts, so it is set aside and its {noun}s stay unplayed.")
+        self.run.say(reason)
+
     def stop(self) -> None:
         """Store the run's conclusion, now that it has played all that it can."""
 

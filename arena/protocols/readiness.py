@@ -23,9 +23,10 @@ _LONGEST_WARM_UP = 0.5
 
 
 def positions_where(game: Game, wanted: Callable[[State], object]) -> Iterator[State]:
-    """Yield the first position for which `wanted` is true from each of 100 random games that has one.
+    """Play 100 random games, and yield from each the first position, if any, for which `wanted` is true.
 
-    The games are the same every time, and avoid any move that would end them.
+    Positions in the middle of a player's turn are skipped. The games are the same every time, and avoid any
+    move that would end them.
     """
     for seed in range(_GAMES_SEARCHED):
         rng = Random(seed)

@@ -22,7 +22,7 @@ class Seat(typing.Protocol):
         """Make one move in `state` and return it, or raise `Failure` and so lose the game."""
 
     def hear(self, seat: int, text: str) -> None:
-        """Receive the table talk `text` that the player in `seat` has just said."""
+        """Tell this seat's player the table talk `text`, which the player in another `seat` has just said."""
 
 
 def play_game(

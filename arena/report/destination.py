@@ -9,11 +9,19 @@ from arena.report.publish import PAGE
 from arena.store.schema import DATABASE
 
 
-def private_folder(sources: Sequence[Path]) -> Path:
-    """Return the default folder for a private report.
+def private_folder(sources: Sequence[Path], out: Path | None) -> Path:
+    """Return the folder for a private report: `out`, or by default the run's own if there is just one.
 
-    It is a run's own if the report is of that run alone.
+    Raises `InputError` if the folder is a run's, and the report is not of that run alone.
     """
+    out = out or _usual_folder(sources)
+    own = out.resolve(), (out / DATABASE).resolve()
+    if (out / DATABASE).exists() and any(source.resolve() not in own for source in sources):
+        raise InputError(f"{out} holds a run, and takes only a report of that run alone. Give another --out.")
+    return out
+
+
+def _usual_folder(sources: Sequence[Path]) -> Path:
     first, *others = sources
     if others:
         return Path("results", "combined-report")

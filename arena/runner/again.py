@@ -19,15 +19,19 @@ from arena.runner.entering import intake_for, join, openings_for, ready_for
 from arena.runner.resuming import allow_forfeits
 from arena.settings.options import SCHEDULES, Settings
 from arena.store.writer import RunWriter
+from arena.text import listed
 
 
 def revise_same_run(writer: RunWriter, asked: Tournament, settings: Settings) -> Tournament:
     """Return the stored run, lengthened to match `asked`. Refuse an `asked` that differs in any other way."""
     stored, folder = writer.tournament, writer.path.parent
     planner, seats = planner_of(stored), load_game(stored.conditions.game).seats
+    if type(stored.kind) is not type(asked.kind):
+        are_schedules = {stored.kind, asked.kind} <= {*SCHEDULES.values()}
+        raise AnotherRunError(settings, "schedule" if are_schedules else "kind", "Choose another --out.")
     _require_conditions(stored, asked.conditions, settings)
     if cause := _difference(stored, asked):
-        takes_late_entries = cause == "engines" and not planner.late_entry_refusal
+        takes_late_entries = cause.startswith("engines") and not planner.late_entry_refusal
         late = f", or add to it: {resume_command(folder, 'ENGINE...')}" if takes_late_entries else "."
         raise AnotherRunError(settings, cause, f"Choose another --out{late}")
     _require_openings(writer, asked.openings, settings)
@@ -98,20 +102,33 @@ def _require_openings(writer: RunWriter, asked: str | None, settings: Settings) 
 
 
 def _difference(stored: Tournament, asked: Tournament) -> str | None:
-    """Name the first thing, other than conditions, openings and length, that makes `asked` another run."""
-    if type(stored.kind) is not type(asked.kind):
-        return "schedule" if {stored.kind, asked.kind} <= {*SCHEDULES.values()} else "kind"
+    """Name the first thing, besides kind, conditions, openings and length, in which `asked` differs."""
     before, now = (planner_of(each).own_settings() for each in (stored, asked))
     for key in (*before, *now):
         if before.get(key) != now.get(key):
             return key
     old, new = (planner_of(each).entered() for each in (stored, asked))
-    if [engine.name for engine in old] != [engine.name for engine in new]:
-        return "engines"
-    if any(has_new_play(engine, stored.conditions.game) for engine in stored.engines):
-        return "engines"
-    if all(map(is_same_player, old, new)):
+    if cause := _difference_in_names([each.name for each in old], [each.name for each in new], asked):
+        return f"engines, {cause}"
+    if outdated := [each.name for each in stored.engines if has_new_play(each, stored.conditions.game)]:
+        return f"engines, as this version of the arena has changed {listed(outdated)}"
+    changed = [kept.name for kept, given in zip(old, new, strict=True) if not is_same_player(kept, given)]
+    if not changed:
         return None
-    return (
-        "engines" if stored.limit == asked.limit else f"limit, which is {stored.limit or 'the default'} there"
-    )
+    if stored.limit != asked.limit:
+        return f"limit, which is {stored.limit or 'the default'} there"
+    return f"engines, as it has other files or settings for {listed(changed)}"
+
+
+def _difference_in_names(old: list[str], new: list[str], asked: Tournament) -> str:
+    """Return a clause on how the stored engines' names, `old`, differ from `new`, or "" if they do not."""
+    if broken := [bot.name for bot in asked.unranked if bot.name in old and bot.name not in new]:
+        return f"as {listed(broken)} can no longer play"
+    clauses = []
+    if left_out := [name for name in old if name not in new]:
+        clauses.append(f"include {listed(left_out)}")
+    if added := [name for name in new if name not in old]:
+        clauses.append(f"do not include {listed(added)}")
+    if clauses:
+        return f"which {' and '.join(clauses)}"
+    return "" if old == new else f"which are in the order {listed(old)} there"

@@ -51,16 +51,18 @@ def progress(
             say(f"{verb} {counted(meter.done, noun)} in {meter.elapsed}.")
 
 
-def say_news(run: Tournament, before: Tournament | None) -> None:
-    """Say which protocols were detected, who cannot play, and any notes, unless `before` had them already."""
+def say_news(run: Tournament, before: Tournament | None, *, quiet: bool) -> None:
+    """Say which protocols were detected, who cannot play, and any notes, unless `before` had them already.
+
+    If `quiet`, say none of it. But always name a suite's bots that cannot play, as its scores omit them.
+    """
+    if quiet:
+        before = run
     before = before or structs.replace(run, engines=(), unranked=(), notes=())
+    named = before.unranked if run.kind.plays_games else ()
     for line in (
         *detection_report(run.engines[len(before.engines) :]),
-        *(
-            f"Unranked: {printable(bot.name)} {bot.reason}"
-            for bot in run.unranked
-            if bot not in before.unranked
-        ),
+        *(f"Unranked: {printable(bot.name)} {bot.reason}" for bot in run.unranked if bot not in named),
         *(note for note in run.notes if note not in before.notes),
     ):
         say(line)

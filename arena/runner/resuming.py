@@ -117,8 +117,7 @@ def play_stored(
     scheduler: MakeScheduler | None = None,
 ) -> Outcome:
     """Say what is new in the stored run since `before`, write its snapshots and TOML file, and play it."""
-    if not settings.quiet:
-        say_news(writer.tournament, before)
+    say_news(writer.tournament, before, quiet=settings.quiet)
     keep_snapshots(writer.tournament.engines, writer.path.parent)
     _write_settings(writer)
     return play(writer, settings, spectator, scheduler or competition_of(writer.tournament.kind).scheduler)

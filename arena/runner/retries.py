@@ -37,6 +37,8 @@ class Retries:
 
     def leave_no_table(self) -> bool:
         """Whether every table has an engine that was set aside."""
+        if not self._run.tournament.kind.plays_games:  # Each engine answers its positions alone.
+            return len(self._set_aside) == len(self._run.tournament.playing)
         too_few = len(self._run.tournament.playing) - len(self._set_aside) < self._run.game.seats
         return too_few or any(map(planner_of(self._run.tournament).needs, self._set_aside))
 
@@ -111,11 +113,7 @@ class Retries:
         if has_changed:
             self._run.say(changed_message(engine, self._run.folder))
         else:
-            noun = self._run.tournament.kind.job_noun
-            self._run.say(
-                f"{engine.name} no longer starts, so it is set aside and its {noun}s stay unplayed."
-            )
-            self._run.say(void.reason)
+            self._scheduler.give_up_starting(index, void.reason)
 
 
 def _by_table(jobs: Iterable[Job]) -> list[Block]:

@@ -32,7 +32,10 @@ def run(settings: Settings, spectator: Spectator | None = None) -> Outcome:
 def start_or_finish(
     settings: Settings, make_plan: Callable[[Settings], Tournament], spectator: Spectator | None
 ) -> Outcome:
-    """Play the run that `make_plan` makes of the settings, which get the seed of any run that `out` holds."""
+    """Play the run that `make_plan` makes of the settings, or finish it if `out` holds it already.
+
+    Where a new folder would get a newly drawn seed, the seed of the run in `out` is used.
+    """
     with on_stop_signal():
         require_backend(settings)
         if not (settings.out and holds_run(settings.out)):
@@ -40,10 +43,12 @@ def start_or_finish(
             with RunWriter.create(settings.out or new_dated_folder(), tournament) as writer:
                 return play_stored(writer, settings, spectator)
         with RunWriter.open(settings.out) as writer:
-            if issubclass(competition_of(settings.kind).planner, GrowingPlanner):
+            competition = competition_of(settings.kind)
+            if issubclass(competition.planner, GrowingPlanner):
                 revised = revise_growing_run(writer, settings)
             else:
-                asked = make_plan(settings.with_seed(writer.tournament.conditions.seed))
+                usual, stored = competition.usual_seed, writer.tournament.conditions.seed
+                asked = make_plan(settings.with_seed(stored if usual is None else usual))
                 revised = revise_same_run(writer, asked, settings)
             return go_on(writer, revised, settings, spectator)
 

@@ -59,6 +59,9 @@ def settings_for(scope: Scope, config: Path | None, given: Mapping[str, object])
     if foreign := _foreign(scope, asked):
         if not scope.borrows_file:
             raise InputError(f"{config}: {scope.command} does not take {listed(foreign)}.")
+        # Such a file describes another kind of run, whose folder must be left for that run.
+        if "out" in scope.keys and from_file.pop("out", None):
+            foreign.append("out")
         say(f"{config}: {scope.command} has no use for {listed(foreign)}.")
     usable = {key: value for key, value in from_file.items() if key in (*scope.keys, "engines")}
     settings = merge_settings(usable, overrides)

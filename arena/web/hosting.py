@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec import structs
 
+from arena.competitions.again import AnotherRunError
 from arena.competitions.open_run import Spectator
 from arena.errors import ArenaError, InputError, missing_extra
 from arena.model.kinds import Contest
@@ -108,6 +109,8 @@ def _for_a_contest(settings: Settings) -> Settings:
     if tournament.holds_run(settings.out):
         with RunReader(settings.out, check=False) as reader:
             stored = reader.tournament
+        if not isinstance(stored.kind, Contest):
+            raise AnotherRunError(settings, "kind")
         for key, value in settings.for_entries.items():
             if value != stored.for_entries.get(key):
                 flag = "--" + key.rstrip("_")

@@ -188,8 +188,12 @@ class _Check:
     def _judge(self, upload: Path, room: int, supervisor: int) -> NoReturn:
         """Judge the upload in the forked child, and write the verdict to a file.
 
-        The child exits with 0 after a verdict, with 1 if the machine was at fault, and with 2 after a bug in
-        the arena.
+        `room` is how many bytes of the person's disk quota are free, which limits what may be unpacked and
+        the size of any one file. `supervisor` is the process id of the parent that forked this child; if that
+        parent has died already, the child exits with 1 at once.
+
+        Otherwise it exits with 0 after a verdict, with 1 if the machine was at fault, and with 2 after a bug
+        in the arena.
         """
         status, run = 2, self._order.run
         try:

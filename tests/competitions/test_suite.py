@@ -31,6 +31,19 @@ def choose(state):
 
 serve(choose)
 """
+FLAKY = """
+[ -e $DEAD ] && exit 5
+while read -r command rest; do
+  case $command in
+    ugi) echo ugiok ;;
+    isready) echo readyok ;;
+    position) position=$rest ;;
+    go) case "$position" in *"c c") touch $DEAD; exit 3 ;; *) echo "bestmove a" ;; esac ;;
+    quit) exit ;;
+  esac
+done
+"""
+QUICK = ["test", "--depth", 1, "--no-report", "--out", "run"]
 
 
 def furnish(folder):
@@ -112,7 +125,74 @@ def test_what_could_not_be_played_is_called_a_position():
     Path("broken").touch()
     said = arena("resume", "run", "--no-report", status=1).stderr
     assert "its positions stay unplayed" in said
-    assert f"{lost} positions could not be played" in said
+    assert f"{lost // 2} positions could not be played" in said
+    assert [each.position for each in answers("run") if each.engine == 1] == list(range(40))
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_a_bot_that_crashes_and_no_longer_starts_misses_the_rest(jobs, tmp_path_factory):
+    dead = tmp_path_factory.mktemp("state") / "dead"
+    Path("flaky.sh").write_text(f"DEAD={dead}{FLAKY}")
+    scores = " 1 a=1 b=1 c=1 d=1 e=1 f=1 g=1"
+    Path("suite.txt").write_text("".join(f"{moves}{scores}\n" for moves in ("d", "cc", "e", "f", "g", "b")))
+    done = arena("test", "flaky.sh", *COMMAND[2:], "--json", "--jobs", jobs, "--min", 90, status=3)
+    flaky, greedy = json.loads(done.stdout)
+    assert (greedy["right"], flaky["right"] + len(flaky["misses"])) == (6, 6)
+    if jobs == 1:  # A second process may answer more before the first one crashes.
+        assert [miss["answer"] for miss in flaky["misses"]] == [
+            "failed (exited with status 3)",
+            *["failed (did not start again after an earlier failure)"] * 4,
+        ]
+        assert "so it misses 4 more positions" in done.stderr
+
+
+def test_no_seed_means_the_usual_seed_whatever_the_folder_holds():
+    arena(*QUICK, "random", "--seed", 4)
+    assert "differs in its seed, which is 4 there" in arena(*QUICK, "random", status=2).stderr
+    arena(*QUICK, "random", "--seed", 4)
+
+
+def test_a_bot_that_cannot_play_is_named_every_time():
+    Path("bots").mkdir()
+    shutil.copy("skilled.py", "bots")
+    Path("bots/broken.py").write_text("from arena.sdk import serve\nserve(missing)\n")
+    for command in ([*QUICK, "bots"], [*QUICK, "bots"], ["resume", "run", "--no-report", "--quiet"]):
+        assert arena(*command).stderr.count("Unranked: broken") == 1
+
+
+def test_a_refusal_names_the_kind_first_and_the_engine_that_differs():
+    arena(*QUICK, "a=greedy", "random")
+    for engines, cause in [
+        (["a=greedy"], "which include random."),
+        (["a=greedy", "b=random"], "which include random and do not include b."),
+        (["random", "a=greedy"], "which are in the order a and random there."),
+        (["a=random", "random"], "as it has other files or settings for a."),
+    ]:
+        assert f"differs in its engines, {cause}" in arena(*QUICK, *engines, status=2).stderr
+    refusal = arena("run", "greedy", "random", "--memory", 900, "--out", "run", status=2).stderr
+    assert "differs in its kind" in refusal
+
+
+def test_a_file_gives_the_engines_and_the_folder():
+    Path("t.toml").write_text('engines = ["greedy"]\nout = "fresh"\ndepth = 1\n')
+    done = arena("test", "-c", "t.toml", "--json", "--no-report")
+    assert [each["name"] for each in json.loads(done.stdout)] == ["greedy"]
+    assert (len(answers("fresh")), "no use" in done.stderr) == (600, False)
+    assert "fresh holds another run" in arena("test", "random", "-c", "t.toml", status=2).stderr
+    assert "name an engine" in arena("test", status=2).stderr
+    assert "with engines" not in arena("ask", "--help").stdout
+
+
+def test_other_commands_leave_a_runs_folder_alone(finished):
+    shutil.copytree(finished[0], "run")
+    arena("run", "greedy", "random", "--depth", 1, "--games", 2, "--no-report", "--out", "games")
+    before = Path("run/report.html").read_bytes()
+    assert "holds a run" in arena("report", "games", "--out", "run", status=2).stderr
+    assert Path("run/report.html").read_bytes() == before
+    for folder in ("run", "games"):
+        assert "is no contest" in arena("invite", folder, "bob", status=2).stderr
+        assert not Path(folder, "contest.db").exists()
+    arena("report", "games/games.sqlite", "--out", Path("games").absolute())
 
 
 def test_nothing_that_has_changed_reuses_the_stored_answers():
@@ -167,11 +247,12 @@ def test_answers_are_never_loaded_or_pooled_with_games(finished):
         (["resume", "random"], "no late entries"),
         (["resume", "--games", 4], "takes no --games"),
         (["resume", "--live"], "takes no --live"),
-        (["resume", "--grade"], "and no games"),
+        (["resume", "--grade"], "and no games, so it takes no --grade"),
     ],
 )
 def test_what_only_games_can_have_is_refused(finished, words, refusal):
-    assert refusal in arena(words[0], finished[0], *words[1:], status=2).stderr
+    [said] = arena(words[0], finished[0], *words[1:], status=2).stderr.splitlines()
+    assert refusal in said
 
 
 def test_an_answer_that_has_been_tampered_with_is_damage(finished):
@@ -182,9 +263,9 @@ def test_an_answer_that_has_been_tampered_with_is_damage(finished):
 
 
 def test_a_borrowed_file_does_not_choose_the_folder():
-    Path("league.toml").write_text('out = "league"\ndepth = 1\n')
+    Path("league.toml").write_text('out = "league"\ndepth = 1\ngames = 4\n')
     done = arena("test", "greedy", "-c", "league.toml", "--no-report")
-    assert "has no use for out" in done.stderr
+    assert "has no use for games and out" in done.stderr
     assert (Path("league").exists(), len(list(Path("results").iterdir()))) == (False, 1)
 
 

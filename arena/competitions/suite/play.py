@@ -1,6 +1,7 @@
 """This module plans a run of a suite, hands out its positions, and has the solver judge the answers."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import islice
 from time import monotonic
 
 from msgspec import structs
@@ -12,7 +13,7 @@ from arena.competitions.suite.answer import stored_answers
 from arena.competitions.suite.positions import holding_moves
 from arena.errors import InputError
 from arena.games import replay
-from arena.model import Block, Engine, Job, Tournament
+from arena.model import Block, Engine, Job, Record, Tournament
 from arena.model.kinds import Suite
 from arena.process.machine import usable_cores
 from arena.protocols import PROTOCOLS
@@ -20,6 +21,7 @@ from arena.solver import solvable
 from arena.text import counted, printable
 
 _SECONDS_BETWEEN_WRITES = 10.0
+_NOT_RESTARTED = "did not start again after an earlier failure"
 
 
 class SuitePlanner(Planner[Suite]):
@@ -56,31 +58,60 @@ class SuiteScheduler(Scheduler[Suite]):
     """
 
     def __init__(self, run: OpenRun) -> None:
-        if run.spectator:
-            raise InputError("a suite has no games to watch, so it takes no --live.")
         super().__init__(run)
+        self._failed: set[int] = set()
+        """The ids of the engines that have failed in a position since this command began."""
+        self._unstartable: dict[int, str] = {}
+        """Why each engine that no longer starts does not, by its id."""
 
     def blocks(self) -> Iterator[Block | None]:
-        questions = self.kind.questions
         for engine in self.tournament.engines:
-            block, size = list[Job](), 0
-            for number, question in enumerate(questions, 1):
-                if not self.run.is_stored(job_id := engine.id * len(questions) + number):
-                    if not block:
-                        size = self.rounds_at_once(1, self.count_unplayed())
-                    block.append(Job(job_id, number, (engine.id,), tuple(question.moves.split())))
-                if block and (len(block) == size or number == len(questions)):
-                    yield block
-                    block = []
+            owed = self._owed_by(engine.id)
+            for first in owed:
+                yield [first, *islice(owed, self.rounds_at_once(1, self.count_unplayed()) - 1)]
         yield from self.wait_for_games()
+
+    def _owed_by(self, entrant: int) -> Iterator[Job]:
+        """Yield a job for each position to which the engine with this id has no stored answer."""
+        questions = self.kind.questions
+        for number, question in enumerate(questions, 1):
+            if not self.run.is_stored(job_id := entrant * len(questions) + number):
+                yield Job(job_id, number, (entrant,), tuple(question.moves.split()))
+
+    def add(self, records: Iterable[Record]) -> None:
+        self._failed.update(record.job.players[0] for record in records if record.culprit)
+
+    def give_up_starting(self, entrant: int, reason: str) -> None:
+        # Another worker may not have delivered the failure that broke the engine yet, so `stop` decides.
+        self._unstartable[entrant] = reason
 
     def count_unplayed(self) -> int:
         return len(self.tournament.engines) * len(self.kind.questions) - self.run.stored
 
     def stop(self) -> None:
-        """Once every answer is in, solve the positions whose right moves the suite's file did not give."""
-        if self.count_unplayed() or self.kind.is_judged:
-            return
+        for entrant, reason in self._unstartable.items():
+            if entrant in self._failed:
+                self._miss_the_rest(entrant, reason)
+            else:  # The cause may lie outside the engine, and then it can be mended before a resume.
+                super().give_up_starting(entrant, reason)
+        if not (self.count_unplayed() or self.kind.is_judged):
+            self._judge()
+
+    def _miss_the_rest(self, entrant: int, reason: str) -> None:
+        """Store a miss for each position that is owed by an engine which failed and no longer starts."""
+        misses = [
+            Record(
+                job, [*job.opening], [None] * len(job.opening), (), "crash", culprit=1, detail=_NOT_RESTARTED
+            )
+            for job in self._owed_by(entrant)
+        ]
+        self.run.store(misses)
+        name = self.tournament.engines[entrant].name
+        self.run.say(f"{name} {_NOT_RESTARTED}, so it misses {counted(len(misses), 'more position')}.")
+        self.run.say(reason)
+
+    def _judge(self) -> None:
+        """Solve the positions whose right moves the suite's file did not give. Every answer must be in."""
         from arena.solver.batch import solve_each
 
         game, solved = solvable(self.run.game, "the answers cannot be judged"), list(self.kind.solved)

@@ -58,7 +58,12 @@ class RoundFourHeuristic(Heuristic):
         ]
 
     def _work_out_worth(self, shown: int, placed: int, blocked: int) -> int:
-        """Return the worth of one seat's chips. It is cached, since a move changes it for few seats."""
+        """Return the worth of one seat's chips. Call it through `_worth`, which caches it.
+
+        `shown` is a mask of the holes on spokes in which the seat's chip is uppermost, and `placed` of those
+        in which it has a chip at all, covered or not. `blocked` is a mask of the spokes on which a rival has
+        a chip in a top layer, where it cannot be covered. Most moves change these for few seats.
+        """
         showing = self._at_least(shown)
         groups = (*showing, *[spokes & ~blocked for spokes in showing], *self._at_least(placed))
         return sum(map(mul, map(int.bit_count, groups), SHOWN_CHIPS + UNBLOCKED_CHIPS + PLACED_CHIPS))
