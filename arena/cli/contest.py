@@ -11,13 +11,15 @@ from arena.cli.options import SECONDS, settings_from, settings_options
 from arena.competitions import contest
 from arena.errors import InputError
 from arena.model import Conditions
+from arena.model.kinds import Contest
 from arena.people.confining import USUAL_MEMORY
-from arena.people.inviting import Invitations, Invitee, invitations, named
+from arena.people.inviting import Invitations, Invitee, find_invitee, invitations
 from arena.people.roster import Roster, comparable_name, read_roster
 from arena.runner.tournament import holds_run
 from arena.settings.options import Settings
 from arena.settings.scopes import SERVE
 from arena.store.inbox import INBOX, USUAL_QUOTA_MB, Inbox
+from arena.store.reader import RunReader
 from arena.terminal import say
 from arena.text import quoted
 from arena.web.checker import MOVES_ALLOWED_FOR, USUAL_SECONDS
@@ -114,7 +116,11 @@ def invite_command(
     listing = read_roster(roster, Settings(**columns).columns) if roster else None
     for note in listing.notes if listing else ():
         say(note)
-    is_new = not holds_run(folder) and not (folder / INBOX).exists()
+    if has_run := holds_run(folder):
+        with RunReader(folder, check=False) as reader:
+            if not isinstance(reader.tournament.kind, Contest):
+                raise InputError(f"{folder} holds a run that is no contest. Choose another folder.")
+    is_new = not has_run and not (folder / INBOX).exists()
     if revoke or withdraw:
         if is_new:
             raise InputError(f"{folder} holds no contest.")
@@ -123,7 +129,7 @@ def invite_command(
     before = Inbox(folder).invitees() if (folder / INBOX).exists() else []
     found = invitations(listing, before) if listing else Invitations([], [], [])
     everybody = list({each.name: each for each in (*before, *found.known, *found.new)}.values())
-    chosen, refusals = _chosen(people, everybody)
+    chosen, refusals = _choose_invitees(people, everybody)
     invited = {each.name: each for each in (*chosen, *found.new)}
     if invited or found.known:
         folder.mkdir(parents=True, exist_ok=True)
@@ -146,12 +152,12 @@ def invite_command(
         raise InputError(" ".join(refusals))
 
 
-def _chosen(names: Sequence[str], people: Sequence[Invitee]) -> tuple[list[Invitee], list[str]]:
+def _choose_invitees(names: Sequence[str], people: Sequence[Invitee]) -> tuple[list[Invitee], list[str]]:
     """Return the people whom the host has named, and a message for each name that will not do."""
     chosen, refusals = [], []
     for name in names:
         try:
-            chosen.append(named(name, people))
+            chosen.append(find_invitee(name, people))
         except InputError as error:
             refusals.append(str(error))
     return chosen, refusals
@@ -163,5 +169,5 @@ def _revoke(inbox: Inbox, names: Sequence[str], roster: Roster | None, *, withdr
     if found.new or found.doubts:
         strangers = [f"{quoted(each.listed_name or each.name)} was never invited." for each in found.new]
         raise InputError(f"no token was ended. {[*strangers, *found.doubts][0]}")
-    chosen = [*(named(name, people) for name in names), *found.known]
+    chosen = [*(find_invitee(name, people) for name in names), *found.known]
     inbox.revoke([each.name for each in chosen], withdraw=withdraw)

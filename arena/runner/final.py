@@ -16,6 +16,7 @@ from arena.games import load_game
 from arena.model import Engine, Tournament
 from arena.model.engine import NOT_ADMITTED
 from arena.model.roles import Player
+from arena.runner.changed_files import describe_change
 from arena.runner.session import Outcome
 from arena.runner.tournament import start_or_finish
 from arena.settings.options import Settings
@@ -29,18 +30,16 @@ def play_final(source: Path, top: int, settings: Settings, spectator: Spectator 
 
 
 def _plan(source: Path, top: int, settings: Settings) -> Tournament:
-    earlier, ranked = _ranked(source)
+    earlier, ranked = _rank_entrants(source)
     finalists, game = ranked[:top], load_game(earlier.conditions.game)
     keep_snapshots(finalists, source)
     for engine in finalists:
         if not engine.recipe.snapshot and changed_files(engine):
-            raise InputError(
-                f"The files of {printable(engine.name)} have changed since it qualified. Put them back."
-            )
+            raise InputError(f"{describe_change(engine)}. Put back the files with which it qualified.")
         if has_new_play(engine, game.spec):
             raise InputError(f"{printable(engine.name)} has played otherwise since the arena was upgraded.")
     run = Tournament(
-        conditions=structs.replace(earlier.conditions, seed=settings.seeded().seed),
+        conditions=structs.replace(earlier.conditions, seed=settings.with_seed().seed),
         engines=(),
         games=settings.games or competition_of(settings.kind).usual_games,
         limit=earlier.limit,
@@ -52,7 +51,7 @@ def _plan(source: Path, top: int, settings: Settings) -> Tournament:
     return planner_of(ready_again(admit(run, entering))).begin()
 
 
-def _ranked(source: Path) -> tuple[Tournament, list[Engine]]:
+def _rank_entrants(source: Path) -> tuple[Tournament, list[Engine]]:
     """Return the run and those who may qualify from it, best first.
 
     Refuse it if one of them has no rating.

@@ -15,9 +15,9 @@ from arena.games import load_game
 from arena.model import Tournament
 from arena.model.kinds import TestedKind
 from arena.runner.backend import require_backend
-from arena.runner.entering import intake_for, join, plays_every_game, ready_for, replace_outdated
+from arena.runner.changed_files import changed_message, plays_every_game
+from arena.runner.entering import intake_for, join, ready_for, replace_outdated
 from arena.runner.progress import say_news
-from arena.runner.retries import changed_message
 from arena.runner.session import MakeScheduler, Outcome, play
 from arena.runner.signals import on_stop_signal
 from arena.settings.options import Settings
@@ -99,7 +99,7 @@ def go_on(
         if run.kind != before.kind:
             writer.update(structs.replace(before, kind=run.kind))
             _write_settings(writer)
-        return Outcome(folder, sum(1 for _ in writer.stored_ids()), unplayed=0)
+        return Outcome(folder, sum(1 for _ in writer.stored_ids()), 0, run.kind.job_noun)
     keep_snapshots(run.engines, folder)
     _require_unchanged(run, folder)
     run = ready_again(replace_outdated(run))
@@ -117,8 +117,7 @@ def play_stored(
     scheduler: MakeScheduler | None = None,
 ) -> Outcome:
     """Say what is new in the stored run since `before`, write its snapshots and TOML file, and play it."""
-    if not settings.quiet:
-        say_news(writer.tournament, before)
+    say_news(writer.tournament, before, quiet=settings.quiet)
     keep_snapshots(writer.tournament.engines, writer.path.parent)
     _write_settings(writer)
     return play(writer, settings, spectator, scheduler or competition_of(writer.tournament.kind).scheduler)

@@ -17,7 +17,8 @@ from arena.files import drafted
 from arena.model import Engine, Record, Tournament
 from arena.model.grade import Grades
 from arena.store import schema
-from arena.store.database import RunDatabase, connect, database_in, explained, primary_code
+from arena.store.database import RunDatabase, connect, database_in, explaining_errors, primary_code
+from arena.store.migration.games import upgrade_games
 from arena.store.migration.tables import upgrade_tables
 from arena.store.reader import RunReader
 
@@ -66,7 +67,7 @@ def _locked(folder: Path) -> Iterator[None]:
             os.close(descriptor)
 
 
-def _encoded(value: Tournament | Engine) -> str:
+def _encode(value: Tournament | Engine) -> str:
     try:
         return schema.encode(value).decode()
     except UnicodeEncodeError as error:
@@ -76,12 +77,12 @@ def _encoded(value: Tournament | Engine) -> str:
 def _put(connection: sqlite3.Connection, tournament: Tournament, stored: Sequence[Engine] = ()) -> None:
     """Store the settings, and those engines that are not already `stored`."""
     engines = tournament.engines
-    connection.execute(schema.PUT_RUN, [_encoded(structs.replace(tournament, engines=()))])
+    connection.execute(schema.PUT_RUN, [_encode(structs.replace(tournament, engines=()))])
     connection.execute("DELETE FROM engines WHERE id >= ?", [len(engines)])
     for index, engine in enumerate(engines):
         assert engine.id == index, "it was not admitted"
         if index >= len(stored) or engine != stored[index]:
-            connection.execute(schema.PUT_ENGINE, [engine.id, _encoded(structs.replace(engine, secrets={}))])
+            connection.execute(schema.PUT_ENGINE, [engine.id, _encode(structs.replace(engine, secrets={}))])
 
 
 def _on_network(path: Path) -> bool:
@@ -119,7 +120,7 @@ def _build(path: Path, tournament: Tournament) -> None:
     # SQLite would replay a log that a deleted database left behind into the new one.
     for suffix in ("-wal", "-shm", "-journal"):
         path.with_name(path.name + suffix).unlink(missing_ok=True)
-    with drafted(path) as draft, explained(path), closing(connect(draft, "rwc")) as connection:
+    with drafted(path) as draft, explaining_errors(path), closing(connect(draft, "rwc")) as connection:
         connection.execute(f"PRAGMA page_size = {schema.PAGE_SIZE}")
         connection.execute("PRAGMA journal_mode = OFF")
         connection.execute("BEGIN")
@@ -135,7 +136,7 @@ class RunWriter(RunDatabase):
     """A writer holds the run folder's lock until it is closed. Each method commits before it returns."""
 
     def __init__(self, path: Path, lock: ExitStack) -> None:
-        with explained(path), ExitStack() as on_failure:
+        with explaining_errors(path), ExitStack() as on_failure:
             super().__init__(path, _connect_with_log(path, on_failure))
             on_failure.pop_all()
         self._lock = lock.pop_all()
@@ -220,22 +221,15 @@ class RunWriter(RunDatabase):
     @contextmanager
     def _transaction(self) -> Iterator[None]:
         """Make the enclosed writes one transaction, which also migrates a run of an earlier format."""
-        with explained(self.path), self._connection:
+        with explaining_errors(self.path), self._connection:
             self._connection.execute("BEGIN IMMEDIATE")
             if self.format != schema.FORMAT:
-                self._migrate()
+                upgrade_tables(self._connection, self.format)
+                upgrade_games(self._connection, self.tournament)
+                _put(self._connection, self.tournament)
+                self._connection.execute(f"PRAGMA user_version = {schema.FORMAT}")
             yield
         self.format = schema.FORMAT
-
-    def _migrate(self) -> None:
-        upgrade_tables(self._connection, self.format)
-        self._connection.execute("PRAGMA secure_delete = ON").fetchall()
-        if self._stored_secrets:
-            self._connection.create_function("conceal", 1, self._concealed_extras)
-            self._connection.execute("UPDATE games SET extras = conceal(extras) WHERE extras IS NOT NULL")
-            self._connection.execute(f"UPDATE games SET checksum = {schema.CHECKSUMS['games']}")
-        _put(self._connection, self.tournament)
-        self._connection.execute(f"PRAGMA user_version = {schema.FORMAT}")
 
     def _leave_wal_mode(self) -> None:
         # If this fails, because a reader stays or the disk is full, the log still holds every game.
