@@ -19,13 +19,13 @@ def stem_of(path: str) -> str:
 
 
 def is_archive(path: str) -> bool:
-    """Return whether a file's name is that of a zip or a tar."""
-    return bool(_ARCHIVE.search(path))
+    """Return whether a file's name is that of a zip or a tar. PyTorch's `.pth.tar` is neither."""
+    return bool(_ARCHIVE.search(path)) and not path.lower().endswith((".pth.tar", ".pt.tar"))
 
 
 def is_packed(path: str) -> bool:
     """Return whether a file's name is that of an archive or a notebook."""
-    return bool(_ARCHIVE.search(path)) or path.lower().endswith(".ipynb")
+    return is_archive(path) or path.lower().endswith(".ipynb")
 
 
 def packed_name(path: str) -> str:

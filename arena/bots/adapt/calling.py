@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from msgspec import structs
 
 from arena.bots.adapt.failures import no_call, several_bots
+from arena.bots.adapt.given_main import swapped_remark
 from arena.bots.adapt.searching import (
     USUAL_SEARCH_SECONDS,
     Candidate,
@@ -92,6 +93,8 @@ class Caller:
                     f"{score.words}, but in {better.score.right} of {better.score.asked} when it is given "
                     f"{_board_of(better)}. `arena adapt` writes that adapter."
                 )
+            elif score and score.looks_swapped:
+                remark = swapped_remark(recipe.adapter)
         reading = Reading(
             "given",
             remark,

@@ -7,6 +7,7 @@ from msgspec import structs
 
 from arena.bots.adapt.calling import Caller, documented_adapter, with_adapter
 from arena.bots.adapt.explaining import explain
+from arena.bots.adapt.given_main import read_through_main
 from arena.bots.adapt.networks import read_network
 from arena.bots.base.bot import Bot
 from arena.bots.base.problems import UnfitError, unfit
@@ -33,6 +34,8 @@ def identify(
         bot, way = _settle(caller)
         _require_settings(bot)
         engine = build_engine(bot, bot.protocol, way, conditions, secrets)
+        if bot.recipe.adapter and bot.protocol != ADAPTED and conditions.game == "connect4":
+            return read_through_main(engine, conditions)
         return read_network(engine, conditions) if bot.recipe.language == "onnx" else engine
     except UnfitError as error:
         if caller.report and (caller.report.likely or caller.report.unreadable):

@@ -71,6 +71,8 @@ class Score(Struct):
     faults: int
     """How many positions it answered with a crash or an illegal move."""
     is_proven: bool
+    looks_swapped: bool
+    """Whether it blocked where it could have won, as a bot whose sides are swapped does."""
     first_fault: str
     """The exception of its first crash, with the file and line, or empty if it had none."""
     missing: str

@@ -21,12 +21,17 @@ _SHAPE = "Change {} to the shape that your network takes, and enter net.onnx."
 
 def is_checkpoint(path: str) -> bool:
     """Return whether a file's name shows that it holds a network which only its own code can run."""
-    return suffix_of(path) in (*_TORCH_LOADS, *_KERAS_SUFFIXES, *_OTHER_SUFFIXES)
+    return _suffix(path) in (*_TORCH_LOADS, *_KERAS_SUFFIXES, *_OTHER_SUFFIXES)
+
+
+def _suffix(path: str) -> str:
+    """Return a file's suffix, without the `.tar` that PyTorch's users often add to a checkpoint's."""
+    return suffix_of(path.removesuffix(".tar"))
 
 
 def checkpoint_error(path: str) -> UnfitError:
     """Return the error for a checkpoint that was entered as a bot, with the code that exports it."""
-    suffix, name = suffix_of(path), ascii(os.path.basename(path))
+    suffix, name = _suffix(path), ascii(os.path.basename(path))
     if suffix in _TORCH_LOADS:
         package = "safetensors.torch, torch" if suffix == ".safetensors" else "torch"
         return unfit(

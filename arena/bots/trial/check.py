@@ -95,7 +95,7 @@ def steps_of(
                 step is _handshake
                 and not brisk
                 and result.verdict == "ok"
-                and isinstance(sparring.player.protocol, Adapted)
+                and (isinstance(sparring.player.protocol, Adapted) or engine.recipe.adapter)
             ):
                 yield from _board_as_given(sparring)
             if result.verdict == "failed":
@@ -191,18 +191,19 @@ def _board_as_given(sparring: Sparring) -> Iterator[tuple[str, StepResult]]:
     """Yield a step that says what the test positions showed, and shows the board as the adapter hands
     it over.
     """
-    state, protocol = sparring.game.start(), sparring.player.protocol
-    for index in (0, 0, 1):
-        state.play(state.legal_moves()[index])
-    sparring.options, sparring.patient = {"ShowBoard": "true"}, True
-    with suppress(Failure, HostFaultError):  # The steps that follow judge it.
-        sparring.ask(state)
-    sparring.options, sparring.patient = {}, False
-    sparring.close()
+    state, protocol, lines = sparring.game.start(), sparring.player.protocol, []
+    if isinstance(protocol, Adapted):
+        for index in (0, 0, 1):
+            state.play(state.legal_moves()[index])
+        sparring.options, sparring.patient = {"ShowBoard": "true"}, True
+        with suppress(Failure, HostFaultError):  # The steps that follow judge it.
+            sparring.ask(state)
+        sparring.options, sparring.patient = {}, False
+        sparring.close()
+        lines = protocol.board_as_given()
     reading = sparring.engine.recipe.reading
     is_proven = bool(reading and reading.is_proven)
     sentences = [f"it is right in {reading.score}."] if reading and reading.score else []
-    lines = protocol.board_as_given() if isinstance(protocol, Adapted) else []
     if lines:
         sentences.append(f"After {' '.join(state.moves)} it is given this.")
         sentences += [] if is_proven else ["Is that the way up that it expects?"]

@@ -12,16 +12,22 @@ from typing import Any, NamedTuple
 
 from arena.sdk.search.answers import as_column, readings_of
 from arena.sdk.search.isolation import Outcome, isolated, seconds_used
-from arena.sdk.search.positions import BLOCKS, COLUMNS, QUIET, WINS, Position
+from arena.sdk.search.positions import (
+    BLOCKS,
+    COLUMNS,
+    QUIET,
+    WINS,
+    Position,
+    has_too_many_misses,
+    is_proof,
+    looks_swapped,
+)
 from arena.sdk.turn import Turn
 
 _SECONDS_A_MOVE = 8
 _SECONDS_A_QUIET_MOVE = 1
 _EFFORT = {"screen": {"Depth": 3, "Iterations": 150}, "prove": {"Depth": 4, "Iterations": 1000}}
 """Each stage holds an adapter's options to these values, which are enough for one move's threats."""
-_MOST_MISSES_OF_A_KIND, _MOST_MISSES = 2, 3
-_ENOUGH_WITHOUT_A_MISS = 12
-"""A bot that ignores the board gets this many right in a row less than once in 200 million tries."""
 
 
 class Score(NamedTuple):
@@ -35,6 +41,8 @@ class Score(NamedTuple):
     is_proven: bool = False
     first_fault: Outcome = Outcome()
     """The first crash, or an empty outcome if there was none."""
+    looks_swapped: bool = False
+    """Whether it blocked where it could have won, as a bot whose sides are swapped does."""
 
 
 class Examiner:
@@ -70,34 +78,26 @@ class Examiner:
 
         It is proven if it answers nearly all the wins and blocks rightly, and plays legally where it is free.
         """
-        misses, asked, faults, first_fault = Counter[bool](), 0, 0, Outcome()
-        positions = [each for pair in zip(WINS, BLOCKS) for each in pair]
-        for position in (*positions, *QUIET):
-            is_settled = asked >= _ENOUGH_WITHOUT_A_MISS and not misses
-            if position.answer and is_settled:
+        answers, faults, first_fault = dict[Position, str](), 0, Outcome()
+        for position in (*(each for pair in zip(WINS, BLOCKS) for each in pair), *QUIET):
+            if position.answer and is_proof(answers):
                 continue
             outcome = self.ask(adapter, position, "prove", as_column)
+            if outcome.is_late and position.answer:
+                first_fault = first_fault if faults else outcome
+                break
             move = COLUMNS[outcome.value] if outcome.value in range(7) else ""
             # A solver may need minutes for an early position, which says nothing of how it sees the board.
             if move not in position.state().legal_moves() and not outcome.is_late:
                 faults += 1
                 first_fault = first_fault if first_fault.error else outcome
-            asked += bool(position.answer)
-            if move != position.answer and position.answer:
-                misses[position in WINS] += 1
-            has_failed = (
-                faults or sum(misses.values()) > _MOST_MISSES or _MOST_MISSES_OF_A_KIND + 1 in misses.values()
-            )
-            if (has_failed and not to_the_end) or (outcome.is_late and position.answer):
-                return Score(
-                    asked - sum(misses.values()), asked, faults, False, first_fault if faults else outcome
-                )
-        has_failed = (
-            faults
-            or sum(misses.values()) > _MOST_MISSES
-            or max(misses.values(), default=0) > _MOST_MISSES_OF_A_KIND
-        )
-        return Score(asked - sum(misses.values()), asked, faults, not has_failed, first_fault)
+            if position.answer:
+                answers[position] = move
+            if (faults or has_too_many_misses(answers)) and not to_the_end:
+                break
+        right = sum(move == position.answer for position, move in answers.items())
+        is_proven = is_proof(answers) and not faults
+        return Score(right, len(answers), faults, is_proven, first_fault, looks_swapped(answers))
 
     def ask(self, adapter: str, position: Position, stage: str, read: Callable[[Any], Any]) -> Outcome:
         """Put one position to an adapter, and return what `read` makes of the result of its `choose`."""
