@@ -59,6 +59,11 @@ SOUND = {
     + "class Bot:\n    def __init__(self, colour):\n        self.colour = colour\n"
     + "    def get_move(self, board):\n"
     + "        return _pick(board, self.colour, 'RY'.replace(self.colour, ''))\n",
+    "a window's method": FROM_TOP
+    + "import tkinter\nclass App:\n    def __init__(self, root):\n        root.title('Four')\n"
+    + "        self.board = [[0] * 7 for _ in range(6)]\n"
+    + "    def ai_move(self):\n        return _pick(self.board, AI, 1)\n"
+    + "if __name__ == '__main__':\n    AI = 2\n    App(tkinter.Tk())\n",
     "it plays on a global board": FROM_TOP
     + "board = [[0] * 7 for _ in range(6)]\n"
     + "def computer_turn():\n    column = _pick(board, 2, 1)\n"

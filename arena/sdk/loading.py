@@ -257,7 +257,7 @@ def _compile_pieces(path: str, home: str, tolerant: bool) -> list[_Piece]:
     future = [each for each in body if isinstance(each, ast.ImportFrom) and each.module == "__future__"]
     last_definition = max((each.lineno for each in body if isinstance(each, _DEFINITIONS)), default=0)
     interactive, used, pieces = _interactive_names(body), _names(ast.Module(body, [])), []
-    for statement in body:
+    for statement in (*body, *_constants_under_guard(body)):
         only_acts = isinstance(statement, (ast.Expr, ast.While, ast.For))
         is_last = only_acts and statement.lineno > last_definition
         is_for_show = not isinstance(statement, _DEFINITIONS) and bool(_names(statement) & interactive)
@@ -274,6 +274,30 @@ def _compile_pieces(path: str, home: str, tolerant: bool) -> list[_Piece]:
             code = compile(ast.Module([*future, statement], []), path, "exec", dont_inherit=True)
             pieces.append(_Piece(code, is_import, is_last, is_for_show))
     return pieces
+
+
+def _constants_under_guard(body: list[ast.stmt]) -> list[ast.stmt]:
+    """List the plain constants that only a file's `__main__` block sets, which its functions may still
+    use.
+    """
+    guards = [each for each in body if isinstance(each, ast.If) and "__name__" in _names(each.test)]
+    elsewhere = {name for each in body if isinstance(each, ast.Assign) for name in _names(each.targets[0])}
+    elsewhere |= {getattr(each, "name", "") for each in body}
+    elsewhere |= {
+        alias.asname or alias.name
+        for each in body
+        if isinstance(each, (ast.Import, ast.ImportFrom))
+        for alias in each.names
+    }
+    return [
+        each
+        for guard in guards
+        for each in guard.body
+        if isinstance(each, ast.Assign)
+        and isinstance(each.targets[0], ast.Name)
+        and isinstance(each.value, ast.Constant)
+        and each.targets[0].id not in elsewhere
+    ]
 
 
 def _names(node: ast.AST) -> set[str]:

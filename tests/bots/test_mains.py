@@ -228,3 +228,24 @@ def test_calls_are_found_whatever_ends_a_line(end):
     assert draft_main(write("ai.cpp", f"// mine{end}int best_move() {{ return 3; }}{end}")).calls == (
         "int best_move()",
     )
+
+
+@pytest.mark.parametrize(("sides", "is_told"), [("0, 2, 1", False), ("0, 1, 2", True)])
+def test_an_edit_that_swaps_the_sides_is_told_so(sides, is_told):
+    program("node")
+    script = """function bestMove(board) {
+      const at = (row, column) => board[row]?.[column];
+      const landing = (column) => board.map((row) => row[column]).lastIndexOf(0);
+      const run = (c, who, down, across) => [1, 2, 3, 4].findIndex(
+        (step) => at(landing(c) + step * down, c + step * across) !== who);
+      const wins = (c, who) => [[0, 1], [1, 0], [1, 1], [1, -1]].some(
+        ([down, across]) => run(c, who, down, across) + run(c, who, -down, -across) >= 3);
+      const free = [0, 1, 2, 3, 4, 5, 6].filter((c) => !board[0][c]);
+      return free.find((c) => wins(c, 2)) ?? free.find((c) => wins(c, 1)) ?? free[0];
+    }
+    module.exports = { bestMove };"""
+    folder = folder_of({"ai.js": script, "package.json": "{}"})
+    main = finished(draft_main(folder), f'return require("./ai.js").bestMove(p.rows({sides}));')
+    entrants = admitted(folder, adapter=main)
+    assert entrants.engines[0].recipe.reading.is_proven is not is_told
+    assert ("seems to have its sides swapped" in " ".join(entrants.notes)) is is_told

@@ -180,7 +180,7 @@ def test_a_found_call_is_found_once_and_plays_on_a_cluster_and_from_its_toml_fil
     assert not cached.exists()
     arena("run", "-c", "run/tournament.toml", "--no-report", "--out", "again")
     assert [game["moves"] for game in exported("again")] == [game["moves"] for game in exported("run")]
-    assert list(load(["run", "again"]).standings["name"]) == ["repo", "random"]
+    assert list(load("run", "again").standings["name"]) == ["repo", "random"]
 
 
 def test_a_class_with_a_bot_that_cannot_be_called_gives_it_no_zero():

@@ -145,7 +145,7 @@ def request_for(bot: Bot, seconds: float) -> Request:
         adapter="",
         may_change_call=True,
         favourites=[],
-        seconds=seconds,
+        seconds=float(seconds),
     )
 
 

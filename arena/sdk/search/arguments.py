@@ -30,6 +30,7 @@ _ROLES = {
     "iterations": r"iter|sims|simul|rollouts|playouts|budget|samples|trials|^num_|^n_|^n$",
     "exploration": r"explor|^c$|puct|^c_",
     "flag": r"maxim|minim|^(is_?)?(max|min)(_|$)|^is_|^my_turn|^ai_turn|_is_",
+    "screen": r"^(master|screen|window|win|canvas|surface|app|ui|frame|parent_window|font)$",
     "quiet": r"verbose|debug|print|show|explain|gui|render|train|display|log",
     "prunes": r"prun|alpha_?beta",
     "greedy": r"^(eps|epsilon|temp|temperature)$",
@@ -51,6 +52,7 @@ _PLAIN = {
     "previous": ['"abcdefg".index(state.moves[-1]) if state.moves else None'],
     "mask": ['np.array([move in state.legal_moves() for move in "abcdefg"])'],
     "free": ['["abcdefg".index(move) for move in state.legal_moves()]'],
+    "screen": ["Inert()"],
     "quiet": ["False"],
     "prunes": ["True"],
     "greedy": ["0"],
@@ -194,7 +196,10 @@ class Arguments:
         sources = [*objects, *boards] if is_wrapper else [*boards, *objects[:1]]
         if has_default and not (is_alone or is_wrapper):
             return ["", *sources]
-        return [*sources, *([""] if has_default else [])] or ["None"]
+        # The `root` of a class that draws is its window.
+        return [*sources, *([""] if has_default else []), *(["Inert()"] if name == "root" else [])] or [
+            "None"
+        ]
 
     def _objects(self, parameter: inspect.Parameter) -> list[str]:
         """List the sources of the project's own objects and functions that a parameter's name or type

@@ -153,7 +153,7 @@ def _may_be_a_board(kind: type) -> bool:
     if re.search("net|error|exception|trainer|dataset|button|logger", name) or issubclass(kind, (int, str)):
         return False
     return bool(
-        re.search("board|game|state|conn?ect|env|pos|grid|c4|field|four", name) or _play_methods(kind)
+        re.search("board|game|state|conn?ect|env|pos|grid|c4|field|four|app|gui", name) or _play_methods(kind)
     )
 
 

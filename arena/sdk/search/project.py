@@ -227,7 +227,8 @@ class Project:
             or (name.startswith("__") and name != "__call__")
             or _NOT_THE_BOT.search(call.file)
             or call.parameters == ["bot", "state", "turn"]  # This is an adapter that was written earlier.
-            or re.search("human|random|test|gui$|window|tic_?tac", snake(call.owner))
+            or re.search("human|random|test|tic_?tac", snake(call.owner))
+            or (re.search("gui$|window", snake(call.owner)) and not (searches or _MOVES.search(name)))
             or call.mentions & {"input", "mainloop", "NotImplementedError"}
             or (any(map(_A_COLUMN.fullmatch, required)) and not searches)
             or any(_last_word(each) in ("property", "abstractmethod") for each in call.node.decorator_list)

@@ -27,7 +27,11 @@ class Scope:
         self.project, self.file, self.bot = project, file, bot
         self.near = project.imported_by(file)
         """The bot's file and the project's files that it imports."""
-        self._imports = {"math": "import math", "np": "import numpy as np"}
+        self._imports = {
+            "math": "import math",
+            "np": "import numpy as np",
+            "Inert": "from arena.sdk.stand_ins import Inert",
+        }
 
     @cached_property
     def classes(self) -> dict[str, type]:
