@@ -19,7 +19,7 @@ from arena.referee.player import Player
 from arena.settings.options import Settings
 from arena.settings.scopes import ONE_ENGINE
 from arena.solver import is_solvable
-from arena.terminal import show
+from arena.terminal import say, show
 from arena.text import printable
 
 _SECONDS_TO_JUDGE = 10
@@ -30,6 +30,8 @@ def ask(settings: Settings, moves: str) -> None:
     entrants = ready(settings)
     if len(entrants.engines) != 1:
         raise InputError(f"give exactly one engine that can play.{entrants.reasons}")
+    for note in entrants.notes:
+        say(note)
     [engine], conditions, game = entrants.engines, entrants.conditions, load_game(entrants.conditions.game)
     try:
         state = replay(game, parse_moves(game, moves))

@@ -240,3 +240,65 @@ def test_adapt_drafts_what_it_cannot_prove_and_one_edit_finishes_it():
 def test_adapt_says_what_a_file_is_when_no_adapter_can_help(source, said):
     done = arena("adapt", write("bot.py", source), status=3 if "Python 2" in said else 2)
     assert said in done.stdout + done.stderr
+
+
+PICKS = "_pick(board, player, 3 - player)"
+QUIETLY = (
+    "\n    if not any(wins(board, c, who) for c in tops(board) for who in (1, 2)) and {}:"
+    f"\n        return max(tops(board))\n    return {PICKS}\n"
+)
+UNSURE = {
+    "its sides are named, and it blocks first": (
+        "AI, HUMAN = 2, 1\ndef computer_move(board):\n    return _pick(board, HUMAN, AI)\n",
+        "no call of it was proven",
+    ),
+    "weights that its own program loads": (
+        "WEIGHTS = {}\ndef load_weights():\n    WEIGHTS.update(right=1)\n"
+        + f"def best_move(board, player):{QUIETLY.format('WEIGHTS')}"
+        + "if __name__ == '__main__':\n    load_weights()\n",
+        r"but load_weights\(\) sets WEIGHTS, which the bot reads, and was not called",
+    ),
+    "an attribute that its own program sets": (
+        "class Agent:\n    style = 0\n    def get_move(self, board, player):"
+        + QUIETLY.format("self.style").replace("\n    ", "\n        ")
+        + "agent = Agent()\nagent.style = 1\n",
+        "but the project sets the attribute style of its Agent",
+    ),
+    "a parameter that nothing explains": (
+        f"def best_move(board, player, mood):{QUIETLY.format('mood')}",
+        "its parameter mood",
+    ),
+    "a fallback beside a bot that crashes": (
+        f"def fallback_move(board, player):\n    return {PICKS}\n"
+        + "def get_move(board, player):\n    return fallback_move(board, player) + TYPO\n",
+        "holds fallback_move, which plays. But its real bot may be get_move, which fails with NameError",
+    ),
+    "a rule beside a bot that needs a package": (
+        f"import not_installed\ndef pick_move(board, player):\n    return {PICKS}\n"
+        + "def get_move(board):\n    return not_installed.best(board)\n",
+        "its real bot may be get_move, which needs not_installed",
+    ),
+}
+
+
+@pytest.mark.parametrize("case", UNSURE)
+def test_right_answers_do_not_make_a_bot_play_otherwise_than_its_author_runs_it(case):
+    source, said = UNSURE[case]
+    with pytest.raises(InputError, match=said):
+        admitted(write("bot.py", FROM_TOP + source))
+
+
+@pytest.mark.parametrize(
+    ("parameters", "condition"),
+    [
+        ("", "player == 2"),
+        (", goes_first", "not goes_first"),
+        (", move_number", "move_number % 2"),
+        (", turn", "turn == 1"),
+    ],
+)
+def test_a_bot_is_told_its_true_seat_and_the_number_of_the_move(parameters, condition):
+    engine = only(
+        write("bot.py", f"{FROM_TOP}def best_move(board, player{parameters}):{QUIETLY.format(condition)}")
+    )
+    assert moves_of(engine, ["", "d"]) == {"": "a", "d": "g"}

@@ -148,19 +148,19 @@ class Caller:
         return report
 
     def _proven_bot(self, report: Report, aside: str = "") -> Bot | None:
-        if len(report.proven) > 1:
+        # A student's mark must not rest on our choice between their bots.
+        if len(report.proven) > 1 or report.is_contested or (report.rivals and self.bot.person):
             raise UnfitError(several_bots(self.bot, report))
         if not report.proven:
             return None
         [found] = report.proven
-        others = [
-            each for each in report.unproven if each.is_likely and (each.score.missing or each.score.is_slow)
-        ]
         sentences = [
             f"is called as {found.signature} in {found.file}, and given {_board_of(found)}.",
             f"It is then right in {found.score.words}.",
             aside,
-            f"{listed([_with_obstacle(each) for each in others[:3]])} could not be tried." if others else "",
+            f"The project also has {listed(report.rivals)}, which could not be proven."
+            if report.rivals
+            else "",
             "" if report.is_complete else "The search ran out of time before it had tried every other call.",
         ]
         return self._called_as(found, Reading("proven", " ".join(filter(None, sentences))))
@@ -175,7 +175,7 @@ class Caller:
                 and _loads(each) in request_for(self.bot, 0).files
             ):
                 is_same_call = usual.call in (each.signature, documented_adapter(self.bot))
-                if is_same_call and each.score.asked and not each.score.faults:
+                if is_same_call and each.score.asked and not (each.score.faults or each.doubt):
                     remark = f"is too weak to tell, so like its classmates it is given {_board_of(each)}."
                     return self._called_as(each, Reading("classmates", remark))
         return None
@@ -218,8 +218,3 @@ def _board_of(found: Candidate) -> str:
         else ""
     )
     return f"{found.board}.{part}" if part else found.board
-
-
-def _with_obstacle(candidate: Candidate) -> str:
-    obstacle = f"needs {candidate.score.missing}" if candidate.score.missing else "is too slow"
-    return f"{candidate.name} (which {obstacle})"

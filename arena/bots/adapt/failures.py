@@ -3,7 +3,7 @@
 import os
 import shlex
 
-from arena.bots.adapt.searching import Report, Score
+from arena.bots.adapt.searching import Candidate, Report
 from arena.bots.base.bot import Bot
 from arena.bots.base.problems import is_hidden, sandbox_hint
 from arena.bots.trial.first_move import about_package
@@ -15,13 +15,22 @@ _PYTHON_2 = "It is written in Python 2. Convert it to Python 3, as the tool 2to3
 
 
 def several_bots(bot: Bot, report: Report) -> Problem:
-    """Describe a project in which more than one bot was proven, and say how to choose."""
+    """Describe a project that has more than one bot, of which at least one was proven, and say how to
+    choose.
+    """
     names = [printable(each.name, 200) for each in report.proven]
-    advice = Advice(
-        f"Choose one with the key `function`, as in {_as_typed(bot, f':function={names[0]}')}",
-        f'Name the one to play in an arena.toml, as function = "{names[0]}".',
-    )
-    return Problem("several", f"holds {len(names)} bots that each play: {', '.join(names)}.", (advice,))
+    summary = f"holds {len(names)} bots that each play: {', '.join(names)}."
+    if report.rivals:
+        fates = {each.name: _fate(each) for each in report.unproven}
+        rivals = [f"{name}, which {fates.get(name, 'was not tried')}" for name in report.rivals[:3]]
+        summary = printable(
+            f"holds {names[0]}, which plays. But its real bot may be {'; or '.join(rivals)}.", 1000
+        )
+    choose = f"Choose one with the key `function`, as in {_as_typed(bot, f':function={names[0]}')}"
+    if bot.recipe.home and len({each.file for each in report.proven}) > 1:
+        choose = f"If they are different people's, enter their files one by one. Otherwise c{choose[1:]}"
+    advice = Advice(choose, f'Name the one to play in an arena.toml, as function = "{names[0]}".')
+    return Problem("several", summary, (advice,))
 
 
 def no_call(bot: Bot, report: Report, *, confined: bool) -> Problem:
@@ -45,13 +54,17 @@ def no_call(bot: Bot, report: Report, *, confined: bool) -> Problem:
         is_beside = confined and is_hidden(bot, [module, f"{module}.py"])
         advice = [sandbox_hint(bot.recipe)] if is_beside else about_package(bot, module)
         return Problem("packages", f"cannot call {call}: No module named '{module}'.", tuple(advice))
-    summary = (
-        f"speaks no protocol, and no call of it was proven. The likeliest, {call}, {_fate(first.score)}."
-    )
+    summary = f"speaks no protocol, and no call of it was proven. The likeliest, {call}, {_fate(first)}."
     return Problem("shape", summary, (Advice(command, _FOR_AN_ENTRANT),))
 
 
-def _fate(score: Score) -> str:
+def _fate(candidate: Candidate) -> str:
+    """Say what became of a call that is not proven, in words that follow its name."""
+    score = candidate.score
+    if score.missing:
+        return f"needs {printable(score.missing, 80)}"
+    if candidate.doubt and 2 * score.right > score.asked:
+        return f"is right in {score.words}, but {printable(candidate.doubt, 300)}"
     if score.is_slow:
         return "took too long to be tested"
     if score.first_fault and not score.right:

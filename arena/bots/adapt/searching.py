@@ -98,8 +98,8 @@ class Candidate(Struct):
     answer: str
     """The expression by which the adapter reads a column from the call's result."""
     score: Score
-    is_likely: bool
-    """Whether its name alone says that it picks a move."""
+    doubt: str
+    """What its adapter makes up or leaves out, so that no score can prove it, or empty if nothing."""
 
 
 class Report(Struct):
@@ -109,6 +109,10 @@ class Report(Struct):
     """The score of the adapter that the request gave, if it gave one."""
     proven: list[Candidate] = []
     """Each separate bot whose call was proven."""
+    rivals: list[str] = []
+    """If one bot is proven, these are the names of the other calls that may be bots, though they are not."""
+    is_contested: bool = False
+    """Whether one of the `rivals` is as likely to be the project's real bot as the proven one."""
     unproven: list[Candidate] = []
     """The other calls that were tried, the likeliest first."""
     likely: list[str] = []

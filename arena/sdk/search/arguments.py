@@ -23,6 +23,9 @@ _ROLES = {
     "line": r"in_?a_?row|connect|win_?(len|cond|count)|to_win|^n_in|streak",
     "played": r"(move|turn|piece)s?_?(count|number|num|made|played)|^(num|n)_(moves|turns)",
     "previous": r"^(last|prev|previous)_?(move|col|action)",
+    "history": r"history|^(past|previous|played)_moves$",
+    "starts": r"(goes|go|is|plays?|moves?|am)_?first|^first(_?player)?$|^starts$",
+    "time left": r"(time|seconds|ms)_?(left|remaining)|remaining",
     "mask": r"mask",
     "free": r"valid|legal|available|possible|^(moves|actions)$",
     "depth": r"depth|plies|^ply$|^[dk]$|level|ahead|^steps$|difficulty|profund|profondeur|tiefe|horizon",
@@ -53,6 +56,9 @@ _PLAIN = {
     "mask": ['np.array([move in state.legal_moves() for move in "abcdefg"])'],
     "free": ['["abcdefg".index(move) for move in state.legal_moves()]'],
     "screen": ["Inert()"],
+    "history": ['["abcdefg".index(move) for move in state.moves]'],
+    "starts": ["turn.seat == 1"],
+    "time left": ["60000"],  # This is plenty in seconds or in milliseconds, and the bot has no clock.
     "quiet": ["False"],
     "prunes": ["True"],
     "greedy": ["0"],
@@ -60,8 +66,11 @@ _PLAIN = {
     "other": ["other"],
     "name": ['"arena"'],
 }
-_FOLLOW_THE_POSITION = ("board", "me", "other", "played", "free")
+_FOLLOW_THE_POSITION = ("board", "me", "other", "played", "free", "history", "starts")
 """A parameter in one of these roles is passed even if it has a default."""
+UNSURE_SIDE = "(me or me)"
+"""This stands in a guess for the bot's own side, where the parameter may as well mean something else."""
+_AMBIGUOUS = re.compile(r"turn|number|num|id|p|agent|ai")
 _IS_A_PART = re.compile("model|net|classif|policy|weights|table|config|args|device", re.IGNORECASE)
 USUAL_DEPTH = 4
 
@@ -73,6 +82,12 @@ class Argument(NamedTuple):
     """The source is empty if the parameter is to keep its default."""
     options: tuple[tuple[str, int], ...] = ()
     """The name and default of each option that `source` reads."""
+    made_up: tuple[str, ...] = ()
+    """The parameters whose values in `source` are mere guesses, since neither name nor use shows their
+    meaning.
+    """
+    unsure: tuple[str, ...] = ()
+    """The parameters that are given `UNSURE_SIDE`."""
 
 
 def role_of(parameter: inspect.Parameter) -> str:
@@ -80,7 +95,7 @@ def role_of(parameter: inspect.Parameter) -> str:
     name = snake(parameter.name).strip("_")
     role = next((role for role, pattern in _ROLES.items() if re.search(pattern, name)), "")
     is_switch = isinstance(parameter.default, bool) or parameter.annotation in (bool, "bool")
-    if is_switch and role not in ("quiet", "prunes"):
+    if is_switch and role not in ("quiet", "prunes", "starts"):
         return "flag" if role in ("flag", "me") else ""
     return "" if role == "board" and re.search("size|shape|mode|path|file|type|id$", name) else role
 
@@ -137,52 +152,58 @@ class Arguments:
     def _choices(
         self, parameter: inspect.Parameter, role: str, passed: list[str], roles: list[str]
     ) -> list[Argument]:
+        """List the arguments to try for one parameter.
+
+        `passed` has the constants that the project gives it.
+        """
         has_default = parameter.default is not parameter.empty
         if role in ("me", "other") and passed[:1] in (["True"], ["False"]):
             role = "flag"
-        if role in ("depth", "iterations") and (efforts := _efforts(role, parameter.default, passed)):
-            return efforts
-        if role == "flag":
-            sources = [
-                *([""] if has_default else []),
-                *passed,
-                "True",
-                "False",
-                "turn.seat == 1",
-                "turn.seat == 2",
-            ]
-        elif role == "board":
-            sources = self._boards(parameter, has_default, is_alone=roles.count("board") == 1)
-        elif (
-            role in ("width", "height", "line")
-            and repr(parameter.default) != _PLAIN[role][0]
-            and parameter.default
-        ):
-            sources = _PLAIN[role]
-        elif has_default and role not in _FOLLOW_THE_POSITION:
-            is_noisy = role in ("quiet", "greedy") and parameter.default
-            sources = (
-                [*(_PLAIN[role] if is_noisy else []), ""]
-                if role != "quiet"
-                else ["False" if is_noisy else ""]
-            )
-            sources += self._objects(parameter)[:1] if parameter.default is None else []
-        elif role in self._known or role in _PLAIN:
-            sources = [*self._known.get(role, _PLAIN.get(role, ())), *([""] if has_default else [])]
-            # In a search, a parameter called `player` may be the flag that says whose turn it is.
-            sources += ["True"] if role == "me" and "depth" in roles and "flag" not in roles else []
-        elif role == "time":
-            sources = passed[:1] or ["1000" if re.search("ms$|milli", parameter.name.lower()) else "1"]
-        elif role == "exploration":
-            sources = passed[:1] or ["1.4"]
-        else:
-            # A stray value in the place of a model could leave a bot playing only by its fallback.
-            is_plain = parameter.annotation in (parameter.empty, int, "int") and not _IS_A_PART.search(
-                parameter.name
-            )
-            guessed = [*self._known.get("me", ["me"])[-1:], "None", "True", "4"] if is_plain else ["None"]
-            sources = [*passed[:3], *self._objects(parameter), *guessed][:5]
+        if role in ("depth", "iterations"):
+            return _efforts(role, parameter.default, passed)
+        if not (role or has_default):
+            return self._unknown(parameter, passed)
+        sources = self._sources(parameter, role, passed, roles)
+        if role == "me" and _AMBIGUOUS.fullmatch(snake(parameter.name)):
+            sources = [UNSURE_SIDE if each == "me" else each for each in sources]
+            sources += _PLAIN["played"] if snake(parameter.name) == "turn" else []
         return [Argument(source) for source in dict.fromkeys(sources) if source or has_default]
+
+    def _sources(
+        self, parameter: inspect.Parameter, role: str, passed: list[str], roles: list[str]
+    ) -> list[str]:
+        """List the sources to try for a parameter that has a role or a default. "" keeps the default."""
+        default, has_default = parameter.default, parameter.default is not parameter.empty
+        if role == "flag":
+            return ["", *passed, "True", "False", "turn.seat == 1", "turn.seat == 2"]
+        if role == "board":
+            return self._boards(parameter, has_default, is_alone=roles.count("board") == 1)
+        if (
+            role in ("width", "height", "line", "quiet", "greedy")
+            and default
+            and repr(default) != _PLAIN[role][0]
+        ):
+            return _PLAIN[role]
+        if has_default and role not in _FOLLOW_THE_POSITION:
+            return ["", *(self._objects(parameter)[:1] if default is None else [])]
+        if role == "time":
+            return passed[:1] or ["1000" if re.search("ms$|milli", parameter.name.lower()) else "1"]
+        if role == "exploration":
+            return passed[:1] or ["1.4"]
+        # In a search, a parameter called `player` may be the flag that says whose turn it is.
+        may_be_a_flag = role == "me" and "depth" in roles and "flag" not in roles
+        return [*self._known.get(role, _PLAIN[role]), "", *(["True"] if may_be_a_flag else [])]
+
+    def _unknown(self, parameter: inspect.Parameter, passed: list[str]) -> list[Argument]:
+        """List the arguments to try for a parameter whose name does not tell what it is for."""
+        arguments = [Argument(each) for each in (*passed[:3], *self._objects(parameter))]
+        is_plain = parameter.annotation in (parameter.empty, int, "int") and not _IS_A_PART.search(
+            parameter.name
+        )
+        if is_plain:
+            arguments.append(Argument(self._known["me"][-1] if "me" in self._known else UNSURE_SIDE))
+        guesses = ("None", "True", "4") if is_plain else ("None",)
+        return [*arguments, *(Argument(each, made_up=(parameter.name,)) for each in guesses)][:5]
 
     def _boards(self, parameter: inspect.Parameter, has_default: bool, *, is_alone: bool) -> list[str]:
         boards, name = list(self._known.get("board", ())), snake(parameter.name)
@@ -260,4 +281,9 @@ def _write(target: str, parameters: Sequence[inspect.Parameter], chosen: Sequenc
         by_keyword = by_keyword or not argument.source or parameter.kind is parameter.KEYWORD_ONLY
         if argument.source:
             words.append(f"{parameter.name}={argument.source}" if by_keyword else argument.source)
-    return Argument(f"{target}({', '.join(words)})", tuple(pair for each in chosen for pair in each.options))
+    return Argument(
+        f"{target}({', '.join(words)})",
+        tuple(pair for each in chosen for pair in each.options),
+        tuple(name for each in chosen for name in each.made_up),
+        tuple(parameter.name for parameter, each in zip(parameters, chosen) if each.source == UNSURE_SIDE),
+    )

@@ -30,6 +30,10 @@ _ONLY_LOOKS = re.compile(
 _SWITCHES = re.compile(
     r"(switch|change|swap|toggle|flip|next|alternate|end|pass|update)_?(the_)?(turn|player|side|current)"
 )
+_COUNT = re.compile(
+    r"^(num_?|n_|total_)?(move|turn|piece|disc|pl(y|ie))s?(_?(count|counter|number|num|made|played))?$"
+)
+_RECORD = re.compile(r"heights|history|last_|^moves$|^tops?$|col\w*_(count|fill)")
 _TURN = re.compile(
     r"turn$|(curr?|current|active|next)_?(player|piece|colou?r)|to_(play|move)|^_?(player|side|mover|color|current)$"
 )
@@ -50,6 +54,8 @@ class Board(NamedTuple):
     """The source that names the project's class of which `board` is an object, or empty for a plain grid."""
     grid: str = ""
     """The path from `board` to the grid inside it, if it is an object that has one."""
+    stale: tuple[str, ...] = ()
+    """The attributes of `board` that should follow the position, and that are left as on an empty board."""
     is_global: bool = False
     """Whether the position is written into a variable of the bot's module, so that no call need take it."""
 
@@ -289,12 +295,13 @@ class _OwnClass:
     ) -> Iterator[Board]:
         """Yield the boards that are built by replacing the grid inside an empty object."""
         turns = [f"board.{name} = me" for name in _turn_attributes(empty)[:1]]
+        counts, stale = _records_of_play(empty)
         for layout in grid.layouts:
-            lines = (*start, f"board{grid.path} = {grid_source(grid.container, layout)}")
+            lines = (*start, f"board{grid.path} = {grid_source(grid.container, layout)}", *counts)
             words = f"its own {self._title}, filled with {layout.words}"
-            yield Board(words, (*lines, *turns), discs, cost, self._source, grid.path)
+            yield Board(words, (*lines, *turns), discs, cost, self._source, grid.path, stale)
             if turns:
-                yield Board(words, lines, discs, cost + 1, self._source, grid.path)
+                yield Board(words, lines, discs, cost + 1, self._source, grid.path, stale)
 
     def _made_from_grids(self) -> Iterator[Board]:
         """Yield the boards that are built by giving a plain grid to the class."""
@@ -309,9 +316,9 @@ class _OwnClass:
             if not calls[0].options and (built := self._build(lines, discs[0], 0)):
                 path = next((each.path for each in grids_in(built[0])), "")
                 cost = 1.5 + (1 if layout.by_column else 0) + (2 if container == "dict" else 0)
-                yield Board(
-                    f"its own {self._title}, made of {layout.words}", lines, discs, cost, self._source, path
-                )
+                counts, stale = _records_of_play(built[0])
+                words = f"its own {self._title}, made of {layout.words}"
+                yield Board(words, (*lines, *counts), discs, cost, self._source, path, stale)
 
     def _build(self, lines: Sequence[str], discs: Discs, position: int) -> tuple[Any] | None:
         """Run these lines for one of the test positions, and return the board in a tuple, or None if
@@ -340,6 +347,22 @@ def _turn_attributes(board: Any) -> list[str]:
     return [
         path[1:] for path, value in parts_of(board, 1) if path[:1] == "." and _TURN.search(snake(path[1:]))
     ]
+
+
+def _records_of_play(board: Any) -> tuple[list[str], tuple[str, ...]]:
+    """Return the lines that set a board's counts of moves, and the names of its other records that are
+    empty.
+    """
+    counts, stale = [], []
+    for path, value in parts_of(board, 1):
+        name = snake(path[1:]).strip("_")
+        if type(value) is int and value == 0 and _COUNT.search(name):
+            counts.append(f"board{path} = len(state.moves)")
+        elif _RECORD.search(name) and (
+            not isinstance(value, (list, tuple)) or len(set(map(repr, value))) <= 1
+        ):
+            stale.append(path[1:])
+    return counts, tuple(stale)
 
 
 def _contents(board: Any) -> str:

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from itertools import permutations
 from typing import NamedTuple
 
-from arena.sdk.search.project import snake
+from arena.sdk.search.project import Call, snake
 from arena.sdk.search.scope import Scope
 
 _EMPTY_NAME = re.compile(r"empty|blank|free|vacant|none|no_")
@@ -81,6 +81,13 @@ def likely_values(scope: Scope) -> list[tuple[str, str, str]]:
     triples += [*by_text[:3], *usual] if is_text else [*usual, *by_text[:3]]
     triples += [*by_text[3:9], *(each for each in _RARE if each[0] in compared)]
     return [triple for triple in dict.fromkeys(triples) if len(set(triple)) == 3]  # type: ignore[misc]
+
+
+def own_value(scope: Scope, call: Call) -> str:
+    """Return the source of the one value that the call's code names as the computer's own, or else ""."""
+    used = {snake(word) for each in scope.project.reached_from(call) for word in each.mentions}
+    values = {value for name, value in _named_values(scope) if _OWN_NAME.search(name) and name in used}
+    return values.pop() if len(values) == 1 else ""
 
 
 def ways_to_assign(values: tuple[str, str, str]) -> list[Discs]:

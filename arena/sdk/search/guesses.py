@@ -12,9 +12,9 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from arena.sdk.search.arguments import Argument, Arguments, best_first, parameters_of, role_of
+from arena.sdk.search.arguments import UNSURE_SIDE, Argument, Arguments, best_first, parameters_of, role_of
 from arena.sdk.search.boards import Board
-from arena.sdk.search.discs import Discs
+from arena.sdk.search.discs import Discs, own_value
 from arena.sdk.search.project import Call, snake
 from arena.sdk.search.scope import Scope
 
@@ -32,6 +32,8 @@ _OF_A_PLAIN_GRID = {
     "any",
     "all",
 }
+_STARTS = ("1", "'X'", "'x'", "'R'", "'r'")
+"""By custom, the first player has one of these values."""
 _THINKS = re.compile(r"^(search|run|think|simulate|mcts|(run|do|perform)_(search|mcts|simulations?))$")
 
 
@@ -45,6 +47,10 @@ class Guess(NamedTuple):
     """The lines that call the bot with `board`, and leave its result in `answer`."""
     options: tuple[tuple[str, int], ...]
     """The name and default of each of the adapter's options."""
+    made_up: tuple[str, ...] = ()
+    """The parameters that are given values which are mere guesses."""
+    unsure: tuple[str, ...] = ()
+    """The parameters that are given the bot's side, although their names may mean something else."""
 
     @property
     def key(self) -> str:
@@ -60,10 +66,13 @@ class Guess(NamedTuple):
         return [sides, *lines] if re.search(r"\b(me|other)\b", " ".join(lines)) else lines
 
 
-def write_adapter(scope: Scope, guess: Guess, last_line: str, heading: str = "") -> str:
-    """Return the source of the adapter that makes this guess and ends with `last_line`."""
-    body = [*guess.body(), last_line]
-    heading = heading or f'"""This adapter lets the arena call {guess.call.title}."""'
+def write_adapter(scope: Scope, guess: Guess, last_line: str, unsure_side: str = "me") -> str:
+    """Return the source of the adapter that makes this guess and ends with `last_line`.
+
+    `unsure_side` is given to any parameter that may or may not mean the bot's side.
+    """
+    body = [line.replace(UNSURE_SIDE, unsure_side) for line in (*guess.body(), last_line)]
+    heading = f'"""This adapter lets the arena call {guess.call.title}."""'
     constants = [f"FILE = {quoted(guess.call.file)}", 'GAMES = ["connect4"]']
     if guess.options:
         constants.append(f"OPTIONS = {json.dumps(dict(guess.options))}")
@@ -85,12 +94,12 @@ def guesses_for(scope: Scope, call: Call, boards: Sequence[Board], favourites: S
     parameters = [*parameters_of(function), *(parameters_of(owner) if owner else ())]
     annotations = " ".join(str(each.annotation) for each in parameters if role_of(each) == "board")
     attributes = _attributes_used(call, function)
-    ranked = []
+    own, has_one_colour, ranked = own_value(scope, call), _has_one_colour(scope, call, function, owner), []
     for board in boards:
         cost = board.cost + _misfit(scope, board, annotations, attributes)
         for place, way in enumerate(_ways_to_call(scope, call, function, owner, board)):
-            for rank, discs in enumerate(board.discs):
-                guess = Guess(call, board, discs, tuple(way.source.split("\n")), way.options)
+            for rank, discs in enumerate(_in_order(board, way, own, is_told_its_seat=not has_one_colour)):
+                guess = Guess(call, board, discs, tuple(way.source.split("\n")), *way[1:])
                 # The four ways to give one pair of values to the sides are about equally likely.
                 total = cost + 0.7 * place + 0.25 * (rank % 4) + 1.2 * (rank // 4)
                 ranked.append(
@@ -98,6 +107,35 @@ def guesses_for(scope: Scope, call: Call, boards: Sequence[Board], favourites: S
                 )
     ranked.sort(key=lambda pair: pair[0])
     return _distinct([guess for _, guess in ranked])
+
+
+def _in_order(board: Board, way: Argument, own: str, *, is_told_its_seat: bool) -> list[Discs]:
+    """List the discs to try with one way of calling, the likeliest first. `own` is the bot's named value.
+
+    A bot that blocks before it wins does better in the tests with its sides swapped, so no guess may go
+    against the source. One that is told its side gets its true seat first, unless the project fixes it.
+    """
+    if not re.search(r"\b(me|other)\b|turn\.seat", way.source):
+        return [each for each in board.discs if each.follow_seats or each.second != own]
+    if not is_told_its_seat:
+        return list(board.discs)
+    pairs = list(dict.fromkeys(frozenset(each[:3]) for each in board.discs))
+    return sorted(
+        board.discs,
+        key=lambda each: (pairs.index(frozenset(each[:3])), not each.follow_seats, each.first not in _STARTS),
+    )
+
+
+def _has_one_colour(scope: Scope, call: Call, function: Any, owner: type | None) -> bool:
+    """Whether the project always gives this call the same side, so that it may work for no other."""
+    for name, each in ((call.name, function), *([(call.owner, owner)] if owner else [])):
+        for place, parameter in enumerate(parameters_of(each)):
+            if (
+                role_of(parameter) == "me"
+                and len(scope.project.passed_to(name, place, parameter.name, call)) == 1
+            ):
+                return True
+    return False
 
 
 def _distinct(guesses: list[Guess]) -> list[Guess]:
@@ -158,7 +196,12 @@ def _ways_to_call(
         lines = [f"player = {receiver.source}" if is_made else "", prelude.source, f"answer = {made.source}"]
         source = "\n".join(filter(None, lines))
         if board.is_global or re.search(r"(?<![\w.])board\b(?!=)", source):
-            yield Argument(source, (*receiver.options, *prelude.options, *made.options))
+            yield Argument(
+                source,
+                (*receiver.options, *prelude.options, *made.options),
+                (*receiver.made_up, *prelude.made_up, *made.made_up),
+                (*receiver.unsure, *prelude.unsure, *made.unsure),
+            )
             if (count := count + 1) == _MOST_WAYS_TO_CALL:
                 return
 

@@ -19,6 +19,7 @@ from typing import Any, NamedTuple
 from arena.sdk.stand_ins import MissingPackage
 
 _SECONDS_AT_TRUE_SPEED = 0.25
+_SDK = os.path.dirname(os.path.dirname(__file__))
 _HASTE = 20
 """After its first moments, a move's clock runs this many times too fast, so that a timed search ends soon."""
 _WAITING_ALLOWED = 10
@@ -76,7 +77,8 @@ def attempt(work: Callable[[], Any]) -> Outcome:
     try:
         return Outcome(work())
     except BaseException as error:
-        frame = traceback.extract_tb(error.__traceback__)[-1]
+        frames = traceback.extract_tb(error.__traceback__)
+        frame = [frames[-1], *(each for each in frames if not each.filename.startswith(_SDK))][-1]
         place = f"{os.path.basename(frame.filename)}, line {frame.lineno}"
         is_missing = isinstance(error, (MissingPackage, ModuleNotFoundError))
         missing = (getattr(error, "name", "") or "").partition(".")[0] if is_missing else ""

@@ -21,7 +21,7 @@ _MOVES = re.compile(
 _SEARCHES = re.compile(
     r"mini?_?max|maximin|nega(max|scout)|alpha_?beta|mcts|monte|expecti|search|solve|uct$|pvs|mtd"
 )
-_MAY_MOVE = re.compile(r"play|move|turn|run$|compute|calculate|predict|policy|best|pick|deepen|__call__")
+_MAY_MOVE = re.compile(r"play|move|turn|run$|compute|calculate|predict|best|pick|deepen|__call__")
 _NEVER_MOVES = re.compile(
     r"valid|legal|possible|available|^_?(is|has|can|on|set|add|init)_|check|undo|unmake|draw|print|display|show|"
     r"train|learn|save|load|delete|remove|test|bench|human|user|input|random|rand_|count|order|sort|rollout|"
@@ -31,7 +31,7 @@ _NEVER_MOVES = re.compile(
 )
 _BOARD_WORDS = re.compile(r"board|grid|state|game|position")
 _NOT_THE_BOT = re.compile(r"(^|[/_.-])(tests?|bench\w*|setup|conftest|docs?)([/_.-]|$)", re.IGNORECASE)
-_A_COLUMN = re.compile(r"_?(col|column|move|action)(_?(idx|index|num|number|id))?")
+_A_COLUMN = re.compile(r"_?((col|column)(_?(idx|index|num|number|id))?|move|action)")
 
 
 @dataclass(eq=False)
@@ -83,6 +83,7 @@ class Project:
         """Each class that a file defines at its top level, after the name of that file."""
         self.constants = defaultdict[str, list[ast.expr]](list)
         """The expressions that are assigned to each name or attribute, anywhere in the project."""
+        self._reached: dict[Call, list[Call]] = {}
         self._sites = defaultdict[str, list[tuple[str, ast.Call]]](list)
         self._uses = defaultdict[str, list[tuple[str, int]]](list)
         for name in files[:MOST_FILES]:
@@ -110,16 +111,23 @@ class Project:
             and call.name[0] != "_"
         )
 
+    def is_named_as_a_search(self, call: Call) -> bool:
+        """Whether a call or its class is named after a way of searching, such as minimax."""
+        return bool(_SEARCHES.search(snake(f"{call.owner} {call.name}")))
+
     def reaches(self, caller: Call, callee: Call) -> bool:
         """Whether one call leads to another, directly or through others, as far as their names show."""
-        seen, waiting = {caller}, [caller]
-        while waiting:
-            current = waiting.pop()
-            for each in self.calls:
-                if each not in seen and self._calls_directly(current, each):
-                    seen.add(each)
-                    waiting.append(each)
-        return callee in seen and callee is not caller
+        return callee is not caller and callee in self.reached_from(caller)
+
+    def reached_from(self, caller: Call) -> list[Call]:
+        """List a call and all those that it leads to."""
+        if caller not in self._reached:
+            found = self._reached[caller] = [caller]
+            for current in found:
+                found += [
+                    each for each in self.calls if self._calls_directly(current, each) and each not in found
+                ]
+        return self._reached[caller]
 
     def passed_to(self, name: str, position: int, keyword: str, within: Call | None = None) -> list[str]:
         """List the constants that the project passes for one parameter of `name`, as source, commonest first.

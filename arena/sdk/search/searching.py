@@ -4,36 +4,24 @@ from __future__ import annotations
 
 import json
 import os
-import re
 import sys
-from collections import Counter
 from collections.abc import Sequence
 from types import FrameType
-from typing import Any, NamedTuple
+from typing import Any
 
 from arena.sdk.channel import Pipes
-from arena.sdk.loading import Submission, restore_old_names
-from arena.sdk.own_arena import prefer_own_arena
-from arena.sdk.search.boards import boards_for
-from arena.sdk.search.discs import likely_values
+from arena.sdk.loading import restore_old_names
+from arena.sdk.search.doubts import is_weighty, rivals_of
 from arena.sdk.search.drafting import blank_draft, draft_heading
-from arena.sdk.search.guesses import Guess, guesses_for, write_adapter
-from arena.sdk.search.isolation import Outcome, attempt, confine, hasten_clocks, isolated, seconds_used
+from arena.sdk.search.file_search import FileSearch, Finding, load_file, merit
+from arena.sdk.search.isolation import confine, hasten_clocks, isolated, seconds_used
 from arena.sdk.search.positions import WINS
 from arena.sdk.search.project import Call, Project
 from arena.sdk.search.proving import Examiner, Score
-from arena.sdk.search.scope import Scope
 
 _MOST_CALLS = 24
 _GUESSES_BY_PASS = ((0, 70), (70, 400))
 """The first pass gives every call its likeliest guesses. The second is made only if nothing is proven."""
-_SAME_CRASHES = 20
-"""A board is given up once this many guesses with it have all failed in the same way."""
-_SAME_CRASHES_BY_TYPE = 5
-"""Fewer are needed if the error says that a value is of the wrong type, which no other discs would mend."""
-_MOST_LATE_GUESSES = 2
-_MOST_DRAFTS_SCORED = 6
-_SECONDS_TO_FINISH_A_PROOF = 15
 _WITHOUT_ERRORS = """
 inner = choose
 def choose(*given):
@@ -45,124 +33,12 @@ _SECONDS_TO_LOAD = 20
 _SECONDS_FOR_AN_ADAPTER = 20
 
 
-class Finding(NamedTuple):
-    """A finding is the best that was made of one call."""
-
-    call: int
-    """The call's place in the list of those that were tried."""
-    adapter: str = ""
-    """The source of the best adapter, or empty if not even a guess could be written."""
-    key: str = ""
-    """The board that this adapter gives, in words."""
-    answer: str = ""
-    """The expression by which this adapter reads a column from the call's result."""
-    score: Score = Score()
-
-
-class _FileSearch:
-    """This tries the calls of one file, in a process in which only that file has been loaded."""
-
-    def __init__(self, project: Project, file: str, seconds: float) -> None:
-        self._deadline = seconds_used() + seconds
-        bot = _load(project, file)
-        self._scope, self._examiner = (
-            Scope(project, file, bot),
-            Examiner(bot, self._deadline + _SECONDS_TO_FINISH_A_PROOF),
-        )
-        self._boards = boards_for(self._scope, likely_values(self._scope))
-
-    def find(self, calls: dict[int, Call], span: tuple[int, int], favourites: list[str]) -> list[Finding]:
-        """Try the guesses in this `span` of each call's list, apart from calls that a proven one leads to."""
-        findings, proven = [], list[Call]()
-        for done, (number, call) in enumerate(calls.items()):
-            if any(self._scope.project.reaches(each, call) for each in proven):
-                continue
-            share = (self._deadline - seconds_used()) / min(len(calls) - done, 2)
-            listed = attempt(lambda: guesses_for(self._scope, call, self._boards, favourites))  # noqa: B023
-            if share > 0 and listed.value:
-                findings.append(
-                    self._best_of(number, listed.value[slice(*span)], favourites, seconds_used() + share)
-                )
-                if findings[-1].score.is_proven:
-                    proven.append(call)
-                    favourites = [findings[-1].key, *favourites]
-        return findings
-
-    def _best_of(
-        self, number: int, guesses: Sequence[Guess], favourites: Sequence[str], deadline: float
-    ) -> Finding:
-        """Return the first guess that is proven without a miss, or else the one that did best."""
-        findings, running, fault = list[Finding](), list[tuple[Guess, str]](), Outcome()
-        crashes, late = dict[str, Counter[str]](), 0
-        for guess in guesses:
-            its_crashes = crashes.setdefault("".join(guess.board.lines), Counter())
-            if _is_a_dead_end(its_crashes):
-                continue
-            ways, first = self._examiner.screen(write_adapter(self._scope, guess, "return locals()"))
-            its_crashes[first.error or ("" if first.value else "no column")] += 1
-            fault = first if first.missing or not fault.error else fault
-            running += [(guess, way) for way in list(first.value or ())[:2] if first.value[way] in range(7)]
-            for way in ways:
-                findings.append(self._finding(number, guess, way, to_the_end=False))
-                if (score := findings[-1].score).is_proven and score.asked - score.right <= 1:
-                    return findings[-1]
-            late += first.is_late
-            if first.missing or late >= _MOST_LATE_GUESSES or seconds_used() > deadline:
-                break
-        if not any(each.score.is_proven for each in findings):
-            # Nothing shows the right guess now, but one that always plays legally makes the best draft.
-            running.sort(key=lambda pair: pair[0].key not in favourites)
-            distinct = {(guess.board.words, way): (guess, way) for guess, way in reversed(running)}
-            for guess, way in sorted(distinct.values(), key=running.index)[:_MOST_DRAFTS_SCORED]:
-                if seconds_used() < deadline:
-                    findings.append(self._finding(number, guess, way, to_the_end=True))
-        if not findings and guesses:
-            guess, way = running[0] if running else (guesses[0], "answer")
-            score = Score(faults=0 if running else 1, first_fault=Outcome() if running else fault)
-            return Finding(number, write_adapter(self._scope, guess, f"return {way}"), guess.key, way, score)
-        return max(findings, key=lambda each: _merit(each, favourites), default=Finding(number))
-
-    def _finding(self, number: int, guess: Guess, way: str, *, to_the_end: bool) -> Finding:
-        adapter = write_adapter(self._scope, guess, f"return {way}")
-        return Finding(number, adapter, guess.key, way, self._examiner.score(adapter, to_the_end=to_the_end))
-
-
-def _is_a_dead_end(crashes: Counter[str]) -> bool:
-    """Whether the guesses with one board have all failed alike, so often that no other is likely to
-    differ.
-    """
-    if len(crashes) != 1 or "" in crashes:
-        return False
-    [(error, count)] = crashes.items()
-    is_of_the_type = re.match(
-        r"AttributeError|TypeError: .*(subscriptable|indices|positional|operand)", error
-    )
-    return count >= (_SAME_CRASHES_BY_TYPE if is_of_the_type else _SAME_CRASHES)
-
-
-def _merit(finding: Finding, favourites: Sequence[str] = ()) -> tuple[bool, bool, bool, int]:
-    """Return a sort key that is greater for a better finding.
-
-    A score at the level of chance counts as none.
-    """
-    score = finding.score
-    is_legal = bool(score.asked) and not score.faults
-    above_chance = score.right if 2 * score.right > score.asked or score.right >= 10 else 0
-    return score.is_proven, is_legal, is_legal and finding.key in favourites, above_chance
-
-
-def _load(project: Project, file: str) -> Any:
-    path = os.path.join(project.root, file)
-    prefer_own_arena([os.path.dirname(os.path.realpath(path)), os.path.realpath(project.root)])
-    return Submission(path, tolerant=True, root=project.root if project.has_own_folder else "").module()
-
-
 def _examine(project: Project, file: str, adapter: str) -> tuple[Score, list[tuple[str, int]]]:
     """Score an adapter that was given, and list the functions that it calls by their files and first
     lines.
     """
     examiner, called = (
-        Examiner(_load(project, file), seconds_used() + _SECONDS_FOR_AN_ADAPTER),
+        Examiner(load_file(project, file), seconds_used() + _SECONDS_FOR_AN_ADAPTER),
         list[tuple[str, int]](),
     )
 
@@ -216,6 +92,7 @@ class _Search:
         best = next(iter(findings), None)
         return report | {
             "proven": [self._describe(each, calls) for each in proven],
+            **self._rivals(proven, findings, calls),
             "unproven": [self._describe(each, calls) for each in findings if not each.score.is_proven],
             "likely": [f"{each.signature} in {each.file}" for each in self._likely[:8]],
             "defined": [each.signature for each in self._public_calls()[:8]],
@@ -224,6 +101,35 @@ class _Search:
             },
             "draft": self._draft(best, calls),
             "is_complete": self._is_complete,
+        }
+
+    def _rivals(
+        self, proven: Sequence[Finding], findings: Sequence[Finding], calls: Sequence[Call]
+    ) -> dict[str, Any]:
+        """Return the report's keys on the calls that are not proven, and may be the bot in place of one
+        that is.
+        """
+        if len(proven) != 1 or self._request["function"]:
+            return {}
+        project, call = self._project, calls[proven[0].call]
+        passed = [calls[each.call] for each in findings if each.score.is_proven]
+        others = [each for each in calls if each not in passed]
+        # A call that needs a package is no mere wrapper, even if it falls back on the proven one.
+        blocked = [
+            calls[each.call]
+            for each in findings
+            if each.score.first_fault.missing and project.is_named_as_a_bot(calls[each.call])
+        ]
+        blocked = [each for each in blocked if each not in project.reached_from(call)]
+        rivals = list(dict.fromkeys([*rivals_of(project, call, others), *blocked]))
+        is_clear = (
+            is_weighty(project, call)
+            and not blocked
+            and (project.is_used(call) or not any(map(project.is_used, rivals)))
+        )
+        return {
+            "rivals": [self._name_of(each) for each in rivals[:8]],
+            "is_contested": bool(rivals) and not is_clear,
         }
 
     def _promise(self, score: Score, call: Call) -> int:
@@ -271,7 +177,7 @@ class _Search:
                     favourites = [*(each.key for each in proven), *self._request["favourites"]]
                     for finding in self._find_in(file, own, span, favourites, seconds):
                         earlier = best.setdefault(finding.call, finding)
-                        best[finding.call] = max(earlier, finding, key=lambda each: _merit(each, favourites))
+                        best[finding.call] = max(earlier, finding, key=lambda each: merit(each, favourites))
             if any(each.score.is_proven for each in best.values()):
                 break
         return [best[number] for number in sorted(best)]
@@ -279,10 +185,10 @@ class _Search:
     def _find_in(
         self, file: str, calls: dict[int, Call], span: tuple[int, int], favourites: list[str], seconds: float
     ) -> list[Finding]:
-        loads = isolated(lambda: bool(_load(self._project, file)), min(_SECONDS_TO_LOAD, seconds))
+        loads = isolated(lambda: bool(load_file(self._project, file)), min(_SECONDS_TO_LOAD, seconds))
         if loads.value:
             loads = isolated(
-                lambda: _FileSearch(self._project, file, seconds).find(calls, span, favourites),
+                lambda: FileSearch(self._project, file, seconds).find(calls, span, favourites),
                 seconds + _SECONDS_TO_LOAD,
             )
         if loads.error:
@@ -305,27 +211,28 @@ class _Search:
         whole = [each for each in proven if not is_part(each)]
         return [each for each in whole if project.is_used(calls[each.call])] or whole
 
+    def _name_of(self, call: Call) -> str:
+        """Return what the user gives as `function` to choose this call: with its module, if that is
+        needed.
+        """
+        namesakes = [
+            each
+            for each in self._project.calls
+            if each.title == call.title and each.file in self._request["files"]
+        ]
+        return _dotted(call) if len(namesakes) > 1 else call.title
+
     def _describe(self, finding: Finding, calls: Sequence[Call]) -> dict[str, Any]:
         call = calls[finding.call]
-        is_shared = (
-            sum(
-                each.title == call.title
-                for each in self._project.calls
-                if each.file in self._request["files"]
-            )
-            > 1
-        )
         return {
-            "name": f"{call.file.removesuffix('.py').replace('/', '.')}.{call.title}"
-            if is_shared
-            else call.title,
+            "name": self._name_of(call),
             "signature": call.signature,
             "file": call.file,
             "adapter": finding.adapter,
             "board": finding.key,
             "answer": finding.answer,
             "score": _as_json(finding.score),
-            "is_likely": self._project.is_named_as_a_bot(call),
+            "doubt": finding.doubt,
         }
 
     def _public_calls(self) -> list[Call]:
@@ -351,15 +258,20 @@ class _Search:
             finding = "As it stands, it does not always give a legal column."
         if score.first_fault.error:
             finding = f"As it stands, it fails: {score.first_fault.error}."
+        if best.doubt and not score.faults:
+            finding += f" But {best.doubt}."
         if best.score.first_fault.is_late:
             finding = "As it stands, it took too long to be tested."
         return draft_heading(self._likely, finding) + "\n" + best.adapter.partition("\n")[2]
 
 
+def _dotted(call: Call) -> str:
+    return f"{call.file.removesuffix('.py').replace('/', '.')}.{call.title}"
+
+
 def _is_named(call: Call, name: str) -> bool:
-    """Whether the user's `function=` names this call, by its own name, its class, or with its module."""
-    dotted = f".{call.file.removesuffix('.py').replace('/', '.')}.{call.title}"
-    return dotted.endswith(f".{name}")
+    """Whether the user's `function=` names this call: by its own name, with its class, or with its module."""
+    return f".{_dotted(call)}".endswith(f".{name}")
 
 
 def _is_hopeless(score: Score) -> bool:
