@@ -49,7 +49,7 @@ SOUND = {
     + "def minimax(board, depth, alpha, beta, maximizing):\n    return _pick(board, 1, 2), 0\n",
     "a minimax that only scores": thinker("board[5 - height][column]", "'.'")
     + "def minimax(board, depth, alpha, beta, maximizing):\n    return 0\n"
-    + "def computer_column(board):\n    own = 'X' if board else 'O'\n    return _pick(board, 'X', 'O')\n",
+    + "def computer_column(board):\n    minimax(board, 1, 0, 0, True)\n    return _pick(board, 'X', 'O')\n",
     "columns from 1": FROM_TOP
     + "def best_move(board, player):\n    return _pick(board, player, 3 - player) + 1\n",
     "a flat list of signs": thinker("board[(5 - height) * 7 + column]", 0)

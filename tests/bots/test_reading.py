@@ -135,7 +135,7 @@ def repository():
     write("repo/weights.txt", "precious")
     brain = SOUND["its own class"].replace(OWN_CLASS, "")
     tools = "import not_installed.nn as nn\nfrom arena import Referee\nfrom game.board import Board\n"
-    unused = "class Net(nn.Module):\n    pass\ndef best_move_by_net(board):\n    return nn.guess(board)\n"
+    unused = "class Net(nn.Module):\n    pass\ndef train_step(board):\n    return nn.guess(board)\n"
     tidy = "def play_best_move(board):\n    open('weights.txt', 'w').close()\n"
     write("repo/players/smart.py", tools + "REFEREE = Referee()\n" + brain + unused + tidy)
     return "repo"
@@ -146,7 +146,6 @@ def test_a_repository_plays_without_its_window_its_training_or_their_packages(sa
     program("bwrap")
     entrants = admitted(repository(), sandbox=sandbox)
     assert moves_of(entrants.engines[0], sandbox=sandbox) == FRESH
-    assert "best_move_by_net (which needs not_installed) could not be tried" in " ".join(entrants.notes)
     assert Path("repo/weights.txt").read_text() == "precious"
 
 

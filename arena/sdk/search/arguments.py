@@ -166,7 +166,8 @@ class Arguments:
         sources = self._sources(parameter, role, passed, roles)
         if role == "me" and _AMBIGUOUS.fullmatch(snake(parameter.name)):
             sources = [UNSURE_SIDE if each == "me" else each for each in sources]
-            sources += _PLAIN["played"] if snake(parameter.name) == "turn" else []
+            # Beside a parameter for the side, `turn` counts the moves.
+            sources = _PLAIN["played"] if parameter.name == "turn" and roles.count("me") > 1 else sources
         return [Argument(source) for source in dict.fromkeys(sources) if source or has_default]
 
     def _sources(

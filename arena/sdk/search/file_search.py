@@ -154,14 +154,14 @@ def _is_a_dead_end(crashes: Counter[str]) -> bool:
     return count >= (_SAME_CRASHES_BY_TYPE if is_of_the_type else _SAME_CRASHES)
 
 
-def merit(finding: Finding, favourites: Sequence[str] = ()) -> tuple[bool, bool, bool, int]:
+def merit(finding: Finding, favourites: Sequence[str] = ()) -> tuple[bool, bool, bool, float]:
     """Return a sort key that is greater for a better finding.
 
     A score at the level of chance counts as none.
     """
     score = finding.score
     is_legal = bool(score.asked) and not score.faults
-    above_chance = score.right if 2 * score.right > score.asked or score.right >= 10 else 0
+    above_chance = score.right / score.asked if score.right >= 10 else 0
     return score.is_proven, is_legal, is_legal and finding.key in favourites, above_chance
 
 

@@ -169,7 +169,7 @@ class _Search:
                     for number, call in enumerate(calls)
                     if call.file == file
                     and not any(self._project.reaches(calls[each.call], call) for each in proven)
-                    and not (number in best and _is_hopeless(best[number].score))
+                    and not (number in best and _is_settled(best[number]))
                 }
                 seconds = (self._deadline - seconds_used()) / min(len(files) - done, 2)
                 self._is_complete &= seconds > 0 or not own
@@ -274,8 +274,14 @@ def _is_named(call: Call, name: str) -> bool:
     return f".{_dotted(call)}".endswith(f".{name}")
 
 
-def _is_hopeless(score: Score) -> bool:
-    return bool(score.first_fault.missing or score.first_fault.is_late)
+def _is_settled(finding: Finding) -> bool:
+    """Whether further guesses cannot help a call: it lacks a package, is too slow, or has answered
+    rightly.
+    """
+    score = finding.score
+    return bool(
+        score.first_fault.missing or score.first_fault.is_late or score.right >= max(score.asked - 1, 11)
+    )
 
 
 def _as_json(score: Score) -> dict[str, Any]:
