@@ -1,5 +1,6 @@
 """How a function or class sees the board is proven on positions, and never taken from its looks."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -301,3 +302,11 @@ def test_a_bot_is_told_its_true_seat_and_the_number_of_the_move(parameters, cond
         write("bot.py", f"{FROM_TOP}def best_move(board, player{parameters}):{QUIETLY.format(condition)}")
     )
     assert moves_of(engine, ["", "d"]) == {"": "a", "d": "g"}
+
+
+def test_a_notebooks_configured_agent_is_not_replaced_by_a_fresh_one():
+    source = FROM_TOP + UNSURE["an attribute that its own program sets"][0]
+    cell = {"cell_type": "code", "source": source, "metadata": {}, "outputs": [], "execution_count": 1}
+    write("bot.ipynb", json.dumps({"cells": [cell], "metadata": {}, "nbformat": 4, "nbformat_minor": 4}))
+    with pytest.raises(InputError, match="sets the attribute style of its Agent"):
+        admitted("bot.ipynb")

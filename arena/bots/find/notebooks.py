@@ -154,7 +154,8 @@ class _Notebook:
         vital = flow.needed_by(self._roots.union(*(flow.reads[each] for each in set_up)), trials.barred)
         # Any other function may be asked to play instead, so what it needs is there too.
         barred = trials.barred | (trials.experiments - vital)
-        wanted = flow.needed_by({*flow.definitions, *self._roots}, barred, with_overwritten=True)
+        names = {*flow.definitions, *(self._roots or self._configured())}
+        wanted = flow.needed_by(names, barred, with_overwritten=True)
         kept = ((vital | wanted | set(set_up)) - barred) | set(self._served)
         kept |= {each for each in self._cell_of if isinstance(each, Definition | Import)}
         text = (
@@ -182,6 +183,13 @@ class _Notebook:
                 "Put the whole bot in a .py file."
             )
         return text, Reading(agent, doubts, self._left_out(kept))
+
+    def _configured(self) -> set[str]:
+        """Return the variables whose attributes the cells set, since one may be the bot as it was meant."""
+        targets = [
+            target for each in self._cell_of if isinstance(each, ast.Assign) for target in each.targets
+        ]
+        return {getattr(each.value, "id", "") for each in targets if isinstance(each, ast.Attribute)}
 
     def _is_hidden(self, kept: set[ast.stmt]) -> bool:
         """Return whether a kept statement after the agent could make something else the last callable."""
