@@ -33,7 +33,7 @@ def prefer_own_arena(folders: Sequence[str]) -> None:
         level: int = 0,
     ) -> ModuleType:
         top, _, rest = name.partition(".")
-        if top != "arena" or level or rest.partition(".")[0] in _OURS or not _is_called_from(theirs):
+        if top != "arena" or level or not (_is_own_module(folder, rest) and _is_called_from(theirs)):
             return usual(name, globals, locals, fromlist or (), level)
         module = usual(f"{_PARENT}.{name}", globals, locals, fromlist or ("__name__",), 0)
         return module if fromlist else import_module(f"{_PARENT}.arena")
@@ -45,6 +45,13 @@ def _has_own_arena(folder: str) -> bool:
     package = os.path.join(folder, "arena")
     is_package = os.path.isdir(package) and any(name.endswith(".py") for name in os.listdir(package))
     return os.path.isfile(f"{package}.py") or (is_package and not _SDK.startswith(os.path.join(package, "")))
+
+
+def _is_own_module(folder: str, inner: str) -> bool:
+    """Whether `arena.INNER`, or `arena` itself if `inner` is empty, is the bot's own and not the arena's."""
+    first = inner.partition(".")[0]
+    path = os.path.join(folder, "arena", first)
+    return not first or (first not in _OURS and (os.path.isdir(path) or os.path.isfile(f"{path}.py")))
 
 
 def _is_called_from(folders: tuple[str, ...]) -> bool:

@@ -14,7 +14,7 @@ from arena.analysis.breakdown import select_games
 from arena.analysis.history import rating_history
 from arena.analysis.standings import compute_standings
 from arena.analysis.survey import MoveTimes
-from arena.model import Sprt, Stage, Sweep
+from arena.model import Stage, Sweep
 from arena.model.grade import Grade
 from arena.model.kinds import Comparison
 from arena.report.charts import draw_charts
@@ -135,7 +135,7 @@ def test_replays_keep_to_their_budget_and_the_page_says_so(tmp_path, monkeypatch
 
 @pytest.mark.parametrize(
     ("settings", "chart"),
-    [({"sprt": Sprt()}, "llr"), ({"sweep": Sweep(name="a", key="depth", values=("1", "2"))}, "sweep")],
+    [({"kind": Comparison()}, "llr"), ({"kind": Sweep(name="a", key="depth", values=("1", "2"))}, "sweep")],
 )
 def test_a_question_and_grades_get_their_charts(settings, chart, tmp_path):
     games = random_games("connect4", 2, rounds=4)

@@ -171,7 +171,7 @@ def test_a_named_late_entry_is_entered_once():
 
 
 def test_a_folder_never_stands_in_for_the_one_engine_that_a_run_is_about():
-    write("two/a.py", BOT.format(0)), write("two/b.py", BOT.format(1)), write("broken/c.py", "def (")
+    write("two/a.py", BOT.format(0)), write("two/b.py", BOT.format(1)), write("broken/cy.py", "def (")
     assert "Name one bot first" in arena("run", "two", "greedy", "--schedule", "gauntlet", status=2).stderr
     assert "must each be one engine" in arena("compare", "two", "broken", status=2).stderr
 

@@ -184,10 +184,11 @@ def _build_of(home: str, entry: Entry, settings: Settings) -> str:
     if any(signs_in([path]) for path in compiled):
         return command
     if is_python_project(files):
-        # Its Makefile may run tests or install things, and is wanted only if it builds a part of the bot.
+        # Its Makefile may run tests or install things, and is wanted only for a program that may be a bot.
         recipe = "\n".join(text_of(os.path.join(home, name)) for name in BUILDS)
         scripts = [path for path in files if language_of(path) == "python"]
-        return command if _COMPILES.search(recipe) and any(map(may_speak, scripts)) else ""
+        builds = bool(_COMPILES.search(recipe)) and any(map(may_speak, scripts))
+        return command if builds or any(set(firm_signs_in([path])) - {ADAPTED} for path in scripts) else ""
     is_no_bot = is_plainly_no_bot(files) or (mains and not any(map(may_speak, mains)))
     return "" if is_no_bot else command
 

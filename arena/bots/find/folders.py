@@ -1,5 +1,6 @@
 """This module finds the bot that is a whole folder, and chooses its main file."""
 
+import ast
 import os
 import re
 import shlex
@@ -179,7 +180,8 @@ def _is_worth_a_try(path: str) -> bool:
         return False
     if language_of(path) in ("javascript", "typescript"):
         return not PLAYER_WORDS.search(text_of(path))
-    return is_entry_point(path) or bool(signs_in([path])) or not parsed(path).body
+    defines = any(isinstance(each, ast.FunctionDef | ast.ClassDef) for each in parsed(path).body)
+    return is_entry_point(path) or bool(signs_in([path])) or not defines
 
 
 def _shows_a_bot(path: str, home: str) -> bool:

@@ -79,10 +79,20 @@ def rivals_of(project: Project, proven: Call, others: Sequence[Call]) -> list[Ca
 def is_weighty(project: Project, call: Call) -> bool:
     """Whether a call searches ahead, under a name that does not mark it as a stand-in for the real bot."""
     searches = any(
-        each.name in each.mentions or project.is_named_as_a_search(each)
-        for each in project.reached_from(call)
+        _recurses(each) or project.is_named_as_a_search(each) for each in project.reached_from(call)
     )
     return searches and not _LESSER.search(snake(f"{call.file} {call.owner} {call.name}"))
+
+
+def _recurses(call: Call) -> bool:
+    """Whether a function, or one that is defined inside it, calls itself."""
+    return any(
+        getattr(node.func, "id", getattr(node.func, "attr", "")) == inner.name
+        for inner in ast.walk(call.node)
+        if isinstance(inner, ast.FunctionDef)
+        for node in ast.walk(inner)
+        if isinstance(node, ast.Call)
+    )
 
 
 def _called_at_load(tree: ast.Module) -> Iterator[str]:

@@ -106,10 +106,11 @@ class Project:
 
     def is_named_as_a_bot(self, call: Call) -> bool:
         """Whether a call's name alone says that it picks a move, so that the user would miss it."""
-        return (
-            bool(_MOVES.search(snake(call.name)) or _SEARCHES.search(snake(call.name)))
-            and call.name[0] != "_"
+        name = snake(call.name)
+        is_a_players_move = name in ("move", "play", "step") and re.search(
+            "agent|player|bot|ai$", call.owner.lower()
         )
+        return bool(_MOVES.search(name) or _SEARCHES.search(name) or is_a_players_move) and name[0] != "_"
 
     def is_named_as_a_search(self, call: Call) -> bool:
         """Whether a call or its class is named after a way of searching, such as minimax."""
