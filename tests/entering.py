@@ -14,7 +14,7 @@ from arena.model import Conditions, Job, Void
 from arena.model.game import Order
 from arena.people.enrolling import take_in
 from arena.referee import Referee
-from arena.settings.options import load_settings
+from arena.settings.options import merge_settings, read_file, read_given
 from arena.settings.values import limit_values
 from support import ROOT
 
@@ -45,6 +45,10 @@ def write(name, text="", mode=0o644):
 
 def stand_in(*words):
     return shlex.join([sys.executable, "-S", str(ROOT / "tests/programs/stand_in.py"), *words])
+
+
+def load_settings(config, given):
+    return merge_settings(read_file(config) if config else {}, read_given(given))
 
 
 def settings_of(entries, limit=None, **options):

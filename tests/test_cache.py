@@ -183,8 +183,8 @@ def test_engines_that_another_process_checked_are_held_by_the_one_that_plays(tmp
     check = """
 import msgspec
 from arena.bots.readying import ready
-from arena.settings.options import load_settings
-engines = ready(load_settings(None, {"engines": ["bot.zip"]})).engines
+from arena.settings.options import merge_settings, read_given
+engines = ready(merge_settings({}, read_given({"engines": ["bot.zip"]}))).engines
 open("engines", "wb").write(msgspec.json.encode(engines))
 """
     subprocess.run([sys.executable, "-c", check], check=True)

@@ -263,14 +263,6 @@ def sprt_values(test: Sprt) -> dict[str, object]:
     return {key: getattr(test, key) for key in SPRT_KEYS}
 
 
-def load_settings(config: Path | None, given: Mapping[str, object]) -> Settings:
-    """Return the settings of the file `config`, overridden by those of `given` that are not None.
-
-    Given engines replace all of the file's, and a given limit replaces the file's of any kind.
-    """
-    return merge_settings(read_file(config) if config else {}, read_given(given))
-
-
 def read_given(given: Mapping[str, object]) -> dict[str, Any]:
     """Check the values of flags or keywords, and leave out those that are None."""
     known = (*SETTINGS, "engines", "with")

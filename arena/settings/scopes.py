@@ -49,7 +49,11 @@ class Scope(NamedTuple):
 
 
 def settings_for(scope: Scope, config: Path | None, given: Mapping[str, object]) -> Settings:
-    """Load settings as `load_settings` does, and refuse those that would have no effect."""
+    """Return the settings of the file `config`, overridden by those of `given` that are not None.
+
+    Given engines replace all of the file's, and a given limit replaces the file's of any kind. A setting that
+    would have no effect in `scope` is refused.
+    """
     overrides = read_given(given)
     if foreign := _foreign(scope, overrides):
         raise InputError(f"{scope.command} does not take {listed(foreign)}.")

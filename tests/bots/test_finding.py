@@ -12,9 +12,8 @@ from arena.cli.options import settings_from, settings_options
 from arena.competitions.repeat import repeat_command, tournament_toml
 from arena.errors import InputError
 from arena.model import PYTHON, Conditions, Limit, Tournament
-from arena.settings.options import load_settings
 from arena.settings.scopes import PLAY
-from entering import as_engine, found, settings_of
+from entering import as_engine, found, load_settings, settings_of
 
 SCRIPT = '#!/bin/sh\necho "$PWD" "$@"\n'
 

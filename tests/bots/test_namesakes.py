@@ -5,7 +5,7 @@ import os
 import pytest
 
 from arena.bots.find.finding import find_bots
-from arena.settings.options import load_settings
+from entering import load_settings
 from support import arena
 
 BOT = "from arena.sdk import serve\nserve(lambda state: state.legal_moves()[0])\n"

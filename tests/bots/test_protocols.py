@@ -7,8 +7,7 @@ from arena.errors import InputError
 from arena.games import load_game
 from arena.model import Limit
 from arena.runner.tournament import plan
-from arena.settings.options import load_settings
-from entering import KAGGLE_AGENT, SHELL_BOT, admitted, forfeits, played, stand_in, write
+from entering import KAGGLE_AGENT, SHELL_BOT, admitted, forfeits, load_settings, played, stand_in, write
 from support import arena, exported, program
 
 CODINGAME = "connect4:9x7,swap=true"

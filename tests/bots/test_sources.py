@@ -18,8 +18,17 @@ from arena.competitions.repeat import repeat_command, tournament_toml
 from arena.errors import InputError
 from arena.model import Conditions, Limit, Tournament
 from arena.settings.entry import entry_from_table
-from arena.settings.options import load_settings
-from entering import FIRST_FIT_C, KAGGLE_AGENT, SHELL_BOT, admitted, forfeits, found, games_of, write
+from entering import (
+    FIRST_FIT_C,
+    KAGGLE_AGENT,
+    SHELL_BOT,
+    admitted,
+    forfeits,
+    found,
+    games_of,
+    load_settings,
+    write,
+)
 from support import arena, exported, program
 
 UNFLUSHED_C = FIRST_FIT_C.replace("setvbuf(stdout, NULL, _IOLBF, 0);", "")

@@ -9,7 +9,7 @@ import pytest
 import arena as api
 from arena.errors import InputError
 from arena.runner.tournament import plan
-from arena.settings.options import load_settings
+from entering import load_settings
 from support import ARENA, arena, exported, games_stored, started
 
 TEST = ("--elo1", 100)

@@ -6,7 +6,7 @@ import pytest
 
 from arena.errors import InputError
 from arena.runner.tournament import plan
-from arena.settings.options import load_settings
+from entering import load_settings
 from support import arena, games_stored
 
 SKILLS = (100, 0, 5, 50)

@@ -15,10 +15,10 @@ from arena.competitions.round_robin import RoundsPlanner
 from arena.games import load_game, replay
 from arena.model import Conditions, Limit
 from arena.runner.tournament import plan
-from arena.settings.options import SCHEDULES, load_settings
+from arena.settings.options import SCHEDULES
 from arena.settings.values import limit_values
 from arena.store.results import load_results
-from entering import as_engine, found
+from entering import as_engine, found, load_settings
 from stored_runs import record, stored
 from support import ROOT, arena, exported
 from thinking import think

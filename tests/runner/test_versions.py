@@ -9,8 +9,7 @@ import pytest
 import arena as package
 import arena_engines
 from arena.runner.resuming import resume
-from arena.settings.options import load_settings
-from entering import admitted, write
+from entering import admitted, load_settings, write
 from support import ROOT, arena, exported
 
 QUICK = ("--nodes", 1, "--seed", 1, "--games", 2, "--jobs", 1, "--no-report")

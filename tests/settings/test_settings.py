@@ -10,8 +10,9 @@ from arena.cli.options import settings_from, settings_options
 from arena.cli.run import compare_command, mark_command, run_command
 from arena.errors import InputError
 from arena.model import Conditions, Limit
-from arena.settings.options import Settings, load_settings
+from arena.settings.options import Settings
 from arena.settings.scopes import PLAY
+from entering import load_settings
 
 
 def load(folder, text, **given):

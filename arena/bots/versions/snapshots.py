@@ -111,9 +111,10 @@ def _copy(source: Path, target: Path) -> None:
 
 
 def belongings(bot: Bot | Engine, *, with_data: bool = True) -> tuple[str, list[str]]:
-    """Return the folder that holds all of a bot's files, and the paths of those files.
+    """Return the deepest folder that contains all of a bot's files, and the sorted paths of those files.
 
-    They are the whole of its own folder if it has one, and otherwise its sources and the files that it names.
+    They are its sources, the files that its command and options name, and the rest of its own folder if it
+    has one. `with_data` adds the files that it is only inferred to read.
     """
     home, data = bot.recipe.home, data_files(bot) if with_data else named_files(bot)
     others = files_of_folder(home) if home else filter(os.path.isfile, named_paths(bot.recipe))
