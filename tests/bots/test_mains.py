@@ -198,6 +198,18 @@ SERVER = SCRIPT + 'require("express")().listen(0);'
         (PAGE, "is a web page.* Run `arena adapt"),
         ({"server.js": SERVER}, "is a server.* Run `arena adapt"),
         (
+            {"server.js": SERVER.replace(SCRIPT, "const miniMax = (\n  board,\n  depth\n) => {\n};\n")},
+            "is a server.* such as miniMax",
+        ),
+        (
+            {"index.html": '<script src="./Pin.js"></script>', "Pin.js": "class Pin {}", "Wit.js": SCRIPT},
+            r"is a web page.* Run `arena adapt \S*repo`",
+        ),
+        (
+            {"connect4-backend/api.js": SERVER, "connect4-frontend/view.js": "document.body", "README": ""},
+            r"is a server.* Run `arena adapt \S*repo`",
+        ),
+        (
             {"think.cpp": "int think(int h[7]) { return 0; }", "think.h": ""},
             "is a library.* Run `arena adapt",
         ),

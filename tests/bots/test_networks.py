@@ -215,4 +215,7 @@ def test_a_checkpoint_is_told_how_to_export(name, code):
     Path(name).write_bytes(pickle.dumps(Trap()))
     with pytest.raises(InputError, match=code):
         entered(name)
+    os.renames(name, f"folder/{name}")
+    with pytest.raises(InputError, match=code):
+        admitted("folder")
     assert not os.path.exists("unpickled")

@@ -242,6 +242,38 @@ def test_adapt_says_what_a_file_is_when_no_adapter_can_help(source, said):
     assert said in done.stdout + done.stderr
 
 
+BLIND = "def computer_column(board):\n    return list(board[0]).index({})\n"
+
+
+@pytest.mark.parametrize(
+    ("source", "said"),
+    [
+        (
+            "def minimax(board, depth, alpha, beta, top):\n    return 0\n" + BLIND.format("'.'"),
+            "The likeliest, computer_column(board) in bot.py",
+        ),
+        (
+            "import not_installed\n"
+            + BLIND.format(0)
+            + "if __name__ == '__main__':\n    not_installed.go()\n",
+            "The likeliest, computer_column(board) in bot.py",
+        ),
+        ("while True:\n    print(int(input('Column? ')) % 7)\n", "is a console game that speaks no protocol"),
+        (
+            "import http.server\nif __name__ == '__main__':\n    http.server.HTTPServer().serve_forever()\n",
+            "is a server that speaks no protocol",
+        ),
+    ],
+    ids=["a minimax that only scores", "a package that no move needs", "console game", "server"],
+)
+def test_a_bot_that_cannot_be_proven_is_told_only_what_can_help(source, said):
+    shown = arena("check", write("bot.py", source), status=1).stdout
+    assert said in shown
+    assert "`arena adapt bot.py` writes a draft" in shown
+    assert "not_installed" not in shown
+    assert "Traceback" not in shown
+
+
 PICKS = "_pick(board, player, 3 - player)"
 QUIETLY = (
     "\n    if not any(wins(board, c, who) for c in tops(board) for who in (1, 2)) and {}:"

@@ -84,7 +84,7 @@ def _python_glue(caller: Caller) -> Glue:
     """Return the adapter that a run would use if it is proven, and otherwise the best draft."""
     shape = documented_adapter(caller.bot)
     try:
-        bot = caller.test_documented_adapter(shape) if shape else caller.find_call()
+        bot = caller.try_documented_adapter(shape) if shape else caller.find_call()
     except UnfitError as error:
         if not (report := caller.report) or error.problem.kind == "settings":
             raise

@@ -81,7 +81,7 @@ class Caller:
     report: Report | None = None
     """The report of the latest search."""
 
-    def test_named_adapter(self) -> Bot:
+    def try_named_adapter(self) -> Bot:
         """Return the bot with the adapter that the user named, which is kept even if it looks wrong."""
         recipe, remark, score = self.bot.recipe, "", None
         if self.conditions.game == "connect4":
@@ -103,7 +103,7 @@ class Caller:
         )
         return with_adapter(self.bot, recipe.adapter, recipe.adapter_code, reading)
 
-    def test_documented_adapter(self, name: str) -> Bot:
+    def try_documented_adapter(self, name: str) -> Bot:
         """Return the bot with the bundled adapter of its shape, unless another reading does clearly
         better.
         """
@@ -116,7 +116,8 @@ class Caller:
             if found := self._proven_bot(report, instead) or self._like_classmates(report):
                 return structs.replace(found, recipe=_for_shape(found, name))
             plays_legally = any(each.score.asked and not each.score.faults for each in report.unproven)
-            if name == _LOOSE_SHAPE and score.faults > _A_FEW_FAULTS and plays_legally:
+            never_moves = bool(report.unproven) and score.faults >= score.asked and not score.right
+            if name == _LOOSE_SHAPE and score.faults > _A_FEW_FAULTS and (plays_legally or never_moves):
                 raise UnfitError(no_call(self.bot, report, confined=self.conditions.sandbox))
         reading = Reading(
             "proven" if score.is_proven else "documented",

@@ -10,7 +10,7 @@ from arena.bots.adapt.mains import TEMPLATES
 from arena.bots.adapt.survey import language_of_player, likely_calls, sources_at, title_of
 from arena.bots.base.bot_file import BOT_FILE, has_bot_file
 from arena.bots.base.calls import Call, is_added_main
-from arena.bots.base.purpose import PLAYER_WORDS, Purpose, purpose_of_project, speaks_a_protocol
+from arena.bots.base.purpose import PLAYER_WORDS, purpose_of_project, speaks_a_protocol
 from arena.bots.base.signs import firm_signs_in
 from arena.bots.base.sources import code_of, files_in, has_main, language_of, text_of
 from arena.errors import InputError
@@ -23,14 +23,6 @@ _ANY_PLAYER = re.compile(
 )
 _ASKS_A_MODEL = re.compile(r"""["'](openai|@anthropic-ai/sdk|@google/gen[\w-]*)["']|api\.openai\.com""")
 _SPEAK_UGI = "reads `position` and `go` from its input and prints `bestmove`, as docs/protocol.md shows"
-
-
-def what_it_is(path: str) -> Purpose:
-    """Return what the file or project at `path` is as a whole, or "" if that cannot be told."""
-    try:
-        return purpose_of_project(sources_at(path)[1])
-    except (InputError, OSError):
-        return ""
 
 
 def explain(path: str, problem: Problem, shown: str = "", starter: str = "") -> Problem:

@@ -6,12 +6,19 @@ import shlex
 from arena.bots.adapt.searching import Candidate, Report
 from arena.bots.base.bot import Bot
 from arena.bots.base.problems import is_hidden, sandbox_hint
+from arena.bots.base.purpose import purpose_of
 from arena.bots.trial.first_move import about_package
 from arena.model.problem import Advice, Problem
 from arena.text import listed, printable
 
 _FOR_AN_ENTRANT = "Make it speak UGI, as a starter bot does, or give it the call that you were asked for."
 _PYTHON_2 = "It is written in Python 2. Convert it to Python 3, as the tool 2to3 does."
+_NOUNS = {
+    "console game": "a console game",
+    "window": "a program with a window",
+    "server": "a server",
+    "web page": "a web page",
+}
 
 
 def several_bots(bot: Bot, report: Report) -> Problem:
@@ -45,16 +52,19 @@ def no_call(bot: Bot, report: Report, *, confined: bool) -> Problem:
     if "function" in bot.settings and not report.likely:
         name = printable(bot.settings["function"], 200)
         return Problem("settings", f"has no function or method called {name}.")
+    noun = _NOUNS.get(purpose_of(bot.recipe.words[0]))
+    opening = f"is {noun} that speaks no protocol" if noun else "speaks no protocol"
     if not first:
         defined = f" It defines {listed(report.defined)}." if report.defined else ""
-        summary = f"speaks no protocol, and has no function or class that seems to pick a move.{defined}"
-        return Problem("shape", summary, (Advice(f"If it has one, {command}", _FOR_AN_ENTRANT),))
+        summary = f"{opening}, and has no function or class that seems to pick a move.{defined}"
+        step = "If it picks moves, put that code in a function. Then" if noun else "If it has one,"
+        return Problem("shape", summary, (Advice(f"{step} {command}", _FOR_AN_ENTRANT),))
     call, module = printable(f"{first.signature} in {first.file}", 300), printable(first.score.missing, 80)
     if module:
         is_beside = confined and is_hidden(bot, [module, f"{module}.py"])
         advice = [sandbox_hint(bot.recipe)] if is_beside else about_package(bot, module)
         return Problem("packages", f"cannot call {call}: No module named '{module}'.", tuple(advice))
-    summary = f"speaks no protocol, and no call of it was proven. The likeliest, {call}, {_fate(first)}."
+    summary = f"{opening}, and no call of it was proven. The likeliest, {call}, {_fate(first)}."
     return Problem("shape", summary, (Advice(command, _FOR_AN_ENTRANT),))
 
 

@@ -11,7 +11,7 @@ from arena.bots.adapt.given_main import read_through_main
 from arena.bots.adapt.networks import read_network
 from arena.bots.base.bot import Bot
 from arena.bots.base.problems import UnfitError, unfit
-from arena.bots.base.purpose import purpose_of
+from arena.bots.base.purpose import purpose_of, reads_like_a_bot
 from arena.bots.base.signs import signs_in
 from arena.bots.trial.detection import detect
 from arena.bots.trial.engines import as_program, build_engine
@@ -64,9 +64,9 @@ def _settle(caller: Caller) -> tuple[Bot, str]:
     if bot.recipe.language != "python" or bot.protocol not in ("", ADAPTED):
         return (bot, "") if bot.protocol else _detected(caller)
     if bot.recipe.adapter:
-        return caller.test_named_adapter(), ""
+        return caller.try_named_adapter(), ""
     if shape := documented_adapter(bot):
-        bot = caller.test_documented_adapter(shape)
+        bot = caller.try_documented_adapter(shape)
         return bot, "source" if bot.recipe.adapter else "search"
     main = bot.recipe.words[0]
     if bot.protocol or not bot.has_main or (purpose_of(main) and not signs_in([main])):
@@ -89,7 +89,10 @@ def _search_after_probes(caller: Caller, when_run: Problem) -> Bot:
     if not (only_defines or (report and report.likely)):
         caller.report = None
         raise UnfitError(when_run)  # With no call to offer, it was meant to be run.
-    is_told_more = problem.kind == "shape" and not only_defines
+    # A program that reads no input could not have answered, so what it lacked when it ran is no help.
+    is_told_more = (
+        problem.kind == "shape" and reads_like_a_bot(caller.bot.recipe.words[0]) and not only_defines
+    )
     raise UnfitError(structs.replace(problem, when_run=when_run) if is_told_more else problem)
 
 

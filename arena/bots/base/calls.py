@@ -81,7 +81,7 @@ def declared_in(path: str) -> Declared:
             del scopes[-1:]
         if mark[0] != "{":
             continue
-        heading = " ".join((text.strip().rpartition("\n")[2] if looks_inside else text).split())
+        heading = " ".join((_last_statement(text) if looks_inside else text).split())
         if len(scopes) > 20 or (None in scopes and not looks_inside):
             scopes.append(None)
         elif heading == "extern" or heading == "namespace":
@@ -100,3 +100,12 @@ def declared_in(path: str) -> Declared:
                 )
             scopes.append(None)
     return found
+
+
+def _last_statement(text: str) -> str:
+    """Return the last line of some JavaScript, with the lines before it that open its parentheses."""
+    lines = text.strip().split("\n")
+    statement = lines.pop()
+    while lines and statement.count(")") > statement.count("("):
+        statement = f"{lines.pop()} {statement}"
+    return statement

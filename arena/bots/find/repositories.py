@@ -20,13 +20,14 @@ _MOST_READ = 200
 """At most this many of each subfolder's programs are read."""
 _PROJECT_FILES = (*BUILDS, "pom.xml", "build.gradle", "build.gradle.kts", "package.json")
 _PROJECT_FILES += ("pyproject.toml", "setup.py")
-_OTHER_PROJECT_FILE = re.compile(r".*\.(sln|csproj|vcxproj|sbt|godot|gpr)|build\.xml|go\.mod")
+_OTHER_PROJECT_FILE = re.compile(r".*\.(sln|csproj|vcxproj|sbt|godot|gpr)|build\.(xml|sh|bat)|go\.mod")
 _REPOSITORY_FILE = re.compile(r"(?i)readme.*|licen[cs]e.*|copying|\.git(ignore|attributes|hub)?")
 _PART_FOLDER = re.compile(
     r"(?i)_*(src|sources?|libs?|include|app|core|common|tests?|testing|docs?|scripts?|tools|utils?|notebooks?"
     r"|(back|front)[-_]?end|client|server|web|static|public|assets|g?ui|build|target|dist|out|crates"
     r"|train(ing)?|examples?|experiments?|analysis|archive|data|models?)_*"
 )
+_SCRIPT = re.compile(r"""(?i)<script\b[^<>]{0,200}?\bsrc *= *["']([^"'<>]{1,200})""")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+")
 _NAMES_THE_GAME = re.compile(
     r"(?i)conn?ect[-_ ]?(4|four|x|n\b)|(4|four)[-_ ]?in[-_ ]?a|puissance|vier[-_ ]?gew"
@@ -77,7 +78,7 @@ def is_repository(folder: str, bots: list[str]) -> bool:
         return True
     if signed and ".git" in names and len(programs_in(folder)) > 1:
         return True
-    if any(map(_OTHER_PROJECT_FILE.fullmatch, names)) and not signed:
+    if not signed and (any(map(_OTHER_PROJECT_FILE.fullmatch, names)) or _is_one_page(folder, bots)):
         return True
     whole = {*signed, *(path for path, own in programs.items() if _may_be_whole(path, own))}
     if len(whole) > 1:
@@ -105,7 +106,15 @@ def _is_other_code(path: str) -> bool:
 
 
 def _is_part_folder(path: str) -> bool:
-    return os.path.isdir(path) and bool(_PART_FOLDER.fullmatch(os.path.basename(path)))
+    name = _NAMES_THE_GAME.sub("", os.path.basename(path)).strip("- ")
+    return os.path.isdir(path) and bool(_PART_FOLDER.fullmatch(name))
+
+
+def _is_one_page(folder: str, bots: list[str]) -> bool:
+    """Return whether the folder's index.html runs any of the seeming bots as a script of its own."""
+    page = os.path.join(folder, "index.html")
+    scripts = _SCRIPT.findall(text_of(page)) if os.path.isfile(page) else []
+    return any(os.path.normpath(os.path.join(folder, script)) in bots for script in scripts)
 
 
 def _is_signed(path: str, programs: list[str]) -> bool:

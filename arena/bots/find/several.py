@@ -12,6 +12,7 @@ from arena.bots.base.sources import (
     is_ordinary_folder,
     is_program,
 )
+from arena.bots.find.exporting import checkpoint_error, is_checkpoint
 from arena.bots.find.folders import is_called_submission, named_main, parts_of_others
 from arena.bots.find.programs import find_folder
 from arena.bots.find.repositories import is_repository
@@ -61,6 +62,8 @@ def bots_of(entry: Entry, settings: Settings) -> Listing | None:
         if not (folder and is_folder_of_bots(folder, was_packed=was_packed, has_build=has_build)):
             return None
         if not (listing := bots_in(folder, sandbox=settings.sandbox)).bots:
+            if checkpoints := sorted(filter(is_checkpoint, os.listdir(folder))):
+                raise checkpoint_error(os.path.join(folder, checkpoints[0]))
             raise InputError(
                 f"the folder {folder} holds no bot: no source file, program, or folder with one."
             )
