@@ -174,6 +174,7 @@ def test_external_weights_are_part_of_the_bot():
     assert Path("left/net.onnx").read_bytes() == Path("right/net.onnx").read_bytes()
     left, right = admitted("left/net.onnx", "right/net.onnx").engines
     assert left.version != right.version
+    assert [engine.name for engine in admitted(".").engines] == ["left", "right"]
     assert sorted(os.listdir(snapshot_folder(as_snapshot(left).recipe.snapshot))) == ["debug", "net.onnx"]
     shutil.copy("right/debug", "left")
     assert (changed_in_play(left), changed_in_play(right)) == (True, False)

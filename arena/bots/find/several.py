@@ -124,8 +124,13 @@ def bots_in(folder: str, *, sandbox: bool) -> Listing:
         is_imported = not sandbox and any(part.startswith(real + os.sep) for part in parts)
         return not is_imported and _holds_program(path)
 
-    bots = list(filter(is_bot, paths))
+    # Beside any other bot, a network is more likely to be that bot's data.
+    bots = list(filter(is_bot, paths)) or list(filter(_holds_network, paths))
     return Listing(folder, bots, sorted(set(paths) - set(bots)))
+
+
+def _holds_network(path: str) -> bool:
+    return os.path.isdir(path) and any(suffix_of(name) == ".onnx" for name in os.listdir(path))
 
 
 def _holds_program(folder: str) -> bool:
