@@ -80,6 +80,7 @@ if TYPE_CHECKING:
         unpack,
         with_options_moved,
     )
+    from arena.bots.versions.weights import weight_files
 
 _NAMES = {
     "adapt.curves": "curve_layouts",
@@ -115,6 +116,7 @@ _NAMES = {
     "versions.secrets": "secrets_for",
     "versions.snapshots": "KEPT_IN as_snapshot files_of_folder keep_snapshots packed snapshot_folder unpack "
     "with_options_moved",
+    "versions.weights": "weight_files",
 }
 _HOMES = {name: f"{__name__}.{module}" for module, names in _NAMES.items() for name in names.split()}
 

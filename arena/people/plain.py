@@ -16,6 +16,7 @@ from arena.bots import (
     signs_in,
     sources_of,
     text_of,
+    weight_files,
 )
 from arena.errors import InputError
 from arena.files.archives import LINK
@@ -205,6 +206,8 @@ class PlainReader:
         """List the paths of the files beside a bot that it needs in order to play."""
         packages = os.path.join(os.path.dirname(bot.path), PACKAGE_LIST)
         used = [] if self.sandbox or bot.is_folder or bot.reason else sources_of(bot.path)[1:]
+        if suffix_of(bot.name) == ".onnx" and not (bot.is_folder or bot.reason):
+            used = weight_files(bot.path)
         return [path for path in (packages, *used) if os.path.isfile(path)]
 
     def _claim(self, name: str, parts: list[Item]) -> Claim:

@@ -17,7 +17,7 @@ from arena.sdk.layouts import Board, Input
 from arena.sdk.policy import Positions
 from entering import admitted, games_of
 from networks import channels, fond_of, tactician, three_planes, upside_down, write
-from support import program
+from support import arena, exported, program
 
 
 @pytest.fixture(autouse=True)
@@ -180,6 +180,32 @@ def test_external_weights_are_part_of_the_bot():
     assert (changed_in_play(left), changed_in_play(right)) == (True, False)
     program("bwrap")
     assert move_after("", "right/net.onnx", sandbox=True) == "g"
+
+
+@pytest.mark.parametrize("is_canvas", [False, True])
+def test_a_students_weights_go_with_their_network(is_canvas):
+    os.mkdir("class")
+    for name, column in (("ann", 0), ("bob", 6)):
+        fond_of(f"class/{name}.onnx", (2, 6, 7), column, external=f"{name}.onnx.data")
+        for number, file in enumerate([f"{name}.onnx", f"{name}.onnx.data"] if is_canvas else []):
+            os.rename(f"class/{file}", f"class/{name}_4110{column}_500{column}12{number}_{file}")
+    program("bwrap")
+    arena(
+        "mark",
+        "class",
+        "--against",
+        "random=1",
+        "--games",
+        "2",
+        "--openings",
+        "none",
+        "--no-report",
+        "--out",
+        "run",
+    )
+    games = exported("run")
+    firsts = {(game["players"][0], game["moves"][0]) for game in games if game["players"][0] != "random"}
+    assert firsts == {("ann", "a"), ("bob", "g")}
 
 
 @pytest.mark.parametrize(

@@ -66,6 +66,8 @@ def _is_canvas(files: list[_File], items: list[Item], *, is_a_class: bool) -> bo
     matched = {file.item.shown for file in files}
     others = sum(item.may_be_a_bot for item in items if item.shown not in matched and not item.is_folder)
     bots = sum(file.item.may_be_a_bot or bool(file.item.reason) for file in sure)
+    if is_a_class:  # Anywhere else, the numbers in a network's name are more likely to be its steps.
+        bots += sum(file.item.name.endswith(".onnx") and not file.item.reason for file in sure)
     return bots > others or (is_a_class and bots == others > 0)
 
 
