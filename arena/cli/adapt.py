@@ -37,7 +37,7 @@ def adapt_command(path: str, out: Path | None, budget: float, **options: Any) ->
     PATH is a file, folder, repository, archive or notebook; PATH:function=NAME chooses among several bots.
     This runs the project's code. It exits 0 if the adapter is proven, and 3 if it is a draft to finish.
     """
-    from arena.bots import make_glue
+    from arena.bots import holds_several, make_glue
 
     settings = settings_from([path], options)
     glue = make_glue(settings, budget)
@@ -45,7 +45,11 @@ def adapt_command(path: str, out: Path | None, budget: float, **options: Any) ->
     program = settings.engines[0].program
     flags = ["--with", settings.with_] if settings.with_ else []
     flags += [f"--{key}" for key in ("install", "sandbox") if getattr(settings, key)]
-    check = shlex.join(["arena", "check", program, "--adapter", str(out), *flags])
+    # The search took the folder for one bot, as other commands do only if it has a name.
+    is_split = out.suffix == ".py" and not settings.with_ and holds_several(settings.engines[0], settings)
+    check = shlex.join(
+        ["arena", "check", f"bot={program}" if is_split else program, "--adapter", str(out), *flags]
+    )
     click.echo(printable_lines(f"{program} {glue.finding}"))
     if glue.is_proven:
         click.echo(printable(f"Wrote {out}, which is proven. Next: {check}"))

@@ -159,9 +159,18 @@ def _has_agent(path: str) -> bool:
     if not tree.body:
         # The file has a syntax error, or is too large to parse for the weights that it holds.
         return bool(re.search(rb"\bdef \w+\(obs(ervation)?\b", head_of(path, LARGEST_READ_BYTES)))
-    if any(isinstance(node, ast.FunctionDef) and _AGENT_NAME.fullmatch(node.name) for node in tree.body):
+    named = [
+        node for node in tree.body if isinstance(node, ast.FunctionDef) and _AGENT_NAME.fullmatch(node.name)
+    ]
+    if not all(map(_asks_a_person, named)):
         return True
     return any(isinstance(node, _Function) and _takes_observation(node) for node in ast.walk(tree))
+
+
+def _asks_a_person(function: ast.FunctionDef) -> bool:
+    """Say whether a function calls `input`, as a console game's `play_against_agent` does."""
+    calls = [node.func for node in ast.walk(function) if isinstance(node, ast.Call)]
+    return any(isinstance(called, ast.Name) and called.id == "input" for called in calls)
 
 
 def _takes_observation(function: _Function) -> bool:

@@ -1,6 +1,7 @@
 """How a function or class sees the board is proven on positions, and never taken from its looks."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -272,6 +273,24 @@ def test_a_bot_that_cannot_be_proven_is_told_only_what_can_help(source, said):
     assert "`arena adapt bot.py` writes a draft" in shown
     assert "not_installed" not in shown
     assert "Traceback" not in shown
+
+
+def test_the_commands_that_adapt_suggests_keep_a_project_whole():
+    for name in ("wit", "guile"):
+        search = "def minimax(board, depth, alpha, beta, top):\n    return _pick(board, 2, 1), 0\n"
+        write(f"repo/{name}.py", FROM_BOTTOM + search)
+    said = arena("adapt", "repo", status=3).stdout
+    [chosen] = re.findall(r"bot=repo:function=[\w.]+", said)
+    assert only(chosen).name == "bot"
+    assert "arena check bot=repo --adapter adapter.py" in said
+
+
+def test_a_console_game_whose_function_is_named_after_an_agent_is_no_kaggle_bot():
+    write("repo/README.md")
+    write("repo/ai.py", FROM_TOP + "def best_move(board):\n    return _pick(board, 2, 1)\n")
+    game = "import ai\ndef play_against_agent(first, start):\n    int(input())\n"
+    write("repo/versus.py", game + "if __name__ == '__main__':\n    play_against_agent(1, 2)\n")
+    assert only("repo").recipe.reading.call == "best_move(board)"
 
 
 PICKS = "_pick(board, player, 3 - player)"

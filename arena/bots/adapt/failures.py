@@ -7,6 +7,7 @@ from arena.bots.adapt.searching import Candidate, Report
 from arena.bots.base.bot import Bot
 from arena.bots.base.problems import is_hidden, sandbox_hint
 from arena.bots.base.purpose import purpose_of
+from arena.bots.find.several import is_folder_of_bots
 from arena.bots.trial.first_move import about_package
 from arena.model.problem import Advice, Problem
 from arena.text import listed, printable
@@ -85,4 +86,6 @@ def _fate(candidate: Candidate) -> str:
 def _as_typed(bot: Bot, keys: str = "") -> str:
     """Return the bot's path with these keys, as the user would most easily type it in a shell."""
     relative = os.path.relpath(bot.program)
-    return printable(shlex.quote((bot.program if relative.startswith("..") else relative) + keys))
+    is_split = os.path.isdir(bot.program) and is_folder_of_bots(bot.program, was_packed=False)
+    name = "bot=" if is_split else ""  # A folder with a name is always one bot.
+    return printable(shlex.quote(name + (bot.program if relative.startswith("..") else relative) + keys))

@@ -70,4 +70,4 @@ def sandbox_hint(recipe: Recipe) -> str:
     """Return the sentence that tells a bot's author what the sandbox lets the bot see."""
     if recipe.home:
         return "In a sandbox it sees only its own folder, and can write only to /tmp."
-    return "In a sandbox a file sees only itself; give a bot of several files a folder of its own."
+    return "In a sandbox a file sees only itself; enter a bot of several files as NAME=FOLDER."
