@@ -56,11 +56,14 @@ class Entrants(NamedTuple):
     notes: tuple[str, ...]
     choices: Mapping[str, Choice]
     """How the main file of each submission was chosen, by the submission's `person`."""
+    doubts: tuple[str, ...] = ()
+    """These are the notes which say that the unranked bots may only be the parts of one project."""
 
     @property
     def reasons(self) -> str:
         """A text to append to a message, with a line for each unranked bot that says why it cannot play."""
-        return "".join(f"\n{printable(bot.name)} {bot.reason}" for bot in self.unranked)
+        lines = [*self.doubts, *(f"{printable(bot.name)} {bot.reason}" for bot in self.unranked)]
+        return "".join(f"\n{line}" for line in lines)
 
 
 def ready(
@@ -76,7 +79,7 @@ def ready(
     conditions = settings.conditions()
     if conditions.sandbox:
         require_sandbox()
-    bots, unranked, notes, entries, plain_names, secrets, choices = find_bots(
+    bots, unranked, notes, entries, plain_names, secrets, choices, doubts = find_bots(
         settings, taken, lenient=not try_out, explain=explain
     )
     if len(bots) > MOST_ENGINES:
@@ -132,7 +135,8 @@ def ready(
         if bot.name in made
     )
     unranked.sort(key=lambda bot: bot.name.casefold())
-    return Entrants(conditions, entrants, tuple(unranked), tuple(notes), choices)
+    doubts = doubts if unranked else []
+    return Entrants(conditions, entrants, tuple(unranked), (*doubts, *notes), choices, tuple(doubts))
 
 
 def is_entered_as(earlier: Engine, bot: Bot) -> bool:

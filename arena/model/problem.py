@@ -80,7 +80,8 @@ class Problem(Struct, frozen=True, omit_defaults=True):
     def details(self, reader: Reader, most: int = 8) -> list[str]:
         """Return the lines that go below the headline, with at most `most` of each part of the evidence."""
         if self.when_run:
-            how = f"Run as a program, it {self.when_run.headline(reader)}"
+            headline = self.when_run.headline(reader)
+            how = f"Run as a program, {'' if headline.startswith('its ') else 'it '}{headline}"
             return [how, *self.when_run.details(reader, most)]
         lines = []
         if self.command and reader == "host":

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from arena.bots.base.purpose import purpose_of
-from entering import KAGGLE_AGENT, found, write
+from entering import KAGGLE_AGENT, admitted, found, write
 
 RULES = "def free(cells):\n    return [c for c in range(7) if not cells[c]]\n"
 PLAYER = "from rules import free\ndef best_move(cells):\n    return free(cells)[0]\n"
@@ -60,6 +60,7 @@ def test_what_a_program_is_for(name, text, purpose):
             "Makefile": "a:\n\tfalse",
         },
         {"ai.py": RULES, "Makefile": "test:\n\tfalse", "fast/table.c": ""},
+        {"README.md": "", "FlaskApp/ai.py": RULES, "ReactApp/page.js": "document.body"},
     ],
 )
 @pytest.mark.parametrize("packed", [False, True])
@@ -101,3 +102,24 @@ def test_starter_code_is_not_searched():
     folder_of({"rules.py": RULES, "game.py": CONSOLE}, "starter")
     [bot] = found([f"me={folder_of({'mine.py': PLAYER})}"], with_="starter").bots
     assert (bot.search_in, bot.has_main) == (("mine.py",), False)
+
+
+def test_the_opponent_in_a_projects_tests_is_no_second_bot():
+    own = "import rules\n" + KAGGLE_AGENT
+    folder_of({"README.md": "", "rules.py": RULES, "main.py": own, "test_search.py": own})
+    assert [bot.name for bot in found(["repo"]).bots] == ["repo"]
+
+
+def test_a_repository_that_is_taken_for_several_bots_is_told_how_to_be_one():
+    folder_of({"README.md": "", "ann.py": KAGGLE_AGENT, "bob.py": KAGGLE_AGENT})
+    assert not any("one project" in note for note in admitted("repo").notes)
+    write("repo/cy.py", "def agent(obs, config):\n    return obs.nothing\n")
+    entrants = admitted("repo")
+    assert entrants.notes[0].endswith("If it is one project, give it a name, as in bot=repo")
+    assert entrants.reasons.startswith(f"\n{entrants.notes[0]}\ncy ")
+
+
+def test_an_adapter_is_not_given_a_python_projects_program_in_c():
+    reader = '#include <stdio.h>\nint main() { int c; scanf("%d", &c); }'
+    folder_of({"ai.py": RULES + "def best_move(board): pass", "fast.c": reader})
+    assert os.path.basename(found(["me=adapter:repo"]).bots[0].files[0]) == "ai.py"

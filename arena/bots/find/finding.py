@@ -1,6 +1,7 @@
 """This module turns the user's entries into named bots, without starting any of them."""
 
 import os
+import shlex
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from arena.bots.find.assembly import assemble
 from arena.bots.find.choice import Choice
 from arena.bots.find.names import distinct_names
 from arena.bots.find.packed import open_packed
+from arena.bots.find.repositories import has_repository_files
 from arena.bots.find.several import bots_of
 from arena.bots.ladder import as_rung
 from arena.bots.versions.snapshots import snapshot_folder, take_snapshot
@@ -42,6 +44,8 @@ class Found(NamedTuple):
     """The value of each secret that the entries refer to, by its reference."""
     choices: dict[str, Choice]
     """How the main file of each submission was chosen, by the submission's `person`."""
+    doubts: list[str]
+    """A sentence for each folder that was taken for several bots, although it may be one repository."""
 
     @property
     def is_one_bot(self) -> bool:
@@ -75,10 +79,10 @@ def find_bots(
         (read_main if is_main(settings.adapter) else load_adapter)(settings.adapter)
     if settings.with_ and not os.path.isdir(settings.with_):
         raise InputError(f"--with: there is no folder {settings.with_}.")
-    notes: list[str] = []
+    notes, doubts = list[str](), list[str]()
     hider = Hider("env", variables_passed_on(settings.engines))
     entries = list(map(hider.hidden, settings.engines))
-    singles = [each for entry in entries for each in _one_by_one(as_rung(entry), settings, notes)]
+    singles = [each for entry in entries for each in _one_by_one(as_rung(entry), settings, notes, doubts)]
     rivals = {absolute(each.entry.program, each.entry.base) for each in singles}
     bots, problems, choices = [], {}, [Choice() for _ in singles]
     for index, (entry, from_folder) in enumerate(singles):
@@ -130,16 +134,24 @@ def find_bots(
         {name: each.entry.name or bot.name for name, each, bot in zip(names, singles, bots, strict=True)},
         hider.values,
         {each.entry.person: own for each, own in zip(singles, choices, strict=True) if each.entry.person},
+        doubts,
     )
 
 
-def _one_by_one(entry: Entry, settings: Settings, notes: list[str]) -> list[_Single]:
+def _one_by_one(entry: Entry, settings: Settings, notes: list[str], doubts: list[str]) -> list[_Single]:
     """Return the entry itself, or an entry for each bot if it is a folder of bots.
 
-    Files that are passed over are reported in `notes`.
+    Files that are passed over are reported in `notes`, and a folder that may be one project in `doubts`.
     """
     if (listing := bots_of(entry, settings)) is None:
         return [_Single(entry, bool(entry.person))]
+    if has_repository_files(listing.folder):
+        doubts.append(
+            printable(
+                f"{entry.program} was taken for a folder of separate bots. If it is one project, give it a "
+                f"name, as in {shlex.quote(f'bot={entry.program}')}"
+            )
+        )
     if listing.passed_over:
         place = printable(os.path.basename(listing.folder))
         names = listed([os.path.basename(path) for path in listing.passed_over])

@@ -77,7 +77,9 @@ def bot_in(home: str, entry: Entry, *, confined: bool, likely: Sequence[str] = (
         search_in = _python_to_search(home, likely, choice)
         protocol = entry.protocol or own.protocol
         is_told = protocol not in ("", ADAPTED) or bool(own.arguments or entry.arguments)
-        main, is_runnable = _start_of(home, likely, search_in, is_told=is_told, choice=choice)
+        main, is_runnable = _start_of(
+            home, likely, search_in, is_told=is_told, is_called=protocol == ADAPTED, choice=choice
+        )
         own = structs.replace(own, program=main)
     if confined:
         own = _confine_entry(own, home)
@@ -125,12 +127,18 @@ def _python_to_search(home: str, likely: Sequence[str], choice: Choice) -> list[
 
 
 def _start_of(
-    home: str, likely: Sequence[str], search_in: Sequence[str], *, is_told: bool, choice: Choice
+    home: str,
+    likely: Sequence[str],
+    search_in: Sequence[str],
+    *,
+    is_told: bool,
+    is_called: bool,
+    choice: Choice,
 ) -> tuple[str, bool]:
     """Return the path of a folder's main file, and whether it may be run, or raise `InputError`.
 
     If it may not, it stands in for the files of `search_in`. `is_told` says that the user has told how the
-    program speaks, so that its source need not show it.
+    program speaks, so that its source need not show it. `is_called` says that an adapter is to call it.
     """
     os.listdir(home)  # A walk would pass silently over a folder that it may not read.
     preferred = [os.path.join(home, name) for name in likely]
@@ -141,6 +149,7 @@ def _start_of(
     if search_in:
         # A Python project's pages, helper scripts and extensions are no bots unless they show it.
         speaking = [path for path in speaking if _shows_a_bot(path, home)]
+        speaking = [path for path in speaking if language_of(path) == "python" or not is_called]
     elif not preferred and is_plainly_no_bot(files_in(home)):
         speaking = [path for path in speaking if not language_of(path) and os.access(path, os.X_OK)]
     if speaking:  # A binary may be only what the source called main was compiled to.
@@ -253,7 +262,9 @@ def _main_file(
         _note_others(home, candidates[0], list(dict.fromkeys([*signed, *faint, *callable_ones])), choice)
         return candidates[0]
     names = [os.path.relpath(path, home) for path in candidates]
-    choice.has_no_main, choice.rivals, example = True, names, names[0] if names else "FILE"
+    choice.has_no_main, choice.rivals = True, names
+    likeliest = [path for path in candidates[:_MOST_READ] if firm_signs_in([path])] or candidates
+    example = os.path.relpath(likeliest[0], home) if likeliest else "FILE"
     found = f"any of {listed(names)} could be its main file" if names else "it holds no program with a main"
     advice = f'Name the right one in an {BOT_FILE} there, as program = "{example}", or call it main.'
     raise unfit("main", f"in {home}, {found}.", advice)

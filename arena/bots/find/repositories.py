@@ -25,7 +25,8 @@ _REPOSITORY_FILE = re.compile(r"(?i)readme.*|licen[cs]e.*|copying|\.git(ignore|a
 _PART_FOLDER = re.compile(
     r"(?i)_*(src|sources?|libs?|include|app|core|common|tests?|testing|docs?|scripts?|tools|utils?|notebooks?"
     r"|(back|front)[-_]?end|client|server|web|static|public|assets|g?ui|build|target|dist|out|crates"
-    r"|train(ing)?|examples?|experiments?|analysis|archive|data|models?)_*"
+    r"|train(ing)?|examples?|experiments?|analysis|archive|data|models?|performance|bench(marks?)?"
+    r"|(flask|django|react|vue|web)[-_]?app)_*"
 )
 _SCRIPT = re.compile(r"""(?i)<script\b[^<>]{0,200}?\bsrc *= *["']([^"'<>]{1,200})""")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+")
@@ -33,7 +34,7 @@ _NAMES_THE_GAME = re.compile(
     r"(?i)conn?ect[-_ ]?(4|four|x|n\b)|(4|four)[-_ ]?in[-_ ]?a|puissance|vier[-_ ]?gew"
 )
 _TECHNICAL_WORDS = re.compile(
-    r"(?i)(ai)?(ai|agent|algorithm|alpha(zero|beta)?|and|app|arena|bench(mark)?|beta|board|bot|c|carlo|cli|code|computer|config"
+    r"(?i)(ai|bit|c)?(ai|agent|algorithm|alpha(zero|beta)?|and|app|arena|bench(mark)?|beta|board|bot|c|carlo|cli|code|computer|config"
     r"|console|constant|cpp|deep|demo|display|dq[ln]|engine|env|eval(uate|uation)?|expecti|game|general"
     r"|graphic|g?ui|helper|heuristic|human|initial|java|js|learn(ing)?|logic|main|master|manager|mct|menu|mini?max|model"
     r"|monte|native|negamax|net(work)?|neural|nn|node|play(er)?|plot|ppo|pruning|py(thon|game)?|q|random|result"
@@ -71,9 +72,13 @@ def is_repository(folder: str, bots: list[str]) -> bool:
     if any(os.path.exists(os.path.join(path, mark)) for path in bots for mark in (".git", BOT_FILE)):
         return False
     signed = [path for path, own in programs.items() if not _is_part_folder(path) and _is_signed(path, own)]
+    names, has_marks = os.listdir(folder), has_repository_files(folder)
+    if has_marks and len(signed) > 1:
+        # A project's tests and training scripts define agents too, as opponents for its own player.
+        linked = _linked(folder, programs)
+        signed = [path for path in signed if not (path in linked and _is_tooling(path))]
     if len(signed) > 1:
         return False
-    names = os.listdir(folder)
     if any(name in _PROJECT_FILES for name in names) or _one_uses_the_rest(folder, programs):
         return True
     if signed and ".git" in names and len(programs_in(folder)) > 1:
@@ -83,7 +88,6 @@ def is_repository(folder: str, bots: list[str]) -> bool:
     whole = {*signed, *(path for path, own in programs.items() if _may_be_whole(path, own))}
     if len(whole) > 1:
         return False
-    has_marks = any(map(_REPOSITORY_FILE.fullmatch, names))
     if len(bots) == 1:
         if os.path.isdir(only := bots[0]):
             return _is_part_folder(only) or (has_marks and _is_technical(only))
@@ -98,6 +102,15 @@ def is_repository(folder: str, bots: list[str]) -> bool:
         return set(own_work) <= whole and bool(has_marks or linked)
     is_one_work = len(own_work) <= 1 or any(map(_is_part_folder, bots))
     return is_one_work and (has_marks or bool(linked) or len(own_work) < len(bots) - 1)
+
+
+def has_repository_files(folder: str) -> bool:
+    """Return whether a folder has a file that repositories have, such as a README or a licence."""
+    return any(map(_REPOSITORY_FILE.fullmatch, os.listdir(folder)))
+
+
+def _is_tooling(path: str) -> bool:
+    return os.path.isfile(path) and own_purpose(path) in ("test", "training script")
 
 
 def _is_other_code(path: str) -> bool:
@@ -198,7 +211,7 @@ def _stem_of(path: str) -> str:
 def _is_part(path: str) -> bool:
     if os.path.isdir(path):
         return _is_part_folder(path) or _is_technical(path)
-    return _is_technical(path) or own_purpose(path) in ("test", "training script")
+    return _is_technical(path) or _is_tooling(path)
 
 
 def _without_variants(paths: list[str]) -> list[str]:
