@@ -315,6 +315,11 @@ UNSURE = {
         + "agent = Agent()\nagent.style = 1\n",
         "but the project sets the attribute style of its Agent",
     ),
+    "a network that its own program gives it": (
+        f"def best_move(board, player, network=None):{QUIETLY.format('network')}"
+        + "if __name__ == '__main__':\n    best_move([], 2, network=open('net.txt').read())\n",
+        "its network, which was left out",
+    ),
     "a parameter that nothing explains": (
         f"def best_move(board, player, mood):{QUIETLY.format('mood')}",
         "its parameter mood",

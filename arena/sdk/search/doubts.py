@@ -22,6 +22,7 @@ _NOT_KNOWLEDGE = re.compile(
 place.
 """
 _CHANGES = re.compile(r"update|append|extend|add|fit|load\w*")
+_LEARNED = re.compile(r"(^|_)(n?net(work)?|nn|model|weights|checkpoint|q_?table)$")
 _LESSER = re.compile(
     r"fallback|baseline|(^|[_/. ])old|backup|opponent|sample|example|evaluat(e|ion)\.py|dummy|naive"
 )
@@ -52,7 +53,26 @@ def missing_set_up(project: Project, call: Call, mentioned: str) -> str:
             return (
                 f"the project sets the attribute {attribute} of its {call.owner}, which was left as it starts"
             )
+    for each in (call, *makers):
+        given = {name for tree in project.trees.values() for name in _learned_arguments(each, tree)}
+        if left_out := given - set(_learned_arguments(each, ast.parse(mentioned))):
+            return f"the project gives {each.signature} its {min(left_out)}, which was left out"
     return ""
+
+
+def _learned_arguments(call: Call, tree: ast.Module) -> Iterator[str]:
+    """Yield each parameter for a network or the like to which some code gives a value, other than None.
+
+    A search that is given no network often falls back on random play-outs, and is then another bot.
+    """
+    parameters = [each.arg for each in call.node.args.args if each.arg not in ("self", "cls")]
+    called = call.owner if call.name == "__init__" else call.name
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Call) and getattr(node.func, "id", getattr(node.func, "attr", "")) == called:
+            pairs = [*zip(parameters, node.args), *((each.arg or "", each.value) for each in node.keywords)]
+            for name, value in pairs:
+                if _LEARNED.search(snake(name)) and ast.unparse(value) != "None":
+                    yield name
 
 
 def rivals_of(project: Project, proven: Call, others: Sequence[Call]) -> list[Call]:
