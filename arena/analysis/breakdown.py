@@ -11,7 +11,7 @@ from arena.store.results import Results
 from arena.store.schema import ENDINGS
 
 UPSET_ELO = 100
-"""By how many Elo an opponent must be rated above the winner for a win on the board to be an upset."""
+"""A win on the board is an upset if the loser is rated this many Elo above the winner."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -27,7 +27,7 @@ _LEAST_MISFIT = 100
 No bot fits one number exactly, so enough games would show a smaller misfit for every one.
 """
 _SURE = 3
-"""By how many standard errors a score must differ from the prediction to count as a misfit."""
+"""A score is a misfit if it differs from the prediction by this many standard errors."""
 
 
 class Rating(NamedTuple):

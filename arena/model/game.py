@@ -40,7 +40,7 @@ class Order(Struct, frozen=True, array_like=True):
 
     jobs: Block
     engines: dict[int, Engine]
-    """Those of the block's engines that the worker has not been sent before, by their ids."""
+    """These are the block's engines that the worker has not been sent before, by their ids."""
     pace: float | None = None
     """The seconds to pause after each move for a spectator, or None if nobody is watching."""
 

@@ -15,7 +15,7 @@ class Author(Struct, frozen=True, omit_defaults=True, kw_only=True):
     number: str = ""
     """The site's own number for the author, which a roster need not have."""
     ids: dict[str, str] = {}
-    """Those of the author's `id`, `email` and `username` that the site gives, under these keys."""
+    """This holds the author's `id`, `email` and `username` under those keys, if the site gives them."""
 
 
 class HandedFile(Struct, frozen=True, omit_defaults=True):

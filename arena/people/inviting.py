@@ -28,18 +28,18 @@ class Invitee(NamedTuple):
     name: str
     """The public name, under which their token, uploads and bots are kept. It never changes."""
     listed_name: str | None
-    """Their name as a roster or the host last spelt it, or None if the contest has no record of that."""
+    """The person's name as a roster or the host last spelt it, or None if the contest has no record."""
     ids: dict[str, str]
-    """Their ids, by the roster's headings. Only the host sees them."""
+    """These are the person's ids, by the roster's headings. Only the host sees them."""
 
     @property
     def label(self) -> str:
-        """Their public name followed by their first id, which tells the host who is meant."""
+        """The person's public name followed by their first id, which tells the host who is meant."""
         return next((printable(f"{self.name} [{key} {value}]") for key, value in self.ids.items()), self.name)
 
     @property
     def own_name(self) -> str:
-        """Their name in comparable form, without the number that tells namesakes apart."""
+        """The person's name in comparable form, without the number that tells namesakes apart."""
         numbered = _NUMBERED.fullmatch(self.name)
         return comparable_name(self.listed_name or (numbered[1] if numbered else self.name))
 

@@ -25,7 +25,7 @@ class EngineOption(Struct, frozen=True):
     highest: int | None = None
     choices: tuple[str, ...] = ()
     numbers: dict[str, float] = {}
-    """Those of the option's `default`, `min` and `max` that are numbers, under those keys."""
+    """This holds the option's `default`, `min` and `max` under those keys, if they are numbers."""
 
     def checked(self, value: str) -> str:
         """Return `value` as the engine spells it.

@@ -47,7 +47,7 @@ class Cell(NamedTuple):
     """A cell is one of a notebook's code cells."""
 
     number: int
-    """Its place in the notebook, from 1, counting text cells."""
+    """This is the cell's place in the notebook, from 1, counting text cells."""
     source: str
     statements: Sequence[ast.stmt] = ()
     is_broken: bool = False
