@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     )
     from arena.bots.build.packages import PACKAGE_LIST
     from arena.bots.build.projects import cached_builds
+    from arena.bots.build.requirements import lists_from
     from arena.bots.find.applying import require_applicable
     from arena.bots.find.choice import Choice
     from arena.bots.find.finding import find_bots
@@ -95,6 +96,7 @@ _NAMES = {
     "base.sources": "files_in is_named_in is_program is_source language_of sources_of text_of why_clutter",
     "build.packages": "PACKAGE_LIST",
     "build.projects": "cached_builds",
+    "build.requirements": "lists_from",
     "find.applying": "require_applicable",
     "find.choice": "Choice",
     "find.finding": "find_bots",

@@ -13,6 +13,7 @@ from arena.bots import (
     is_named_in,
     is_source,
     language_of,
+    lists_from,
     signs_in,
     sources_of,
     text_of,
@@ -188,10 +189,11 @@ class PlainReader:
             return works, rest
         strays = []
         by_owner = {self._owner(parts[0]): parts for parts in works}
+        needed = {path for parts in works for path in self._needed_by(parts[0]) if not is_source(path)}
         for item in rest:
             owner = self._owner(item)
             is_shared = is_source(item.name) or item.may_be_a_bot or is_named_in(item.name, code)
-            if not item.counts or item.is_folder:
+            if not item.counts or item.is_folder or item.path in needed:
                 strays.append(item)
             elif owner in by_owner:
                 by_owner[owner].append(item)
@@ -204,11 +206,11 @@ class PlainReader:
 
     def _needed_by(self, bot: Item) -> list[str]:
         """List the paths of the files beside a bot that it needs in order to play."""
-        packages = os.path.join(os.path.dirname(bot.path), PACKAGE_LIST)
+        packages = lists_from(os.path.join(os.path.dirname(bot.path), PACKAGE_LIST))
         used = [] if self.sandbox or bot.is_folder or bot.reason else sources_of(bot.path)[1:]
         if suffix_of(bot.name) == ".onnx" and not (bot.is_folder or bot.reason):
             used = weight_files(bot.path)
-        return [path for path in (packages, *used) if os.path.isfile(path)]
+        return [path for path in (*packages, *used) if os.path.isfile(path)]
 
     def _claim(self, name: str, parts: list[Item]) -> Claim:
         author = Author(name=name, ids={"username": name})

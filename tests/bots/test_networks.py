@@ -182,8 +182,10 @@ def test_external_weights_are_part_of_the_bot():
     assert move_after("", "right/net.onnx", sandbox=True) == "g"
 
 
-@pytest.mark.parametrize("is_canvas", [False, True])
-def test_a_students_weights_go_with_their_network(is_canvas):
+@pytest.mark.parametrize("form", ["folder", "folder with a roster", "Canvas"])
+def test_a_students_weights_go_with_their_network(form):
+    Path("roster.csv").write_text("name\nann\nbob\n")
+    roster, is_canvas = ["--roster", "roster.csv"] if "roster" in form else [], form == "Canvas"
     os.mkdir("class")
     for name, column in (("ann", 0), ("bob", 6)):
         fond_of(f"class/{name}.onnx", (2, 6, 7), column, external=f"{name}.onnx.data")
@@ -193,6 +195,7 @@ def test_a_students_weights_go_with_their_network(is_canvas):
     arena(
         "mark",
         "class",
+        *roster,
         "--against",
         "random=1",
         "--games",

@@ -12,7 +12,7 @@ from arena.bots import find_bots
 from arena.errors import InputError
 from arena.settings.entry import Entry
 from arena.settings.options import Settings
-from entering import FIRST_FIT_C, KAGGLE_AGENT, admitted, forfeits, games_of, write
+from entering import FIRST_FIT_C, KAGGLE_AGENT, admitted, forfeits, found, games_of, write
 from support import program
 
 
@@ -64,6 +64,24 @@ def declared(files):
 )
 def test_what_a_project_declares(files, expected):
     assert declared(files) == expected
+
+
+@pytest.mark.parametrize("how", ["class", "starter"])
+def test_a_list_beside_lone_files_brings_the_lists_that_it_includes(how):
+    program("bwrap")
+    files = {
+        "requirements.txt": "-r base.txt\na",
+        "base.txt": "b",
+        "ann.py": KAGGLE_AGENT,
+        "bob.py": KAGGLE_AGENT,
+    }
+    for name, text in files.items():
+        write(f"class/{name}", text)
+    write("starter/rules.py")
+    write("roster.csv", "name\nann\nbob\n")
+    options = {"roster": "roster.csv", "sandbox": True} if how == "class" else {"with_": "starter"}
+    bots = found(["class"], install=True, **options).bots
+    assert [bot.recipe.requirements for bot in bots] == [("a", "b"), ("a", "b")]
 
 
 def test_an_included_list_that_is_missing_is_named():

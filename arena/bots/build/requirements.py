@@ -6,6 +6,7 @@ import tomllib
 from collections.abc import Callable
 
 from arena.bots.base.problems import unfit
+from arena.bots.base.sources import text_of
 from arena.files import is_within, read_text
 from arena.text import printable, quoted
 
@@ -80,17 +81,15 @@ def listed_requirements(path: str, folder: str, original: Callable[[str], str]) 
     waiting = [(path, lines)]
     for current, found in waiting:
         for text in read_text(current, LARGEST_LIST).replace("\\\n", " ").split("\n"):
-            line = re.sub(r"(^|\s)#.*|\s--hash[= ]\S+", "", text).strip()
+            line = _bare(text)
             if not (includes := _INCLUDES.fullmatch(line)):
                 found += [_plain(line)] if line and not _THE_PROJECT_ITSELF.fullmatch(line) else []
                 continue
-            name = includes[2].strip("\"'").replace("\\", "/")
-            other = os.path.normpath(os.path.join(os.path.dirname(current), name))
+            name, other = includes[2].strip("\"'"), _included(current, includes[2])
             if "://" in name or "\0" in name:
                 found.append(line)
             elif not is_within(os.path.realpath(other), os.path.realpath(folder)):
-                there = os.path.normpath(os.path.join(os.path.dirname(original(current)), name))
-                found.append(f"{includes[1]} {there}")
+                found.append(f"{includes[1]} {_included(original(current), name)}")
             elif not os.path.isfile(other):
                 raise unfit(
                     "packages",
@@ -104,6 +103,27 @@ def listed_requirements(path: str, folder: str, original: Callable[[str], str]) 
                 )
     named = set(map(package_in, lines)) - {""}
     return lines + [line for line in constraints if package_in(line) in named]
+
+
+def lists_from(path: str) -> list[str]:
+    """Return a requirements file, if it exists, with the `.txt` files that it includes from its folder."""
+    folder, lists = os.path.realpath(os.path.dirname(path)), list(filter(os.path.isfile, [path]))
+    for current in lists:
+        for text in text_of(current).splitlines():
+            if (includes := _INCLUDES.fullmatch(_bare(text))) and "\0" not in text:
+                other = _included(current, includes[2])
+                is_near = is_within(os.path.realpath(other), folder) and os.path.isfile(other)
+                if is_near and other.endswith(".txt") and other not in lists and len(lists) <= MOST_LISTS:
+                    lists.append(other)
+    return lists
+
+
+def _bare(text: str) -> str:
+    return re.sub(r"(^|\s)#.*|\s--hash[= ]\S+", "", text).strip()
+
+
+def _included(including: str, name: str) -> str:
+    return os.path.normpath(os.path.join(os.path.dirname(including), name.strip("\"'").replace("\\", "/")))
 
 
 def _plain(line: str) -> str:

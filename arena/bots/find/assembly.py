@@ -23,6 +23,7 @@ from arena.bots.base.sources import (
 )
 from arena.bots.build.packages import PACKAGE_LIST, declared_packages
 from arena.bots.build.projects import BUILDS, build_project, usual_build
+from arena.bots.build.requirements import lists_from
 from arena.bots.find.added_main import is_main, lay_main, main_among, needs_main
 from arena.bots.find.choice import Choice
 from arena.bots.find.folders import bot_in
@@ -156,12 +157,10 @@ def _source(
         entry.program not in ENGINES and os.path.isfile(path) and (language_of(path) or family_of(path))
     )
     if is_source and (has_starter or (adds_main and family_of(path))):
-        files = {os.path.basename(path): path}
+        folder, files = os.path.dirname(path), {os.path.basename(path): path}
         if adds_main and not (has_starter or settings.sandbox):
-            folder = os.path.dirname(path)
             files = named_from(folder, [each for each in sources_of(path) if is_within(each, folder)])
-        if os.path.isfile(packages := os.path.join(os.path.dirname(path), PACKAGE_LIST)):
-            files[PACKAGE_LIST] = packages
+        files |= named_from(folder, lists_from(os.path.join(folder, PACKAGE_LIST)))
         return _Source(stem_of(path), path, files)
     return None
 
