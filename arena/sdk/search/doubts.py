@@ -68,7 +68,7 @@ def _learned_arguments(call: Call, tree: ast.Module) -> Iterator[str]:
     parameters = [each.arg for each in call.node.args.args if each.arg not in ("self", "cls")]
     called = call.owner if call.name == "__init__" else call.name
     for node in ast.walk(tree):
-        if isinstance(node, ast.Call) and getattr(node.func, "id", getattr(node.func, "attr", "")) == called:
+        if isinstance(node, ast.Call) and _name_called(node) == called:
             pairs = [*zip(parameters, node.args), *((each.arg or "", each.value) for each in node.keywords)]
             for name, value in pairs:
                 if _LEARNED.search(snake(name)) and ast.unparse(value) != "None":
@@ -104,10 +104,15 @@ def is_weighty(project: Project, call: Call) -> bool:
     return searches and not _LESSER.search(snake(f"{call.file} {call.owner} {call.name}"))
 
 
+def _name_called(node: ast.Call) -> str:
+    """Return the name of the function or method that a call names, or "" if it calls something else."""
+    return getattr(node.func, "id", getattr(node.func, "attr", ""))
+
+
 def _recurses(call: Call) -> bool:
     """Whether a function, or one that is defined inside it, calls itself."""
     return any(
-        getattr(node.func, "id", getattr(node.func, "attr", "")) == inner.name
+        _name_called(node) == inner.name
         for inner in ast.walk(call.node)
         if isinstance(inner, ast.FunctionDef)
         for node in ast.walk(inner)
@@ -126,7 +131,7 @@ def _called_at_load(tree: ast.Module) -> Iterator[str]:
                 else [statement]
             )
             for node in (node for part in parts for node in ast.walk(part) if isinstance(node, ast.Call)):
-                yield getattr(node.func, "id", None) or getattr(node.func, "attr", "")
+                yield _name_called(node)
 
 
 def _written_by(call: Call, project: Project) -> set[str]:
