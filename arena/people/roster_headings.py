@@ -58,7 +58,7 @@ class Layout(NamedTuple):
     """The columns that make the name in a row where the `names` columns are empty."""
     ids: tuple[int, ...]
     likely_ids: tuple[int, ...]
-    """Those of `ids` that identify a person only if no two people share a value, such as `Banner ID`."""
+    """These columns of `ids`, such as `Banner ID`, identify a person only if no two people share a value."""
     group: int | None
 
 

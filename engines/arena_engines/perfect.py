@@ -21,9 +21,9 @@ _HINT_SHARE = 0.1
 _HINT_NODES = 4000
 _HINT_NODES_ON_A_CLOCK = 100_000
 _NODES_FOR_THE_LENGTH = 250_000
-"""With only a depth for a limit, how many nodes may go on finding the quickest win or the slowest loss."""
+"""Under a limit of depth alone, this many nodes may go on finding the quickest win or the slowest loss."""
 _NODES_OUT_OF_REACH = 5_000_000
-"""With only a depth for a limit, the most nodes for a move in games whose openings take hours to solve."""
+"""Under a limit of depth alone, a move gets this many nodes in games whose openings take hours to solve."""
 _DECIDED = 10_000
 """The score that the engine reports for a win of unknown length."""
 
