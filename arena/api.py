@@ -14,8 +14,9 @@ from arena.bots import require_applicable
 from arena.competitions import competition_of, presenter_of
 from arena.competitions.open_run import resume_command
 from arena.errors import ArenaError, InputError, missing_extra
-from arena.games import load_game
+from arena.games.faults import blaming_rules
 from arena.model.kinds import Kind, TestedKind
+from arena.rules.accepting import accept, supply_rules
 from arena.runner import tournament
 from arena.runner.session import Outcome
 from arena.settings.options import SETTINGS, Settings, read_given
@@ -105,7 +106,7 @@ def env(
         raise InputError(missing_extra("arena.env", "Gymnasium", "rl"))
     from arena.environment import EngineSeats, Environment, FunctionSeats, opening_drawer
 
-    rules = load_game(game)
+    rules = accept(game)
     if seat is not None and seat not in range(1, rules.seats + 1):
         raise InputError(f"seat must be from 1 to {rules.seats}.")
     if callable(opponent):
@@ -144,7 +145,7 @@ def _list(engines: _Engines) -> list[_Engine]:
 
 
 def _play(settings: Settings) -> "Run":
-    with _ONE_RUN_AT_A_TIME, watched(settings) as spectator:
+    with _ONE_RUN_AT_A_TIME, blaming_rules(), watched(settings) as spectator:
         outcome = tournament.run(settings, spectator)
         ending = finish(outcome, settings)
     warn(ending.answer)
@@ -163,6 +164,7 @@ def grade(
     jobs: int | None = None,
     budget: float | None = None,
     quiet: bool = False,
+    game: str | os.PathLike[str] | None = None,
 ) -> "Run":
     """Judge a run's moves against perfect play, and return it as `arena.load` would.
 
@@ -171,7 +173,10 @@ def grade(
     if any(each is not None and not (isinstance(each, Real) and float(each) > 0) for each in (jobs, budget)):
         raise InputError("jobs and budget must be above 0.")
     jobs = read_given({"jobs": jobs}).get("jobs")
-    with _ONE_RUN_AT_A_TIME:
+    if game is not None:
+        with RunReader(Path(folder).expanduser(), check=False) as reader:
+            supply_rules(os.fspath(game), reader.tournament.conditions.game)
+    with _ONE_RUN_AT_A_TIME, blaming_rules():
         grade_and_report(Path(folder).expanduser(), jobs=jobs, budget=budget, report=True, quiet=quiet)
 
     from arena.report.frames import load

@@ -72,7 +72,7 @@ class Accuracy:
         self.engines = [EngineAccuracy() for _ in range(engines)]
         self.is_exact = is_solvable(game)
         """Whether the game can be solved. If not, only short forced results are known, and no accuracy."""
-        self._game, cells = game, game.start().board_text().count(".")
+        self._game, cells = game, max(game.start().board_text().count("."), 1)
         self._stage_plies = -(-cells // len(STAGES))
         starts = range(0, len(STAGES) * self._stage_plies, self._stage_plies)
         self.stage_labels = [f"{start + 1}-{min(start + self._stage_plies, cells)}" for start in starts]

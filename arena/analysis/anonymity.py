@@ -153,6 +153,7 @@ def _source(source: Source, names: tuple[str, ...], aliases: Mapping[str, str]) 
         conditions=structs.replace(run.conditions, seed=0),
         engines=engines,
         games=run.games,
+        seats=run.seats,
         limit=run.limit,
         kind=run.kind.without_private_text(),
         openings=run.openings if known_openings else "a book",

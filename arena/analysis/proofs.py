@@ -64,6 +64,8 @@ class Prover:
 
         The result is None if none of these is proven.
         """
+        if state.scores and not state.scores[seat - 1]:
+            return -1  # Several rivals may share the point.
         outcomes = []
         for each in range(1, state.game.seats + 1):
             outcomes.append(self._search.forces_win(state, each, plies))

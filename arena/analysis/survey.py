@@ -12,7 +12,7 @@ from arena.games import Game
 from arena.games.sequences import movers
 from arena.model import Record
 from arena.stats.games import Ints, totals
-from arena.store.records import all_games, rules_of
+from arena.store.records import all_games, lacks_own_rules, rules_of
 from arena.store.results import Results
 
 _SHORTEST_MS = 1e-3
@@ -97,7 +97,8 @@ class Survey:
 
 
 def survey_games(results: Results, breakdown: Breakdown) -> Survey:
-    rules = rules_of(results)
+    # In a user's game a seat may move twice running, so only its rules tell who made a move.
+    rules, knows_movers = rules_of(results), not lacks_own_rules(results)
     rated, places = breakdown.rated.tolist(), breakdown.places.tolist()
     lengths = np.zeros(len(rated), np.int64)
     times = MoveTimes(len(breakdown.players))
@@ -106,8 +107,9 @@ def survey_games(results: Results, breakdown: Breakdown) -> Survey:
         if rated[index]:
             seated = [places[engine] for engine in record.job.players]
             lengths[index] = len(record.moves)
-            times.add(_movers(rules, record, seated), record.times_ms)
-            if record.culprit:
+            if knows_movers:
+                times.add(_movers(rules, record, seated), record.times_ms)
+            if knows_movers and record.culprit:
                 times.add([seated[record.culprit - 1]], [record.late_ms])
             if accuracy and grades:
                 accuracy.add(index, seated, record, grades)

@@ -16,6 +16,7 @@ from arena.games import Game, IllegalMoveError, State, load_game, parse_moves, r
 from arena.model import Record
 from arena.model.grade import cost_of, mistakes_in, name_moves
 from arena.process.machine import usable_cores
+from arena.rules.accepting import accept
 from arena.solver import solvable
 from arena.store.reader import RunReader
 from arena.terminal import Meter
@@ -43,7 +44,7 @@ def solve(
 
     from arena.solver.batch import solve_each
 
-    rules, texts, states = solvable(load_game(game), "no scores"), [], []
+    rules, texts, states = solvable(accept(game), "no scores"), [], []
     for number, each in enumerate([positions] if isinstance(positions, str) else positions, 1):
         if isinstance(each, State) and each.game.spec != rules.spec:
             raise InputError(f"position {number} is of {each.game.spec}. Give that as the game.")

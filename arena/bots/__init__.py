@@ -50,7 +50,7 @@ if TYPE_CHECKING:
         rungs_for,
     )
     from arena.bots.readying import Entrants, is_entered_as, ready, ready_again, ready_here
-    from arena.bots.starters import STARTERS, copy_adapter, copy_starter
+    from arena.bots.starters import EXAMPLE_GAMES, STARTERS, copy_adapter, copy_game, copy_starter
     from arena.bots.trial.check import StepResult, checkups, steps_of
     from arena.bots.trial.detection import detection_report
     from arena.bots.trial.tunable import ranges_of
@@ -108,7 +108,7 @@ _NAMES = {
     "ladder": "RATINGS RUNGS as_rung held_on_the_ladder ladder_anchors require_ladder "
     "rung_entry rung_of rungs_for",
     "readying": "Entrants is_entered_as ready ready_again ready_here",
-    "starters": "STARTERS copy_adapter copy_starter",
+    "starters": "EXAMPLE_GAMES STARTERS copy_adapter copy_game copy_starter",
     "trial.check": "StepResult checkups steps_of",
     "trial.detection": "detection_report",
     "trial.tunable": "ranges_of",

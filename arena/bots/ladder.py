@@ -56,7 +56,11 @@ def rungs_for(game: Game) -> list[str]:
     """Return the names of the rungs that are rated in `game`, or else of those that play it fast enough."""
     if game.spec in RATINGS:
         return list(RATINGS[game.spec])
-    most = inf if game.name in COMPILED_GAMES or has_compiled_rules(game) else _MOST_NODES_IN_PLAIN_PYTHON
+    most = (
+        inf
+        if game.bundled_name in COMPILED_GAMES or has_compiled_rules(game)
+        else _MOST_NODES_IN_PLAIN_PYTHON
+    )
     return [name for name in RATINGS["connect4"] if name != "perfect" and RUNGS[name].limit.nodes <= most]
 
 

@@ -1,4 +1,4 @@
-"""This module copies the starter bots and adapters that `arena new` writes."""
+"""This module copies the starter bots, adapters and games that `arena new` writes."""
 
 import os
 import re
@@ -12,6 +12,7 @@ from arena.protocols.adapted import load_adapter
 from arena.settings import values
 
 STARTERS = {"python": "main.py", "cpp": "main.cpp", "js": "main.js", "java": "Main.java", "rust": "main.rs"}
+EXAMPLE_GAMES = ("blocked", "misere", "hex")
 
 
 def copy_starter(path: str, language: str | None) -> str:
@@ -42,6 +43,18 @@ def copy_adapter(path: str, name: str) -> str:
     """Write a copy of the bundled adapter `name` at `path` for the user to edit, and return its path."""
     code = re.sub(r"SIGNS = .*\n", "", load_adapter(name).code)
     return _write_new(path if path.endswith(".py") else f"{path}.py", code.encode())
+
+
+def copy_game(path: str, example: str | None) -> str:
+    """Write an example game at `path`, and return the new file's path.
+
+    Without `example`, the one that the file is named for is copied, or else the first.
+    """
+    path = values.text("--game-file", path)
+    path += "" if path.lower().endswith(".py") else ".py"
+    stem = Path(path).stem.lower()
+    example = example or (stem if stem in EXAMPLE_GAMES else EXAMPLE_GAMES[0])
+    return _write_new(path, (_folder() / "games" / f"{example}.py").read_bytes())
 
 
 def _language_for(path: str, asked: str | None) -> str:

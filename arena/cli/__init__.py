@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from arena.errors import ArenaError, unknown
+from arena.games.faults import blaming_rules
 from arena.terminal import say
 from arena.text import printable_lines
 
@@ -99,7 +100,8 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            super().invoke(ctx)
+            with blaming_rules():
+                super().invoke(ctx)
             sys.stdout.flush()
         except ArenaError as error:
             say(f"Error: {error}")

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from arena.cli.own_rules import rules_option
 from arena.errors import InputError
 from arena.terminal import say
 from arena.text import printable, quoted
@@ -142,6 +143,7 @@ def rate_command(
     is_flag=True,
     help="Leave out paths, ids, the seed and the engines' own output. Names stay, except in a marking.",
 )
+@rules_option
 def report_command(
     sources: tuple[Path, ...],
     as_json: bool,
@@ -151,6 +153,7 @@ def report_command(
     out: Path | None,
     anonymous: bool,
     public: bool,
+    rules: str | None,
 ) -> None:
     """Write report.html, the standings and the charts.
 
@@ -164,7 +167,16 @@ def report_command(
     from arena.report.aliases import key_file, read_key, write_key
     from arena.report.destination import private_folder, published_folder
     from arena.report.publish import PAGE, publish
+    from arena.rules.accepting import supply_rules
+    from arena.store.records import lacks_own_rules
 
+    if rules is not None:
+        supply_rules(rules, results.game)
+    if lacks_own_rules(results):
+        say(
+            f"The report has no boards, times or accuracy, since you have not played the rules of "
+            f"{printable(results.game)} here. To add them, give the rules' file with --game."
+        )
     if public or anonymous:
         out = published_folder(sources, out, "anonymous" if anonymous else "public")
     else:

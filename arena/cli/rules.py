@@ -8,9 +8,10 @@ import click
 
 from arena.bots import RATINGS, RUNGS
 from arena.errors import InputError, unknown
-from arena.games import IllegalMoveError, load_game, parse_moves, replay
+from arena.games import IllegalMoveError, parse_moves, replay
 from arena.games.sequences import perft
 from arena.games.specs import GAMES
+from arena.rules.accepting import accept
 from arena.sdk import State, Turn, serve
 from arena_engines import ENGINES
 
@@ -32,6 +33,7 @@ def list_command(kind: str) -> None:
             for key, option in rules.options.items():
                 setting = f"{key}={option.write(option.default)}"
                 click.echo(f"{'':<13}{setting:<15} {option.valid}")
+        click.echo("\nA game of your own is a file: `arena new --game-file FILE.py` writes one.")
     else:
         raise InputError(unknown("list", kind, ["games", "engines"]))
 
@@ -70,7 +72,7 @@ def perft_command(spec: str, depth: int, moves: tuple[str, ...]) -> None:
     Prints how many sequences of exactly DEPTH moves follow the given moves in the game SPEC.
     """
 
-    game = load_game(spec)
+    game = accept(spec)
     try:
         state = replay(game, parse_moves(game, " ".join(moves)))
     except IllegalMoveError as error:

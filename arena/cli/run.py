@@ -9,6 +9,7 @@ from msgspec import structs
 
 from arena.api import finish, require_played, require_test, warn
 from arena.cli.options import json_option, settings_from, settings_options
+from arena.cli.own_rules import rules_option, supply_to
 from arena.competitions import comparison, knockout, marking, round_robin, track, tuning
 from arena.competitions.marking.plan import marking_settings
 from arena.competitions.open_run import Spectator
@@ -179,13 +180,15 @@ def tune_command(engine: str, keys: tuple[str, ...], as_json: bool, **options: A
     ),
     pace=(SETTINGS["pace"].help, f"{SETTINGS['pace'].default}; {_PACE_FOR_AN_AUDIENCE} in a terminal"),
 )
-def final_command(folder: Path, top: int, **options: Any) -> None:
+@rules_option
+def final_command(folder: Path, top: int, rules: str | None, **options: Any) -> None:
     """Play the best of a run or contest against each other, on fresh games.
 
     They are seeded from its standings, and play under its limits.
     """
     from arena.web.closing import catch_up
 
+    supply_to(folder, rules)
     settings = settings_from((), options)
     if settings.schedule not in (None, *_FINALS):
         raise InputError(f"a final's schedule is {' or '.join(_FINALS)}, not {settings.schedule}.")
@@ -212,12 +215,13 @@ def final_command(folder: Path, top: int, **options: Any) -> None:
     config=False,
     games=("Lengthen the run to this many games per pairing in all.", None),
 )
-def resume_run_command(folder: Path, engines: tuple[str, ...], **options: Any) -> None:
+@rules_option
+def resume_run_command(folder: Path, engines: tuple[str, ...], rules: str | None, **options: Any) -> None:
     """Finish a run, lengthen it, or add late entries.
 
     A comparison goes on with its test, and exits as `arena compare` does.
     """
-
+    supply_to(folder, rules)
     settings = settings_from(engines, options)
     if settings.allow_forfeits or settings.live or settings.grade:
         with RunReader(folder, check=False) as reader:

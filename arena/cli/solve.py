@@ -16,9 +16,10 @@ from arena.competitions.openings import generate_openings
 from arena.competitions.proven_openings import proven_openings, usual_plies
 from arena.errors import ArenaError, InputError
 from arena.files import decode, say_assumption
-from arena.games import GridGame, IllegalMoveError, State, load_game, parse_moves, position_in, replay
+from arena.games import GridGame, IllegalMoveError, State, parse_moves, position_in, replay
 from arena.games.sequences import LONGEST_LINE
 from arena.process.machine import usable_cores
+from arena.rules.accepting import accept
 from arena.solver import is_solvable, solvable
 from arena.terminal import say
 from arena.text import counted
@@ -171,7 +172,7 @@ def solve_command(positions: tuple[str, ...], spec: str, **options: Any) -> None
     A bad line gets a message, the rest go on, and the exit status is 2.
     """
 
-    game = solvable(load_game(spec), "no scores")
+    game = solvable(accept(spec), "no scores")
     if not positions and sys.stdin.isatty():
         say("Type a position a line, such as 4453. Ctrl-D ends.")
     status = solve_lines(game, positions or read_lines(sys.stdin.buffer), Request(**options))
@@ -212,7 +213,7 @@ def book_command(
     reach the same position or its mirror image. A game that cannot be solved gets random openings.
     """
 
-    game = load_game(spec)
+    game = accept(spec)
     seed = secrets.randbelow(10**9) if seed is None else seed
     if value or is_solvable(game):
         rules = solvable(game, "--value needs perfect play")

@@ -9,6 +9,7 @@ from click.core import ParameterSource
 
 from arena.cli.board import Narrator, draw, legend, search_summary, time_taken
 from arena.cli.options import SECONDS
+from arena.cli.own_rules import rules_option, supply_to
 from arena.competitions.repeat import ask_command
 from arena.errors import InputError
 from arena.games import Game, IllegalMoveError, load_game, replay
@@ -117,13 +118,14 @@ def _value(grade: Grade | None) -> str:
 @click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
 @click.argument("game_id", type=int)
 @click.option("--brief", is_flag=True, help="Draw only the last position.")
-def show_command(folder: Path, game_id: int, brief: bool) -> None:
+@rules_option
+def show_command(folder: Path, game_id: int, brief: bool, rules: str | None) -> None:
     """Show a stored game, move by move.
 
     Each move comes with its time, the engine's evaluation and any table talk. A forfeit comes with its
     evidence. GAME_ID is the id that `arena export` gives.
     """
-
+    supply_to(folder, rules)
     show_game(folder, game_id, every_board=not brief)
 
 
@@ -141,10 +143,14 @@ def show_command(folder: Path, game_id: int, brief: bool) -> None:
 @click.option(
     "--mistakes", metavar="ENGINE", help="Write a suite of what that engine got wrong, for `arena test`."
 )
-def export_command(folder: Path, file_format: str, solve: bool, mistakes: str | None) -> None:
+@rules_option
+def export_command(
+    folder: Path, file_format: str, solve: bool, mistakes: str | None, rules: str | None
+) -> None:
     """Write a run's games to stdout."""
     from arena.store.export import export_run
 
+    supply_to(folder, rules)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     if solve and file_format != "npz":
@@ -184,7 +190,10 @@ def export_command(folder: Path, file_format: str, solve: bool, mistakes: str | 
 )
 @click.option("--no-report", is_flag=True, help="Leave the run's report as it is.")
 @click.option("--quiet", is_flag=True, help="Show no progress.")
-def grade_command(folder: Path, jobs: int | None, budget: float | None, no_report: bool, quiet: bool) -> None:
+@rules_option
+def grade_command(
+    folder: Path, jobs: int | None, budget: float | None, no_report: bool, quiet: bool, rules: str | None
+) -> None:
     """Judge every move of a run against perfect play.
 
     Prints each engine's accuracy, and adds it to the report. `arena show` then gives the move that decided a
@@ -193,5 +202,6 @@ def grade_command(folder: Path, jobs: int | None, budget: float | None, no_repor
     from arena.api import grade_and_report
     from arena.report.terminal import print_accuracy
 
+    supply_to(folder, rules)
     grade_and_report(folder, jobs=jobs, budget=budget, report=not no_report, quiet=quiet)
     print_accuracy(folder)

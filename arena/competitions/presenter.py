@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Generic, cast
 from arena.analysis.answer import Answer, Handouts
 from arena.competitions.planner import OwnKind
 from arena.competitions.schedule import schedule_of
-from arena.games import load_game
 from arena.model import Tournament
 
 if TYPE_CHECKING:
@@ -45,7 +44,7 @@ class Presenter(Generic[OwnKind]):
 
     def terms(self) -> Iterator[tuple[str, str]]:
         """Yield this kind's rows for the report's table of settings, each as a label and a value."""
-        unit = "pairing" if load_game(self.run.conditions.game).seats == 2 else "table"
+        unit = "pairing" if self.run.seat_count == 2 else "table"
         yield "Games", f"{self.run.games:,} for each {unit}"
 
     def planned_games(self) -> int:

@@ -10,8 +10,10 @@ from msgspec import structs
 
 from arena.bots import KEPT_IN, argument_of, as_one_argument, entry_of
 from arena.competitions import competition_of, planner_of
+from arena.games import load_game
 from arena.model import Conditions, Engine, Tournament
 from arena.model.kinds import TestedKind
+from arena.rules.accepting import spec_beside_run
 from arena.settings.entry import LAUNCH_KEYS, Entry, format_engine
 from arena.settings.values import limit_values
 
@@ -20,7 +22,8 @@ _HEADING = "# To repeat this run: arena run -c tournament.toml\n"
 
 def tournament_toml(tournament: Tournament) -> str:
     """Return the text of a file for `arena run -c` that repeats the run, with every default spelled out."""
-    sections = [_HEADING + tomli_w.dumps(_options(tournament))]
+    game = spec_beside_run(load_game(tournament.conditions.game))
+    sections = [_HEADING + tomli_w.dumps(_options(tournament) | {"game": game})]
     for engine, entry in _entries(tournament):
         table = {"name": entry.name, "program": entry.program, "protocol": entry.protocol}
         table |= {"folder": engine.folder} if engine.folder and not engine.recipe.snapshot else {}

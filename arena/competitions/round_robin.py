@@ -9,7 +9,6 @@ from arena.competitions.base import Competition
 from arena.competitions.planner import OwnKind, Planner
 from arena.competitions.presenter import FixedLengthPresenter
 from arena.competitions.schedule import rounds_for, schedule_of
-from arena.games import load_game
 from arena.model import Engine, Stage, Tournament
 from arena.settings.options import Settings
 
@@ -49,7 +48,7 @@ class RoundsPlanner(Planner[OwnKind]):
         return schedule_of(self.run).rounds
 
     def _rounds_for(self, games: int) -> int:
-        return rounds_for(games, load_game(self.run.conditions.game).seats)
+        return rounds_for(games, self.run.seat_count)
 
     def _add_rounds(self, first: int, last: int, newcomers_from: int = 0) -> Tournament:
         engines = len(self.run.engines)

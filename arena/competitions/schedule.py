@@ -7,7 +7,6 @@ from itertools import combinations, islice, permutations
 from math import ceil, comb
 from operator import itemgetter
 
-from arena.games import load_game
 from arena.model import Block, Job, Stage, Tournament
 
 Table = tuple[int, ...]
@@ -184,4 +183,4 @@ class Schedule:
 
 
 def schedule_of(run: Tournament) -> Schedule:
-    return Schedule(run, load_game(run.conditions.game).seats, gauntlet=run.kind.first_plays_all)
+    return Schedule(run, run.seat_count, gauntlet=run.kind.first_plays_all)

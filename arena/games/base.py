@@ -4,13 +4,17 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Mapping, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
+from arena.errors import InputError
 from arena.games.options import Option
 from arena.text import quoted
 
 if TYPE_CHECKING:
     from typing import Self
+
+    from arena.games.files import RulesFile
 
 
 class IllegalMoveError(ValueError):
@@ -158,6 +162,10 @@ class State(ABC):
         """Explain what the legal `move` would do in this position. Call it before the move is played."""
         return Description()
 
+    def label(self, move: str) -> str:
+        """Return the legal `move` as people are shown it in this position. Bots get the move itself."""
+        return move
+
     def holdings(self) -> list[str]:
         """Return a few words for each seat on what it holds besides the board, such as `3 chips`.
 
@@ -178,6 +186,11 @@ class State(ABC):
         """
         return self.legal_moves()
 
+    def require_legal(self, move: str) -> None:
+        """Raise `IllegalMoveError`, listing the legal moves, unless `move` is one of them."""
+        if move not in self.legal_moves():
+            raise self._refusal(move)
+
     def _refusal(self, move: str) -> IllegalMoveError:
         """Return the error for `play` to raise at an illegal move. Its message lists the legal ones."""
         reason = "the game is over" if self.scores else f"the legal moves are {' '.join(self.legal_moves())}"
@@ -196,9 +209,9 @@ class State(ABC):
 class Game(ABC):
     """The rules of one game, with its options set. `load_game` makes one from a spec such as `connect4:9x7`.
 
-    A subclass must give the class attributes `name`, `summary`, `options` and `notation`, a constructor that
-    sets `spec` and `seats`, and `start`. It must set `alternates` to False if a turn can take several moves,
-    and give `actions` if networks are to play it. The other members have defaults.
+    A subclass must give `start`, and `actions` if networks are to play it. The other members have defaults.
+    A bundled game also gives `name` and `summary`, and sets `alternates` to False if a turn can take several
+    moves.
 
     The calls come in this order:
     1. `load_game` reads each option of the spec with `options`, and fills in the defaults.
@@ -215,25 +228,47 @@ class Game(ABC):
     """The game's name as a heading shows it, such as `Connect Four`."""
     summary: ClassVar[str]
     """One line that describes the game in a list of games."""
-    options: ClassVar[Mapping[str, Option]]
+    options: ClassVar[Mapping[str, Option]] = {}
     """The options that a spec may set, by name. Each is also a keyword of the constructor."""
     spec: str
     """The canonical spelling of this game. Defaults are left out, so that equal games have equal specs."""
-    seats: int
+    seats: int = 2
     """How many players take part in one game, from 2 to 4."""
     alternates: ClassVar[bool] = True
     """Whether every turn is one move, so that the seats move in rotation."""
-    notation: ClassVar[str]
+    notation: ClassVar[str] = "A move is one word from the list of legal moves."
     """A sentence that tells a person how to write a move."""
+    most_moves: int = 10_000
+    """A user's game that has not ended after this many moves is taken to be endless, which is a fault."""
+    version: ClassVar[str] = ""
+    """The arena sets this to the hash of a game's file, or OpenSpiel's release. Bundled games have none."""
+    file: ClassVar[RulesFile | None] = None
+    """The arena sets this to the file that defines the game, if a user's file does."""
+
+    def __init__(self, spec: str, **options: object) -> None:
+        """Keep the spec, and keep each option as an attribute of the same name."""
+        self.spec = spec
+        vars(self).update(options)
+
+    @property
+    def bundled_name(self) -> str:
+        """The game's name if it is a bundled one, and otherwise "".
+
+        Whatever relies on knowing the rules goes by this, since a user's game may have any name or base.
+        """
+        return "" if self.version else self.name
 
     @abstractmethod
     def start(self) -> State:
         """Return a new state at the starting position, with no moves played."""
 
-    @property
+    @cached_property
     def actions(self) -> tuple[str, ...]:
         """Every move that can ever be legal, in a fixed order, by which a network's outputs are numbered."""
-        raise NotImplementedError
+        raise InputError(
+            f"{self.spec} has no `actions`, which networks and training need. Give its Game that attribute: "
+            "a tuple of every move that can ever be legal."
+        )
 
     def rules(self) -> list[str]:
         """Return a few sentences of rules, from which a newcomer can follow a game."""

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from arena.games.base import Description
 from arena.games.discs import DRAW, WIN_FOR, DiscState
 from arena.games.grid import GRID_OPTIONS, GridGame
 from arena.games.options import Flag, Option
+
+if TYPE_CHECKING:
+    from typing import Self
 
 SWAP = "swap"
 _blank = object.__new__
@@ -95,8 +98,8 @@ class Connect4State(DiscState):
                 self.scores = DRAW
         self.to_move = 3 - self.to_move
 
-    def copy(self) -> Connect4State:
-        twin = _blank(Connect4State)
+    def copy(self) -> Self:
+        twin = _blank(type(self))
         twin.game = self.game
         twin.moves = self.moves.copy()
         twin.to_move = self.to_move

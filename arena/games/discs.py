@@ -83,8 +83,9 @@ class DiscState(State):
     def winning_cells(self) -> list[tuple[int, int]]:
         if not self.scores or self.scores == DRAW:
             return []
-        tally = self.mover if self.scores[self.to_move - 1] else self.waiter
-        return self.game.places(self.game.cells_of(tally & self.game.full_lines))
+        lines = [tally & self.game.full_lines for tally in (self.mover, self.waiter)]
+        winners, losers = lines if self.scores[self.to_move - 1] else lines[::-1]
+        return self.game.places(self.game.cells_of(winners or losers))  # In a twist, a line may lose.
 
     def last_cells(self) -> list[tuple[int, int]]:
         move = self.moves[-1] if self.moves else ""

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Mapping
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from arena.games.base import Description
 from arena.games.discs import DRAW, DiscState, max_moves_option, note_position
 from arena.games.grid import GRID_OPTIONS, GridGame, fall
 from arena.games.options import Option
+
+if TYPE_CHECKING:
+    from typing import Self
 
 CLAIM_DRAW = "draw"
 
@@ -80,7 +83,7 @@ class PopOutState(DiscState):
             return Description("Claims a draw, as the board is full.")
         return super().describe(move)
 
-    def copy(self) -> PopOutState:
+    def copy(self) -> Self:
         twin = super().copy()
         twin.seen = self.seen
         return twin

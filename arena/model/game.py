@@ -141,6 +141,8 @@ class Void(Struct, frozen=True, array_like=True):
     """The id of the engine that would not start, if that was the cause."""
     changed: bool = False
     """Whether the cause is that the files of the engine `unstartable` have changed since it was entered."""
+    by_the_rules: bool = False
+    """Whether the cause is a fault in a user's game, which stops the run."""
 
 
 class LogLine(Struct, frozen=True, array_like=True):

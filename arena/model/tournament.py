@@ -1,10 +1,11 @@
 """These values describe a run as its database holds it."""
 
 from collections.abc import Iterable
-from typing import Self
+from typing import Annotated, Self
 
-from msgspec import Struct, structs
+from msgspec import Meta, Struct, structs
 
+from arena.games import load_game
 from arena.model.engine import Engine, Limit
 from arena.model.kinds import Kind, RoundRobin
 from arena.model.people import Enrolment
@@ -63,6 +64,8 @@ class Tournament(Struct, frozen=True, kw_only=True):
     """The games that were asked for at each table: an average in an adaptive run, and a cap in a
     comparison.
     """
+    seats: Annotated[int, Meta(ge=0, le=4)] = 0
+    """How many seats the game has, for a reader who lacks its rules. It is 0 if the run does not say."""
     limit: Limit | None = None
     """The limit that was given for the run, which late entries get too."""
     kind: Kind = RoundRobin()
@@ -81,6 +84,11 @@ class Tournament(Struct, frozen=True, kw_only=True):
     """Entrants with a lower id played under other conditions, so no bot is recognised as one of them."""
     created: str = ""
     """When the run was started, in ISO 8601."""
+
+    @property
+    def seat_count(self) -> int:
+        """How many seats the run's game has. No code of a user's game is run to find that out."""
+        return self.seats or load_game(self.conditions.game).seats
 
     @property
     def playing(self) -> list[Engine]:

@@ -86,7 +86,7 @@ class RefusalError(Exception):
 
 def plain_board(game: Game) -> Connect4 | None:
     """Return `game` if it is Connect Four of any size with no swap, and otherwise None."""
-    return game if isinstance(game, Connect4) and game.name == "connect4" and not game.swap else None
+    return game if isinstance(game, Connect4) and game.bundled_name == "connect4" and not game.swap else None
 
 
 def column_named(number: str, game: Game) -> str:

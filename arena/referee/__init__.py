@@ -8,6 +8,8 @@ from time import perf_counter, sleep
 from msgspec.structs import replace
 
 from arena.games import State, load_game, replay
+from arena.games.faults import RulesError, StuckError, fault_behind
+from arena.games.watch import stop_stuck_calls
 from arena.model import Conditions, Engine, Job, Limit, Record, Void
 from arena.model.game import ANSWERED, Order, Position
 from arena.model.roles import Opponent
@@ -42,6 +44,8 @@ class Referee:
     ) -> None:
         self._conditions, self._show = conditions, show
         game = load_game(conditions.game)
+        if game.file:
+            stop_stuck_calls()
         self._lineup = Lineup(conditions, changed)
         self._shared_core = SharedCore()
         self._lineup.before_start = self._shared_core.release
@@ -91,6 +95,8 @@ class Referee:
                 lineup.require_unchanged(index)
             self._players = []
             return self._play_game(job, pace) if len(job.players) > 1 else self._set_position(job)
+        except RulesError as error:
+            return Void(job, str(error), by_the_rules=True)
         except UnstartableError as error:
             return Void(job, f"{lineup.engines[error.index].name} {error}", error.index, error.changed)
         except BadOptionsError as error:
@@ -99,6 +105,10 @@ class Referee:
             for index in job.players:
                 lineup.drop(index)
             return Void(job, str(error))
+        except (Exception, SystemExit, StuckError) as error:
+            if fault := fault_behind(error):
+                return Void(job, str(fault), by_the_rules=True)
+            raise
 
     def _set_position(self, job: Job) -> Record:
         """Ask the job's one engine for a move after the opening, and return the record of its answer."""

@@ -3,10 +3,12 @@
 from typing import NamedTuple
 
 from arena.games import load_game
+from arena.games.files import FOLDER_VARIABLE
 from arena.model import Conditions, Engine, Evaluation, Evidence
 from arena.process.child import Child, EngineFaultError
 from arena.process.sandbox import Sandbox
 from arena.protocols import PROTOCOLS
+from arena.rules.accepting import remember
 
 _NO_EVIDENCE = Evidence()
 
@@ -45,13 +47,18 @@ class Reply(NamedTuple):
 
 def start_child(engine: Engine, conditions: Conditions) -> Child:
     """Start the engine's process, in a sandbox if the run has one. Raise `Failure` if it cannot be run."""
-    sandbox = None
+    game, sandbox = load_game(conditions.game), None
+    rules = {FOLDER_VARIABLE: remember(game.file)} if game.file else {}
     if conditions.sandbox and not engine.bundled:
-        ours = PROTOCOLS[engine.protocol].files_to_read(load_game(conditions.game)) if engine.protocol else ()
-        sandbox = Sandbox((*engine.visible, *ours), aliases=_aliases(engine), processes=conditions.processes)
+        ours = PROTOCOLS[engine.protocol].files_to_read(game) if engine.protocol else ()
+        sandbox = Sandbox(
+            (*engine.visible, *ours, *rules.values()),
+            aliases=_aliases(engine),
+            processes=conditions.processes,
+        )
     try:
         actual = engine.with_secrets_revealed()
-        return Child(actual.command, engine.folder, actual.environment, conditions.memory, sandbox)
+        return Child(actual.command, engine.folder, actual.environment | rules, conditions.memory, sandbox)
     except EngineFaultError as fault:
         raise Failure(fault.end, engine.conceal(fault.detail)) from None
 

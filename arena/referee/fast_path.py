@@ -11,6 +11,7 @@ from os import read, write
 from time import perf_counter
 
 from arena.games import IllegalMoveError, State
+from arena.games.refereeing import referee_for
 from arena.model import Evaluation
 from arena.process.deadline import SLICE_MS
 from arena.protocols.search_output import usual_report
@@ -52,7 +53,7 @@ class FastPath:
         engine that has answered before. If it stops before the game is over, the player to move may have been
         asked already, and then has its `awaited_move` set.
         """
-        seats, poll, play = self._seats, self._poll, state.play
+        seats, poll, play = self._seats, self._poll, referee_for(state)
         if not (self._possible and all(map(Ugi.is_settled, self._engines))) or poll(0):
             return
         with_moves = " ".join([START, "moves", *state.moves]).encode()

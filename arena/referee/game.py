@@ -61,8 +61,9 @@ def play_game(
             evals=_by_move(evals, times),
             talk=talk,
         )
-    end = "win" if 1 in state.scores else "draw"
-    return Record(job, state.moves, times, state.scores, end, _by_move(evals, times), talk)
+    scores = tuple(map(float, state.scores)) if state.game.version else state.scores
+    end = "win" if 1 in scores else "draw"
+    return Record(job, state.moves, times, scores, end, _by_move(evals, times), talk)
 
 
 def forfeit(job: Job, culprit: int, failure: Failure) -> Record:

@@ -4,12 +4,14 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 
 from arena.games import IllegalMoveError, State, load_game
+from arena.games.refereeing import referee_for
 from arena.model import Conditions, Engine, Evidence, Limit
 from arena.process.channel import Channel
 from arena.process.child import Child, EngineFaultError, HostFaultError
 from arena.protocols import PROTOCOLS, Protocol, RefusalError
 from arena.referee.clock import Clock
 from arena.referee.engine import Failure, Reply, start_child
+from arena.rules.checking import examine_failure
 from arena.text import printable_lines, quoted
 
 _QUIT_GRACE = 0.5
@@ -26,7 +28,7 @@ class Player:
     Call `new_game`, then `play` at each of its turns, and so on for each game; call `close` at the end. `ask`
     does both for a single position. These raise `Failure` if the engine is at fault, `RefusalError` if it
     will not play this game, and `HostFaultError` if the machine is at fault. Each of those ends the process,
-    and the next game starts another.
+    and the next game starts another. They raise `RulesError` if a user's game is at fault.
 
     `child`, `channel` and `protocol` belong to the latest process, and do not exist before the first.
     """
@@ -115,12 +117,12 @@ class Player:
                 if used_ms > _SLOW_MS:
                     self._allow_for_the_machine(used_ms)
                 clock.charge(index, used_ms)
-            state.play(move)
+            referee_for(state)(move)
         except IllegalMoveError:
             detail = f"played {quoted(move)}; the legal moves were {' '.join(state.legal_moves())}"
-            raise self.fail(EngineFaultError("illegal", detail)) from None
+            raise self._fail_in(state, EngineFaultError("illegal", detail)) from None
         except EngineFaultError as fault:
-            raise self.fail(fault) from None
+            raise self._fail_in(state, fault) from None
         except HostFaultError:
             self.end()
             raise
@@ -153,6 +155,13 @@ class Player:
         stderr = printable_lines(self.engine.conceal(ending.stderr))
         evidence = Evidence(self.channel.transcript(), stderr)
         return Failure(end, self.engine.conceal(detail), evidence, fault.late_ms if end == "time" else None)
+
+    def _fail_in(self, state: State, fault: EngineFaultError) -> Failure:
+        """Do as `fail` does, but raise `RulesError` if it is a user's game that failed in this position."""
+        failure = self.fail(fault)
+        if self._game.file:
+            examine_failure(state, self.child.end().stderr)
+        return failure
 
     def ask_to_quit(self) -> None:
         """Send the protocol's farewell and close the engine's input, without waiting for it to exit."""

@@ -14,6 +14,7 @@ from arena.competitions.openings import is_file, resolve_openings
 from arena.competitions.planner import GrowingPlanner
 from arena.competitions.schedule import rounds_for
 from arena.games import load_game
+from arena.games.files import VERSIONED_NAME
 from arena.model import Conditions, Tournament
 from arena.runner.entering import intake_for, join, openings_for, ready_for
 from arena.runner.resuming import allow_forfeits
@@ -25,7 +26,7 @@ from arena.text import listed
 def revise_same_run(writer: RunWriter, asked: Tournament, settings: Settings) -> Tournament:
     """Return the stored run, lengthened to match `asked`. Refuse an `asked` that differs in any other way."""
     stored, folder = writer.tournament, writer.path.parent
-    planner, seats = planner_of(stored), load_game(stored.conditions.game).seats
+    planner, seats = planner_of(stored), stored.seat_count
     if type(stored.kind) is not type(asked.kind):
         are_schedules = {stored.kind, asked.kind} <= {*SCHEDULES.values()}
         raise AnotherRunError(settings, "schedule" if are_schedules else "kind", "Choose another --out.")
@@ -86,7 +87,15 @@ def _require_conditions(stored: Tournament, asked: Conditions, settings: Setting
     for field in asked.__struct_fields__:
         if field != "log_lines" and (kept := getattr(stored.conditions, field)) != getattr(asked, field):
             shown = ("on" if kept else "off") if isinstance(kept, bool) else kept
+            if field == "game" and _are_two_versions(kept, asked.game):
+                raise AnotherRunError(settings, f"rules, whose file has changed: they are {kept} there")
             raise AnotherRunError(settings, f"{field}, which is {shown} there")
+
+
+def _are_two_versions(one: str, other: str) -> bool:
+    """Return whether the two specs name different versions of one game's file."""
+    first, second = (VERSIONED_NAME.match(spec) for spec in (one, other))
+    return bool(first and second and first[1] == second[1] and first[2] != second[2])
 
 
 def _require_openings(writer: RunWriter, asked: str | None, settings: Settings) -> None:

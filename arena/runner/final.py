@@ -42,6 +42,7 @@ def _plan(source: Path, top: int, settings: Settings) -> Tournament:
         conditions=structs.replace(earlier.conditions, seed=settings.with_seed().seed),
         engines=(),
         games=settings.games or competition_of(settings.kind).usual_games,
+        seats=game.seats,
         limit=earlier.limit,
         kind=settings.kind,
         openings=resolve_openings(settings.openings or earlier.openings, game),

@@ -14,6 +14,7 @@ from arena.files import write_whole
 from arena.games import load_game
 from arena.model import Tournament
 from arena.model.kinds import TestedKind
+from arena.rules.accepting import keep_rules
 from arena.runner.backend import require_backend
 from arena.runner.changed_files import changed_message, plays_every_game
 from arena.runner.entering import intake_for, join, ready_for, replace_outdated
@@ -41,6 +42,7 @@ def resume(
     require_backend(settings)
     with on_stop_signal(), RunWriter.open(folder) as writer:
         run = writer.tournament
+        load_game(run.conditions.game)  # Rules that are missing are asked for before anything is started.
         if settings.engines:
             planner_of(run).take_in(())  # It may refuse before anything is started.
             intake = intake_for(competition_of(run.kind), settings.within(run), run.enrolment)
@@ -78,7 +80,7 @@ def allow_forfeits(run: Tournament, allowed: bool) -> Tournament:
 def _lengthen(run: Tournament, games: int | None) -> Tournament:
     if games is None:
         return run
-    seats = load_game(run.conditions.game).seats
+    seats = run.seat_count
     if rounds_for(games, seats) < rounds_for(run.games, seats):
         each = "" if competition_of(run.kind).stops_early else " a pairing"
         raise InputError(f"--games counts the games in all, and this run already has {run.games:,}{each}.")
@@ -119,6 +121,7 @@ def play_stored(
     """Say what is new in the stored run since `before`, write its snapshots and TOML file, and play it."""
     say_news(writer.tournament, before, quiet=settings.quiet)
     keep_snapshots(writer.tournament.engines, writer.path.parent)
+    keep_rules(load_game(writer.tournament.conditions.game), writer.path.parent)
     _write_settings(writer)
     return play(writer, settings, spectator, scheduler or competition_of(writer.tournament.kind).scheduler)
 

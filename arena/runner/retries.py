@@ -11,6 +11,7 @@ from arena.competitions import planner_of
 from arena.competitions.open_run import OpenRun
 from arena.competitions.scheduler import Scheduler
 from arena.errors import ArenaError
+from arena.games.faults import RulesError
 from arena.model import Block, Delivery, Evidence, Job, Record, Void
 from arena.referee.hanging import MOST_HANGS, is_hang
 from arena.runner.changed_files import changed_message
@@ -62,6 +63,8 @@ class Retries:
 
     def _may_retry(self, void: Void) -> bool:
         _log.warning("%s is void: %s", self._name_of(void.job), void.reason)
+        if void.by_the_rules:
+            raise RulesError(void.reason)
         if void.unstartable is not None:
             self._failed_to_start(void.unstartable, void)
             return True

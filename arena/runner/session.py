@@ -14,6 +14,7 @@ from arena.competitions.open_run import OpenRun, Spectator, resume_command
 from arena.competitions.schedule import games_per_round
 from arena.competitions.scheduler import Scheduler
 from arena.errors import ArenaError
+from arena.games.faults import RulesError, blaming_rules
 from arena.model import Block, Delivery, Record
 from arena.runner.backend import BlockSize, crowding, open_backend
 from arena.runner.progress import progress
@@ -50,7 +51,13 @@ def play(
     session = _Session(OpenRun(writer, say, spectator), settings, scheduler)
     kept = ["--cluster", settings.cluster] if settings.cluster else []
     try:
-        return session.play()
+        with blaming_rules():
+            return session.play()
+    except RulesError as error:
+        raise RulesError(
+            f"{error}\nThe game's rules are at fault, so the run has stopped and no bot has forfeited for "
+            "it. Mend them, and start a new run."
+        ) from None
     except BaseException as error:
         if session.run.stays_open:
             say("Stopped. Every upload and every finished game is kept. The same command goes on.")

@@ -11,6 +11,7 @@ from arena.competitions.admission import admit
 from arena.competitions.open_run import Spectator
 from arena.competitions.planner import GrowingPlanner
 from arena.errors import InputError
+from arena.games import load_game
 from arena.model import Tournament
 from arena.runner.again import revise_growing_run, revise_same_run
 from arena.runner.backend import require_backend
@@ -72,6 +73,7 @@ def plan(asked: Settings) -> Tournament:
         conditions=entrants.conditions,
         engines=(),
         games=settings.games or competition.usual_games,
+        seats=load_game(entrants.conditions.game).seats,
         limit=settings.limit,
         kind=settings.kind,
         openings=openings,

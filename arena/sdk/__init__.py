@@ -4,8 +4,9 @@
 
     serve(lambda state: state.legal_moves()[0])
 
-The function gets the position as a `State` and, if it takes a second argument, the limits as a `Turn`. This
-package needs only the standard library, so that it runs under the bot's own Python.
+The function gets the position as a `State` and, if it takes a second argument, the limits as a `Turn`. The
+package also has all that a game of your own is made from, starting with `Game` and `BoardState`. It needs
+only the standard library, so that it runs under the bot's own Python.
 """
 
 import os
@@ -16,11 +17,40 @@ import sys
 _path = sys.path[:]
 sys.path.sort(key=lambda entry: not entry.startswith(os.path.dirname(os.__file__)) or "-packages" in entry)
 try:
-    from arena.games import Game, IllegalMoveError, State, load_game
+    from arena.games import Connect4, Game, GridGame, IllegalMoveError, State
+    from arena.games.base import Description
+    from arena.games.board import BoardState
+    from arena.games.connect4 import Connect4State
+    from arena.games.discs import DiscState, note_position
+    from arena.games.options import Flag, Number, Subset
+    from arena.games.popout import PopOut, PopOutState
+    from arena.games.specs import load_game_or_file as load_game
     from arena.sdk.options import Choice, Real, Spin
     from arena.sdk.server import serve
     from arena.sdk.turn import Turn
 finally:
     sys.path[:] = _path
 
-__all__ = ["Choice", "Game", "IllegalMoveError", "Real", "Spin", "State", "Turn", "load_game", "serve"]
+__all__ = [
+    "BoardState",
+    "Choice",
+    "Connect4",
+    "Connect4State",
+    "Description",
+    "DiscState",
+    "Flag",
+    "Game",
+    "GridGame",
+    "IllegalMoveError",
+    "Number",
+    "PopOut",
+    "PopOutState",
+    "Real",
+    "Spin",
+    "State",
+    "Subset",
+    "Turn",
+    "load_game",
+    "note_position",
+    "serve",
+]

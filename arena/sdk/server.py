@@ -9,8 +9,10 @@ from collections.abc import Callable, Iterable, Mapping
 from inspect import Parameter, signature
 from typing import Any
 
-from arena.errors import InputError, unknown
+from arena.errors import ArenaError, unknown
 from arena.games import Game, State, load_game
+from arena.games.files import file_and_options
+from arena.games.specs import load_game_or_file
 from arena.sdk.channel import Pipes
 from arena.sdk.options import LARGEST, Spin, declaration, option_for
 from arena.sdk.turn import Turn
@@ -84,7 +86,8 @@ def serve(
     - `name` and `author` are what the engine says of itself. The name defaults to that of the script.
     - `options` maps the name of each of the bot's options to a `Spin`, `Real` or `Choice`, or to a plain
       default that is a bool, int, float or str. Their values are in `turn.options`.
-    - `games` lists the specs of the games that the bot can play. By default it plays any.
+    - `games` lists the specs of the games that the bot can play. By default it plays any. A name such as
+      `nim.py` stands for any version of the game that is called `nim`, or whose file has that name.
     - `load(options)` is for slow work, such as reading weights. It is called before the first game, and again
       after any option but `Seed` has changed.
     - `new_game(game)` is called before each game, after any call of `load`.
@@ -113,7 +116,10 @@ class _Server:
             raise ValueError(f"the option {taken[0]!r} is declared for every bot; choose another name")
         self.choose: Callable[..., object] = choose if _takes_turn(choose) else lambda state, _: choose(state)
         self.identity, self.new_game, self.load = identity, new_game, load
-        self.specs = [load_game(spec).spec for spec in ([games] if isinstance(games, str) else games or ())]
+        self.specs = [
+            spec if file_and_options(spec) or "@" in spec else load_game(spec).spec
+            for spec in ([games] if isinstance(games, str) else games or ())
+        ]
         declared = {"Game": "connect4", "Seed": Spin(0, 0, LARGEST), "TableTalk": True, **options}
         self.options = {name: option_for(name, given) for name, given in declared.items()}
         self.values: dict[str, Any] = {name: option.default for name, option in self.options.items()}
@@ -171,18 +177,23 @@ class _Server:
 
     def _set_game(self, spec: str) -> None:
         try:
-            game = load_game(spec)
-        except InputError as error:
+            game = load_game_or_file(spec)
+        except ArenaError as error:
             self._complain(str(error))
             return
         if not self._plays(game):
             self._complain(f"this bot plays only {' and '.join(self.specs)}, not {game.spec}")
             return
         self.values["Game"] = game.spec
+        if game.file:
+            from arena.games.watch import report_stuck_calls
+
+            report_stuck_calls()
         self._forget_game([])
 
     def _plays(self, game: Game) -> bool:
-        return not self.specs or game.spec in self.specs
+        files = (game.file.name, f"{game.name}.py") if game.file else ()
+        return not self.specs or any(name in self.specs for name in (game.spec, *files))
 
     def _forget_game(self, _: list[str]) -> None:
         self.position = Position(load_game(self.values["Game"]))
@@ -237,7 +248,14 @@ class _Server:
             words, state.to_move, self.rng, self.values, self.channel.send, self._poll_for_stop, heard
         )
         self._reset_if_due()
-        answer = _token(self.choose(state.copy(), turn), state)
+        try:
+            answer = _token(self.choose(state.copy(), turn), state)
+        except (Exception, SystemExit) as error:
+            if state.game.file:
+                from arena.games.watch import report_failure
+
+                report_failure(error)
+            raise
         while turn.infinite and not self._poll_for_stop(True):
             self.channel.wait()
         self.channel.send(f"bestmove {answer}")

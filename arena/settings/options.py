@@ -13,6 +13,7 @@ from msgspec import Struct, structs
 
 from arena.errors import InputError, unknown
 from arena.games import Game, load_game
+from arena.games.files import file_and_options
 from arena.model import Conditions, Limit, Sprt, Sweep, Tournament
 from arena.model.kinds import Adaptive, Comparison, Gauntlet, Kind, Knockout, RoundRobin
 from arena.model.people import Columns
@@ -106,7 +107,9 @@ class Settings(Struct, frozen=True, kw_only=True):
     sweep: Annotated[
         Sweep | None, Setting("KEY=V1,V2,...", "Values for the first engine.", None, parse_sweep)
     ] = None
-    game: Annotated[_Text, Setting("SPEC", "The game; see `arena list games`.", _USUAL.game)] = None
+    game: Annotated[
+        _Text, Setting("SPEC", "A game from `arena list games`, or a FILE.py of your own.", _USUAL.game)
+    ] = None
     games: Annotated[
         _Whole, _whole("N", "Games per pairing, rounded up to whole rounds.", None, 1, 10**12)
     ] = None
@@ -305,6 +308,8 @@ def _check_table(table: Mapping[str, object], base: str) -> dict[str, Any]:
             checked["roster" if key == "roster" else "with_"] = values.absolute(values.text(key, value), base)
         elif key == "adapter":
             checked[key] = values.name_or_path(key, value, base)
+        elif key == "game" and base and file_and_options(values.text(key, value)):
+            checked[key] = os.path.join(base, os.path.expanduser(values.text(key, value)))
         elif key == "out":
             checked[key] = Path(base, os.path.expanduser(values.text(key, value)))
         elif key == "openings":

@@ -4,7 +4,10 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from msgspec import structs
+
 from arena.errors import InputError
+from arena.rules.accepting import accept
 from arena.settings.options import (
     CLASS_KEYS,
     ENTRY_KEYS,
@@ -69,6 +72,8 @@ def settings_for(scope: Scope, config: Path | None, given: Mapping[str, object])
         say(f"{config}: {scope.command} has no use for {listed(foreign)}.")
     usable = {key: value for key, value in from_file.items() if key in (*scope.keys, "engines")}
     settings = merge_settings(usable, overrides)
+    if settings.game:
+        settings = structs.replace(settings, game=accept(settings.game).spec)
     if settings.pace is not None and "live" in scope.keys and not settings.live:
         raise InputError("--pace slows the games for those who watch, so it needs --live.")
     if settings.no_sandbox and overrides.get("sandbox"):

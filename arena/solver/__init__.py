@@ -11,7 +11,7 @@ SEARCH_MODULE = "arena.solver.search"
 
 def is_solvable(game: Game) -> TypeGuard[GridGame]:
     """Return whether the solver knows `game`: Five-in-a-Row, or Connect Four on up to 128 bits."""
-    return isinstance(game, Connect4 | Five) and game.width * (game.height + 1) <= 128
+    return isinstance(game, Connect4 | Five) and not game.version and game.width * (game.height + 1) <= 128
 
 
 def is_wide(game: GridGame) -> bool:

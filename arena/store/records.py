@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from arena.errors import ArenaError, InputError
 from arena.games import Game, load_game
+from arena.games.files import VERSIONED_NAME
 from arena.model import Job, Record
 from arena.model.grade import Grades
 from arena.store.imports.reading import ImportedGame
@@ -47,6 +48,12 @@ def rules_of(results: Results) -> Game | None:
         return load_game(results.game)
     except InputError:
         return None
+
+
+def lacks_own_rules(results: Results) -> bool:
+    """Return whether the results are of a user's game, or one of OpenSpiel's, that cannot be loaded here."""
+    is_own = bool(VERSIONED_NAME.match(results.game)) or results.game.startswith("openspiel")
+    return is_own and rules_of(results) is None
 
 
 def _games(

@@ -24,6 +24,7 @@ import psutil
 from arena.bots import keep_snapshots
 from arena.errors import ArenaError
 from arena.files import cache_folder, write_whole
+from arena.games import load_game
 from arena.model import Engine
 from arena.model.tournament import MOST_ENGINES
 from arena.process.child import HostFaultError
@@ -205,6 +206,7 @@ class _Check:
                 signal.signal(number, signal.SIG_DFL)
             earlier = [each for each in run.engines if each.person == self._person]
             earlier += self._inbox.engines_of(self._person)
+            load_game(run.conditions.game)  # A host's own game is found in the cache that is about to go.
             os.environ.update(XDG_CACHE_HOME=str(self._scratch), TMPDIR=str(self._scratch))
             # One file can grow by any amount between two looks.
             with suppress(ValueError):  # There is a lower limit already.

@@ -47,16 +47,16 @@ def has_compiled_rules(game: Any) -> bool:
 
     A game that has no compiled rules and is not one of `COMPILED_GAMES` is searched in plain Python.
     """
-    if game.name == "roundfour":
+    if game.bundled_name == "roundfour":
         return bool(game.size < 64)
-    is_known = game.name in ("popout", "pop10", "powerup")
+    is_known = game.bundled_name in ("popout", "pop10", "powerup")
     return bool(is_known and game.connect == 4 and game.height <= 16 and game.width * (game.height + 1) < 63)
 
 
 def play_version(engine: str, game: Any) -> int:
     """Return the version of a bundled engine's play in `game`. Different versions are rated apart."""
     version = PLAY_VERSIONS.get(engine, 0)
-    if engine not in RULE_KERNELS or game.name in COMPILED_GAMES:
+    if engine not in RULE_KERNELS or game.bundled_name in COMPILED_GAMES:
         return version
     # The searches over compiled rules, and those in plain Python, have each changed apart from the rest.
     return version + (1 if has_compiled_rules(game) else 2)

@@ -20,7 +20,7 @@ def _compiled_search(game: Game) -> "GridAlphaBeta | RulesAlphaBeta | None":
         from arena_engines.rules_alphabeta import RulesAlphaBeta
 
         return RulesAlphaBeta(game)
-    if game.name not in COMPILED_GAMES or not isinstance(game, GridGame):
+    if game.bundled_name not in COMPILED_GAMES or not isinstance(game, GridGame):
         return None
     from arena_engines.grid_alphabeta import GridAlphaBeta
 

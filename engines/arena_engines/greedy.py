@@ -2,7 +2,6 @@
 
 from enum import IntEnum
 
-from arena.games import RoundFour
 from arena.sdk import State, Turn, serve
 from arena_engines.heuristics import Heuristic, heuristic_for
 from arena_engines.heuristics.roundfour import rival_wins
@@ -38,7 +37,7 @@ def choose(state: State, turn: Turn) -> str:
     score = 0 if child.scores else heuristic.evaluate(child, turn.seat)
     mate = None if child.mid_turn else _PLIES_TO_MATE.get(ranks[best][0])
     turn.report(depth=1, nodes=len(moves), score=score, mate=mate)
-    if isinstance(state.game, RoundFour) and not child.scores:
+    if state.game.bundled_name == "roundfour" and not child.scores:
         _warn(child, turn)
     return best
 

@@ -21,7 +21,7 @@ def _compiled_search(game: Game) -> "GridMcts | RulesMcts | None":
         from arena_engines.rules_mcts import RulesMcts
 
         return RulesMcts(game)
-    if game.name not in COMPILED_GAMES or not isinstance(game, GridGame):
+    if game.bundled_name not in COMPILED_GAMES or not isinstance(game, GridGame):
         return None
     from arena_engines.grid_mcts import GridMcts
 

@@ -20,11 +20,13 @@ from arena.backends.cluster.referee_process import RefereeProcess
 from arena.backends.worker import ends_block
 from arena.bots import UnfitError, ready_here, snapshot_folder, unpack, warm_up, with_options_moved
 from arena.errors import ArenaError
+from arena.games.files import RulesFile
 from arena.model import Conditions, Engine
 from arena.model.game import Order
 from arena.process.machine import require_descriptors
 from arena.process.sandbox import require_sandbox
 from arena.referee.lineup import MOST_LIVE_ENGINES
+from arena.rules.accepting import remember
 
 Mail = list[tuple[int, bytes]]
 """Messages from referees, each with the number of its slot.
@@ -143,13 +145,15 @@ def task_key(run: str) -> str:
     return f"arena-run-{run}"
 
 
-def open_run(run: str, conditions: bytes) -> None:
-    """Prepare this worker to referee a run under the encoded conditions.
+def open_run(run: str, conditions: bytes, rules: bytes) -> None:
+    """Prepare this worker to referee a run under the encoded conditions, and its game's encoded file if any.
 
     The run stays open while the client holds this task's future, so a client that dies closes it.
     """
     worker = get_worker()
     require_descriptors(100 + 4 * MOST_LIVE_ENGINES + 4 * worker.state.nthreads)
+    if file := msgpack.Decoder(RulesFile | None).decode(rules):
+        remember(file)
     _runs[run] = _Referees(msgpack.decode(conditions, type=Conditions))
     threading.Thread(target=_close_once_released, args=(worker, run), daemon=True).start()
 

@@ -14,6 +14,7 @@ from arena.backends.cluster import on_worker
 from arena.backends.cluster.connection import promptly
 from arena.bots import as_snapshot, packed
 from arena.errors import ArenaError
+from arena.games import load_game
 from arena.model import Conditions, Engine
 from arena.model.game import Order
 from arena.text import printable
@@ -104,9 +105,8 @@ class RemoteWorker:
             raise ArenaError(f"the arena is not installed there ({error}).") from None
         if code != on_worker.code_hash():
             raise ArenaError("it has another version of the arena.")
-        opened = self._submit(
-            on_worker.open_run, self._run, msgpack.encode(conditions), key=on_worker.task_key(self._run)
-        )
+        terms = map(msgpack.encode, (conditions, load_game(conditions.game).file))
+        opened = self._submit(on_worker.open_run, self._run, *terms, key=on_worker.task_key(self._run))
         try:
             await opened
             await self._send(list(snapshots.values()))

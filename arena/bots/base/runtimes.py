@@ -60,7 +60,9 @@ def warm_up(engines: Sequence[Engine], game_spec: str) -> None:
     if "perfect" in programs:
         solvable(game, "perfect cannot play")
         programs.add("alphabeta")
-    known = KERNELS if game.name in COMPILED_GAMES else RULE_KERNELS if has_compiled_rules(game) else {}
+    known = (
+        KERNELS if game.bundled_name in COMPILED_GAMES else RULE_KERNELS if has_compiled_rules(game) else {}
+    )
     kernels = [kernel for program, kernel in known.items() if program in programs]
     if "perfect" in programs and is_solvable(game):
         kernels += search_modules(game)

@@ -44,7 +44,7 @@ def title(contents: Contents) -> list[str]:
     """
     game, colon, options = contents.results.game.partition(":")
     parts = [
-        (GAMES[game].title if game in GAMES else game)
+        (contents.rules.title if contents.rules else GAMES[game].title if game in GAMES else game)
         + (f" ({options})" if colon and len(options) < 30 else "")
     ]
     if run := contents.results.tournament:

@@ -30,7 +30,7 @@ _HEURISTICS: dict[str, Callable[[Any], Heuristic]] = {
 @cache
 def heuristic_for(game: Game) -> Heuristic:
     """Return the engines' knowledge of `game`. A game that they do not know gets the base `Heuristic`."""
-    return _HEURISTICS.get(game.name, Heuristic)(game)
+    return _HEURISTICS.get(game.bundled_name, Heuristic)(game)
 
 
 def report_win(state: State, turn: Turn) -> str | None:
