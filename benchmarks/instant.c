@@ -3,6 +3,7 @@
    instant script [MICROSECONDS]   plays its side of one game of 30 moves, thinking that long over each
    instant info [MICROSECONDS]     does so with an `info` line before each move, as it always does in chess
    instant talk                    does so with eight `info` lines before each move, each flushed, in either game
+   instant assist SEED             plays any game at random, from the legal moves that Assist lists
    instant random SEED [FILE]      plays Connect Four at random, and notes in FILE when it was first in a game */
 #define _GNU_SOURCE
 #include <stdio.h>
@@ -45,12 +46,21 @@ static int random_column(const char *moves) {
     return column;
 }
 
+static const char *random_word(char *words) {
+    const char *chosen = NULL;
+    int seen = 0;
+    for (char *word = strtok(words, " \n"); word; word = strtok(NULL, " \n"))
+        if (rand() % ++seen == 0) chosen = word;
+    return chosen;
+}
+
 int main(int count, char **arguments) {
     int scripted = strcmp(arguments[1], "random"), number = count > 2 ? atoi(arguments[2]) : 0;
     int chess = 0, black = 0, turns = 0;
     const char *info = "info depth 1 score cp 0\n", *remark = strcmp(arguments[1], "info") ? "" : info;
     int talks = !strcmp(arguments[1], "talk");
     if (talks) info = "";
+    int assisted = !strcmp(arguments[1], "assist");
     const char *bell = count > 3 ? arguments[3] : NULL;
     char line[4096], moves[4096] = "", answer[128];
     srand(number);
@@ -59,6 +69,10 @@ int main(int count, char **arguments) {
             const char *found = strstr(line, "moves ");
             strcpy(moves, found ? found + 6 : "");
             if (chess && !turns) black = found || strstr(line, " b ");
+        } else if (!strncmp(line, "legal ", 6)) {
+            sprintf(answer, "bestmove %s\n", random_word(line + 6));
+        } else if (assisted && !strncmp(line, "go", 2)) {
+            say(answer);
         } else if (!strncmp(line, "go", 2)) {
             if (bell && *moves) note_the_time(bell), bell = NULL;
             if (scripted && number) think(number / 1e6);
@@ -73,6 +87,7 @@ int main(int count, char **arguments) {
             say(answer);
         } else if (!strcmp(line, "isready\n")) say("readyok\n");
         else if (!strcmp(line, "ucinewgame\n")) turns = 0;
+        else if (assisted && !strcmp(line, "ugi\n")) say("option name Assist type check default true\nugiok\n");
         else if (!strcmp(line, "ugi\n")) say("id name instant\nugiok\n");
         else if (!strcmp(line, "uci\n")) chess = 1, say("id name instant\nuciok\n");
         else if (!strcmp(line, "quit\n")) break;

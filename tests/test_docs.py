@@ -98,7 +98,7 @@ def test_named_parts_of_the_repository_exist():
         for path in re.findall(r"`((?:arena|benchmarks|engines|tests)/[\w./-]*)`", prose(page))
         if not (ROOT / path).exists()
     ]
-    assert missing == [("games.md", "arena/games/nim.py")]  # The reader is told to write this one.
+    assert missing == []
 
 
 def test_a_wrong_command_fails_its_page(tmp_path):

@@ -41,9 +41,7 @@ class PopOut(GridGame):
         ]
 
     def start(self) -> PopOutState:
-        state = PopOutState(self)
-        state.seen = (state.key(),)
-        return state
+        return PopOutState(self)
 
 
 class PopOutState(DiscState):
@@ -51,6 +49,10 @@ class PopOutState(DiscState):
 
     game: PopOut
     seen: tuple[Hashable, ...]
+
+    def __init__(self, game: PopOut) -> None:
+        super().__init__(game)
+        self.seen = (self.key(),)
 
     def legal_moves(self) -> list[str]:
         if self.scores:

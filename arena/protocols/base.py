@@ -255,6 +255,9 @@ class Protocol(ABC):
         Seats count from 1. `limits` has the limit of each seat. `seed` is 0 unless `takes_seed` is true.
         """
 
+    def before_move(self, state: State) -> None:  # noqa: B027 (most protocols need nothing)
+        """Ask the rules for whatever `move` will send. This is off the clock, since rules may be slow."""
+
     @abstractmethod
     def move(self, state: State, banks: Sequence[float]) -> str:
         """Ask the engine for its move in `state`, and return it in our notation, whether it is legal or not.

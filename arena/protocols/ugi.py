@@ -83,7 +83,7 @@ class Ugi(Protocol):
         self.plain = False
         """Whether the engine needs only a standard position and `go` for each move, as the fast path sends.
         """
-        self._heard = ""
+        self._heard = self._assistance = ""
         self.fixed_go = self._go_template = b""
         self._banks_shown: list[int] = []
 
@@ -143,6 +143,11 @@ class Ugi(Protocol):
             request = option.command(lowest + seed % (highest - lowest + 1)).encode() + request
         self.channel.ask(request, b"readyok", _READY)
 
+    def before_move(self, state: State) -> None:
+        if self._assist:
+            legal = self._in_their_notation(state.legal_moves())
+            self._assistance = f"board {state.board_text()}\nseat {state.to_move}\nlegal {legal}\n"
+
     def move(self, state: State, banks: Sequence[float]) -> str:
         request = self._prepare(state).encode() + (self.fixed_go or self.go_with_clocks(banks))[1:]
         return self._read_answer(self.channel.ask(request, b"bestmove", self.usual_answers))
@@ -183,10 +188,7 @@ class Ugi(Protocol):
         if self._sync:
             self.channel.ask(f"{lines}isready\n".encode(), b"readyok", _READY)
             lines = ""
-        if self._assist:
-            legal = self._in_their_notation(state.legal_moves())
-            lines += f"board {state.board_text()}\nseat {state.to_move}\nlegal {legal}\n"
-        return lines
+        return lines + self._assistance
 
     def _in_their_notation(self, moves: Sequence[str]) -> str:
         if self._their_columns:

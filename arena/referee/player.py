@@ -110,6 +110,7 @@ class Player:
                 self.awaited_move = None
                 move = awaited()
             else:
+                protocol.before_move(state)
                 channel.begin(clock.allowed[index])
                 move = protocol.move(state, clock.banks)
             used_ms = channel.finish() * 1e6 // 1 / 1000

@@ -64,8 +64,8 @@ def remember(file: RulesFile) -> str:
 
 def keep_rules(game: Game, run: Path) -> None:
     """Copy the game's file, if it has one, into the run's folder. Nothing is ever loaded from that copy."""
-    if game.file and not (folder := run / KEPT_IN / game.version).exists():
-        folder.mkdir(parents=True)
+    if game.file:
+        (folder := run / KEPT_IN / game.version).mkdir(parents=True, exist_ok=True)
         write_whole(folder / game.file.name, game.file.encoded())
 
 

@@ -29,6 +29,7 @@ class Effort(NamedTuple):
 QUICK, THOROUGH = Effort(40, 3000, 1500), Effort(2000, 150_000, 40_000)
 _GAMES_ELSEWHERE = 4
 _MOST_MOVES_RETRACED = 300
+_MOVES_COPIED_EARLY = 6
 _TRIES_TO_GO_ON = 10
 _OTHER_MOVES = 12
 
@@ -86,7 +87,10 @@ class _Check:
 
     def copy_early(self) -> str:
         """Test copying before the games rely on it, so that a bad copy is not taken for another fault."""
-        positions.check_copy(self._game.start())
+        state = self._game.start()
+        while len(state.moves) < _MOVES_COPIED_EARLY and (legal := positions.legal_moves_of(state)):
+            positions.check_copy(state)
+            play_checked(state, self._rng.choice(legal))
         return ""
 
     def play_games(self) -> str:

@@ -8,6 +8,7 @@ import java.util.Random;
 
 class Main {
     static final Random random = new Random();
+    static String game = "connect4";
 
     // Would a disc of `player`, dropped into `column`, make four in a row?
     // `board` is the rows from the top. A cell is '.', '1' or '2'.
@@ -31,11 +32,11 @@ class Main {
     }
 
     // Your ideas go here. This one wins if it can, blocks if it must, and otherwise plays at random.
-    // A move is a column, from "a" on the left.
+    // A move is a column, from "a" on the left. In any other game it plays at random.
     static String choose(String[] board, char me, String[] legal) {
         for (char player : new char[] {me, me == '1' ? '2' : '1'})
             for (String move : legal)
-                if (wins(board, move.charAt(0) - 'a', player)) return move;
+                if (game.equals("connect4") && wins(board, move.charAt(0) - 'a', player)) return move;
         return legal[random.nextInt(legal.length)];
     }
 
@@ -57,10 +58,9 @@ class Main {
                 case "isready": System.out.println("readyok"); break;
                 case "setoption":
                     if (words[2].equals("Seed")) random.setSeed(Long.parseLong(words[4]));
-                    if (words[2].equals("Game") && !words[4].equals("connect4"))
-                        System.out.println("info string error it knows only connect4");
+                    if (words[2].equals("Game")) game = words[4];
                     break;
-                case "board": board = words[1].split("/"); break;
+                case "board": board = line.substring("board".length()).trim().split("/"); break;
                 case "seat": me = words[1].charAt(0); break;
                 case "legal": legal = Arrays.copyOfRange(words, 1, words.length); break;
                 case "go":  // The other words are the limit, such as `movetime 100`.

@@ -8,6 +8,7 @@
 
 using Board = std::vector<std::string>;  // Rows from the top. A cell is '.', '1' or '2'.
 std::mt19937 rng;
+std::string game = "connect4";
 
 // Would a disc of `player`, dropped into `column`, make four in a row?
 bool wins(const Board& board, int column, char player) {
@@ -24,11 +25,11 @@ bool wins(const Board& board, int column, char player) {
 }
 
 // Your ideas go here. This one wins if it can, blocks if it must, and otherwise plays at random.
-// A move is a column, from "a" on the left.
+// A move is a column, from "a" on the left. In any other game it plays at random.
 std::string choose(const Board& board, char me, const std::vector<std::string>& legal) {
     for (char player : {me, me == '1' ? '2' : '1'})
         for (const std::string& move : legal)
-            if (wins(board, move[0] - 'a', player)) return move;
+            if (game == "connect4" && wins(board, move[0] - 'a', player)) return move;
     return legal[rng() % legal.size()];
 }
 
@@ -49,8 +50,8 @@ int main() {
                       << "ugiok" << std::endl;
         } else if (command == "isready") {
             std::cout << "readyok" << std::endl;
-        } else if (line.rfind("setoption name Game", 0) == 0 && line != "setoption name Game value connect4") {
-            std::cout << "info string error it knows only connect4" << std::endl;
+        } else if (line.rfind("setoption name Game value ", 0) == 0) {
+            game = line.substr(line.rfind(' ') + 1);
         } else if (line.rfind("setoption name Seed value ", 0) == 0) {
             rng.seed(std::stoul(line.substr(line.rfind(' '))));
         } else if (command == "board") {

@@ -13,9 +13,9 @@ function wins(board, column, player) {
 }
 
 // Your ideas go here. This one wins if it can, blocks if it must, and otherwise plays at random.
-// A move is a column, from "a" on the left.
+// A move is a column, from "a" on the left. In any other game it plays at random.
 function choose(board, me, legal) {
-  for (const player of [me, me === "1" ? "2" : "1"]) {
+  for (const player of game === "connect4" ? [me, me === "1" ? "2" : "1"] : []) {
     const move = legal.find((move) => wins(board, "abcdefg".indexOf(move), player));
     if (move) return move;
   }
@@ -30,7 +30,7 @@ function random() {
 }
 
 // The conversation with the arena, which provides readline(). Debug with console.error.
-let board, me, legal;
+let game = "connect4", board, me, legal;
 for (;;) {
   const [command, ...words] = readline().trim().split(/\s+/);
   if (command === "ugi") {
@@ -40,9 +40,9 @@ for (;;) {
     console.log("option name Seed type spin default 1 min 1 max 2147483646");
     console.log("ugiok");
   } else if (command === "isready") console.log("readyok");
-  else if (words[1] === "Game" && words[3] !== "connect4") console.log("info string error it knows only connect4");
+  else if (command === "setoption" && words[1] === "Game") game = words[3];
   else if (command === "setoption" && words[1] === "Seed") seed = Number(words[3]);
-  else if (command === "board") board = words[0].split("/");
+  else if (command === "board") board = words.join(" ").split("/");
   else if (command === "seat") me = words[0];
   else if (command === "legal") legal = words;
   else if (command === "go") console.log("bestmove " + choose(board, me, legal)); // `words` is the limit.

@@ -15,20 +15,23 @@ fn wins(board: &Board, column: usize, player: u8) -> bool {
 }
 
 /// Your ideas go here. This one wins if it can, blocks if it must, and otherwise plays at random.
-/// A move is a column, from b'a' on the left.
-fn choose(board: &Board, me: u8, legal: &[u8], seed: &mut u64) -> u8 {
+/// A move is a column, from "a" on the left. In any other game it plays at random.
+fn choose<'a>(game: &str, board: &Board, me: u8, legal: &'a [String], seed: &mut u64) -> &'a str {
     for player in [me, if me == b'1' { b'2' } else { b'1' }] {
-        if let Some(&found) = legal.iter().find(|&&column| wins(board, (column - b'a') as usize, player)) {
-            return found;
+        for word in legal {
+            if game == "connect4" && wins(board, (word.as_bytes()[0] - b'a') as usize, player) {
+                return word;
+            }
         }
     }
     *seed = *seed * 48271 % 2147483647;
-    legal[*seed as usize % legal.len()]
+    &legal[*seed as usize % legal.len()]
 }
 
 /// The conversation with the arena. Debug with eprintln!.
 fn main() {
     let (mut board, mut me, mut legal, mut seed) = (Board::new(), b'1', Vec::new(), 1);
+    let mut game = String::from("connect4");
     for line in std::io::stdin().lines().map_while(Result::ok) {
         match line.split_whitespace().collect::<Vec<_>>().as_slice() {
             ["ugi"] => {
@@ -39,15 +42,13 @@ fn main() {
                 println!("ugiok");
             }
             ["isready"] => println!("readyok"),
-            ["setoption", "name", "Game", "value", game] if *game != "connect4" => {
-                println!("info string error it knows only connect4")
-            }
+            ["setoption", "name", "Game", "value", spec] => game = spec.to_string(),
             ["setoption", "name", "Seed", "value", value] => seed = value.parse().unwrap(),
-            ["board", rows] => board = rows.split('/').map(|row| row.bytes().collect()).collect(),
+            ["board", rows @ ..] => board = rows.join(" ").split('/').map(|row| row.bytes().collect()).collect(),
             ["seat", seat] => me = seat.as_bytes()[0],
-            ["legal", moves @ ..] => legal = moves.iter().map(|word| word.as_bytes()[0]).collect(),
+            ["legal", moves @ ..] => legal = moves.iter().map(|word| word.to_string()).collect(),
             // The other words are the limit, such as `movetime 100`.
-            ["go", ..] => println!("bestmove {}", choose(&board, me, &legal, &mut seed) as char),
+            ["go", ..] => println!("bestmove {}", choose(&game, &board, me, &legal, &mut seed)),
             ["quit"] => break,
             _ => {}
         }

@@ -5,8 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from arena.errors import InputError
-from entering import SHELL_BOT, admitted, stand_in, write
+from entering import SHELL_BOT, stand_in, write
 from support import arena, exported, program
 
 STEPS = [
@@ -57,9 +56,10 @@ def test_every_starter_passes_every_step_in_the_sandbox(language, tool, file):
     program("bwrap")
     arena("new", "bot", "--lang", language)
     assert verdicts(check("--sandbox", file)) == dict.fromkeys(STEPS, "ok")
-    if language != "python":
-        with pytest.raises(InputError, match="knows only connect4"):
-            admitted(file, game="popout", sandbox=True)
+    arena("new", "--game-file", "hex.py")
+    quick = ["--nodes", 1, "--games", 2, "--no-report", "--sandbox"]
+    arena("run", file, "random", "--game", "hex.py:size=4", "--out", "run", *quick)
+    assert [game["end"] for game in exported("run")] == ["win", "win"]
 
 
 def test_new_goes_by_the_name_and_overwrites_nothing():

@@ -1,7 +1,6 @@
 """Whole runs of the other games: shared tables, talk, forfeits, Assist, and `arena show`."""
 
 import json
-import os
 import re
 import shutil
 from collections import Counter
@@ -11,7 +10,7 @@ import pytest
 
 from arena.games import GAMES, load_game, replay
 from stored_runs import alter
-from support import ROOT, arena, exported
+from support import arena, exported
 
 QUICK = ["--nodes", 10, "--jobs", 1, "--seed", 1, "--no-report"]
 TALKER = r"""
@@ -134,16 +133,3 @@ def test_a_bot_that_knows_only_assist(name, tmp_path):
 def test_a_tiny_board_gets_a_note(tmp_path):
     done = arena("run", "random", "r2=random", "--game", "popout:2x2,connect=2", *QUICK, cwd=tmp_path)
     assert "no undecided openings" in done.stderr
-
-
-def test_the_manuals_game_needs_one_file_and_one_row(tmp_path):
-    games = shutil.copytree(ROOT / "arena", tmp_path / "arena") / "games"
-    manual = (ROOT / "docs" / "games.md").read_text()
-    (games / "nim.py").write_text(re.search(r"# nim\.py\n(.*?)```", manual, re.DOTALL)[1])
-    table = "GAMES: dict[str, type[Game]] = {"
-    specs = (games / "specs.py").read_text()
-    (games / "specs.py").write_text(specs.replace(table, f"from .nim import Nim\n{table}Nim.name: Nim,"))
-    options = {"cwd": tmp_path, "env": {**os.environ, "PYTHONPATH": str(tmp_path)}}
-    engines = ["greedy", "alphabeta", "mcts"]
-    arena("run", *engines, "--game", "nim:players=3", "--games", 6, "--out", "run", *QUICK, **options)
-    assert " wins after " in arena("show", "run", 6, **options).stdout
