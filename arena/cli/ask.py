@@ -16,6 +16,7 @@ from arena.process.child import HostFaultError
 from arena.protocols import RefusalError
 from arena.referee.engine import Failure, Reply
 from arena.referee.player import Player
+from arena.rules.drawing import label_of
 from arena.settings.options import Settings
 from arena.settings.scopes import ONE_ENGINE
 from arena.solver import is_solvable
@@ -43,7 +44,7 @@ def ask(settings: Settings, moves: str) -> None:
     reply = _reply(engine, state, conditions)
     show(draw(state.after(reply.move)), "\n")
     remarks = time_taken(reply.time_ms), search_summary(reply.evaluation)
-    show(narrator.move(len(state.moves) + 1, state.to_move, reply.move, *remarks))
+    show(narrator.move(len(state.moves) + 1, state.to_move, label_of(state, reply.move), *remarks))
     if is_solvable(game):
         show(_judgement(game, state, reply.move))
 

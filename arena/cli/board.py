@@ -1,13 +1,18 @@
 """Draws positions, moves and endings for the terminal. Colour adds nothing that the characters do not say."""
 
+from collections import Counter
 from collections.abc import Sequence
+from typing import Literal
 
+from rich.cells import cell_len
 from rich.text import Text
 
-from arena.games import Game, GridGame, RoundFour, State
+from arena.games import Game, RoundFour, State
 from arena.games.roundfour import NO_PIT, RINGS
 from arena.model import Evaluation, Evidence
-from arena.text import counted, printable, printable_lines
+from arena.rules.drawing import Drawing, drawing_of, text_of
+from arena.rules.sampling import sample_moves
+from arena.text import counted, listed, printable, printable_lines
 
 _PIECES = "XOHS"
 _COLOURS = ("bold bright_red", "bold bright_yellow", "bold bright_green", "bold bright_cyan")
@@ -16,6 +21,7 @@ _MARGIN = "  "
 
 _Cell = tuple[int, int]
 _LONGEST_MOVE = len("double:d")
+_WIDEST_COLUMN = 24
 _FORFEITS = {
     "illegal": "an illegal move",
     "time": "running out of time",
@@ -34,32 +40,50 @@ def seat_label(seat: int, name: str) -> Text:
 
 
 def legend(game: Game) -> str:
-    """Return the lines that explain the marks on this game's board."""
-    if isinstance(game, RoundFour):
+    """Return the lines that explain the marks on this game's board, or "" if there is nothing to explain."""
+    drawing = drawing_of(game)
+    if drawing.shape == "rings":
         return (
             "Holes joined by --- make a spoke. A turn moves a ring's top chips down the page.\n"
             "(.) empty pit   (X) chip in a pit   [O]X O covers X   > last move   * winning spoke"
         )
-    return "[X] last move   *X* winning line"
+    if not game.version:
+        return "[X] last move   *X* winning line"
+    if drawing.shape == "text":
+        return drawing.key
+    sample, glyphs, start = sample_moves(game), _glyphs(drawing), game.start().board_text()
+    entries = ["[X] last move"] * any(step.marked for step in sample)
+    entries += ["*X* ended the game"] * any(step.has_line for step in sample)
+    for cell, each in drawing.pieces.items():
+        if name := each.name or ("blocked" if each.look == "block" and cell in start else ""):
+            entries.append(f"{glyphs[cell].plain} {name}")
+    for seat in sorted(set(drawing.sides.values())):
+        sides = [side for side, owner in drawing.sides.items() if owner == seat]
+        entries.append(f"{_PIECES[seat - 1]} has the {listed(sides)}")
+    return "\n".join(filter(None, ["   ".join(entries), drawing.key]))
 
 
 def draw(state: State) -> Text:
     """Return a picture of the position, with the last move and any winning line marked."""
-    rows = state.board_text().split("/")
-    marks = dict.fromkeys(state.last_cells(), "last") | dict.fromkeys(state.winning_cells(), "won")
-    if isinstance(state.game, RoundFour):
-        lines = _rings(state.game, rows, marks)
+    drawing = drawing_of(state.game)
+    if drawing.shape == "text" or not drawing.fits(board := state.board_text()):
+        lines = [Text(line) for line in text_of(state).split("\n")]
     else:
-        lines = _grid(state.game, rows, marks)
+        marks = dict.fromkeys(state.last_cells(), "last") | dict.fromkeys(state.winning_cells(), "won")
+        if drawing.shape == "rings" and isinstance(state.game, RoundFour):
+            lines = _rings(state.game, board.split("/"), marks)
+        else:
+            lines = _grid(drawing, board.split("/"), marks)
     if holdings := state.holdings():
-        lines.append(Text("   ").join(seat_label(seat, held) for seat, held in enumerate(holdings, 1)))
+        held = (seat_label(seat, printable(str(each))) for seat, each in enumerate(holdings, 1))
+        lines.append(Text("   ").join(held))
     for line in lines:
         line.rstrip()
     return Text("\n").join(Text(_MARGIN) + line for line in lines)
 
 
 def _occupant(cell: str, mark: str = "") -> Text:
-    if not cell.isdigit():
+    if cell not in "1234":
         return Text(cell, "dim")
     text = piece(int(cell))
     if mark == "won":
@@ -67,19 +91,63 @@ def _occupant(cell: str, mark: str = "") -> Text:
     return text
 
 
-def _grid(game: Game, rows: list[str], marks: dict[_Cell, str]) -> list[Text]:
-    lines = []
+def _glyphs(drawing: Drawing) -> dict[str, Text]:
+    """Return what stands for each piece. Pieces that only colour would tell apart keep their characters."""
+    texts = {
+        cell: each.text
+        or {"empty": ".", "absent": " ", "block": "#"}.get(each.look)
+        or (_PIECES[each.seat - 1] if each.seat else cell)
+        for cell, each in drawing.pieces.items()
+    }
+    uses, glyphs = Counter(texts.values()), {}
+    for cell, each in drawing.pieces.items():
+        is_plain = not (each.seat or each.colour or each.name)
+        is_seat = cell == str(each.seat) and not each.text
+        text = texts[cell] if uses[texts[cell]] == 1 or is_plain or is_seat else cell
+        # A game's own colours are left out, since they may not show on the terminal's background.
+        style = _COLOURS[each.seat - 1] if each.seat else "dim" if each.look == "empty" else ""
+        glyphs[cell] = Text(text, style)
+    return glyphs
+
+
+def _grid(drawing: Drawing, rows: list[str], marks: dict[_Cell, str]) -> list[Text]:
+    """Return the lines of a board of squares or hexagons, or of one in a frame."""
+    present = set("".join(rows))
+    # A character of the game's own must not pass for the piece of a seat that is on the board.
+    taken = {letter for seat, letter in enumerate(_PIECES, 1) if str(seat) in present}
+    glyphs = {cell: Text(cell.lower() if cell in taken else cell) for cell in present} | _glyphs(drawing)
+    inner = max(1, *(glyph.cell_len for glyph in glyphs.values()), *map(cell_len, drawing.columns))
+    # Rows of hexagons are shifted by half a cell, which must be a whole number of characters.
+    gap = " " * (drawing.shape == "hexagons" and inner % 2)
+    pitch, width = inner + 2 + len(gap), max(drawing.lengths)
+    margin = max((cell_len(label) + 1 for label in drawing.rows), default=0)
+    wall, lines = "|" * (drawing.shape == "frame"), []
     for row, cells in enumerate(rows):
-        line = Text.assemble(("|", _FRAME))
-        for column, cell in enumerate(cells):
+        line = Text(" " * (drawing.indents[row] * pitch // 2))
+        line += _padded(Text(f"{drawing.rows[row]} " if drawing.rows else ""), "right", margin)
+        line.append(wall, _FRAME)
+        for column, cell in enumerate(cells.ljust(width) if wall else cells):
             mark = marks.get((row, column), "")
             left, right = {"last": ("[", "]"), "won": ("*", "*")}.get(mark, (" ", " "))
-            line += Text.assemble(left, _occupant(cell, mark), right)
-        lines.append(line + Text("|", _FRAME))
-    if isinstance(game, GridGame):
-        lines.append(Text(f"+{'---' * game.width}+", _FRAME))
-        lines.append(Text("  " + "  ".join(game.columns)))
+            glyph = _padded(glyphs[cell], "center", inner)
+            if mark == "won":
+                glyph.stylize("reverse")
+            line += Text.assemble(left, glyph, right, gap)
+        lines.append(line + Text(wall, _FRAME))
+    if wall:
+        lines.append(Text(f"{' ' * margin}+{'-' * pitch * width}+", _FRAME))
+    if drawing.columns:
+        is_above = not wall and tuple(drawing.rows[:1]) in (("0",), ("1",))
+        indent = margin + len(wall) + 1 + drawing.indents[0 if is_above else -1] * pitch // 2
+        labels = Text(f"  {gap}").join(_padded(Text(label), "center", inner) for label in drawing.columns)
+        lines.insert(0 if is_above else len(lines), Text(" " * indent) + labels)
     return lines
+
+
+def _padded(text: Text, side: Literal["center", "right"], width: int) -> Text:
+    text = text.copy()
+    text.align(side, width)
+    return text
 
 
 def _rings(game: RoundFour, rows: list[str], marks: dict[_Cell, str]) -> list[Text]:
@@ -115,6 +183,7 @@ class Narrator:
     """Words the lines that tell of one game. `names` has the players' names in the order of their seats."""
 
     def __init__(self, names: Sequence[str]) -> None:
+        self._move_width = _LONGEST_MOVE
         self._names = [printable(name, 80) for name in names]
 
     def seat(self, seat: int) -> Text:
@@ -127,7 +196,8 @@ class Narrator:
     def move(self, ply: int, seat: int, move: str, *remarks: str) -> Text:
         mover = self.seat(seat)
         mover.align("left", max(Text(name).cell_len for name in self._names) + 2)
-        line = Text.assemble(f"{ply:>3}. ", mover, "  ", (f"{printable(move):<{_LONGEST_MOVE}}", "bold"))
+        self._move_width = max(self._move_width, min(len(move), _WIDEST_COLUMN))
+        line = Text.assemble(f"{ply:>3}. ", mover, "  ", (f"{printable(move):<{self._move_width}}", "bold"))
         line.append("  " + "  ".join(filter(None, remarks)))
         line.rstrip()
         return line

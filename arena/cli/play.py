@@ -1,6 +1,7 @@
 """`arena play`, in which people at the keyboard play engines or each other, game after game."""
 
 import sys
+from collections import Counter
 from collections.abc import Container, Sequence
 from contextlib import ExitStack, closing
 from itertools import count, cycle, islice
@@ -24,17 +25,19 @@ from arena.referee.clock import Clock
 from arena.referee.engine import Failure, Reply
 from arena.referee.game import Seat, play_game, tell_the_others
 from arena.referee.player import Player
+from arena.rules.drawing import label_of
 from arena.settings.entry import Entry
 from arena.settings.options import Settings
 from arena.settings.scopes import ONE_ENGINE
 from arena.terminal import say, show
-from arena.text import counted, printable, quoted
+from arena.text import counted, listed, printable, printable_lines, quoted
 
 LONGEST_LINE = 10_000
 """A line of input with this many bytes or more is refused."""
 _DEFAULT_ENGINE = "alphabeta"
 _RESIGNED = "resigned"
 _COMMANDS = "Or type: moves (lists the legal ones), board, say TEXT, resign, quit, help."
+_SLASH = "If a move has a command's name, put / before the command."
 
 
 class Member(NamedTuple):
@@ -91,11 +94,37 @@ def read_line() -> str:
     return line
 
 
+def moves_named(state: State, line: str) -> list[str]:
+    """Return the legal moves that the whole of `line` names, by their labels or as they are written."""
+    typed, labels = " ".join(line.split()), {move: label_of(state, move) for move in state.legal_moves()}
+    # A label is what the person sees, so it comes first. Capitals count only where they tell two apart.
+    exact = [move for move, label in labels.items() if label == typed]
+    loose = [move for move, label in labels.items() if label.casefold() == typed.casefold()]
+    written = [move for move in labels if move == typed.lower()]
+    return next((each for each in (exact, written, loose) if len(each) == 1), exact or loose)
+
+
+def legal_list(state: State) -> str:
+    """Return the legal moves as a person may type them. A label that two moves share comes with the move."""
+    labels = {move: label_of(state, move) for move in state.legal_moves()}
+    uses = Counter(labels.values())
+    shown = [label if uses[label] == 1 else f"{label} ({printable(move)})" for move, label in labels.items()]
+    return _joined(shown)
+
+
+def _joined(labels: Sequence[str]) -> str:
+    return (" | " if any(" " in each for each in labels) else " ").join(labels)
+
+
 def typed_moves(state: State, line: str, people: Container[int]) -> list[str]:
     """Return the moves that a person typed in `line`.
 
     Raise `IllegalMoveError` unless each is legal and falls to one of the seats in `people`.
     """
+    if len(named := moves_named(state, line)) > 1:
+        raise IllegalMoveError(f"{quoted(line)} could be {listed(named, 'or')}.")
+    if named:
+        return named
     with_colon = parse_moves(state.game, ":".join(line.split()))
     if len(with_colon) == 1 and with_colon[0] in state.legal_moves():
         return with_colon
@@ -129,7 +158,7 @@ def play_games(settings: Settings, people: int, first_seat: int) -> None:
     openings = cycle(
         generate_openings(resolve_openings(settings.openings or "none", game), game, conditions.seed)
     )
-    show((game.spec, "bold"), f". {game.summary}.\n", _help(game))
+    show((game.spec, "bold"), f". {printable(str(game.summary))}.\n", _help(game))
     points = dict.fromkeys(range(len(members)), 0.0)
     try:
         for played in range(settings.games) if settings.games else count():
@@ -158,8 +187,15 @@ def _play_one(
     """Play one game from `state`, and return each seat's score. Raise `EOFError` if the people quit."""
     narrator, seats = Narrator([member.name for member in table]), list[Seat]()
     show((f"\nGame {number}", "bold"), "   ", narrator.seating())
-    if state.moves:
-        show(f"Opening: {' '.join(state.moves)}")
+    shown = state.game.start()  # This stays a move behind the game, since a label is of the position before.
+
+    def follow(move: str) -> str:
+        label = label_of(shown, move)
+        shown.play(move)
+        return label
+
+    if opening := [follow(move) for move in state.moves]:
+        show("Opening: ", _joined(opening))
     # People have no clock, and some protocols must give one for every seat.
     usual = next((member.engine.limit for member in table if member.engine), Limit())
     limits = [member.engine.limit if member.engine else usual for member in table]
@@ -167,7 +203,7 @@ def _play_one(
 
     def watch(after: State, seat: int, reply: Reply) -> None:
         remarks = time_taken(reply.time_ms), search_summary(reply.evaluation)
-        show(narrator.move(len(after.moves), seat, reply.move, *remarks))
+        show(narrator.move(len(after.moves), seat, follow(reply.move), *remarks))
         if reply.talk:
             show(narrator.talk(seat, reply.talk))
 
@@ -190,7 +226,8 @@ def _play_one(
 
 
 def _help(game: Game) -> str:
-    return f"{game.notation}\n{_COMMANDS}\n{legend(game)}"
+    commands = f"{_COMMANDS}\n{_SLASH}" if game.version else _COMMANDS
+    return "\n".join(filter(None, [printable_lines(str(game.notation)), commands, legend(game)]))
 
 
 def _wants_more() -> bool:
@@ -212,7 +249,7 @@ class _People:
         if not self._typed:
             show("\n", draw(state), "\n")
         while not self._typed:
-            due = f" ({state.status()})" if state.status() else ""
+            due = f" ({printable(str(state.status()))})" if state.status() else ""
             show(self._narrator.seat(state.to_move), f"{due}> ", end="")
             self._obey(read_line(), state)
         state.play(move := self._typed.pop(0))
@@ -222,14 +259,14 @@ class _People:
         """Do nothing, since the people have already seen the remark on the screen."""
 
     def _obey(self, line: str, state: State) -> None:
-        word, _, rest = line.partition(" ")
-        match word.lower():
+        word, _, rest = line.removeprefix("/").partition(" ")
+        match "" if moves_named(state, line) else word.lower():
             case "quit" | "exit":
                 raise EOFError
             case "resign" if not rest:
                 raise Failure(_RESIGNED, "")
             case "moves" | "legal" | "?":
-                show(" ".join(state.legal_moves()))
+                show(legal_list(state))
             case "board":
                 show("\n", draw(state), "\n")
             case "help":

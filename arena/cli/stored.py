@@ -2,6 +2,7 @@
 
 import io
 import sys
+from functools import partial
 from pathlib import Path
 
 import click
@@ -27,6 +28,7 @@ from arena.model.grade import (
     why_no_move_decided,
 )
 from arena.referee.lineup import game_seed
+from arena.rules.drawing import drawing_of, label_of
 from arena.store.reader import RunReader
 from arena.terminal import say, show
 from arena.text import counted, printable
@@ -45,7 +47,7 @@ def show_game(folder: Path, game_id: int, *, every_board: bool) -> None:
     host = f", played on {printable(record.host)}" if record.host else ""
     show((f"Game {game_id}", "bold"), f" of {game.spec}, round {record.job.round}{host}")
     show(narrator.seating())
-    show((legend(game), "dim"), "\n")
+    show((key := legend(game), "dim"), "\n" if key else "")
     _show_moves(narrator, game, record, grades or [], every_board)
     if record.culprit:
         show(narrator.forfeit(record.culprit, record.end, record.detail, record.evidence))
@@ -69,7 +71,13 @@ def _show_deciding_move(
 def _show_mistake(
     narrator: Narrator, folder: Path, tournament: Tournament, record: Record, mistake: Mistake, heading: str
 ) -> None:
-    clauses = f"{name_moves([mistake.move])} {cost_of(mistake.grade)}", advice_of(mistake.grade)
+    state = replay(load_game(tournament.conditions.game), record.moves[: mistake.ply - 1])
+    label, in_columns = partial(label_of, state), drawing_of(state.game).in_columns
+    grade = mistake.grade.labelled(state.legal_moves(), label)
+    clauses = (
+        f"{name_moves([label(mistake.move)], in_columns)} {cost_of(grade)}",
+        advice_of(grade, in_columns),
+    )
     move = printable(f": {'; '.join(filter(None, clauses))}.")
     show("\n", (f"{heading} {mistake.ply}", "bold"), ", by ", narrator.seat(mistake.seat), move)
     if mistake.grade.before is None:
@@ -94,7 +102,7 @@ def _show_moves(narrator: Narrator, game: Game, record: Record, grades: Grades, 
         remarks += (
             [_verdict(grade)] if ply > opening else ["opening", _value(grade) if ply == opening else ""]
         )
-        show(narrator.move(ply, state.to_move, move, *remarks))
+        show(narrator.move(ply, state.to_move, label_of(state, move), *remarks))
         for talk in record.talk:
             if talk.ply == ply:
                 show(narrator.talk(state.to_move, talk.text))

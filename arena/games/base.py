@@ -203,6 +203,7 @@ class State(ABC):
         return self.copy()
 
     def __str__(self) -> str:
+        """Return the position in lines of text, which people are shown if the board cannot be drawn."""
         return self.board_text().replace("/", "\n")
 
 
@@ -275,10 +276,10 @@ class Game(ABC):
         return [self.summary]
 
     def drawing(self) -> dict[str, object]:
-        """Return what a web page needs to draw the board, or an empty dictionary if no page can draw it.
+        """Return data on how to draw the board. With none, a grid is drawn as one, and anything else as text.
 
-        `shape` names the drawing routine (`grid` or `rings`), `key` is an optional sentence that explains the
-        picture, and the other items are that shape's measures.
+        `shape` is `squares`, `frame`, `hexagons` or `text`. The other keys are `layout`, `columns`, `rows`,
+        `pieces`, `sides` and `key`, which docs/drawing.md explains.
         """
         return {}
 

@@ -1,6 +1,6 @@
 """A grade is a move as perfect play judges it. This module also finds a game's mistakes from its grades."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Annotated, NamedTuple
 
 import msgspec
@@ -47,6 +47,13 @@ class Grade(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
         """How much value the move gave away, from 0 to 2. An unknown value counts as a draw."""
         return (self.before or 0) - (self.after or 0)
 
+    def labelled(self, legal: Sequence[str], label: Callable[[str], str]) -> "Grade":
+        """Return the grade with its better moves as people are shown them, less any that is not `legal`."""
+        held, slower = (
+            tuple(label(move) for move in each if move in legal) for each in (self.held, self.slower)
+        )
+        return msgspec.structs.replace(self, held=held, slower=slower)
+
 
 Grades = list[Grade | None]
 """A game has one grade for each move, which is None where nothing was proven."""
@@ -76,11 +83,14 @@ class Mistake(NamedTuple):
         return not self.grade.is_exact, -self.grade.loss, -self.ply
 
 
-def name_moves(moves: Sequence[str]) -> str:
+def name_moves(moves: Sequence[str], in_columns: bool = True) -> str:
     """Return the moves as words in a sentence, such as `column c`, `columns a and b` or `pop:c`.
 
-    A drop is written as one letter, which would read as a slip of the pen on its own.
+    A drop is written as one letter, which would read as a slip of the pen on its own. Pass `in_columns` as
+    False for a game in which such a move is no column.
     """
+    if not in_columns:
+        return listed(moves)
     if len(moves) > 1 and all(len(move) == 1 for move in moves):
         return f"columns {listed(moves)}"
     return listed([f"column {move}" if len(move) == 1 else move for move in moves])
@@ -93,11 +103,11 @@ def cost_of(grade: Grade) -> str:
     return f"turns {VALUE_NAMES[grade.before]} into {VALUE_NAMES[grade.after]}"
 
 
-def advice_of(grade: Grade) -> str:
+def advice_of(grade: Grade, in_columns: bool = True) -> str:
     """Say which other moves were proven to be better, or return "" if none was."""
     if grade.held:
-        return f"{name_moves(grade.held)} would have held"
-    return f"{name_moves(grade.slower)} would not have lost as soon" if grade.slower else ""
+        return f"{name_moves(grade.held, in_columns)} would have held"
+    return f"{name_moves(grade.slower, in_columns)} would not have lost as soon" if grade.slower else ""
 
 
 def mistakes_in(record: Record, grades: Grades | None) -> list[Mistake]:

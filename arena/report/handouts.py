@@ -12,7 +12,7 @@ from arena.games.sequences import movers
 from arena.model import Evidence, Record
 from arena.model.grade import mistakes_in
 from arena.report.page import render
-from arena.report.page.replays import Replay, replay_of
+from arena.report.page.replays import Replay, as_shown, replay_of
 from arena.report.page_names import page_names
 from arena.store.handed_out import hand_out, keep_list
 from arena.store.reader import RunReader
@@ -60,7 +60,7 @@ def _feedback(page: Feedback, run: RunReader) -> str:
             forfeits.setdefault((replay.detail, replay.stderr.rpartition("\n")[2]), replay)
         if own := [each for each in mistakes_in(record, grades) if each.grade.is_exact and each.seat == seat]:
             worst = min(own, key=lambda each: (each.ply != replay.deciding, each.order))
-            mistakes.append((replay, worst))
+            mistakes.append((replay, as_shown(worst, replay)))
     return render(
         "feedback.html",
         list(page.names.values()),

@@ -111,14 +111,14 @@ def unranked(bot: Unranked) -> str:
     return f"{bot.name}: {cause}"
 
 
-def mistake(made: Mistake) -> str:
+def mistake(made: Mistake, in_columns: bool = True) -> str:
     """Return a sentence such as `Move 10, column a, turned a draw into a loss.` for a mistake."""
     before, after = made.grade.before, made.grade.after
     if before is None or after is None:
         cost = "walked into a forced loss" if before is None else "missed a forced win"
     else:
         cost = f"turned {VALUE_NAMES[before]} into {VALUE_NAMES[after]}"
-    return f"Move {made.ply}, {name_moves([made.move])}, {cost}."
+    return f"Move {made.ply}, {name_moves([made.move], in_columns)}, {cost}."
 
 
 def head_to_head(pool: Pool) -> str:

@@ -11,6 +11,7 @@ from arena.games.faults import blaming_rules, fault_in
 from arena.games.refereeing import play_checked, require_outcome
 from arena.games.watch import MOST_TRAILS, TRAIL
 from arena.rules import positions
+from arena.rules.drawing import drawing_of
 from arena.rules.elsewhere import appearances_elsewhere
 from arena.rules.positions import Appearance, appearance_of, fault
 from arena.text import counted, listed
@@ -167,7 +168,8 @@ class _Check:
     def display(self) -> str:
         for state in (self._game.start(), *self._sample):
             positions.check_display(state)
-        return ""
+        shape = drawing_of(self._game).shape
+        return "in a frame" if shape == "frame" else f"as {shape}"
 
 
 def _retrace(game: Game, line: Sequence[str]) -> list[Appearance]:

@@ -100,6 +100,7 @@ def test_only_a_drop_is_called_a_column():
     assert mistake(Mistake(7, "pop:c", Grade(1, None))) == "Move 7, pop:c, missed a forced win."
     assert name_moves(["a", "b"]) == "columns a and b"
     assert name_moves(["a", "pop:b"]) == "column a and pop:b"
+    assert name_moves(["1", "2"], in_columns=False) == "1 and 2"
 
 
 def test_long_names_stay_distinct_and_halves_add_up():

@@ -19,12 +19,27 @@ from arena.report import wording
 from arena.report.charts.style import Picture
 from arena.report.contents import Contents
 from arena.report.page import setup
-from arena.report.page.replays import MOST_GAMES, Replay, board_of, build_replays, page_json, smaller_by
+from arena.report.page.boards import board_of
+from arena.report.page.replays import MOST_GAMES, Replay, build_replays, page_json, smaller_by
 from arena.report.page.tables import MOST_SECTIONS, engine_sections, mistaken_games, pool_tables
+from arena.rules.drawing import drawing_of
+from arena.store.records import lacks_own_rules
 from arena.text import counted, percent, printable, printable_lines, short_names
 
 _STYLES = ("base", "opening", "tables", "games", "site", "feedback", "print")
-_SCRIPTS = ("elements", "replays", "board", "rings", "notation", "viewer", "list", "tables", "live", "page")
+_SCRIPTS = (
+    "elements",
+    "replays",
+    "board",
+    "cells",
+    "rings",
+    "notation",
+    "viewer",
+    "list",
+    "tables",
+    "live",
+    "page",
+)
 _FORFEITS_CITED = 3
 _LONGEST_NAME = 200
 _SHORT_NAME = 22
@@ -81,6 +96,7 @@ def _report(
         most_sections=MOST_SECTIONS,
         showpiece=showpiece if showpiece and showpiece.frames else None,
         published_footer=_PUBLISHED_FOOTER,
+        lacks_rules=lacks_own_rules(contents.results),
         upset_elo=UPSET_ELO,
         title=setup.title(contents),
         figures=setup.figures(contents),
@@ -115,6 +131,7 @@ def render(
             names=names,
             short=short,
             rules=rules,
+            in_columns=bool(rules and drawing_of(rules).in_columns),
             replays=replays,
             playable=any(replay.frames for replay in replays),
             graded=any(frame.grade for replay in replays for frame in replay.frames),

@@ -3,18 +3,20 @@
 Every position is worked out here, so that the page needs no rules.
 """
 
-import re
 from collections.abc import Iterable, Sequence
+from functools import partial
 
-from msgspec import Struct, json
+from msgspec import Struct, json, structs
 
 from arena.analysis.anonymity import anonymous_record
 from arena.analysis.proofs import with_movers
 from arena.games import Game, IllegalMoveError, State
 from arena.model import Evaluation, Limit, Record
-from arena.model.grade import Grades, advice_of, deciding_move, why_no_move_decided
+from arena.model.grade import Grades, Mistake, advice_of, deciding_move, why_no_move_decided
 from arena.referee.clock import Clock
 from arena.report.contents import Contents
+from arena.report.page.boards import CellBoard, Changes, MisfitError, TextBoard, holdings_of, phrase
+from arena.rules.drawing import drawing_of, label_of
 from arena.stats.games import Flags
 from arena.store.records import games_at
 from arena.text import printable, printable_lines
@@ -30,8 +32,10 @@ class Frame(Struct, array_like=True, omit_defaults=True, gc=False):
     """One move of a replay, and what it changed. A cell is an offset in the text of `State.board_text`."""
 
     move: str
+    """The move as people are shown it."""
     seat: int
-    changes: dict[int, str]
+    changes: Changes
+    """The cells that changed, or the edits to the text in a replay that has a `text_size`."""
     marked: list[int]
     time: float | None = None
     said: str | None = None
@@ -69,6 +73,8 @@ class Replay(Struct, omit_defaults=True, kw_only=True):
     banks: list[float] = []
     line: list[int] = []
     """The cells of the winning line, as offsets in the board's text."""
+    text_size: tuple[int, int] | None = None
+    """If the positions are shown as text, the most columns and the most lines that any of them needs."""
     sentences: list[str] = []
     deciding: int = 0
     """The number, from 1, of the mistake that decided the game, or 0 if no move is known to have done so."""
@@ -80,14 +86,6 @@ class Replay(Struct, omit_defaults=True, kw_only=True):
     exchange: str = ""
     """The last protocol lines to and from the engine that forfeited."""
     stderr: str = ""
-
-
-def board_of(rules: Game | None) -> dict[str, object] | None:
-    """Return what the page needs to draw the game's board and starting position, or None if it cannot."""
-    if rules is None or not (shape := rules.drawing()):
-        return None
-    start = rules.start()
-    return shape | {"cells": start.board_text(), "holdings": start.holdings(), "status": start.status()}
 
 
 def build_replays(contents: Contents, wanted: Sequence[int], upset: Flags) -> dict[int, Replay]:
@@ -161,52 +159,68 @@ def replay_of(record: Record, grades: Grades | None, rules: Game | None, places:
         )
         replay.stderr = printable_lines(evidence.stderr[-_STDERR_KEPT:]).strip("\n")
     if rules:
-        _play_through(replay, rules.start(), record, grades or [])
+        board = TextBoard if drawing_of(rules).shape == "text" else CellBoard
+        try:
+            _play_through(replay, rules.start(), board(rules.start()), record, grades or [])
+        except MisfitError:
+            _play_through(replay, rules.start(), TextBoard(rules.start()), record, grades or [])
     return replay
 
 
-def _play_through(replay: Replay, state: State, record: Record, judged: Grades) -> None:
+def as_shown(mistake: Mistake, replay: Replay) -> Mistake:
+    """Return a mistake of the replay with its moves as people are shown them."""
+    if mistake.ply > len(replay.frames):
+        return mistake
+    frame = replay.frames[mistake.ply - 1]
+    return Mistake(mistake.ply, frame.move, structs.replace(mistake.grade, held=frame.held or ()))
+
+
+def _play_through(
+    replay: Replay, state: State, board: CellBoard | TextBoard, record: Record, judged: Grades
+) -> None:
     times, evals, grades = iter(record.times_ms), iter(record.evals or ()), iter(judged)
-    cells, holdings = state.board_text(), state.holdings()
-    row_starts = [0, *(offset + 1 for offset, cell in enumerate(cells) if cell == "/")]
+    holdings, offsets, in_columns = holdings_of(state), board.offsets, drawing_of(state.game).in_columns
     sentences: dict[str, int] = {}
-
-    def offsets(places: Iterable[tuple[int, int]]) -> list[int]:
-        return [row_starts[row] + column for row, column in places]
-
+    replay.frames = []
     for move in record.moves:
-        earlier, before, held = state, cells, holdings
+        earlier, held = state, holdings
         try:
             state = state.after(move)
         except IllegalMoveError:
             break
-        cells, holdings, told = state.board_text(), state.holdings(), earlier.describe(move)
+        changes, holdings, told = board.move_to(state), holdings_of(state), earlier.describe(move)
         time, grade = next(times, None), next(grades, None)
-        better = tuple(filter(earlier.legal_moves().__contains__, grade.held)) if grade and grade.held else ()
-        sentence = told.sentence
+        sentence, better = phrase(told.sentence), []
+        if grade and (grade.held or grade.slower):
+            legal = earlier.legal_moves()
+            better = [each for each in grade.held if each in legal]
+            grade = grade.labelled(legal, partial(label_of, earlier))
         if grade and grade.slower:
-            advice = re.sub("^column", "Column", advice_of(grade))
+            advice = advice_of(grade, in_columns)
+            if in_columns and len(grade.slower[0]) == 1:
+                advice = "C" + advice[1:]
             sentence = f"{sentence} {advice}, but the position may have been lost already.".lstrip()
         replay.frames.append(
             Frame(
-                move,
+                label_of(earlier, move),
                 earlier.to_move,
-                {offset: cell for offset, cell in enumerate(cells) if cell != before[offset]},
+                changes,
                 offsets(state.last_cells()) if told.places else [],
                 time=None if time is None else round(time, 2),
                 said=_evaluation(next(evals, None)),
                 grade=(grade.before, grade.after) if grade else None,
                 holdings=None if holdings == held else holdings,
-                status=state.status() or None,
+                status=phrase(state.status()) or None,
                 sentence=sentences.setdefault(sentence, len(sentences)) if sentence else None,
                 removed=offsets(told.removed) or None,
                 earned_by=offsets(told.line) or None,
-                held=better or None,
+                held=grade.held or None if grade else None,
                 held_cells=offsets(cell for each in better for cell in earlier.after(each).last_cells())
                 or None,
             )
         )
     replay.line, replay.sentences = offsets(state.winning_cells()), list(sentences)
+    replay.text_size = board.size
 
 
 def _evaluation(said: Evaluation | None) -> str | None:

@@ -14,7 +14,7 @@ from arena.analysis.standings import Player, Pool
 from arena.analysis.survey import TimeUsed
 from arena.model.grade import Grade, Mistake
 from arena.report.contents import Contents
-from arena.report.page.replays import Replay
+from arena.report.page.replays import Replay, as_shown
 from arena.stats.games import shares
 
 _LARGEST_CROSSTABLE = 64
@@ -132,7 +132,7 @@ def engine_sections(contents: Contents, selection: Selection, replays: Mapping[i
         nearest = met[np.argsort(np.abs(met - place), kind="stable")][: _MOST_OPPONENT_ROWS // len(players)]
         accuracy = contents.survey.accuracy.engines[place] if contents.survey.accuracy else None
         deciding = [
-            (replays[game], mistake)
+            (replays[game], as_shown(mistake, replays[game]))
             for game, mistake in (accuracy.worst if accuracy else ())
             if game in replays and len(replays[game].frames) >= mistake.ply
         ]

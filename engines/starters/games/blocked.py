@@ -26,6 +26,9 @@ class Blocked(Game):
             f"The first with {self.connect} in a line wins. A stone breaks a line. A full board is a draw.",
         ]
 
+    def drawing(self):
+        return {"shape": "frame", "pieces": {"#": {"name": "stone"}}}
+
     def start(self):
         return BlockedState(self, BOARD)
 

@@ -22,6 +22,14 @@ class Hex(Game):
             "The first player wins by joining the top to the bottom, and the second the left to the right.",
         ]
 
+    def drawing(self):
+        return {
+            "shape": "hexagons",
+            "columns": [chr(97 + x) for x in range(self.size)],
+            "rows": range(1, self.size + 1),
+            "sides": {"top": 1, "bottom": 1, "left": 2, "right": 2},
+        }
+
     def start(self):
         return HexState(self, ["." * self.size] * self.size)
 

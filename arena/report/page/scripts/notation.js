@@ -8,7 +8,7 @@ const mistakeIn = ({ grade: [before, after] }) => (
 );
 const listed = (words) => new Intl.ListFormat("en-GB").format(words);
 // A drop is written as one letter, which would read as a slip of the pen on its own.
-const isDrop = (move) => move.length === 1;
+const isDrop = (move) => report.board.in_columns && move.length === 1;
 const nameMoves = (moves) => (
   moves.length > 1 && moves.every(isDrop) ? `columns ${listed(moves)}` : listed(moves.map((move) => (isDrop(move) ? `column ${move}` : move)))
 );
@@ -38,7 +38,7 @@ function moveRow(game, frame, ply) {
     { "data-ply": ply, tabindex: -1 },
     html("span", { class: "ply" }, `${ply}`),
     chip(frame.seat),
-    html("b", {}, frame.move, mistake && html("abbr", { title: `It ${mistakeIn(frame)}` }, frame.grade[1] < 0 ? "??" : "?")),
+    html("b", { title: frame.move }, frame.move, mistake && html("abbr", { title: `It ${mistakeIn(frame)}` }, frame.grade[1] < 0 ? "??" : "?")),
     html("span", { class: "said" }, ply === game.deciding ? "deciding" : ply <= game.opening ? "opening" : scoreOf(frame)),
     html("span", { class: "time" }, frame.time != null && duration(frame.time)),
   );
@@ -55,7 +55,7 @@ function commentary(game, ply, status) {
   const how = [frame && (ply <= game.opening ? "From the opening" : searchOf(frame)), status && `Next: ${status}`];
   return [
     html("span", { class: "what" }, what, talkAt(game, ply).slice(0, 1).map(remark)),
-    html("span", { class: "does" }, game.sentences?.[frame?.sentence], frame?.earnedBy && " White rings show that line.", frame?.held && ` ${adviceOf(frame).replace(/^column/, "Column")}.`),
+    html("span", { class: "does" }, game.sentences?.[frame?.sentence], frame?.earnedBy && " White rings show that line.", frame?.held && ` ${isDrop(frame.held[0]) ? adviceOf(frame).replace(/^c/, "C") : adviceOf(frame)}.`),
     html("span", { class: "how" }, broken ? "The next recorded move is not legal, so the replay stops here." : how.filter(Boolean).join(" · ")),
   ];
 }

@@ -31,7 +31,7 @@ function positionAt(game, ply) {
   let removed = [];
   for (const frame of game.frames.slice(0, ply)) {
     removed = (frame.removed ?? []).map((cell) => [cell, cells[cell]]);
-    Object.assign(cells, frame.changes);
+    if (!game.text_size) Object.assign(cells, frame.changes);
     if (frame.bank != null) banks[frame.seat - 1] = frame.bank;
     if (frame.time != null) spent[frame.seat - 1] += frame.time;
     holdings = frame.holdings ?? holdings;

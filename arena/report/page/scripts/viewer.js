@@ -16,11 +16,13 @@ function openGame(game, ply = game.frames.length) {
   refill(byId("moves"), game.frames.map((frame, index) => moveRow(game, frame, index + 1)));
   refill(byId("evidence"), evidenceOf(game));
   refill(byId("outlook"), outlookOf(game));
+  byId("outlook").classList.toggle("long", game.frames.length > 150);
   refill(byId("deciding"), decidingMove(game));
   for (const id of ["outlook", "deciding", "grade-key"]) byId(id).hidden = !game.frames.some((frame) => frame.grade);
   byId("seats").classList.toggle("wordy", report.board?.holdings[0]?.length > 16);
   const removes = game.frames.some((frame) => frame.removed);
-  refill(byId("board-key"), report.board?.key, removes && "A dashed ring with a small disc shows what has just left the board.");
+  const legend = report.board && !game.text_size ? pieceLegend() : [];
+  refill(byId("board-key"), legend, report.board?.key, removes && report.board.key && " ", removes && "A dashed ring with a small disc shows what has just left the board.");
   byId("slider").max = game.frames.length;
   showMove(ply);
 }
@@ -55,7 +57,9 @@ function showMove(wanted, moving = false) {
   const isUnderWay = !game.end || (byId("live") && ply < game.frames.length);
   refill(byId("game-result"), isUnderWay ? "Under way" : resultOf(game), game.upset && tag("upset", "upset"));
   refill(byId("seats"), seatsOf(game).map((seat) => seatCard(game, seat, position, ply)));
+  const { scrollLeft, scrollTop } = byId("board").querySelector(".sheet") ?? {};
   refill(byId("board"), position && drawBoard(game, ply, moving));
+  byId("board").querySelector(".sheet")?.scrollTo(scrollLeft, scrollTop);
   refill(byId("now"), commentary(game, ply, position?.status));
   byId("slider").value = ply;
   byId("slider").setAttribute("aria-valuetext", `Move ${ply} of ${game.frames.length}`);
