@@ -231,9 +231,11 @@ def test_a_games_words_stay_text(tmp_path, show_page, shape):
     assert "\x1b" not in shown
 
 
-def test_a_strangers_run_says_why_it_has_no_boards(tmp_path, visit, page_of):
+def test_a_strangers_run_says_why_it_has_no_boards(tmp_path, visit, monkeypatch):
     game = loaded(tmp_path, placing())
-    run = stored_games(tmp_path / "run", "other@0123456789ab", "ab", random_games(game.spec, 2))
-    page = visit(page_of(run), "#game=1")
+    run = stored_games(tmp_path / "run", game.spec, "ab", random_games(game.spec, 2), seats=2)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "empty"))
+    arena("report", run)
+    page = visit(run / "report.html", "#game=1")
     assert "arena report --game FILE adds them" in page.locator("#no-rules").inner_text()
     assert page.locator("#list a").count() == 2
