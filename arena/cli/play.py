@@ -158,7 +158,7 @@ def play_games(settings: Settings, people: int, first_seat: int) -> None:
     openings = cycle(
         generate_openings(resolve_openings(settings.openings or "none", game), game, conditions.seed)
     )
-    show((game.spec, "bold"), f". {printable(str(game.summary))}.\n", _help(game))
+    show((game.spec, "bold"), f". {printable(str(game.summary)).rstrip('.')}.\n", _help(game))
     points = dict.fromkeys(range(len(members)), 0.0)
     try:
         for played in range(settings.games) if settings.games else count():
