@@ -4,9 +4,10 @@ import inspect
 import operator
 import weakref
 from collections.abc import Callable
+from functools import wraps
 from itertools import islice
 from random import Random
-from typing import Any
+from typing import Any, ParamSpec, TypeVar
 
 import gymnasium
 import numpy as np
@@ -23,6 +24,9 @@ from arena.competitions.openings import (
 )
 from arena.errors import ArenaError, InputError
 from arena.games import Game, IllegalMoveError, State, replay
+from arena.games.arrays import array_like, first_array
+from arena.games.faults import StuckError, blaming_rules, fault_in
+from arena.games.refereeing import referee_for
 from arena.process.child import HostFaultError
 from arena.protocols import RefusalError
 from arena.referee.clock import Clock
@@ -33,9 +37,29 @@ from arena.solver import book
 from arena.text import printable
 
 _MOST_OPENINGS_TRIED = 100
+_MOVES_REHEARSED = 200
 _Opening = tuple[str, ...]
+_Arguments = ParamSpec("_Arguments")
+_Result = TypeVar("_Result")
 
 
+def _blaming(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
+    """Make an error inside a user's rules a `RulesError`. An opponent's illegal move is not their fault."""
+
+    @wraps(function)
+    def guarded(*arguments: _Arguments.args, **keywords: _Arguments.kwargs) -> _Result:
+        try:
+            return function(*arguments, **keywords)
+        except IllegalMoveError:
+            raise
+        except (Exception, SystemExit, StuckError):
+            with blaming_rules():
+                raise
+
+    return guarded
+
+
+@_blaming
 def opening_drawer(game: Game, choice: str) -> Callable[[int], _Opening]:
     """Return a function that gives an opening for a game's seed. `choice` is a value of `--openings`."""
     source = resolve_openings(choice, game)
@@ -105,7 +129,10 @@ class FunctionSeats:
 
     def play(self, state: State) -> None:
         move = self._function(state.copy(), self._rng) if self._takes_rng else self._function(state.copy())
-        state.play(move if isinstance(move, str) else state.game.actions[operator.index(move)])
+        move = move if isinstance(move, str) else state.game.actions[operator.index(move)]
+        if state.game.version:
+            state.require_legal(move)  # The referee's refusal would not list the legal moves.
+        referee_for(state)(move)
 
     def close(self) -> None:
         pass
@@ -118,6 +145,7 @@ class Environment(gymnasium.Env[Any, Any]):
     win, -1 for a loss or an action that is not legal, and otherwise 0.
     """
 
+    @_blaming
     def __init__(
         self,
         game: Game,
@@ -129,13 +157,15 @@ class Environment(gymnasium.Env[Any, Any]):
         self._draw_opening, self._first_seed = draw_opening, first_seed
         self.game, self.state, self.seat = game, game.start(), seat or 1
         self._others, self._fixed_seat, self._actions = others, seat, game.actions
-        shape = self.state.to_array().shape
-        highest = np.where(np.arange(shape[2]) < game.seats, 1, 127) * np.ones(shape)
-        self.observation_space = gymnasium.spaces.Box(0, highest.astype(np.int8), shape, np.int8)
+        self._first, self._numbers = first_array(game), {move: at for at, move in enumerate(game.actions)}
+        if game.file:
+            _rehearse(game, self._first)
+        self.observation_space = _space_of(self.state, self._first)
         self.action_space = gymnasium.spaces.Discrete(len(self._actions))
         self._masks: dict[tuple[str, ...], Any] = {}
         weakref.finalize(self, others.close)
 
+    @_blaming
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
@@ -154,9 +184,10 @@ class Environment(gymnasium.Env[Any, Any]):
                 return start
         raise InputError("after these openings the game is over before the learner's first move.")
 
+    @_blaming
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         try:
-            self.state.play(self._actions[action] if 0 <= action < len(self._actions) else "")
+            referee_for(self.state)(self._actions[action] if 0 <= action < len(self._actions) else "")
         except IllegalMoveError:
             observation, info = self._others_play()
             return observation, -1.0, True, False, info | {"illegal": True}
@@ -164,6 +195,7 @@ class Environment(gymnasium.Env[Any, Any]):
         reward = 0.0 if not scores or 0 not in scores else 1.0 if scores[self.seat - 1] else -1.0
         return observation, reward, scores is not None, False, info
 
+    @_blaming
     def action_masks(self) -> Any:
         """Return an array of booleans that says, for each action, whether it is legal now."""
         return self._mask().astype(bool)
@@ -179,11 +211,35 @@ class Environment(gymnasium.Env[Any, Any]):
         state = self.state
         while not state.scores and state.to_move != self.seat:
             self._others.play(state)
-        return state.to_array(self.seat), {"action_mask": self._mask().copy()}
+        return array_like(self._first, state, self.seat), {"action_mask": self._mask().copy()}
 
     def _mask(self) -> Any:
         if (legal := tuple(self.state.legal_moves())) not in self._masks:
             if len(self._masks) > 4096:
                 self._masks.clear()
-            self._masks[legal] = np.array([move in legal for move in self._actions], np.int8)
+            if unnumbered := set(legal).difference(self._numbers):
+                sentence = f"`actions` leaves out the move {min(unnumbered)}."
+                raise fault_in(type(self.game), "", sentence, self.state)
+            self._masks[legal] = mask = np.zeros(len(self._actions), np.int8)
+            mask[[self._numbers[move] for move in legal]] = 1
         return self._masks[legal]
+
+
+def _rehearse(game: Game, first: Any) -> None:
+    """Make the arrays of one random game, so that a game which has none is refused before training starts."""
+    state, rng = game.start(), Random(0)
+    while not state.scores and len(state.moves) < _MOVES_REHEARSED:
+        referee_for(state)(rng.choice(state.legal_moves()))
+        array_like(first, state)
+
+
+def _space_of(state: State, array: Any) -> "gymnasium.spaces.Box":
+    """Return the space of a game's arrays. One that defines its own may use any value of their type."""
+    shape, kind = array.shape, array.dtype
+    if type(state).to_array is State.to_array:
+        highest = np.where(np.arange(shape[2]) < shape[2] - len(state.counters()), 1, 127) * np.ones(shape)
+        return gymnasium.spaces.Box(0, highest.astype(np.int8), shape, np.int8)
+    if kind.kind in "iu":
+        return gymnasium.spaces.Box(np.iinfo(kind).min, np.iinfo(kind).max, shape, kind)
+    lowest, greatest = (0, 1) if kind.kind == "b" else (-np.inf, np.inf)
+    return gymnasium.spaces.Box(lowest, greatest, shape, kind)

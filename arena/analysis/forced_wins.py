@@ -23,6 +23,8 @@ class WinSearch:
         """How well each move has served the attacker (under True) and the defenders (under False)."""
         self.nodes = 0
         """How many positions the searches have visited."""
+        self.steps = 0
+        """How many moves they may have tried. It is counted only in games that are not bundled."""
 
     def forces_win(self, state: State, seat: int, plies: int) -> bool | None:
         """Return whether `seat` can force a win, or None if a search of `plies` moves cannot tell.
@@ -33,6 +35,10 @@ class WinSearch:
         if state.scores:
             return state.scores[seat - 1] == 1
         attacks = state.to_move == seat
+        if state.game.version:  # In a wide or slow game, even the look for a win at once takes long.
+            if self._should_stop and self._should_stop():
+                raise OutOfTimeError
+            self.steps += 1 + (len(state.legal_moves()) if plies else 0)
         if plies and state.winning_moves():
             return attacks
         if self._thorough:

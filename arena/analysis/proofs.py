@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from itertools import accumulate
+from itertools import accumulate, islice
 from time import thread_time
 
 from msgspec import structs
@@ -32,8 +32,11 @@ class Prover:
 
     def grade(self, record: Record) -> Grades:
         """Grade each move of a game, with None for the opening's moves and where nothing was proven."""
-        states, opening = states_of(self._game, record), len(record.job.opening)
-        return [None] * opening + list(map(self.grade_move, states[opening:], record.moves[opening:]))
+        # Each position holds its moves, so those of a long game would not fit in memory together.
+        states = accumulate(record.moves, State.after, initial=self._game.start())
+        opening = len(record.job.opening)
+        grades = map(self.grade_move, islice(states, opening, None), record.moves[opening:])
+        return [None] * opening + list(grades)
 
     def grade_move(self, state: State, move: str) -> Grade | None:
         """Grade one move, or return None if nothing was proven. A mistake may have one value unknown."""

@@ -13,6 +13,8 @@ import numpy as np
 from arena.analysis.proofs import states_of
 from arena.errors import InputError, unknown
 from arena.games import Game, IllegalMoveError, State, load_game, parse_moves, replay
+from arena.games.arrays import array_like, first_array
+from arena.games.faults import blaming_rules
 from arena.model import Record
 from arena.model.grade import cost_of, mistakes_in, name_moves
 from arena.process.machine import usable_cores
@@ -73,7 +75,7 @@ def write_npz(folder: Path, out: BinaryIO, *, with_values: bool) -> int:
     `with_values` adds the solver's value of every legal move. Forfeited games are left out, and their number
     is returned.
     """
-    with RunReader(folder, thorough=True) as run, ExitStack() as stack:
+    with RunReader(folder, thorough=True) as run, ExitStack() as stack, blaming_rules():
         game = load_game(run.tournament.conditions.game)
         forfeited = 0
 
@@ -127,17 +129,18 @@ def _positions(run: RunReader, game: Game, record: Record) -> tuple[list[State],
 
 def _arrays(game: Game, states: Sequence[State], records: Sequence[Record]) -> _Arrays:
     """Return the arrays of the file for these positions. `records` has the game that each comes from."""
-    pairs, actions = list(zip(states, records, strict=True)), game.actions
+    pairs, actions, first = list(zip(states, records, strict=True)), game.actions, first_array(game)
     results = [
         0 if 0 not in record.scores else 1 if record.scores[state.to_move - 1] else -1
         for state, record in pairs
     ]
     return {
-        "boards": np.array([state.to_array() for state in states], np.int8).reshape(
-            -1, *game.start().to_array().shape
+        "boards": np.array([array_like(first, state) for state in states], first.dtype).reshape(
+            -1, *first.shape
         ),
         "played": np.array(
-            [actions.index(record.moves[len(state.moves)]) for state, record in pairs], np.int16
+            [actions.index(record.moves[len(state.moves)]) for state, record in pairs],
+            np.int16 if len(actions) <= 2**15 else np.int32,
         ),
         "result": np.array(results, np.int8),
         "game": np.array([record.job.id for record in records], np.int64),

@@ -3,12 +3,14 @@
 import runpy
 from importlib import import_module
 from math import inf
+from textwrap import fill
 
 import click
 
 from arena.bots import RATINGS, RUNGS
-from arena.errors import InputError, unknown
+from arena.errors import InputError, missing_extra, unknown
 from arena.games import IllegalMoveError, parse_moves, replay
+from arena.games.openspiel_specs import playable_names
 from arena.games.sequences import perft
 from arena.games.specs import GAMES
 from arena.rules.accepting import accept
@@ -33,9 +35,18 @@ def list_command(kind: str) -> None:
             for key, option in rules.options.items():
                 setting = f"{key}={option.write(option.default)}"
                 click.echo(f"{'':<13}{setting:<15} {option.valid}")
+        click.echo(f"{'openspiel':<11}A game of OpenSpiel's, such as openspiel:hex,board_size=7")
+        click.echo(fill(_openspiel_names(), 100, initial_indent=" " * 13, subsequent_indent=" " * 13))
         click.echo("\nA game of your own is a file: `arena new --game-file FILE.py` writes one.")
     else:
         raise InputError(unknown("list", kind, ["games", "engines"]))
+
+
+def _openspiel_names() -> str:
+    try:
+        return ", ".join(playable_names())
+    except InputError:
+        return missing_extra("It", "open_spiel", "openspiel")
 
 
 @click.command("engine")

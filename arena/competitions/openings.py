@@ -7,10 +7,10 @@ from functools import lru_cache
 from itertools import chain, islice
 from random import Random
 
-from arena.analysis.forced_wins import WinSearch
+from arena.analysis.forced_wins import OutOfTimeError, WinSearch
 from arena.errors import InputError, unknown
 from arena.files import read_text
-from arena.games import Game, IllegalMoveError, parse_moves, position_in, replay
+from arena.games import Game, IllegalMoveError, State, parse_moves, position_in, replay
 from arena.solver import book
 from arena.solver.book import Outlook
 from arena.text import printable, quoted
@@ -23,12 +23,18 @@ UNDECIDED_PLIES = 6
 """A random opening is rejected if a short search finds that a seat can force a win within this many moves."""
 _WIDE = 40
 """With more legal moves than this, the search for a forced win is two moves shorter."""
+_WORK = 200_000
+"""In a game that is not bundled, the search of one opening ends after this much work."""
+_WORK_OF_A_STEP = 30
+"""Trying a move takes this much work, and one more for each legal move, since `play` usually lists them."""
 
 BOOK = f"drawn:{book.PLIES}"
 """The name of the book's openings, which `auto` stands for in standard Connect Four."""
 
 _PATIENCE = 100_000
 """How many positions to look at in vain before concluding that no random opening is left."""
+_SEARCHES_IN_VAIN = 50
+"""As many searches that each do all of `_WORK` use that patience up."""
 _RANDOM = "random:"
 _MIRROR = dict(zip(book.COLUMNS, reversed(book.COLUMNS), strict=True))
 _EVENEST_FIRST = (
@@ -166,7 +172,24 @@ def _random_openings(game: Game, plies: int, seed: int) -> Iterator[tuple[str, .
         if state.scores or (key := state.symmetric_key()) in seen:
             continue
         seen.add(key)
-        depth = UNDECIDED_PLIES - (2 if len(state.legal_moves()) > _WIDE else 0)
-        if not any(search.forces_win(state, seat, depth) for seat in range(1, game.seats + 1)):
+        if game.version:
+            is_decided, work = _search_briefly(state)
+            effort += work * _PATIENCE // (_SEARCHES_IN_VAIN * _WORK)
+        else:
+            depth = UNDECIDED_PLIES - (2 if len(state.legal_moves()) > _WIDE else 0)
+            is_decided = any(search.forces_win(state, seat, depth) for seat in range(1, game.seats + 1))
+        if not is_decided:
             effort = search.nodes = 0
             yield tuple(state.moves)
+
+
+def _search_briefly(state: State) -> tuple[bool, int]:
+    """Return whether ever deeper searches find a forced win within `_WORK`, and how much work they did."""
+    cost = len(state.legal_moves()) + _WORK_OF_A_STEP
+    search: WinSearch = WinSearch(thorough=False, should_stop=lambda: search.steps * cost > _WORK)
+    depths, seats = range(2, UNDECIDED_PLIES + 1, 2), range(1, state.game.seats + 1)
+    try:
+        is_decided = any(search.forces_win(state, seat, depth) for depth in depths for seat in seats)
+    except OutOfTimeError:
+        is_decided = False
+    return is_decided, search.steps * cost

@@ -114,7 +114,8 @@ class State(ABC):
 
         Each cell is its owner's seat, or 0 if it has none.
         """
-        return [[int(cell) if cell.isdigit() else 0 for cell in row] for row in self.board_text().split("/")]
+        seats = "1234"[: self.game.seats]
+        return [[seats.find(cell) + 1 for cell in row] for row in self.board_text().split("/")]
 
     def to_array(self, seat: int | None = None) -> Any:
         """Return the position as a NumPy array of int8, shaped (rows, columns, planes), with the top row
@@ -122,7 +123,14 @@ class State(ABC):
 
         Each seat has a plane that is 1 where it owns the cell. They are in turn order, starting from `seat`,
         or by default from the seat to move. Then each number of `counters` fills a plane of its own.
+
+        In a user's game, each other piece of the starting position, such as `#`, has a plane before the
+        counters'. If these planes cannot hold a position, `InputError` asks the game to define this method.
         """
+        if self.game.version:
+            from arena.games.arrays import planes_of
+
+            return planes_of(self, seat or self.to_move)
         import numpy as np
 
         rows, seats, counters = self.board_text().split("/"), self.game.seats, self.counters()

@@ -1,6 +1,7 @@
 """The table of games, and the specs that name them: `NAME[:WxH][,key=value]...`.
 
-In the spec of a user's game, NAME ends with `@` and the hash of its file.
+In the spec of a user's game, NAME ends with `@` and the hash of its file. OpenSpiel's games have specs
+of their own, which `openspiel_specs` reads.
 """
 
 from __future__ import annotations
@@ -24,6 +25,7 @@ from arena.games.files import (
     rules_in,
 )
 from arena.games.five import Five
+from arena.games.openspiel_specs import is_openspiel, load_openspiel
 from arena.games.pop10 import Pop10
 from arena.games.popout import PopOut
 from arena.games.powerup import PowerUp
@@ -58,13 +60,17 @@ def load_game(spec: str) -> Game:
     name is code that this user has run before. Raises `InputError` for a wrong name, option or value, giving
     the valid range or the nearest choice.
     """
+    if is_openspiel(spec):
+        game = load_openspiel(spec)
+        return game if game.spec == spec else load_game(game.spec)
     name, _, settings = (part.strip() for part in spec.partition(":"))
     if versioned := VERSIONED_NAME.fullmatch(name):
         rules = game_class(_known_file(name, versioned[2]))
     elif name.lower() in GAMES:
         rules = GAMES[name.lower()]
     else:
-        raise InputError(f"{unknown('game', name, GAMES)} A game of your own is a file, such as nim.py.")
+        refusal = unknown("game", name, [*GAMES, "openspiel"])
+        raise InputError(f"{refusal} A game of your own is a file, such as nim.py.")
     values = _checked_values(rules, settings, spec)
     canonical = _spec(rules, values)
     if canonical != spec:

@@ -15,6 +15,8 @@ from arena.process.load import LoadMeter, demand, spent_between
 
 _GAMES_SEARCHED = 100
 _LONGEST_GAME = 600
+_MOST_BRANCHES = 50_000
+"""In a game that is not bundled, the search ends once its positions have had this many legal moves."""
 _GLANCE = 0.005
 _IDLE_SHARE = 0.1
 _IDLE_ENOUGH = 0.015
@@ -26,8 +28,9 @@ def positions_where(game: Game, wanted: Callable[[State], object]) -> Iterator[S
     """Play 100 random games, and yield from each the first position, if any, for which `wanted` is true.
 
     Positions in the middle of a player's turn are skipped. The games are the same every time, and avoid any
-    move that would end them.
+    move that would end them. In a user's game that is wide or long there are fewer.
     """
+    branches = 0
     for seed in range(_GAMES_SEARCHED):
         rng = Random(seed)
         state = game.start()
@@ -35,10 +38,21 @@ def positions_where(game: Game, wanted: Callable[[State], object]) -> Iterator[S
             if not state.mid_turn and wanted(state):
                 yield state
                 break
-            following = [state.after(move) for move in state.legal_moves()]
-            if not (unfinished := [each for each in following if not each.scores]):
+            if game.version and (branches := branches + len(state.legal_moves())) > _MOST_BRANCHES:
+                return
+            if (following := _going_on(state, rng)) is None:
                 break
-            state = rng.choice(unfinished)
+            state = following
+
+
+def _going_on(state: State, rng: Random) -> State | None:
+    """Return the position after a random move that does not end the game, or None if every move does."""
+    moves = state.legal_moves()
+    if state.game.version:
+        rng.shuffle(moves)
+        return next((each for each in map(state.after, moves) if not each.scores), None)
+    unfinished = [each for each in map(state.after, moves) if not each.scores]
+    return rng.choice(unfinished) if unfinished else None
 
 
 def forced_positions(game: Game, count: int) -> list[State]:

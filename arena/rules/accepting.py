@@ -13,6 +13,7 @@ from arena.files import cache_entry, write_whole
 from arena.games import Game, load_game
 from arena.games.faults import RulesError
 from arena.games.files import VERSIONED_NAME, RulesFile, file_and_options, read_rules, rules_in
+from arena.games.openspiel_specs import in_installed_release
 from arena.games.specs import KEPT_IN, game_from
 from arena.games.watch import stop_stuck_calls
 from arena.rules.checking import QUICK, steps_of
@@ -25,7 +26,7 @@ def load_typed(spec: str) -> Game:
     Raises `InputError` for a bad spec, and `RulesError` if the file's code fails.
     """
     if not (named := file_and_options(spec)):
-        return load_game(spec)
+        return load_game(in_installed_release(spec))
     file = read_rules(named[0])
     stop_stuck_calls()
     game = game_from(file, named[1])
@@ -40,7 +41,7 @@ def accept(spec: str | os.PathLike[str]) -> Game:
     """
     try:
         game = load_typed(os.fspath(spec))
-        if game.version:
+        if game.file:
             _check_quickly(game)
     except RulesError as error:
         raise InputError(str(error)) from None

@@ -31,6 +31,8 @@ _GAMES_ELSEWHERE = 4
 _MOST_MOVES_RETRACED = 300
 _TRIES_TO_GO_ON = 10
 _OTHER_MOVES = 12
+_WIDE = 40
+"""A move counts once more for each this many legal moves beside it, since making it usually lists them."""
 
 
 def steps_of(game: Game, effort: Effort) -> Iterator[tuple[str, Callable[[], str]]]:
@@ -63,6 +65,8 @@ class _Check:
         self._game, self._effort, self._rng = game, effort, Random(1)
         self._lines: list[list[str]] = []
         self._sample: list[State] = []
+        self._weight = 1
+        """How many times a move counts against the effort, in the widest game so far."""
 
     def start(self) -> str:
         game = self._game
@@ -92,18 +96,20 @@ class _Check:
     def play_games(self) -> str:
         effort, tried, draws = self._effort, 0, 0
         endings, others = list[State](), list[State]()
-        while len(self._lines) < effort.games and tried < effort.moves:
+        while len(self._lines) < effort.games and tried * self._weight < effort.moves:
             # Every other game is drawn out, since random play seldom reaches a full board or a move limit.
             states, cost = self._play_one(_TRIES_TO_GO_ON if len(self._lines) % 2 else 1)
             self._lines.append(list(states[-1].moves))
             tried, draws = tried + cost, draws + (1 not in (states[-1].scores or ()))
+            width = sum(len(state.legal_moves()) for state in states) // len(states)
+            self._weight = max(self._weight, 1 + width // _WIDE)
             endings += states[-3:]
             others += self._rng.sample(states, min(len(states), 6))
         for states in (endings, others):
             branches = 0
             while states and branches < effort.branches / 2:
                 self._sample.append(state := states.pop())
-                branches += len(state.legal_moves()) + 1
+                branches += (len(state.legal_moves()) + 1) * self._weight
         self._sample.sort(key=lambda state: len(state.moves))  # The shortest example is the clearest.
         lengths = sorted(map(len, self._lines))
         return f"{counted(len(lengths), 'game')} of {lengths[0]:,} to {lengths[-1]:,} moves, {draws:,} drawn"
@@ -126,7 +132,8 @@ class _Check:
         return states, tried
 
     def retrace(self) -> str:
-        lines = [line[:_MOST_MOVES_RETRACED] for line in self._lines]
+        most = min(_MOST_MOVES_RETRACED, self._effort.moves // (10 * self._weight))
+        lines = [line[:most] for line in self._lines]
         for state in self._sample:
             positions.check_copy(state)
         seen = [_retrace(self._game, line) for line in lines[: max(len(lines) // 4, _GAMES_ELSEWHERE)]]
@@ -152,7 +159,7 @@ class _Check:
         # Near the start, different orders of moves soon meet in one position.
         nearby = [self._game.start()]
         for state in nearby:
-            if len(nearby) < self._effort.branches / 3:
+            if len(nearby) * self._weight < self._effort.branches / 3:
                 nearby += positions.children_of(state).values()
         children = (child for state in self._sample for child in positions.children_of(state).values())
         for state in (*nearby, *self._sample, *children):

@@ -10,6 +10,7 @@ import json
 import sys
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from functools import cached_property
 from math import prod
 from typing import Any
 
@@ -18,6 +19,8 @@ import onnxruntime
 
 from arena.errors import InputError
 from arena.games import replay
+from arena.games.arrays import array_like, first_array
+from arena.games.openspiel import OpenSpielGame
 from arena.sdk import Choice, Game, State, load_game, serve
 from arena.sdk.layouts import AUTO, AXES, KEYS, ROWS, WHOLE_ARRAY, Board, Input, Layout, terms_of
 
@@ -30,14 +33,16 @@ class Positions:
 
     def __init__(self, states: Sequence[State]) -> None:
         self._states = states
-        self._seats = np.array([state.to_array() for state in states])
-        self._cells = np.array([state.rows() for state in states])
+        first = first_array(states[0].game)
+        self._seats = np.array([array_like(first, state) for state in states])
         self._words: dict[str, Any] = {}
         legal = [set(state.legal_moves()) for state in states]
         self.legal = np.array([[move in moves for move in states[0].game.actions] for moves in legal])
 
     def laid_out(self, layout: Layout) -> Any:
         """Return the positions as one array, with an axis that counts them before the layout's."""
+        if type(self._states[0]).to_array is not State.to_array:
+            layout = self._of_own_array(layout)
         if layout.planes == WHOLE_ARRAY:
             array = self._seats
         else:
@@ -47,6 +52,23 @@ class Positions:
             )
         order = [("rows", "columns", "planes").index(axis) + 1 for axis in layout.axes.split("+")]
         return (array if layout.rows == "top" else array[:, ::-1]).transpose(0, *order)
+
+    def _of_own_array(self, layout: Layout) -> Layout:
+        """Return what a layout means in a game that defines `to_array`, whose planes have no names."""
+        game, named = self._states[0].game, Board(*self._seats.shape[1:]).named_layouts()
+        if layout.planes == named["channels"].planes:
+            return layout._replace(planes=WHOLE_ARRAY)
+        if layout == named["openspiel"] and isinstance(game, OpenSpielGame) and self._seats.shape[3] == 3:
+            return named["channels"]
+        raise InputError(
+            f"{game.spec} has planes of its own. Add :planes=channels if the model takes them as its first "
+            "axis, or :planes=pettingzoo if as its last."
+        )
+
+    @cached_property
+    def _cells(self) -> Any:
+        boards, width = [state.rows() for state in self._states], self._seats.shape[2]
+        return np.array([[row + [0] * (width - len(row)) for row in rows] for rows in boards])
 
     def _plane(self, word: str) -> Any:
         if word not in self._words:
@@ -106,7 +128,7 @@ class Network:
         if self._fixed_batch > _LARGEST_BATCH:
             raise InputError(f"export it with a batch of at most {_LARGEST_BATCH:,} positions.")
         self._takes_many = not self._fixed_batch
-        self._input = Input(tuple(shape[self._is_batched :]), Board(*game.start().to_array().shape))
+        self._input = Input(tuple(shape[self._is_batched :]), Board(*first_array(game).shape))
         return self._input
 
     def _answers_for_each(self, count: int, actions: int) -> bool:

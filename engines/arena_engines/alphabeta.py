@@ -1,5 +1,6 @@
 """The `alphabeta` engine, which searches in compiled code where the game allows, and else in plain Python."""
 
+import sys
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
@@ -32,6 +33,8 @@ def new_game(game: Game) -> None:
     if search := _compiled_search(game):
         search.forget()
     heuristic_for(game)
+    if game.version:  # With turns of many moves, a line can be 400 moves long, at three calls for each.
+        sys.setrecursionlimit(max(sys.getrecursionlimit(), 3000))
 
 
 def choose(state: State, turn: Turn) -> str:

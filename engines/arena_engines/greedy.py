@@ -1,9 +1,11 @@
 """The `greedy` engine, which takes wins, gives away none, makes double threats and prefers the centre."""
 
+from contextlib import suppress
 from enum import IntEnum
 
 from arena.sdk import State, Turn, serve
 from arena_engines.heuristics import Heuristic, heuristic_for
+from arena_engines.heuristics.look_ahead import Allowance, LookAhead, SpentError, affordable
 from arena_engines.heuristics.roundfour import rival_wins
 
 
@@ -24,6 +26,8 @@ _Rank = tuple[_Outlook, int, int]
 They are the outlook, minus the number of wins left open to the next player (so that one of two threats is
 still blocked), and the evaluation.
 """
+_UNKNOWN: _Rank = _Outlook.OPEN, -1, 0
+"""A move that was not looked into is worse than one that is known to be safe."""
 
 
 def choose(state: State, turn: Turn) -> str:
@@ -31,8 +35,11 @@ def choose(state: State, turn: Turn) -> str:
     heuristic = heuristic_for(state.game)
     moves = state.legal_moves()
     turn.rng.shuffle(moves)
-    ranks = {move: _rank_turn(state.after(move), turn.seat, heuristic) for move in moves}
-    best = max(moves, key=lambda move: (ranks[move], heuristic.preference(move)))
+    if state.game.version:
+        ranks = _rank_some(state, moves, heuristic)
+    else:
+        ranks = {move: _rank_turn(state.after(move), turn.seat, heuristic, LookAhead()) for move in moves}
+    best = max(ranks, key=lambda move: (ranks[move], heuristic.preference(move)))
     child = state.after(best)
     score = 0 if child.scores else heuristic.evaluate(child, turn.seat)
     mate = None if child.mid_turn else _PLIES_TO_MATE.get(ranks[best][0])
@@ -42,28 +49,51 @@ def choose(state: State, turn: Turn) -> str:
     return best
 
 
-def _rank_turn(state: State, seat: int, heuristic: Heuristic) -> _Rank:
+def _rank_some(state: State, moves: list[str], heuristic: Heuristic) -> dict[str, _Rank]:
+    """Rank the moves that end the game, and as many others as an `Allowance` covers.
+
+    A move that would win for a rival is ranked next, since making it first is the likeliest defence.
+    """
+    seat, look = state.to_move, Allowance(len(moves))
+    children = {move: state.after(move) for move in affordable(moves)}
+    ranks = {move: _rank(child, seat, heuristic, look) for move, child in children.items() if child.scores}
+    waiting = [move for move in children if move not in ranks]
+    with suppress(SpentError):
+        while waiting:
+            look.wins_found.clear()
+            ranks[waiting[0]] = _rank_turn(children[waiting[0]], seat, heuristic, look)
+            if ranks[waiting.pop(0)][0] == _Outlook.LOSING:
+                waiting.sort(key=lambda move: move not in look.wins_found)
+    ranks = {move: ranks[move] for move in children if move in ranks}
+    return ranks | dict.fromkeys(waiting[:1], _UNKNOWN)
+
+
+def _rank_turn(state: State, seat: int, heuristic: Heuristic, look: LookAhead) -> _Rank:
     """Rank a position for `seat` as `_rank` does, but judge an unfinished turn by its best next move."""
     if not state.mid_turn:
-        return _rank(state, seat, heuristic)
-    if state.winning_moves():
+        return _rank(state, seat, heuristic, look)
+    if look.winning_moves(state):
         return _Outlook.WON, -1, 0
-    return max(_rank(state.after(move), seat, heuristic) for move in state.legal_moves())
+    return max(_rank(look.after(state, move), seat, heuristic, look) for move in state.legal_moves())
 
 
-def _rank(state: State, seat: int, heuristic: Heuristic) -> _Rank:
+def _rank(state: State, seat: int, heuristic: Heuristic, look: LookAhead) -> _Rank:
     """Rank the position that `seat` has just moved into."""
     if state.scores:
         return {0.0: _Outlook.LOST, 1.0: _Outlook.WON}.get(state.scores[seat - 1], _Outlook.OPEN), 0, 0
     value = heuristic.evaluate(state, seat) if heuristic.guides_greedy else 0
-    if heuristic.winning_turn(state):
+    wins = look.winning_moves(state) if state.game.version else None
+    if heuristic.winning_turn(state) if wins is None else wins:
         if state.to_move == seat:
             return _Outlook.WINNING, 0, value
-        return _Outlook.LOSING, -len(state.winning_moves()), value
-    replies = map(state.after, state.legal_moves())
-    unanswerable = state.to_move != seat and all(
-        reply.to_move == seat and reply.winning_moves() for reply in replies
-    )
+        return _Outlook.LOSING, -len(wins or state.winning_moves()), value
+    replies = (look.after(state, move) for move in state.legal_moves())
+    try:
+        unanswerable = state.to_move != seat and all(
+            reply.to_move == seat and look.winning_moves(reply) for reply in replies
+        )
+    except SpentError:
+        unanswerable = False
     return (_Outlook.WINNING if unanswerable else _Outlook.OPEN), 0, value
 
 

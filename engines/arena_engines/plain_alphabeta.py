@@ -5,6 +5,7 @@ from collections.abc import Hashable
 from arena.sdk import State, Turn
 from arena_engines.deepening import deepen
 from arena_engines.heuristics import heuristic_for
+from arena_engines.heuristics.look_ahead import win_in_time
 from arena_engines.rule_layouts import DECIDED, REDUCTION, WIN
 
 _TABLE_ENTRIES = 500_000
@@ -56,7 +57,7 @@ class _Search:
         if state.scores:
             result = {1.0: 1, 0.0: -1}.get(state.scores[self.turn.seat - 1], 0)
             return self._side(state) * result * (WIN - len(state.moves))
-        if wins := self.heuristic.winning_turn(state):
+        if wins := win_in_time(state, self.heuristic, self.turn):
             return WIN - len(state.moves) - len(wins)
         if depth <= 0:
             self.guessed = True

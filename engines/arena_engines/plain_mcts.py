@@ -10,6 +10,7 @@ from random import Random
 
 from arena.sdk import State, Turn
 from arena_engines.heuristics import Heuristic, heuristic_for
+from arena_engines.heuristics.look_ahead import win_in_time
 from arena_engines.simulations import most_simulations, score_of
 
 _EXPLORATION_WITH_PLAYOUTS = 0.9
@@ -86,7 +87,16 @@ def estimate_scores(state: State, heuristic: Heuristic, rng: Random) -> Sequence
     return state.scores
 
 
-def _simulate(root: _Node, state: State, heuristic: Heuristic, rng: Random) -> int:
+def _play_out_in_time(state: State, turn: Turn) -> Sequence[float]:
+    """Play `state` out at random and return the scores, or those of a draw if time is up before the end."""
+    while not state.scores:
+        if turn.should_stop():
+            return [1 / state.game.seats] * state.game.seats
+        state.play(turn.rng.choice(state.legal_moves()))
+    return state.scores
+
+
+def _simulate(root: _Node, state: State, heuristic: Heuristic, turn: Turn) -> int:
     """Play `state` down the tree to a leaf, judge it and back up its scores. Return the leaf's depth."""
     exploration = _EXPLORATION_WITH_EVALUATION if heuristic.has_evaluation else _EXPLORATION_WITH_PLAYOUTS
     node, path = root, [root]
@@ -104,10 +114,12 @@ def _simulate(root: _Node, state: State, heuristic: Heuristic, rng: Random) -> i
         path.append(node)
     if state.scores:
         node.value, node.proven = state.scores, True
-    elif not node.visits and heuristic.winning_turn(state):
+    elif not node.visits and win_in_time(state, heuristic, turn):
         node.value, node.proven = [float(seat + 1 == state.to_move) for seat in range(state.game.seats)], True
+    elif not node.proven and state.game.version:
+        node.value = _play_out_in_time(state, turn)
     elif not node.proven:
-        node.value = estimate_scores(state, heuristic, rng)
+        node.value = estimate_scores(state, heuristic, turn.rng)
     for above in reversed(path):
         above.visits += 1
         above.points += node.value[above.mover]
@@ -122,7 +134,7 @@ def choose(state: State, turn: Turn) -> str:
     root.moves, root.promising = heuristic.root_moves(state, turn.rng)
     most, depth = 1 if turn.seconds is not None and len(root.moves) == 1 else most_simulations(turn), 0
     while not root.visits or not (root.proven or root.visits == most or turn.should_stop()):
-        depth = max(depth, _simulate(root, state.copy(), heuristic, turn.rng))
+        depth = max(depth, _simulate(root, state.copy(), heuristic, turn))
     best, untried = max(root.children, key=_Node.merit), root.moves[len(root.children) :]
     # Cut short before every move was tried: an unknown move is better than a certain loss.
     move = untried[0] if untried and best.proven and not best.value[best.mover] else best.move

@@ -11,6 +11,7 @@ from typing import Any
 from arena.sdk import Game, State, Turn
 from arena_engines.heuristics.base import Heuristic
 from arena_engines.heuristics.lines import Connect4Heuristic, PopOutHeuristic
+from arena_engines.heuristics.look_ahead import win_in_time
 from arena_engines.heuristics.pop10 import Pop10Heuristic
 from arena_engines.heuristics.powerup import PowerUpHeuristic
 from arena_engines.heuristics.roundfour import RoundFourHeuristic
@@ -35,7 +36,7 @@ def heuristic_for(game: Game) -> Heuristic:
 
 def report_win(state: State, turn: Turn) -> str | None:
     """If the player to move can win in this turn, report that and return the first move of the win."""
-    if not (wins := heuristic_for(state.game).winning_turn(state)):
+    if not (wins := win_in_time(state, heuristic_for(state.game), turn)):
         return None
     turn.report(depth=1, nodes=1, mate=len(wins), pv=wins)
     return wins[0]
