@@ -30,6 +30,8 @@ QUICK, THOROUGH = Effort(40, 3000, 1500), Effort(2000, 150_000, 40_000)
 _GAMES_ELSEWHERE = 4
 _MOST_MOVES_RETRACED = 300
 _TRIES_TO_GO_ON = 10
+_MOST_TRIES_IN_OPENSPIEL = 2000
+"""Its crazyhouse can be drawn out almost for ever, and no user can mend that."""
 _OTHER_MOVES = 12
 _WIDE = 40
 """A move counts once more for each this many legal moves beside it, since making it usually lists them."""
@@ -121,6 +123,8 @@ class _Check:
         """
         states, tried = [self._game.start()], 0
         while legal := positions.legal_moves_of(states[-1]):
+            if not self._game.file and tried > _MOST_TRIES_IN_OPENSPIEL:
+                tries = 1
             for move in self._rng.sample(legal, min(len(legal), tries)):
                 play_checked(child := states[-1].copy(), move)
                 tried += 1
