@@ -5,6 +5,7 @@ from typing import Protocol
 
 from arena.sdk import State, Turn
 from arena_engines.heuristics import heuristic_for
+from arena_engines.heuristics.look_ahead import put_block_first
 from arena_engines.rule_layouts import DECIDED, REDUCTION, WIN
 
 _MAX_DEPTH = 100
@@ -29,6 +30,7 @@ class Progress(Protocol):
 def deepen(state: State, turn: Turn, search: MoveSearch, progress: Progress) -> str:
     """Search ever deeper until the limit or a proof comes, then report and return the best move."""
     moves, promising = heuristic_for(state.game).root_moves(state, turn.rng)
+    put_block_first(state, moves, heuristic_for(state.game), turn)
     score = finished = 0
     for depth in range(1, min(_MAX_DEPTH if turn.depth is None else max(turn.depth, 1), _MAX_DEPTH) + 1):
         values = _search_moves(moves, promising, depth, turn, search, progress)

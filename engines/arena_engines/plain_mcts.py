@@ -10,7 +10,7 @@ from random import Random
 
 from arena.sdk import State, Turn
 from arena_engines.heuristics import Heuristic, heuristic_for
-from arena_engines.heuristics.look_ahead import win_in_time
+from arena_engines.heuristics.look_ahead import put_block_first, win_in_time
 from arena_engines.simulations import most_simulations, score_of
 
 _EXPLORATION_WITH_PLAYOUTS = 0.9
@@ -132,9 +132,14 @@ def choose(state: State, turn: Turn) -> str:
     """Simulate within the turn's limit, report what was found, and return the best move."""
     heuristic, root = heuristic_for(state.game), _Node("", state.to_move - 1)
     root.moves, root.promising = heuristic.root_moves(state, turn.rng)
+    put_block_first(state, root.moves, heuristic, turn)
     most, depth = 1 if turn.seconds is not None and len(root.moves) == 1 else most_simulations(turn), 0
     while not root.visits or not (root.proven or root.visits == most or turn.should_stop()):
         depth = max(depth, _simulate(root, state.copy(), heuristic, turn))
+    newest = root.children[-1]
+    is_doubtful = newest.visits == 1 and not newest.proven and len(root.children) > 1
+    if state.game.version and is_doubtful and turn.should_stop():
+        root.children.pop()  # Time may have run out before a winning answer to it was seen.
     best, untried = max(root.children, key=_Node.merit), root.moves[len(root.children) :]
     # Cut short before every move was tried: an unknown move is better than a certain loss.
     move = untried[0] if untried and best.proven and not best.value[best.mover] else best.move

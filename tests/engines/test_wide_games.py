@@ -66,6 +66,11 @@ def test_a_search_with_no_time_answers_at_once(game, engine):
     assert state.made < 10
 
 
+@pytest.mark.parametrize("engine", [mcts, alphabeta])
+def test_a_search_of_a_few_moves_finds_the_block(game, engine):
+    assert choice(engine, replay(game, ["0", "100", "1", "120", "2", "140", "3"]), "nodes", "3") == "4"
+
+
 def test_openings_proofs_and_trial_positions_are_bounded(game):
     state = replay(game, next(generate_openings("random:4", game, 1)))
     assert state.made < 1500

@@ -52,7 +52,7 @@ def test_31_games_fit_the_scope():
 @pytest.mark.parametrize("name", NAMES)
 def test_a_run_has_the_results_of_a_replay_in_pyspiel(name, tmp_path):
     options = {"game": f"openspiel:{name}", "games": 2, "seed": 1, "depth": 1, "jobs": 1}
-    api.run(["random", "random:name=other"], out=tmp_path / "run", no_report=True, quiet=True, **options)
+    api.run(["random", "random"], out=tmp_path / "run", no_report=True, quiet=True, **options)
     records = exported(tmp_path / "run")
     assert len(records) == 2
     for record in records:

@@ -71,6 +71,16 @@ def win_in_time(state: State, heuristic: Heuristic, turn: Turn) -> Sequence[str]
     return []
 
 
+def put_block_first(state: State, moves: list[str], heuristic: Heuristic, turn: Turn) -> None:
+    """If a rival has a winning answer to the first of `moves`, and that is one of them, move it to the front.
+
+    In a wide game a search has time for only a few moves, and would seldom come upon the one that defends.
+    """
+    if state.game.version and not (child := state.after(moves[0])).scores and child.to_move != state.to_move:
+        threats = win_in_time(child, heuristic, turn)
+        moves.sort(key=lambda move: move not in threats)
+
+
 def _wins(state: State, move: str) -> bool:
     scores = state.after(move).scores
     return scores is not None and scores[state.to_move - 1] == 1
