@@ -10,6 +10,7 @@ import click
 
 from arena.cli.own_rules import rules_option
 from arena.errors import InputError
+from arena.games import load_game
 from arena.terminal import say
 from arena.text import printable, quoted
 
@@ -173,10 +174,10 @@ def report_command(
     if rules is not None:
         supply_rules(rules, results.game)
     if lacks_own_rules(results):
-        say(
-            f"The report has no boards, times or accuracy, since you have not played the rules of "
-            f"{printable(results.game)} here. To add them, give the rules' file with --game."
-        )
+        try:
+            load_game(results.game)
+        except InputError as error:
+            say(f"The report has no boards, times or accuracy: {error}")
     if public or anonymous:
         out = published_folder(sources, out, "anonymous" if anonymous else "public")
     else:

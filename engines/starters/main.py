@@ -15,8 +15,12 @@ def choose(state):
         return wins[0]
 
     # Your ideas go here. This one only avoids handing the opponent a win.
-    safe = [move for move in state.legal_moves() if not state.after(move).winning_moves()]
-    return random.choice(safe or state.legal_moves())
+    moves = state.legal_moves()
+    random.shuffle(moves)
+    for move in moves[:10]:  # Some games have too many moves to try them all in time.
+        if not state.after(move).winning_moves():
+            return move
+    return moves[0]
 
 
 # Talks to the arena, and seeds `random` for each game.

@@ -68,7 +68,7 @@ def test_a_rung_runs_for_another_program_under_its_own_limit():
 class Countdown(Game):
     """Three seats take one or two from a pile; whoever leaves a multiple of five moves again."""
 
-    name = spec = "countdown"
+    name = "countdown"
     seats = 3
 
     def start(self):
@@ -106,7 +106,7 @@ class Pile(State):
 @pytest.mark.parametrize(("name", "go"), THINKERS)
 def test_three_seats_and_turns_of_several_moves(name, go):
     # Leaving 2 hands the next seat the win, while leaving 3 does not.
-    assert think(name, Pile(Countdown(), [], 2, 4), go)[0] == "1"
-    state = Countdown().start()
+    assert think(name, Pile(Countdown("countdown"), [], 2, 4), go)[0] == "1"
+    state = Countdown("countdown").start()
     while not state.scores:
         state.play(think(name, state, go)[0])

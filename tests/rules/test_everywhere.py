@@ -114,14 +114,14 @@ def test_training_needs_actions_and_says_so():
     spec = saved(example("blocked"))
     environment = api.env(spec, "greedy", seat=1, depth=1)
     observation, info = environment.reset(seed=1)
-    assert (observation.shape, info["action_mask"].tolist()) == ((6, 7, 2), [1] * 7)
+    assert (observation.shape, info["action_mask"].tolist()) == ((6, 7, 3), [1] * 7)
     assert environment.step(3)[0][3, 3, 0] == 1  # The disc rests on two stones.
     environment.close()
     arena("run", "greedy", "random", "--game", spec, *QUICK, "--out", "run")
     data = subprocess.run(
         [*ARENA, "export", "run", "--format", "npz"], capture_output=True, check=True
     ).stdout
-    assert np.load(io.BytesIO(data))["boards"].shape[1:] == (6, 7, 2)
+    assert np.load(io.BytesIO(data))["boards"].shape[1:] == (6, 7, 3)
     with pytest.raises(api.InputError, match="has no `actions`"):
         api.env(saved(NIM))
 

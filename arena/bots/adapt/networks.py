@@ -165,11 +165,14 @@ def _unsettled(found: Survey, conditions: Conditions) -> UnfitError:
         )
     spelling = "spell out its own, as in {}planes=mine+empty+theirs,rows=bottom."
     flags = f"{' or '.join(f':{each}' for each in choices)}, or " if choices else ":planes= to "
+    advice = f"{flags}{spelling.format(':')}"
+    if conditions.game.startswith("openspiel"):  # Its planes are OpenSpiel's, and only their axis is open.
+        advice = ":planes=channels for OpenSpiel's order, or :planes=pettingzoo if the planes come last."
     return unfit(
         "refusal",
         f"has an input of shape {found.shape}, which can be laid out in several ways, and {reason}.",
         Advice(
-            f"Say how it was trained: add {flags}{spelling.format(':')}",
+            f"Say how it was trained: add {advice}",
             "Say how it was trained in an arena.toml beside it, as in "
             'options = { planes = "mine+empty+theirs", rows = "bottom" }.',
         ),
