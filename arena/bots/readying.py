@@ -36,6 +36,7 @@ from arena.process.child import HostFaultError
 from arena.process.machine import require_descriptors, usable_cores
 from arena.process.sandbox import require_sandbox, sandbox_notes
 from arena.protocols import ADAPTED, PROTOCOLS
+from arena.rules.speed import notes_on_speed
 from arena.settings.entry import Entry
 from arena.settings.options import Settings
 from arena.terminal import notice
@@ -120,6 +121,8 @@ def ready(
     if try_out:
         engines = _apply_to_each(engines, partial(_try_out, conditions=conditions), optional, unranked)
         notes += limit_notes(engines, {bot.name: bot.limit for bot in bots if bot.limit}, conditions)
+        if any(engine.limit.timed for engine in engines):
+            notes += notes_on_speed(load_game(conditions.game))
     made = {name: engine for name, engine in known.items() if name not in new}
     made |= {engine.name: engine for engine in engines}
     entrants = tuple(

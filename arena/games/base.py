@@ -298,7 +298,7 @@ class Game(ABC):
         """
         raise ValueError(f"{self.name} has no FEN; use startpos and moves")
 
-    @property
+    @cached_property
     def opening_plies(self) -> int:
         """How many moves a random opening has by default: enough for variety, with most of the game left."""
         return 2 * self.seats

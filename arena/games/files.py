@@ -26,7 +26,11 @@ FOLDER_VARIABLE = "ARENA_RULES"
 VERSIONED_NAME = re.compile(r"([a-z][a-z0-9_-]*)@([0-9a-f]{12})")
 """Matches how the spec of a game from a file starts: with the game's name, and the hash of the file."""
 _FILE_SPEC = re.compile(r"(.+?\.py)(?::(.*))?", re.IGNORECASE | re.DOTALL)
+IS_MADE = "_is_made"
+"""Once this attribute of a user's game is true, no other can be set."""
 _LONGEST_NAME = 40
+_SETTABLE = ("seats", "most_moves", "opening_plies")
+"""These members of `Game` may be options. An option with the name of any other would hide it."""
 
 
 class RulesFile(NamedTuple):
@@ -142,15 +146,27 @@ def _complete(rules: type[Game], module: ModuleType) -> None:
     rules.name = re.sub("^[^a-z]+", "", re.sub("[^a-z0-9_-]+", "-", name.lower()))[:_LONGEST_NAME] or "game"
     # Who made each move is then found by replaying it, which is right whatever the order of turns.
     rules.alternates = False
+    rules.__setattr__ = _set_unless_made  # type: ignore[method-assign, assignment]
+
+
+def _set_unless_made(game: Game, name: str, value: object) -> None:
+    if vars(game).get(IS_MADE):
+        raise AttributeError(
+            f"a game is shared by all its positions, so `{name}` cannot be set on it once it is made. Keep "
+            "what changes on the state, and work out the rest in the game's __init__"
+        )
+    object.__setattr__(game, name, value)
 
 
 def _require_options(rules: type[Game]) -> None:
     options: object = rules.options
     for key, option in options.items() if isinstance(options, dict) else [("", None)]:
-        if not (isinstance(option, Option) and re.fullmatch("[a-z][a-z0-9_]*", str(key)) and key != "spec"):
+        if not (isinstance(option, Option) and re.fullmatch("[a-z][a-z0-9_]*", str(key))):
             raise fault_in(
                 rules,
                 "",
                 "`options` maps lower-case names to a Number, Flag, Choice or Subset from arena.sdk, "
                 'as in {"sticks": Number(21, 1, 99)}.',
             )
+        if key not in _SETTABLE and (hasattr(Game, key) or key in Game.__annotations__):
+            raise fault_in(rules, "", f"every game has a member `{key}`, so an option needs another name.")

@@ -11,7 +11,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import ClassVar
 
 from arena.games.base import Game
@@ -77,11 +77,11 @@ class GridGame(Game):
                         first = column * self.stride + row
                         yield range(first, first + step * self.connect, step)
 
-    @property
+    @cached_property
     def opening_plies(self) -> int:
         return max(1, min(self.width * self.height // 7, 6))
 
-    @property
+    @cached_property
     def actions(self) -> tuple[str, ...]:
         return (*self.columns, *self.other_moves())
 

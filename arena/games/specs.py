@@ -17,6 +17,7 @@ from arena.games.connect4 import Connect4
 from arena.games.faults import blaming_rules, fault_in
 from arena.games.files import (
     FOLDER_VARIABLE,
+    IS_MADE,
     VERSIONED_NAME,
     RulesFile,
     file_and_options,
@@ -120,7 +121,7 @@ def _build_own(rules: type[Game], spec: str, values: dict[str, object]) -> Game:
         raise fault_in(rules, "__init__", f"the constructor must be __init__({wanted}).") from None
     with blaming_rules():
         game = rules(spec, **values)
-    game.spec = spec
+    vars(game).update({"spec": spec, IS_MADE: True})
     if game.seats not in (2, 3, 4) or not isinstance(game.seats, int):
         sentence = f"`seats` is {printable(repr(game.seats), 40)}, and the arena plays games of 2 to 4 seats."
         raise fault_in(rules, "", sentence)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 
 from arena.games import IllegalMoveError, State, load_game
+from arena.games.faults import RulesError
 from arena.games.refereeing import referee_for
 from arena.model import Conditions, Engine, Evidence, Limit
 from arena.process.channel import Channel
@@ -12,7 +13,7 @@ from arena.protocols import PROTOCOLS, Protocol, RefusalError
 from arena.referee.clock import Clock
 from arena.referee.engine import Failure, Reply, start_child
 from arena.rules.checking import examine_failure
-from arena.text import printable_lines, quoted
+from arena.text import printable, printable_lines, quoted
 
 _QUIT_GRACE = 0.5
 """The seconds between asking an engine to quit and ending it."""
@@ -161,7 +162,11 @@ class Player:
         """Do as `fail` does, but raise `RulesError` if it is a user's game that failed in this position."""
         failure = self.fail(fault)
         if self._game.file:
-            examine_failure(state, self.child.end().stderr)
+            try:
+                examine_failure(state, self.child.end().stderr)
+            except RulesError as error:
+                finder = f"{printable(self.engine.name)} met it while choosing move {len(state.moves) + 1}."
+                raise RulesError(f"{error}\n  {finder}") from None
         return failure
 
     def ask_to_quit(self) -> None:

@@ -1,9 +1,9 @@
 """This module checks a user's rules by playing seeded random games, as `arena check --game` does."""
 
+import random
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
-from random import Random
 from typing import NamedTuple
 
 from arena.games import Game, IllegalMoveError, State
@@ -31,6 +31,7 @@ QUICK, THOROUGH = Effort(40, 3000, 1500), Effort(2000, 150_000, 40_000)
 _GAMES_ELSEWHERE = 4
 _MOST_MOVES_RETRACED = 300
 _MOVES_COPIED_EARLY = 6
+_RETRACES_FOR_CHANCE = 20
 _TRIES_TO_GO_ON = 10
 _MOST_TRIES_IN_OPENSPIEL = 2000
 """Its crazyhouse can be drawn out almost for ever, and no user can mend that."""
@@ -66,9 +67,10 @@ def _blaming(step: Callable[[], str]) -> str:
 
 class _Check:
     def __init__(self, game: Game, effort: Effort) -> None:
-        self._game, self._effort, self._rng = game, effort, Random(1)
+        self._game, self._effort, self._rng = game, effort, random.Random(1)
         self._lines: list[list[str]] = []
         self._sample: list[State] = []
+        self._movers: set[int] = set()
         self._weight = 1
         """How many times a move counts against the effort, in the widest game so far."""
 
@@ -118,6 +120,8 @@ class _Check:
                 self._sample.append(state := states.pop())
                 branches += (len(state.legal_moves()) + 1) * self._weight
         self._sample.sort(key=lambda state: len(state.moves))  # The shortest example is the clearest.
+        if idle := set(range(1, self._game.seats + 1)) - self._movers:
+            raise fault(self._sample[-1], "play", f"seat {min(idle)} never has a move, in any game.")
         lengths = sorted(map(len, self._lines))
         return f"{counted(len(lengths), 'game')} of {lengths[0]:,} to {lengths[-1]:,} moves, {draws:,} drawn"
 
@@ -128,6 +132,7 @@ class _Check:
         """
         states, tried = [self._game.start()], 0
         while legal := positions.legal_moves_of(states[-1]):
+            self._movers.add(states[-1].to_move)
             if not self._game.file and tried > _MOST_TRIES_IN_OPENSPIEL:
                 tries = 1
             for move in self._rng.sample(legal, min(len(legal), tries)):
@@ -217,7 +222,7 @@ def _chance(game: Game, moves: Sequence[str], finding: str) -> Exception:
         ("make" if hasattr(state, "make") else "play") if moves else "start",
         f"the same moves must always give the same position, but {finding}. The arena plays no game of "
         "chance. To shuffle a board, use random.Random(SEED) with an option as the seed. Sort any set of "
-        "moves, and keep nothing that changes on the game or in a global.",
+        "moves, keep nothing that changes on the game or in a global, and read no environment variable.",
         state,
     )
 
@@ -232,10 +237,13 @@ def examine_failure(state: State, stderr: str) -> None:
     with blaming_rules():
         for moves in (state.moves, *trails[-MOST_TRAILS:]):
             reached = [state.game.start()]
+            dice = random.getstate()
             with suppress(IllegalMoveError):
                 for move in moves:
                     play_checked(child := reached[-1].copy(), move)
                     reached = [reached[-1], child]
+            for _ in range(_RETRACES_FOR_CHANCE if random.getstate() != dice else 0):
+                _retrace(state.game, reached[-1].moves)
             for position in reached:
                 positions.check_legality(position, ())
                 positions.check_copy(position)

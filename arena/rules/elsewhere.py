@@ -1,7 +1,7 @@
 """This program replays some games in a new process, which has nothing of the user's but the game's own text.
 
-So it shows whether the rules rest on chance, or on another file. Bots would then see other rules than the
-referee, and a change to that file would not change the game's version.
+So it shows whether the rules rest on chance, a variable or another file. Bots would then see other rules than
+the referee, and a change to that file would not change the game's version.
 """
 
 import os
@@ -22,6 +22,8 @@ from arena.games.watch import stop_stuck_calls
 from arena.rules.positions import Appearance, appearance_of
 from arena.text import printable
 
+_VARIABLES_KEPT = ("PATH", "HOME", "LD_LIBRARY_PATH", "PYTHONPATH", "PYTHONHOME", "PYTHONUSERBASE")
+"""A sandbox or a cluster's worker lacks the user's variables, so the rules get only those that Python needs."""
 _Request = tuple[RulesFile, str, list[list[str]]]
 _Reply = list[list[Appearance]] | str
 
@@ -30,7 +32,9 @@ def appearances_elsewhere(game: Game, lines: Sequence[Sequence[str]]) -> list[li
     """Return what each position of these games shows in a new process. Raises `RulesError` if that fails."""
     assert game.file
     # Another seed for hashes gives sets another order.
-    environment = os.environ | {"PYTHONHASHSEED": "2" if os.environ.get("PYTHONHASHSEED") == "1" else "1"}
+    environment = {name: os.environ[name] for name in _VARIABLES_KEPT if name in os.environ} | {
+        "PYTHONHASHSEED": "2" if os.environ.get("PYTHONHASHSEED") == "1" else "1"
+    }
     done = subprocess.run(
         [sys.executable, "-P", "-m", __name__],
         input=msgpack.encode((game.file, game.spec.partition(":")[2], lines)),

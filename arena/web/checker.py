@@ -16,6 +16,7 @@ import psutil
 
 from arena.errors import ArenaError
 from arena.files import cache_folder
+from arena.games.faults import RulesError
 from arena.model import Limit, Tournament
 from arena.process.machine import usable_cores
 from arena.process.sandbox import require_sandbox
@@ -29,6 +30,8 @@ USUAL_SECONDS = 120
 MOVES_ALLOWED_FOR = 100
 """A check's default deadline is `USUAL_SECONDS` plus the time that this many moves may take."""
 SECONDS_BETWEEN_LOOKS = 0.1
+RULES_FAILED = 3
+"""A check exits with this status if it has met a fault in the host's own game."""
 _SCRATCH = "checks"
 _MOVES_A_BANK = 20
 _SECONDS_OF_A_TURN = 2.0
@@ -171,6 +174,8 @@ class Checker:
             del self.setbacks[submission]
             self._not_before.pop(submission, None)
             return
+        if check.process.returncode == RULES_FAILED:
+            raise RulesError(said)
         self.last_cause = said or "its check was interrupted."
         _log.warning("submission %d will be checked again: %s", submission.id, self.last_cause)
         self._not_before[submission] = monotonic() + min(2 ** self.setbacks[submission] - 1, _LONGEST_PAUSE)

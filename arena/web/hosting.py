@@ -14,6 +14,7 @@ from msgspec import structs
 from arena.competitions.again import AnotherRunError
 from arena.competitions.open_run import Spectator
 from arena.errors import ArenaError, InputError, missing_extra
+from arena.games.faults import RulesError
 from arena.model.kinds import Contest
 from arena.people.confining import USUAL_MEMORY
 from arena.process.sandbox import require_sandbox
@@ -143,6 +144,9 @@ def _checking(view: "View", site: Site) -> Iterator[threading.Event]:
                     Inbox(view.folder).allow(site.quota, site.check_time)
                     checker = Checker(view.folder)
                     is_open.set()
+            except RulesError as error:
+                view.fault = error
+                break
             except (ArenaError, OSError) as error:  # The uploads stay in the inbox.
                 _log.warning("uploads cannot be checked just now: %s", error)
                 is_open.set()

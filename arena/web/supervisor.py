@@ -25,6 +25,7 @@ from arena.bots import keep_snapshots
 from arena.errors import ArenaError
 from arena.files import cache_folder, write_whole
 from arena.games import load_game
+from arena.games.faults import RulesError, blaming_rules
 from arena.model import Engine
 from arena.model.tournament import MOST_ENGINES
 from arena.process.child import HostFaultError
@@ -32,7 +33,7 @@ from arena.process.guard import PR_SET_CHILD_SUBREAPER, PR_SET_PDEATHSIG, STOP_S
 from arena.process.load import LoadMeter, spent_between
 from arena.process.machine import usable_threads
 from arena.store.inbox import DiskUse, Inbox
-from arena.web.checker import Order
+from arena.web.checker import RULES_FAILED, Order
 from arena.web.disk import disk_used, empty, entries_of, keep, scratch_folder
 from arena.web.verdict import Verdict, verdict_on
 
@@ -152,8 +153,8 @@ class _Check:
             return verdict
         if -status in (signal.SIGKILL, *STOP_SIGNALS):
             raise ArenaError("its check was interrupted.")
-        if status == 1:  # The judge has said why.
-            sys.exit(1)
+        if status in (1, RULES_FAILED):  # The judge has said why.
+            sys.exit(status)
         if status:
             return Verdict(reason=_UNCHECKABLE)
         cache, verdict = msgspec.json.decode(self._answer.read_bytes(), type=tuple[str, Verdict])
@@ -193,8 +194,8 @@ class _Check:
         the size of any one file. `supervisor` is the process id of the parent that forked this child; if that
         parent has died already, the child exits with 1 at once.
 
-        Otherwise it exits with 0 after a verdict, with 1 if the machine was at fault, and with 2 after a bug
-        in the arena.
+        Otherwise it exits with 0 after a verdict, with 1 if the machine was at fault, with 2 after a bug in
+        the arena, and with `RULES_FAILED` if the host's own game was at fault.
         """
         status, run = 2, self._order.run
         try:
@@ -212,7 +213,8 @@ class _Check:
             with suppress(ValueError):  # There is a lower limit already.
                 resource.setrlimit(resource.RLIMIT_FSIZE, (room + _LEAST_FILE_LIMIT,) * 2)
             # A snapshot is made of what is unpacked, so each byte needs room twice.
-            verdict = verdict_on(upload, self._person, run, earlier, room // 2, self._order.startup)
+            with blaming_rules():
+                verdict = verdict_on(upload, self._person, run, earlier, room // 2, self._order.startup)
             verdict = msgspec.structs.replace(
                 verdict, reason=verdict.reason.encode(errors="replace").decode()
             )
@@ -220,7 +222,7 @@ class _Check:
             status = 0
         except (ArenaError, HostFaultError) as error:
             print(error, file=sys.stderr, flush=True)
-            status = 1
+            status = RULES_FAILED if isinstance(error, RulesError) else 1
         except Exception:
             traceback.print_exc(limit=-20)
         finally:

@@ -33,6 +33,8 @@ class View:
         self.stays_open = stays_open
         self.begun = threading.Event()
         self.scoreboard = Scoreboard()
+        self.fault: Exception | None = None
+        """Another thread sets this to stop the run, and the runner's thread raises it."""
         self._fresh: Scoreboard | None = None
         self._under_way: dict[int, Position] = {}
         self._recent = deque[Record](maxlen=_RECENT_GAMES)
@@ -52,6 +54,8 @@ class View:
         self.begun.set()
 
     def see(self, run: Tournament, delivery: Delivery, stored: int) -> None:
+        if self.fault:
+            raise self.fault
         if run is not self.run or stored != self._stored:
             self.run, self._stored = run, stored
             self._changed.set()

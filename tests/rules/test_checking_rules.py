@@ -58,6 +58,14 @@ FAULTS = {
         "def start",
         "another process gets another `legal_moves`",
     ),
+    "state on the game": ((TAKE, f"{TAKE}; self.game.last = move"), TAKE, "`last` cannot be set"),
+    "a variable": (
+        ("None, self.sticks", "None, 9 + ('XDG_CACHE_HOME' in __import__('os').environ)"),
+        "def start",
+        "read no environment variable",
+    ),
+    "an idle seat": ((PASS_ON, "pass"), "def play", "seat 2 never has a move"),
+    "an option that hides a member": (('"players": N', '"rules": N'), "class Nim(", "needs another name"),
     "five seats": (("spec, sticks, players\n", "spec, sticks, 5\n"), "class Nim(", "games of 2 to 4 seats"),
     "a plain option": (("Number(21, 1, 99)", "21"), "class Nim(", "`options` maps lower-case names"),
     "a wrong constructor": (

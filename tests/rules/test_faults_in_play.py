@@ -4,7 +4,11 @@ from pathlib import Path
 
 import pytest
 
+import arena as api
 from arena.games.watch import TRAIL
+from arena.rules.speed import notes_on_speed
+from arena.sdk import load_game
+from contest_site import contest, invite, upload
 from entering import SHELL_BOT, write
 from own_games import NIM, QUICK, line_of, saved
 from support import arena, exported, program
@@ -115,3 +119,28 @@ def test_a_fault_that_only_the_report_meets_has_no_traceback():
     assert line_of(RARE) in said
     assert len(exported("run")) == 2
     assert not Path("run/report.html").exists()
+
+
+def test_rare_chance_is_found_when_it_has_cost_a_bot_its_move():
+    saved(NIM, TAKE, f"{TAKE}\n        if {RARE}: self.left += __import__('random').randrange(5)")
+    write("a.py", FIRST.replace("state.legal_moves()[0]", "'x' if state.moves[16:] else '1'"))
+    said = stopped("a.py", "b=a.py", "--nodes", 1)
+    assert "no game of chance" in said
+    assert "b met it while choosing move 18" in said
+
+
+def test_a_fault_that_the_check_of_an_upload_meets_stops_the_contest():
+    saved(NIM, TAKE, f"{FAULTS['an error'][0]}\n        {TAKE}")
+    with contest("--game", "game.py", "--nodes", 1) as client:
+        upload(client, invite("ann")[0], LOOKS_AHEAD.encode())
+        assert client.process.wait(90) == 1
+    assert line_of(RARE) in Path("log").read_text()
+
+
+def test_slow_rules_get_a_note_and_cost_greedy_no_game():
+    busy = "end = time.thread_time() + 0.002\n        while time.thread_time() < end: pass"
+    game = load_game(saved(f"import time\n{NIM}", TAKE, f"{TAKE}\n        {busy}") + ":sticks=4")
+    assert "take over 1 ms a move" in notes_on_speed(game)[0]
+    assert notes_on_speed(load_game(saved(NIM))) == []
+    arena("run", "greedy", "random", *OPTIONS, "--movetime", 1, "--margin", 0)
+    assert set(api.load("run").standings.limit) == {"depth=1"}
