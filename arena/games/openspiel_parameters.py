@@ -74,8 +74,8 @@ def require_compatible(game: str, given: Mapping[str, Any], defaults: Mapping[st
         raise InputError("OpenSpiel places a handicap only on a board of size 19")
     if game == "checkers" and values["columns"] > values["rows"]:
         raise InputError("OpenSpiel's checkers fails on a board with more columns than rows")
-    if game == "quoridor" and values["players"] > 2 and values["board_size"] < 7:
-        raise InputError("OpenSpiel's quoridor fails with more than 2 players and a board_size under 7")
+    if game == "quoridor" and values["players"] > 2:
+        raise InputError("with more than 2 players, OpenSpiel's quoridor gives wins to the wrong player")
     if game == "hex":
         columns, rows = (given.get(key, values["board_size"]) for key in ("num_cols", "num_rows"))
         if columns != rows and (values["swap"] or values["plain_obs_tensor"]):

@@ -161,7 +161,7 @@ class Player:
     def _fail_in(self, state: State, fault: EngineFaultError) -> Failure:
         """Do as `fail` does, but raise `RulesError` if it is a user's game that failed in this position."""
         failure = self.fail(fault)
-        if self._game.file:
+        if self._game.version:
             try:
                 examine_failure(state, self.child.end().stderr)
             except RulesError as error:

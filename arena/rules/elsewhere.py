@@ -23,7 +23,7 @@ from arena.rules.positions import Appearance, appearance_of
 from arena.text import printable
 
 _VARIABLES_KEPT = ("PATH", "HOME", "LD_LIBRARY_PATH", "PYTHONPATH", "PYTHONHOME", "PYTHONUSERBASE")
-"""A sandbox or a cluster's worker lacks the user's variables, so the rules get only those that Python needs."""
+"""A sandbox or a cluster's worker lacks the user's variables, so the rules get only what Python needs."""
 _Request = tuple[RulesFile, str, list[list[str]]]
 _Reply = list[list[Appearance]] | str
 

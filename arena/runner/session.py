@@ -54,9 +54,10 @@ def play(
         with blaming_rules():
             return session.play()
     except RulesError as error:
+        advice = "Mend them, and start a new run." if session.run.game.file else "They are OpenSpiel's."
         raise RulesError(
             f"{error}\nThe game's rules are at fault, so the run has stopped and no bot has forfeited for "
-            "it. Mend them, and start a new run."
+            f"it. {advice}"
         ) from None
     except BaseException as error:
         if session.run.stays_open:

@@ -251,7 +251,7 @@ class _Server:
         try:
             answer = _token(self.choose(state.copy(), turn), state)
         except (Exception, SystemExit) as error:
-            if state.game.file:
+            if state.game.version:
                 from arena.games.watch import report_failure
 
                 report_failure(error)

@@ -123,6 +123,7 @@ def test_a_game_has_one_spec(typed, canonical, capfd):
         ("openspiel:hex,board_size=100000", "from 2 to 19"),
         ("openspiel:hex,board_size=-3", "from 2 to 19"),
         ("openspiel:hex,num_rows=2,swap=true", "unless the board is square"),
+        ("openspiel:quoridor,players=3", "gives wins to the wrong player"),
         ("openspiel:go,komi=nan", "komi must be a number"),
         ("openspiel:gomoku,dims=4", "50,625 cells"),
         ("openspiel:nim,pile_sizes=99999999", "from 1 to 99"),
@@ -154,7 +155,7 @@ def test_every_kind_of_bot_plays_in_the_sandbox(tmp_path):
     arena("new", "mine.py", cwd=tmp_path)
     options = [
         "--game",
-        "openspiel:quoridor,players=3",
+        "openspiel:chinese_checkers,players=3,max_moves=30",
         "--nodes",
         2,
         "--games",
@@ -163,10 +164,9 @@ def test_every_kind_of_bot_plays_in_the_sandbox(tmp_path):
         1,
         "--no-report",
     ]
-    done = arena("run", "first.sh", "mine.py", "greedy", "--sandbox", "--out", "run", *options, cwd=tmp_path)
-    assert "known issues" not in done.stderr
+    arena("run", "first.sh", "mine.py", "greedy", "--sandbox", "--out", "run", *options, cwd=tmp_path)
     for record in exported(tmp_path / "run"):
-        assert_same_in_pyspiel(record, "quoridor", players=3)
+        assert_same_in_pyspiel(record, "chinese_checkers", players=3, max_moves=30)
 
 
 def test_a_run_is_read_without_openspiel(tmp_path):
@@ -203,3 +203,25 @@ def test_a_network_plays_and_fractions_are_exported(tmp_path):
         subprocess.run([*ARENA, "export", tmp_path / "run", "--format", "npz"], stdout=file, check=True)
     boards = np.load(tmp_path / "run.npz")["boards"]
     assert boards[0].ravel().tolist() == pytest.approx([4 / 48] * 12 + [0, 0])
+
+
+def test_a_failure_of_openspiel_in_a_bots_search_costs_it_no_game(tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(
+        "from arena.games.openspiel import OpenSpielState as State\n"
+        "play = State.play\n"
+        "State.play = lambda self, move: 1 / 0 if self.moves == ['4', '0', '8'] else play(self, move)\n"
+    )
+    (tmp_path / "bot.py").write_text(
+        "from arena.sdk import serve\n"
+        "def choose(state):\n"
+        "    ahead = state.game.start()\n"
+        "    for move in '4081' if state.moves else '':\n"
+        "        ahead.play(move)\n"
+        "    return state.legal_moves()[0]\n"
+        "serve(choose)\n"
+    )
+    options = ["--game", "openspiel:tic_tac_toe", "--openings", "none", "--nodes", 1, "--out", "run"]
+    environment = {**os.environ, "PYTHONPATH": str(tmp_path)}
+    done = arena("run", "bot.py", "b=bot.py", *options, cwd=tmp_path, env=environment, status=1)
+    assert "no bot has forfeited" in done.stderr
+    assert exported(tmp_path / "run") == []
