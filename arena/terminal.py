@@ -66,6 +66,8 @@ class Meter:
     def __init__(self, total: int, verb: str, *, may_stop_early: bool = False) -> None:
         self.done = 0
         self.status = ""
+        self.is_costly = False
+        """Whether the work costs money. A line is then written now and then, even within a tenth."""
         self._total, self._verb, self._may_stop_early = total, verb, may_stop_early
         self._started = self._last_line = monotonic()
         self._next_frame = 0.0
@@ -115,7 +117,7 @@ class Meter:
             self._draw(self._live)
         elif (
             not self._live
-            and self._tenths_shown < tenths < 10
+            and (self.is_costly or self._tenths_shown < tenths < 10)
             and now > self._last_line + _SECONDS_BETWEEN_LINES
         ):
             self._tenths_shown, self._last_line = tenths, now

@@ -120,8 +120,9 @@ def anonymise(
 
 
 def anonymous_record(record: Record) -> Record:
-    """Return a game's record without its table talk, its detail, its evidence and its host's name."""
-    return structs.replace(record, talk=(), detail="", evidence=None, host="")
+    """Return a game's record without its table talk, detail, evidence, host's name and the text of logs."""
+    logs = tuple(structs.replace(log, text="", stderr="") for log in record.logs if log.answers)
+    return structs.replace(record, talk=(), detail="", evidence=None, host="", logs=logs)
 
 
 def anonymous_numbers(results: Results, places: Ints) -> Ints:

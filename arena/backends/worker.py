@@ -13,7 +13,7 @@ from msgspec import msgpack
 
 from arena.bots import changed_in_play
 from arena.model import Conditions, Delivery, Job, LogLine, Record, Void
-from arena.model.game import Order, Position
+from arena.model.game import Order, Position, Receipt
 from arena.referee import Referee
 
 SECONDS_TO_QUIT = 1.2
@@ -42,7 +42,7 @@ class _Outbox:
 
     def __init__(self, connection: Connection, lifeline: int) -> None:
         self._connection = connection
-        self._waiting: deque[Record | Void | Job | LogLine | Position | str] = deque()
+        self._waiting: deque[Record | Void | Job | LogLine | Position | Receipt | str] = deque()
         self._lock = threading.Lock()
         self.add = self._waiting.append
         threading.Thread(target=self._send_while_parent_lives, args=(lifeline,), daemon=True).start()
@@ -64,9 +64,15 @@ class _Outbox:
                         delivery.log.append(item)
                     case Position():
                         delivery.positions.append(item)
+                    case Receipt():
+                        delivery.receipts.append(item)
                     case str():
                         delivery.warnings.append(item)
             self._connection.send_bytes((_LAST if last_of_block else _MORE) + msgpack.encode(delivery))
+
+    def send_at_once(self, receipt: Receipt) -> None:
+        self.add(receipt)
+        self.send()
 
     def _send_while_parent_lives(self, lifeline: int) -> None:
         try:
@@ -98,7 +104,7 @@ def play_blocks(
     log = logging.getLogger("arena")
     log.handlers, log.propagate = [log_handler or _LogToOutbox(outbox)], False
     log.setLevel(logging.INFO)
-    referee = Referee(conditions, outbox.add, changed_in_play, outbox.add)
+    referee = Referee(conditions, outbox.add, changed_in_play, outbox.add, outbox.send_at_once)
     # A collection would be charged to whichever engine is to move, so make them short and rare.
     gc.freeze()
     gc.set_threshold(10_000)

@@ -14,7 +14,7 @@ from arena.bots.adapt.classmates import usual_readings
 from arena.bots.adapt.explaining import explain
 from arena.bots.adapt.identifying import as_read_before, identify
 from arena.bots.base.bot import Bot
-from arena.bots.base.limits import limit_notes
+from arena.bots.base.limits import limit_notes, without_needless_clocks
 from arena.bots.base.problems import UnfitError
 from arena.bots.base.runtimes import warm_up
 from arena.bots.build.command import Launch, prepare_launch
@@ -121,13 +121,14 @@ def ready(
     if try_out:
         engines = _apply_to_each(engines, partial(_try_out, conditions=conditions), optional, unranked)
         notes += limit_notes(engines, {bot.name: bot.limit for bot in bots if bot.limit}, conditions)
+        engines = without_needless_clocks(engines, load_game(conditions.game))
         if any(engine.limit.timed for engine in engines):
             notes += notes_on_speed(load_game(conditions.game))
     made = {name: engine for name, engine in known.items() if name not in new}
     made |= {engine.name: engine for engine in engines}
     entrants = tuple(
         _in_role(
-            made[bot.name],
+            structs.replace(made[bot.name], tokens=bot.tokens),
             bot.name,
             plain_names[bot.name],
             entries[bot.name].role,

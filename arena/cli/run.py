@@ -169,7 +169,7 @@ def tune_command(engine: str, keys: tuple[str, ...], as_json: bool, **options: A
     "--top", type=click.IntRange(2), default=8, show_default=True, metavar="N", help="How many take part."
 )
 @settings_options(
-    *("cluster", "seed", "out", "live", "no_report", "grade", "quiet"),
+    *("cluster", "patience", "seed", "out", "live", "no_report", "grade", "quiet"),
     config=False,
     games=("Games in a match.", f"{_USUAL_MATCH}; {_USUAL_GAMES} in a round robin"),
     openings=(SETTINGS["openings"].help, "those of RUN"),
@@ -206,6 +206,7 @@ def final_command(folder: Path, top: int, rules: str | None, **options: Any) -> 
     *CLASS_KEYS,
     "allow_forfeits",
     "jobs",
+    "patience",
     "cluster",
     "live",
     "pace",

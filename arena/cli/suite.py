@@ -32,7 +32,7 @@ _BELOW_THE_GATE = 3
 @settings_options(
     *ONE_ENGINE,
     *CLASS_KEYS,
-    *("cluster", "out", "log_lines", "quiet"),
+    *("cluster", "out", "log_lines", "patience", "quiet"),
     competition=suite.COMPETITION,
     jobs="Positions at once.",
     seed="The seed that the engines are given.",

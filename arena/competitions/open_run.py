@@ -14,9 +14,11 @@ from msgspec import structs
 from arena.competitions.openings import CHECKED_BEFORE_PLAY, generate_openings, is_file
 from arena.games import Game, load_game
 from arena.model import Delivery, Record, Tournament
+from arena.model.game import Receipt
 from arena.stats.pairing import Estimates
 from arena.store.database import GameResult
 from arena.store.reader import RunReader
+from arena.store.spending import key_of
 from arena.store.writer import RunWriter
 from arena.text import counted
 
@@ -66,6 +68,11 @@ class OpenRun:
         """Given the number of tables and the rounds left, this says how many rounds make a good block."""
         self.stored = 0
         """How many games the database holds."""
+        spent, unfinished = writer.spending()
+        self.spent = spent
+        """How many tokens each entrant has spent in the run, by its id."""
+        self.unfinished = unfinished
+        """The games that have been paid for in part, by their keys."""
         self._say = say
         self._bits = bytearray()
         """Bit N is set if the game with id N is stored."""
@@ -84,8 +91,16 @@ class OpenRun:
         return game_id >> 3 < len(self._bits) and self._bits[game_id >> 3] >> (game_id & 7) & 1 == 1
 
     def store(self, records: Sequence[Record]) -> None:
-        self._writer.add(records)
+        keys = [key_of(record.job) for record in records] if self.unfinished else []
+        self._writer.add(records, [key for key in keys if self.unfinished.pop(key, None)])
         self._count(record.job.id for record in records)
+
+    def pay(self, receipts: Sequence[Receipt]) -> None:
+        """Store answers that have just been paid for."""
+        self._writer.add_receipts(receipts)
+        for receipt in receipts:
+            self.spent[receipt.payer] += receipt.tokens
+            self.unfinished[key_of(receipt.job)] = receipt.so_far
 
     def records(self) -> Iterator[Record]:
         with RunReader(self.folder, check=False) as reader:

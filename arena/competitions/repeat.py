@@ -28,10 +28,11 @@ def tournament_toml(tournament: Tournament) -> str:
         table = {"name": entry.name, "program": entry.program, "protocol": entry.protocol}
         table |= {"folder": engine.folder} if engine.folder and not engine.recipe.snapshot else {}
         table |= {key: value for key in LAUNCH_KEYS if (value := getattr(entry, key))}
+        cap = {"tokens": entry.tokens} if entry.tokens else {}
         if _is_assembled(engine):
             table["program"] = f"{KEPT_IN}/{engine.recipe.snapshot}"
         # Written one by one, since short tables would otherwise be run together on long lines.
-        section = "[[engines]]\n" + tomli_w.dumps(table | limit_values(entry.limit) | entry.settings)
+        section = "[[engines]]\n" + tomli_w.dumps(table | limit_values(entry.limit) | entry.settings | cap)
         if entry.arguments:
             section += tomli_w.dumps({"arguments": entry.arguments})
         if entry.environment:

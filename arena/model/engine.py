@@ -123,6 +123,8 @@ class Recipe(Struct, frozen=True, omit_defaults=True, kw_only=True):
     """The folder that the snapshot was copied from, or empty if the snapshot was unpacked or put together."""
     shown: tuple[str, ...] = ()
     """The paths outside the snapshot that the host named, which the bot may read in a sandbox."""
+    prompt: str = ""
+    """The file that a language model's prompt was read from. Its text is in `environment`."""
 
     def original(self, path: str) -> str:
         """Return the path from which a file of the snapshot was copied, or `path` itself if there is none."""
@@ -188,6 +190,8 @@ class Engine(Struct, frozen=True, omit_defaults=True, kw_only=True):
     """
     ignores: tuple[str, ...] = ()
     """The kinds of limit (`time`, `depth`, `nodes`) that make no difference to how the engine plays."""
+    tokens: int = 0
+    """How many tokens the engine may spend in the run, or 0 for any number. It is no part of the version."""
     secrets: dict[str, str] = {}
     """The value of each secret that the recipe refers to.
 

@@ -10,6 +10,67 @@ ANSWERED = "answered"
 """The ending in the record of a single position, when the engine gave a legal move there."""
 
 
+class Evaluation(Struct, frozen=True, omit_defaults=True, gc=False):
+    """What an engine reported of its search for one move. A field is None if it was not reported."""
+
+    depth: int | None = None
+    nodes: int | None = None
+    score: int | float | None = None
+    """How good the engine thinks the position is for itself, in its own units."""
+    mate: int | None = None
+    """How many plies the engine sees to its own win. It is negative if the engine sees a loss."""
+
+
+class Talk(Struct, frozen=True, gc=False):
+    """Something that a player said to the other players as it made a move."""
+
+    ply: int
+    """The number of the move that the remark came with, counted from 1."""
+    seat: int
+    """The seat of the speaker, counted from 1."""
+    text: str
+
+
+class MoveLog(Struct, frozen=True, omit_defaults=True, gc=False):
+    """What a bot printed and spent as it chose one move, or as it failed to."""
+
+    ply: int
+    """The number of the move, counted from 1. After a forfeit it is one more than the game has."""
+    seat: int
+    """The bot's seat, counted from 1."""
+    text: str = ""
+    """The lines that came before the move, such as `info` lines. `info string` is taken off its lines."""
+    stderr: str = ""
+    tokens: int = 0
+    answers: int = 0
+    """How many answers the bot paid its service for."""
+    illegal: int = 0
+    """How many of its service's answers held no legal move."""
+
+
+class Answer(Struct, frozen=True, array_like=True, gc=False):
+    """An answer that a bot has paid its service for."""
+
+    tokens: int
+    text: str
+    """The answer in the bot's own form, as one word. The bot is given it back if it must choose again."""
+
+
+class SoFar(Struct, frozen=True):
+    """An unfinished game, up to a move for which a bot has paid. The fields are as in `Record`."""
+
+    moves: list[str]
+    times_ms: list[float | None]
+    evals: dict[int, Evaluation | None]
+    """The evaluations, by the index of their move."""
+    talk: tuple[Talk, ...]
+    logs: tuple[MoveLog, ...]
+    seat: int
+    """The seat that is to move, counted from 1."""
+    answers: tuple[Answer, ...]
+    """The answers that this seat has paid for in choosing its move."""
+
+
 class Job(Struct, frozen=True, array_like=True, gc=False):
     """One scheduled game, which a referee is to play.
 
@@ -29,6 +90,30 @@ class Job(Struct, frozen=True, array_like=True, gc=False):
 
     It is empty if there are none.
     """
+    so_far: SoFar | None = None
+    """How far the game had got when it was broken off, if any of it had been paid for."""
+    allowances: tuple[int | None, ...] = ()
+    """How many more tokens each seat may spend, or None for one with no cap. It is empty if none has one."""
+
+    def as_scheduled(self) -> "Job":
+        """Return the job without what the runner added as it handed it out."""
+        return Job(self.id, self.round, self.players, self.opening, self.options)
+
+
+class Receipt(Struct, frozen=True, array_like=True):
+    """The message that a bot has just paid for an answer, which is the last in `so_far`."""
+
+    job: Job
+    so_far: SoFar
+
+    @property
+    def payer(self) -> int:
+        """The id of the entrant that paid."""
+        return self.job.players[self.so_far.seat - 1]
+
+    @property
+    def tokens(self) -> int:
+        return self.so_far.answers[-1].tokens
 
 
 Block = list[Job]
@@ -50,27 +135,6 @@ class Position(Struct, frozen=True, array_like=True):
 
     job: Job
     moves: list[str]
-
-
-class Evaluation(Struct, frozen=True, omit_defaults=True, gc=False):
-    """What an engine reported of its search for one move. A field is None if it was not reported."""
-
-    depth: int | None = None
-    nodes: int | None = None
-    score: int | float | None = None
-    """How good the engine thinks the position is for itself, in its own units."""
-    mate: int | None = None
-    """How many plies the engine sees to its own win. It is negative if the engine sees a loss."""
-
-
-class Talk(Struct, frozen=True, gc=False):
-    """Something that a player said to the other players as it made a move."""
-
-    ply: int
-    """The number of the move that the remark came with, counted from 1."""
-    seat: int
-    """The seat of the speaker, counted from 1."""
-    text: str
 
 
 class Evidence(Struct, frozen=True, omit_defaults=True):
@@ -130,6 +194,8 @@ class Record(Struct, frozen=True, array_like=True, gc=False):
     """
     given_up: str = ""
     """Why a marking forfeited this game without playing it, in words that follow the bot's name, or empty."""
+    logs: tuple[MoveLog, ...] = ()
+    """The logs that the run kept, in the order of their moves. A move with nothing to tell has none."""
 
 
 class Void(Struct, frozen=True, array_like=True):
@@ -143,6 +209,12 @@ class Void(Struct, frozen=True, array_like=True):
     """Whether the cause is that the files of the engine `unstartable` have changed since it was entered."""
     by_the_rules: bool = False
     """Whether the cause is a fault in a user's game, which stops the run."""
+    unavailable: int | None = None
+    """The id of the engine whose service was unavailable, if that was the cause."""
+    retry_seconds: int = 0
+    """How long that service asked to be left alone, or 0 if it did not say."""
+    is_paused: bool = False
+    """Whether the cause is only that a bot has spent its allowance of tokens."""
 
 
 class LogLine(Struct, frozen=True, array_like=True):
@@ -164,6 +236,7 @@ class Delivery(Struct, array_like=True):
     """Sentences that warn the user of an engine's conduct."""
     log: list[LogLine] = []
     positions: list[Position] = []
+    receipts: list[Receipt] = []
 
     def extend(self, other: "Delivery") -> None:
         """Add what `other` holds to this delivery, except for its log, which the back end has written."""
@@ -172,3 +245,4 @@ class Delivery(Struct, array_like=True):
         self.returned += other.returned
         self.warnings += other.warnings
         self.positions += other.positions
+        self.receipts += other.receipts

@@ -1,7 +1,7 @@
 """These values describe a run as its database holds it."""
 
 from collections.abc import Iterable
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 from msgspec import Meta, Struct, structs
 
@@ -33,6 +33,8 @@ class Conditions(Struct, frozen=True, kw_only=True):
     sandbox: bool = False
     log_lines: bool = False
     """Whether every line to or from an engine is written to the run's log."""
+    logs: bool | Literal["submissions"] = False
+    """Whether what each engine prints with a move is stored. A contest's referees do so for submissions."""
 
 
 class Stage(Struct, frozen=True, kw_only=True):

@@ -59,6 +59,7 @@ class Channel:
         """
         self.on_long_wait: Callable[[], None] | None = None
         """A function that is called once in each exchange that lasts longer than `SLICE_MS`."""
+        self.longest_line = LONGEST_LINE
         self.owed = 0.0
         """The seconds that a busy machine has taken from the engine's bank in this game."""
         self._name, self._conceal = name, conceal
@@ -170,7 +171,7 @@ class Channel:
                     return passed + unread[: found.end()]
             whole = unread.rfind(b"\n") + 1
             passed = (passed + unread[:whole])[-MOST_KEPT:]
-            self._unread = unread[whole : whole + LONGEST_LINE]
+            self._unread = unread[whole : whole + self.longest_line]
             self._wait_for_output(keyword)
 
     def transcript(self) -> tuple[str, ...]:

@@ -100,6 +100,8 @@ class Child:
         else:
             environment = {**os.environ, **(environment or {})}
         self._exit: Exit | None = None
+        self._last_report: Any = None
+        """The guard's report of the end, if that came when something else was asked for."""
         self._confined = sandbox is not None
         try:
             self._start_guard()
@@ -124,11 +126,23 @@ class Child:
 
     def has_ended(self, wait: float = 0.0) -> bool:
         """Say whether the program has ended, after waiting up to `wait` seconds for it to do so."""
-        if self._exit is not None:
+        if self._exit is not None or self._last_report:
             return True
         poll = select.poll()
         poll.register(self._reports, select.POLLIN)
         return bool(poll.poll(wait * 1000))
+
+    def new_stderr(self) -> bytes:
+        """Return the end of what the program has written to its standard error since the last call."""
+        if self._exit is not None or self._last_report:
+            return b""
+        with suppress(BrokenPipeError):
+            os.write(self._orders, b"?")
+        report = self._read_report()
+        if report and len(report) == 1:
+            return bytes(report[0])
+        self._last_report = report
+        return b""
 
     def end(self, grace: float = 0.0) -> Exit:
         """Give the program `grace` seconds to exit, then end it and all that it started.
@@ -139,7 +153,7 @@ class Child:
             return self._exit
         self.has_ended(grace)
         os.close(self._orders)
-        if report := self._read_report():
+        if report := self._last_report or self._read_report():
             cause, status, stderr = report
             if self._confined and status and 128 < status < 128 + signal.NSIG:
                 status = 128 - status  # Bubblewrap passes a signal on as a shell does.

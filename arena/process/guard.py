@@ -1,8 +1,9 @@
 """The guard, which is the parent of one engine, keeps the end of its stderr and enforces its limits.
 
 This file is run as a program, and it starts without `site` to be quick. It passes its stdin and stdout to the
-engine. It reads its orders from one pipe and reports on another. When the first closes, as it does however
-the arena dies, it ends every process that the engine started.
+engine. It reads its orders from one pipe and reports on another. Any later byte on the first asks for what is
+new on the engine's stderr. When that pipe closes, as it does however the arena dies, it ends every process
+that the engine started.
 """
 
 import ctypes
@@ -159,12 +160,15 @@ class _Gauge:
 
 class _Guard:
     def __init__(self, engine: int, stderr: int) -> None:
+        os.set_blocking(stderr, False)
         self.engine = engine
         self.stderr = stderr
         self.stderr_tail = b""
+        self._new_bytes = 0
+        """How many bytes of stderr have come since the arena last asked for them."""
         self.status: int | None = None
 
-    def watch(self, orders: int, signals: int, gauge: _Gauge | None) -> str:
+    def watch(self, orders: int, reports: int, signals: int, gauge: _Gauge | None) -> str:
         """Wait for a reason to end the engine, and return it as `Exit.cause` names it."""
         poll = select.poll()
         for descriptor in (orders, signals, self.stderr):
@@ -173,12 +177,14 @@ class _Guard:
         while True:
             for descriptor, _ in poll.poll(gauge.poll_ms if gauge else None):
                 if descriptor == orders:
-                    return "ended"
-                if descriptor == signals:
+                    if not os.read(orders, 1):
+                        return "ended"
+                    _report(reports, self._take_new_stderr())
+                elif descriptor == signals:
                     if set(os.read(signals, 4096)) - {signal.SIGCHLD}:
                         return "interrupted"
                     exited = self._has_exited()
-                elif not self._read_stderr():
+                elif self._read_stderr() == b"":
                     poll.unregister(descriptor)
             if exited:
                 return "exited"
@@ -187,16 +193,25 @@ class _Guard:
 
     def end_all(self) -> None:
         self.status = _end_descendants(self.engine)
-        os.set_blocking(self.stderr, False)
         self._read_stderr()
 
-    def _read_stderr(self) -> bool:
+    def _take_new_stderr(self) -> bytes:
+        self._read_stderr()  # One read empties the pipe.
+        new, self._new_bytes = self._new_bytes, 0
+        if new > STDERR_KEPT:
+            # Part of a line could be part of a secret, which would not be recognised.
+            return "[…]\n".encode() + self.stderr_tail.partition(b"\n")[2]
+        return self.stderr_tail[-new:] if new else b""
+
+    def _read_stderr(self) -> bytes | None:
+        """Read what is waiting on stderr. Return no bytes at its end, and None if nothing is waiting."""
         try:
             chunk = os.read(self.stderr, 1 << 16)
         except BlockingIOError:
-            return False
+            return None
+        self._new_bytes += len(chunk)
         self.stderr_tail = (self.stderr_tail + chunk)[-STDERR_KEPT:]
-        return bool(chunk)
+        return chunk
 
     def _has_exited(self) -> bool:
         """Say whether the engine's own process has exited, and collect any of its orphans that have.
@@ -296,7 +311,7 @@ def main(orders: int, reports: int) -> None:
         for descriptor in (0, 1, engine_stderr):
             os.close(descriptor)
         _report(reports, os.getpid(), engine, failure)
-        cause = guard.watch(orders, signals, _Gauge(*limits) if any(limits) else None)
+        cause = guard.watch(orders, reports, signals, _Gauge(*limits) if any(limits) else None)
     finally:
         guard.end_all()
     _report(reports, cause, guard.status, guard.stderr_tail)

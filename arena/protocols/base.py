@@ -19,6 +19,7 @@ from arena.process.channel import Channel
 
 if TYPE_CHECKING:
     from arena.protocols.options import EngineOption
+    from arena.protocols.service import Service
 
 LARGEST_READ_BYTES = 4_000_000
 """How many bytes of one file are searched for signs of a protocol."""
@@ -179,6 +180,12 @@ class Protocol(ABC):
         """
         self.declared: dict[str, EngineOption] = {}
         """The options that the engine declared in the handshake, by their names in lower case."""
+        self.is_trusted = False
+        """Whether the engine may have a service, and say that it is unavailable. The player sets it."""
+        self.service: Service | None = None
+        """The engine's paid answers, if `handshake` found that it has a service."""
+        self.output = b""
+        """What the engine printed for its last move, if its protocol lets it print more than the move."""
         self.remarks: tuple[Evaluation | None, str] | None = None
         """The evaluation and the table talk that came with the last move.
 

@@ -108,7 +108,7 @@ class Uci(Protocol):
         if self.engine.settings.get("sync") == "true":
             self.channel.ask(f"{position}isready\n".encode(), b"readyok")
             position = ""
-        output = self.channel.ask((position + self._go(banks)).encode(), b"bestmove")
+        output = self.output = self.channel.ask((position + self._go(banks)).encode(), b"bestmove")
         if found := evaluation(output):
             # UCI counts a mate in the winner's moves.
             plies = found.mate and (2 * found.mate - 1 if found.mate > 0 else 2 * found.mate)

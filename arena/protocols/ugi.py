@@ -1,4 +1,4 @@
-"""The Universal Game Interface (UGI), with our optional additions: Game, Seed, Assist and TableTalk."""
+"""The Universal Game Interface (UGI), with our additions: Game, Seed, Assist, TableTalk and Service."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -13,6 +13,7 @@ from arena.process.channel import Channel
 from arena.protocols.base import LINE_START, Code, Protocol, Question, RefusalError
 from arena.protocols.options import EngineOption, declared_options, option_commands
 from arena.protocols.search_output import best_move, evaluation, last_line, table_talk
+from arena.protocols.service import Service
 from arena.text import printable
 
 START = "position startpos"
@@ -131,6 +132,9 @@ class Ugi(Protocol):
         if "seed" in declared and "seed" not in chosen:
             self._seed_option, self.takes_seed = declared["seed"], True
         self._listens = "tabletalk" in declared and chosen.get("tabletalk") != "false"
+        # A bot may have a text option of its own with this name.
+        if "service" in declared and declared["service"].kind == "check" and self.is_trusted:
+            self.service = Service(self.channel, self.engine.conceal)
         self.plain = not (self._assist or self._sync or self._their_columns or self._start != START)
 
     def new_game(self, seat: int, limits: Sequence[Limit], seed: int) -> None:
@@ -149,8 +153,10 @@ class Ugi(Protocol):
             self._assistance = f"board {state.board_text()}\nseat {state.to_move}\nlegal {legal}\n"
 
     def move(self, state: State, banks: Sequence[float]) -> str:
-        request = self._prepare(state).encode() + (self.fixed_go or self.go_with_clocks(banks))[1:]
-        return self._read_answer(self.channel.ask(request, b"bestmove", self.usual_answers))
+        position, go = self._prepare(state).encode(), (self.fixed_go or self.go_with_clocks(banks))[1:]
+        if self.service:
+            return self._read_answer(self.service.ask(position, go))
+        return self._read_answer(self.channel.ask(position + go, b"bestmove", self.usual_answers))
 
     def is_settled(self) -> bool:
         """Say whether the engine has made a move before, and none of its output waits in the channel."""
@@ -196,6 +202,7 @@ class Ugi(Protocol):
         return " ".join(moves)
 
     def _read_answer(self, output: bytes) -> str:
+        self.output = output
         if usual := self.usual_answers.get(output):
             return usual[0]
         move = _with_column(best_move(output), self._our_columns)

@@ -10,18 +10,20 @@ from msgspec.structs import replace
 from arena.games import State, load_game, replay
 from arena.games.faults import RulesError, StuckError, fault_behind
 from arena.games.watch import stop_stuck_calls
-from arena.model import Conditions, Engine, Job, Limit, Record, Void
-from arena.model.game import ANSWERED, Order, Position
+from arena.model import Conditions, Engine, Job, Limit, MoveLog, Record, Void
+from arena.model.game import ANSWERED, Order, Position, Receipt
 from arena.model.roles import Opponent
 from arena.process.child import Child, HostFaultError
 from arena.process.machine import SharedCore
 from arena.referee.clock import Clock
-from arena.referee.engine import Failure, Reply
+from arena.referee.engine import Failure, Reply, ServiceFaultError
 from arena.referee.fast_path import FastPath
-from arena.referee.game import forfeit, play_game
+from arena.referee.game import Sheet, forfeit, play_game
 from arena.referee.lineup import BadOptionsError, Lineup, UnstartableError
+from arena.referee.paying import AllowanceSpentError, catch_up, seats_of
 from arena.referee.player import Player
 from arena.referee.warnings import Warnings
+from arena.text import printable
 
 _MOVES_AT_THE_END = 4
 """The last position of a paced game stays in view for as long as this many moves do."""
@@ -32,7 +34,8 @@ class Referee:
     """Plays games one after another, and keeps engines running between them until it is closed.
 
     `warn` is called once with each warning about an engine. `changed` says whether an engine's files differ
-    from those that were entered. `show` is called with each position of a game that has a spectator.
+    from those that were entered. `show` is called with each position of a game that has a spectator, and
+    `report` with each answer that a bot pays for.
     """
 
     def __init__(
@@ -41,8 +44,9 @@ class Referee:
         warn: Callable[[str], None],
         changed: Callable[[Engine], bool],
         show: Callable[[Position], None] = lambda _: None,
+        report: Callable[[Receipt], None] = lambda _: None,
     ) -> None:
-        self._conditions, self._show = conditions, show
+        self._conditions, self._show, self._report = conditions, show, report
         game = load_game(conditions.game)
         if game.file:
             stop_stuck_calls()
@@ -52,10 +56,10 @@ class Referee:
         self._lineup.after_start = self._started
         self._warnings = Warnings(game, warn)
         self._players: list[Player] = []
-        self._seatings: dict[tuple[int, ...], tuple[Clock, FastPath]] = {}
+        self._seatings: dict[tuple[int, ...], tuple[Clock, FastPath, bool]] = {}
         """The clock and fast path that games with the same ids in the same seats share.
 
-        Starting any process empties it.
+        With them is whether a player has a service. Starting any process empties it.
         """
         self._position_after = lru_cache(maxsize=256)(partial(replay, game))
         self._limits_of = lru_cache(maxsize=256)(self._look_up_limits)
@@ -101,6 +105,12 @@ class Referee:
             return Void(job, f"{lineup.engines[error.index].name} {error}", error.index, error.changed)
         except BadOptionsError as error:
             return forfeit(job, error.seat, error.failure)
+        except AllowanceSpentError:
+            return Void(job.as_scheduled(), "a bot has spent its allowance", is_paused=True)
+        except ServiceFaultError as error:
+            engine = error.engine
+            reason = f"{printable(engine.name)} cannot play: {error}"
+            return Void(job.as_scheduled(), reason, unavailable=engine.id, retry_seconds=error.retry_seconds)
         except HostFaultError as error:
             for index in job.players:
                 lineup.drop(index)
@@ -112,29 +122,39 @@ class Referee:
 
     def _set_position(self, job: Job) -> Record:
         """Ask the job's one engine for a move after the opening, and return the record of its answer."""
-        [index], earlier = job.players, len(job.opening)
+        [index], earlier, state = job.players, len(job.opening), self._position_after(job.opening).copy()
         try:
-            reply = self._lineup.ask(index, self._position_after(job.opening))
+            player = self._lineup.seat_alone(index, state)
+            [seat] = seats_of([player], job, Sheet(earlier), self._report)
+            reply = seat.play(state, player.own_clock())
         except Failure as failure:
             name = self._lineup.engines[index].name
             _log.warning("position %d: %s fails (%s): %s", job.round, name, failure.end, failure.detail)
-            return replace(forfeit(job, 1, failure), scores=())
+            return replace(forfeit(job.as_scheduled(), 1, failure), scores=(), logs=_of_one_seat(failure.log))
         evals = [*[None] * earlier, reply.evaluation] if reply.evaluation else None
-        return Record(
-            job, [*job.opening, reply.move], [*[None] * earlier, reply.time_ms], (), ANSWERED, evals
-        )
+        times, logs = [*[None] * earlier, reply.time_ms], _of_one_seat(reply.log)
+        return Record(job.as_scheduled(), state.moves, times, (), ANSWERED, evals, logs=logs)
 
     def _play_game(self, job: Job, pace: float | None) -> Record:
-        lineup, limits = self._lineup, self._limits_of(job.players)
-        players = self._players = lineup.seat(job, limits)
+        lineup, limits, so_far = self._lineup, self._limits_of(job.players), job.so_far
+        moves = tuple(so_far.moves) if so_far else job.opening
+        players = self._players = lineup.seat(job, limits, moves)
         if job.players not in self._seatings:
             clock = Clock(limits, self._conditions)
-            self._seatings[job.players] = clock, FastPath(players, clock)
-        clock, fast_path = self._seatings[job.players]
+            has_service = any(player.protocol.service for player in players)
+            self._seatings[job.players] = clock, FastPath(players, clock), has_service
+        clock, fast_path, has_service = self._seatings[job.players]
         clock.reset()
-        state = self._position_after(job.opening).copy()
-        watch = self._moved if pace is None else partial(self._moved_in_view, job, pace)
-        record = play_game(job, state, players, clock, watch, None if pace else fast_path)
+        state = self._position_after(moves).copy()
+        watch = self._moved if pace is None else partial(self._moved_in_view, job.as_scheduled(), pace)
+        if has_service:
+            sheet = Sheet(len(moves), so_far)
+            if so_far:
+                catch_up(players, job, so_far, clock)
+            seats = seats_of(players, job, sheet, self._report)
+            record = play_game(job.as_scheduled(), state, seats, clock, watch, sheet=sheet)
+        else:
+            record = play_game(job, state, players, clock, watch, None if pace else fast_path)
         self._warnings.game_ended(record, players)
         for seat, player in enumerate(players, 1):
             if seat == record.culprit:
@@ -172,3 +192,8 @@ class Referee:
 
     def _look_up_limits(self, players: tuple[int, ...]) -> tuple[Limit, ...]:
         return tuple(self._lineup.engines[index].limit for index in players)
+
+
+def _of_one_seat(log: MoveLog | None) -> tuple[MoveLog, ...]:
+    """Return the logs for the record of a single position, whose only player counts as seat 1."""
+    return (replace(log, seat=1),) if log else ()

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from arena.games import load_game
 from arena.games.files import FOLDER_VARIABLE
-from arena.model import Conditions, Engine, Evaluation, Evidence
-from arena.process.child import Child, EngineFaultError
+from arena.model import Conditions, Engine, Evaluation, Evidence, MoveLog
+from arena.process.child import Child, EngineFaultError, HostFaultError
 from arena.process.sandbox import Sandbox
 from arena.protocols import PROTOCOLS
 from arena.rules.accepting import remember
@@ -29,6 +29,8 @@ class Failure(Exception):  # noqa: N818 (a verdict on an engine, which is not an
         self.detail = detail
         self.evidence = evidence
         self.late_ms = late_ms
+        self.log: MoveLog | None = None
+        """The log of the move that the engine failed to make, if one is kept."""
 
     def explain(self) -> str:
         """Return the detail, with an excerpt of the evidence indented below it."""
@@ -43,6 +45,18 @@ class Reply(NamedTuple):
     """How long the move took, in milliseconds, or None if it was not timed, as a person's is not."""
     evaluation: Evaluation | None = None
     talk: str = ""
+    log: MoveLog | None = None
+
+
+class ServiceFaultError(HostFaultError):
+    """The service that an engine waits on is unavailable, so the game is void.
+
+    `retry_seconds` is how long the service asked to be left alone, or 0.
+    """
+
+    def __init__(self, engine: Engine, reason: str, retry_seconds: int = 0) -> None:
+        super().__init__(f"its service is unavailable: {reason.rstrip('.')}")
+        self.engine, self.retry_seconds = engine, retry_seconds
 
 
 def start_child(engine: Engine, conditions: Conditions) -> Child:

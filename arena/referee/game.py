@@ -6,7 +6,8 @@ from collections.abc import Callable, Sequence
 from msgspec.structs import replace
 
 from arena.games import State
-from arena.model import Evaluation, Job, Record, Talk
+from arena.model import Evaluation, Job, MoveLog, Record, Talk
+from arena.model.game import Answer, SoFar
 from arena.referee.clock import Clock
 from arena.referee.engine import Failure, Reply
 from arena.referee.fast_path import FastPath
@@ -25,6 +26,24 @@ class Seat(typing.Protocol):
         """Tell this seat's player the table talk `text`, which the player in another `seat` has just said."""
 
 
+class Sheet:
+    """What is written down of a game besides its moves."""
+
+    __slots__ = ("evals", "logs", "talk", "times")
+
+    def __init__(self, moves: int, so_far: SoFar | None = None) -> None:
+        """Begin the sheet of a game that has this many moves already, or go on with that of `so_far`."""
+        self.times: list[float | None] = so_far.times_ms.copy() if so_far else [None] * moves
+        self.evals: dict[int, Evaluation | None] = so_far.evals.copy() if so_far else {}
+        self.talk: tuple[Talk, ...] = so_far.talk if so_far else ()
+        self.logs: tuple[MoveLog, ...] = so_far.logs if so_far else ()
+
+    def so_far(self, state: State, seat: int, answers: Sequence[Answer]) -> SoFar:
+        """Return the game as it stands in `state`, where `seat` has paid for these answers."""
+        moves, times, evals = state.moves.copy(), self.times.copy(), self.evals.copy()
+        return SoFar(moves, times, evals, self.talk, self.logs, seat, tuple(answers))
+
+
 def play_game(
     job: Job,
     state: State,
@@ -32,14 +51,14 @@ def play_game(
     clock: Clock,
     watch: Watcher | None = None,
     fast_path: FastPath | None = None,
+    sheet: Sheet | None = None,
 ) -> Record:
     """Play from `state` until the game is over or a seat forfeits, and return the game's record.
 
     The moves are made in `state` itself. Raise `HostFaultError` if the machine spoils the game.
     """
-    times: list[float | None] = [None] * len(state.moves)
-    evals: dict[int, Evaluation | None] = {}
-    talk: tuple[Talk, ...] = ()
+    sheet = sheet or Sheet(len(state.moves))
+    times, evals = sheet.times, sheet.evals
     try:
         if fast_path:
             fast_path.play(state, clock, times, evals)
@@ -48,8 +67,10 @@ def play_game(
             reply = seats[seat - 1].play(state, clock)
             evals[len(times)] = reply.evaluation
             times.append(reply.time_ms)
+            if reply.log:
+                sheet.logs += (reply.log,)
             if reply.talk:
-                talk += (Talk(len(times), seat, reply.talk),)
+                sheet.talk += (Talk(len(times), seat, reply.talk),)
                 tell_the_others(seats, seat, reply.talk)
             if watch:
                 watch(state, seat, reply)
@@ -59,11 +80,12 @@ def play_game(
             moves=state.moves,
             times_ms=times,
             evals=_by_move(evals, times),
-            talk=talk,
+            talk=sheet.talk,
+            logs=(*sheet.logs, *filter(None, [failure.log])),
         )
     scores = tuple(map(float, state.scores)) if state.game.version else state.scores
     end = "win" if 1 in scores else "draw"
-    return Record(job, state.moves, times, scores, end, _by_move(evals, times), talk)
+    return Record(job, state.moves, times, scores, end, _by_move(evals, times), sheet.talk, logs=sheet.logs)
 
 
 def forfeit(job: Job, culprit: int, failure: Failure) -> Record:

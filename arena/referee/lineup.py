@@ -7,7 +7,7 @@ from hashlib import blake2b
 from arena.games import State
 from arena.model import Conditions, Engine, Job, Limit
 from arena.protocols import RefusalError
-from arena.referee.engine import Failure, Reply
+from arena.referee.engine import Failure
 from arena.referee.player import Player
 
 MOST_LIVE_ENGINES = 8
@@ -62,9 +62,10 @@ class Lineup:
         self._conditions = conditions
         self._changed = changed
         self._live: dict[int, Player] = {}
+        self._with_service: set[int] = set()
 
-    def seat(self, job: Job, limits: Sequence[Limit]) -> list[Player]:
-        """Get each of the job's engines ready for its game, and return their players in the order of seats.
+    def seat(self, job: Job, limits: Sequence[Limit], moves: Sequence[str]) -> list[Player]:
+        """Get the job's engines ready to play on from `moves`, and return their players in order of seat.
 
         Raise `UnstartableError` or `BadOptionsError` if one does not get ready.
         """
@@ -73,16 +74,18 @@ class Lineup:
         for seat, index in enumerate(job.players, 1):
             player, options = self._player(index), job.options[seat - 1] if job.options else None
             try:
-                player.new_game(seat, limits, partial(self._seed, job, seat), options, job.opening)
+                player.new_game(seat, limits, partial(self._seed, job, seat), options, moves)
             except (Failure, RefusalError) as fault:
                 if job.options and isinstance(fault, Failure) and player.games:
                     raise BadOptionsError(seat, fault) from None
                 raise _unstartable(index, fault) from None
             players.append(player)
+            if player.protocol.service:
+                self._with_service.add(index)
         return players
 
-    def ask(self, index: int, state: State) -> Reply:
-        """Return the move in `state` of the engine with this id, which is given the run's own seed.
+    def seat_alone(self, index: int, state: State) -> Player:
+        """Get the engine with this id ready for one move in `state`, with the run's own seed.
 
         Raise `UnstartableError` if it refuses or does not get through its handshake, and `Failure` if it
         fails after that.
@@ -90,11 +93,12 @@ class Lineup:
         self._make_room((index,))
         player = self._player(index)
         try:
-            return player.ask(state, self._conditions.seed)
+            player.get_ready_for(state, self._conditions.seed)
         except (Failure, RefusalError) as fault:
             if isinstance(fault, Failure) and player.games:
                 raise
             raise _unstartable(index, fault) from None
+        return player
 
     def require_unchanged(self, index: int) -> None:
         """Raise `UnstartableError` if the files of the engine with this id are not as they were entered."""
@@ -115,6 +119,11 @@ class Lineup:
 
     def _make_room(self, needed: Sequence[int]) -> None:
         live = self._live
+        # The client of a service is large, and is quick to start beside the time that its answers take.
+        for index in [each for each in self._with_service if each not in needed]:
+            self._with_service.remove(index)
+            if player := live.pop(index, None):
+                player.close()
         if len(live) + len(needed) <= MOST_LIVE_ENGINES:
             return
         for index in needed:

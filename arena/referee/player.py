@@ -1,17 +1,22 @@
 """The one place where an engine is started, seated for a game, asked for moves and restarted."""
 
+import logging
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 
 from arena.games import IllegalMoveError, State, load_game
 from arena.games.faults import RulesError
 from arena.games.refereeing import referee_for
-from arena.model import Conditions, Engine, Evidence, Limit
+from arena.model import Conditions, Engine, Evidence, Limit, MoveLog
+from arena.model.game import Answer
+from arena.model.problem import Advice
 from arena.process.channel import Channel
 from arena.process.child import Child, EngineFaultError, HostFaultError
 from arena.protocols import PROTOCOLS, Protocol, RefusalError
+from arena.protocols.service import illegal_answers, outage_in
 from arena.referee.clock import Clock
-from arena.referee.engine import Failure, Reply, start_child
+from arena.referee.engine import Failure, Reply, ServiceFaultError, start_child
+from arena.referee.logs import GameLog, room_for
 from arena.rules.checking import examine_failure
 from arena.text import printable, printable_lines, quoted
 
@@ -21,6 +26,9 @@ _SLOW_MS = 25.0
 """A move that takes fewer milliseconds than this skips the checks that only a long wait calls for."""
 _DYING_GRACE = 1.0
 """The seconds that an engine which has closed its output gets to exit, so that its status is known."""
+_USUAL_WAIT_FOR_A_SERVICE = 600.0
+"""The seconds that replace the default of `--hang` for a bot with a service, as a model may think long."""
+_log = logging.getLogger(__name__)
 
 
 class Player:
@@ -29,7 +37,8 @@ class Player:
     Call `new_game`, then `play` at each of its turns, and so on for each game; call `close` at the end. `ask`
     does both for a single position. These raise `Failure` if the engine is at fault, `RefusalError` if it
     will not play this game, and `HostFaultError` if the machine is at fault. Each of those ends the process,
-    and the next game starts another. They raise `RulesError` if a user's game is at fault.
+    and the next game starts another. They raise `RulesError` if a user's game is at fault, and
+    `ServiceFaultError` if a service is.
 
     `child`, `channel` and `protocol` belong to the latest process, and do not exist before the first.
     """
@@ -51,8 +60,11 @@ class Player:
         """This is called before each process is started, and may raise to prevent that."""
         self.after_start: Callable[[Player], None] = lambda _: None
         """This is called with the player once each process exists, before anything is sent to it."""
+        self.wants_output = False
+        """Whether what the engine prints with each move is collected, which the fast path cannot do."""
+        self._game_log: GameLog | None = None
         self._conditions, self._strict = conditions, strict
-        self._game = load_game(conditions.game)
+        self.game = load_game(conditions.game)
         usual_startup = PROTOCOLS[engine.protocol].usual_startup
         is_default = conditions.startup == Conditions().startup
         self._startup = max(conditions.startup, usual_startup) if is_default else conditions.startup
@@ -68,7 +80,9 @@ class Player:
         self.channel = Channel(
             self.child, engine.name, log_lines=conditions.log_lines, conceal=engine.conceal
         )
-        self.protocol = PROTOCOLS[engine.protocol](engine.with_secrets_revealed(), self._game, self.channel)
+        self.protocol = PROTOCOLS[engine.protocol](engine.with_secrets_revealed(), self.game, self.channel)
+        is_confined = conditions.sandbox and not engine.bundled
+        self.protocol.is_trusted = not (is_confined or engine.person)
         self.after_start(self)
 
     def new_game(
@@ -99,20 +113,30 @@ class Player:
 
     def ask(self, state: State, seed: int) -> Reply:
         """Return the engine's move in `state`, as the first of a new game. `state` is left as it was."""
-        limits = [self.engine.limit] * self._game.seats
-        self.new_game(state.to_move, limits, lambda: seed, opening=state.moves)
-        return self.play(state.copy(), Clock(limits, self._conditions))
+        self.get_ready_for(state, seed)
+        return self.play(state.copy(), self.own_clock())
+
+    def get_ready_for(self, state: State, seed: int) -> None:
+        """Begin a new game in `state`, with the engine in the seat to move."""
+        self.new_game(state.to_move, [self.engine.limit] * self.game.seats, lambda: seed, opening=state.moves)
+
+    def own_clock(self) -> Clock:
+        """Return a new clock on which every seat has this engine's limit."""
+        return Clock([self.engine.limit] * self.game.seats, self._conditions)
 
     def play(self, state: State, clock: Clock) -> Reply:
         """Ask the engine for a move, charge the time to `clock`, and make the move in `state`."""
         channel, protocol, index = self.channel, self.protocol, state.to_move - 1
+        ply, protocol.output = len(state.moves) + 1, b""
         try:
             if awaited := self.awaited_move:
                 self.awaited_move = None
                 move = awaited()
             else:
                 protocol.before_move(state)
-                channel.begin(clock.allowed[index])
+                channel.begin(
+                    self._wait_for_service(clock.allowed[index]) if protocol.service else clock.allowed[index]
+                )
                 move = protocol.move(state, clock.banks)
             used_ms = channel.finish() * 1e6 // 1 / 1000
             if clock.running[index]:
@@ -121,18 +145,18 @@ class Player:
                 clock.charge(index, used_ms)
             referee_for(state)(move)
         except IllegalMoveError:
-            detail = f"played {quoted(move)}; the legal moves were {' '.join(state.legal_moves())}"
-            raise self._fail_in(state, EngineFaultError("illegal", detail)) from None
+            raise self._no_legal_move(state, move) from None
         except EngineFaultError as fault:
             raise self._fail_in(state, fault) from None
         except HostFaultError:
             self.end()
             raise
+        log = self._log_of(ply, index + 1) if self.wants_output else None
         remarks, protocol.remarks = protocol.remarks, None
         if not remarks:
-            return Reply(move, used_ms)
+            return Reply(move, used_ms, log=log)
         evaluation, talk = remarks
-        return Reply(move, used_ms, evaluation, talk and self.engine.conceal(talk))
+        return Reply(move, used_ms, evaluation, talk and self.engine.conceal(talk), log)
 
     def hear(self, seat: int, text: str) -> None:
         """Pass on to the engine what the player in another seat said."""
@@ -158,10 +182,49 @@ class Player:
         evidence = Evidence(self.channel.transcript(), stderr)
         return Failure(end, self.engine.conceal(detail), evidence, fault.late_ms if end == "time" else None)
 
-    def _fail_in(self, state: State, fault: EngineFaultError) -> Failure:
-        """Do as `fail` does, but raise `RulesError` if it is a user's game that failed in this position."""
+    def _wait_for_service(self, allowed: float) -> float:
+        """Return the seconds that a bot with a service has for a move, where another would have `allowed`."""
+        is_trial = self.protocol.service and self.protocol.service.is_trial
+        is_bound = self.engine.limit.timed or self._conditions.hang != Conditions().hang or is_trial
+        return allowed if is_bound else _USUAL_WAIT_FOR_A_SERVICE
+
+    def _log_of(self, ply: int, seat: int) -> MoveLog | None:
+        """Collect what the engine printed and paid for in the move just asked for, if there is anything."""
+        protocol, stderr, answers = self.protocol, self.child.new_stderr(), list[Answer]()
+        if self._conditions.log_lines:
+            for line in self.engine.conceal(stderr.decode(errors="replace")).splitlines():
+                _log.info("%s ! %s", self.engine.name, printable(line, 1000))
+        if protocol.service:
+            answers, protocol.service.answers = protocol.service.answers, []
+        log = MoveLog(
+            ply,
+            seat,
+            *(self._game_log.of_move(protocol.output, stderr) if self._game_log else ("", "")),
+            tokens=sum(answer.tokens for answer in answers),
+            answers=len(answers),
+            illegal=illegal_answers(protocol.output) if protocol.service else 0,
+        )
+        return None if log == MoveLog(ply, seat) else log
+
+    def _no_legal_move(self, state: State, move: str) -> Exception:
+        """Return the failure of an engine that played `move`, unless it may say that its service failed."""
+        detail = f"played {quoted(move)}; the legal moves were {' '.join(state.legal_moves())}"
+        if outage := outage_in(self.engine.conceal(self.protocol.output.decode(errors="replace")).encode()):
+            if self.protocol.is_trusted:
+                self.protocol.remarks = None
+                return ServiceFaultError(self.engine, *outage)
+            detail = "said that a service was unavailable, which a submission or a confined bot may not"
+        return self._fail_in(state, EngineFaultError("illegal", detail))
+
+    def _fail_in(self, state: State, fault: EngineFaultError) -> Exception:
+        """Do as `fail` does, unless the fault in this position is a service's or that of a user's game."""
+        if fault.end == "time" and self.protocol.service and not self.engine.limit.timed:
+            self.end()
+            return ServiceFaultError(self.engine, f"the bot {fault.detail}")
+        log = self._log_of(len(state.moves) + 1, state.to_move) if self.wants_output else None
         failure = self.fail(fault)
-        if self._game.version:
+        failure.log = log
+        if self.game.version:
             try:
                 examine_failure(state, self.child.end().stderr)
             except RulesError as error:
@@ -203,6 +266,18 @@ class Player:
                 channel.begin(startup)
                 channel.stray = b""  # What it printed before it was spoken to is a banner, and no fault.
                 protocol.handshake()
+                if self.engine.tokens and not protocol.service:
+                    raise RefusalError(
+                        "counts no tokens, so it cannot have a cap.",
+                        Advice("For an option of its own with that name, write option.tokens."),
+                    )
+            elif self.wants_output:
+                self.child.new_stderr()  # That belongs to the last game.
+            room = room_for(self.engine, self._conditions, has_service=bool(protocol.service))
+            self._game_log = room and GameLog(room, self.engine.conceal)
+            self.wants_output = bool(room) or self._conditions.log_lines
+            if protocol.service:
+                protocol.service.answers = []
             self.games += 1
             channel.owed = 0.0
             channel.begin(startup)

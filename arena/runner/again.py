@@ -48,8 +48,10 @@ def revise_same_run(writer: RunWriter, asked: Tournament, settings: Settings) ->
     run = allow_forfeits(run, settings.allow_forfeits)
     # The command has given its keys again.
     keys = {key: value for each in asked.engines for key, value in each.secrets.items() if "{env:" in key}
+    caps = {each.name: each.tokens for each in asked.engines}
     return run.with_engines(
-        structs.replace(each, secrets=secrets_for(each.recipe, keys)) for each in run.playing
+        structs.replace(each, secrets=secrets_for(each.recipe, keys), tokens=caps.get(each.name, each.tokens))
+        for each in run.playing
     )
 
 
@@ -85,7 +87,9 @@ def _growing_planner(run: Tournament) -> GrowingPlanner[Any]:
 
 def _require_conditions(stored: Tournament, asked: Conditions, settings: Settings) -> None:
     for field in asked.__struct_fields__:
-        if field != "log_lines" and (kept := getattr(stored.conditions, field)) != getattr(asked, field):
+        if field not in ("log_lines", "logs") and (kept := getattr(stored.conditions, field)) != getattr(
+            asked, field
+        ):
             shown = ("on" if kept else "off") if isinstance(kept, bool) else kept
             if field == "game" and _are_two_versions(kept, asked.game):
                 raise AnotherRunError(settings, f"rules, whose file has changed: they are {kept} there")

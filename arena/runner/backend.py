@@ -4,12 +4,15 @@ from collections.abc import Sequence
 from importlib.util import find_spec
 from time import monotonic
 
+from msgspec import structs
+
 from arena.backends.base import Backend
 from arena.backends.cluster import LOCAL_CLUSTER
 from arena.backends.local import LocalBackend
 from arena.competitions.open_run import OpenRun
 from arena.errors import InputError, missing_extra
 from arena.model import Engine
+from arena.model.kinds import Contest
 from arena.process.machine import usable_cores
 from arena.referee.lineup import MOST_LIVE_ENGINES
 from arena.settings.options import Settings
@@ -53,6 +56,8 @@ def require_backend(settings: Settings) -> None:
 
 def open_backend(settings: Settings, run: OpenRun) -> Backend:
     conditions, pace = run.tournament.conditions, (settings.pace or 0) / 1000 if run.spectator else None
+    if isinstance(run.tournament.kind, Contest):
+        conditions = structs.replace(conditions, logs="submissions")
     if not settings.cluster:
         return LocalBackend(conditions, settings.jobs or usable_cores(), pace)
     from arena.backends.cluster.backend import ClusterBackend

@@ -41,7 +41,7 @@ def progress(
         verb, noun = "Played", "game"
     else:
         work = f"{counted(owed, 'answer')} to get from {counted(engines, 'engine')} in positions of {game}"
-        meter, verb, noun = _Progress(owed, "answered"), "Got", "answer"
+        meter, verb, noun = _Progress(run, scheduler, owed, "answered"), "Got", "answer"
     say(f"{work}, with seed {tournament.conditions.seed}, into {printable(str(run.folder))}")
     try:
         with meter.shown():
@@ -49,6 +49,19 @@ def progress(
     finally:
         if meter.done:
             say(f"{verb} {counted(meter.done, noun)} in {meter.elapsed}.")
+        if run.spent:
+            say(_tokens_spent(run))
+
+
+def _tokens_spent(run: OpenRun) -> str:
+    """Return a sentence with the tokens that each entrant has spent in the whole run, or "" if none has."""
+    shares = [
+        f"{printable(engine.name, 40)} {run.spent[engine.id]:,}"
+        + (f" of {engine.tokens:,}" if engine.tokens else "")
+        for engine in run.tournament.engines
+        if engine.id in run.spent
+    ]
+    return f"Tokens: {'; '.join(shares)}." if shares else ""
 
 
 def say_news(run: Tournament, before: Tournament | None, *, quiet: bool) -> None:
@@ -69,14 +82,21 @@ def say_news(run: Tournament, before: Tournament | None, *, quiet: bool) -> None
 
 
 class _Progress(Meter):
+    def __init__(
+        self, run: OpenRun, scheduler: Scheduler[Any], owed: int, verb: str, stops_early: bool = False
+    ) -> None:
+        super().__init__(owed, verb, may_stop_early=stops_early)
+        self._run, self._scheduler, self.status = run, scheduler, scheduler.status
+
     def add(self, records: Sequence[Record]) -> None:
+        tokens = _tokens_spent(self._run) if self._run.spent else ""
+        self.status, self.is_costly = f"{self._scheduler.status} {tokens}".strip(), bool(tokens)
         self.advance(len(records))
 
 
 class _Scoreboard(_Progress):
     def __init__(self, run: OpenRun, scheduler: Scheduler[Any], owed: int, stops_early: bool) -> None:
-        super().__init__(owed, "games" if is_watched() else "played", may_stop_early=stops_early)
-        self._run, self._scheduler, self.status = run, scheduler, scheduler.status
+        super().__init__(run, scheduler, owed, "games" if is_watched() else "played", stops_early)
         self._results: Counter[tuple[Sequence[int], Sequence[float], int | None]] = Counter()
         if is_watched():
             self._results.update((game.players, game.scores, game.culprit) for game in run.outcomes())
@@ -84,8 +104,7 @@ class _Scoreboard(_Progress):
     def add(self, records: Sequence[Record]) -> None:
         if self._live:
             self._results.update((game.job.players, game.scores, game.culprit) for game in records)
-        self.status = self._scheduler.status
-        self.advance(len(records))
+        super().add(records)
 
     def above(self, width: int, height: int) -> list["RenderableType"]:
         from rich.table import Column, Table

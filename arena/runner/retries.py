@@ -36,6 +36,14 @@ class Retries:
     def playable(self, block: Block) -> bool:
         return self._set_aside.isdisjoint(block[0].players)
 
+    def set_aside(self, entrant: int) -> bool:
+        """Have this entrant play no more for now. Return false if it had been set aside already."""
+        if entrant in self._set_aside:
+            return False
+        self._set_aside.add(entrant)
+        self._scheduler.set_aside(entrant)
+        return True
+
     def leave_no_table(self) -> bool:
         """Whether every table has an engine that was set aside."""
         if not self._run.tournament.kind.plays_games:  # Each engine answers its positions alone.
@@ -91,9 +99,7 @@ class Retries:
         self._hangs[index] += is_hang(record, self._run.tournament)
         self._forfeits[record.job.id] += 1
         keeps_failing = self._hangs[index] >= MOST_HANGS or self._forfeits[record.job.id] >= MOST_TRIES
-        if keeps_failing and index not in self._set_aside:
-            self._set_aside.add(index)
-            self._scheduler.set_aside(index)
+        if keeps_failing and self.set_aside(index):
             self._run.say(
                 f"The opponent {name} keeps forfeiting, which earns nobody a pass, so it is set aside and "
                 "its games stay unplayed. Mend it or give it more time, and type the command again."
@@ -109,10 +115,8 @@ class Retries:
             with suppress(ArenaError, OSError):
                 keep_snapshots([engine], self._run.folder)
                 ready_here(engine, self._run.tournament.conditions)
-        if index in self._set_aside or not (has_changed or self._failed_starts[index] >= MOST_TRIES):
+        if not ((has_changed or self._failed_starts[index] >= MOST_TRIES) and self.set_aside(index)):
             return
-        self._set_aside.add(index)
-        self._scheduler.set_aside(index)
         if has_changed:
             self._run.say(changed_message(engine, self._run.folder))
         else:

@@ -19,8 +19,9 @@ from arena.model import Block, Delivery, Record
 from arena.runner.backend import BlockSize, crowding, open_backend
 from arena.runner.progress import progress
 from arena.runner.retries import Retries
+from arena.runner.services import Services
 from arena.runner.signals import on_stop_signal
-from arena.settings.options import Settings
+from arena.settings.options import USUAL_PATIENCE, Settings
 from arena.store.writer import RunWriter
 from arena.terminal import say
 from arena.text import listed, printable, printable_lines
@@ -76,6 +77,7 @@ class _Session:
             self.run.tell = say
         self._scheduler = scheduler(run)
         self._retries = Retries(run, self._scheduler)
+        self._services = Services(run, self._retries, settings.patience or USUAL_PATIENCE)
         self._block_size = BlockSize(len(run.tournament.engines), games_per_round(self.run.game.seats))
         self._interrupted = False
         self._games_at_next_look = 1
@@ -112,20 +114,25 @@ class _Session:
 
     def _loop(self, backend: Backend, advance: Callable[[Sequence[Record]], None]) -> None:
         run, upcoming, spectator = self.run, self._playable_blocks(), self.run.spectator
+        services = self._services
         waiting: list[Block] = []
         finished: list[Record] = []
         next_commit, self._exhausted = 0.0, False
         try:
             while not (self._interrupted or self._scheduler.is_over):
                 run.slots, run.in_play = backend.slots or 1, bool(backend.busy or waiting or finished)
+                run.in_play |= bool(services.held)
                 # A choice of blocks helps a worker only when it cannot keep every engine running.
                 on_offer = run.slots * (4 if self._block_size.engines_come_and_go else 1)
-                waiting += filter(None, islice(takewhile(bool, upcoming), max(on_offer - len(waiting), 0)))
-                waiting = self._worth_playing(waiting, finished)
-                backend.take(waiting, run.tournament.engines)
+                wanted = max(on_offer - len(waiting), 0) if services.has_room else 0
+                waiting += filter(None, islice(takewhile(bool, upcoming), wanted))
+                waiting = services.hand_out(self._worth_playing(waiting, finished), backend)
                 delivery = Delivery()
-                if backend.busy or waiting:
+                if backend.busy or waiting or services.held:
                     delivery = backend.collect(COMMIT_INTERVAL)
+                    services.take_in(delivery)
+                    if delivery.receipts:
+                        advance([])
                     self._retries.void_yardsticks_forfeits(delivery)
                     finished += self._scheduler.settle(delivery.records)
                     self._block_size.count(len(delivery.records))
@@ -142,6 +149,8 @@ class _Session:
                     self._commit(records, advance)
                 if spectator:
                     spectator.see(run.tournament, delivery, run.stored)
+            if backend.busy:  # Answers may have been paid for since the last look.
+                services.take_in(Delivery(receipts=backend.collect(0).receipts))
         finally:
             if finished:
                 self._commit(finished, advance)

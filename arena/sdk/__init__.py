@@ -27,7 +27,7 @@ try:
     from arena.games.specs import load_game_or_file as load_game
     from arena.sdk.options import Choice, Real, Spin
     from arena.sdk.server import serve
-    from arena.sdk.turn import Turn
+    from arena.sdk.turn import Turn, UnavailableError
 finally:
     sys.path[:] = _path
 
@@ -50,6 +50,7 @@ __all__ = [
     "State",
     "Subset",
     "Turn",
+    "UnavailableError",
     "load_game",
     "note_position",
     "serve",

@@ -7,6 +7,7 @@ import random
 import sys
 from collections.abc import Callable, Iterable, Mapping
 from inspect import Parameter, signature
+from math import ceil
 from typing import Any
 
 from arena.errors import ArenaError, unknown
@@ -15,11 +16,12 @@ from arena.games.files import file_and_options
 from arena.games.specs import load_game_or_file
 from arena.sdk.channel import Pipes
 from arena.sdk.options import LARGEST, Spin, declaration, option_for
-from arena.sdk.turn import Turn
+from arena.sdk.turn import Turn, UnavailableError
 from arena.text import printable, quoted
 
 QUERIES = ("p1turn", "gameover", "result")
 _NO_MOVE = "bestmove 0000"
+_LONGEST_RETRY = 86_400
 
 
 class Position:
@@ -77,6 +79,7 @@ def serve(
     games: Iterable[str] | None = None,
     new_game: Callable[[Game], object] | None = None,
     load: Callable[[Mapping[str, Any]], object] | None = None,
+    service: bool = False,
 ) -> None:
     """Run a bot as a UGI engine on standard input and output, and return when it is told to quit.
 
@@ -91,6 +94,7 @@ def serve(
     - `load(options)` is for slow work, such as reading weights. It is called before the first game, and again
       after any option but `Seed` has changed.
     - `new_game(game)` is called before each game, after any call of `load`.
+    - `service` says that the bot waits on a paid service. The arena then keeps what `turn.paid_for` gets.
 
     The arena does not time `load` or `new_game` as a move. Before `new_game`, the `random` module is seeded
     for the game, and so is NumPy if it has been imported. Whatever the bot prints goes to standard error.
@@ -99,6 +103,7 @@ def serve(
     """
     name = name or os.path.splitext(os.path.basename(sys.argv[0]))[0]
     identity = [f"id name {printable(name)}", f"id author {printable(author)}"]
+    identity += ["option name Service type check default true"] if service else []
     _Server(choose, identity, options or {}, games, new_game, load).run()
 
 
@@ -131,6 +136,7 @@ class _Server:
         seed is no change.
         """
         self.heard: list[tuple[int, str]] = []
+        self.paid: list[str] = []
         self.parent = os.getppid()
         self.channel = Pipes()
         self.handlers: dict[str, Callable[[list[str]], None]] = {
@@ -140,6 +146,7 @@ class _Server:
             "uginewgame": self._forget_game,
             "position": self._set_position,
             "said": self._hear,
+            "paid": lambda words: self.paid.append("".join(words)),
             "query": self._query,
             "go": self._go,
         }
@@ -243,13 +250,17 @@ class _Server:
             self._complain("there is no move to make in this position")
             self.channel.send(_NO_MOVE)
             return
-        heard, self.heard = self.heard, []
+        heard, self.heard, paid, self.paid = self.heard, [], self.paid, []
         turn = Turn(
-            words, state.to_move, self.rng, self.values, self.channel.send, self._poll_for_stop, heard
+            words, state.to_move, self.rng, self.values, self.channel.send, self._poll_for_stop, heard, paid
         )
         self._reset_if_due()
         try:
             answer = _token(self.choose(state.copy(), turn), state)
+        except UnavailableError as error:
+            seconds = ceil(min(error.retry_seconds, _LONGEST_RETRY)) if error.retry_seconds > 0 else 0
+            self.channel.send(f"info unavailable retry {seconds} {printable(str(error), 1000)}\n{_NO_MOVE}")
+            return
         except (Exception, SystemExit) as error:
             if state.game.version:
                 from arena.games.watch import report_failure

@@ -8,7 +8,7 @@ from random import Random
 from time import monotonic
 from typing import Any
 
-from arena.text import printable
+from arena.text import printable, printable_lines
 
 _SECONDS_WITH_NO_LIMIT = 1.0
 _SECONDS_BETWEEN_POLLS = 0.005
@@ -16,6 +16,19 @@ _MOVES_TO_PLAN_FOR = 12
 _BANK_RESERVE_MS = 50
 _LONGEST_TALK = 200
 _LARGEST_FRACTIONAL = 100_000
+_LONGEST_LOG_LINE = 10_000
+LONGEST_ANSWER = 40_000
+
+
+class UnavailableError(Exception):
+    """Raise this in `choose` if a service that the bot needs is unavailable. The game is void, and not lost.
+
+    `retry_seconds` is how long the service asked to be left alone, if it did.
+    """
+
+    def __init__(self, reason: str = "", retry_seconds: float = 0) -> None:
+        super().__init__(reason)
+        self.retry_seconds = retry_seconds
 
 
 class Turn:
@@ -35,11 +48,13 @@ class Turn:
         send: Callable[[str], None],
         interrupted: Callable[[bool], bool],
         heard: Sequence[tuple[int, str]] = (),
+        paid: Sequence[str] = (),
     ) -> None:
         self._started = monotonic()
         self._next_poll = self._started + _SECONDS_BETWEEN_POLLS
         self._send, self._interrupted = send, interrupted
         self._stopped = False
+        self._paid = list(paid)
         numbers = _numbers(go)
         self.seat = seat
         """The seat that the bot is playing, counting from 1."""
@@ -51,6 +66,8 @@ class Turn:
         """What the other seats have said since the bot's last move, as (seat, text)."""
         self.infinite = "infinite" in go
         """Whether the search is to go on until it is stopped."""
+        self.is_trial = "trial" in go
+        """Whether a bot with a service is only being tried out before a run, and should spend little."""
         self.depth = numbers.get("depth")
         """How many plies deep the bot may search, or None if there is no such limit."""
         self.nodes = numbers.get("nodes")
@@ -83,6 +100,37 @@ class Turn:
         """
         if self.options.get("TableTalk", True):
             self._send(f"info say {printable(' '.join(str(text).split()), _LONGEST_TALK)}")
+
+    def log(self, text: str) -> None:
+        """Add text, which may have many lines, to the log of this move."""
+        lines = printable_lines(str(text)).split("\n")
+        parts = (
+            line[at : at + _LONGEST_LOG_LINE]
+            for line in lines
+            for at in range(0, len(line) or 1, _LONGEST_LOG_LINE)
+        )
+        self._send("\n".join(f"info string {part}" for part in parts))
+
+    def paid_for(self, ask: Callable[[], tuple[str, int]]) -> str:
+        """Return the text of a service's next answer. `ask` gets one, and returns its text and its tokens.
+
+        If this move was broken off before, the answers that were paid for then come first, in their order and
+        without a call of `ask`. Raises `ValueError` for a text of more than 40,000 characters.
+        """
+        from urllib.parse import quote_plus, unquote_plus  # Most bots start sooner without it.
+
+        if self._paid:
+            return unquote_plus(self._paid.pop(0))
+        text, tokens = ask()
+        kept = text[:LONGEST_ANSWER].encode(errors="replace").decode()
+        self._send(f"info paid {max(int(tokens), 0)} {quote_plus(kept)}")
+        if len(text) > LONGEST_ANSWER:
+            raise ValueError(f"an answer may have {LONGEST_ANSWER:,} characters, and this has {len(text):,}")
+        return kept
+
+    def count_illegal(self) -> None:
+        """Tell the arena that one of the service's answers held no legal move, which the report counts."""
+        self._send("info illegal")
 
     def report(
         self,

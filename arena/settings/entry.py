@@ -52,6 +52,8 @@ class Entry(Struct, frozen=True, kw_only=True):
     limit: Limit | None = None
     settings: dict[str, str] = {}
     options: dict[str, str] = {}
+    tokens: int = 0
+    """How many tokens the bot may spend in the run, or 0 for any number."""
     folder: str = ""
     """The working directory that the bot is to have, in place of the folder that holds it."""
     arguments: tuple[str, ...] = ()
@@ -96,6 +98,7 @@ def entry_from_table(table: Mapping[str, object], base: str = "") -> Entry:
         options={
             _one_line(key, key): _one_line(key, value) for key, value in _subtable(table, "options").items()
         },
+        tokens=values.whole("tokens", fields["tokens"], low=1, high=10**15) if "tokens" in fields else 0,
         folder=values.absolute(values.text("folder", fields["folder"]), base) if "folder" in fields else "",
         arguments=_arguments(fields.get("arguments", ())),
         environment=_environment(table),
@@ -193,6 +196,7 @@ def format_engine(entry: Entry) -> str:
     launch = {key: value for key in LAUNCH_KEYS if (value := getattr(entry, key))}
     variables = {VARIABLE_PREFIX + name: value for name, value in entry.environment.items()}
     pairs = {**limit_values(entry.limit), **entry.settings, **launch, **variables, **options}
+    pairs |= {"tokens": entry.tokens} if entry.tokens else {}
     keys = ",".join(f"{key}={written_value(str(value))}" for key, value in pairs.items())
     return name + protocol + entry.program + (f":{keys}" if keys else "")
 

@@ -10,7 +10,7 @@ from arena.text import quoted
 
 SETTING_KEYS = ("notation", "fen", "sync", "plays", "function")
 LAUNCH_KEYS = ("python", "adapter", "build")
-ARENA_KEYS = (*LIMIT_KEYS, *SETTING_KEYS, *LAUNCH_KEYS)
+ARENA_KEYS = (*LIMIT_KEYS, *SETTING_KEYS, *LAUNCH_KEYS, "tokens")
 """The arena itself reads these keys of an ENGINE. Any other key is one of the engine's own options."""
 
 VARIABLE_PREFIX = "env."

@@ -49,6 +49,8 @@ _WIDEST_BOUND = {"logistic": 1000, "normalized": 200}
 No scores may fit a larger normalized one.
 """
 _NAMED_OPENINGS = re.compile(r"auto|none|drawn:8|random(:[^/]*)?", re.IGNORECASE)
+USUAL_PATIENCE = 90.0
+"""A run waits this many seconds for a service, which outlasts a limit on requests a minute."""
 _USUAL, _USUAL_TEST = Conditions(), Sprt()
 
 
@@ -164,7 +166,12 @@ class Settings(Struct, frozen=True, kw_only=True):
     grade: Annotated[bool, _switch("Judge every move against perfect play afterwards.")] = False
     sandbox: Annotated[bool, _switch("Keep bots from the network and from your files.")] = False
     no_sandbox: Annotated[bool, _switch("Run students' bots with all your rights.")] = False
-    log_lines: Annotated[bool, _switch("Write every line exchanged with the engines to arena.log.")] = False
+    log_lines: Annotated[bool, _switch("Write the engines' lines and stderr to arena.log.")] = False
+    logs: Annotated[bool, _switch("Keep each move's info lines and stderr, for `show --logs`.")] = False
+    patience: Annotated[
+        _Real,
+        Setting("SECONDS", "How long to wait for a bot's service to return.", USUAL_PATIENCE, values.seconds),
+    ] = None
     quiet: Annotated[bool, _switch("Show no progress.")] = False
     chosen_kind: Kind | None = None
     """The kind of run, if a command such as `arena mark` has chosen it. Otherwise the other keys decide."""

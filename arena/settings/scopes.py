@@ -33,7 +33,7 @@ ONE_ENGINE = ("game", *LIMIT_KEYS, "margin", "startup", "hang", "memory", "proce
 PLAY = without(SETTINGS, *TEST_KEYS, "sweep", "mark_column")
 OWN_SCHEDULE = without(PLAY, "schedule")
 COMPARE = TUNE = (*TEST_KEYS, *without(OWN_SCHEDULE, *CLASS_KEYS))
-SERVE = without(OWN_SCHEDULE, "out", "live", "grade", "no_report", *CLASS_KEYS)
+SERVE = without(OWN_SCHEDULE, "out", "live", "grade", "no_report", "logs", "patience", *CLASS_KEYS)
 TRACK = without(OWN_SCHEDULE, "out", *CLASS_KEYS)
 
 

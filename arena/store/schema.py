@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import msgspec
 
-from arena.model import FORFEITS, Evaluation, Evidence, Job, Record, Talk
+from arena.model import FORFEITS, Evaluation, Evidence, Job, MoveLog, Record, Talk
 from arena.model.game import ANSWERED
 
 DATABASE = "games.sqlite"
@@ -84,6 +84,7 @@ class _Extras(msgspec.Struct, frozen=True, omit_defaults=True):
     options: tuple[dict[str, str], ...] = ()
     late_ms: float | None = None
     given_up: str = ""
+    logs: tuple[MoveLog, ...] = ()
 
 
 _NO_EXTRAS = _Extras()
@@ -115,7 +116,7 @@ def _by_seat(values: tuple[float, ...]) -> str:
 
 def to_row(record: Record) -> tuple[object, ...]:
     job = record.job
-    rare = record.detail or record.talk or record.evidence or record.host or job.options
+    rare = record.detail or record.talk or record.evidence or record.host or job.options or record.logs
     return (
         job.id,
         job.round,
@@ -141,6 +142,7 @@ def _encode_extras(record: Record) -> str:
         record.job.options,
         record.late_ms,
         record.given_up,
+        record.logs,
     )
     try:
         return encode(extras).decode()
@@ -200,6 +202,7 @@ def from_row(row: tuple[Any, ...], engines: int) -> Record:
         host=rare.host,
         late_ms=rare.late_ms,
         given_up=rare.given_up,
+        logs=rare.logs,
     )
     plies = len(record.moves)
     if len(record.times_ms) != plies or len(record.evals or record.moves) != plies:
@@ -208,4 +211,12 @@ def from_row(row: tuple[Any, ...], engines: int) -> Record:
         raise ValueError("its moves are not text that begins with its opening")
     if record.talk and not all(0 < talk.seat <= len(seated) for talk in record.talk):
         raise ValueError("a remark in it comes from no seat")
+    for log in record.logs:
+        counts = (log.tokens, log.answers, log.illegal)
+        if not (
+            0 < log.seat <= len(seated)
+            and 0 < log.ply <= plies + 1
+            and 0 <= min(counts) <= max(counts) < 1e18
+        ):
+            raise ValueError("a log in it belongs to no move, or has an impossible count")
     return record

@@ -4,6 +4,7 @@ import fcntl
 import os
 import sqlite3
 import time
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
@@ -15,12 +16,21 @@ from msgspec import structs
 from arena.errors import ArenaError, InputError
 from arena.files import drafted
 from arena.model import Engine, Record, Tournament
+from arena.model.game import Receipt, SoFar
 from arena.model.grade import Grades
 from arena.store import schema
-from arena.store.database import RunDatabase, connect, database_in, explaining_errors, primary_code
+from arena.store.database import (
+    RunDatabase,
+    connect,
+    damage_error,
+    database_in,
+    explaining_errors,
+    primary_code,
+)
 from arena.store.migration.games import upgrade_games
 from arena.store.migration.tables import upgrade_tables
 from arena.store.reader import RunReader
+from arena.store.spending import add_receipts, forget_unfinished, read_spending
 
 _WAIT_FOR_READERS = 0.5
 """A writer that is closing waits this many seconds for readers to let go of the log."""
@@ -184,9 +194,26 @@ class RunWriter(RunDatabase):
         rows = [(" ".join(opening),) for opening in openings]
         self._write(schema.ADD_OPENING, rows)
 
-    def add(self, records: Iterable[Record]) -> None:
-        """Store all of the games or none. One whose id is already stored is passed over."""
-        self._write(schema.ADD_GAME, map(schema.to_row, records))
+    def add(self, records: Iterable[Record], unfinished: Iterable[str] = ()) -> None:
+        """Store all of the games or none. One whose id is already stored is passed over.
+
+        `unfinished` has the keys under which any of them were kept while they were unfinished.
+        """
+        with self._transaction():
+            self._connection.executemany(schema.ADD_GAME, map(schema.to_row, records))
+            forget_unfinished(self._connection, unfinished)
+
+    def add_receipts(self, receipts: Iterable[Receipt]) -> None:
+        with self._transaction():
+            add_receipts(self._connection, receipts)
+
+    def spending(self) -> tuple[Counter[int], dict[str, SoFar]]:
+        """Return each entrant's tokens by its id, and the unfinished games by their keys."""
+        try:
+            with explaining_errors(self.path):
+                return read_spending(self._connection)
+        except schema.INVALID_ROW as error:
+            raise damage_error(self.path, str(error)) from error
 
     def add_grades(self, graded: Iterable[tuple[int, Grades]]) -> None:
         """Store the grades of games by id, in place of any earlier ones."""

@@ -9,6 +9,7 @@ ENGINES = {
     "alphabeta": "Iterative-deepening alpha-beta search with an evaluation of threats",
     "mcts": "Monte Carlo tree search that proves wins and losses",
     "perfect": "Solves five, and connect4 on boards up to 128 bits",
+    "llm": "Asks a language model, as in llm:model=MODEL,url=ADDRESS",
 }
 """A one-line description of each bundled engine, by its name."""
 
@@ -23,8 +24,13 @@ LIMITS_IGNORED: dict[str, tuple[str, ...]] = {
     "alphabeta": (),
     "mcts": (),
     "perfect": ("depth",),
+    "llm": ("depth", "nodes"),
 }
 """The kinds of limit that each engine ignores. Under any of them, of any size, it plays the same moves."""
+
+LLM = "llm"
+KEY_VARIABLE, PROMPT_VARIABLE = "ARENA_LLM_API_KEY", "ARENA_LLM_PROMPT"
+"""`llm` reads its service's key, and the text of any prompt that replaces its own, from these variables."""
 
 COMPILED_GAMES = ("connect4", "five")
 """The games in which discs are only ever dropped. They have compiled searches of their own, on any board."""

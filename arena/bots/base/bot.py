@@ -26,6 +26,7 @@ class Bot(Struct, frozen=True, kw_only=True):
     """The limit that was given for this bot or for the run, or None if none was."""
     options: dict[str, str] = {}
     settings: dict[str, str] = {}
+    tokens: int = 0
     search_in: tuple[str, ...] = ()
     """The Python files that may hold the function or class that moves, by their names in the bot's folder.
 

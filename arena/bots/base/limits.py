@@ -2,10 +2,14 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from msgspec import structs
+
+from arena.games import Game
 from arena.model import Conditions, Engine, Limit, Tournament
 from arena.protocols import PROTOCOLS
 from arena.settings.values import DEFAULT_LIMIT
 from arena.text import listed
+from arena_engines import LLM
 
 
 def limit_under(protocol: str, asked: Limit | None) -> Limit:
@@ -30,6 +34,19 @@ def limit_in_contest(protocol: str, run: Tournament) -> Limit:
     if own == limit or max(own.movetime, own.first_movetime) + own.bank <= longest_ms:
         return own
     return Limit(movetime=longest_ms)
+
+
+def without_needless_clocks(engines: Sequence[Engine], game: Game) -> list[Engine]:
+    """Take the clock from each engine that ignores it, in a run where it might lose on time all the same.
+
+    In a user's game its time is up to the rules. Beside a language model there are many games to a core.
+    """
+    if not (game.version or any(engine.bundled and engine.program == LLM for engine in engines)):
+        return list(engines)
+    return [
+        structs.replace(each, limit=Limit(depth=1)) if each.limit.timed and "time" in each.ignores else each
+        for each in engines
+    ]
 
 
 def limit_notes(

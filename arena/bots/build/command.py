@@ -50,7 +50,7 @@ def prepare_launch(bot: Bot | Engine, protocol: str, conditions: Conditions) -> 
     Raises `UnfitError` if it cannot be built, or if its runtime is missing.
     """
     if bot.bundled:
-        return Launch((PYTHON, "-P", "-m", f"arena_engines.{bot.program}"))
+        return Launch((PYTHON, "-P", "-m", f"arena_engines.{bot.program}"), bot.recipe.environment)
     recipe = bot.recipe
     own = (recipe.root, *recipe.shown) if conditions.sandbox else ()
     command, needs = _command(bot, PROTOCOLS.get(protocol), conditions, own)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from msgspec import structs
 
 from arena.bots.base.bot import Bot
+from arena.bots.base.language_models import with_key_passed_on
 from arena.bots.base.problems import UnfitError, problem_of, unfit
 from arena.bots.find.added_main import is_main, read_main
 from arena.bots.find.assembly import assemble
@@ -80,8 +81,9 @@ def find_bots(
     if settings.with_ and not os.path.isdir(settings.with_):
         raise InputError(f"--with: there is no folder {settings.with_}.")
     notes, doubts = list[str](), list[str]()
-    hider = Hider("env", variables_passed_on(settings.engines))
-    entries = list(map(hider.hidden, settings.engines))
+    entries = list(map(with_key_passed_on, settings.engines))
+    hider = Hider("env", variables_passed_on(entries))
+    entries = list(map(hider.hidden, entries))
     singles = [each for entry in entries for each in _one_by_one(as_rung(entry), settings, notes, doubts)]
     rivals = {absolute(each.entry.program, each.entry.base) for each in singles}
     bots, problems, choices = [], {}, [Choice() for _ in singles]
@@ -93,7 +95,13 @@ def find_bots(
             bot = assemble(entry, settings, rivals, choices[index])
             recipe = structs.replace(bot.recipe, secrets=bot.recipe.secrets | hider.references(entry))
             bots.append(
-                structs.replace(bot, recipe=recipe, optional=from_folder or lenient, person=entry.person)
+                structs.replace(
+                    bot,
+                    recipe=recipe,
+                    optional=from_folder or lenient,
+                    person=entry.person,
+                    tokens=entry.tokens,
+                )
             )
         except (InputError, OSError) as error:
             shown, found = absolute(entry.program, entry.base), problem_of(error)

@@ -10,6 +10,7 @@ from msgspec import structs
 
 import arena_engines
 from arena.bots.base.bot import CLASS_PATH_FLAGS, Bot
+from arena.bots.base.language_models import as_language_model
 from arena.bots.base.problems import unfit
 from arena.bots.base.sources import files_in, is_source, language_of, sources_of
 from arena.bots.find.exporting import checkpoint_error, is_checkpoint
@@ -50,13 +51,14 @@ def find_program(entry: Entry, *, alone: bool) -> Bot:
     found.
     """
     bot = _find(entry.program, entry.base)
-    if bot.bundled and (entry.arguments or entry.environment or entry.python):
+    is_model = bot.bundled and bot.program == arena_engines.LLM
+    if bot.bundled and not is_model and (entry.arguments or entry.environment or entry.python):
         raise InputError("a bundled engine takes no arguments, environment or python.")
     if entry.folder and not os.path.isdir(entry.folder):
         raise InputError(f"there is no folder {entry.folder} to run it in.")
     python = _python(entry, bot)
     files = bot.files if alone else [source for path in bot.files for source in sources_of(path)]
-    return structs.replace(
+    bot = structs.replace(
         bot,
         recipe=structs.replace(
             bot.recipe, arguments=entry.arguments, environment=entry.environment, python=python
@@ -72,6 +74,7 @@ def find_program(entry: Entry, *, alone: bool) -> Bot:
         settings=entry.settings,
         added=entry.added,
     )
+    return as_language_model(bot, entry.base) if is_model else bot
 
 
 def findable(value: str, base: str, folder: str) -> str:

@@ -235,7 +235,7 @@ def _from_an_opening(sparring: Sparring) -> StepResult:
 
 def _keeps_to_the_clock(sparring: Sparring) -> StepResult:
     protocol, limit = sparring.player.protocol, sparring.engine.limit
-    if not (limit.timed or protocol.told_the_time):
+    if not (limit.timed or (protocol.told_the_time and not protocol.service)):
         return StepResult("skipped", "it has no clock")
     limit = limit if limit.timed else _USUAL_LIMIT
     if sparring.late:

@@ -38,6 +38,7 @@ def engine_of(bot: Bot, protocol: str, detected: str, launch: Launch) -> Engine:
         contents=bot.recipe.snapshot if is_submission else "",
         recipe=bot.recipe,
         person=bot.person,
+        tokens=bot.tokens,
         **launch._asdict(),
     )
 

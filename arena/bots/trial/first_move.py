@@ -9,14 +9,14 @@ from typing import get_args
 from msgspec import structs
 
 from arena.bots.base.bot import Bot
-from arena.bots.base.problems import UnfitError, is_hidden, sandbox_hint, with_cause
+from arena.bots.base.problems import UnfitError, is_hidden, sandbox_hint, unfit, with_cause
 from arena.bots.build.packages import declared_packages
 from arena.games import load_game
 from arena.model import PYTHON, Conditions, Engine, Evidence, Limit
 from arena.model.problem import Advice, Kind, Problem
 from arena.protocols import PROTOCOLS, RefusalError
 from arena.referee.clock import Clock
-from arena.referee.engine import Failure
+from arena.referee.engine import Failure, ServiceFaultError
 from arena.referee.player import Player
 from arena.text import printable
 
@@ -68,6 +68,8 @@ def require_first_move(engine: Engine, conditions: Conditions) -> None:
         _try_out(engine, conditions)
     except RefusalError as refusal:
         raise UnfitError(refusal.problem) from None
+    except ServiceFaultError as fault:
+        raise unfit("refusal", f"cannot play: {fault}.") from None
     except Failure as failure:
         hints = [*hints_for(engine, failure, conditions), *protocol_hints(engine, failure)]
         raise UnfitError(problem_at_start(engine, failure).with_advice(*hints)) from None
@@ -106,6 +108,8 @@ def _try_out(engine: Engine, conditions: Conditions) -> None:
         player.start()
         state = player.protocol.trial_position()
         player.new_game(state.to_move, limits, lambda: 0)
+        if player.protocol.service:
+            player.protocol.service.is_trial = True
         # Lateness is for the games to punish, so it has its whole limit and the time to start up as well.
         clock = Clock(limits, conditions)
         clock.allowed[state.to_move - 1] = Clock([engine.limit], conditions, conditions.startup).allowed[0]

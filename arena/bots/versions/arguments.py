@@ -5,6 +5,7 @@ import shlex
 
 from msgspec import structs
 
+from arena.bots.base.language_models import as_typed
 from arena.bots.base.limits import limit_under
 from arena.model import Engine, Limit, Tournament
 from arena.model.secrets import REFERENCE
@@ -19,7 +20,7 @@ def entry_of(engine: Engine, tournament: Tournament) -> Entry:
         # No key spells a platform's clock, but the bot falls back on it when it is given a depth.
         limit = Limit(depth=1)
     arguments = tuple(map(engine.recipe.original, engine.recipe.arguments))
-    return Entry(
+    entry = Entry(
         name=engine.name,
         program=engine.program,
         protocol=engine.protocol,
@@ -30,7 +31,9 @@ def entry_of(engine: Engine, tournament: Tournament) -> Entry:
         environment=_less_own_keys(engine.recipe.environment),
         python=engine.recipe.python,
         adapter=engine.recipe.adapter,
+        tokens=engine.tokens,
     )
+    return as_typed(engine, entry)
 
 
 def _less_own_keys(values: dict[str, str]) -> dict[str, str]:

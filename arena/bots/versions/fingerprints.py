@@ -15,7 +15,7 @@ from arena.errors import InputError
 from arena.files import is_within
 from arena.files.digests import digest_of
 from arena.games import load_game
-from arena.model import Engine, Limit, Recipe
+from arena.model import Engine, Recipe
 from arena.model.secrets import without_reference_names
 from arena_engines import LIMITS_IGNORED, play_version
 
@@ -158,11 +158,9 @@ def versioned(engine: Engine, game: str, before_trial: dict[str, tuple[int, int]
     since is one that the engine writes, and is no part of its version.
     """
     if engine.bundled:
-        rules, ignores = load_game(game), LIMITS_IGNORED[engine.program]
-        # How long an engine that ignores the clock takes in a user's game is up to the rules.
-        limit = Limit(depth=1) if rules.version and "time" in ignores and engine.limit.timed else engine.limit
+        program = engine.program
         return structs.replace(
-            engine, play_version=play_version(engine.program, rules), ignores=ignores, limit=limit
+            engine, play_version=play_version(program, load_game(game)), ignores=LIMITS_IGNORED[program]
         )
     now = stamps(engine, data_files(engine))
     written = tuple(path for path, stamp in now.items() if stamp != before_trial.get(path))
