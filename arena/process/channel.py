@@ -59,6 +59,8 @@ class Channel:
         """
         self.on_long_wait: Callable[[], None] | None = None
         """A function that is called once in each exchange that lasts longer than `SLICE_MS`."""
+        self.unanswered = b""
+        """What the engine had printed in the exchange that it failed, if it has failed one."""
         self.longest_line = LONGEST_LINE
         self.owed = 0.0
         """The seconds that a busy machine has taken from the engine's bank in this game."""
@@ -172,7 +174,11 @@ class Channel:
             whole = unread.rfind(b"\n") + 1
             passed = (passed + unread[:whole])[-MOST_KEPT:]
             self._unread = unread[whole : whole + self.longest_line]
-            self._wait_for_output(keyword)
+            try:
+                self._wait_for_output(keyword)
+            except EngineFaultError:
+                self.unanswered += passed
+                raise
 
     def transcript(self) -> tuple[str, ...]:
         """Return the last lines exchanged, made printable and free of secrets, each after `> ` or `< `."""

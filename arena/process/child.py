@@ -138,11 +138,12 @@ class Child:
             return b""
         with suppress(BrokenPipeError):
             os.write(self._orders, b"?")
-        report = self._read_report()
-        if report and len(report) == 1:
-            return bytes(report[0])
-        self._last_report = report
-        return b""
+        # Every report starts with stderr, and only the last has more.
+        new, tail, *rest = report = self._read_report() or (0, b"")
+        self._last_report = report if rest else None
+        if new > len(tail):  # Part of a line could hold part of a secret, which would not be recognised.
+            return "[…]\n".encode() + bytes(tail.partition(b"\n")[2])
+        return bytes(tail[len(tail) - new :])
 
     def end(self, grace: float = 0.0) -> Exit:
         """Give the program `grace` seconds to exit, then end it and all that it started.
@@ -154,7 +155,7 @@ class Child:
         self.has_ended(grace)
         os.close(self._orders)
         if report := self._last_report or self._read_report():
-            cause, status, stderr = report
+            _, stderr, cause, status = report
             if self._confined and status and 128 < status < 128 + signal.NSIG:
                 status = 128 - status  # Bubblewrap passes a signal on as a shell does.
             self._exit = Exit(cause, status, stderr.decode(errors="replace"))

@@ -179,7 +179,7 @@ class _Guard:
                 if descriptor == orders:
                     if not os.read(orders, 1):
                         return "ended"
-                    _report(reports, self._take_new_stderr())
+                    _report(reports, *self.take_stderr())
                 elif descriptor == signals:
                     if set(os.read(signals, 4096)) - {signal.SIGCHLD}:
                         return "interrupted"
@@ -193,15 +193,12 @@ class _Guard:
 
     def end_all(self) -> None:
         self.status = _end_descendants(self.engine)
-        self._read_stderr()
 
-    def _take_new_stderr(self) -> bytes:
+    def take_stderr(self) -> tuple[int, bytes]:
+        """Return how many bytes of stderr are new since the last call, and the end of all of it."""
         self._read_stderr()  # One read empties the pipe.
         new, self._new_bytes = self._new_bytes, 0
-        if new > STDERR_KEPT:
-            # Part of a line could be part of a secret, which would not be recognised.
-            return "[…]\n".encode() + self.stderr_tail.partition(b"\n")[2]
-        return self.stderr_tail[-new:] if new else b""
+        return new, self.stderr_tail
 
     def _read_stderr(self) -> bytes | None:
         """Read what is waiting on stderr. Return no bytes at its end, and None if nothing is waiting."""
@@ -314,7 +311,7 @@ def main(orders: int, reports: int) -> None:
         cause = guard.watch(orders, reports, signals, _Gauge(*limits) if any(limits) else None)
     finally:
         guard.end_all()
-    _report(reports, cause, guard.status, guard.stderr_tail)
+    _report(reports, *guard.take_stderr(), cause, guard.status)
 
 
 if __name__ == "__main__":

@@ -38,11 +38,15 @@ class Service:
         earlier = "".join(f"paid {answer.text}\n" for answer in self.answers).encode()
         self._channel.send(position + earlier + (go.rstrip() + b" trial\n" if self.is_trial else go))
         output = b""
-        while not _BEST_MOVE.match(line := self._channel.read_through()):
-            if paid := _PAID.fullmatch(line):
-                self._add(Answer(int(paid[1]), self._conceal((paid[2] or b"").decode(errors="replace"))))
-            else:
-                output = (output + line)[-MOST_KEPT:]
+        try:
+            while not _BEST_MOVE.match(line := self._channel.read_through()):
+                if paid := _PAID.fullmatch(line):
+                    self._add(Answer(int(paid[1]), self._conceal((paid[2] or b"").decode(errors="replace"))))
+                else:
+                    output = (output + line)[-MOST_KEPT:]
+        except EngineFaultError:
+            self._channel.unanswered = output
+            raise
         return output + line
 
     def _add(self, answer: Answer) -> None:

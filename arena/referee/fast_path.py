@@ -34,7 +34,7 @@ class FastPath:
         self._players = players
         self._engines = [player.protocol for player in players if isinstance(player.protocol, Ugi)]
         self._possible = len(self._engines) == len(players) and all(each.plain for each in self._engines)
-        self._possible &= not any(player.wants_output for player in players)
+        self._possible &= not any(player.log for player in players)
         outputs = select.poll()
         self._poll = outputs.poll
         self._seats = {}

@@ -74,3 +74,6 @@ def catch_up(players: Sequence[Player], job: Job, so_far: SoFar, clock: Clock) -
         elif used_ms and clock.running[state.to_move - 1]:
             clock.charge(state.to_move - 1, used_ms)
         state.play(move)
+    for seat, player in enumerate(players, 1):
+        if player.log:
+            player.log.go_on_from(log for log in so_far.logs if log.seat == seat)

@@ -1,22 +1,20 @@
 """The one place where an engine is started, seated for a game, asked for moves and restarted."""
 
-import logging
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 
 from arena.games import IllegalMoveError, State, load_game
 from arena.games.faults import RulesError
 from arena.games.refereeing import referee_for
-from arena.model import Conditions, Engine, Evidence, Limit, MoveLog
-from arena.model.game import Answer
+from arena.model import Conditions, Engine, Evidence, Limit
 from arena.model.problem import Advice
 from arena.process.channel import Channel
 from arena.process.child import Child, EngineFaultError, HostFaultError
 from arena.protocols import PROTOCOLS, Protocol, RefusalError
-from arena.protocols.service import illegal_answers, outage_in
+from arena.protocols.service import outage_in
 from arena.referee.clock import Clock
 from arena.referee.engine import Failure, Reply, ServiceFaultError, start_child
-from arena.referee.logs import GameLog, room_for
+from arena.referee.logs import GameLog, new_log
 from arena.rules.checking import examine_failure
 from arena.text import printable, printable_lines, quoted
 
@@ -28,7 +26,6 @@ _DYING_GRACE = 1.0
 """The seconds that an engine which has closed its output gets to exit, so that its status is known."""
 _USUAL_WAIT_FOR_A_SERVICE = 600.0
 """The seconds that replace the default of `--hang` for a bot with a service, as a model may think long."""
-_log = logging.getLogger(__name__)
 
 
 class Player:
@@ -38,7 +35,7 @@ class Player:
     does both for a single position. These raise `Failure` if the engine is at fault, `RefusalError` if it
     will not play this game, and `HostFaultError` if the machine is at fault. Each of those ends the process,
     and the next game starts another. They raise `RulesError` if a user's game is at fault, and
-    `ServiceFaultError` if a service is.
+    `ServiceFaultError`, which is a `HostFaultError` that may leave the process running, if a service is.
 
     `child`, `channel` and `protocol` belong to the latest process, and do not exist before the first.
     """
@@ -60,9 +57,8 @@ class Player:
         """This is called before each process is started, and may raise to prevent that."""
         self.after_start: Callable[[Player], None] = lambda _: None
         """This is called with the player once each process exists, before anything is sent to it."""
-        self.wants_output = False
-        """Whether what the engine prints with each move is collected, which the fast path cannot do."""
-        self._game_log: GameLog | None = None
+        self.log: GameLog | None = None
+        """The log of the latest game, or None if none is kept. The fast path cannot keep one."""
         self._conditions, self._strict = conditions, strict
         self.game = load_game(conditions.game)
         usual_startup = PROTOCOLS[engine.protocol].usual_startup
@@ -127,7 +123,7 @@ class Player:
     def play(self, state: State, clock: Clock) -> Reply:
         """Ask the engine for a move, charge the time to `clock`, and make the move in `state`."""
         channel, protocol, index = self.channel, self.protocol, state.to_move - 1
-        ply, protocol.output = len(state.moves) + 1, b""
+        protocol.output = b""
         try:
             if awaited := self.awaited_move:
                 self.awaited_move = None
@@ -151,7 +147,7 @@ class Player:
         except HostFaultError:
             self.end()
             raise
-        log = self._log_of(ply, index + 1) if self.wants_output else None
+        log = self.log.of_move(protocol, len(state.moves), index + 1) if self.log else None
         remarks, protocol.remarks = protocol.remarks, None
         if not remarks:
             return Reply(move, used_ms, log=log)
@@ -188,24 +184,6 @@ class Player:
         is_bound = self.engine.limit.timed or self._conditions.hang != Conditions().hang or is_trial
         return allowed if is_bound else _USUAL_WAIT_FOR_A_SERVICE
 
-    def _log_of(self, ply: int, seat: int) -> MoveLog | None:
-        """Collect what the engine printed and paid for in the move just asked for, if there is anything."""
-        protocol, stderr, answers = self.protocol, self.child.new_stderr(), list[Answer]()
-        if self._conditions.log_lines:
-            for line in self.engine.conceal(stderr.decode(errors="replace")).splitlines():
-                _log.info("%s ! %s", self.engine.name, printable(line, 1000))
-        if protocol.service:
-            answers, protocol.service.answers = protocol.service.answers, []
-        log = MoveLog(
-            ply,
-            seat,
-            *(self._game_log.of_move(protocol.output, stderr) if self._game_log else ("", "")),
-            tokens=sum(answer.tokens for answer in answers),
-            answers=len(answers),
-            illegal=illegal_answers(protocol.output) if protocol.service else 0,
-        )
-        return None if log == MoveLog(ply, seat) else log
-
     def _no_legal_move(self, state: State, move: str) -> Exception:
         """Return the failure of an engine that played `move`, unless it may say that its service failed."""
         detail = f"played {quoted(move)}; the legal moves were {' '.join(state.legal_moves())}"
@@ -221,7 +199,8 @@ class Player:
         if fault.end == "time" and self.protocol.service and not self.engine.limit.timed:
             self.end()
             return ServiceFaultError(self.engine, f"the bot {fault.detail}")
-        log = self._log_of(len(state.moves) + 1, state.to_move) if self.wants_output else None
+        self.protocol.output = self.protocol.output or self.channel.unanswered
+        log = self.log.of_move(self.protocol, len(state.moves) + 1, state.to_move) if self.log else None
         failure = self.fail(fault)
         failure.log = log
         if self.game.version:
@@ -271,11 +250,9 @@ class Player:
                         "counts no tokens, so it cannot have a cap.",
                         Advice("For an option of its own with that name, write option.tokens."),
                     )
-            elif self.wants_output:
+            elif self.log:
                 self.child.new_stderr()  # That belongs to the last game.
-            room = room_for(self.engine, self._conditions, has_service=bool(protocol.service))
-            self._game_log = room and GameLog(room, self.engine.conceal)
-            self.wants_output = bool(room) or self._conditions.log_lines
+            self.log = new_log(self.engine, self._conditions, has_service=bool(protocol.service))
             if protocol.service:
                 protocol.service.answers = []
             self.games += 1

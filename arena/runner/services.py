@@ -43,6 +43,8 @@ class Services:
         self.held: list[Block] = []
         """The blocks that must wait for an engine to have rested, or for an allowance."""
         self._outages: dict[int, _Outage] = {}
+        self._failed: set[int] = set()
+        """The ids of the games in which a service has failed, and has not answered since."""
         self._allowed: dict[int, Counter[int]] = {}
         """For each game in play, by its id, the tokens that each entrant may still spend in it."""
         self._last_answer: Counter[int] = Counter()
@@ -62,7 +64,7 @@ class Services:
         free = self._free_tokens()
         shares = {entrant: tokens // (4 * run.slots) for entrant, tokens in free.items()}
         blocks, offered, self.held = [*self.held, *waiting], list[Block](), []
-        for block in filter(self._retries.playable, blocks):
+        for block in sorted(filter(self._retries.playable, blocks), key=self._can_wait):
             if self._must_wait(block, free) or len(offered) >= 4 * run.slots:
                 self.held.append(block)
             else:
@@ -81,6 +83,7 @@ class Services:
         for receipt in delivery.receipts:
             self._last_answer[receipt.payer] = receipt.tokens
             self._allowed.get(receipt.job.id, Counter())[receipt.payer] -= receipt.tokens
+            self._failed.discard(receipt.job.id)
             self._end_outage(receipt.payer)
         if self._outages:
             for entrant in {entrant for record in delivery.records for entrant in record.job.players}:
@@ -99,8 +102,15 @@ class Services:
             else:
                 delivery.voids.append(void)
 
+    def _can_wait(self, block: Block) -> bool:
+        """Say whether to put other blocks first. Tokens are best spent on games that have been begun.
+
+        But a game in which a service has just failed may itself be the cause.
+        """
+        return block[0].id in self._failed or key_of(block[0]) not in self._run.unfinished
+
     def _free_tokens(self) -> dict[int, int]:
-        """Return what each capped entrant has neither spent nor been allowed. Set aside any at its cap."""
+        """Return how many tokens each entrant with a cap has neither spent nor been allowed, by its id."""
         free, spent = {}, self._run.spent
         for engine in (each for each in self._run.tournament.playing if each.tokens):
             allowed = sum(max(game[engine.id], 0) for game in self._allowed.values())
@@ -139,6 +149,7 @@ class Services:
 
     def _note_failure(self, entrant: int, void: Void) -> None:
         _log.warning("%s %d is void: %s", self._run.tournament.kind.job_noun, void.job.id, void.reason)
+        self._failed.add(void.job.id)
         now = monotonic()
         outage = self._outages.setdefault(entrant, _Outage(now))
         if now < outage.rest_ends:  # The game was under way when an earlier one failed.

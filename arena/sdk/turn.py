@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from math import inf, isnan
 from random import Random
@@ -16,7 +17,8 @@ _MOVES_TO_PLAN_FOR = 12
 _BANK_RESERVE_MS = 50
 _LONGEST_TALK = 200
 _LARGEST_FRACTIONAL = 100_000
-_LONGEST_LOG_LINE = 10_000
+_PART_OF_A_LINE = r".{1,10000}(?: |$)|.{10000}"
+"""A long line is cut at a space if it has one, since half of a secret would not be recognised and hidden."""
 LONGEST_ANSWER = 40_000
 
 
@@ -104,11 +106,7 @@ class Turn:
     def log(self, text: str) -> None:
         """Add text, which may have many lines, to the log of this move."""
         lines = printable_lines(str(text)).split("\n")
-        parts = (
-            line[at : at + _LONGEST_LOG_LINE]
-            for line in lines
-            for at in range(0, len(line) or 1, _LONGEST_LOG_LINE)
-        )
+        parts = (part for line in lines for part in re.findall(_PART_OF_A_LINE, line) or [""])
         self._send("\n".join(f"info string {part}" for part in parts))
 
     def paid_for(self, ask: Callable[[], tuple[str, int]]) -> str:
