@@ -24,6 +24,8 @@ class Tally:
 
     moves: int = 0
     critical: int = 0
+    in_won_positions: int = 0
+    """How many moves were made in a position that was proven won."""
     wins_thrown: int = 0
     """How many moves turned a win into a draw or a loss."""
     draws_thrown: int = 0
@@ -43,6 +45,7 @@ class Tally:
         erred = grade.loss > 0
         self.moves += 1
         self.critical += erred or bool(grade.critical)
+        self.in_won_positions += grade.before == 1
         self.wins_thrown += erred and grade.before == 1
         self.draws_thrown += erred and grade.before != 1
 

@@ -1,5 +1,6 @@
-"""Measuring game lengths, move times and accuracy, in one pass over the games that keeps none in memory."""
+"""Measuring game lengths, times, accuracy and tokens, in one pass that keeps no game in memory."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -8,11 +9,12 @@ import numpy as np
 
 from arena.analysis.accuracy import Accuracy
 from arena.analysis.breakdown import Breakdown
+from arena.analysis.models import Bill, Bills
 from arena.games import Game
 from arena.games.sequences import movers
 from arena.model import Record
 from arena.stats.games import Ints, totals
-from arena.store.records import all_games, lacks_own_rules, rules_of
+from arena.store.records import games_in, lacks_own_rules, rules_of
 from arena.store.results import Results
 
 _SHORTEST_MS = 1e-3
@@ -86,7 +88,7 @@ class MoveTimes:
 
 @dataclass(frozen=True, kw_only=True)
 class Survey:
-    """What the moves of the rated games show: their number, their times and their accuracy."""
+    """What the moves of the rated games show: their number, their times, their accuracy and their cost."""
 
     lengths: Ints
     """For each game, its number of moves, or 0 if they are unknown or the game is not rated."""
@@ -94,6 +96,9 @@ class Survey:
     """Each engine's move times, by its place in the standings, or None for one with no timed move."""
     accuracy: Accuracy | None
     """The engines' accuracy, by their places in the standings, or None if no move has been graded."""
+    bills: dict[int, Bill]
+    """The bill of each engine that paid for answers, by its place in the standings."""
+    has_logs: bool
 
 
 def survey_games(results: Results, breakdown: Breakdown) -> Survey:
@@ -103,18 +108,35 @@ def survey_games(results: Results, breakdown: Breakdown) -> Survey:
     lengths = np.zeros(len(rated), np.int64)
     times = MoveTimes(len(breakdown.players))
     accuracy = Accuracy(len(breakdown.players), rules) if rules else None
-    for index, record, grades in all_games(results, evals=False):
-        if rated[index]:
-            seated = [places[engine] for engine in record.job.players]
-            lengths[index] = len(record.moves)
-            if knows_movers:
-                times.add(_movers(rules, record, seated), record.times_ms)
-            if knows_movers and record.culprit:
-                times.add([seated[record.culprit - 1]], [record.late_ms])
-            if accuracy and grades:
-                accuracy.add(index, seated, record, grades)
+    bills, has_logs = Bills(), False
+    has_grades = np.zeros(len(rated), bool)
+    for source in results.sources:
+        for index, record, grades in games_in(results, source, evals=False):
+            if rated[index]:
+                seated = [places[engine] for engine in record.job.players]
+                lengths[index] = len(record.moves)
+                if knows_movers:
+                    times.add(_movers(rules, record, seated), record.times_ms)
+                if knows_movers and record.culprit:
+                    times.add([seated[record.culprit - 1]], [record.late_ms])
+                if accuracy and grades:
+                    accuracy.add(index, seated, record, grades)
+                    has_grades[index] = True
+                if record.logs:
+                    has_logs = True
+                    bills.add(seated, record.logs)
+        if has_logs:
+            rows = np.flatnonzero(breakdown.rated[source.rows.start : source.rows.stop]) + source.rows.start
+            played = breakdown.places[results.games.players[rows]]
+            bills.end_source(*(Counter(each.ravel().tolist()) for each in (played, played[has_grades[rows]])))
     graded = accuracy and any(engine.total.moves for engine in accuracy.engines)
-    return Survey(lengths=lengths, times=times.by_engine(), accuracy=accuracy if graded else None)
+    return Survey(
+        lengths=lengths,
+        times=times.by_engine(),
+        accuracy=accuracy if graded else None,
+        bills=dict(bills.by_place),
+        has_logs=has_logs,
+    )
 
 
 def _movers(rules: Game | None, record: Record, seated: list[int]) -> list[int]:

@@ -4,9 +4,10 @@ from contextlib import closing, suppress
 from typing import Any
 
 import click
+from msgspec.structs import replace
 
 from arena.bots import ready
-from arena.cli.board import Narrator, draw, search_summary, time_taken
+from arena.cli.board import Narrator, draw, log_lines, search_summary, time_taken
 from arena.cli.options import settings_from, settings_options
 from arena.errors import ArenaError, InputError
 from arena.games import GridGame, IllegalMoveError, State, load_game, parse_moves, replay
@@ -41,10 +42,12 @@ def ask(settings: Settings, moves: str) -> None:
     if state.scores:
         raise InputError("the game is over after these moves.")
     narrator = Narrator([engine.name] * game.seats)
-    reply = _reply(engine, state, conditions)
+    reply = _reply(engine, state, replace(conditions, logs=True))
     show(draw(state.after(reply.move)), "\n")
     remarks = time_taken(reply.time_ms), search_summary(reply.evaluation)
     show(narrator.move(len(state.moves) + 1, state.to_move, label_of(state, reply.move), *remarks))
+    if reply.log:
+        show(log_lines(reply.log))
     if is_solvable(game):
         show(_judgement(game, state, reply.move))
 
@@ -56,7 +59,17 @@ def _reply(engine: Engine, state: State, conditions: Conditions) -> Reply:
     except (HostFaultError, RefusalError) as fault:
         raise ArenaError(f"{printable(engine.name)} could not be asked: {fault}") from None
     except Failure as failure:
+        _show_log_of(failure)
         raise ArenaError(f"{printable(engine.name)} {failure.explain()}") from None
+
+
+def _show_log_of(failure: Failure) -> None:
+    """Show the log of a move that failed, less its stderr if the failure's message has all of that."""
+    if log := failure.log:
+        quoted = {line.strip() for line in failure.evidence.excerpt()}
+        is_quoted = all(line.strip() in quoted for line in log.stderr.splitlines())
+        if lines := log_lines(replace(log, stderr="") if is_quoted else log):
+            show(lines)
 
 
 def _judgement(game: GridGame, state: State, move: str) -> str:
@@ -88,8 +101,9 @@ def _judgement(game: GridGame, state: State, move: str) -> str:
 def ask_command(engine: str, moves: tuple[str, ...], **options: Any) -> None:
     """Set an engine one position, and show its move.
 
-    The position is the one after the MOVEs. Where it can be solved, the move is judged too. `arena show`
-    prints this command for the move that decided a graded game.
+    The position is the one after the MOVEs. The move comes with its log: the engine's `info` lines, stderr
+    and tokens. Where the position can be solved, the move is judged too. `arena show` prints this command for
+    the move that decided a graded game.
     """
 
     ask(settings_from([engine], options), " ".join(moves))

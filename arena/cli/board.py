@@ -9,7 +9,7 @@ from rich.text import Text
 
 from arena.games import Game, RoundFour, State
 from arena.games.roundfour import NO_PIT, RINGS
-from arena.model import Evaluation, Evidence
+from arena.model import Evaluation, Evidence, MoveLog
 from arena.rules.drawing import Drawing, drawing_of, text_of
 from arena.rules.sampling import sample_moves
 from arena.text import counted, listed, printable, printable_lines
@@ -217,6 +217,19 @@ class Narrator:
         if evidence and (lines := evidence.excerpt(0)):
             text.append("\n\n" + printable_lines("\n".join(lines)))
         return text
+
+
+def log_lines(log: MoveLog) -> Text:
+    """Return a move's log as it is shown under the move. A bar marks each line that the bot wrote."""
+    lines = [
+        Text.assemble("     ", (mark, "dim"), line)
+        for mark, text in (("| ", log.text), ("stderr | ", log.stderr))
+        if text
+        for line in printable_lines(text).split("\n")
+    ]
+    counts = [f"{counted(log.tokens, 'token')} in {counted(log.answers, 'answer')}"] * bool(log.answers)
+    counts += [f"{log.illegal:,} illegal"] * bool(log.illegal)
+    return Text("\n").join([*lines, *([Text(f"     {', '.join(counts)}", "dim")] if counts else [])])
 
 
 def time_taken(milliseconds: float | None) -> str:

@@ -168,6 +168,7 @@ def report_command(
     from arena.report.aliases import key_file, read_key, write_key
     from arena.report.destination import private_folder, published_folder
     from arena.report.publish import PAGE, publish
+    from arena.report.terminal import print_models
     from arena.rules.accepting import supply_rules
     from arena.store.records import lacks_own_rules
 
@@ -197,8 +198,11 @@ def report_command(
         aliases = public_names(results, standings)
     if anonymous or public:
         results, standings = anonymise(results, standings, aliases, exclude=exclude, prior=not no_prior)
-    publish(results, standings, out, anonymous=anonymous or public)
+    contents = publish(results, standings, out, anonymous=anonymous or public)
     show_standings(standings, as_json)
+    if not as_json:
+        is_own_run = results.tournament and not contents.anonymous
+        print_models(standings, contents.survey, results.sources[0].path if is_own_run else None)
     if anonymous:
         for name, alias in aliases.items():
             if alias != name:

@@ -10,6 +10,7 @@ from msgspec import structs
 from arena.api import finish, require_played, require_test, warn
 from arena.cli.options import json_option, settings_from, settings_options
 from arena.cli.own_rules import rules_option, supply_to
+from arena.cli.stored import show_models
 from arena.competitions import comparison, knockout, marking, round_robin, track, tuning
 from arena.competitions.marking.plan import marking_settings
 from arena.competitions.open_run import Spectator
@@ -259,6 +260,15 @@ def conclude(outcome: Outcome, settings: Settings, as_json: bool = False) -> Non
         print_accuracy(outcome.folder)
     if not (standings or answer or settings.quiet) and outcome.stored:
         say(scores_in_brief(outcome.folder))
+    is_silent = settings.quiet and not (standings or answer or settings.grade)
+    if (
+        not (as_json or is_silent)
+        and outcome.stored
+        and show_models(outcome.folder)
+        and answer
+        and not standings
+    ):
+        click.echo()
     last_word = f"The report is {printable(str(outcome.folder / 'report.html'))}"
     if reported and not settings.quiet:
         click.get_current_context().call_on_close(lambda: say(last_word))

@@ -1,6 +1,7 @@
 """The commands that show, export and grade stored games."""
 
 import io
+import shlex
 import sys
 from functools import partial
 from pathlib import Path
@@ -8,13 +9,13 @@ from pathlib import Path
 import click
 from click.core import ParameterSource
 
-from arena.cli.board import Narrator, draw, legend, search_summary, time_taken
+from arena.cli.board import Narrator, draw, legend, log_lines, search_summary, time_taken
 from arena.cli.options import SECONDS
 from arena.cli.own_rules import rules_option, supply_to
 from arena.competitions.repeat import ask_command
 from arena.errors import InputError
 from arena.games import Game, IllegalMoveError, load_game, replay
-from arena.model import Record, Tournament
+from arena.model import MoveLog, Record, Tournament
 from arena.model.grade import (
     VALUE_NAMES,
     Grade,
@@ -34,7 +35,7 @@ from arena.terminal import say, show
 from arena.text import counted, printable
 
 
-def show_game(folder: Path, game_id: int, *, every_board: bool) -> None:
+def show_game(folder: Path, game_id: int, *, every_board: bool, with_logs: bool = False) -> None:
     """Print a stored game move by move, then its result and, if it is graded, the move that decided it."""
     with RunReader(folder) as run:
         record, grades, tournament = run.game(game_id), run.grades(game_id), run.tournament
@@ -48,11 +49,24 @@ def show_game(folder: Path, game_id: int, *, every_board: bool) -> None:
     show((f"Game {game_id}", "bold"), f" of {game.spec}, round {record.job.round}{host}")
     show(narrator.seating())
     show((key := legend(game), "dim"), "\n" if key else "")
-    _show_moves(narrator, game, record, grades or [], every_board)
+    logs = {log.ply: log for log in record.logs if with_logs}
+    _show_moves(narrator, game, record, grades or [], every_board, logs)
     if record.culprit:
+        if log := logs.get(len(record.moves) + 1):
+            show(narrator.move(log.ply, log.seat, "(forfeit)"), "\n", log_lines(log), "\n")
         show(narrator.forfeit(record.culprit, record.end, record.detail, record.evidence))
     else:
         show(narrator.result(record.scores, len(record.moves)))
+    if record.logs and not with_logs:
+        command = shlex.join(["arena", "show", str(folder), str(game_id), "--logs"])
+        show(f"This game has logs of its moves. To see them: {printable(command)}")
+    elif with_logs and not record.logs:
+        kept = (
+            "Its bots printed nothing."
+            if tournament.conditions.logs
+            else "To keep them, play the run with --logs."
+        )
+        show(f"This game has no logs. {kept}")
     if grades:
         _show_deciding_move(narrator, folder, tournament, record, grades)
 
@@ -92,7 +106,14 @@ def _show_mistake(
     show(f"To set it that position again:\n  {printable(command)}")
 
 
-def _show_moves(narrator: Narrator, game: Game, record: Record, grades: Grades, every_board: bool) -> None:
+def _show_moves(
+    narrator: Narrator,
+    game: Game,
+    record: Record,
+    grades: Grades,
+    every_board: bool,
+    logs: dict[int, MoveLog],
+) -> None:
     state, opening = game.start(), len(record.job.opening)
     times, evals, judged = iter(record.times_ms), iter(record.evals or ()), iter(grades)
     for ply, move in enumerate(record.moves, 1):
@@ -106,6 +127,8 @@ def _show_moves(narrator: Narrator, game: Game, record: Record, grades: Grades, 
         for talk in record.talk:
             if talk.ply == ply:
                 show(narrator.talk(state.to_move, talk.text))
+        if ply in logs:
+            show(log_lines(logs[ply]))
         state.play(move)
         if every_board and opening <= ply < len(record.moves):
             show("\n", draw(state), "\n")
@@ -122,19 +145,31 @@ def _value(grade: Grade | None) -> str:
     return f"({VALUE_NAMES[grade.after]} with perfect play)" if grade and grade.after is not None else ""
 
 
+def show_models(folder: Path) -> bool:
+    """Print the run's table of models if any bot paid for answers in a game, and return whether one did."""
+    with RunReader(folder, check=False) as run:
+        if not (run.tournament.kind.plays_games and run.has_paid_answers()):
+            return False
+    from arena.report.terminal import print_models_of_run
+
+    print_models_of_run(folder)
+    return True
+
+
 @click.command("show")
 @click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
 @click.argument("game_id", type=int)
 @click.option("--brief", is_flag=True, help="Draw only the last position.")
+@click.option("--logs", is_flag=True, help="Show each move's log, if the run kept them.")
 @rules_option
-def show_command(folder: Path, game_id: int, brief: bool, rules: str | None) -> None:
+def show_command(folder: Path, game_id: int, brief: bool, logs: bool, rules: str | None) -> None:
     """Show a stored game, move by move.
 
     Each move comes with its time, the engine's evaluation and any table talk. A forfeit comes with its
     evidence. GAME_ID is the id that `arena export` gives.
     """
     supply_to(folder, rules)
-    show_game(folder, game_id, every_board=not brief)
+    show_game(folder, game_id, every_board=not brief, with_logs=logs)
 
 
 @click.command("export")
@@ -213,3 +248,4 @@ def grade_command(
     supply_to(folder, rules)
     grade_and_report(folder, jobs=jobs, budget=budget, report=not no_report, quiet=quiet)
     print_accuracy(folder)
+    show_models(folder)

@@ -44,6 +44,8 @@ _MOVE_COLUMNS = {
     "talk": "string",
     "before": "Int8",
     "after": "Int8",
+    "tokens": "Int64",
+    "log": "string",
 }
 
 
@@ -140,7 +142,8 @@ class Run:
         """This table has a row for each move.
 
         It gives the game's `id`, `ply` and `seat` (from 1), `engine`, `move`, `book`, `time_ms`, what
-        the engine reported (`depth`, `nodes`, `score`, `mate`, `talk`), and its grade (`before`, `after`)."""
+        the engine reported (`depth`, `nodes`, `score`, `mate`, `talk`), its grade (`before`, `after`), and
+        its `tokens` and `log`."""
         plies = [len(played.record.moves) for played in all_games(self._results, evals=False)]
         return self._frame(self._move_rows(), _MOVE_COLUMNS, plies)
 
@@ -193,11 +196,13 @@ class Run:
             talk = defaultdict(list)
             for remark in record.talk:
                 talk[remark.ply].append(remark.text)
+            logs = {log.ply: log for log in record.logs}
             seats = movers(rules, record.moves) if rules and rules.seats == len(record.scores) else []
             for ply in range(len(record.moves)):
                 seat = seats[ply] if ply < len(seats) else None
                 said = (record.evals and record.evals[ply]) or _NO_EVALUATION
                 grade = grades[ply] if grades else None
+                log = logs.get(ply + 1)
                 yield (
                     record.job.id,
                     ply + 1,
@@ -213,6 +218,8 @@ class Run:
                     " ".join(talk[ply + 1]) if ply + 1 in talk else None,
                     grade.before if grade else None,
                     grade.after if grade else None,
+                    log.tokens if log and log.answers else None,
+                    "\n".join(filter(None, [log.text, log.stderr])) or None if log else None,
                 )
 
 

@@ -7,7 +7,7 @@ from arena.analysis.standings import Standings, compute_standings
 from arena.errors import ArenaError
 from arena.report.charts import NAMES, draw_charts
 from arena.report.charts.style import FORMATS, Picture
-from arena.report.contents import gather
+from arena.report.contents import Contents, gather
 from arena.report.formats import as_csv
 from arena.report.page import render_page
 from arena.report.page.suite import render_suite_page
@@ -18,8 +18,11 @@ PAGE = "report.html"
 _CHART_FILE = re.compile(rf"({'|'.join(NAMES)})(-pool\d+)?\.({'|'.join(FORMATS)})")
 
 
-def publish(results: Results, standings: Standings, out: Path, *, anonymous: bool = False) -> None:
-    """Write `report.html`, `standings.csv` and `charts/` into `out`, which is made if need be."""
+def publish(results: Results, standings: Standings, out: Path, *, anonymous: bool = False) -> Contents:
+    """Write `report.html`, `standings.csv` and `charts/` into `out`, which is made if need be.
+
+    Returns what the report was made from.
+    """
     folder = out / "charts"
     if folder.is_symlink():
         raise ArenaError(
@@ -41,6 +44,7 @@ def publish(results: Results, standings: Standings, out: Path, *, anonymous: boo
         raise ArenaError(
             f"cannot write the report to {out}: {error.strerror}. `arena report --out` takes another folder."
         ) from error
+    return contents
 
 
 def publish_run(folder: Path) -> Standings:

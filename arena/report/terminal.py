@@ -1,4 +1,4 @@
-"""Printing standings, answers and accuracy as text. Names may be shortened to fit, but numbers never are."""
+"""Printing standings, answers, accuracy and models as text. Names may be shortened, but numbers never are."""
 
 import math
 import shlex
@@ -13,11 +13,15 @@ from rich.cells import cell_len
 
 from arena.analysis.accuracy import Accuracy, Tally
 from arena.analysis.answer import BYE, Answer
-from arena.analysis.standings import Pool, Standings
+from arena.analysis.breakdown import break_down
+from arena.analysis.standings import Pool, Standings, compute_standings
+from arena.analysis.survey import Survey, survey_games
 from arena.games import load_game
 from arena.report import wording
 from arena.report.columns import Column, figure_columns, rank_column, table_lines, table_width
+from arena.report.models import model_table
 from arena.store.reader import RunReader
+from arena.store.results import load_results
 from arena.text import counted, percent, printable, short_names
 
 _LARGEST_CROSSTABLE = 30
@@ -104,7 +108,10 @@ def standings_lines(standings: Standings, room: int) -> Iterator[str]:
 def print_standings(standings: Standings) -> None:
     """Print the standings to standard output. In a pipe they are not styled, wrapped or shortened."""
     room = max(shutil.get_terminal_size().columns, 20) if sys.stdout.isatty() else sys.maxsize
-    text = "\n".join(standings_lines(standings, room)).rstrip("\n")
+    _print("\n".join(standings_lines(standings, room)).rstrip("\n"))
+
+
+def _print(text: str) -> None:
     encoding = sys.stdout.encoding or "utf-8"
     click.echo(text.encode(encoding, "backslashreplace").decode(encoding))
 
@@ -175,6 +182,28 @@ def print_accuracy(folder: Path) -> None:
         name, game_id = examples[0]
         command = printable(shlex.join(["arena", "show", str(folder), str(game_id)]))
         click.echo(f"To see a game that {name} gave away: {command}")
+
+
+def print_models(standings: Standings, survey: Survey, folder: Path | None = None) -> None:
+    """Print a blank line and the table of models, if there are any. `folder` is their run, if just one."""
+    if not (table := model_table(standings, survey, shlex.quote(str(folder)) if folder else "RUN")):
+        return
+    room = max(shutil.get_terminal_size().columns, 20) if sys.stdout.isatty() else sys.maxsize
+    figures = [
+        Column(heading, [str(cells[at]) for _, cells in table.rows])
+        for at, heading in enumerate(table.headings)
+    ]
+    names = [printable(model.player.name) for model, _ in table.rows]
+    names = short_names(names, max(room - table_width(figures, 2) - 2, _SHORTEST_NAME), cell_len)
+    lines = table_lines([Column("Model", names, left=True), *figures], 2)
+    _print("\n".join(["", *lines, "", *_wrap(table.key, room)]))
+
+
+def print_models_of_run(folder: Path) -> None:
+    """Rate the run in `folder`, and print its table of models. That reads every game."""
+    results = load_results(folder, check=False)
+    standings = compute_standings(results)
+    print_models(standings, survey_games(results, break_down(results, standings)), folder)
 
 
 def _share(tally: Tally) -> str:

@@ -63,6 +63,8 @@ def _write_jsonl(run: RunReader, out: TextIO) -> None:
             fields["late_ms"] = record.late_ms
         if record.job.options:
             fields["options"] = record.job.options
+        if record.logs:
+            fields["logs"] = record.logs
         if graded:
             grades: Grades = run.grades(record.job.id) or [*blank]
             fields["grades"] = [grade and {"before": grade.before, "after": grade.after} for grade in grades]

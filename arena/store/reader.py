@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, Self
 import msgspec
 
 from arena.errors import InputError
-from arena.model import Record, Tournament
+from arena.model import MoveLog, Record, Tournament
 from arena.model.grade import Grades
 from arena.model.kinds import Suite
 from arena.store import schema
@@ -115,6 +115,18 @@ class GivenAnswer(NamedTuple):
     """The legal move that the engine gave, or None if it failed."""
     failure: str
     """How the engine failed, in words that follow its name, or empty if it did not."""
+    logs: tuple[MoveLog, ...] = ()
+    """The log of the move, without its text, if the engine paid for answers."""
+
+
+def _paid(extras: str | None) -> tuple[MoveLog, ...]:
+    """Return the counts in the logs of an answer to a position. Raises `ValueError` if one is impossible."""
+    logs = schema.decode_extras(extras).logs if extras else ()
+    if not all(0 <= count < 1e18 for log in logs for count in (log.tokens, log.answers, log.illegal)):
+        raise ValueError("its log has an impossible count")
+    return tuple(
+        msgspec.structs.replace(log, text="", stderr="") for log in logs if log.answers or log.illegal
+    )
 
 
 def require_games(run: Tournament, folder: Path) -> None:
@@ -176,14 +188,14 @@ class RunReader(RunDatabase):
         kind, engines = self.tournament.kind, len(self.tournament.engines)
         assert isinstance(kind, Suite)
         query = "SELECT id, players, opening, moves, ending, extras FROM games ORDER BY id"
-        for job_id, players, opening, moves, end, extras in self._rows(query):
+        for job_id, players, opening, moves, end, extras in self._bulky_rows(query):
             try:
                 engine, position = divmod(job_id - 1, len(kind.questions))
                 if engine not in range(engines) or players != f"[{engine}]":
                     raise ValueError("it is not by the engine that its id stands for")
                 if opening != kind.questions[position].moves:
                     raise ValueError("it is not to the position that its id stands for")
-                yield GivenAnswer(engine, position, *schema.decode_answer(moves, end, extras))
+                yield GivenAnswer(engine, position, *schema.decode_answer(moves, end, extras), _paid(extras))
             except (*schema.INVALID_ROW, ArithmeticError) as error:
                 raise damage_error(self.path, f"answer {job_id} is invalid: {error}") from error
 
@@ -199,6 +211,10 @@ class RunReader(RunDatabase):
 
     def is_graded(self) -> bool:
         return any(self._rows("SELECT 1 FROM grades LIMIT 1"))
+
+    def has_paid_answers(self) -> bool:
+        """Return whether a bot paid a service for any stored move. It decodes no game."""
+        return any(self._rows("SELECT 1 FROM games WHERE instr(extras, ?) LIMIT 1", '"answers":'))
 
     def has_triggers(self) -> bool:
         return any(self._rows("SELECT 1 FROM sqlite_master WHERE type LIKE 'trigger'"))
@@ -261,11 +277,17 @@ class RunReader(RunDatabase):
                 self.grades(game_id)
 
     def _game_rows(self, clause: str, *values: object, evals: bool = True) -> Iterator[tuple[Any, ...]]:
-        return self._rows(
+        return self._bulky_rows(
             "SELECT id, round, players, scores, ending, culprit, opening, moves, times_ms,"
             f" {'evals' if evals else 'NULL'}, extras FROM games {clause}",
             *values,
         )
+
+    def _bulky_rows(self, query: str, *values: object) -> Iterator[tuple[Any, ...]]:
+        """Do as `_rows` does, but hold only one row at a time, since a game's logs may take megabytes."""
+        with explaining_errors(self.path):
+            self._cursors.add(cursor := self._connection.execute(query, values))
+            yield from iter(cursor.fetchone, None)
 
     def _record(self, row: tuple[Any, ...]) -> Record:
         try:

@@ -32,7 +32,12 @@ class Played(NamedTuple):
 def all_games(results: Results, *, evals: bool = True) -> Iterator[Played]:
     """Yield every game in the order of the results. Without `evals`, a run's evaluations are not read."""
     for source in results.sources:
-        yield from _games(results, source, source.rows, evals)
+        yield from games_in(results, source, evals=evals)
+
+
+def games_in(results: Results, source: Source, *, evals: bool = True) -> Iterator[Played]:
+    """Yield the games of one source, as `all_games` does."""
+    return _games(results, source, source.rows, evals)
 
 
 def games_at(results: Results, indexes: Iterable[int]) -> Iterator[Played]:
@@ -114,6 +119,7 @@ def _of_entry(results: Results, index: int, entry: ImportedGame) -> Played:
         culprit=int(games.culprit[index]) or None,
         detail=entry.detail,
         late_ms=late_ms if end == "time" else None,
+        logs=entry.logs,
     )
     return Played(index, record, _by_move(entry.grades, moves))
 

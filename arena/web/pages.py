@@ -2,6 +2,7 @@
 
 import re
 import zlib
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -14,9 +15,10 @@ from starlette.routing import Route
 from arena.analysis.anonymity import anonymous_record
 from arena.competitions import competition_of
 from arena.errors import InputError
-from arena.model import Record
+from arena.model import MoveLog, Record
 from arena.model.roles import Submission
 from arena.report.page import render
+from arena.report.page.logs import shown_logs
 from arena.report.page.replays import Replay, replay_of
 from arena.store.reader import RunReader
 from arena.text import printable, short_names, without_folders
@@ -40,10 +42,19 @@ class Pages:
         ]
 
     def page(
-        self, request: Request, template: str, record: Record | None = None, status: int = 200, **values: Any
+        self,
+        request: Request,
+        template: str,
+        record: Record | None = None,
+        status: int = 200,
+        logs: Sequence[MoveLog] = (),
+        **values: Any,
     ) -> Response:
+        """Serve a page. Its replay of `record` has these `logs`, and never the record's own."""
         view = self._view
         names, replays = ([], []) if record is None else (self._names(record), [self._replay(record)])
+        for replay in replays:
+            replay.logs = shown_logs(logs)
         title = f"{view.rules.title} {competition_of(view.run.kind).title.lower()}"
         html = render(template, names, view.rules, replays, title=title, root=root_of(request), **values)
         return HTMLResponse(html, status)
@@ -62,18 +73,23 @@ class Pages:
     def game(self, request: Request, owner: str | None = None) -> Response:
         """Serve one game's replay.
 
-        The evidence of a forfeit is shown only if the bot at fault is `owner`'s.
+        The evidence of a forfeit, and the log of a move, are shown only if the bot is `owner`'s.
         """
         try:
             with RunReader(self._view.folder, check=False) as run:
                 record, engines = run.game(request.path_params["game"]), run.tournament.engines
         except InputError:
             raise HTTPException(404, "There is no such game.") from None
-        is_theirs = (
-            record.culprit and owner and engines[record.job.players[record.culprit - 1]].person == owner
-        )
+        own_seats = [
+            seat
+            for seat, index in enumerate(record.job.players, 1)
+            if owner and engines[index].person == owner
+        ]
+        is_theirs = record.culprit in own_seats
         shown = msgspec.structs.replace(record, talk=()) if is_theirs else anonymous_record(record)
-        return self.page(request, "game.html", shown)
+        return self.page(
+            request, "game.html", shown, logs=[log for log in record.logs if log.seat in own_seats]
+        )
 
     async def standings(self, request: Request) -> Response:
         return Response(self._view.scoreboard.json, media_type="application/json")

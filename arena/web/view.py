@@ -7,7 +7,7 @@ from collections import deque
 from contextlib import suppress
 from pathlib import Path
 
-from msgspec.structs import astuple
+from msgspec.structs import astuple, replace
 
 from arena.backends.local import clean_start
 from arena.games import load_game
@@ -62,7 +62,7 @@ class View:
         under_way = self._under_way | {position.job.id: position for position in delivery.positions}
         for job in [each.job for each in delivery.records] + [each.job for each in delivery.voids]:
             under_way.pop(job.id, None)
-        self._recent += delivery.records[-_RECENT_GAMES:]
+        self._recent += [replace(each, logs=()) for each in delivery.records[-_RECENT_GAMES:]]
         self._under_way = under_way
 
     def estimates(self) -> Estimates | None:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, TypedDict
+from typing import TYPE_CHECKING, NotRequired, TypedDict
 
 from arena.analysis.accuracy import STAGES
 from arena.analysis.answer import Answer
@@ -48,6 +48,11 @@ class Score(TypedDict):
     stages: dict[str, Tally]
     """The engine's tally in each third of the game in which the suite has positions."""
     misses: list[Miss]
+    tokens: NotRequired[int]
+    """This and the next two are given only for an engine that paid a service for its answers."""
+    answers: NotRequired[int]
+    illegal: NotRequired[int]
+    """How many of those answers held no legal move."""
 
 
 class SuitePresenter(Presenter[Suite]):
@@ -90,7 +95,12 @@ class SuitePresenter(Presenter[Suite]):
             )
             for engine in self.run.engines
         ]
-        for engine, at, move, failure in answers:
+        for engine, at, move, failure, logs in answers:
+            for log in logs:
+                score = scores[engine]
+                score["tokens"] = score.get("tokens", 0) + log.tokens
+                score["answers"] = score.get("answers", 0) + log.answers
+                score["illegal"] = score.get("illegal", 0) + log.illegal
             held = right_moves[at]
             if move is None or (held and move not in held):
                 score, question = scores[engine], questions[at]
@@ -115,7 +125,17 @@ def _table(scores: list[Score]) -> list[list[str]]:
         tallies: list[Tally] = [score, *score["stages"].values()]
         shares = (percent(tally["right"] / tally["positions"], 1) for tally in tallies)
         rows.append([score["name"], f"{score['right']:,} of {score['positions']:,}", *shares])
+    if any(score.get("answers") for score in scores):
+        for row, cells in zip(rows, [["Tokens", "Illegal answers"], *map(_paid, scores)], strict=True):
+            row += cells
     return rows
+
+
+def _paid(score: Score) -> list[str]:
+    if not (answers := score.get("answers")):
+        return ["-", "-"]
+    illegal = score["illegal"]
+    return [f"{score['tokens']:,}", f"{percent(illegal / answers, 1)} ({illegal:,} of {answers:,})"]
 
 
 def _first_misses(score: Score) -> Iterator[str]:

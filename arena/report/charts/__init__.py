@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 
 from arena.analysis.history import rating_history
+from arena.analysis.models import models_in
 from arena.report import wording
+from arena.report.charts.models import tokens_chart
 from arena.report.charts.play import accuracy_chart, endings_chart, lengths_chart, seats_chart, times_chart
 from arena.report.charts.questions import plot_chart
 from arena.report.charts.ratings import head_to_head_chart, history_chart, ratings_chart
@@ -18,6 +20,7 @@ NAMES = (
     "ratings",
     "head-to-head",
     "progress",
+    "tokens",
     "seats",
     "times",
     "accuracy",
@@ -46,11 +49,13 @@ def draw_charts(contents: Contents) -> list[Picture]:
 def _charts(contents: Contents) -> Iterator[tuple[Chart | None, int]]:
     """Yield each chart, or None for one with nothing to show, with the number of games behind it."""
     breakdown, survey = contents.breakdown, contents.survey
+    models = models_in(contents.standings, survey.bills, survey.accuracy)
     for plot in contents.finding.plots:
         yield plot_chart(plot), breakdown.games
     for number, pool in enumerate(contents.standings.pools[:_MOST_POOLS_DRAWN], 1):
         history = rating_history(contents.results, pool)
-        for chart in (ratings_chart(pool), head_to_head_chart(pool), history_chart(pool, history)):
+        tokens = tokens_chart(pool, [model for model in models if model.pool == number - 1])
+        for chart in (ratings_chart(pool), head_to_head_chart(pool), history_chart(pool, history), tokens):
             if chart and number > 1:
                 chart.name += f"-pool{number}"
                 chart.title += f", pool {number}"

@@ -30,9 +30,9 @@ from arena.report.charts.style import (
 from arena.stats.games import Floats
 from arena.text import percent
 
-_NAME_SIZE = 9
-_NAME_PITCH = 0.165
-_LEADER = 0.24
+NAME_SIZE = 9
+NAME_PITCH = 0.165
+LEADER = 0.24
 MOST_ROWS = 50
 _MOST_COLUMNS = 4
 _MOST_CELLS_LABELLED = 12
@@ -49,11 +49,11 @@ class LineChart(Chart):
     def __init__(self, name: str, title: str, caption: str, names: Sequence[str]) -> None:
         named = np.unique(np.linspace(0, len(names) - 1, len(SERIES)).round()).astype(int).tolist()
         self._labels = dict(
-            zip(named, labels([names[index] for index in named], _NAME_SIZE, 1.25), strict=True)
+            zip(named, labels([names[index] for index in named], NAME_SIZE, 1.25), strict=True)
         )
         if len(named) < len(names):
             caption += f" Of the {len(names)} engines, {len(named)} are named."
-        right = widest(list(self._labels.values()), _NAME_SIZE) + _LEADER + 0.14
+        right = widest(list(self._labels.values()), NAME_SIZE) + LEADER + 0.14
         super().__init__(
             name, title, caption, height=min(max(0.17 * len(names), 2.6), 5), left=0.65, right=right
         )
@@ -77,8 +77,8 @@ class LineChart(Chart):
         low, high = axes.set_ylim(axes.get_ylim())
         # Of lines that end level, the first is named on top.
         ends = sorted(ends, key=lambda end: -end[0])[::-1]
-        heights = _spread([end[0] for end in ends], (high - low) * _NAME_PITCH / self.plot_height, high)
-        across = [1, 1 + _LEADER / self.plot_width]
+        heights = spread([end[0] for end in ends], (high - low) * NAME_PITCH / self.plot_height, high)
+        across = [1, 1 + LEADER / self.plot_width]
         for (value, text, colour, marker), height in zip(ends, heights, strict=True):
             axes.plot(
                 across,
@@ -92,10 +92,10 @@ class LineChart(Chart):
                 transform=axes.get_yaxis_transform(),
                 clip_on=False,
             )
-            self.beside(height, text, 1, _LEADER + 0.1, size=_NAME_SIZE)
+            self.beside(height, text, 1, LEADER + 0.1, size=NAME_SIZE)
 
 
-def _spread(ascending: list[float], gap: float, top: float) -> list[float]:
+def spread(ascending: list[float], gap: float, top: float) -> list[float]:
     """Return the ascending heights moved apart, so that neighbours differ by `gap` and none
     is above `top`.
     """

@@ -18,15 +18,17 @@ from arena.games import Game
 from arena.report import wording
 from arena.report.charts.style import Picture
 from arena.report.contents import Contents
+from arena.report.models import model_table
 from arena.report.page import setup
 from arena.report.page.boards import board_of
+from arena.report.page.logs import LEAST_ROOM, Logs, places_of_logs
 from arena.report.page.replays import MOST_GAMES, Replay, build_replays, page_json, smaller_by
 from arena.report.page.tables import MOST_SECTIONS, engine_sections, mistaken_games, pool_tables
 from arena.rules.drawing import drawing_of
 from arena.store.records import lacks_own_rules
 from arena.text import counted, percent, printable, printable_lines, short_names
 
-_STYLES = ("base", "opening", "tables", "games", "site", "feedback", "print")
+_STYLES = ("base", "opening", "tables", "games", "models", "site", "feedback", "print")
 _SCRIPTS = (
     "elements",
     "replays",
@@ -34,6 +36,7 @@ _SCRIPTS = (
     "cells",
     "rings",
     "notation",
+    "logs",
     "viewer",
     "list",
     "tables",
@@ -43,9 +46,11 @@ _SCRIPTS = (
 _FORFEITS_CITED = 3
 _LONGEST_NAME = 200
 _SHORT_NAME = 22
+_AROUND_LOGS = 1000
+"""The most bytes of markup and words that a page gains by having logs."""
 _PUBLISHED_FOOTER = "Paths, table talk and the engines' own output are left out."
 LARGEST_PAGE = 4_900_000
-"""The largest size of `report.html`, in bytes. Replays are left out to stay within it."""
+"""The largest size of `report.html`, in bytes. Logs and replays are left out to stay within it."""
 
 
 def render_page(contents: Contents, pictures: Sequence[Picture]) -> str:
@@ -56,8 +61,13 @@ def render_page(contents: Contents, pictures: Sequence[Picture]) -> str:
     wanted = [*selection.games[:1], *cited, *mistaken_games(contents), *selection.games]
     replays = build_replays(contents, wanted, selection.upset)
     page = _report(contents, pictures, selection, replays)
-    if (excess := len(page.encode()) - LARGEST_PAGE) > 0:
-        page = _report(contents, pictures, selection, smaller_by(excess, replays))
+    logs = Logs(contents, replays)
+    largest = LARGEST_PAGE - (_AROUND_LOGS + len(page_json(places_of_logs(contents))) if logs.size else 0)
+    if (excess := len(page.encode()) + min(logs.size, LEAST_ROOM) - largest) > 0:
+        page = _report(contents, pictures, selection, replays := smaller_by(excess, replays))
+    if logs.size:
+        logs.add_to(replays, largest - len(page.encode()))
+        page = _report(contents, pictures, selection, replays)
     return page
 
 
@@ -90,8 +100,11 @@ def _report(
         failures=setup.failures(contents, forfeits),
         tables=pool_tables(contents),
         # The heat maps are kept apart, because the crosstable shows the same figures.
-        pictures=[each for each in pictures if not each.name.startswith("head-to-head")],
+        pictures=[each for each in pictures if not each.name.startswith(("head-to-head", "tokens"))],
         heat_maps=[each for each in pictures if each.name.startswith("head-to-head")],
+        models=model_table(contents.standings, contents.survey),
+        model_charts=[each for each in pictures if each.name.startswith("tokens")],
+        places_of_logs=places_of_logs(contents) if any(each.whole_logs for each in replays.values()) else [],
         sections=engine_sections(contents, selection, replays),
         most_sections=MOST_SECTIONS,
         showpiece=showpiece if showpiece and showpiece.frames else None,
@@ -116,7 +129,7 @@ def render(
     names = [printable(name, _LONGEST_NAME) for name in names]
     short = short_names(names, _SHORT_NAME)
     values = {"total": len(replays), "endings": list(dict.fromkeys(each.end for each in replays))} | values
-    data = {
+    data: dict[str, object] = {
         "names": names,
         "short": short,
         "endings": wording.ENDINGS,
@@ -124,6 +137,8 @@ def render(
         "complete": len(replays) == values["total"],
         "games": replays,
     }
+    if places := values.get("places_of_logs"):
+        data["places_of_logs"] = places
     return (
         templates()
         .get_template(template)
@@ -135,6 +150,8 @@ def render(
             replays=replays,
             playable=any(replay.frames for replay in replays),
             graded=any(frame.grade for replay in replays for frame in replay.frames),
+            has_logs=bool(places) or any(replay.logs for replay in replays),
+            has_log_text=bool(places) or any(log.text or log.stderr for each in replays for log in each.logs),
             data=page_json(data).decode(),
             **values,
         )

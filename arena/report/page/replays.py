@@ -55,6 +55,20 @@ class Frame(Struct, array_like=True, omit_defaults=True, gc=False):
     held_cells: list[int] | None = None
 
 
+class ShownLog(Struct, array_like=True, omit_defaults=True, gc=False):
+    """One move's log, as `scripts/logs.js` reads it. The fields are those of `MoveLog`."""
+
+    ply: int
+    seat: int
+    tokens: int
+    answers: int
+    illegal: int
+    text: str = ""
+    stderr: str = ""
+    is_short: bool = False
+    """Whether the page has left out some of the text."""
+
+
 class Replay(Struct, omit_defaults=True, kw_only=True):
     """One game as the page's viewer reads it, in `scripts/replays.js`."""
 
@@ -86,6 +100,10 @@ class Replay(Struct, omit_defaults=True, kw_only=True):
     exchange: str = ""
     """The last protocol lines to and from the engine that forfeited."""
     stderr: str = ""
+    logs: list[ShownLog] = []
+    """The moves' logs. `replay_of` gives none, so that a page has them only by asking."""
+    whole_logs: tuple[int, int] | None = None
+    """If the page lacks some of the logs' text, the index of the game's source, and its id there."""
 
 
 def build_replays(contents: Contents, wanted: Sequence[int], upset: Flags) -> dict[int, Replay]:
@@ -94,7 +112,7 @@ def build_replays(contents: Contents, wanted: Sequence[int], upset: Flags) -> di
     Games are given, and the replays keyed, by their indexes in the results. The order of `wanted` is kept.
     """
     lengths = contents.survey.lengths * (contents.rules is not None)
-    short_list = _within(
+    short_list = within(
         MOST_MOVES, ((game, int(lengths[game])) for game in list(dict.fromkeys(wanted))[:MOST_GAMES])
     )
     built = {}
@@ -110,7 +128,7 @@ def build_replays(contents: Contents, wanted: Sequence[int], upset: Flags) -> di
 def smaller_by(excess: int, replays: dict[int, Replay]) -> dict[int, Replay]:
     """Return the replays without enough of the later ones to save `excess` bytes of the page."""
     sizes = {game: len(page_json(replay)) for game, replay in replays.items()}
-    return {game: replays[game] for game in _within(sum(sizes.values()) - excess, sizes.items())}
+    return {game: replays[game] for game in within(sum(sizes.values()) - excess, sizes.items())}
 
 
 def page_json(value: object) -> bytes:
@@ -120,7 +138,8 @@ def page_json(value: object) -> bytes:
     return json.encode(value).replace(b"<", rb"\u003c")
 
 
-def _within(budget: int, costs: Iterable[tuple[int, int]]) -> list[int]:
+def within(budget: int, costs: Iterable[tuple[int, int]]) -> list[int]:
+    """Return the games that fit the budget, taking each in turn if there is still room for its cost."""
     kept = []
     for game, cost in costs:
         if cost <= budget:

@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from arena.model import Evaluation, Talk
+from arena.model import Evaluation, MoveLog, Talk
 from arena.model.grade import Grade, Grades
 from arena.store import schema
 from arena.store.imports.reading import ImportedGame, UnreadableError, shares
@@ -30,6 +30,7 @@ class _Line(msgspec.Struct, gc=False):
     times_ms: schema.Times | None = None
     evals: list[Evaluation | None] | None = None
     talk: tuple[Talk, ...] | None = None
+    logs: tuple[MoveLog, ...] | None = None
     grades: Grades | None = None
     critical: list[bool | None] | None = None
     held: tuple[str, ...] | None = None
@@ -64,9 +65,23 @@ def _grades(line: _Line) -> Grades | None:
     ]
 
 
+def _logs(line: _Line) -> tuple[MoveLog, ...]:
+    for log in line.logs or ():
+        counts = (log.tokens, log.answers, log.illegal)
+        if not (
+            0 < log.seat <= len(line.players)
+            and 0 < log.ply < 1e18
+            and 0 <= min(counts) <= max(counts) < 1e18
+        ):
+            raise ValueError("one of its 'logs' belongs to no move, or has an impossible count")
+    return line.logs or ()
+
+
 def _read_game(number: int, text: str) -> ImportedGame:
     line = _parse_line(text)
     versions = tuple(version or "" for version in line.versions or ())
+    # A long row of digits in a log is no evaluation.
+    numbers = schema.encode(line.evals).decode() if line.logs else text
     return ImportedGame(
         line=number,
         # Only a run's own names, which come with versions, can be trusted to mean their spaces.
@@ -83,8 +98,9 @@ def _read_game(number: int, text: str) -> ImportedGame:
         late_ms=line.late_ms,
         versions=versions,
         times_ms=line.times_ms,
-        evals=None if schema.has_huge_number(text) else line.evals,
+        evals=None if schema.has_huge_number(numbers) else line.evals,
         talk=line.talk or (),
+        logs=_logs(line),
         grades=_grades(line),
     )
 

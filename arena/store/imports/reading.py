@@ -12,7 +12,7 @@ from msgspec import Struct
 
 from arena.errors import InputError
 from arena.files import decode, read_text, say_assumption
-from arena.model import FORFEITS, Evaluation, Talk
+from arena.model import FORFEITS, Evaluation, MoveLog, Talk
 from arena.model.grade import Grades
 from arena.text import quoted
 
@@ -67,6 +67,7 @@ class ImportedGame(Struct, kw_only=True, gc=False):
     times_ms: list[float | None] | None = None
     evals: list[Evaluation | None] | None = None
     talk: tuple[Talk, ...] = ()
+    logs: tuple[MoveLog, ...] = ()
     grades: Grades | None = None
 
 

@@ -61,6 +61,7 @@ function showMove(wanted, moving = false) {
   refill(byId("board"), position && drawBoard(game, ply, moving));
   byId("board").querySelector(".sheet")?.scrollTo(scrollLeft, scrollTop);
   refill(byId("now"), commentary(game, ply, position?.status));
+  showLog(game, ply);
   byId("slider").value = ply;
   byId("slider").setAttribute("aria-valuetext", `Move ${ply} of ${game.frames.length}`);
   // On a contest's site the link leads to the public replay, even from the owner's private one.
@@ -109,6 +110,7 @@ const STEPS = {
 function onViewerKey(event) {
   if (event.defaultPrevented || event.altKey || event.ctrlKey || event.metaKey || event.shiftKey) return;
   if (event.target.matches("select, input")) return;
+  if (event.target.id === "log" && ["Home", "End"].includes(event.key)) return;
   // Home and End belong to the page, unless the reader is working in the games.
   const focused = byId("viewer").closest("section").contains(event.target);
   const { top, bottom } = byId("board").getBoundingClientRect();
