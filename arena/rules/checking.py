@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
-from arena.games import Game, IllegalMoveError, State
+from arena.games import Game, IllegalMoveError, State, replay
 from arena.games.faults import blaming_rules, fault_in
 from arena.games.refereeing import play_checked, require_outcome
 from arena.games.watch import MOST_TRAILS, TRAIL
@@ -31,7 +31,7 @@ QUICK, THOROUGH = Effort(40, 3000, 1500), Effort(2000, 150_000, 40_000)
 _GAMES_ELSEWHERE = 4
 _MOST_MOVES_RETRACED = 300
 _MOVES_COPIED_EARLY = 6
-_RETRACES_FOR_CHANCE = 20
+_RETRACES_FOR_CHANCE = 40
 _TRIES_TO_GO_ON = 10
 _MOST_TRIES_IN_OPENSPIEL = 2000
 """Its crazyhouse can be drawn out almost for ever, and no user can mend that."""
@@ -200,6 +200,9 @@ def _retrace(game: Game, line: Sequence[str]) -> list[Appearance]:
         if field := appearance_of(again).difference(shown):
             raise _chance(game, shown.moves, f"a second game gets another `{field}`")
         if field := appearance_of(copied).difference(shown):
+            # The two games may have agreed by luck.
+            if any(appearance_of(replay(game, shown.moves)) != shown for _ in range(_RETRACES_FOR_CHANCE)):
+                raise _chance(game, shown.moves, f"a second game gets another `{field}`")
             raise fault(
                 state, "copy", f"the same moves give another `{field}` if copies are made on the way."
             )

@@ -46,9 +46,9 @@ FAULTS = {
     "a board drawn at import": (
         (
             "class Nim(",
-            "import random\nMORE = random.randrange(1, 400)\nclass Nim(",
-            "None, self.sticks",
-            "None, MORE",
+            "import random\nMORE = str(random.random())\nclass Nim(",
+            '"." * self.left',
+            '"." * self.left + MORE',
         ),
         "def start",
         "another process gets another `board_text`",
