@@ -7,10 +7,11 @@ import sys
 import pytest
 
 from arena.games import Game, State, load_game, replay
-from arena_engines import ENGINES
+from arena_engines import ENGINES, LLM
 from support import arena
 from thinking import think
 
+SELF_CONTAINED = [name for name in ENGINES if name != LLM]
 THINKERS = [("greedy", "depth 1"), ("alphabeta", "depth 3"), ("mcts", "nodes 1500")]
 
 
@@ -30,7 +31,7 @@ def test_tactics(name, go, moves, good):
     assert think(name, replay(load_game("connect4"), moves), go)[0] in good
 
 
-@pytest.mark.parametrize("name", ENGINES)
+@pytest.mark.parametrize("name", SELF_CONTAINED)
 def test_every_limit_on_odd_boards(name):
     limits = ["depth 1", "nodes 1", "nodes 40", "movetime 1", "p1time 1 p2time 1 p1inc 0 p2inc 0", "depth 0"]
     for spec in ("1x1", "1x5", "20x1,connect=2", "3x3,connect=20", "9x7,swap=true", "20x20,connect=3"):
@@ -48,7 +49,7 @@ def test_limits_are_met_exactly():
     assert " nodes 400 " in think("mcts", start, "depth 2")[1]
 
 
-@pytest.mark.parametrize("name", ENGINES)
+@pytest.mark.parametrize("name", SELF_CONTAINED)
 def test_a_seed_gives_the_same_play_in_any_process_after_any_game(name):
     game = ["setoption name Seed value 5", "uginewgame", "position startpos moves d", *["go nodes 200"] * 4]
     fresh = session(name, *game)

@@ -8,7 +8,7 @@ from random import Random
 import pytest
 
 from arena.games import load_game
-from arena_engines import ENGINES, LIMITS_IGNORED, play_version
+from arena_engines import ENGINES, LIMITS_IGNORED, LLM, play_version
 from thinking import think
 
 # Never change a digest. Raise the engine's version for those games, and add a row.
@@ -34,8 +34,13 @@ GAMES = {
     "rules": ["popout", "pop10", "powerup", "roundfour:players=3"],
     "plain": ["popout:9x7", "pop10:connect=3", "powerup:connect=5", f"roundfour:rings={LARGE_RINGS}"],
 }
+SELF_CONTAINED = [name for name in ENGINES if name != LLM]
+"""How `llm` plays is up to a model, so test_llm_prompts.py pins what it tells one."""
 CASES = [
-    (name, kind) for name in ENGINES for kind in ("drops", "rules") if (name, kind) != ("perfect", "rules")
+    (name, kind)
+    for name in SELF_CONTAINED
+    for kind in ("drops", "rules")
+    if (name, kind) != ("perfect", "rules")
 ]
 CASES += [("alphabeta", "plain"), ("mcts", "plain")]
 
@@ -63,7 +68,7 @@ def test_a_change_of_play_needs_a_new_version(name, kind):
     assert sha256(repr(play).encode()).hexdigest()[:12] == DIGESTS[name, kind, version]
 
 
-@pytest.mark.parametrize("name", ENGINES)
+@pytest.mark.parametrize("name", SELF_CONTAINED)
 def test_the_limits_that_it_is_said_to_ignore(name):
     for kind, large in (("depth", 5), ("nodes", 3000)):
         alike = answers(name, "connect4", f"{kind} 1") == answers(name, "connect4", f"{kind} {large}")

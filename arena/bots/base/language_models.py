@@ -15,6 +15,7 @@ from arena.model.secrets import REFERENCE
 from arena.settings.entry import Entry, nameable
 from arena.settings.values import absolute
 from arena_engines import KEY_VARIABLE, LLM, PROMPT_VARIABLE
+from arena_engines.llm.template import fault_in
 
 LARGEST_PROMPT = 30_000
 """A file with a prompt may have this many bytes."""
@@ -72,6 +73,8 @@ def as_language_model(bot: Bot, base: str) -> Bot:
         text = read_text(path := absolute(path, base), LARGEST_PROMPT)
         if not text.strip():
             raise InputError(f"{path}: the prompt is empty.")
+        if fault := fault_in(text):
+            raise InputError(f"{path}: {fault}")
         recipe = structs.replace(
             recipe, environment=recipe.environment | {PROMPT_VARIABLE: text}, prompt=path
         )
