@@ -51,7 +51,7 @@ class Pop10(GridGame):
             "First the players take turns to fill the board, row by row. Lines do not win.",
             "Then a turn is to pop a disc of one's own from the bottom row (pop:c).",
             f"If it was in a line of {self.connect}, the player keeps it and pops "
-            "again. If not, it goes back in at the top.",
+            "again. If not, the player drops it back in, into another column if one has room.",
             f"The first to keep {self.target} wins. A third repetition or "
             f"{self.max_moves:,} moves is a draw.",
         ]

@@ -41,7 +41,8 @@ class PowerUp(GridGame):
     def rules(self) -> list[str]:
         return [
             *super().rules(),
-            "Each player has one of each of these special discs. A full board is a draw.",
+            "Each player has one of each of these special discs, which count in lines as their other discs "
+            "do. A full board is a draw.",
             *(f"The {power} ({power}:d) {_EFFECTS[power]}." for power in self.powers),
         ]
 

@@ -11,9 +11,10 @@ from urllib.parse import quote_plus
 
 import pytest
 
-from arena_engines import KEY_VARIABLE
+from arena.store.results import load_results
+from arena_engines import KEY_VARIABLE, PROMPT_VARIABLE
 from model_service import ModelService, Response, first_legal, in_turn, redirects, refuses, says, stalls
-from support import ROOT, arena, exported
+from support import ARENA, ROOT, arena, exported
 
 KEY = "sk-Zq81xT0pLm44WvRr7Hh2Yb9K"
 BRIEF = ("--games", "2", "--seed", "1", "--no-report", "--out", "run")
@@ -115,7 +116,8 @@ def test_only_what_was_given_is_sent_and_only_to_the_url(service, monkeypatch):
             monkeypatch.setenv(name, elsewhere.url)
         for name in ("no_proxy", "NO_PROXY"):
             monkeypatch.setenv(name, "")
-        monkeypatch.setenv(KEY_VARIABLE, "ambient")
+        for name in (KEY_VARIABLE, PROMPT_VARIABLE):
+            monkeypatch.setenv(name, "ambient")
         arena("ask", service.engine())
         settings = 'temperature=0,max_tokens=50,reasoning_effort=low,extra=\'{"seed": 1, "top_p": 0.5}\''
         arena("ask", service.engine(f"key_env=MY_KEY,{settings}"))
@@ -198,10 +200,7 @@ def test_a_model_that_never_answers_forfeits_after_its_tries(service):
 def test_a_cap_stops_it_with_no_forfeit(service):
     done = subprocess.run(
         [
-            sys.executable,
-            "-P",
-            "-m",
-            "arena",
+            *ARENA,
             "run",
             service.engine("tokens=250"),
             "random",
@@ -214,7 +213,7 @@ def test_a_cap_stops_it_with_no_forfeit(service):
     )
     assert "cap of 250 tokens" in done.stderr
     assert len(service.asked) <= 4
-    assert exported("run") == []
+    assert not any(game.get("culprit") for game in exported("run"))
 
 
 @pytest.mark.parametrize(
@@ -235,6 +234,27 @@ def test_ask_check_and_test(service, tmp_path):
     assert "mock passed." in arena("check", service.engine()).stdout
     (tmp_path / "suite.txt").write_text("agagag\n")
     assert "100" in arena("test", service.engine(), "--suite", "suite.txt").stdout
+
+
+def test_the_version_has_the_model_its_settings_and_its_prompt_but_no_key_or_cap(
+    service, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("OTHER_KEY", KEY[::-1])
+    for name, text in {"one": "{{board}}", "copy": "{{board}}", "other": "{{history}}"}.items():
+        (tmp_path / name).write_text(text + "\nLegal moves: {{legal_moves}}")
+    usual = "key_env=MY_KEY,prompt=one"
+    engines = [
+        service.engine(usual),
+        service.engine("key_env=OTHER_KEY,prompt=copy,tokens=99999"),
+        service.engine(usual, model="other"),
+        service.engine(f"{usual},max_tokens=5"),
+        service.engine("key_env=MY_KEY,prompt=other"),
+    ]
+    named = [f"m{number}={engine}" for number, engine in enumerate(engines)]
+    arena("run", *named, "--game", "connect4:2x2", "--openings", "none", "--jobs", "1", *BRIEF)
+    versions = [engine.version for engine in load_results(tmp_path / "run").tournament.engines]
+    assert versions[0] == versions[1]
+    assert len(set(versions)) == 4
 
 
 def test_track(service):

@@ -13,7 +13,7 @@ from arena_engines.llm.template import fault_in
 from support import ROOT
 
 # Never change a digest. Raise the version, and add a row.
-DIGESTS = {1: "DIGEST"}
+DIGESTS = {1: "228bf0a3eb19"}
 BUNDLED = ["connect4", "connect4:9x7,swap=true", "five", "popout", "pop10", "powerup", "roundfour:players=3"]
 STARTERS = [str(ROOT / "engines/starters/games" / name) for name in ("hex.py", "blocked.py", "misere.py")]
 UNDECLARED = """

@@ -125,6 +125,7 @@ def test_the_ways_to_write_a_move(reply):
         "4",
         "A good question!",
         "I play a disc",
+        "A: the centre",
         "I will not play d.",
         "I play c. I play d.",
         "I play d. That loses, though.",

@@ -68,7 +68,9 @@ def as_language_model(bot: Bot, base: str) -> Bot:
 
     The prompt's text takes the place of its file, so that it is part of the version and reaches a cluster.
     """
-    options, recipe = dict(bot.options), bot.recipe
+    # Both are always set, or the engine would inherit a key or a prompt that its entry does not name.
+    variables = {KEY_VARIABLE: "", PROMPT_VARIABLE: ""} | bot.recipe.environment
+    options, recipe = dict(bot.options), structs.replace(bot.recipe, environment=variables)
     if (path := options.pop("prompt", None)) is not None:
         text = read_text(path := absolute(path, base), LARGEST_PROMPT)
         if not text.strip():

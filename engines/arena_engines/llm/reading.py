@@ -72,7 +72,7 @@ def read_move(reply: str, state: State) -> Reading:
         *_final_claims(reply, spellings),
     ]
     if not (claims := list(dict.fromkeys(claims or _closing_claims(reply)))):
-        move = spellings.move_in(reply.strip("`\n"))
+        move = spellings.move_in(reply.strip("`\n"), may_explain=False)
         is_alone = move and ("\n" not in reply.strip("`\n") or len(plain(reply).split()) == 1)
         return Reading(move) if is_alone else Reading(fault="The reply had no final answer.")
     moves = {phrase: spellings.move_in(phrase) for phrase in {claim.phrase for claim in claims}}

@@ -12,7 +12,7 @@ _TAGS = re.compile(r"</?(?:b|i|em|strong|code|move|answer)>", re.IGNORECASE)
 _MARKS = re.compile(r"""[*`${}"“”‘’«»\u200b\ufe0f✅]|(?<!\w)[_']+|[_']+(?!\w)""")  # noqa: RUF001
 _BRACKETED = re.compile(r"[(\[<] ?([^()\[\]<>]*?) ?[)\]>]\.?")
 _OPENER = re.compile(
-    r"(?:i|i['’]ll|will|would|am going to|my|the|best|final|move|answer|action|is|play|choose|pick|select"  # noqa: RUF001
+    r"(?:i['’]ll|i|will|would|am going to|my|the|best|final|move|answer|action|is|play|choose|pick|select"  # noqa: RUF001
     r"|go with|(?:drop|place|put)(?: (?:a|my|the) (?:disc|piece|chip|stone))?|in|into|at|on)\b:? ?"
 )
 _PLACE = r"(?:column|col\.?|hole|cell|square|ring)"
@@ -49,7 +49,7 @@ class Spellings:
         for move in self._labels:
             self._exact[move], self._loose[move] = {move}, {move}
 
-    def move_in(self, phrase: str) -> str:
+    def move_in(self, phrase: str, *, may_explain: bool = True) -> str:
         """Return the legal move that the phrase gives as its choice, or "" unless that is beyond doubt."""
         if len(phrase) > _LONGEST_PHRASE:
             return ""
@@ -58,7 +58,8 @@ class Spellings:
                 return min(moves)
         text = self._joined(plain(phrase))
         while True:
-            for end in (len(text), *reversed([found.start() for found in _EXPLANATION.finditer(text)])):
+            ends = [found.start() for found in _EXPLANATION.finditer(text)] if may_explain else []
+            for end in (len(text), len(text.rstrip(".!")), *reversed(ends)):
                 if move := self._named(text[:end]):
                     return "" if self._casts_doubt(text[end:], move) else move
             if not (opener := _OPENER.match(text)):
