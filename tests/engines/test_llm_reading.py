@@ -178,6 +178,13 @@ def test_the_moves_of_other_games(game, answer, move):
     assert read(f"Final answer: {answer}", game) == move
 
 
+def test_a_model_that_copies_the_example_is_told_so():
+    assert (
+        "in place of the word MOVE"
+        in read_move("MOVE: O X\n\nFinal answer: MOVE", position("connect4")).fault
+    )
+
+
 def test_half_a_move_in_json_is_not_read():
     assert read('{"type": "pop", "column": "d"}', "popout") == ""
 
