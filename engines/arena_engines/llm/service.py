@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 from arena.sdk import UnavailableError
+from arena_engines.llm.lean_import import put_off_types
 from arena_engines.llm.masking import masked
 
 Message = dict[str, str]
@@ -51,6 +52,7 @@ class Service:
         # The client takes a key, an address, headers and more from these, some of them as it is imported.
         for name in [name for name in os.environ if name.startswith(("OPENAI_", "AZURE_OPENAI_"))]:
             del os.environ[name]
+        put_off_types()
         import openai
 
         self._key, self._settings, address = key, settings, urlsplit(url)
