@@ -15,6 +15,7 @@ from arena.model.secrets import REFERENCE
 from arena.settings.entry import Entry, nameable
 from arena.settings.values import absolute
 from arena_engines import KEY_VARIABLE, LLM, PROMPT_VARIABLE
+from arena_engines.llm.template import fault_in
 
 LARGEST_PROMPT = 30_000
 """A file with a prompt may have this many bytes."""
@@ -67,11 +68,15 @@ def as_language_model(bot: Bot, base: str) -> Bot:
 
     The prompt's text takes the place of its file, so that it is part of the version and reaches a cluster.
     """
-    options, recipe = dict(bot.options), bot.recipe
+    # Both are always set, or the engine would inherit a key or a prompt that its entry does not name.
+    variables = {KEY_VARIABLE: "", PROMPT_VARIABLE: ""} | bot.recipe.environment
+    options, recipe = dict(bot.options), structs.replace(bot.recipe, environment=variables)
     if (path := options.pop("prompt", None)) is not None:
         text = read_text(path := absolute(path, base), LARGEST_PROMPT)
         if not text.strip():
             raise InputError(f"{path}: the prompt is empty.")
+        if fault := fault_in(text):
+            raise InputError(f"{path}: {fault}")
         recipe = structs.replace(
             recipe, environment=recipe.environment | {PROMPT_VARIABLE: text}, prompt=path
         )
