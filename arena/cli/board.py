@@ -118,10 +118,10 @@ def _grid(drawing: Drawing, rows: list[str], marks: dict[_Cell, str]) -> list[Te
     glyphs = {cell: Text(cell.lower() if cell in taken else cell) for cell in present} | _glyphs(drawing)
     inner = max(1, *(glyph.cell_len for glyph in glyphs.values()), *map(cell_len, drawing.columns))
     # Rows of hexagons are shifted by half a cell, which must be a whole number of characters.
-    gap = " " * (drawing.shape == "hexagons" and inner % 2)
+    gap = " " if drawing.shape == "hexagons" and inner % 2 else ""
     pitch, width = inner + 2 + len(gap), max(drawing.lengths)
     margin = max((cell_len(label) + 1 for label in drawing.rows), default=0)
-    wall, lines = "|" * (drawing.shape == "frame"), []
+    wall, lines = "|" if drawing.shape == "frame" else "", []
     for row, cells in enumerate(rows):
         line = Text(" " * (drawing.indents[row] * pitch // 2))
         line += _padded(Text(f"{drawing.rows[row]} " if drawing.rows else ""), "right", margin)
@@ -227,8 +227,8 @@ def log_lines(log: MoveLog) -> Text:
         if text
         for line in printable_lines(text).split("\n")
     ]
-    counts = [f"{counted(log.tokens, 'token')} in {counted(log.answers, 'answer')}"] * bool(log.answers)
-    counts += [f"{log.illegal:,} illegal"] * bool(log.illegal)
+    counts = [f"{counted(log.tokens, 'token')} in {counted(log.answers, 'answer')}"] if log.answers else []
+    counts += [f"{log.illegal:,} illegal"] if log.illegal else []
     return Text("\n").join([*lines, *([Text(f"     {', '.join(counts)}", "dim")] if counts else [])])
 
 

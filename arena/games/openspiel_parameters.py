@@ -55,7 +55,7 @@ def read_parameter(game: str, key: str, text: str, default: object) -> object:
         digits = r"-?[0-9]{1,9}" if is_whole else r"-?[0-9]{1,9}(\.[0-9]{1,3})?"
         if re.fullmatch(digits, text) and least <= float(text) <= most:
             return int(text) if is_whole else float(text) or 0.0
-        valid = f"a {'whole ' * is_whole}number from {least} to {most}"
+        valid = f"a {'whole ' if is_whole else ''}number from {least} to {most}"
     elif (game, key) in _TEXTS:
         pattern, valid = _TEXTS[game, key]
         if re.fullmatch(pattern, text):

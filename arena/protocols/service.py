@@ -14,7 +14,6 @@ MOST_ANSWERS = 100
 """A bot may pay for this many answers in one move."""
 _PAID = re.compile(rb"\s*info\s+paid\s+([0-9]{1,12})(?:[ \t]+(\S*))?\s*")
 _BEST_MOVE = re.compile(rb"\s*bestmove\s")
-_ILLEGAL = re.compile(rb"^[ \t]*info[ \t]+illegal[ \t\r]*$", re.MULTILINE)
 _UNAVAILABLE = re.compile(
     rb"^[ \t]*info[ \t]+unavailable\b(?:[ \t]+retry[ \t]+([0-9]{1,6})\b)?(.*)", re.MULTILINE
 )
@@ -30,18 +29,22 @@ class Service:
         """The answers that have been paid for in this move. Set it before a move that was begun earlier."""
         self.on_answer: Callable[[], None] = lambda: None
         """This is called as soon as an answer has been added."""
+        self.illegal = 0
+        """How many answers the bot has said that it could not use, in the last move that it was asked for."""
         self.is_trial = False
         """Whether a move is asked for only to see that the bot works, so that it should cost little."""
 
     def ask(self, position: bytes, go: bytes) -> bytes:
-        """Ask for a move, and return the output as far as `bestmove`, without its `info paid` lines."""
+        """Ask for a move, and return the output as far as `bestmove`, without `info paid` and `illegal`."""
         earlier = "".join(f"paid {answer.text}\n" for answer in self.answers).encode()
         self._channel.send(position + earlier + (go.rstrip() + b" trial\n" if self.is_trial else go))
-        output = b""
+        output, self.illegal = b"", 0
         try:
             while not _BEST_MOVE.match(line := self._channel.read_through()):
                 if paid := _PAID.fullmatch(line):
                     self._add(Answer(int(paid[1]), self._conceal((paid[2] or b"").decode(errors="replace"))))
+                elif line.split() == [b"info", b"illegal"]:
+                    self.illegal += 1
                 else:
                     output = (output + line)[-MOST_KEPT:]
         except EngineFaultError:
@@ -54,11 +57,6 @@ class Service:
             raise EngineFaultError("protocol", f"paid for more than {MOST_ANSWERS} answers in one move")
         self.answers.append(answer)
         self.on_answer()
-
-
-def illegal_answers(output: bytes) -> int:
-    """Return how many answers of its service a bot says that it could not use for this move."""
-    return len(_ILLEGAL.findall(output))
 
 
 def outage_in(output: bytes) -> tuple[str, int] | None:

@@ -9,7 +9,6 @@ from arena.model import Conditions, Engine, MoveLog
 from arena.model.game import Answer
 from arena.model.roles import Submission
 from arena.protocols import Protocol
-from arena.protocols.service import illegal_answers
 from arena.text import printable, printable_lines
 
 
@@ -24,7 +23,7 @@ USUAL_ROOM = Room(100_000, 2_000_000)
 ROOM_FOR_A_SUBMISSION = Room(1000, 10_000)
 """A contest keeps the logs of many games, from people who need not be sparing with the host's disk."""
 _NO_ROOM = Room(0, 0)
-_NO_NEWS = re.compile(r"^[ \t]*(?:bestmove\b|info[ \t]+(?:illegal[ \t\r]*$|say[ \t])).*\n?", re.MULTILINE)
+_NO_NEWS = re.compile(r"^[ \t]*(?:bestmove\b|info[ \t]+say[ \t]).*\n?", re.MULTILINE)
 _FREE_TEXT = re.compile(r"^[ \t]*info[ \t]+string(?: |$)", re.MULTILINE)
 _CUT = "\n[…]\n"
 _FULL = "[The log of this game is full.]"
@@ -57,7 +56,7 @@ class GameLog:
             *self._kept(conceal(protocol.output.decode(errors="replace")), stderr),
             tokens=sum(answer.tokens for answer in answers),
             answers=len(answers),
-            illegal=illegal_answers(protocol.output) if protocol.service else 0,
+            illegal=protocol.service.illegal if protocol.service else 0,
         )
         return None if log == MoveLog(ply, seat) else log
 

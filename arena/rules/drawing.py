@@ -88,7 +88,7 @@ class Drawing:
 def text_of(state: State) -> str:
     """Return the position as text that is safe to show, for a board that is not drawn."""
     text = str(state)
-    text = printable_lines(text[:_LONGEST_TEXT] + "…" * (len(text) > _LONGEST_TEXT))
+    text = printable_lines(f"{text[:_LONGEST_TEXT]}…" if len(text) > _LONGEST_TEXT else text)
     return text.rstrip().lstrip("\n") or "(empty)"
 
 

@@ -270,3 +270,10 @@ def test_the_manual(service, tmp_path):
     assert len(commands) >= 6
     for command in commands:
         arena(*shlex.split(re.sub(r"https?://[^/]+/v1", service.url, command)))
+
+
+def test_a_clock_that_would_lose_it_every_game_is_refused(service):
+    service.script = lambda _: says("Final answer: a", seconds=0.5)
+    said = arena("run", service.engine(), "mcts", "--movetime", 50, status=2).stderr
+    assert "Give the clock only to the other engines" in said
+    assert service.asked == []

@@ -113,7 +113,15 @@ def _try_out(engine: Engine, conditions: Conditions) -> None:
         # Lateness is for the games to punish, so it has its whole limit and the time to start up as well.
         clock = Clock(limits, conditions)
         clock.allowed[state.to_move - 1] = Clock([engine.limit], conditions, conditions.startup).allowed[0]
-        player.play(state, clock)
+        used_ms = player.play(state, clock).time_ms or 0
+        allowed = Clock([engine.limit], conditions).allowed[0]
+        if player.protocol.service and engine.limit.timed and used_ms > allowed * 1000:
+            raise RefusalError(
+                f"would lose on time: under {engine.limit}, even a trial answer took {used_ms:,.0f} ms.",
+                Advice(
+                    "Give the clock only to the other engines, as in mcts:movetime=50, or give it longer."
+                ),
+            )
 
 
 def _brief(limit: Limit) -> Limit:

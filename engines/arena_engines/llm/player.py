@@ -112,7 +112,7 @@ def _shortened(text: str, most: int) -> str:
 
 
 def _log_of(answer: _Answer, number: int, tries: int) -> str:
-    lines = [f"\n[Try {number} of {tries}]"] * (number > 1)
-    lines += ["[Reasoning]", answer.reasoning, "[Reply]"] * bool(answer.reasoning)
+    lines = [f"\n[Try {number} of {tries}]"] if number > 1 else []
+    lines += ["[Reasoning]", answer.reasoning, "[Reply]"] if answer.reasoning else []
     lines += [answer.reply, *(f"[{remark}]" for remark in (answer.fault, answer.note) if remark)]
     return "\n".join(filter(None, lines))

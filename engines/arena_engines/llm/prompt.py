@@ -69,7 +69,7 @@ def _player(state: State, pieces: str) -> str:
     if game.name == "openspiel":
         lines[0] += f" OpenSpiel numbers players from 0, and calls you {vars(game)['players'][seat - 1]}."
     for holder, held in enumerate(state.holdings(), 1):
-        lines.append(f"Player {holder}{' (you)' * (holder == seat)} has: {held or 'nothing'}.")
+        lines.append(f"Player {holder}{' (you)' if holder == seat else ''} has: {held or 'nothing'}.")
     if status := state.status():
         lines.append(f"You must now: {status}.")
     return "\n".join(lines)
@@ -81,11 +81,11 @@ def _history(state: State) -> str:
     try:
         for move in state.moves:
             label = label_of(past, move)
-            told.append(f"P{past.to_move} {move}" + f" ({label})" * (label != move))
+            told.append(f"P{past.to_move} {move}" + (f" ({label})" if label != move else ""))
             past.play(move)
     except IllegalMoveError:
         told = []
     if past.board_text() != state.board_text() or len(told) != len(state.moves):  # It began from a FEN.
         return ", ".join(["(earlier moves are not known)", *state.moves[-_MOST_HISTORY:]])
-    earlier = [f"({len(told) - _MOST_HISTORY} earlier moves)"] * (len(told) > _MOST_HISTORY)
+    earlier = [f"({len(told) - _MOST_HISTORY} earlier moves)"] if len(told) > _MOST_HISTORY else []
     return ", ".join(earlier + told[-_MOST_HISTORY:]) or "none"

@@ -74,7 +74,7 @@ def read_move(reply: str, state: State) -> Reading:
     if not (claims := list(dict.fromkeys(claims or _closing_claims(reply)))):
         move = spellings.move_in(reply.strip("`\n"), may_explain=False)
         is_alone = move and ("\n" not in reply.strip("`\n") or len(plain(reply).split()) == 1)
-        advice = " Write your move in place of the word MOVE." * ("MOVE" in reply)
+        advice = " Write your move in place of the word MOVE." if "MOVE" in reply else ""
         return Reading(move) if is_alone else Reading(fault=f"The reply had no final answer.{advice}")
     moves = {phrase: spellings.move_in(phrase) for phrase in {claim.phrase for claim in claims}}
     if len(found := set(moves.values()) - {""}) > 1:

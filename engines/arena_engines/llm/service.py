@@ -119,7 +119,7 @@ class Service:
                 said = said.get(field) or said if isinstance(said, dict) else said
             text = said if isinstance(said, str) else json.dumps(said, ensure_ascii=False)
         text = " ".join(masked(text, self._key).split())
-        return f" ({text[:_LONGEST_DETAIL]}{'…' * (len(text) > _LONGEST_DETAIL)})" if text else ""
+        return f" ({text[:_LONGEST_DETAIL]}{'…' if len(text) > _LONGEST_DETAIL else ''})" if text else ""
 
 
 def _completion(choice: Any, usage: Any, messages: Sequence[Message]) -> Completion:
