@@ -250,6 +250,12 @@ def warn(answer: "Answer | None") -> None:
 
 def require_played(outcome: Outcome) -> None:
     """Raise `ArenaError` if the run still owes games or positions, and say how to try again."""
+    if outcome.unplayed and outcome.is_capped:
+        unplayed = counted(outcome.unplayed, outcome.job_noun)
+        raise ArenaError(
+            f"{unplayed} could not be played. To go on, type the command again with a larger tokens=, and "
+            f"{printable(str(outcome.folder))} as its folder."
+        )
     if outcome.unplayed:
         raise ArenaError(
             f"{counted(outcome.unplayed, outcome.job_noun)} could not be played; arena.log says why. "

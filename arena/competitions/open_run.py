@@ -13,8 +13,8 @@ from msgspec import structs
 
 from arena.competitions.openings import CHECKED_BEFORE_PLAY, generate_openings, is_file
 from arena.games import Game, load_game
-from arena.model import Delivery, Record, Tournament
-from arena.model.game import Receipt
+from arena.model import Delivery, Job, Record, Tournament
+from arena.model.game import Answer, Receipt
 from arena.stats.pairing import Estimates
 from arena.store.database import GameResult
 from arena.store.reader import RunReader
@@ -101,6 +101,12 @@ class OpenRun:
         for receipt in receipts:
             self.spent[receipt.payer] += receipt.tokens
             self.unfinished[key_of(receipt.job)] = receipt.so_far
+
+    def discard_answers(self, job: Job) -> None:
+        """Have this game's last paid move chosen afresh, since its answers came to nothing."""
+        if so_far := self.unfinished.get(key_of(job)):
+            wasted = (*(Answer(answer.tokens, None) for answer in so_far.answers), Answer(0, None))
+            self.pay([Receipt(job, structs.replace(so_far, answers=wasted))])
 
     def records(self) -> Iterator[Record]:
         with RunReader(self.folder, check=False) as reader:

@@ -52,8 +52,11 @@ class Answer(Struct, frozen=True, array_like=True, gc=False):
     """An answer that a bot has paid its service for."""
 
     tokens: int
-    text: str
-    """The answer in the bot's own form, as one word. The bot is given it back if it must choose again."""
+    text: str | None
+    """The answer in the bot's own form, as one word. The bot is given it back if it must choose again.
+
+    It is None if the tokens were wasted, so that there is nothing to give back.
+    """
 
 
 class SoFar(Struct, frozen=True):

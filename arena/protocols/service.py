@@ -13,6 +13,7 @@ LONGEST_LINE = 1 << 19
 MOST_ANSWERS = 100
 """A bot may pay for this many answers in one move."""
 _PAID = re.compile(rb"\s*info\s+paid\s+([0-9]{1,12})(?:[ \t]+(\S*))?\s*")
+_WASTED = re.compile(rb"\s*info\s+wasted\s+([0-9]{1,12})\s*")
 _BEST_MOVE = re.compile(rb"\s*bestmove\s")
 _UNAVAILABLE = re.compile(
     rb"^[ \t]*info[ \t]+unavailable\b(?:[ \t]+retry[ \t]+([0-9]{1,6})\b)?(.*)", re.MULTILINE
@@ -35,14 +36,18 @@ class Service:
         """Whether a move is asked for only to see that the bot works, so that it should cost little."""
 
     def ask(self, position: bytes, go: bytes) -> bytes:
-        """Ask for a move, and return the output as far as `bestmove`, without `info paid` and `illegal`."""
-        earlier = "".join(f"paid {answer.text}\n" for answer in self.answers).encode()
+        """Ask for a move, and return the output as far as `bestmove`, without the lines on its answers."""
+        earlier = "".join(
+            f"paid {answer.text}\n" for answer in self.answers if answer.text is not None
+        ).encode()
         self._channel.send(position + earlier + (go.rstrip() + b" trial\n" if self.is_trial else go))
         output, self.illegal = b"", 0
         try:
             while not _BEST_MOVE.match(line := self._channel.read_through()):
                 if paid := _PAID.fullmatch(line):
                     self._add(Answer(int(paid[1]), self._conceal((paid[2] or b"").decode(errors="replace"))))
+                elif wasted := _WASTED.fullmatch(line):
+                    self._add(Answer(int(wasted[1]), None))
                 elif line.split() == [b"info", b"illegal"]:
                     self.illegal += 1
                 else:
@@ -53,7 +58,7 @@ class Service:
         return output + line
 
     def _add(self, answer: Answer) -> None:
-        if len(self.answers) == MOST_ANSWERS:
+        if answer.text is not None and sum(each.text is not None for each in self.answers) == MOST_ANSWERS:
             raise EngineFaultError("protocol", f"paid for more than {MOST_ANSWERS} answers in one move")
         self.answers.append(answer)
         self.on_answer()

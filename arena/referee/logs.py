@@ -55,7 +55,7 @@ class GameLog:
             seat,
             *self._kept(conceal(protocol.output.decode(errors="replace")), stderr),
             tokens=sum(answer.tokens for answer in answers),
-            answers=len(answers),
+            answers=sum(answer.text is not None for answer in answers),
             illegal=protocol.service.illegal if protocol.service else 0,
         )
         return None if log == MoveLog(ply, seat) else log

@@ -31,7 +31,8 @@ class PayingSeat:
     def play(self, state: State, clock: Clock) -> Reply:
         service, (earlier, self._earlier) = self._player.protocol.service, (self._earlier, list[Answer]())
         assert service
-        if self._allowance is not None and self._allowance <= 0 and not earlier:
+        has_answers = any(answer.text is not None for answer in earlier)
+        if self._allowance is not None and self._allowance <= 0 and not has_answers:
             raise AllowanceSpentError
 
         def report() -> None:
@@ -42,7 +43,7 @@ class PayingSeat:
         service.answers, service.on_answer = earlier.copy(), report
         reply = self._player.play(state, clock)
         # The time that an earlier answer took is not known.
-        return reply._replace(time_ms=None) if earlier else reply
+        return reply._replace(time_ms=None) if has_answers else reply
 
 
 def seats_of(

@@ -34,7 +34,7 @@ _MOVES_COPIED_EARLY = 6
 _RETRACES_FOR_CHANCE = 40
 _TRIES_TO_GO_ON = 10
 _MOST_TRIES_IN_OPENSPIEL = 2000
-"""Its crazyhouse can be drawn out almost for ever, and no user can mend that."""
+"""After this many tries an OpenSpiel game is no longer drawn out, since crazyhouse could last for ever."""
 _OTHER_MOVES = 12
 _WIDE = 40
 """A move counts once more for each this many legal moves beside it, since making it usually lists them."""

@@ -57,6 +57,7 @@ class Retries:
         for record in delivery.records:
             if record.culprit and self._scheduler.is_yardstick(record.job.players[record.culprit - 1]):
                 self._yardstick_failed(record.job.players[record.culprit - 1], record)
+                self._run.discard_answers(record.job)
                 delivery.returned.insert(0, record.job)
             else:
                 scored.append(record)

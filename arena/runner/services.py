@@ -42,6 +42,7 @@ class Services:
         self._run, self._retries, self._patience = run, retries, patience
         self.held: list[Block] = []
         """The blocks that must wait for an engine to have rested, or for an allowance."""
+        self.has_reached_a_cap = False
         self._outages: dict[int, _Outage] = {}
         self._failed: set[int] = set()
         """The ids of the games in which a service has failed, and has not answered since."""
@@ -83,8 +84,9 @@ class Services:
         for receipt in delivery.receipts:
             self._last_answer[receipt.payer] = receipt.tokens
             self._allowed.get(receipt.job.id, Counter())[receipt.payer] -= receipt.tokens
-            self._failed.discard(receipt.job.id)
-            self._end_outage(receipt.payer)
+            if receipt.so_far.answers[-1].text is not None:
+                self._failed.discard(receipt.job.id)
+                self._end_outage(receipt.payer)
         if self._outages:
             for entrant in {entrant for record in delivery.records for entrant in record.job.players}:
                 self._end_outage(entrant)
@@ -120,9 +122,10 @@ class Services:
     def _must_wait(self, block: Block, free: dict[int, int]) -> bool:
         for engine in (self._run.tournament.engines[entrant] for entrant in block[0].players):
             if 0 < engine.tokens <= self._run.spent[engine.id] and self._retries.set_aside(engine.id):
+                self.has_reached_a_cap = True
                 self._run.say(
                     f"{printable(engine.name)} has reached its cap of {engine.tokens:,} tokens, so its other "
-                    "games stay unplayed. To go on, type the command again with a larger tokens=."
+                    "games stay unplayed."
                 )
             outage = self._outages.get(engine.id)
             if free.get(engine.id, 1) <= 0 or (outage and monotonic() < outage.rest_ends):

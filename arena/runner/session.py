@@ -43,6 +43,8 @@ class Outcome(NamedTuple):
     """How many games the run still owes, because they could not be played."""
     job_noun: str
     """What `stored` and `unplayed` count: `game`, or `position` in a run of a suite."""
+    is_capped: bool = False
+    """Whether an entrant stopped at its cap on tokens."""
 
 
 def play(
@@ -105,7 +107,8 @@ class _Session:
             scheduler.stop()
             if spectator:
                 spectator.see(run.tournament, Delivery(), run.stored)
-            return Outcome(run.folder, run.stored, scheduler.count_unplayed(), run.tournament.kind.job_noun)
+            noun, is_capped = run.tournament.kind.job_noun, self._services.has_reached_a_cap
+            return Outcome(run.folder, run.stored, scheduler.count_unplayed(), noun, is_capped)
         finally:
             with on_stop_signal(lambda: None):
                 resources.close()

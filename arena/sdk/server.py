@@ -259,6 +259,8 @@ class _Server:
             answer = _token(self.choose(state.copy(), turn), state)
         except UnavailableError as error:
             seconds = ceil(min(error.retry_seconds, _LONGEST_RETRY)) if error.retry_seconds > 0 else 0
+            if error.tokens > 0:
+                self.channel.send(f"info wasted {int(error.tokens)}")
             self.channel.send(f"info unavailable retry {seconds} {printable(str(error), 1000)}\n{_NO_MOVE}")
             return
         except (Exception, SystemExit) as error:

@@ -25,12 +25,13 @@ LONGEST_ANSWER = 40_000
 class UnavailableError(Exception):
     """Raise this in `choose` if a service that the bot needs is unavailable. The game is void, and not lost.
 
-    `retry_seconds` is how long the service asked to be left alone, if it did.
+    `retry_seconds` is how long the service asked to be left alone, if it did. `tokens` is what it charged for
+    the call that failed.
     """
 
-    def __init__(self, reason: str = "", retry_seconds: float = 0) -> None:
+    def __init__(self, reason: str = "", retry_seconds: float = 0, tokens: int = 0) -> None:
         super().__init__(reason)
-        self.retry_seconds = retry_seconds
+        self.retry_seconds, self.tokens = retry_seconds, tokens
 
 
 class Turn:

@@ -7,14 +7,16 @@ import shlex
 import socket
 import subprocess
 import sys
+from pathlib import Path
 from urllib.parse import quote_plus
 
 import pytest
 
 from arena.store.results import load_results
 from arena_engines import KEY_VARIABLE, PROMPT_VARIABLE
+from contest_site import contest, games_of, standings
 from model_service import ModelService, Response, first_legal, in_turn, redirects, refuses, says, stalls
-from support import ARENA, ROOT, arena, exported
+from support import ARENA, ROOT, arena, exported, wait_until
 
 KEY = "sk-Zq81xT0pLm44WvRr7Hh2Yb9K"
 BRIEF = ("--games", "2", "--seed", "1", "--no-report", "--out", "run")
@@ -67,13 +69,14 @@ def test_no_failure_of_the_service_is_the_models(service):
             (says(4), "no chat completion"),
             (Response({"error": {"message": "Overloaded"}}), "(Overloaded)"),
             (says("Final answer: d", "error"), "broke off"),
+            (says("", None), "never ended"),
         ]
         service.script = in_turn(*(response for response, _ in failures))
         outputs = session(service, *["go"] * len(failures))
         assert elsewhere.requests == []
     assert len(service.requests) == len(failures)
     for output, (_, reason) in zip(outputs, failures, strict=True):
-        assert re.fullmatch(r"info unavailable .{20,350}\nbestmove 0000\n", output)
+        assert re.fullmatch(r"(info wasted 100\n)?info unavailable .{20,350}\nbestmove 0000\n", output)
         assert reason in output
         assert not has_key(output)
 
@@ -277,3 +280,36 @@ def test_a_clock_that_would_lose_it_every_game_is_refused(service):
     said = arena("run", service.engine(), "mcts", "--movetime", 50, status=2).stderr
     assert "Give the clock only to the other engines" in said
     assert service.asked == []
+
+
+def test_tokens_for_a_reply_that_was_broken_off_count_against_the_cap(service):
+    service.script = in_turn(then=lambda request: says("Final", "stop" if request.is_trial else "error"))
+    said = arena("run", service.engine("tokens=300"), "random", "--games", 2, "--jobs", 1, status=1).stderr
+    assert "Tokens: mock 300 of 300." in said
+    assert "a larger tokens=" in said.splitlines()[-1]
+    assert len(service.asked) == 3
+
+
+def test_a_model_that_forfeits_as_an_opponent_in_a_marking_is_asked_afresh(service, tmp_path):
+    (tmp_path / "Ann.py").write_text("from arena.sdk import serve\nserve(lambda s: s.legal_moves()[-1])\n")
+    service.script = in_turn(says("I do not know."))
+    options = ["--games", 2, "--depth", 1, "--no-sandbox", "--no-report", "--out", "marks"]
+    arena("mark", "Ann.py", "--against", f"{service.engine('tries=1')}=50", *options)
+    games = exported("marks")
+    assert [game["culprit"] for game in games] == [None, None]
+    assert sum(log["tokens"] for game in games for log in game["logs"]) == 100 * len(service.asked)
+
+
+def test_an_address_is_in_no_name_and_holds_no_key(service):
+    arena("run", service.engine(model="greedy"), "greedy", "--games", 2, "--no-report", "--out", "run")
+    assert not any("127" in name for name in load_results(Path("run")).names)
+    said = arena("run", f"{service.engine()}?key=SECRETQ", "greedy", status=2).stderr
+    assert "no key or password in its url" in said
+    assert "SECRETQ" not in said
+
+
+def test_a_contest_gives_a_model_no_clock(service):
+    service.script = lambda request: first_legal(request)._replace(seconds=0.3 if request.is_trial else 0)
+    with contest(service.engine()) as client:
+        wait_until(lambda: games_of(client, "mock"))
+        assert standings(client)["mock"]["limit"] == "none"

@@ -44,6 +44,10 @@ def read(reply, game="connect4"):
         "Final answer: I will drop my disc in column d.",
         "Final answer: d (the centre, which makes a threat)",
         "Final answer: d - it blocks",
+        "Final answer: d, because it blocks c",
+        "Final answer: d. This blocks column c.",
+        "Final answer: I'd play d",
+        "Final answer: <|begin_of_box|>d<|end_of_box|>",
         "Final answer: d because it wins",
         "Final answer: [d]",
         "Final answer: 'd'",
@@ -233,3 +237,7 @@ def test_a_model_that_is_stuck_in_a_loop_is_read(filler):
 )
 def test_a_key_is_masked_whole_or_in_part(said, shown):
     assert masked(said, "pass-Zq81xT0pLm44Wv", is_reply=True) == shown
+
+
+def test_a_column_with_words_for_a_pop_is_not_taken_for_a_drop():
+    assert not read_move("Final answer: column d, remove the bottom disc", position("popout")).move

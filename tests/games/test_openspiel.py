@@ -16,20 +16,10 @@ from arena.games import IllegalMoveError, load_game, replay
 from arena.games.openspiel_specs import playable_names
 from arena.rules.accepting import accept
 from arena.rules.checking import Effort, steps_of
+from entering import SHELL_BOT
 from support import ARENA, arena, exported, program
 
 NAMES = playable_names()
-SHELL_BOT = """#!/bin/sh
-while read -r command first rest; do
-  case $command in
-    ugi) echo "option name Assist type check default false"; echo ugiok ;;
-    isready) echo readyok ;;
-    legal) move=$first ;;
-    go) echo "bestmove $move" ;;
-    quit) exit ;;
-  esac
-done
-"""
 
 
 def assert_same_in_pyspiel(record, name, **parameters):

@@ -19,6 +19,7 @@ from arena_engines.llm.template import fault_in
 
 LARGEST_PROMPT = 30_000
 """A file with a prompt may have this many bytes."""
+_CREDENTIALS = re.compile(r"//[^/]*@|[?&][^=&]*(?:key|token|secret|sig|auth|code)[^=&]*=", re.IGNORECASE)
 _EXAMPLE = "llm:model=MODEL,url=http://127.0.0.1:8080/v1"
 
 
@@ -40,6 +41,8 @@ def with_key_passed_on(entry: Entry) -> Entry:
         )
     if not (options.get("model") and _is_address(options.get("url", ""))):
         raise InputError(f"{LLM} needs a model, and its service's http or https address, as in {_EXAMPLE}")
+    if _CREDENTIALS.search(options["url"]):
+        raise InputError(f"{LLM} takes no key or password in its url. Name the key's variable with key_env=.")
     if (variable := options.pop("key_env", None)) is None:
         return structs.replace(entry, options=options)
     if not (

@@ -72,6 +72,8 @@ def _differences(engine: _Named, others: list[_Named], marks: Callable[[_Named],
 def _keys(engine: _Named, usual: Limit) -> list[str]:
     limit = limit_values(None if engine.limit == usual else engine.limit)
     pairs = [*limit.items(), *engine.options.items(), *engine.settings.items()]
+    if engine.bundled:  # A name may be published, and a service's address is private.
+        pairs = [(key, value) for key, value in pairs if key != "url"]
     return [mark_of(key, str(value)) for key, value in pairs if not REFERENCE.search(str(value))]
 
 

@@ -14,18 +14,27 @@ from arena.competitions.base import Competition
 from arena.competitions.contest.play import ContestScheduler
 from arena.competitions.planner import GrowingPlanner
 from arena.competitions.presenter import Presenter
-from arena.model import Engine, Tournament
+from arena.model import Engine, Limit, Tournament
 from arena.model.kinds import Contest
 from arena.model.roles import Opponent
 from arena.settings.options import Settings
 from arena.settings.values import DEFAULT_LIMIT, limit_values
+from arena_engines import LLM
 
 
 class ContestPlanner(GrowingPlanner[Contest]):
     @classmethod
     def prepare(cls, settings: Settings) -> Settings:
-        """Make each engine a fixed opponent, and set a limit so that no bot keeps a clock of its own."""
-        opponents = tuple(structs.replace(entry, role=Opponent()) for entry in settings.engines)
+        """Make each engine a fixed opponent, and set a limit so that no bot keeps a clock of its own.
+
+        That limit is meant for uploads, so a language model is left with the one that its entry gives.
+        """
+        opponents = tuple(
+            structs.replace(
+                entry, role=Opponent(), limit=entry.limit or (Limit() if entry.program == LLM else None)
+            )
+            for entry in settings.engines
+        )
         return structs.replace(settings, engines=opponents, **limit_values(settings.limit or DEFAULT_LIMIT))
 
     def take_in(self, newcomers: Sequence[Engine]) -> Tournament:

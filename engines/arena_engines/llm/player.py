@@ -101,7 +101,11 @@ def _ask(service: Service, messages: list[Message], state: State) -> tuple[str, 
         reading = read_move(reply, state)
     reasoning = "\n".join(filter(None, [completion.reasoning.strip(), thoughts]))
     reply = _shortened(reply, max(_ROOM_FOR_TEXT - len(reasoning), _ROOM_FOR_TEXT // 2))
-    note = f"The service counted no tokens, so {completion.tokens:,} is an estimate." * completion.is_estimate
+    note = (
+        f"The service counted no tokens, so {completion.tokens:,} is an estimate."
+        if completion.is_estimate
+        else ""
+    )
     answer = _Answer(*reading, note, _shortened(reasoning, _ROOM_FOR_TEXT - len(reply)), reply)
     return _SEPARATOR.join(part.replace(_SEPARATOR, " ") for part in answer), completion.tokens
 

@@ -18,7 +18,7 @@ _SECONDS_TO_CONNECT = 10.0
 _CHARACTERS_A_TOKEN = 4
 _LONGEST_DETAIL = 200
 _BROKEN_OFF = ("error", "abort", "insufficient_system_resource")
-"""With these values of `finish_reason`, the service and not the model ended the reply."""
+"""These values of `finish_reason` mean that the service, and not the model, ended the reply."""
 _CAUSES = {
     400: "the request or one of its settings was refused",
     401: "the key was refused",
@@ -70,17 +70,22 @@ class Service:
 
     def complete(self, messages: Sequence[Message]) -> Completion:
         """Return the model's next reply, with no trace of the key in it."""
-        content = self._post({**self._settings, "messages": list(messages)})
+        content, billed = self._post({**self._settings, "messages": list(messages)}), 0
         try:
             body = json.loads(content)
+            billed = _tokens(body.get("usage"))
             if body.get("error") or body.get("object") == "error":
-                raise BusyError(f"{self._host} reported an error{self._detail(content)}")
+                raise BusyError(f"{self._host} reported an error{self._detail(content)}", tokens=billed)
             choice = body["choices"][0]
             if choice.get("error") or choice.get("finish_reason") in _BROKEN_OFF:
-                raise BusyError(f"{self._host} broke off its reply{self._detail(json.dumps(choice))}")
+                detail = self._detail(json.dumps(choice))
+                raise BusyError(f"{self._host} broke off its reply{detail}", tokens=billed)
             found = _completion(choice, body.get("usage"), messages)
+            if not (found.reply or found.is_refusal or choice.get("finish_reason")):
+                raise BusyError(f"{self._host} sent an empty reply that the model never ended", tokens=billed)
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-            raise UnavailableError(f"{self._host} sent no chat completion{self._detail(content)}") from None
+            reason = f"{self._host} sent no chat completion{self._detail(content)}"
+            raise UnavailableError(reason, tokens=billed) from None
         reply, reasoning = (masked(text, self._key, is_reply=True) for text in (found.reply, found.reasoning))
         return found._replace(reply=reply, reasoning=reasoning)
 
@@ -154,11 +159,11 @@ def _text(content: Any) -> str:
 def _tokens(usage: Any) -> int:
     """Return the tokens that the service counted, with those of reasoning, or 0 if it counted none."""
     fields = usage if isinstance(usage, dict) else {}
-    total, prompt, completion = (
+    total, prompt, completion, given, made = (
         int(count) if isinstance(count := fields.get(name), int | float) and 0 < count < 10**10 else 0
-        for name in ("total_tokens", "prompt_tokens", "completion_tokens")
+        for name in ("total_tokens", "prompt_tokens", "completion_tokens", "input_tokens", "output_tokens")
     )
-    return max(total, prompt + completion)
+    return max(total, prompt + completion, given + made)
 
 
 def _seconds_to_wait(headers: Mapping[str, str]) -> float:

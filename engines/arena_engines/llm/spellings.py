@@ -8,18 +8,24 @@ from arena_engines.llm.prompt import label_of
 
 _LONGEST_PHRASE = 400
 _LATEX = re.compile(r"\\(?:boxed|fbox|text\w*|math\w+|displaystyle)|\\[][()]")
-_TAGS = re.compile(r"</?(?:b|i|em|strong|code|move|answer)>", re.IGNORECASE)
+_TAGS = re.compile(r"</?(?:b|i|em|strong|code|move|answer)>|<\|(?:begin|end)_of_box\|>", re.IGNORECASE)
 _MARKS = re.compile(r"""[*`${}"“”‘’«»\u200b\ufe0f✅]|(?<!\w)[_']+|[_']+(?!\w)""")  # noqa: RUF001
 _BRACKETED = re.compile(r"[(\[<] ?([^()\[\]<>]*?) ?[)\]>]\.?")
 _OPENER = re.compile(
-    r"(?:i['’]ll|i|will|would|am going to|my|the|best|final|move|answer|action|is|play|choose|pick|select"  # noqa: RUF001
-    r"|go with|(?:drop|place|put)(?: (?:a|my|the) (?:disc|piece|chip|stone))?|in|into|at|on)\b:? ?"
+    r"(?:i['’](?:ll|d)|i|will|would|am going to|my|the|best|final|move|answer|action|is|play|choose|pick"  # noqa: RUF001
+    r"|select|go with|(?:drop|place|put)(?: (?:a|my|the) (?:disc|piece|chip|stone))?|in|into|at|on)\b:? ?"
 )
 _PLACE = r"(?:column|col\.?|hole|cell|square|ring)"
 _EXPLANATION = re.compile(r"[.,;:!](?: |$)|!| ?[—–]| [-(]| (?:because|since|as|which|to) ")  # noqa: RUF001
 _DOUBT = re.compile(
     r"\?|\b(?:or|not|no|never|maybe|perhaps|either|unless|if|wait|actually|instead|illegal|full)\b|n't"
 )
+_OTHER_KIND = re.compile(
+    r"\b(?:remov|tak(?:e|es|ing)\b.*\bout|pull|eject|withdraw|bottom|special|power|twice)"
+)
+"""These words may turn a column's name into another kind of move, such as a pop."""
+_BLOCKED = re.compile(rf"\b(?:it|this|that|which) (?:blocks|stops|prevents) (?:{_PLACE} )?\w+")
+"""A move that is named only as what the answer prevents is no second answer."""
 _WORD = re.compile(r"\w+(?:[:'’]\w+)?")  # noqa: RUF001
 _ARTICLE = re.compile(r"(?<!column )\ba (?!(?:is|or|and|would|wins|blocks|too|also|instead)\b)(?=\w)")
 
@@ -99,7 +105,9 @@ class Spellings:
         kinds = self.kinds - {move.partition(":")[0]}
         is_list = re.fullmatch(r"[,;] \w{1,2}\.?| to \w{1,2}\.?", rest)
         has_kind = any(re.search(rf"\b{re.escape(kind)}", rest) for kind in kinds)
-        return bool(is_list or has_kind or _DOUBT.search(rest) or self.mentions_another(rest, move))
+        has_kind |= bool(kinds and ":" not in move and _OTHER_KIND.search(rest))
+        offers_another = self.mentions_another(_BLOCKED.sub("", rest), move)
+        return bool(is_list or has_kind or _DOUBT.search(rest) or offers_another)
 
 
 def _folded(text: str) -> str:
