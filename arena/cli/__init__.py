@@ -22,7 +22,7 @@ INTERRUPTED = 130
 _MODULES = {
     "run": ("run", "compare", "sweep", "mark", "track", "tune", "final", "resume"),
     "suite": ("test",),
-    "contest": ("serve", "invite"),
+    "contest": ("serve", "invite", "backup"),
     "rate": ("rate", "report"),
     "stored": ("show", "export", "grade"),
     "check": ("check", "new"),

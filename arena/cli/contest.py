@@ -1,4 +1,4 @@
-"""These commands host a contest: `arena serve` runs its site, and `arena invite` lets people in."""
+"""These commands host a contest: `serve` runs its site, `invite` lets people in, and `backup` copies it."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -18,12 +18,28 @@ from arena.people.roster import Roster, comparable_name, read_roster
 from arena.runner.tournament import holds_run
 from arena.settings.options import Settings
 from arena.settings.scopes import SERVE
+from arena.store.backup import back_up
 from arena.store.inbox import INBOX, USUAL_QUOTA_MB, Inbox
 from arena.store.reader import RunReader
 from arena.terminal import say
 from arena.text import quoted
 from arena.web.checker import MOVES_ALLOWED_FOR, USUAL_SECONDS
+from arena.web.deadline import NEVER, read_deadline
 from arena.web.hosting import USUAL_HANG, Site, serve
+
+_NO_JOINING = "off"
+_CODE_LENGTHS = range(8, 101)
+
+
+def _join_code(text: str) -> str:
+    if text == _NO_JOINING:
+        return ""
+    if len(text) not in _CODE_LENGTHS or text != text.strip() or not text.isprintable():
+        raise InputError(
+            f"--join takes a code of {_CODE_LENGTHS[0]} to {_CODE_LENGTHS[-1]} printable characters, with no "
+            f"space at either end, or {_NO_JOINING}."
+        )
+    return text
 
 
 @click.command("serve")
@@ -68,6 +84,26 @@ from arena.web.hosting import USUAL_HANG, Site, serve
     f"[default: {USUAL_SECONDS}, plus {MOVES_ALLOWED_FOR} moves on the clock]",
 )
 @click.option(
+    "--join",
+    type=_join_code,
+    metavar="CODE",
+    help=f"Let people sign themselves up with this code, or stop that with {_NO_JOINING}.",
+)
+@click.option(
+    "--join-rate",
+    type=click.IntRange(1),
+    default=100,
+    show_default=True,
+    metavar="N",
+    help="People who may sign up in an hour.",
+)
+@click.option(
+    "--until",
+    type=read_deadline,
+    metavar="TIME",
+    help=f'Close uploads then, as in "2030-01-31 17:00 Europe/Berlin", or {NEVER}.',
+)
+@click.option(
     "-c",
     "--config",
     metavar="FILE",
@@ -93,6 +129,18 @@ def serve_command(folder: str, engines: tuple[str, ...], **options: Any) -> None
     """
     site = Site(*map(options.pop, Site._fields))
     serve(settings_from(engines, options | {"out": folder}, always_confined=True, takes_uploads=True), site)
+
+
+@click.command("backup")
+@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+@click.argument("out", metavar="COPY", type=click.Path(path_type=Path))
+def backup_command(folder: Path, out: Path) -> None:
+    """Copy a contest, which may be running, to a new folder.
+
+    COPY holds its people, uploads and games, and `arena serve COPY` goes on from there.
+    """
+    back_up(folder, out)
+    say(f"Copied the contest to {out}.")
 
 
 @click.command("invite")

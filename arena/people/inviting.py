@@ -16,6 +16,10 @@ from arena.people.roster_sheet import sheet_of
 from arena.text import listed, printable, quoted
 
 LONGEST_NAME = 80
+_FIT_NAMES = (
+    f"It takes up to {LONGEST_NAME} printable characters, must not look like a path, and has no @NUMBER at "
+    "the end."
+)
 _NAMELESS = "Entrant"
 _NUMBERED = re.compile(r"(.*) \((\d+)\)")
 _LIKE_A_PATH = re.compile(r"\\|(?:^|/)\.*(?:/|$)")
@@ -75,10 +79,25 @@ def find_invitee(typed: str, people: Sequence[Invitee]) -> Invitee:
     if namesakes:
         return namesakes[0]
     if not _is_fit(name):
-        raise InputError(
-            f"{quoted(name)} cannot be a name. It takes up to {LONGEST_NAME} printable characters, must not "
-            "look like a path, and has no @NUMBER at the end."
-        )
+        raise InputError(f"{quoted(name)} cannot be a name. {_FIT_NAMES}")
+    return Invitee(name, name, {})
+
+
+class NameRefusedError(InputError):
+    """Somebody cannot join a contest under the name that they chose. The message is worded for them."""
+
+
+def self_invited(typed: str, people: Sequence[Invitee], opponents: Sequence[str]) -> Invitee:
+    """Return a new invitee for somebody who signs themselves up under the name `typed`.
+
+    Raises `NameRefusedError` if it is not allowed as a name, or could be taken for another's.
+    """
+    name = " ".join(unicodedata.normalize("NFC", typed).split())
+    if not (_is_fit(name) and any(map(str.isalnum, name))):
+        raise NameRefusedError(f"That cannot be a name. {_FIT_NAMES} It needs a letter or a digit.")
+    taken = [*opponents, *(form for each in people for form in (each.name, each.own_name))]
+    if comparable_name(name) in map(comparable_name, taken):
+        raise NameRefusedError("That name is taken. If it is yours, sign in with your token.")
     return Invitee(name, name, {})
 
 

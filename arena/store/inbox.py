@@ -7,8 +7,9 @@ import hashlib
 import secrets
 import sqlite3
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
+from hmac import compare_digest
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -36,6 +37,7 @@ CREATE TABLE IF NOT EXISTS kept (
     person TEXT NOT NULL, entry TEXT NOT NULL, bytes INTEGER NOT NULL, PRIMARY KEY (person, entry));
 CREATE TABLE IF NOT EXISTS builds (
     person TEXT NOT NULL, build TEXT NOT NULL, submission INTEGER NOT NULL, PRIMARY KEY (person, build));
+CREATE TABLE IF NOT EXISTS joined (person TEXT PRIMARY KEY, time REAL NOT NULL);
 CREATE TABLE IF NOT EXISTS settings (key TEXT PRIMARY KEY, value);
 """
 _WAS_ACCEPTED = "CAST(engine AS TEXT) != 'null'"
@@ -59,6 +61,22 @@ class Allowance(NamedTuple):
     quota_mb: int = USUAL_QUOTA_MB
     check_seconds: float | None = None
     """How many seconds the check of an upload may take, or None to work that out from the contest's limit."""
+
+
+class Deadline(NamedTuple):
+    """The moment from which a contest takes no uploads. By default it never comes."""
+
+    seconds: float | None = None
+    """The seconds since the Unix epoch."""
+    words: str = ""
+    """The date and time in the host's zone."""
+
+    @property
+    def has_passed(self) -> bool:
+        return self.seconds is not None and time.time() >= self.seconds
+
+    def __str__(self) -> str:
+        return f"Uploads {'closed' if self.has_passed else 'close'} on {self.words}." if self.words else ""
 
 
 class DiskUse(NamedTuple):
@@ -106,10 +124,8 @@ class Inbox:
         self._path.chmod(0o600)
 
     def invitees(self) -> list[Invitee]:
-        rows = self._rows(
-            "SELECT name, listed_name, ids FROM people LEFT JOIN identities ON person = name ORDER BY name"
-        )
-        return [Invitee(name, listed, msgspec.json.decode(ids or "{}")) for name, listed, ids in rows]
+        with self._connection() as connection:
+            return _invitees(connection)
 
     def invite(
         self, names: list[str], *, new: Sequence[Invitee] = (), known: Sequence[Invitee] = ()
@@ -119,20 +135,50 @@ class Inbox:
         The roster names and ids of the `new` and the `known` people are stored too. Raises `InputError` if
         the name of somebody `new` has been taken meanwhile.
         """
-        tokens = [secrets.token_hex(20) for _ in names]
         with self._connection() as connection:
             connection.execute("BEGIN IMMEDIATE")
             taken = {name for (name,) in connection.execute("SELECT name FROM people")}
             if any(each.name in taken for each in new):
                 raise InputError("another `arena invite` has just added one of these names. Try again.")
-            connection.executemany(
-                "REPLACE INTO identities VALUES (?, ?, ?)",
-                [(name, listed, msgspec.json.encode(ids).decode()) for name, listed, ids in (*new, *known)],
-            )
-            connection.executemany(
-                "REPLACE INTO people VALUES (?, ?)", zip(names, map(_hash_of, tokens), strict=True)
-            )
-        return tokens
+            return _invite(connection, names, [*new, *known])
+
+    def join(self, newcomer: Callable[[list[Invitee]], Invitee], most_an_hour: int) -> tuple[str, str] | None:
+        """Add the person whom `newcomer` returns, given those who are there, and return their name and token.
+
+        Return None if `most_an_hour` people have joined in the last hour.
+        """
+        with self._connection() as connection:
+            connection.execute("BEGIN IMMEDIATE")
+            person, now = newcomer(_invitees(connection)), time.time()
+            [(recent,)] = connection.execute("SELECT count(*) FROM joined WHERE time > ? - 3600", [now])
+            if recent >= most_an_hour:
+                return None
+            connection.execute("INSERT INTO joined VALUES (?, ?)", [person.name, now])
+            [token] = _invite(connection, [person.name], [person])
+        return person.name, token
+
+    def set_join_code(self, code: str) -> None:
+        """Store the hash of the code with which people may join. With an empty one, nobody may."""
+        self._set("join_hash", code and _hash_of(code))
+
+    def takes_joiners(self) -> bool:
+        return bool(self._setting("join_hash"))
+
+    def is_join_code(self, code: str) -> bool:
+        return compare_digest(self._setting("join_hash"), _hash_of(code))
+
+    def set_deadline(self, deadline: Deadline) -> None:
+        self._set("deadline", msgspec.json.encode(deadline).decode())
+
+    def deadline(self) -> Deadline:
+        return msgspec.json.decode(self._setting("deadline") or "[]", type=Deadline)
+
+    def late_people(self) -> list[str]:
+        """Return those whose current or waiting upload came after the deadline, which was set later still."""
+        late = self._submissions(
+            "status IN ('checking', 'playing') AND received >= ?", self.deadline().seconds
+        )
+        return sorted({each.person for each in late})
 
     def revoke(self, names: list[str], *, withdraw: bool) -> None:
         """Make these people's tokens stop working. With `withdraw`, their bots stop playing too.
@@ -180,7 +226,7 @@ class Inbox:
         """Return this contest's random id, making one on the first call. The id is no secret."""
         with self._connection() as connection:
             connection.execute("INSERT OR IGNORE INTO settings VALUES ('id', ?)", [secrets.token_hex(6)])
-        return str(self._rows("SELECT value FROM settings WHERE key = 'id'")[0][0])
+        return self._setting("id")
 
     def allowance(self) -> Allowance:
         with self._connection() as connection:
@@ -300,6 +346,14 @@ class Inbox:
         )
         return msgspec.json.decode(rows[0][0], type=Engine) if rows else None
 
+    def _setting(self, key: str) -> str:
+        rows = self._rows("SELECT value FROM settings WHERE key = ?", key)
+        return str(rows[0][0]) if rows else ""
+
+    def _set(self, key: str, value: str) -> None:
+        with self._connection() as connection:
+            connection.execute("REPLACE INTO settings VALUES (?, ?)", [key, value])
+
     def _submissions(self, condition: str, *values: object) -> list[Submission]:
         query = f"SELECT {', '.join(Submission._fields)} FROM submissions WHERE {condition}"
         return [Submission(*row) for row in self._rows(query, *values)]
@@ -316,6 +370,26 @@ class Inbox:
             connection,
         ):
             yield connection
+
+
+def _invitees(connection: sqlite3.Connection) -> list[Invitee]:
+    rows = connection.execute(
+        "SELECT name, listed_name, ids FROM people LEFT JOIN identities ON person = name ORDER BY name"
+    )
+    return [Invitee(name, listed, msgspec.json.decode(ids or "{}")) for name, listed, ids in rows]
+
+
+def _invite(connection: sqlite3.Connection, names: list[str], identities: list[Invitee]) -> list[str]:
+    """Store the identities, and return a new token for each of the names."""
+    tokens = [secrets.token_hex(20) for _ in names]
+    connection.executemany(
+        "REPLACE INTO identities VALUES (?, ?, ?)",
+        [(name, listed, msgspec.json.encode(ids).decode()) for name, listed, ids in identities],
+    )
+    connection.executemany(
+        "REPLACE INTO people VALUES (?, ?)", zip(names, map(_hash_of, tokens), strict=True)
+    )
+    return tokens
 
 
 def _allowance(connection: sqlite3.Connection) -> Allowance:

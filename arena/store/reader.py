@@ -216,6 +216,12 @@ class RunReader(RunDatabase):
         """Return whether a bot paid a service for any stored move. It decodes no game."""
         return any(self._rows("SELECT 1 FROM games WHERE instr(extras, ?) LIMIT 1", '"answers":'))
 
+    def copy_to(self, path: Path) -> None:
+        """Write the database, as this reader sees it, to a new file that needs no log beside it."""
+        with explaining_errors(path), closing(connect(path, "rwc")) as copy:
+            self._connection.backup(copy)
+            copy.execute("PRAGMA journal_mode = DELETE").fetchall()
+
     def has_triggers(self) -> bool:
         return any(self._rows("SELECT 1 FROM sqlite_master WHERE type LIKE 'trigger'"))
 

@@ -20,9 +20,10 @@ from arena.people.confining import USUAL_MEMORY
 from arena.process.sandbox import require_sandbox
 from arena.runner import tournament
 from arena.settings.options import Settings
-from arena.store.inbox import Inbox
+from arena.store.inbox import Deadline, Inbox
 from arena.store.reader import RunReader
 from arena.terminal import is_watched, say
+from arena.text import listed
 
 if TYPE_CHECKING:
     from arena.web.view import View
@@ -44,6 +45,11 @@ class Site(NamedTuple):
     """Each person may use this many megabytes of disk. None keeps the contest's present quota."""
     check_time: float | None
     """The check of an upload may take this many seconds. None keeps the contest's present deadline."""
+    join: str | None
+    """People may sign up with this code, or not at all if it is empty. None keeps the contest's choice."""
+    join_rate: int
+    until: Deadline | None
+    """Uploads close at this deadline. None keeps the contest's present one."""
 
 
 @contextmanager
@@ -85,6 +91,7 @@ def watched(settings: Settings) -> Iterator[Spectator | None]:
 def serve(settings: Settings, site: Site) -> None:
     """Run a contest until it is interrupted."""
     _require_extra("arena serve")
+    from arena.web.joining import Joining
     from arena.web.pages import Pages
     from arena.web.server import serving
     from arena.web.submitting import Submitting
@@ -94,7 +101,11 @@ def serve(settings: Settings, site: Site) -> None:
     require_sandbox()
     with closing(View(stays_open=True)) as view, _checking(view, site) as is_open:
         pages = Pages(view)
-        routes = [*pages.routes(), *Submitting(view, pages, site.upload_size, site.upload_rate).routes()]
+        routes = [
+            *pages.routes(),
+            *Joining(view, pages, site.join_rate).routes(),
+            *Submitting(view, pages, site.upload_size, site.upload_rate).routes(),
+        ]
         with serving(is_open, routes, site.host, site.port) as address:
             say(
                 f"The contest is at {address} and a person's own page at "
@@ -141,7 +152,7 @@ def _checking(view: "View", site: Site) -> Iterator[threading.Event]:
                 if checker:
                     checker.advance(view.run)
                 elif view.begun.is_set():  # A command that is refused must change nothing.
-                    Inbox(view.folder).allow(site.quota, site.check_time)
+                    _store_choices(Inbox(view.folder), site)
                     checker = Checker(view.folder)
                     is_open.set()
             except RulesError as error:
@@ -161,6 +172,21 @@ def _checking(view: "View", site: Site) -> Iterator[threading.Event]:
     finally:
         stop.set()
         thread.join()
+
+
+def _store_choices(inbox: Inbox, site: Site) -> None:
+    """Store those of the host's choices that outlast a restart, and say which are now in force."""
+    inbox.allow(site.quota, site.check_time)
+    if site.join is not None:
+        inbox.set_join_code(site.join)
+    if site.until is not None:
+        inbox.set_deadline(site.until)
+    if (deadline := inbox.deadline()).words:
+        say(str(deadline))
+    if late := inbox.late_people():
+        say(f"Warning: uploads of {listed(late)} came after that time, before it was set. They still count.")
+    if inbox.takes_joiners() and not deadline.has_passed:
+        say("People who have the code can sign up at /join.")
 
 
 def _require_extra(what: str) -> None:

@@ -16,12 +16,11 @@ from starlette.routing import Route
 
 from arena.store.inbox import Inbox, OverQuotaError
 from arena.web.addresses import redirect
+from arena.web.forms import FORM_BYTES, length_of, read_fields, require_own_site
 from arena.web.pages import Pages
-from arena.web.sessions import NOT_VALID, Sessions
+from arena.web.sessions import Sessions
 from arena.web.view import View
 
-_FORM_BYTES = 4096
-"""A form may add this many bytes to the file that it carries."""
 _OWN_PAGE = "submit/"
 
 
@@ -62,27 +61,32 @@ class Submitting:
         return self._signed_in(request.path_params["token"], request)
 
     async def sign_in(self, request: Request) -> Response:
-        _require_own_site(request)
-        if _length_of(request) > _FORM_BYTES:
-            raise HTTPException(413, NOT_VALID)
-        async with request.form(max_files=0, max_fields=8) as form:
-            token = str(form.get("token", "")).strip()
+        [token] = await read_fields(request, "token")
         return await run_in_threadpool(self._signed_in, token, request)
 
-    def own_page(self, request: Request) -> Response:
+    def own_page(self, request: Request, refusal: HTTPException | None = None) -> Response:
         if (person := self._sessions.visitor(request)) is None:
             has_ended = self._sessions.has_cookie(request)
             return self._pages.page(
-                request, "sign_in.html", status=401 if has_ended else 200, ended=has_ended
+                request,
+                "sign_in.html",
+                status=401 if has_ended else 200,
+                ended=has_ended,
+                may_join=self._inbox.takes_joiners(),
             )
         own = {
             "form_key": self._sessions.form_key(request),
+            "refusal": refusal.detail if refusal else "",
+            "deadline": self._inbox.deadline(),
             "submissions": self._inbox.of_person(person)[:20],
             "limits": f"Up to {self._largest_mb:,} MB, and {self._most_an_hour:,} uploads an hour. "
             f"{self._inbox.disk_use(person)}",
         }
         versions = self._view.scoreboard.versions.get(person, [])
-        return self._pages.page(request, "person.html", name=person, versions=versions, own=own)
+        status = refusal.status_code if refusal else 200
+        return self._pages.page(
+            request, "person.html", status=status, name=person, versions=versions, own=own
+        )
 
     def own_game(self, request: Request) -> Response:
         person = self._sessions.visitor(request)
@@ -107,11 +111,20 @@ class Submitting:
                 raise HTTPException(401, "You are not signed in. Open the link that the host gave you.")
             return person
 
-        await self._upload(request, visitor, needs_form_key=True)
+        try:
+            await self._upload(request, visitor, needs_form_key=True)
+        except HTTPException as refusal:
+            if refusal.status_code == 401:
+                raise
+            return await run_in_threadpool(self.own_page, request, refusal)
         return redirect(request, _OWN_PAGE)
 
     def _signed_in(self, token: str, request: Request) -> Response:
         return self._sessions.sign_in(token, request, redirect(request, _OWN_PAGE))
+
+    def _require_in_time(self) -> None:
+        if (deadline := self._inbox.deadline()).has_passed:
+            raise HTTPException(403, f"{deadline} Your last working bot plays on.")
 
     async def _upload(
         self, request: Request, sender: Callable[[], str], *, needs_form_key: bool = False
@@ -122,12 +135,13 @@ class Submitting:
         refused.
         """
         person = await run_in_threadpool(sender)
-        _require_own_site(request)
-        if (length := _length_of(request)) > (self._largest_mb << 20) + _FORM_BYTES:
+        require_own_site(request)
+        await run_in_threadpool(self._require_in_time)
+        if (length := length_of(request)) > (self._largest_mb << 20) + FORM_BYTES:
             raise HTTPException(413, f"The upload is larger than the limit of {self._largest_mb:,} MB.")
         use = await run_in_threadpool(self._inbox.disk_use, person)
         use = use._replace(waiting=use.waiting + self._arriving[person])
-        if length > use.room + _FORM_BYTES:
+        if length > use.room + FORM_BYTES:
             raise HTTPException(413, use.refusal())
         self._arriving[person] += length
         try:
@@ -138,7 +152,9 @@ class Submitting:
             raise HTTPException(
                 403, "That form is not from your own page. Reload the page, and send it again."
             )
-        await run_in_threadpool(sender)  # The host may have withdrawn them while it arrived.
+        # The deadline may have passed, or the host have withdrawn them, while it arrived.
+        await run_in_threadpool(self._require_in_time)
+        await run_in_threadpool(sender)
         try:
             added = await run_in_threadpool(self._inbox.add, person, name, content, self._most_an_hour)
         except OverQuotaError as error:
@@ -150,18 +166,6 @@ class Submitting:
 
 def _public_game(request: Request) -> Response:
     return redirect(request, f"games/{request.path_params['game']}")
-
-
-def _require_own_site(request: Request) -> None:
-    if request.headers.get("Sec-Fetch-Site", "none") not in ("none", "same-origin"):
-        raise HTTPException(403, "Forms are not taken from other sites.")
-
-
-def _length_of(request: Request) -> int:
-    length = request.headers.get("Content-Length", "")
-    if not length.isdecimal() or "Transfer-Encoding" in request.headers:
-        raise HTTPException(411, "An upload needs a Content-Length.")
-    return int(length)
 
 
 async def _read_form(request: Request) -> tuple[str, bytes, bytes]:
