@@ -36,7 +36,7 @@ def test_a_backup_of_a_running_contest_goes_on_without_the_original_or_its_cache
         wait_until(lambda: games_of(client, "Bo") >= 40 and games_of(client, "Ann") > len(games))
     after = exported(copy)
     assert all(game in after for game in games)
-    assert {game["end"] for game in after} <= {"line", "full"}
+    assert {game["end"] for game in after} <= {"win", "draw"}
 
 
 def test_a_backup_never_replaces_anything_and_a_failed_one_leaves_nothing():
