@@ -196,7 +196,7 @@ def final_command(folder: Path, top: int, rules: str | None, **options: Any) -> 
     if settings.live and is_watched() and settings.pace is None:
         settings = structs.replace(settings, pace=_PACE_FOR_AN_AUDIENCE, jobs=settings.jobs or 1)
     catch_up(folder, settings)
-    conclude(play_final(folder, top, settings, _spectator(settings)), settings)
+    conclude(play_final(folder, top, settings, _spectator(settings, is_final=True)), settings)
 
 
 @click.command("resume")
@@ -239,9 +239,9 @@ def play_and_conclude(settings: Settings, as_json: bool = False) -> None:
     conclude(run(settings, _spectator(settings)), settings, as_json)
 
 
-def _spectator(settings: Settings) -> Spectator | None:
+def _spectator(settings: Settings, is_final: bool = False) -> Spectator | None:
     """Start the live view if `--live` was given. It is served until the command ends."""
-    return click.get_current_context().with_resource(watched(settings))
+    return click.get_current_context().with_resource(watched(settings, is_final))
 
 
 def conclude(outcome: Outcome, settings: Settings, as_json: bool = False) -> None:

@@ -30,10 +30,6 @@ class Presenter(Generic[OwnKind]):
         """Return what the run has shown, or None if the standings say it all."""
         return None
 
-    def live_answer(self, results: "Results", standings: "Standings") -> Answer | None:
-        """Return what the live view shows above the standings while the run is played, if anything."""
-        return None
-
     def games_to_grade(self, results: "Results") -> list[int]:
         """Return the ids of the games whose grades the handouts need."""
         return []

@@ -47,7 +47,7 @@ class Site(NamedTuple):
 
 
 @contextmanager
-def watched(settings: Settings) -> Iterator[Spectator | None]:
+def watched(settings: Settings, is_final: bool = False) -> Iterator[Spectator | None]:
     """Serve the live view on loopback and yield its spectator, or yield None if the settings ask for no
     view.
     """
@@ -60,7 +60,7 @@ def watched(settings: Settings) -> Iterator[Spectator | None]:
     from arena.web.view import View
 
     with (
-        closing(View(stays_open=False)) as view,
+        closing(View(stays_open=False, is_final=is_final, pace=settings.pace or 0)) as view,
         serving(view.begun, Pages(view).routes(), "127.0.0.1", 0) as address,
     ):
         say(f"Watch at {address}")
@@ -80,6 +80,8 @@ def watched(settings: Settings) -> Iterator[Spectator | None]:
                 say("The view stays open until you press Enter.")
                 with suppress(KeyboardInterrupt):
                     sys.stdin.readline()
+            elif is_over and view.show:
+                view.show.linger()
 
 
 def serve(settings: Settings, site: Site) -> None:

@@ -9,19 +9,18 @@ from typing import Any
 import msgspec
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import HTMLResponse, Response
+from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
 
 from arena.analysis.anonymity import anonymous_record
 from arena.competitions import competition_of
 from arena.errors import InputError
 from arena.model import MoveLog, Record
-from arena.model.roles import Submission
 from arena.report.page import render
 from arena.report.page.logs import shown_logs
 from arena.report.page.replays import Replay, replay_of
 from arena.store.reader import RunReader
-from arena.text import printable, short_names, without_folders
+from arena.text import short_names
 from arena.web.addresses import root_of
 from arena.web.view import View
 
@@ -39,6 +38,8 @@ class Pages:
             Route("/api/standings", self.standings),
             Route("/api/scoreboard", self.scoreboard),
             Route("/api/live", self.live),
+            Route("/api/show", self.show),
+            Route("/api/state", self.state),
         ]
 
     def page(
@@ -60,12 +61,20 @@ class Pages:
         return HTMLResponse(html, status)
 
     def home(self, request: Request) -> Response:
+        view = self._view
         return self.page(
-            request, "live.html", scoreboard=self._view.scoreboard.html, is_contest=self._view.stays_open
+            request,
+            "live.html",
+            scoreboard=view.show.first_score if view.show else view.scoreboard.html,
+            is_contest=view.stays_open,
+            is_show=bool(view.show),
+            pace=view.pace,
         )
 
     def person(self, request: Request) -> Response:
         name = request.path_params["name"]
+        if self._view.state() == "starting":
+            raise HTTPException(503, "The site is starting. Try again in a moment.")
         if not (versions := self._view.scoreboard.versions.get(name)):
             raise HTTPException(404, "Nobody of that name has played.")
         return self.page(request, "person.html", name=name, versions=versions, own=None)
@@ -102,27 +111,33 @@ class Pages:
         return HTMLResponse(html, headers=headers)
 
     async def live(self, request: Request) -> Response:
-        wanted, after = (
-            int(text) if re.fullmatch("[0-9]{1,18}", text := request.query_params.get(key, "")) else None
-            for key in ("game", "after")
-        )
-        record = self._view.game(wanted, after)
+        record = self._view.game(_number(request, "game"), _number(request, "after"))
         content = self._live_game(msgspec.msgpack.encode(anonymous_record(record))) if record else b"null"
         return Response(content, media_type="application/json")
 
+    def show(self, request: Request) -> Response:
+        if not self._view.show:
+            raise HTTPException(404, "This run is not played as a show.")
+        acts = self._view.show.acts_from(_number(request, "from") or 0, self._viewed)
+        return Response(msgspec.json.encode(acts), media_type="application/json")
+
+    async def state(self, request: Request) -> Response:
+        return JSONResponse({"state": self._view.state()})
+
     def _encoded_game(self, packed: bytes) -> bytes:
-        record = msgspec.msgpack.decode(packed, type=Record)
+        return msgspec.json.encode(self._viewed(msgspec.msgpack.decode(packed, type=Record)))
+
+    def _viewed(self, record: Record) -> dict[str, object]:
         names = self._names(record)
-        return msgspec.json.encode(
-            {"names": names, "short": short_names(names, 22), "game": self._replay(record)}
-        )
+        return {"names": names, "short": short_names(names, 22), "game": self._replay(record)}
 
     def _names(self, record: Record) -> list[str]:
-        engines = [self._view.run.engines[index] for index in record.job.players]
-        return [
-            printable(each.name if isinstance(each.role, Submission) else without_folders(each.name), 200)
-            for each in engines
-        ]
+        return [self._view.public_name(index) for index in record.job.players]
 
     def _replay(self, record: Record) -> Replay:
         return replay_of(record, None, self._view.rules, list(range(len(record.job.players))))
+
+
+def _number(request: Request, key: str) -> int | None:
+    text = request.query_params.get(key, "")
+    return int(text) if re.fullmatch("[0-9]{1,18}", text) else None

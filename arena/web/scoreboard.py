@@ -12,7 +12,6 @@ import numpy as np
 
 from arena.analysis.anonymity import public_names
 from arena.analysis.standings import Player, Pool, Standings, compute_standings
-from arena.competitions import presenter_of
 from arena.errors import ArenaError
 from arena.model.roles import Submission
 from arena.report import wording
@@ -38,7 +37,7 @@ class Scoreboard(NamedTuple):
     """A scoreboard holds the standings at one moment, in each form that the site serves."""
 
     json: bytes = b'{"pools": [], "unranked": [], "notes": []}'
-    html: str = "<p>No games have been rated yet.</p>"
+    html: str = ""
     versions: dict[str, list[Version]] = {}  # noqa: RUF012 (never changed)
     """This lists each person's versions, the latest first."""
     estimates: Estimates | None = None
@@ -71,14 +70,12 @@ def scoreboard_of(folder: Path) -> Scoreboard:
     for pool, its_ranges in zip(cast(list[Any], fields["pools"]), ranges, strict=True):
         for player, (best, worst) in zip(pool["players"], its_ranges, strict=True):
             player |= {"best_rank": best, "worst_rank": worst}
-    answer = presenter_of(run).live_answer(results, standings)
     people = {engine.name: engine.person for engine in run.engines if engine.person}
     html = (
         templates()
         .get_template("scoreboard.html")
         .render(
             pools=list(zip(pools, ranges, strict=True)),
-            finding=answer,
             people=people,
             games=len(results.games),
         )

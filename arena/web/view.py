@@ -13,10 +13,18 @@ from arena.backends.local import clean_start
 from arena.games import load_game
 from arena.model import Delivery, Record, Tournament
 from arena.model.game import Position
+from arena.model.kinds import Knockout, RoundRobin
+from arena.model.roles import Submission
 from arena.stats.pairing import Estimates
+from arena.store.reader import RunReader
+from arena.text import printable, without_folders
 from arena.web.scoreboard import Scoreboard, keep_scoring
+from arena.web.show import Show
+from arena.web.tallies import KnockoutTally, RoundRobinTally, Tally
 
 _RECENT_GAMES = 50
+_SECONDS_TO_REST = 3.0
+"""A contest is said to rest once no move has been made for this long, and no game is under way."""
 _LEAST_REST = 0.5
 """At least this many seconds pass between two fits of the ratings."""
 _GAMES_A_SECOND_OF_REST = 5000
@@ -29,8 +37,10 @@ class View:
     The runner's thread writes to it, and the server's threads read it.
     """
 
-    def __init__(self, *, stays_open: bool) -> None:
-        self.stays_open = stays_open
+    def __init__(self, *, stays_open: bool, is_final: bool = False, pace: int = 0) -> None:
+        self.stays_open, self.pace, self._is_final = stays_open, pace, is_final
+        self.show: Show | None = None
+        self._last_played = -_SECONDS_TO_REST
         self.begun = threading.Event()
         self.scoreboard = Scoreboard()
         self.fault: Exception | None = None
@@ -49,6 +59,9 @@ class View:
 
     def begin(self, folder: Path, run: Tournament) -> None:
         self.folder, self.run, self.rules = folder.absolute(), run, load_game(run.conditions.game)
+        if tally := self._tally():
+            with RunReader(folder, check=False) as reader:
+                self.show = Show(tally, reader.games(evals=False))
         self._changed.set()
         threading.Thread(target=self._keep_scoreboard, daemon=True).start()
         self.begun.set()
@@ -59,6 +72,10 @@ class View:
         if run is not self.run or stored != self._stored:
             self.run, self._stored = run, stored
             self._changed.set()
+        if delivery.positions or delivery.records:
+            self._last_played = time.monotonic()
+        if self.show:
+            self.show.see(delivery)
         under_way = self._under_way | {position.job.id: position for position in delivery.positions}
         for job in [each.job for each in delivery.records] + [each.job for each in delivery.voids]:
             under_way.pop(job.id, None)
@@ -67,6 +84,19 @@ class View:
 
     def estimates(self) -> Estimates | None:
         return board.estimates if (board := self._rescore()) else None
+
+    def state(self) -> str:
+        """Return `starting` until there are standings, and then `playing` or, for a contest, `resting`."""
+        if not self.scoreboard.html:
+            return "starting"
+        is_idle = not self._under_way and time.monotonic() > self._last_played + _SECONDS_TO_REST
+        return "resting" if is_idle and self.stays_open else "playing"
+
+    def public_name(self, index: int) -> str:
+        engine = self.run.engines[index]
+        return printable(
+            engine.name if isinstance(engine.role, Submission) else without_folders(engine.name), 200
+        )
 
     def game(self, wanted: int | None, after: int | None) -> Record | None:
         """Return the game with the id `wanted` if it is recent, or else the latest whose id is not `after`.
@@ -84,6 +114,15 @@ class View:
     def close(self) -> None:
         self._process.kill()
         self._process.join()
+
+    def _tally(self) -> Tally | None:
+        """Return a tally if the run is to be a show. A round robin at full speed has too many games."""
+        run = self.run
+        if isinstance(run.kind, Knockout):
+            return KnockoutTally(run, [self.public_name(each.id) for each in run.engines])
+        if isinstance(run.kind, RoundRobin) and (self._is_final or self.pace) and not run.retired:
+            return RoundRobinTally(run, [self.public_name(each.id) for each in run.engines])
+        return None
 
     def _keep_scoreboard(self) -> None:
         while self._changed.wait():

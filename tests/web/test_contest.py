@@ -99,6 +99,7 @@ def test_the_live_view_shows_a_game_before_it_ends_and_spares_the_clocks():
     ]
     with site("run", "greedy", "random", *options, "--games", 100) as client:
         wait_until(lambda: (client.get("/api/live").json() or {}).get("game", {}).get("end") == "")
-        wait_until(lambda: "Bracket" in client.get("/api/scoreboard").text and exported("run"))
+        wait_until(lambda: any("Bracket" in act.get("after", "") for act in client.get("/api/show").json()))
+        wait_until(lambda: exported("run"))
         assert client.post("/api/submissions").status_code == 404
     assert {game["end"] for game in exported("run")} <= {"win", "draw"}

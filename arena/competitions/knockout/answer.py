@@ -21,24 +21,23 @@ class KnockoutPresenter(Presenter[Knockout]):
         bracket, games, names = Bracket(self.run), results.games, results.names
         for players, scores in zip(games.players.tolist(), games.scores.tolist(), strict=True):
             bracket.count(players, scores)
-        rounds = bracket.rounds()
-        shown = [
-            (
-                _TITLES.get(len(ties), f"Round of {2 * len(ties)}"),
-                [_match(tie, bracket, names) for tie in ties],
-            )
-            for ties in rounds
-        ]
-        if (champion := rounds[-1][0].winner) is None:
+        shown = titled_matches(bracket, names)
+        if (champion := bracket.rounds()[-1][0].winner) is None:
             return Answer("The knockout is under way.", bracket=shown)
         support = "Short matches crown a winner, and say little of who is strongest."
         return Answer(f"{printable(names[champion], 80)} wins the knockout.", support, bracket=shown)
 
-    live_answer = answer
-
     def terms(self) -> Iterator[tuple[str, str]]:
         yield "Games", f"{2 * Bracket(self.run).pairs_a_match:,} a match"
         yield "Tie-break", f"up to {MOST_TIE_BREAKS} more pairs of games, then the higher seed"
+
+
+def titled_matches(bracket: Bracket, names: Sequence[str]) -> list[tuple[str, list[Match]]]:
+    """Return each round of the bracket as its title and its matches."""
+    return [
+        (_TITLES.get(len(ties), f"Round of {2 * len(ties)}"), [_match(tie, bracket, names) for tie in ties])
+        for ties in bracket.rounds()
+    ]
 
 
 def _match(tie: Tie, bracket: Bracket, names: Sequence[str]) -> Match:

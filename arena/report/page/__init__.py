@@ -28,7 +28,7 @@ from arena.rules.drawing import drawing_of
 from arena.store.records import lacks_own_rules
 from arena.text import counted, percent, printable, printable_lines, short_names
 
-_STYLES = ("base", "opening", "tables", "games", "models", "site", "feedback", "print")
+_STYLES = ("base", "opening", "tables", "games", "models", "site", "show", "feedback", "print")
 _SCRIPTS = (
     "elements",
     "replays",
@@ -41,6 +41,7 @@ _SCRIPTS = (
     "list",
     "tables",
     "live",
+    "show",
     "page",
 )
 _FORFEITS_CITED = 3

@@ -2,12 +2,19 @@
 
 const PAUSE_AT_THE_END_MS = 3000;
 const SCOREBOARD_MS = 2000;
+const LONGEST_ANSWER_MS = 15000;
+const STATES = {
+  starting: "The site is starting. The standings will be here in a moment.",
+  playing: "",
+  resting: "The site is resting: no game is being played just now.",
+  unreachable: "The arena cannot be reached, so this page may be out of date. It keeps trying.",
+};
 const wait = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 /** Fetch `path` as "json" or "text". Returns null if the arena does not answer, as during a restart. */
 async function fetched(path, as) {
   try {
-    const response = await fetch(path);
+    const response = await fetch(path, { signal: AbortSignal.timeout(LONGEST_ANSWER_MS) });
     return response.ok ? await response[as]() : null;
   } catch {
     return null;
@@ -15,7 +22,7 @@ async function fetched(path, as) {
 }
 
 async function followGames() {
-  showNoGame("No game yet", "The next one will be shown here.");
+  showNoGame("Between games", "The next one will be shown here.");
   for (;;) {
     const { game, ply } = viewing;
     if (game && ply < game.frames.length) {
@@ -35,6 +42,16 @@ async function followGames() {
 }
 
 const shownGames = new Set();
+
+function showState(state) {
+  if (byId("state").textContent !== STATES[state]) refill(byId("state"), STATES[state]);
+  // Nobody knows whether an unfinished game is still under way.
+  byId("game-result").hidden = state === "unreachable" && !viewing.game?.end;
+}
+
+async function followState() {
+  for (; ; await wait(SCOREBOARD_MS)) showState((await fetched("api/state", "json"))?.state ?? "unreachable");
+}
 
 async function followScoreboard() {
   for (let shown = null; ; await wait(SCOREBOARD_MS)) {

@@ -98,9 +98,12 @@ if (byId("games")) {
 } else if (byId("replay")) {
   startViewer();
   openGame(report.games[0], Number(new URLSearchParams(location.hash.slice(1)).get("move") ?? Infinity));
+} else if (document.querySelector("main.show")) {
+  runShow();
 } else if (byId("live")) {
   followGames();
   followScoreboard();
+  followState();
 } else if (byId("sign-in")) {
   window.addEventListener("hashchange", takeInvitation);
   takeInvitation();

@@ -1,0 +1,100 @@
+"""A final as a show, and what the live page says of the site's state, in a real browser."""
+
+import re
+import sys
+from collections import Counter
+
+import pytest
+from playwright.sync_api import expect
+
+from contest_site import contest, site
+from support import arena, exported, wait_until
+
+WATCHER = """
+const later = window.setTimeout;
+window.setTimeout = (call, ms) => later(call, ms / 100);
+window.seen = [];
+const texts = (selector) => [...document.querySelectorAll(selector)].map((each) => each.textContent);
+new MutationObserver(() => document.querySelector("#board svg") && seen.push({
+  act: Number(location.hash.slice(5)),
+  board: document.querySelector("#board svg").getAttribute("aria-label"),
+  result: texts("#game-result")[0],
+  seats: texts("#seats b").sort(),
+  marked: texts("#tally [aria-current] bdi").sort(),
+  points: texts("#tally li span, #tally .elo").reduce((sum, text) => sum + Number(text), 0),
+  champion: texts("#champion"),
+})).observe(document, { childList: true, subtree: true });
+"""
+SMALLEST_TEXT = """() => Math.min(...[...document.querySelectorAll(":is(#live, #scoreboard) :not(svg *)")]
+  .filter((each) => each.checkVisibility() && [...each.childNodes].some((node) => node.data?.trim()))
+  .map((each) => parseFloat(getComputedStyle(each).fontSize)))"""
+# This is the arena with its wait for the pages made endless, so that no test races the end of a run.
+HELD_OPEN = [
+    sys.executable,
+    "-c",
+    "import runpy, threading; from arena.web.show import Show; "
+    "Show.linger = lambda _: threading.Event().wait(); runpy.run_module('arena', run_name='__main__')",
+]
+
+
+@pytest.fixture
+def page(browser):
+    page, faults = browser.new_page(viewport={"width": 1920, "height": 1080}), []
+    page.on("pageerror", faults.append)
+    page.add_init_script(WATCHER)
+    yield page
+    page.close()
+    assert faults == []
+
+
+@pytest.mark.parametrize(("schedule", "pace"), [("knockout", 5), ("roundrobin", 0)])
+def test_a_final_shows_every_game_in_step_with_the_score_and_ends_on_the_winner(page, schedule, pace):
+    arena(
+        "run", "random", "mcts-3", "<i>=greedy", "--games", 4, "--seed", 1, "--no-report", "--out", "league"
+    )
+    options = ["--schedule", schedule, "--pace", pace, "--games", 2, "--seed", 1, "--jobs", 2, "--no-report"]
+    with site("final", "league", "--live", *options, "--out", "final", command=HELD_OPEN) as client:
+        page.goto(str(client.base_url))
+        expect(page.locator("#champion")).to_be_visible()
+    games, seen = exported("final"), page.evaluate("seen")
+    for moment in seen:
+        is_over = moment["result"] != "Under way"
+        assert moment["points"] == moment["act"] - 1 + is_over
+        assert bool(moment["champion"]) == (is_over and moment["act"] == len(games))
+        assert moment["marked"] == ([] if moment["champion"] else moment["seats"])
+    assert {moment["board"] for moment in seen} == {
+        f"Game {game['id']} after {ply} move{'s' * (ply != 1)}"
+        for game in games
+        for ply in range(len(game["opening"]), len(game["moves"]) + 1)
+    }
+    points = Counter()
+    for game in games if schedule == "roundrobin" else games[-2:]:
+        points.update(dict(zip(game["players"], game["scores"], strict=True)))
+    expect(page.locator("#champion")).to_contain_text(f"{max(points, key=points.get)} wins the")
+    expect(page.locator("#state")).to_be_hidden()
+    assert page.evaluate(SMALLEST_TEXT) >= 24
+    assert page.locator("#live").bounding_box()["height"] <= 1080
+
+
+def test_a_page_keeps_its_place_and_finishes_the_show_without_the_arena(page):
+    command = ["run", "greedy", "random", "--schedule", "knockout", "--games", 4, "--seed", 1, "--no-report"]
+    arena(*command, "--out", "run")
+    with site(*command, "--out", "run", "--live", command=HELD_OPEN) as client:
+        assert "wins the knockout" not in client.get("/").text
+        assert client.get("/api/show?from=99").json() == []
+        with page.expect_response(re.compile("api/show")) as answer:
+            page.goto(f"{client.base_url}/#act=3")
+        answer.value.finished()
+    expect(page.locator("#champion")).to_have_text("greedy wins the knockout.")
+    assert {moment["act"] for moment in page.evaluate("seen")} == {3, 4}
+
+
+def test_the_site_says_when_it_is_starting_resting_or_unreachable(page):
+    with contest() as client:
+        wait_until(lambda: client.get("/api/state").json() == {"state": "resting"})
+        page.route("**/api/state", lambda route: route.fulfill(json={"state": "starting"}))
+        page.goto(str(client.base_url))
+        expect(page.locator("#state")).to_contain_text("starting")
+        page.unroute("**/api/state")
+        expect(page.locator("#state")).to_contain_text("resting")
+    expect(page.locator("#state")).to_contain_text("cannot be reached")
