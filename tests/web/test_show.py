@@ -21,7 +21,7 @@ new MutationObserver(() => document.querySelector("#board svg") && seen.push({
   result: texts("#game-result")[0],
   seats: texts("#seats b").sort(),
   marked: texts("#tally [aria-current] bdi").sort(),
-  points: texts("#tally li span, #tally .elo").reduce((sum, text) => sum + Number(text), 0),
+  points: texts("#tally li span, #tally .points").reduce((sum, text) => sum + Number(text), 0),
   champion: texts("#champion"),
 })).observe(document, { childList: true, subtree: true });
 """
@@ -50,7 +50,19 @@ def page(browser):
 @pytest.mark.parametrize(("schedule", "pace"), [("knockout", 5), ("roundrobin", 0)])
 def test_a_final_shows_every_game_in_step_with_the_score_and_ends_on_the_winner(page, schedule, pace):
     arena(
-        "run", "random", "mcts-3", "<i>=greedy", "--games", 4, "--seed", 1, "--no-report", "--out", "league"
+        "run",
+        "random",
+        "halfgreedy",
+        "<i>=greedy",
+        "--nodes",
+        1,
+        "--games",
+        4,
+        "--seed",
+        1,
+        "--no-report",
+        "--out",
+        "league",
     )
     options = ["--schedule", schedule, "--pace", pace, "--games", 2, "--seed", 1, "--jobs", 2, "--no-report"]
     with site("final", "league", "--live", *options, "--out", "final", command=HELD_OPEN) as client:
@@ -70,7 +82,9 @@ def test_a_final_shows_every_game_in_step_with_the_score_and_ends_on_the_winner(
     points = Counter()
     for game in games if schedule == "roundrobin" else games[-2:]:
         points.update(dict(zip(game["players"], game["scores"], strict=True)))
-    expect(page.locator("#champion")).to_contain_text(f"{max(points, key=points.get)} wins the")
+    [(winner, most), (_, next_most), *_] = points.most_common()
+    assert most > next_most
+    assert page.inner_text("#champion").startswith(f"{winner} wins the")
     expect(page.locator("#state")).to_be_hidden()
     assert page.evaluate(SMALLEST_TEXT) >= 24
     assert page.locator("#live").bounding_box()["height"] <= 1080
@@ -78,6 +92,7 @@ def test_a_final_shows_every_game_in_step_with_the_score_and_ends_on_the_winner(
 
 def test_a_page_keeps_its_place_and_finishes_the_show_without_the_arena(page):
     command = ["run", "greedy", "random", "--schedule", "knockout", "--games", 4, "--seed", 1, "--no-report"]
+    command += ["--nodes", 1]
     arena(*command, "--out", "run")
     with site(*command, "--out", "run", "--live", command=HELD_OPEN) as client:
         assert "wins the knockout" not in client.get("/").text
@@ -87,6 +102,13 @@ def test_a_page_keeps_its_place_and_finishes_the_show_without_the_arena(page):
         answer.value.finished()
     expect(page.locator("#champion")).to_have_text("greedy wins the knockout.")
     assert {moment["act"] for moment in page.evaluate("seen")} == {3, 4}
+
+
+def test_a_level_round_robin_shares_first_place():
+    command = ["run", "a=greedy", "b=greedy", "--games", 2, "--seed", 3, "--nodes", 1, "--no-report"]
+    with site(*command, "--out", "run", "--live", "--pace", 1, command=HELD_OPEN) as client:
+        wait_until(lambda: any(act.get("is_last") for act in client.get("/api/show").json()))
+        assert "a and b share first place." in client.get("/api/show").json()[-1]["after"]
 
 
 def test_the_site_says_when_it_is_starting_resting_or_unreachable(page):

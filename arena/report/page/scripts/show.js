@@ -1,6 +1,7 @@
 // A show, such as a final. The arena gives an act for each game, with the score before it and after it.
 
 const ASK_AGAIN_MS = 200;
+const QUICKEST_MOVE_MS = 200;
 const show = { acts: [], current: null, score: null, isCutOff: false };
 
 /** Fetch acts as soon as they exist, however far behind the board is, since the arena may end first. */
@@ -64,10 +65,10 @@ async function runShow() {
   window.addEventListener("hashchange", () => /^#act=/.test(location.hash) && location.reload());
   const wanted = Math.max(Number(location.hash.match(/^#act=(\d+)$/)?.[1] ?? 1), 1);
   while (show.acts.length < wanted && !show.acts.at(-1)?.is_last && !show.isCutOff) await wait(ASK_AGAIN_MS / 4);
-  const moveMs = Number(byId("live").dataset.pace) || AUTOPLAY_MS;
+  const moveMs = Math.min(Math.max(Number(byId("live").dataset.pace) || AUTOPLAY_MS, QUICKEST_MOVE_MS), AUTOPLAY_MS);
   for (let index = Math.max(Math.min(wanted, show.acts.length) - 1, 0); ; index++) {
     history.replaceState(null, "", `#act=${index + 1}`);
-    if ((await playAct(index, Math.min(moveMs, AUTOPLAY_MS))).is_last) return;
+    if ((await playAct(index, moveMs)).is_last) return;
     await wait(PAUSE_AT_THE_END_MS);
   }
 }
