@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 from pathlib import Path
 
 import arena_engines
@@ -26,7 +27,21 @@ def copy_starter(path: str, language: str | None) -> str:
         path = os.path.join(path, starter)
     elif not language_of(path):
         path += suffix_of(starter)
-    return _write_new(path, (_folder() / starter).read_bytes())
+    return _write_new(path, starter_source(starter))
+
+
+def starter_source(file: str) -> bytes:
+    """Return the starter bot that has this file name in `STARTERS`."""
+    return (_folder() / file).read_bytes()
+
+
+def can_run(file: str) -> bool:
+    """Return whether this machine has the compiler or interpreter that a starter's file needs."""
+    from arena.bots.build.compilers import COMPILERS
+
+    if (language := language_of(file)) == "python":
+        return True
+    return any(map(shutil.which, COMPILERS[language][0] if language in COMPILERS else ("node", "nodejs")))
 
 
 def _write_new(path: str, source: bytes) -> str:

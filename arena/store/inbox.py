@@ -319,6 +319,14 @@ class Inbox:
         rows = self._rows(f"SELECT engine FROM submissions WHERE person = ? AND {_WAS_ACCEPTED}", person)
         return [msgspec.json.decode(text, type=Engine) for (text,) in rows]
 
+    def first_uploads(self) -> dict[tuple[str, str], float]:
+        """Return when each accepted bot was first received, by its person and its snapshot."""
+        rows = self._rows(
+            "SELECT person, json_extract(CAST(engine AS TEXT), '$.recipe.snapshot'), min(received)"
+            f" FROM submissions WHERE {_WAS_ACCEPTED} GROUP BY 1, 2"
+        )
+        return {(person, snapshot): received for person, snapshot, received in rows}
+
     def playing(self) -> list[int]:
         """Return the ids of the submissions that are in play, the earliest first."""
         return [

@@ -53,7 +53,7 @@ class Site(NamedTuple):
 
 
 @contextmanager
-def watched(settings: Settings) -> Iterator[Spectator | None]:
+def watched(settings: Settings, is_final: bool = False) -> Iterator[Spectator | None]:
     """Serve the live view on loopback and yield its spectator, or yield None if the settings ask for no
     view.
     """
@@ -66,7 +66,7 @@ def watched(settings: Settings) -> Iterator[Spectator | None]:
     from arena.web.view import View
 
     with (
-        closing(View(stays_open=False)) as view,
+        closing(View(stays_open=False, is_final=is_final, pace=settings.pace or 0)) as view,
         serving(view.begun, Pages(view).routes(), "127.0.0.1", 0) as address,
     ):
         say(f"Watch at {address}")
@@ -86,11 +86,14 @@ def watched(settings: Settings) -> Iterator[Spectator | None]:
                 say("The view stays open until you press Enter.")
                 with suppress(KeyboardInterrupt):
                     sys.stdin.readline()
+            elif is_over and view.show:
+                view.show.linger()
 
 
 def serve(settings: Settings, site: Site) -> None:
     """Run a contest until it is interrupted."""
     _require_extra("arena serve")
+    from arena.web.guide import Guide
     from arena.web.joining import Joining
     from arena.web.pages import Pages
     from arena.web.server import serving
@@ -103,6 +106,7 @@ def serve(settings: Settings, site: Site) -> None:
         pages = Pages(view)
         routes = [
             *pages.routes(),
+            *Guide(view, pages, site.upload_size, site.upload_rate).routes(),
             *Joining(view, pages, site.join_rate).routes(),
             *Submitting(view, pages, site.upload_size, site.upload_rate).routes(),
         ]

@@ -17,6 +17,7 @@ from starlette.routing import Route
 from arena.store.inbox import Inbox, OverQuotaError
 from arena.web.addresses import redirect
 from arena.web.forms import FORM_BYTES, length_of, read_fields, require_own_site
+from arena.web.history import utc_time
 from arena.web.pages import Pages
 from arena.web.sessions import Sessions
 from arena.web.view import View
@@ -70,23 +71,19 @@ class Submitting:
             return self._pages.page(
                 request,
                 "sign_in.html",
-                status=401 if has_ended else 200,
+                status=401 if has_ended or "part" in request.query_params else 200,
                 ended=has_ended,
                 may_join=self._inbox.takes_joiners(),
             )
-        own = {
+        own: dict[str, object] = {
             "form_key": self._sessions.form_key(request),
             "refusal": refusal.detail if refusal else "",
             "deadline": self._inbox.deadline(),
-            "submissions": self._inbox.of_person(person)[:20],
+            "submissions": [(each, utc_time(each.received)) for each in self._inbox.of_person(person)[:20]],
             "limits": f"Up to {self._largest_mb:,} MB, and {self._most_an_hour:,} uploads an hour. "
             f"{self._inbox.disk_use(person)}",
         }
-        versions = self._view.scoreboard.versions.get(person, [])
-        status = refusal.status_code if refusal else 200
-        return self._pages.page(
-            request, "person.html", status=status, name=person, versions=versions, own=own
-        )
+        return self._pages.history(request, person, own, refusal.status_code if refusal else 200)
 
     def own_game(self, request: Request) -> Response:
         person = self._sessions.visitor(request)

@@ -76,7 +76,7 @@ def test_a_person_submits_in_a_browser_and_watches(browser):
         page.goto(str(client.base_url))
         expect(page.locator("#board .disc").first).to_be_visible()
         page.locator("#scoreboard").get_by_text(ODD_NAME).click()
-        page.locator("#latest a").first.click()
+        page.locator("#latest li a").first.click()
         expect(page.locator("#seats")).to_contain_text("greedy")
         assert page.evaluate("document.documentElement.scrollWidth") <= 375
         page.close()
@@ -99,6 +99,7 @@ def test_the_live_view_shows_a_game_before_it_ends_and_spares_the_clocks():
     ]
     with site("run", "greedy", "random", *options, "--games", 100) as client:
         wait_until(lambda: (client.get("/api/live").json() or {}).get("game", {}).get("end") == "")
-        wait_until(lambda: "Bracket" in client.get("/api/scoreboard").text and exported("run"))
+        wait_until(lambda: any("Bracket" in act.get("after", "") for act in client.get("/api/show").json()))
+        wait_until(lambda: exported("run"))
         assert client.post("/api/submissions").status_code == 404
     assert {game["end"] for game in exported("run")} <= {"win", "draw"}

@@ -84,7 +84,8 @@ def test_a_restart_keeps_the_code_and_the_deadline_until_they_are_changed():
         assert "by invitation" in client.get("/submit/join").text
         assert join(client, "Ann", "").status_code == 403
     with contest("--join", CODE) as client:
-        assert checked(client, ann := token_in(join(client, "Ann")), LEFT)["status"] == "playing"
+        ann = token_in(join(client, "Ann"))
+        assert checked(client, ann, LEFT)["status"] == "playing"
     with contest("--until", "2020-01-01T00:00Z") as client:
         client.get("/api/standings")
         assert "uploads of Ann came after that time" in Path("log").read_text()
@@ -109,7 +110,8 @@ def test_an_upload_that_is_held_open_past_the_deadline_is_refused():
         + b"\r\n--b--\r\n"
     )
     head = (
-        f"POST /api/submissions HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer {ann}\r\nExpect: 100-continue\r\n"
+        f"POST /api/submissions HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer {ann}\r\n"
+        "Expect: 100-continue\r\n"
         f"Content-Type: multipart/form-data; boundary=b\r\nContent-Length: {len(body)}\r\n\r\n"
     )
     with contest() as client, socket.create_connection(("127.0.0.1", client.base_url.port), 90) as held:

@@ -131,15 +131,15 @@ def test_the_site_works_under_a_path(browser):
         page.get_by_text("Upload", exact=True).click()
         expect(page.locator(".submission .tag")).to_have_text("playing")
         assert [cookie["path"] for cookie in context.cookies()] == ["/club/submit"]
-        page.locator(".links a").click()
+        page.locator(".links a").first.click()
         expect(page.locator("#board .disc").first).to_be_visible()
         page.locator("#scoreboard").get_by_text("Ann").click()
-        page.locator("#latest a").first.click()
+        page.locator("#latest li a").first.click()
         expect(page.locator("#seats")).to_contain_text("greedy")
         for path in (f"submit/{ann}", "submit"):
             page.goto(home + path)
             assert page.url == f"{home}submit/"
-        page.locator("#latest a").first.click()
+        page.locator("#latest li a").first.click()
         expect(page.locator("#seats")).to_contain_text("greedy")
         assert page.evaluate("document.getElementById('permalink').href").startswith(f"{home}games/")
         page.goto(f"{home}people/Ann/")

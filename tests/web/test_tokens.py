@@ -94,7 +94,7 @@ def test_no_address_in_a_browser_holds_a_token(browser):
             page.get_by_text(link).click()
             expect(page.locator("h1")).to_have_text(name)
             assert page.url == f"{home}/submit/"
-        page.locator("#latest a").first.click()
+        page.locator("#latest li a").first.click()
         page.get_by_text("Copy link").click()
         expect(page.locator("#permalink")).to_have_text("Copied")
         copied = page.evaluate("navigator.clipboard.readText()")

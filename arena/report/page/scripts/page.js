@@ -98,10 +98,17 @@ if (byId("games")) {
 } else if (byId("replay")) {
   startViewer();
   openGame(report.games[0], Number(new URLSearchParams(location.hash.slice(1)).get("move") ?? Infinity));
+} else if (document.querySelector("main.show")) {
+  runShow();
 } else if (byId("live")) {
   followGames();
-  followScoreboard();
-} else if (byId("sign-in")) {
+  follow("scoreboard", "api/scoreboard");
+  followState();
+} else if (byId("history")) {
+  follow("history", `${location.search || "?"}&part`);
+  followState("../");
+}
+if (byId("sign-in")) {
   window.addEventListener("hashchange", takeInvitation);
   takeInvitation();
 }
