@@ -46,6 +46,7 @@ def test_the_guides_files_pass_its_command_and_the_site_in_the_hosts_own_game():
             name = answer.headers["Content-Disposition"].rpartition("'")[2].replace("%20", " ")
             (home / name).write_bytes(answer.content)
         assert checked(client, ann, (home / "main.py").read_bytes(), "main.py")["status"] == "playing"
+        wait_until(lambda: games_of(client, "Ann"))
     assert (home / "my game.py").read_bytes() == Path("my game.py").read_bytes()
     assert "<dt>Longest move</dt><dd>3 s</dd>" in page
     said = arena(*command_on(page)[1:], cwd=home).stdout
