@@ -7,6 +7,7 @@ closes, which happens however the site ends.
 """
 
 import os
+import re
 import resource
 import select
 import signal
@@ -21,7 +22,7 @@ from typing import NoReturn
 import msgspec
 import psutil
 
-from arena.bots import keep_snapshots
+from arena.bots import KEPT_IN, keep_snapshots
 from arena.errors import ArenaError
 from arena.files import cache_folder, write_whole
 from arena.games import load_game
@@ -124,7 +125,9 @@ class _Check:
         if verdict.has_no_room:
             return None, use.refusal()
         if verdict.engine is None:
-            return None, verdict.reason.replace(f"{self._scratch}/", "")
+            # The entrant knows a file by its name in the upload, and not by where the check put it.
+            place = rf"{re.escape(str(self._scratch))}/(?:[\w-]+/{KEPT_IN}/[0-9a-f]+/)?"
+            return None, re.sub(place, "", verdict.reason)
         # Two builds of the same sources can differ in the paths and times that they hold.
         if earlier := self._inbox.built_from(self._person, verdict.build):
             keep_snapshots([earlier], folder)

@@ -226,3 +226,11 @@ def test_a_refusal_names_no_flag_and_not_the_hosts_command():
     assert "No module named 'no_such_package'" in refused.reason
     assert "requirements.txt" in refused.reason
     assert not any(word in refused.reason for word in ("--install", ":python=", "Command:", "Folder:"))
+    assert 'File "bot.py", line 1' in refused.reason
+
+
+def test_a_file_that_never_serves_is_told_so():
+    [refused] = settled(
+        [("Ann", "bot.py", "from arena.sdk import serve\n\n\ndef choose(state):\n    return 'd'\n")]
+    )
+    assert "serve(" in refused.reason, refused.reason

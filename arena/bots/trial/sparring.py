@@ -6,6 +6,7 @@ from random import Random
 from msgspec import structs
 
 from arena.bots.base.bot_file import BOT_FILE
+from arena.bots.base.sources import text_of
 from arena.bots.trial.first_move import hints_for, protocol_hints
 from arena.games import State, load_game
 from arena.model import Conditions, Engine, Evidence, Job, Limit
@@ -125,6 +126,17 @@ class Sparring:
             raise Failure(record.end, record.detail, record.evidence or Evidence())
 
 
+def _ends_without_serving(engine: Engine, failure: Failure) -> bool:
+    """Return whether a Python bot that imports the SDK ran to its end without answering the first command."""
+    return (
+        engine.recipe.language == "python"
+        and failure.detail.endswith("status 0")
+        and "< ugiok" not in failure.evidence.lines
+        and list(failure.evidence.lines[:1]) == ["> ugi"]
+        and any("arena.sdk" in text_of(path) for path in engine.files[:1])
+    )
+
+
 def advice_on(engine: Engine, failure: Failure, conditions: Conditions) -> tuple[str | Advice, ...]:
     """Say what to mend in an engine that failed in practice, trying other settings if they might help."""
     protocol = PROTOCOLS[engine.protocol]
@@ -135,6 +147,8 @@ def advice_on(engine: Engine, failure: Failure, conditions: Conditions) -> tuple
     if failure.end == "crash":
         has_stderr = failure.evidence.stderr.strip()
         advice = "Its stderr shows where it stopped." if has_stderr else "It must keep running."
+        if _ends_without_serving(engine, failure):
+            advice = "It ended before it played. End the file with `serve(choose)`, naming your function."
     elif failure.end == "memory":
         advice = Advice("Use less memory, or raise --memory.", "Use less memory.")
     elif failure.end == "time":
