@@ -225,7 +225,7 @@ def finish(outcome: Outcome, settings: Settings) -> Ending:
     from arena.store.results import load_results
 
     results = load_results(outcome.folder, check=False)
-    standings = compute_standings(results)
+    standings = compute_standings(results, for_report=True)
     if wanted := presenter.games_to_grade(results):
         from arena.runner.grading import grade_run
 

@@ -4,7 +4,7 @@ Free text is dropped and never filtered, because a name or a path can hide in an
 """
 
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from itertools import count
 from string import ascii_uppercase
@@ -115,7 +115,7 @@ def anonymise(
     )
     anchors = {aliases[name]: elo for pool in standings.pools for name, elo in pool.anchors.items()}
     return masked, compute_standings(
-        masked, anchors=anchors, exclude=[aliases[name] for name in exclude], prior=prior
+        masked, anchors=anchors, exclude=[aliases[name] for name in exclude], prior=prior, for_report=True
     )
 
 
@@ -156,7 +156,7 @@ def _source(source: Source, names: tuple[str, ...], aliases: Mapping[str, str]) 
         games=run.games,
         seats=run.seats,
         limit=run.limit,
-        kind=run.kind.without_private_text(),
+        kind=_kind(run, engines),
         openings=run.openings if known_openings else "a book",
         stages=run.stages,
         retired=run.retired,
@@ -166,6 +166,18 @@ def _source(source: Source, names: tuple[str, ...], aliases: Mapping[str, str]) 
         created=run.created,
     )
     return replace(source, tournament=masked)
+
+
+def _kind(run: Tournament, shown: Sequence[Engine]) -> Kind:
+    """Return the run's kind without private text. A sweep keeps its name if one of its entrants does."""
+    kind = run.kind.without_private_text()
+    keeps_a_name = any(
+        isinstance(real.role, Swept) and masked.name == without_folders(real.name)
+        for real, masked in zip(run.engines, shown, strict=True)
+    )
+    if isinstance(run.kind, Sweep) and keeps_a_name:
+        return structs.replace(kind, name=without_folders(run.kind.name))
+    return kind
 
 
 def _is_a_person(bot: Unranked) -> bool:

@@ -39,6 +39,10 @@ class Plot(NamedTuple):
     """The lower and upper heights beyond which a test ends, each with its verdict, or empty
     if there are none.
     """
+    games: int = 0
+    """How many games are behind the chart, or 0 if they are those of the standings."""
+    leads: bool = False
+    """Whether the chart is the answer itself, so that the page opens with it."""
 
 
 class Match(NamedTuple):
@@ -113,6 +117,8 @@ class Answer:
     """The rounds of a knockout, each as its title and its matches. It is empty for other kinds of run."""
     warnings: tuple[str, ...] = ()
     """Messages that go to standard error however the result is asked for, even quietly or as JSON."""
+    to_copy: tuple[str, str] | None = None
+    """A label, and words for a command line that the page offers with a Copy button."""
 
     def __str__(self) -> str:
         return self.sentence or f"{self.headline} {self.support}".rstrip()

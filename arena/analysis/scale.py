@@ -71,6 +71,14 @@ def rating_of(games: Games, engine: int, anchors: Mapping[int, float]) -> Rating
 
     Returns None if it has no such games.
     """
+    measured = rating_and_clusters(games, engine, anchors)
+    return measured[0] if measured else None
+
+
+def rating_and_clusters(
+    games: Games, engine: int, anchors: Mapping[int, float]
+) -> tuple[Rating, float] | None:
+    """Return what `rating_of` does, with the effective number of clusters of games behind its interval."""
     own = games.where(
         (games.players == engine).any(axis=1) & np.isin(games.players, [engine, *anchors]).all(axis=1)
     )
@@ -79,10 +87,11 @@ def rating_of(games: Games, engine: int, anchors: Mapping[int, float]) -> Rating
     members = np.unique(own.players)
     fixed = {place: anchors[index] for place, index in enumerate(members.tolist()) if index != engine}
     fit = fit_pool(replace(own, players=np.searchsorted(members, own.players)), len(members), anchors=fixed)
-    elo, margin = (float(values[np.searchsorted(members, engine)]) for values in (fit.elo, fit.margin))
+    place = np.searchsorted(members, engine)
+    elo, margin, clusters = (float(each[place]) for each in (fit.elo, fit.margin, fit.effective_clusters))
     if not margin <= WIDEST_MARGIN:
-        return Rating(elo, None, None, len(own))
-    return Rating(elo, elo - margin, elo + margin, len(own))
+        return Rating(elo, None, None, len(own)), clusters
+    return Rating(elo, elo - margin, elo + margin, len(own)), clusters
 
 
 def with_own_ratings(

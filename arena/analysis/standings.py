@@ -10,7 +10,8 @@ import numpy as np
 from arena.analysis.caveats import Caveats
 from arena.analysis.scale import misfits, rungs_in, with_own_ratings
 from arena.errors import InputError, unknown
-from arena.model import FORFEITS, Engine, Unranked
+from arena.model import FORFEITS, Engine, Unranked, roles
+from arena.model.kinds import Comparison, Tuning
 from arena.stats.games import DRAWN, LOST, WON, Flags, Floats, Games, Ints, outcomes, pairings, shares, totals
 from arena.stats.intervals import WIDEST_MARGIN
 from arena.stats.model import NoFitError
@@ -136,6 +137,7 @@ def compute_standings(
     exclude: Collection[str] = (),
     prior: bool = True,
     with_gaps: bool = False,
+    for_report: bool = False,
 ) -> Standings:
     """Rate the engines of `results`, and return their ranked tables with notes on what the games cannot show.
 
@@ -143,13 +145,17 @@ def compute_standings(
     leaves out those engines and every game that they played. Without the `prior`, no virtual draws are added
     and there are no intervals. `with_gaps` adds `gap_margins` to each pool.
 
+    Standings `for_report` stand below a verdict, and so agree with it. The engine that a comparison or a
+    tuning tests against is 0, unless there are anchors, and a tuning's trial games are left out.
+
     Raises `InputError` for an unknown name or an unusable anchor, or if the ratings have no finite values.
     """
     names, anchors = results.names, anchors or {}
     for name in [*exclude, *anchors]:
         if name not in names:
             raise InputError(unknown("engine", str(name), names))
-    excluded = np.array([name in exclude for name in names], dtype=bool)
+    baseline, trials = _baseline_and_trials(results, exclude) if for_report else ({}, [])
+    excluded = np.array([name in exclude or name in trials for name in names], dtype=bool)
     kept = np.asarray(~excluded[results.games.players].any(axis=1))
     # Sorting by name settles ties in the same way, in whatever order the sources give the engines.
     memberships = sorted(
@@ -164,7 +170,7 @@ def compute_standings(
     own_anchors = {names[entrant]: elo for entrant, elo in run.anchors.items()} if run else {}
     standing = rungs_in(results) if ladder else {} if anchors else own_anchors
     rungs = {name: elo for name, elo in standing.items() if name in rated}
-    anchors = rungs | dict(anchors)
+    anchors = rungs | dict(anchors) or baseline
     for name, elo in anchors.items():
         if name not in rated:
             raise InputError(f"--anchor: {quoted(name)} is excluded or has no games.")
@@ -195,9 +201,10 @@ def compute_standings(
     if len(pools) > 1:
         but = ", except through their anchors" if sum(bool(pool.anchors) for pool in pools) > 1 else ""
         notes.append(f"No game links the {len(pools)} pools, so their ratings cannot be compared{but}.")
+    accounted_for = {*rated, *exclude, *own_anchors, *trials}
     if not pools:
         notes.append("There are no games to rate yet.")
-    elif idle := [name for name in names if not (name in rated or name in exclude or name in own_anchors)]:
+    elif idle := [name for name in names if name not in accounted_for]:
         notes.append(f"Not rated, for want of games: {listed(idle)}.")
     if exclude:
         notes.append(f"Left out, with every game that they played: {listed(list(dict.fromkeys(exclude)))}.")
@@ -214,6 +221,22 @@ def compute_standings(
             dict.fromkeys([*results.notes, *notes, *caveats, *(note for run in runs for note in run.notes)])
         ),
     )
+
+
+def _baseline_and_trials(results: Results, exclude: Collection[str]) -> tuple[dict[str, float], list[str]]:
+    """Return the anchor that a run's test measures from, and the names of its trial entrants.
+
+    Both are empty unless the results are those of one comparison or tuning, with games of its test to rate.
+    """
+    run = results.tournament
+    if not run or not isinstance(run.kind, Comparison | Tuning):
+        return {}, []
+    names, players = results.names, results.games.players
+    kept = ~np.isin(players, [names.index(name) for name in exclude]).any(axis=1)
+    old = [each.id for each in run.engines if each.role == roles.Player() and each.id in players[kept]]
+    if len(old) != 1:
+        return {}, []
+    return {names[old[0]]: 0.0}, [names[each.id] for each in run.engines if each.role == roles.Trial()]
 
 
 def _rate_pool(

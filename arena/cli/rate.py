@@ -60,7 +60,12 @@ def _parse_anchors(texts: tuple[str, ...]) -> dict[str, float]:
 
 
 def rate_sources(
-    sources: tuple[Path, ...], anchor: tuple[str, ...], exclude: tuple[str, ...], no_prior: bool
+    sources: tuple[Path, ...],
+    anchor: tuple[str, ...],
+    exclude: tuple[str, ...],
+    no_prior: bool,
+    *,
+    for_report: bool = False,
 ) -> tuple["Results", "Standings"]:
     # The matrices are small, and BLAS threads that wait for a busy core cost more than they save.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -71,7 +76,12 @@ def rate_sources(
     anchors = _parse_anchors(tuple(text for text in anchor if text != "ladder"))
     results = load_sources(sources)
     return results, compute_standings(
-        results, anchors=anchors, ladder="ladder" in anchor, exclude=exclude, prior=not no_prior
+        results,
+        anchors=anchors,
+        ladder="ladder" in anchor,
+        exclude=exclude,
+        prior=not no_prior,
+        for_report=for_report,
     )
 
 
@@ -161,7 +171,7 @@ def report_command(
     A SOURCE is a run folder, whose run may still be going, or a PGN, CSV or JSONL file. Several are reported
     together. The ratings are printed too, as by `arena rate`.
     """
-    results, standings = rate_sources(sources, anchor, exclude, no_prior)
+    results, standings = rate_sources(sources, anchor, exclude, no_prior, for_report=True)
 
     from arena.analysis.anonymity import aliases_of, anonymise, public_names, retired_names
     from arena.competitions import competition_of

@@ -160,3 +160,14 @@ def note_position(state: State, seen: tuple[Hashable, ...], max_moves: int) -> t
     if not state.scores and (len(state.moves) >= max_moves or seen.count(key) == 2):
         state.scores = (1 / state.game.seats,) * state.game.seats
     return (*seen, key)
+
+
+def why_cut_short(state: State) -> str:
+    """Return the rule by which `note_position` drew a bundled game, or nothing if it did not."""
+    seen = getattr(state, "seen", ()) if state.game.bundled_name else ()
+    if not seen or not state.scores or 1 in state.scores:
+        return ""
+    if seen.count(seen[-1]) == 3:
+        return "a third repetition of the position"
+    limit = getattr(state.game, "max_moves", 0)
+    return f"the limit of {limit:,} moves" if len(state.moves) == limit else ""

@@ -149,7 +149,7 @@ class Sweep(_Kind, frozen=True, kw_only=True, tag="sweep"):
             value if re.fullmatch(r"[-+.\de]+|true|false", value) else f"value {number}"
             for number, value in enumerate(self.values, 1)
         )
-        return structs.replace(self, name="The engine", values=values)
+        return structs.replace(self, name="", values=values)
 
 
 class Comparison(_Kind, frozen=True, kw_only=True, tag="comparison"):

@@ -50,7 +50,7 @@ def publish(results: Results, standings: Standings, out: Path, *, anonymous: boo
 def publish_run(folder: Path) -> Standings:
     """Rate the run in `folder`, and write its report there."""
     results = load_results(folder)
-    standings = compute_standings(results)
+    standings = compute_standings(results, for_report=True)
     publish(results, standings, folder)
     return standings
 

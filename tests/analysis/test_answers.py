@@ -36,7 +36,8 @@ EVEN = [WON, LOST, SPLIT, (0, 1)]
     ("pairs", "test", "verdict", "sentence"),
     [
         ([WON] * 99, {}, "stronger", "new is stronger than old: after 72 games, it won every game (a gap of"),
-        ([LOST] * 99, {}, "not stronger", "new is not stronger than old: after 66 games, it lost every game"),
+        ([LOST] * 99, {}, "not stronger", "new is weaker than old: after 66 games, it lost every game"),
+        ([LOST, LOST, LOST, SPLIT, WON] * 40, {}, "not stronger", "new is weaker than old: after"),
         (EVEN * 200, {}, "not stronger", "new is not stronger than old by the 30 Elo tested for: after"),
         ([SPLIT] * 99, {}, "not stronger", "seat 1 won every game, whoever sat there."),
         (EVEN * 200, {"elo0": -30, "elo1": 0}, "stronger", "stronger than old, or less than 30 Elo weaker"),

@@ -59,7 +59,7 @@ def test_a_weaker_engine_exits_3_and_a_terminal_shows_the_ratio(field, tmp_path)
         with open(near, "rb", buffering=0) as terminal, suppress(OSError):
             while text := terminal.read(65536):
                 screen += text
-        assert b"s0 is not stronger than s100: after" in process.stdout.read()
+        assert b"s0 is weaker than s100: after" in process.stdout.read()
     assert process.returncode == 3
     assert b"LLR 0.00 (no below -2.94, yes above 2.94)" in screen
 

@@ -168,7 +168,7 @@ def test_the_last_line_can_be_pasted_whatever_the_options_are_called():
     )
     quick = ("--games", 2, "--depth", 1, "--no-report")
     keys = [*names[:2], "x=y=0..1", *names[3:5], "option.depth"]
-    done = arena("tune", "my bots/-a bot.py", *keys, *quick, "--openings", "none", status=4)
+    done = arena("tune", "my bots/-a bot.py", *keys, *quick, "--openings", "none", status=3)
     pasted = shlex.split(done.stdout.splitlines()[-1].removeprefix("To use these values: "))
     arena("run", *pasted, "random", *quick, "--out", "again")
     with RunReader(Path("again")) as run:

@@ -35,7 +35,8 @@ def page_of(tmp_path):
     def write(*sources):
         results = load_sources(sources)
         path = tmp_path / "report.html"
-        path.write_text(render_page(gather(results, compute_standings(results)), []), encoding="utf-8")
+        standings = compute_standings(results, for_report=True)
+        path.write_text(render_page(gather(results, standings), []), encoding="utf-8")
         return path
 
     return write

@@ -28,7 +28,7 @@ from stored_runs import by_strength, record, round_robin, stored, tournament
 
 def contents_of(folder):
     results = load_results(folder)
-    return gather(results, compute_standings(results))
+    return gather(results, compute_standings(results, for_report=True))
 
 
 @pytest.mark.parametrize(

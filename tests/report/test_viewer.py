@@ -7,11 +7,11 @@ from msgspec.structs import replace
 from playwright.sync_api import expect
 
 from arena.games import RoundFour, load_game
-from arena.model import Evaluation, Limit, Talk
+from arena.model import Evaluation, Limit, Talk, Unranked
 from arena.model.grade import Grade
 from arena.store.writer import RunWriter
 from legal_games import played, stored_games
-from stored_runs import tournament
+from stored_runs import record, stored, tournament
 
 SHAPES = """(selector) => {
   const board = document.querySelector("#board svg");
@@ -153,3 +153,54 @@ def test_imported_games_with_no_moves_or_wrong_ones(tmp_path, visit, page_of):
     page.click("#list [data-game='1']")
     assert page.inner_text("#game-result") == "a won"
     assert not page.is_visible("#board")
+
+
+def test_the_bar_keeps_the_filters_and_autoplay_keeps_the_address(annotated, visit):
+    page = visit(annotated, "#engine=0&result=won")
+    page.click(".bar a[href='#games']")
+    page.click("#play")
+    expect(page.locator("#play")).to_have_attribute("aria-pressed", "false", timeout=60_000)
+    page.wait_for_timeout(300)
+    assert page.url.endswith("#engine=0&result=won")
+    assert page.input_value("[name=result]") == "won"
+
+
+@pytest.mark.parametrize(
+    ("spec", "moves", "reason"),
+    [
+        ("roundfour", ["turn:a"] * 4, "a third repetition of the position"),
+        ("roundfour:max_moves=2", ["a1", "a2"], "the limit of 2 moves"),
+    ],
+)
+def test_a_draw_gives_its_reason(spec, moves, reason, tmp_path, visit, page_of):
+    run = stored_games(tmp_path / "run", spec, "ab", [played(spec, 1, (0, 1), moves=moves)])
+    assert visit(page_of(run), "#game=1").inner_text("#game-result") == f"Drawn by {reason}"
+
+
+def test_a_phone_shows_the_whole_score_of_pop_10(tmp_path, visit, page_of):
+    game = played("pop10", 1, (0, 1))
+    game = replace(game, times_ms=[12.3] * len(game.moves))
+    page = visit(page_of(stored_games(tmp_path / "run", "pop10", "ab", [game])), "#game=1")
+    page.set_viewport_size({"width": 375, "height": 700})
+    fits = "all => all.map((e) => e.scrollWidth <= e.clientWidth && e.scrollHeight <= e.clientHeight + 1)"
+    assert page.eval_on_selector_all("#seats small", fits) == [True, True]
+
+
+def test_a_tick_does_not_cover_a_disc(tmp_path, visit, page_of):
+    game = played("powerup", 1, (0, 1), moves=["a", "b", "a", "b", "a", "c", "a"])
+    run = stored_games(tmp_path / "run", "powerup", "ab", [game])
+    with RunWriter.open(run) as writer:
+        slip = Grade(0, -1, critical=True, held=("a", "anvil:a"))
+        writer.add_grades([(1, [*[Grade(0, 0)] * 5, slip, Grade(1, 1)])])
+    page = visit(page_of(run), "#game=1&move=6")
+    ticks, discs = (page.evaluate(SHAPES, selector) for selector in (".held", ".disc"))
+    assert len(ticks) == 2
+    assert min(math.dist(tick[:2], disc[:2]) for tick in ticks for disc in discs) > 0.4
+
+
+def test_the_rest_of_the_failures_open_in_place(tmp_path, visit, page_of):
+    games = [record(at, (at, 0), (0, 1), end="crash", culprit=1) for at in range(1, 5)]
+    run = stored(tmp_path / "run", "abcde", games, unranked=(Unranked("f", "did not start"),))
+    page = visit(page_of(run))
+    page.click("text=And 2 more")
+    assert sorted(page.locator(".failures b:visible").all_inner_texts()) == list("bcdef")

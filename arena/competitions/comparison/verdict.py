@@ -6,6 +6,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import bdtr
 
 from arena.analysis.answer import Answer, Plot, Series
 from arena.competitions.comparison.forfeits import Forfeits, count_forfeits
@@ -18,8 +19,9 @@ from arena.store.results import Results
 from arena.text import counted, printable
 
 UNDECIDED = "undecided"
-_EXIT_STATUS = {STRONGER: 0, NOT_STRONGER: 3, UNDECIDED: 4}
+EXIT_STATUS = {STRONGER: 0, NOT_STRONGER: 3, UNDECIDED: 4}
 _FAILED = 1
+_ONE_SIDED_ELO = -200
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -95,7 +97,7 @@ class Verdict:
             self.sentence,
             self.details,
             tuple(remarks),
-            exit_status=_FAILED if self.failed else _EXIT_STATUS[self.verdict],
+            exit_status=_FAILED if self.failed else EXIT_STATUS[self.verdict],
             plots=(plot,) if self.path else (),
             fields=self.fields | {"failure": self._failure} if self.failed else self.fields,
             warnings=(*warnings, *self._forfeits_by_old()),
@@ -138,6 +140,9 @@ def compute_verdict(results: Results, test: Sprt, *, timed: bool = True) -> Verd
     )
     if fit and paired.verdict == STRONGER and test.elo0 >= 0 and fit.elo[0] < fit.margin[0]:
         details.append("The test needs fewer games than the interval, which still reaches below 0.")
+    behind = fit and paired.verdict == NOT_STRONGER and _is_clearly_behind(paired, fit)
+    if fit and behind and -fit.elo[0] < fit.margin[0] <= WIDEST_MARGIN:
+        details.append("So many lost pairs are not chance, though the interval still reaches above 0.")
     claim, evidence = _conclusion(games, paired, fit, *names)
     return Verdict(
         new=results.names[0],
@@ -216,10 +221,25 @@ def _claim(paired: PairedTest, fit: PoolFit, old: str) -> str:
         if test.elo0 < 0:
             return f"stronger than {old}, or less than {-test.elo0:g} {unit} weaker"
         return f"stronger than {old}" + (f" by more than {test.elo0:g} {unit}" if test.elo0 else "")
+    if test.elo1 > 0 and _is_clearly_behind(paired, fit):
+        return f"weaker than {old}"
     if test.elo1 > 0:
         far_behind = fit.elo[0] < -test.elo1
         return f"not stronger than {old}" + ("" if far_behind else f" by the {test.elo1:g} {unit} tested for")
     return f"weaker than {old}" + (f" by more than {-test.elo1:g} {unit}" if test.elo1 else "")
+
+
+def _is_clearly_behind(paired: PairedTest, fit: PoolFit) -> bool:
+    """Whether the new engine's interval lies below 0, or it lost too many of the decided pairs for chance.
+
+    The second is a sign test, for games so few and one-sided that the interval is wide or missing.
+    """
+    if fit.winning_seat or fit.elo[0] >= 0:
+        return False
+    if fit.margin[0] <= WIDEST_MARGIN and fit.elo[0] + fit.margin[0] < 0:
+        return True
+    lost, won = sum(paired.counts[:2]), sum(paired.counts[3:])
+    return bool(fit.elo[0] < _ONE_SIDED_ELO and bdtr(won, lost + won, 0.5) < 0.025)
 
 
 def _gap(fit: PoolFit, new: str) -> str:

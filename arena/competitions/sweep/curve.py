@@ -41,6 +41,7 @@ class Curve:
     """A curve shows how the rating of a sweep's engine changes with the swept value."""
 
     name: str
+    """The name of the swept engine, or empty if a published report withholds it."""
     key: str
     points: tuple[Point, ...]
     """The points are in the order of their numbers, or else in the order in which they were given."""
@@ -52,6 +53,8 @@ class Curve:
     """
     slope_margin: float | None
     """Half the width of the slope's 95% interval."""
+    zero: str
+    """A clause that says what fixes the scale, such as `the average is 0`."""
     sentence: str
 
     @property
@@ -70,17 +73,19 @@ class Curve:
             firm = np.array([x, elo])[:, ~np.array(rough)]
             ends, (middle, level) = firm[0, [0, -1]], firm.mean(axis=1)
             label = f"{round(self.slope):+d} Elo a {'doubling' if self.is_budget else 'ply'}"
+            label += f" ({_interval(self.slope, self.slope_margin)})"
             series.append(
                 Series(ends.tolist(), (level + self.slope * (ends - middle)).tolist(), "fit", label)
             )
         plot = Plot(
             "sweep",
-            f"{printable(self.name, 40)}: rating against {key}",
+            f"{printable(self.name, 40)}: rating against {key}" if self.name else f"Rating against {key}",
             caption,
             f"{key}, on a logarithmic scale" if self.is_budget else key,
-            "Elo",
+            f"Elo ({self.zero})",
             series,
             [(at, point.value) for at, point in zip(x, self.points, strict=True)],
+            leads=True,
         )
         return Answer(self.sentence, plots=(plot,))
 
@@ -111,10 +116,26 @@ def compute_curve(results: Results, standings: Standings, sweep: Sweep) -> Curve
         is_budget=is_budget,
         slope=None,
         slope_margin=None,
+        zero=_zero_of(pool, points),
         sentence="",
     )
     concluded = _with_slope if is_budget or (numbers and key == "depth") else _with_best_value
     return concluded(curve, results, pool)
+
+
+def _zero_of(pool: Pool, points: list[Point]) -> str:
+    if len(pool.anchors) > 1:
+        return f"{len(pool.anchors)} engines are fixed"
+    if pool.anchors:
+        [(name, elo)] = pool.anchors.items()
+        return f"{printable(name, 20)} is {elo:g}"
+    firm = [player for player in pool.players if not player.rough]
+    if len(firm) == 1:
+        return f"{printable(firm[0].name, 20)} is 0"
+    dots = [point.player.name for point in points if not point.player.rough]
+    if len(dots) < len(firm):
+        return "0 is the mean, with opponents"
+    return f"0 is the mean of the {'dots' if len(dots) == len(points) else 'filled dots'}"
 
 
 def _number(key: str, value: str, engine: Engine) -> float | None:
@@ -130,8 +151,8 @@ def _with_best_value(curve: Curve, results: Results, pool: Pool) -> Curve:
     name, key = printable(curve.name, 80), printable(curve.key, 80)
     best, second = sorted(curve.points, key=lambda point: -point.player.elo)[:2]
     if best.player.rank == second.player.rank:
-        return replace(curve, sentence=f"No one value of {key} is rated highest for {name}.")
-    sentence = f"{name} is rated highest at {key}={printable(best.value, 80)}"
+        return replace(curve, sentence=f"No one value of {key} is rated highest{name and f' for {name}'}.")
+    sentence = f"{name or 'The engine'} is rated highest at {key}={printable(best.value, 80)}"
     gap, margin = _line_through([second, best], np.arange(2.0), results, pool)
     if margin is None:
         return replace(
@@ -150,7 +171,7 @@ def _with_slope(curve: Curve, results: Results, pool: Pool) -> Curve:
     numbers = np.array([point.number for point in firm], dtype=np.float64)
     slope, margin = _line_through(firm, np.log2(numbers) if curve.is_budget else numbers, results, pool)
     sentence = (
-        f"Each {unit} is worth {round(slope):+d} Elo to {printable(curve.name, 80)} "
+        f"Each {unit} is worth {round(slope):+d} Elo{curve.name and f' to {printable(curve.name, 80)}'} "
         f"({_interval(slope, margin)}), "
         f"on average from {printable(firm[0].value, 80)} to {printable(firm[-1].value, 80)}"
         f"{', leaving out rough ratings' if len(firm) < len(curve.points) else ''}."

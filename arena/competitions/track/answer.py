@@ -1,4 +1,4 @@
-"""A track's answer is the latest checkpoint's rating, with a curve of rating against step."""
+"""A track's answer says whether training still gains strength, with a curve of rating against step."""
 
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
@@ -16,13 +16,18 @@ if TYPE_CHECKING:
 
 class TrackPresenter(Presenter[Track]):
     def answer(self, results: "Results", standings: "Standings") -> Answer | None:
-        from arena.analysis.scale import misfits, rating_of, scale_caveat
+        from arena.analysis.scale import misfits, rating_and_clusters, scale_caveat
+        from arena.competitions.track.progress import Point, progress
 
-        rungs, rows, ratings = self.run.anchors, [], {}
+        rungs, rows, ratings, points = self.run.anchors, [], {}, {}
         for engine in self.run.engines:
-            if isinstance(engine.role, Checkpoint) and (rating := rating_of(results.games, engine.id, rungs)):
-                ratings[engine.id] = rating
-                rows.append((engine.role.step, results.names[engine.id], rating))
+            role, name = engine.role, results.names[engine.id]
+            if isinstance(role, Checkpoint) and (
+                found := rating_and_clusters(results.games, engine.id, rungs)
+            ):
+                ratings[engine.id] = found[0]
+                rows.append((role.step, name, found[0]))
+                points[role.step] = Point(printable(name, 80), *found)
         if not ratings:
             return None
         rows.sort(key=lambda row: row[0])
@@ -39,10 +44,18 @@ class TrackPresenter(Presenter[Track]):
         caption = "Each bar is a 95% interval. The scale is the ladder's, on which random play is 0."
         latest = max(ratings)
         warnings = misfits(results.games, {latest: ratings[latest].elo}, rungs, results.names)
+        rated = f"{printable(results.names[latest], 80)} is at {ratings[latest]}."
+        verdict = [*progress([points[step] for step in sorted(points)])] if len(points) > 1 else []
+        caveats = list(filter(None, [*warnings, scale_caveat(self.run)]))
+        sentences = [*verdict, rated, *caveats]
+        y_label = "Elo (random play is 0)"
         return Answer(
-            f"{printable(results.names[latest], 80)} is at {ratings[latest]}.",
-            " ".join(filter(None, [*warnings, scale_caveat(self.run)])),
-            plots=(Plot("track", "Strength through training", caption, "Step", "Elo", [series]),),
+            sentences[0],
+            " ".join(sentences[1:]),
+            " ".join([rated, *caveats, *verdict]),
+            plots=(
+                Plot("track", "Strength through training", caption, "Step", y_label, [series], leads=True),
+            ),
             fields=[
                 {"name": name, "step": step}
                 | {key: value and round(value, 3) for key, value in each._asdict().items()}

@@ -10,7 +10,8 @@ from arena.analysis.answer import Answer, Plot, Series
 from arena.bots import engine_argument, words_to_paste
 from arena.competitions.presenter import Presenter
 from arena.competitions.tuning.search import Search, defaults_of, last_check, most_check_games
-from arena.model.kinds import Tuning, TuningCheck
+from arena.model.kinds import Range, Tuning, TuningCheck
+from arena.stats.sprt import NOT_STRONGER
 from arena.text import printable
 
 if TYPE_CHECKING:
@@ -18,11 +19,13 @@ if TYPE_CHECKING:
     from arena.store.results import Results
 
 _MOST_CHARTS = 24
+_TO_USE = "To use these values"
+_TABLES = "The standings and games below are those of the test against the defaults."
 
 
 class TuningPresenter(Presenter[Tuning]):
     def answer(self, results: "Results", standings: "Standings") -> Answer:
-        from arena.competitions.comparison.verdict import compute_verdict
+        from arena.competitions.comparison.verdict import EXIT_STATUS, compute_verdict
         from arena.store.records import all_games
 
         search = Search(self.run, self.kind)
@@ -40,14 +43,27 @@ class TuningPresenter(Presenter[Tuning]):
             self.run.engines[check.engine],
             _as_comparison(results, check, defaults_of(self.run).id),
         )
-        answer, warnings = compute_verdict(games, test, timed=tuned.limit.timed).answer, search.warnings()
-        paste = f"To use these values: {printable(words_to_paste(tuned, self.run))}"
+        verdict, warnings = compute_verdict(games, test, timed=tuned.limit.timed), search.warnings()
+        answer, words = verdict.answer, printable(words_to_paste(tuned, self.run))
+        if not verdict.failed and all(_keeps_default(each, best[each.name]) for each in self.kind.ranges):
+            # The check was between equals, so any other verdict would be chance.
+            answer = replace(
+                answer,
+                headline="Tuning changed nothing.",
+                support="It found no better values than the defaults. More --games may find a small gain.",
+                sentence="",
+                details=(),
+                plots=(),
+                exit_status=EXIT_STATUS[NOT_STRONGER],
+                fields=answer.fields | {"verdict": NOT_STRONGER},
+            )
         return replace(
             answer,
-            support=" ".join([answer.support, *warnings, paste]),
+            support=" ".join([answer.support, *warnings, _TABLES]),
+            to_copy=(_TO_USE, words),
             details=(*warnings, *answer.details),
             warnings=(*warnings, *answer.warnings),
-            sentence=f"{answer}\n{paste}",
+            sentence=f"{answer}\n{_TO_USE}: {words}",
             plots=(*answer.plots, *plots),
             fields=answer.fields | {"options": options, "engine": engine_argument(tuned, self.run)},
             table=table,
@@ -55,6 +71,10 @@ class TuningPresenter(Presenter[Tuning]):
 
     def terms(self) -> Iterator[tuple[str, str]]:
         yield "Games", f"{self.run.games:,} to tune, and at most {most_check_games(self.run):,} to test"
+
+
+def _keeps_default(option: Range, value: str) -> bool:
+    return option.outside is None and value == option.text(option.default)
 
 
 def _plots(search: Search) -> tuple[Plot, ...]:
@@ -67,6 +87,7 @@ def _plots(search: Search) -> tuple[Plot, ...]:
             "Games played",
             "Value",
             [Series([games for games, _ in path], [values[index] for _, values in path])],
+            games=2 * search.tuner.pairs,
         )
         for index, each in enumerate(search.tuner.ranges[:_MOST_CHARTS])
     )
@@ -76,7 +97,8 @@ def _table(search: Search) -> list[list[str]]:
     rows, best = [["Option", "Default", "Tuned", "Effect"]], search.best()
     for each, matters in zip(search.tuner.ranges, search.tuner.matters, strict=True):
         default = each.text(each.default) if each.outside is None else f"{each.outside:g}"
-        rows.append([each.name, default, best[each.name], "clear" if matters else "no difference seen"])
+        effect = search.forfeits.effect_of(each) or ("clear" if matters else "no difference seen")
+        rows.append([each.name, default, best[each.name], effect])
     return rows
 
 

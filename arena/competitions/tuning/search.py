@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from random import Random
 
 from arena.competitions.schedule import rounds_for
+from arena.competitions.tuning.forfeits import ForfeitsByValue
 from arena.model import Engine, Record, Tournament, roles
 from arena.model.kinds import Tuning, TuningCheck
 from arena.stats.tuning import Trial, Tuner
@@ -50,21 +51,25 @@ class Search:
         """The ids of the two entrants that play the tuning games."""
         self.path: list[tuple[int, list[float]]] = []
         """Each point of the path holds a number of games played, and the options' values at that time."""
+        self.forfeits = ForfeitsByValue()
         self._seed = run.conditions.seed
         self._ended_checks = [check for check in kind.checks if check.last_place]
         self._waiting = defaultdict[int, list[Record]](list)
         """These games, by place, wait for the other game of their pair or for earlier pairs."""
         self._forfeits, self._first_forfeit = Counter[str](), dict[str, str]()
+        self._first_forfeit_id = 0
 
     def add(self, record: Record) -> None:
         """Take in a tuning game, and tell the tuner of every pair that is now due."""
         tuner, job = self.tuner, record.job
         if record.culprit:
             self._forfeits[record.end] += 1
-            self._first_forfeit = self._first_forfeit or job.options[record.culprit - 1]
+            if not self._first_forfeit_id:
+                self._first_forfeit, self._first_forfeit_id = job.options[record.culprit - 1], job.id
         self._waiting[place_of_game(job.id)].append(record)
         while len(self._waiting.get(place := self.place_of_pair(tuner.pairs), ())) == 2:
             pair = self._waiting.pop(place)
+            self.forfeits.add(pair)
             if tuner.pairs % max(self.budget // _MOST_POINTS_ON_A_PATH, 1) == 0:
                 self.path.append((2 * tuner.pairs, tuner.values.copy()))
             first, second = (
@@ -94,7 +99,8 @@ class Search:
             return []
         kinds = ", ".join(f"{count:,} {end}" for end, count in self._forfeits.items())
         first = spell_options(self._first_forfeit)
-        return [f"Some tuning games were forfeited ({kinds}), the first with {first}."]
+        game = self._first_forfeit_id
+        return [f"Some tuning games were forfeited ({kinds}), the first with {first} in game {game}."]
 
     def _options_in(self, record: Record) -> list[dict[str, str]]:
         return [record.job.options[record.job.players.index(trial)] for trial in self.trials]

@@ -51,7 +51,7 @@ def _charts(contents: Contents) -> Iterator[tuple[Chart | None, int]]:
     breakdown, survey = contents.breakdown, contents.survey
     models = models_in(contents.standings, survey.bills, survey.accuracy)
     for plot in contents.finding.plots:
-        yield plot_chart(plot), breakdown.games
+        yield plot_chart(plot), plot.games or breakdown.games
     for number, pool in enumerate(contents.standings.pools[:_MOST_POOLS_DRAWN], 1):
         history = rating_history(contents.results, pool)
         tokens = tokens_chart(pool, [model for model in models if model.pool == number - 1])

@@ -22,7 +22,9 @@ _MOST_POINTS = 2000
 
 
 def plot_chart(plot: Plot) -> Chart:
-    chart = Chart(plot.name, plot.title, plot.caption, height=2.8, left=0.7, right=0.2)
+    has_legend = any(series.label for series in plot.series)
+    above = 0.35 if has_legend else 0.1
+    chart = Chart(plot.name, plot.title, plot.caption, height=2.8, left=0.7, right=0.2, above=above)
     axes = chart.axes
     for series in plot.series:
         _draw(chart, series)
@@ -39,8 +41,8 @@ def plot_chart(plot: Plot) -> Chart:
     else:
         axes.yaxis.set_major_locator(MaxNLocator(8, steps=[1, 2, 2.5, 5, 10]))
         axes.grid(axis="y")
-    if any(series.label for series in plot.series):
-        axes.legend(frameon=False)
+    if has_legend:
+        axes.legend(frameon=False, loc="lower left", bbox_to_anchor=(0, 1.02), borderaxespad=0, borderpad=0)
     return chart
 
 

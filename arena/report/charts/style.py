@@ -45,6 +45,9 @@ WIDE = 11.2
 TEXT_SIZE = 9.5
 FRAMING = "framing"
 """The prefix of the SVG ids of a chart's title, caption and footer, which the HTML page leaves out."""
+_DPI = 300
+_WIDE_DPI = 200
+"""A wide chart is shrunk to fit a sheet of paper, and then has more than `_DPI` too."""
 _EDGE = 0.22
 _FOOTER = 0.34
 _LONGEST_NAME = 1.5
@@ -90,7 +93,6 @@ def chart_style(*, only_ascii: bool) -> Iterator[None]:
         "axes.formatter.useoffset": False,
         "grid.color": FAINT,
         "lines.solid_capstyle": "round",
-        "savefig.dpi": 160,
         "svg.fonttype": "none",
         "svg.hashsalt": "arena",
     } | {f"axes.spines.{side}": False for side in ("left", "right", "top", "bottom")}
@@ -254,11 +256,11 @@ class Picture:
 
 
 def picture_of(chart: Chart) -> Picture:
-    files = {}
+    files, dpi = {}, _WIDE_DPI if chart.width > WIDTH else _DPI
     for file_format in FORMATS:
         content = io.BytesIO()
         metadata = {"Date": None, "Creator": None} if file_format == "svg" else {"Software": None}
-        chart.figure.savefig(content, format=file_format, metadata=metadata)
+        chart.figure.savefig(content, format=file_format, metadata=metadata, dpi=dpi)
         files[file_format] = content.getvalue()
     return Picture(
         name=chart.name,

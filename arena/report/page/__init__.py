@@ -6,6 +6,7 @@ Each is a single file that holds its styles and scripts.
 import re
 from base64 import b64encode
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 from hashlib import sha256
 from importlib.resources import files
@@ -22,7 +23,7 @@ from arena.report.models import model_table
 from arena.report.page import setup
 from arena.report.page.boards import board_of
 from arena.report.page.logs import LEAST_ROOM, Logs, places_of_logs
-from arena.report.page.replays import MOST_GAMES, Replay, build_replays, page_json, smaller_by
+from arena.report.page.replays import MOST_GAMES, Replay, build_replays, page_json, smaller_by, within
 from arena.report.page.tables import MOST_SECTIONS, engine_sections, mistaken_games, pool_tables
 from arena.rules.drawing import drawing_of
 from arena.store.records import lacks_own_rules
@@ -46,6 +47,7 @@ _SCRIPTS = (
 _FORFEITS_CITED = 3
 _LONGEST_NAME = 200
 _SHORT_NAME = 22
+_ROOM_FOR_PNGS = 1_200_000
 _AROUND_LOGS = 1000
 """The most bytes of markup and words that a page gains by having logs."""
 _PUBLISHED_FOOTER = "Paths, table talk and the engines' own output are left out."
@@ -60,6 +62,7 @@ def render_page(contents: Contents, pictures: Sequence[Picture]) -> str:
     cited = [game for games in selection.forfeits.values() for game in games]
     wanted = [*selection.games[:1], *cited, *mistaken_games(contents), *selection.games]
     replays = build_replays(contents, wanted, selection.upset)
+    pictures = _with_fewer_pngs(pictures)
     page = _report(contents, pictures, selection, replays)
     logs = Logs(contents, replays)
     largest = LARGEST_PAGE - (_AROUND_LOGS + len(page_json(places_of_logs(contents))) if logs.size else 0)
@@ -79,6 +82,15 @@ def is_published(page: bytes) -> bool:
     return bool(re.search(rb"<footer[^<]*" + re.escape(_PUBLISHED_FOOTER.encode()), page))
 
 
+def _with_fewer_pngs(pictures: Sequence[Picture]) -> list[Picture]:
+    """Return the pictures, with a PNG only for as many as leave the page room for its replays."""
+    kept = within(_ROOM_FOR_PNGS, enumerate(len(each.files["png"]) for each in pictures))
+    return [
+        each if place in kept else replace(each, files={"svg": each.files["svg"]})
+        for place, each in enumerate(pictures)
+    ]
+
+
 def _report(
     contents: Contents, pictures: Sequence[Picture], selection: Selection, replays: dict[int, Replay]
 ) -> str:
@@ -87,6 +99,7 @@ def _report(
         place: [replays[game].number for game in games if game in replays]
         for place, games in selection.forfeits.items()
     }
+    leading = [plot.name for plot in contents.finding.plots if plot.leads]
     return render(
         "report.html",
         [player.name for player in contents.breakdown.players],
@@ -99,8 +112,11 @@ def _report(
         finding=contents.finding,
         failures=setup.failures(contents, forfeits),
         tables=pool_tables(contents),
+        leading_charts=[each for each in pictures if each.name in leading],
         # The heat maps are kept apart, because the crosstable shows the same figures.
-        pictures=[each for each in pictures if not each.name.startswith(("head-to-head", "tokens"))],
+        pictures=[
+            each for each in pictures if not each.name.startswith(("head-to-head", "tokens", *leading))
+        ],
         heat_maps=[each for each in pictures if each.name.startswith("head-to-head")],
         models=model_table(contents.standings, contents.survey),
         model_charts=[each for each in pictures if each.name.startswith("tokens")],

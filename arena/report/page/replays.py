@@ -11,6 +11,7 @@ from msgspec import Struct, json, structs
 from arena.analysis.anonymity import anonymous_record
 from arena.analysis.proofs import with_movers
 from arena.games import Game, IllegalMoveError, State
+from arena.games.discs import why_cut_short
 from arena.model import Evaluation, Limit, Record
 from arena.model.grade import Grades, Mistake, advice_of, deciding_move, why_no_move_decided
 from arena.referee.clock import Clock
@@ -94,6 +95,8 @@ class Replay(Struct, omit_defaults=True, kw_only=True):
     """The number, from 1, of the mistake that decided the game, or 0 if no move is known to have done so."""
     verdict: str = ""
     """The sentence that says why a graded game has no deciding move."""
+    drawn_by: str = ""
+    """The rule that cut a drawn game short, such as `a third repetition`."""
     upset: bool = False
     talk: list[tuple[int, int, str]] = []
     detail: str = ""
@@ -239,7 +242,7 @@ def _play_through(
             )
         )
     replay.line, replay.sentences = offsets(state.winning_cells()), list(sentences)
-    replay.text_size = board.size
+    replay.text_size, replay.drawn_by = board.size, why_cut_short(state)
 
 
 def _evaluation(said: Evaluation | None) -> str | None:

@@ -62,12 +62,18 @@ function marksOf({ cells, marked, removed, earnedBy, held, line }, centre, radiu
   });
   // The dot stays clear of any writing on the piece.
   const dot = (cell) => circle(...centre(cell).map((each) => each - (pieceOf(cells[cell]).text ? 0.28 : 0)), 0.085, "last");
+  // On a cell that holds a piece, the tick is small and sits on the rim.
+  const tick = (cell) => {
+    const [x, y] = centre(cell);
+    if (pieceOf(cells[cell]).look === "empty") return holding(x, y);
+    return svg("g", { transform: `translate(${x + 0.33} ${y - 0.33}) scale(0.55)` }, holding(0, 0));
+  };
   return [
     ...line.map((cell) => circle(...centre(cell), radius + 0.01, "winning")),
     ...earnedBy.map((cell) => circle(...centre(cell), radius - 0.1, "earned")),
     ...gone,
     ...marked.map(dot),
-    ...held.map((cell) => holding(...centre(cell))),
+    ...held.map(tick),
   ];
 }
 

@@ -29,6 +29,13 @@ function followAddress() {
 
 function startLinks() {
   window.addEventListener("hashchange", followAddress);
+  // An address of `#games` means no filters, and the bar's link is only meant to scroll.
+  document.querySelector('.bar a[href="#games"]')?.addEventListener("click", (event) => {
+    if (!chosenFilters().length) return;
+    event.preventDefault();
+    history.pushState(null, "", `#${new URLSearchParams(chosenFilters())}`);
+    byId("games").scrollIntoView();
+  });
   // A link to where the address already points changes nothing, so the browser would not report it.
   document.addEventListener("click", (event) => {
     if (!event.defaultPrevented && event.target.closest("a")?.hash === location.hash) followAddress();

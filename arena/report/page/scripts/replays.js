@@ -45,7 +45,7 @@ function positionAt(game, ply) {
 
 function resultOf(game) {
   if (game.culprit) return `${nameAt(game, game.culprit)} forfeited: ${report.endings[game.end].toLowerCase()}`;
-  return game.winner ? `${nameAt(game, game.winner)} won` : "Drawn";
+  return game.winner ? `${nameAt(game, game.winner)} won` : game.drawn_by ? `Drawn by ${game.drawn_by}` : "Drawn";
 }
 
 function evidenceOf(game) {

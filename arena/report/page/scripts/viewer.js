@@ -20,6 +20,7 @@ function openGame(game, ply = game.frames.length) {
   refill(byId("deciding"), decidingMove(game));
   for (const id of ["outlook", "deciding", "grade-key"]) byId(id).hidden = !game.frames.some((frame) => frame.grade);
   byId("seats").classList.toggle("wordy", report.board?.holdings[0]?.length > 16);
+  byId("seats").classList.toggle("holds", Boolean(report.board?.holdings[0]));
   const removes = game.frames.some((frame) => frame.removed);
   const legend = report.board && !game.text_size ? pieceLegend() : [];
   refill(byId("board-key"), legend, report.board?.key, removes && report.board.key && " ", removes && "A dashed ring with a small disc shows what has just left the board.");
@@ -96,7 +97,7 @@ function playOrPause() {
   byId("play").setAttribute("aria-pressed", true);
   viewing.timer = setInterval(() => {
     if (viewing.ply < viewing.game.frames.length) showMove(viewing.ply + 1, true);
-    else goTo(viewing.ply);
+    else pause();
   }, AUTOPLAY_MS);
 }
 
