@@ -177,10 +177,11 @@ def test_a_draw_gives_its_reason(spec, moves, reason, tmp_path, visit, page_of):
     assert visit(page_of(run), "#game=1").inner_text("#game-result") == f"Drawn by {reason}"
 
 
-def test_a_phone_shows_the_whole_score_of_pop_10(tmp_path, visit, page_of):
-    game = played("pop10", 1, (0, 1))
+@pytest.mark.parametrize("spec", ["pop10", "powerup"])
+def test_a_phone_shows_all_that_each_seat_holds(spec, tmp_path, visit, page_of):
+    game = played(spec, 1, (0, 1))
     game = replace(game, times_ms=[12.3] * len(game.moves))
-    page = visit(page_of(stored_games(tmp_path / "run", "pop10", "ab", [game])), "#game=1")
+    page = visit(page_of(stored_games(tmp_path / "run", spec, "ab", [game])), "#game=1&move=2")
     page.set_viewport_size({"width": 375, "height": 700})
     fits = "all => all.map((e) => e.scrollWidth <= e.clientWidth && e.scrollHeight <= e.clientHeight + 1)"
     assert page.eval_on_selector_all("#seats small", fits) == [True, True]
