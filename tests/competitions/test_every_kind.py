@@ -155,7 +155,10 @@ def test_the_games_and_the_answer_are_the_same_however_it_is_played(kind, tmp_pa
             cwd=tmp_path,
         )
     expected = outcome(tmp_path / "here", kind, HERE)
-    assert {game[-1] for game in expected[0]} <= ({""} if kind == "suite" else {"win", "draw"})
+    if kind == "suite":
+        assert {answer.failure for answer in expected[0]} == {""}
+    else:
+        assert {game[-1] for game in expected[0]} <= {"win", "draw"}
     assert outcome(tmp_path / "cluster", kind, ON_A_CLUSTER) == expected
     assert outcome(tmp_path / "killed", kind, HERE, kill=True) == expected
     with RunReader(tmp_path / "here/run") as reader:
