@@ -124,7 +124,7 @@ class Meter:
             say(f"{self._summary()}. {self.status}".rstrip())
 
     def _summary(self) -> str:
-        counts = f"{self.done:,} of {self._total:,} {self._verb}"
+        counts = f"{self.done:,} of {max(self._total, self.done):,} {self._verb}"
         if not self.done:
             return f"{counts}, starting"
         left = (monotonic() - self._started) / self.done * max(self._total - self.done, 0)

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from difflib import get_close_matches
 from itertools import count
 from typing import NamedTuple
@@ -35,6 +35,8 @@ class Invitee(NamedTuple):
     """The person's name as a roster or the host last spelt it, or None if the contest has no record."""
     ids: dict[str, str]
     """These are the person's ids, by the roster's headings. Only the host sees them."""
+    has_joined: bool = False
+    """Whether they signed themselves up, so that nobody has vouched for their name."""
 
     @property
     def label(self) -> str:
@@ -78,6 +80,11 @@ def find_invitee(typed: str, people: Sequence[Invitee]) -> Invitee:
         )
     if namesakes:
         return namesakes[0]
+    if joiners := [each for each in people if each.has_joined and each.own_name == comparable_name(name)]:
+        raise InputError(
+            f"{quoted(name)} could be {quoted(joiners[0].name)}, who signed up. Give that very name, or one "
+            "that differs more."
+        )
     if not _is_fit(name):
         raise InputError(f"{quoted(name)} cannot be a name. {_FIT_NAMES}")
     return Invitee(name, name, {})
@@ -93,8 +100,9 @@ def self_invited(typed: str, people: Sequence[Invitee], opponents: Sequence[str]
     Raises `NameRefusedError` if it is not allowed as a name, or could be taken for another's.
     """
     name = " ".join(unicodedata.normalize("NFC", typed).split())
-    if not (_is_fit(name) and any(map(str.isalnum, name))):
-        raise NameRefusedError(f"That cannot be a name. {_FIT_NAMES} It needs a letter or a digit.")
+    # A name with a bracket could be the label by which the host means somebody else.
+    if not (_is_fit(name) and any(map(str.isalnum, name))) or "[" in name:
+        raise NameRefusedError(f"That cannot be a name. {_FIT_NAMES} It needs a letter or a digit, and no [.")
     taken = [*opponents, *(form for each in people for form in (each.name, each.own_name))]
     if comparable_name(name) in map(comparable_name, taken):
         raise NameRefusedError("That name is taken. If it is yours, sign in with your token.")
@@ -113,6 +121,7 @@ def invitations(roster: Roster, people: Sequence[Invitee]) -> Invitations:
     """
     sorting = _Sorting(roster.rows, people)
     sorting.match_by_id()
+    sorting.doubt_joiners()
     sorting.match_by_name({row.lines: row.name for row in roster.rows}, people)
     unrecorded = [each for each in people if each.listed_name is None]
     if unrecorded and sorting.rows:
@@ -182,6 +191,13 @@ class _Sorting:
             else:
                 self._doubt(row, "has an id of", found)
 
+    def doubt_joiners(self) -> None:
+        """Hold back each row that has the name of somebody who signed up, since anybody can type a name."""
+        joiners = {each.own_name: each for each in self._unclaimed.values() if each.has_joined}
+        for row in list(self.rows.values()):
+            if joiner := joiners.get(comparable_name(row.name)):
+                self._doubt(row, "has the name of", [joiner], "If that is them, they need no token. ")
+
     def match_by_name(self, names: dict[tuple[int, ...], str], people: Sequence[Invitee]) -> None:
         rows_named, people_named = defaultdict[str, list[Row]](list), defaultdict[str, list[Invitee]](list)
         for row in self.rows.values():
@@ -239,11 +255,12 @@ class _Sorting:
         name = person.listed_name if _has_no_name(row.name, row.ids) else None
         self.known.append(Invitee(person.name, name or row.name, ids))
 
-    def _doubt(self, row: Row, likeness: str, people: Iterable[Invitee], advice: str = "") -> None:
+    def _doubt(self, row: Row, likeness: str, people: Sequence[Invitee], advice: str = "") -> None:
+        how = "who signed up" if all(each.has_joined for each in people) else "invited before"
         del self.rows[row.lines]
         self.doubts.append(
             f"Line {row.lines[0]}, {quoted(row.name)}, was left out: it {likeness} "
-            f"{listed([quoted(each.label) for each in people])}, invited before. {advice}Invite anybody who "
+            f"{listed([quoted(each.label) for each in people])}, {how}. {advice}Invite anybody who "
             "is new by a NAME of their own."
         )
 

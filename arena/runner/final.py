@@ -15,11 +15,13 @@ from arena.errors import InputError
 from arena.games import load_game
 from arena.model import Engine, Tournament
 from arena.model.engine import NOT_ADMITTED
+from arena.model.kinds import Contest
 from arena.model.roles import Player
 from arena.runner.changed_files import describe_change
 from arena.runner.session import Outcome
-from arena.runner.tournament import start_or_finish
+from arena.runner.tournament import holds_run, start_or_finish
 from arena.settings.options import Settings
+from arena.store.reader import RunReader
 from arena.text import listed, printable
 
 
@@ -32,6 +34,8 @@ def play_final(source: Path, top: int, settings: Settings, spectator: Spectator 
 def _plan(source: Path, top: int, settings: Settings) -> Tournament:
     earlier, ranked = _rank_entrants(source)
     finalists, game = ranked[:top], load_game(earlier.conditions.game)
+    if isinstance(earlier.kind, Contest) and settings.out and holds_run(settings.out):
+        finalists = _as_first_seeded(finalists, settings.out)
     keep_snapshots(finalists, source)
     for engine in finalists:
         if not engine.recipe.snapshot and changed_files(engine):
@@ -50,6 +54,17 @@ def _plan(source: Path, top: int, settings: Settings) -> Tournament:
     )
     entering = (structs.replace(each, id=NOT_ADMITTED, role=Player(), seed_name="") for each in finalists)
     return planner_of(ready_again(admit(run, entering))).begin()
+
+
+def _as_first_seeded(finalists: list[Engine], out: Path) -> list[Engine]:
+    """Return the finalists in the order of the final in `out`, if it has the same names.
+
+    A contest's standings go on moving, and that must not keep a stopped final from being finished.
+    """
+    with RunReader(out, check=False) as reader:
+        seeded = [engine.name for engine in reader.tournament.engines]
+    by_name = {engine.name: engine for engine in finalists}
+    return [by_name[name] for name in seeded] if by_name.keys() == set(seeded) else finalists
 
 
 def _rank_entrants(source: Path) -> tuple[Tournament, list[Engine]]:

@@ -382,9 +382,13 @@ class Inbox:
 
 def _invitees(connection: sqlite3.Connection) -> list[Invitee]:
     rows = connection.execute(
-        "SELECT name, listed_name, ids FROM people LEFT JOIN identities ON person = name ORDER BY name"
+        "SELECT name, listed_name, ids, name IN (SELECT person FROM joined)"
+        " FROM people LEFT JOIN identities ON person = name ORDER BY name"
     )
-    return [Invitee(name, listed, msgspec.json.decode(ids or "{}")) for name, listed, ids in rows]
+    return [
+        Invitee(name, listed, msgspec.json.decode(ids or "{}"), bool(joined))
+        for name, listed, ids, joined in rows
+    ]
 
 
 def _invite(connection: sqlite3.Connection, names: list[str], identities: list[Invitee]) -> list[str]:
@@ -392,7 +396,7 @@ def _invite(connection: sqlite3.Connection, names: list[str], identities: list[I
     tokens = [secrets.token_hex(20) for _ in names]
     connection.executemany(
         "REPLACE INTO identities VALUES (?, ?, ?)",
-        [(name, listed, msgspec.json.encode(ids).decode()) for name, listed, ids in identities],
+        [(name, listed, msgspec.json.encode(ids).decode()) for name, listed, ids, _ in identities],
     )
     connection.executemany(
         "REPLACE INTO people VALUES (?, ?)", zip(names, map(_hash_of, tokens), strict=True)

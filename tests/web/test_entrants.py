@@ -6,7 +6,10 @@ import time
 from pathlib import Path
 
 from arena import load
+from arena.model import Job, Record
 from arena.store.inbox import Inbox
+from arena.store.reader import RunReader
+from arena.store.writer import RunWriter
 from contest_site import LEFT, RANDOM, RIGHT, checked, contest, games_of, invite, site, standings, zipped
 from entering import write
 from support import arena, exported, games_stored, program, wait_until
@@ -56,6 +59,18 @@ def test_a_final_has_each_persons_last_working_upload_and_nobody_withdrawn():
     assert {name for game in games for name in game["players"]} == {"Ann", "Bob"}
     assert (first_moves("final", "Ann"), first_moves("final", "Bob")) == ({"a"}, {"g"})
     assert arena(*command).stdout == done.stdout
+    assert exported("final") == games
+    # The contest plays on, and the runner-up overtakes the top seed.
+    with RunReader(Path("final")) as final, RunWriter.open(Path("club")) as club:
+        ids = {engine.name: engine.id for engine in club.tournament.engines}
+        top, second = (ids[engine.name] for engine in final.tournament.engines)
+        club.add(
+            Record(
+                Job(10_000 + number, 1000 + number, (second, top), ()), list("ababaca"), [], (1.0, 0.0), "win"
+            )
+            for number in range(200)
+        )
+    arena(*command)
     assert exported("final") == games
     inbox.add("Bob", "bot.py", RANDOM, 30)
     assert "differs in its engines" in arena(*command, status=2).stderr

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
+from arena.people.inviting import self_invited
 from arena.store.inbox import Deadline, Inbox
 from arena.web.deadline import read_deadline
 from contest_site import LEFT, RIGHT, checked, contest, invite, upload
@@ -64,7 +65,18 @@ def test_a_newcomer_joins_and_uploads_in_a_browser(browser):
 def test_nobody_joins_as_another_or_past_the_limits():
     [ann] = invite("Ann Lee")
     with contest("--join", CODE, "--join-rate", 3) as client:
-        for name in ("Ann Lee", "lee,  ANN", "Greedy", "Bo@2", "../Bo", "Bo\u202e", " ", "?!", "B" * 81):
+        for name in (
+            "Ann Lee",
+            "lee,  ANN",
+            "Greedy",
+            "Bo@2",
+            "../Bo",
+            "Bo\u202e",
+            " ",
+            "?!",
+            "Bo [id 3]",
+            "B" * 81,
+        ):
             assert join(client, name).status_code == 400, name
         assert join(client, "Bo", **{"Sec-Fetch-Site": "cross-site"}).status_code == 403
         with ThreadPoolExecutor(6) as pool:
@@ -77,6 +89,23 @@ def test_nobody_joins_as_another_or_past_the_limits():
         assert [join(client, name).status_code for name in ("Cy", "Di", "Ed")] == [200, 200, 429]
         assert upload(client, ann, LEFT).status_code == 202
     assert people() == ["Ann Lee", "Bo", "Cy", "Di"]
+
+
+def test_the_host_is_never_left_to_mistake_a_joiner_for_somebody_else():
+    Path("club").mkdir()
+    inbox = Inbox(Path("club"))
+    _, token = inbox.join(lambda people: self_invited("Ann Lee", people, []), 1)
+    Path("roster.csv").write_text("name,id\nAnn Lee,100\nBo Chen,200\n")
+    for _ in range(2):
+        said = arena("invite", "club", "--roster", "roster.csv").stderr
+        assert re.search("Line 2, .Ann Lee., was left out.*who signed up", said)
+    assert "who signed up" in arena("invite", "club", "ann lee", status=2).stderr
+    assert [(each.name, each.ids) for each in inbox.invitees()] == [
+        ("Ann Lee", {}),
+        ("Bo Chen", {"id": "200"}),
+    ]
+    assert inbox.owner(token) == "Ann Lee"
+    assert inbox.owner(*invite("Ann Lee")) == "Ann Lee"
 
 
 def test_a_restart_keeps_the_code_and_the_deadline_until_they_are_changed():
