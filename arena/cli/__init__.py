@@ -29,6 +29,7 @@ _MODULES = {
     "adapt": ("adapt",),
     "ask": ("ask",),
     "play": ("play",),
+    "open_board": ("board",),
     "solve": ("solve", "book"),
     "rules": ("list", "engine", "perft"),
 }
