@@ -14,12 +14,15 @@ from support import ARENA, arena, exported, started
 
 BREAKS_LATER = """\
 import sys
+from arena.sdk import serve
 
 def choose(state):
     print("<b>thought</b>", file=sys.stderr, flush=True)
     if state.moves == ["a"] * 5:
         raise ValueError("a tall column")
     return state.legal_moves()[-1]
+
+serve(choose)
 """
 
 
@@ -102,8 +105,9 @@ def test_a_person_plays_an_engine_by_touch_and_engines_play_on(board):
 def test_an_engines_log_is_text_and_its_failure_is_explained(board, tmp_path):
     (bot := tmp_path / "frail.py").write_text(BREAKS_LATER)
     page = board(bot, "--game", "popout")
+    drawn = page.query_selector("#board svg")
     page.locator(".player").last.select_option("")
-    page.wait_for_load_state("networkidle")
+    drawn.wait_for_element_state("hidden")
     click_through(page, "aaaaa")
     page.click(".ask")
     expect(page.locator("#problem")).to_contain_text("a tall column")

@@ -44,11 +44,16 @@ async function go(line, ply, { running = false, moving = false } = {}) {
   Object.assign(table, { line, ply: Math.max(0, Math.min(ply, line.length)), running, shown: null, visit: new AbortController() });
   try {
     const shown = await request("position", { moves: line, ply: table.ply });
-    table.shown = shown;
-    table.labels = unpack(shown.replay).frames.map((frame) => frame.move);
+    const labels = unpack(shown.replay).frames.map((frame) => frame.move);
+    Object.assign(table, { shown, labels, drawn: { line, ply: table.ply, shown, labels } });
     showPosition(moving);
     await Promise.all([moveEngine(), byId("solving")?.checked && solve()]);
   } catch (error) {
+    // If the position could not be had, play goes on from the one that is still drawn.
+    if (error.name !== "AbortError" && !table.shown && table.drawn) {
+      Object.assign(table, table.drawn, { running: false });
+      showTurn();
+    }
     complain(error);
   }
 }
