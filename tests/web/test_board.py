@@ -16,11 +16,12 @@ BREAKS_LATER = """\
 import sys
 from arena.sdk import serve
 
-def choose(state):
+def choose(state, turn):
     print("<b>thought</b>", file=sys.stderr, flush=True)
     if state.moves == ["a"] * 5:
         raise ValueError("a tall column")
-    return state.legal_moves()[-1]
+    turn.report(score=7, pv=["g", "b", "z"])
+    return "g"
 
 serve(choose)
 """
@@ -114,6 +115,8 @@ def test_an_engines_log_is_text_and_its_failure_is_explained(board, tmp_path):
     page.click("#step-back")
     at_ply(page, 4).click(".ask")
     expect(page.locator("#answers pre")).to_contain_text("<b>thought</b>")
+    expect(page.locator("#answers")).to_contain_text("frail would play g score +7")
+    expect(page.locator("#answers")).to_contain_text("It expects: g b Step through")
     page.click("#step-back")
     expect(at_ply(page, 3).locator("#answers")).to_be_empty()
 
