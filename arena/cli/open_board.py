@@ -1,8 +1,5 @@
 """`arena board`, which serves a board to play and explore on."""
 
-import os
-import sys
-import webbrowser
 from contextlib import closing, suppress
 from pathlib import Path
 from threading import Event
@@ -23,14 +20,13 @@ from arena.runner.signals import on_stop_signal
 from arena.settings.options import Settings
 from arena.settings.scopes import ONE_ENGINE
 from arena.store.reader import RunReader, require_games
-from arena.terminal import is_watched, say
+from arena.terminal import say
+from arena.web.hosting import open_in_a_browser, require_extra
 
 
 def serve_board(settings: Settings, run: Path | None, port: int) -> None:
     """Serve the board on loopback until the command is stopped."""
-    from arena.web.hosting import _require_extra
-
-    _require_extra("`arena board`")
+    require_extra("arena board")
     from arena.web.board.site import BoardSite
     from arena.web.server import serving
 
@@ -54,9 +50,7 @@ def serve_board(settings: Settings, run: Path | None, port: int) -> None:
     ):
         click.echo(address := f"{root}#{site.secret}")
         say("The board is at that address. Ctrl-C closes it.")
-        has_screen = sys.platform == "darwin" or os.environ.keys() & {"DISPLAY", "WAYLAND_DISPLAY"}
-        if has_screen and is_watched() and sys.stdin.isatty():
-            webbrowser.open(address)
+        open_in_a_browser(address)
         while True:
             sleep(1)
 

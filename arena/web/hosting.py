@@ -60,7 +60,7 @@ def watched(settings: Settings, is_final: bool = False) -> Iterator[Spectator | 
     if not settings.live:
         yield None
         return
-    _require_extra("--live")
+    require_extra("--live")
     from arena.web.pages import Pages
     from arena.web.server import serving
     from arena.web.view import View
@@ -70,11 +70,7 @@ def watched(settings: Settings, is_final: bool = False) -> Iterator[Spectator | 
         serving(view.begun, Pages(view).routes(), "127.0.0.1", 0) as address,
     ):
         say(f"Watch at {address}")
-        is_attended = is_watched() and sys.stdin.isatty()
-        if is_attended and (sys.platform == "darwin" or os.environ.keys() & {"DISPLAY", "WAYLAND_DISPLAY"}):
-            import webbrowser
-
-            webbrowser.open(address)
+        open_in_a_browser(address)
         is_over = True
         try:
             yield view
@@ -82,7 +78,7 @@ def watched(settings: Settings, is_final: bool = False) -> Iterator[Spectator | 
             is_over = False
             raise
         finally:
-            if is_over and is_attended and view.begun.is_set():
+            if is_over and _is_attended() and view.begun.is_set():
                 say("The view stays open until you press Enter.")
                 with suppress(KeyboardInterrupt):
                     sys.stdin.readline()
@@ -92,7 +88,7 @@ def watched(settings: Settings, is_final: bool = False) -> Iterator[Spectator | 
 
 def serve(settings: Settings, site: Site) -> None:
     """Run a contest until it is interrupted."""
-    _require_extra("arena serve")
+    require_extra("arena serve")
     from arena.web.guide import Guide
     from arena.web.joining import Joining
     from arena.web.pages import Pages
@@ -193,6 +189,19 @@ def _store_choices(inbox: Inbox, site: Site) -> None:
         say("People who have the code can sign up at /join.")
 
 
-def _require_extra(what: str) -> None:
+def open_in_a_browser(address: str) -> None:
+    """Open the address if a person typed the command at a machine with a screen."""
+    if _is_attended() and (sys.platform == "darwin" or os.environ.keys() & {"DISPLAY", "WAYLAND_DISPLAY"}):
+        import webbrowser
+
+        webbrowser.open(address)
+
+
+def _is_attended() -> bool:
+    return is_watched() and sys.stdin.isatty()
+
+
+def require_extra(what: str) -> None:
+    """Raise `InputError`, saying that `what` needs them, unless the web server's packages are installed."""
     if not all(map(find_spec, ("starlette", "uvicorn", "python_multipart"))):
         raise InputError(missing_extra(what, "Starlette and uvicorn", "serve"))

@@ -29,7 +29,7 @@ ARGUMENTS = {
     "final": ["league", "--out", "run"],
     "test": [BOT, "--out", "run"],
 }
-NOT_STORED = {"jobs", "out", "pace", "build"}
+NOT_STORED = {"jobs", "out", "pace", "patience", "build"}
 
 
 def command_named(name):

@@ -175,7 +175,7 @@ def render(
     )
 
 
-def _joined(folder: str, names: Sequence[str], suffix: str) -> str:
+def joined_files(folder: str, names: Sequence[str], suffix: str) -> str:
     return "\n".join((files(__name__) / folder / f"{name}.{suffix}").read_text("utf-8") for name in names)
 
 
@@ -188,10 +188,10 @@ def templates() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    script = f'(() => {{\n"use strict";\n{_joined("scripts", _SCRIPTS, "js")}}})();'
+    script = f'(() => {{\n"use strict";\n{joined_files("scripts", _SCRIPTS, "js")}}})();'
     environment.globals |= {
         "wording": wording,
-        "style": _joined("styles", _STYLES, "css"),
+        "style": joined_files("styles", _STYLES, "css"),
         "script": script,
         "script_hash": b64encode(sha256(script.encode()).digest()).decode(),
     }
