@@ -92,6 +92,7 @@ def test_a_students_log_has_less_room():
         BOT.replace("# More", "turn.log('x' * 5000)").replace("[0]", "[ply % 7 - 7 if ply < 30 else 0]"),
     )
     options = ["--against", "random=50", "--depth", 1, "--game", "connect4:connect=7", "--games", 2, "--logs"]
+    options += ["--seed", 1]
     arena("mark", "class", *options, "--no-sandbox", "--openings", "none", "--out", "run", "--no-report")
     with RunReader(Path("run")) as run:
         for game in run.games():

@@ -58,13 +58,14 @@ def test_a_persons_page_updates_itself_and_lists_every_game_of_every_version(bro
     ann, bo = invite("Ann", "Bo")
     Path("next.py").write_bytes(LEFT)
     first_day = f"{datetime.now(UTC):%Y-%m-%d}"
-    with contest("--games", 40) as client:
+    with contest("--games", 40, "--seed", 1, "--nodes", 50) as client:
         context = browser.new_context()
         page = context.new_page()
         page.goto(f"{client.base_url}/submit/#{ann}")
         page.locator("input[type=file]").set_input_files("next.py")
         for token, bot in ((ann, RANDOM), (bo, RANDOM)):
             assert checked(client, token, bot)["status"] == "playing"
+            wait_until(lambda: games_of(client, "Ann") >= 40)
         wait_until(lambda: games_of(client, "Ann") > 50)
         expect(page.locator("#rank")).to_contain_text(re.compile(r"Rank [23] of 3\."))
         assert page.evaluate("document.querySelector('input[type=file]').files[0].name") == "next.py"
