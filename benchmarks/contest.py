@@ -20,6 +20,7 @@ import numpy as np
 from measuring import ARENA, judge, query
 from msgspec import structs
 
+from arena.competitions.admission import admit
 from arena.model import Job, Record
 from arena.stats.games import Games
 from arena.stats.pairing import NO_ESTIMATES, Estimates, next_pairings
@@ -105,13 +106,13 @@ def fill(folder):
     for number in range(2000):
         person = f"p{number % 200}"
         versions.append(
-            structs.replace(engine, name=f"{person}@{number}", person=person, play_version=number + 2)
+            structs.replace(engine, name=person, person=person, play_version=number + 2)
         )
         inbox.add(person, "bot.py", b"-", 100)
         inbox.settle(inbox.waiting()[0], versions[-1], "")
     with RunWriter.open(folder) as writer:
         run, first = writer.tournament, max(writer.stored_ids()) + 1
-        writer.update(structs.replace(run, engines=(*run.engines, *versions), retired=tuple(range(3, 1803))))
+        writer.update(admit(run, versions))
         ids, elo = count(first), [rng.gauss(0, 200) for _ in range(2003)]
         openings = list(product("abcdefg", repeat=3))
         for new in range(3, 2003):

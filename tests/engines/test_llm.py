@@ -293,7 +293,7 @@ def test_tokens_for_a_reply_that_was_broken_off_count_against_the_cap(service):
 def test_a_model_that_forfeits_as_an_opponent_in_a_marking_is_asked_afresh(service, tmp_path):
     (tmp_path / "Ann.py").write_text("from arena.sdk import serve\nserve(lambda s: s.legal_moves()[-1])\n")
     service.script = in_turn(says("I do not know."))
-    options = ["--games", 2, "--depth", 1, "--no-sandbox", "--no-report", "--out", "marks"]
+    options = ["--games", 2, "--depth", 1, "--seed", 1, "--no-sandbox", "--no-report", "--out", "marks"]
     arena("mark", "Ann.py", "--against", f"{service.engine('tries=1')}=50", *options)
     games = exported("marks")
     assert [game["culprit"] for game in games] == [None, None]

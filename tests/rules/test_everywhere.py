@@ -80,6 +80,8 @@ def test_a_class_is_marked():
         saved(NIM),
         "--against",
         "random=80",
+        "--seed",
+        1,
         "--openings",
         "none",
         "--out",
