@@ -105,9 +105,7 @@ def fill(folder):
     engine, versions = inbox.engine(1), []
     for number in range(2000):
         person = f"p{number % 200}"
-        versions.append(
-            structs.replace(engine, name=person, person=person, play_version=number + 2)
-        )
+        versions.append(structs.replace(engine, name=person, person=person, play_version=number + 2))
         inbox.add(person, "bot.py", b"-", 100)
         inbox.settle(inbox.waiting()[0], versions[-1], "")
     with RunWriter.open(folder) as writer:
