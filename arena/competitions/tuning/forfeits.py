@@ -18,7 +18,7 @@ class ForfeitsByValue:
         self._failed = defaultdict[str, set[float]](set)
         self._sound = defaultdict[str, set[float]](set)
         self._leans = Counter[tuple[str, bool]]()
-        """By option, how many pairs had their forfeits on the side with the higher value, or the lower."""
+        """For each option, this counts the pairs forfeited at its higher value, and at its lower."""
 
     def add(self, pair: Sequence[Record]) -> None:
         """Take in both games of a pair. They have the same values, and so count as one piece of evidence."""
