@@ -47,6 +47,11 @@ class MoveLog(Struct, frozen=True, omit_defaults=True, gc=False):
     illegal: int = 0
     """How many of its service's answers held no legal move."""
 
+    @property
+    def has_possible_counts(self) -> bool:
+        """Whether a run could have stored these counts, which a log from a file need not have."""
+        return all(0 <= count < 1e18 for count in (self.tokens, self.answers, self.illegal))
+
 
 class Answer(Struct, frozen=True, array_like=True, gc=False):
     """An answer that a bot has paid its service for."""

@@ -107,8 +107,13 @@ def standings_lines(standings: Standings, room: int) -> Iterator[str]:
 
 def print_standings(standings: Standings) -> None:
     """Print the standings to standard output. In a pipe they are not styled, wrapped or shortened."""
-    room = max(shutil.get_terminal_size().columns, 20) if sys.stdout.isatty() else sys.maxsize
+    room = _room()
     _print("\n".join(standings_lines(standings, room)).rstrip("\n"))
+
+
+def _room() -> int:
+    """Return how many columns a table may take. Only a terminal sets a limit."""
+    return max(shutil.get_terminal_size().columns, 20) if sys.stdout.isatty() else sys.maxsize
 
 
 def _print(text: str) -> None:
@@ -188,7 +193,7 @@ def print_models(standings: Standings, survey: Survey, folder: Path | None = Non
     """Print a blank line and the table of models, if there are any. `folder` is their run, if just one."""
     if not (table := model_table(standings, survey, shlex.quote(str(folder)) if folder else "RUN")):
         return
-    room = max(shutil.get_terminal_size().columns, 20) if sys.stdout.isatty() else sys.maxsize
+    room = _room()
     figures = [
         Column(heading, [str(cells[at]) for _, cells in table.rows])
         for at, heading in enumerate(table.headings)

@@ -122,7 +122,7 @@ class GivenAnswer(NamedTuple):
 def _paid(extras: str | None) -> tuple[MoveLog, ...]:
     """Return the counts in the logs of an answer to a position. Raises `ValueError` if one is impossible."""
     logs = schema.decode_extras(extras).logs if extras else ()
-    if not all(0 <= count < 1e18 for log in logs for count in (log.tokens, log.answers, log.illegal)):
+    if not all(log.has_possible_counts for log in logs):
         raise ValueError("its log has an impossible count")
     return tuple(
         msgspec.structs.replace(log, text="", stderr="") for log in logs if log.answers or log.illegal

@@ -212,11 +212,6 @@ def from_row(row: tuple[Any, ...], engines: int) -> Record:
     if record.talk and not all(0 < talk.seat <= len(seated) for talk in record.talk):
         raise ValueError("a remark in it comes from no seat")
     for log in record.logs:
-        counts = (log.tokens, log.answers, log.illegal)
-        if not (
-            0 < log.seat <= len(seated)
-            and 0 < log.ply <= plies + 1
-            and 0 <= min(counts) <= max(counts) < 1e18
-        ):
+        if not (0 < log.seat <= len(seated) and 0 < log.ply <= plies + 1 and log.has_possible_counts):
             raise ValueError("a log in it belongs to no move, or has an impossible count")
     return record

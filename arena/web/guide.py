@@ -16,7 +16,6 @@ from arena.model import Limit, Tournament
 from arena.protocols.adapted import bundled_adapters
 from arena.settings.values import DEFAULT_LIMIT, limit_values
 from arena.solver import book
-from arena.store.inbox import Inbox
 from arena.text import counted
 from arena.web.checker import usual_deadline
 from arena.web.pages import Pages
@@ -44,7 +43,7 @@ class Guide:
         ]
 
     def how(self, request: Request) -> Response:
-        run, inbox = self._view.run, Inbox(self._view.folder)
+        run, inbox = self._view.run, self._view.inbox
         allowance = inbox.allowance()
         uploads = [
             ("Size of an upload", f"{self._largest_mb:,} MB"),

@@ -58,7 +58,7 @@ class Joining:
         ]
 
     def form(self, request: Request, refusal: HTTPException | None = None, **typed: str) -> Response:
-        inbox = Inbox(self._view.folder)
+        inbox = self._view.inbox
         return self._pages.page(
             request,
             "join.html",
@@ -71,7 +71,7 @@ class Joining:
 
     async def join(self, request: Request) -> Response:
         code, name = await read_fields(request, "code", "name")
-        inbox = await run_in_threadpool(Inbox, self._view.folder)
+        inbox = await run_in_threadpool(lambda: self._view.inbox)
         try:
             if closed := await run_in_threadpool(_why_closed, inbox):
                 raise HTTPException(403, closed)

@@ -14,7 +14,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from arena.store.inbox import Inbox, OverQuotaError
+from arena.store.inbox import OverQuotaError
 from arena.web.addresses import redirect
 from arena.web.forms import FORM_BYTES, length_of, read_fields, require_own_site
 from arena.web.history import utc_time
@@ -50,12 +50,8 @@ class Submitting:
         ]
 
     @cached_property
-    def _inbox(self) -> Inbox:
-        return Inbox(self._view.folder)
-
-    @cached_property
     def _sessions(self) -> Sessions:
-        return Sessions(self._inbox)
+        return Sessions(self._view.inbox)
 
     def invitation(self, request: Request) -> Response:
         """Sign in the owner of the token in the address, and redirect to their own page."""
@@ -73,15 +69,17 @@ class Submitting:
                 "sign_in.html",
                 status=401 if has_ended or "part" in request.query_params else 200,
                 ended=has_ended,
-                may_join=self._inbox.takes_joiners(),
+                may_join=self._view.inbox.takes_joiners(),
             )
         own: dict[str, object] = {
             "form_key": self._sessions.form_key(request),
             "refusal": refusal.detail if refusal else "",
-            "deadline": self._inbox.deadline(),
-            "submissions": [(each, utc_time(each.received)) for each in self._inbox.of_person(person)[:20]],
+            "deadline": self._view.inbox.deadline(),
+            "submissions": [
+                (each, utc_time(each.received)) for each in self._view.inbox.of_person(person)[:20]
+            ],
             "limits": f"Up to {self._largest_mb:,} MB, and {self._most_an_hour:,} uploads an hour. "
-            f"{self._inbox.disk_use(person)}",
+            f"{self._view.inbox.disk_use(person)}",
         }
         return self._pages.history(request, person, own, refusal.status_code if refusal else 200)
 
@@ -90,7 +88,7 @@ class Submitting:
         return self._pages.game(request, person) if person else _public_game(request)
 
     def status(self, request: Request) -> Response:
-        for each in self._inbox.of_person(self._sessions.bearer(request)):
+        for each in self._view.inbox.of_person(self._sessions.bearer(request)):
             if each.id == request.path_params["id"]:
                 return JSONResponse({"status": each.status, "reason": each.reason})
         raise HTTPException(404, "You have no such submission.")
@@ -120,7 +118,7 @@ class Submitting:
         return self._sessions.sign_in(token, request, redirect(request, _OWN_PAGE))
 
     def _require_in_time(self) -> None:
-        if (deadline := self._inbox.deadline()).has_passed:
+        if (deadline := self._view.inbox.deadline()).has_passed:
             raise HTTPException(403, f"{deadline} Your last working bot plays on.")
 
     async def _upload(
@@ -136,7 +134,7 @@ class Submitting:
         await run_in_threadpool(self._require_in_time)
         if (length := length_of(request)) > (self._largest_mb << 20) + FORM_BYTES:
             raise HTTPException(413, f"The upload is larger than the limit of {self._largest_mb:,} MB.")
-        use = await run_in_threadpool(self._inbox.disk_use, person)
+        use = await run_in_threadpool(self._view.inbox.disk_use, person)
         use = use._replace(waiting=use.waiting + self._arriving[person])
         if length > use.room + FORM_BYTES:
             raise HTTPException(413, use.refusal())
@@ -153,7 +151,7 @@ class Submitting:
         await run_in_threadpool(self._require_in_time)
         await run_in_threadpool(sender)
         try:
-            added = await run_in_threadpool(self._inbox.add, person, name, content, self._most_an_hour)
+            added = await run_in_threadpool(self._view.inbox.add, person, name, content, self._most_an_hour)
         except OverQuotaError as error:
             raise HTTPException(413, str(error)) from None
         if added is None:

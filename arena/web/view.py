@@ -5,6 +5,7 @@ import threading
 import time
 from collections import deque
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 
 from msgspec.structs import astuple, replace
@@ -16,6 +17,7 @@ from arena.model.game import Position
 from arena.model.kinds import Knockout, RoundRobin
 from arena.model.roles import Submission
 from arena.stats.pairing import Estimates
+from arena.store.inbox import Inbox
 from arena.store.reader import RunReader
 from arena.text import printable, without_folders
 from arena.web.scoreboard import Scoreboard, keep_scoring
@@ -65,6 +67,11 @@ class View:
         self._changed.set()
         threading.Thread(target=self._keep_scoreboard, daemon=True).start()
         self.begun.set()
+
+    @cached_property
+    def inbox(self) -> Inbox:
+        """A contest's people and uploads. Opening them sets up their tables, so the routes share one."""
+        return Inbox(self.folder)
 
     def see(self, run: Tournament, delivery: Delivery, stored: int) -> None:
         if self.fault:

@@ -175,7 +175,17 @@ def render(
     )
 
 
-def joined_files(folder: str, names: Sequence[str], suffix: str) -> str:
+def assets(styles: Sequence[str], scripts: Sequence[str]) -> dict[str, str]:
+    """Return the values with which `frame.html` holds these styles and scripts, and lets the scripts run."""
+    script = f'(() => {{\n"use strict";\n{_joined("scripts", scripts, "js")}}})();'
+    return {
+        "style": _joined("styles", styles, "css"),
+        "script": script,
+        "script_hash": b64encode(sha256(script.encode()).digest()).decode(),
+    }
+
+
+def _joined(folder: str, names: Sequence[str], suffix: str) -> str:
     return "\n".join((files(__name__) / folder / f"{name}.{suffix}").read_text("utf-8") for name in names)
 
 
@@ -188,13 +198,7 @@ def templates() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    script = f'(() => {{\n"use strict";\n{joined_files("scripts", _SCRIPTS, "js")}}})();'
-    environment.globals |= {
-        "wording": wording,
-        "style": joined_files("styles", _STYLES, "css"),
-        "script": script,
-        "script_hash": b64encode(sha256(script.encode()).digest()).decode(),
-    }
+    environment.globals |= {"wording": wording, **assets(_STYLES, _SCRIPTS)}
     environment.filters |= {
         "base64": lambda content: b64encode(content).decode(),
         "counted": counted,

@@ -67,12 +67,7 @@ def _grades(line: _Line) -> Grades | None:
 
 def _logs(line: _Line) -> tuple[MoveLog, ...]:
     for log in line.logs or ():
-        counts = (log.tokens, log.answers, log.illegal)
-        if not (
-            0 < log.seat <= len(line.players)
-            and 0 < log.ply < 1e18
-            and 0 <= min(counts) <= max(counts) < 1e18
-        ):
+        if not (0 < log.seat <= len(line.players) and 0 < log.ply < 1e18 and log.has_possible_counts):
             raise ValueError("one of its 'logs' belongs to no move, or has an impossible count")
     return line.logs or ()
 
