@@ -1,6 +1,6 @@
 """`arena ask`, which sets one engine one position and shows its move."""
 
-from contextlib import closing, suppress
+from contextlib import closing
 from typing import Any
 
 import click
@@ -12,7 +12,7 @@ from arena.cli.options import settings_from, settings_options
 from arena.errors import ArenaError, InputError
 from arena.games import GridGame, IllegalMoveError, State, load_game, parse_moves, replay
 from arena.model import Conditions, Engine
-from arena.model.grade import VALUE_NAMES, name_moves
+from arena.model.grade import VALUE_NAMES, cost_in_words
 from arena.process.child import HostFaultError
 from arena.protocols import RefusalError
 from arena.referee.engine import Failure, Reply
@@ -80,18 +80,12 @@ def _judgement(game: GridGame, state: State, move: str) -> str:
     solver = Solver(game, new_table(_TABLE_MEGABYTES))
     solver.searcher.allow(after_cpu_seconds(_SECONDS_TO_JUDGE))
     try:
-        before, after = solver.score(state, weak=True), solver.move_score(state, move, weak=True)
+        before, after, held = solver.judge(state, move)
     except StoppedError:
         return f"The position was not solved in {_SECONDS_TO_JUDGE} s, so the move is not judged."
     if before == after:
         return f"That keeps {VALUE_NAMES[before]}." if before >= 0 else "Every move loses to perfect play."
-    held = []
-    with suppress(StoppedError):
-        for other in state.legal_moves():
-            if solver.move_bound(state, other, before) >= before:
-                held.append(other)
-    advice = f"; {name_moves(held)} would hold" if held else ""
-    return f"That turns {VALUE_NAMES[before]} into {VALUE_NAMES[after]}{advice}."
+    return f"That {cost_in_words(before, after, held)}."
 
 
 @click.command("ask")

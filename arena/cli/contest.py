@@ -25,7 +25,8 @@ from arena.terminal import say
 from arena.text import quoted
 from arena.web.checker import MOVES_ALLOWED_FOR, USUAL_SECONDS
 from arena.web.deadline import NEVER, read_deadline
-from arena.web.hosting import USUAL_HANG, Site, serve
+from arena.web.hosting import USUAL_HANG, serve
+from arena.web.site import Site
 
 _NO_JOINING = "off"
 _CODE_LENGTHS = range(8, 101)
@@ -82,6 +83,14 @@ def _join_code(text: str) -> str:
     metavar="SECONDS",
     help="The deadline for unpacking, building and trying out an upload.  "
     f"[default: {USUAL_SECONDS}, plus {MOVES_ALLOWED_FOR} moves on the clock]",
+)
+@click.option(
+    "--play-time",
+    type=click.IntRange(0, 3600),
+    default=300,
+    show_default=True,
+    metavar="SECONDS",
+    help="The time that a person's bot may run in an hour to play them; 0 turns that off.",
 )
 @click.option(
     "--join",

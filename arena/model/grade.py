@@ -140,3 +140,9 @@ def why_no_move_decided(record: Record, grades: Grades) -> str:
     if all(grade and grade.is_exact and not grade.loss for grade in grades[len(record.job.opening) :]):
         return "No move after the opening gave away a win or a draw."
     return "No single move is known to have decided this game."
+
+
+def cost_in_words(before: int, after: int, held: Sequence[str]) -> str:
+    """Return what a mistake does, as in `turns a win into a draw; d would hold`."""
+    advice = f"; {name_moves(held)} would hold" if held else ""
+    return f"turns {VALUE_NAMES[before]} into {VALUE_NAMES[after]}{advice}"

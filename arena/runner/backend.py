@@ -65,6 +65,11 @@ def open_backend(settings: Settings, run: OpenRun) -> Backend:
     return ClusterBackend(conditions, run.tournament.playing, settings.cluster, settings.jobs, run.say, pace)
 
 
+def leaves_a_core(settings: Settings) -> bool:
+    """Return whether a core of this machine stays free while as many games as possible are played."""
+    return settings.cluster not in (None, LOCAL_CLUSTER) or 0 < (settings.jobs or 0) < usable_cores()
+
+
 def crowding(settings: Settings, engines: Sequence[Engine]) -> str:
     """Return a warning if timed engines are to play more games at once than there are cores, or else ""."""
     cores, local = usable_cores(), settings.cluster in (None, LOCAL_CLUSTER)

@@ -5,12 +5,13 @@ has to spare; negative for a loss. A *value* is a score's sign.
 """
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import NamedTuple, cast
 
 from arena.games import GridGame, State
 from arena.games.connect4 import SWAP, Connect4State
 from arena.solver import book, book_index
-from arena.solver.searcher import Searcher, Words
+from arena.solver.searcher import Searcher, StoppedError, Words
 
 
 class BestMove(NamedTuple):
@@ -79,6 +80,19 @@ class Solver:
         """Return a bound, as `bound` does, on the score that the player to move gets by playing `move`."""
         child = state.after(move)
         return self._final_score(child) if child.scores else -self.bound(child, 1 - target)
+
+    def judge(self, state: State, move: str) -> tuple[int, int, list[str]]:
+        """Return the position's value, the value after `move`, and if that is less, moves that would hold.
+
+        Raises `StoppedError` if the values are not found in time. The moves are those that were.
+        """
+        before, after = self.score(state, weak=True), self.move_score(state, move, weak=True)
+        held = []
+        with suppress(StoppedError):
+            for other in state.legal_moves() if after < before else ():
+                if self.move_bound(state, other, before) >= before:
+                    held.append(other)
+        return before, after, held
 
     def choices(self, state: State, preferred: Sequence[str]) -> Iterator[BestMove]:
         """Yield ever better moves, ending with the best.

@@ -19,6 +19,7 @@ from arena.solver import book
 from arena.text import counted
 from arena.web.checker import usual_deadline
 from arena.web.pages import Pages
+from arena.web.site import Site
 from arena.web.view import View
 
 _LANGUAGES = {"python": "Python", "cpp": "C++", "js": "JavaScript", "java": "Java", "rust": "Rust"}
@@ -32,8 +33,8 @@ _SET_BY_THE_HOST = {
 class Guide:
     """The guide tells entrants the contest's terms as they are now. It gives away no path and no seed."""
 
-    def __init__(self, view: View, pages: Pages, largest_mb: int, most_an_hour: int) -> None:
-        self._view, self._pages, self._largest_mb, self._most_an_hour = view, pages, largest_mb, most_an_hour
+    def __init__(self, view: View, pages: Pages, site: Site) -> None:
+        self._view, self._pages, self._site = view, pages, site
 
     def routes(self) -> list[Route]:
         return [
@@ -46,11 +47,13 @@ class Guide:
         run, inbox = self._view.run, self._view.inbox
         allowance = inbox.allowance()
         uploads = [
-            ("Size of an upload", f"{self._largest_mb:,} MB"),
-            ("Uploads an hour", f"{self._most_an_hour:,}"),
+            ("Size of an upload", f"{self._site.upload_size:,} MB"),
+            ("Uploads an hour", f"{self._site.upload_rate:,}"),
             ("Disk for all your versions", f"{allowance.quota_mb:,} MB"),
             ("Time to build and check", f"{allowance.check_seconds or usual_deadline(run.limit):g} s"),
         ]
+        if self._site.play_time:
+            uploads.append(("Playing your own bot", f"{self._site.play_time:,} s of its time an hour"))
         return self._pages.page(
             request,
             "how.html",

@@ -7,7 +7,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from importlib.util import find_spec
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from msgspec import structs
 
@@ -19,11 +19,13 @@ from arena.model.kinds import Contest
 from arena.people.confining import USUAL_MEMORY
 from arena.process.sandbox import require_sandbox
 from arena.runner import tournament
+from arena.runner.backend import leaves_a_core
 from arena.settings.options import Settings
-from arena.store.inbox import Deadline, Inbox
+from arena.store.inbox import Inbox
 from arena.store.reader import RunReader
 from arena.terminal import is_watched, say
 from arena.text import listed
+from arena.web.site import Site
 
 if TYPE_CHECKING:
     from arena.web.view import View
@@ -32,24 +34,6 @@ USUAL_HANG = 3.0
 """A move may take this many seconds in a contest by depth or nodes, where no clock holds a bot back."""
 _SECONDS_AFTER_A_FAULT = 5
 _log = logging.getLogger(__name__)
-
-
-class Site(NamedTuple):
-    """A site holds the values of those flags of `arena serve` that are about the web site."""
-
-    host: str
-    port: int
-    upload_size: int
-    upload_rate: int
-    quota: int | None
-    """Each person may use this many megabytes of disk. None keeps the contest's present quota."""
-    check_time: float | None
-    """The check of an upload may take this many seconds. None keeps the contest's present deadline."""
-    join: str | None
-    """People may sign up with this code, or not at all if it is empty. None keeps the contest's choice."""
-    join_rate: int
-    until: Deadline | None
-    """Uploads close at this deadline. None keeps the contest's present one."""
 
 
 @contextmanager
@@ -92,19 +76,22 @@ def serve(settings: Settings, site: Site) -> None:
     from arena.web.guide import Guide
     from arena.web.joining import Joining
     from arena.web.pages import Pages
+    from arena.web.practice import Practice
     from arena.web.server import serving
+    from arena.web.sessions import Sessions
     from arena.web.submitting import Submitting
     from arena.web.view import View
 
     settings = _for_a_contest(settings)
     require_sandbox()
     with closing(View(stays_open=True)) as view, _checking(view, site) as is_open:
-        pages = Pages(view)
+        pages, sessions = Pages(view), Sessions(view)
         routes = [
             *pages.routes(),
-            *Guide(view, pages, site.upload_size, site.upload_rate).routes(),
+            *Guide(view, pages, site).routes(),
             *Joining(view, pages, site.join_rate).routes(),
-            *Submitting(view, pages, site.upload_size, site.upload_rate).routes(),
+            *Practice(view, pages, sessions, site.play_time, has_spare_core=leaves_a_core(settings)).routes(),
+            *Submitting(view, pages, sessions, site).routes(),
         ]
         with serving(is_open, routes, site.host, site.port) as address:
             say(

@@ -92,7 +92,7 @@ class Joining:
         person, token = joined
         say(f"{printable(person)} has joined.")
         page = self._pages.page(request, "joined.html", name=person, token=token)
-        return Sessions(inbox).sign_in(token, request, page)
+        return Sessions(self._view).sign_in(token, request, page)
 
 
 def _why_closed(inbox: Inbox) -> str:

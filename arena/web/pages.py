@@ -42,6 +42,9 @@ class Pages:
             Route("/api/state", self.state),
         ]
 
+    def title(self) -> str:
+        return f"{self._view.rules.title} {competition_of(self._view.run.kind).title.lower()}"
+
     def page(
         self,
         request: Request,
@@ -56,13 +59,12 @@ class Pages:
         names, replays = ([], []) if record is None else (self._names(record), [self._replay(record)])
         for replay in replays:
             replay.logs = shown_logs(logs)
-        title = f"{view.rules.title} {competition_of(view.run.kind).title.lower()}"
         html = render(
             template,
             names,
             view.rules,
             replays,
-            title=title,
+            title=self.title(),
             root=root_of(request),
             is_contest=view.stays_open,
             **values,

@@ -82,8 +82,8 @@ def _refusal(request: Request, error: Exception) -> Response:
     path = request.scope["path"]
     if error.status_code == 404 and path.endswith("/") and path.strip("/"):
         return redirect(request, path.strip("/"), 307)
-    if path.startswith("/api/"):
-        return JSONResponse({"error": error.detail}, error.status_code)
+    if path.startswith(("/api/", "/submit/api/")):
+        return JSONResponse({"error": error.detail}, error.status_code, error.headers)
     return PlainTextResponse(error.detail, error.status_code)
 
 

@@ -4,8 +4,6 @@ import os
 import re
 from collections import Counter
 from collections.abc import Callable
-from functools import cached_property
-from hmac import compare_digest
 
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import UploadFile
@@ -20,6 +18,7 @@ from arena.web.forms import FORM_BYTES, length_of, read_fields, require_own_site
 from arena.web.history import utc_time
 from arena.web.pages import Pages
 from arena.web.sessions import Sessions
+from arena.web.site import Site
 from arena.web.view import View
 
 _OWN_PAGE = "submit/"
@@ -28,8 +27,9 @@ _OWN_PAGE = "submit/"
 class Submitting:
     """This handles the requests by which people sign in, upload bots and see their own results."""
 
-    def __init__(self, view: View, pages: Pages, largest_mb: int, most_an_hour: int) -> None:
-        self._view, self._pages, self._largest_mb, self._most_an_hour = view, pages, largest_mb, most_an_hour
+    def __init__(self, view: View, pages: Pages, sessions: Sessions, site: Site) -> None:
+        self._view, self._pages, self._sessions, self._may_play = view, pages, sessions, site.play_time > 0
+        self._largest_mb, self._most_an_hour = site.upload_size, site.upload_rate
         self._arriving = Counter[str]()
         """How many bytes of each person's uploads are being received, and so wait in temporary files."""
 
@@ -48,10 +48,6 @@ class Submitting:
             # Such an address has been passed around, so it signs nobody in.
             Route("/submit/{token}/games/{game:int}", _public_game),
         ]
-
-    @cached_property
-    def _sessions(self) -> Sessions:
-        return Sessions(self._view.inbox)
 
     def invitation(self, request: Request) -> Response:
         """Sign in the owner of the token in the address, and redirect to their own page."""
@@ -73,6 +69,7 @@ class Submitting:
             )
         own: dict[str, object] = {
             "form_key": self._sessions.form_key(request),
+            "may_play": self._may_play,
             "refusal": refusal.detail if refusal else "",
             "deadline": self._view.inbox.deadline(),
             "submissions": [
@@ -101,13 +98,8 @@ class Submitting:
         return await run_in_threadpool(self.invitation, request)
 
     async def upload_by_page(self, request: Request) -> Response:
-        def visitor() -> str:
-            if (person := self._sessions.visitor(request)) is None:
-                raise HTTPException(401, "You are not signed in. Open the link that the host gave you.")
-            return person
-
         try:
-            await self._upload(request, visitor, needs_form_key=True)
+            await self._upload(request, lambda: self._sessions.signed_in(request), needs_form_key=True)
         except HTTPException as refusal:
             if refusal.status_code == 401:
                 raise
@@ -143,10 +135,8 @@ class Submitting:
             name, content, form_key = await _read_form(request)
         finally:
             self._arriving[person] -= length
-        if needs_form_key and not compare_digest(form_key, self._sessions.form_key(request).encode()):
-            raise HTTPException(
-                403, "That form is not from your own page. Reload the page, and send it again."
-            )
+        if needs_form_key:
+            self._sessions.require_form_key(request, form_key)
         # The deadline may have passed, or the host have withdrawn them, while it arrived.
         await run_in_threadpool(self._require_in_time)
         await run_in_threadpool(sender)
@@ -163,11 +153,11 @@ def _public_game(request: Request) -> Response:
     return redirect(request, f"games/{request.path_params['game']}")
 
 
-async def _read_form(request: Request) -> tuple[str, bytes, bytes]:
+async def _read_form(request: Request) -> tuple[str, bytes, str]:
     """Read an upload's form, and return a safe name for the file, its content and the form's key."""
     async with request.form(max_files=1, max_fields=8) as form:
         if not isinstance(file := form.get("file"), UploadFile) or not (content := await file.read()):
             raise HTTPException(400, "Send a file that is not empty, in the form field `file`.")
-        form_key = str(form.get("key", "")).encode(errors="replace")
+        form_key = str(form.get("key", ""))
     name = re.sub(r"[^\w.+ -]", "_", os.path.basename((file.filename or "").replace("\\", "/")))
     return name[-60:].lstrip(".- ") or "bot", content, form_key

@@ -12,7 +12,7 @@ from msgspec.structs import astuple, replace
 
 from arena.backends.local import clean_start
 from arena.games import load_game
-from arena.model import Delivery, Record, Tournament
+from arena.model import Delivery, Engine, Record, Tournament
 from arena.model.game import Position
 from arena.model.kinds import Knockout, RoundRobin
 from arena.model.roles import Submission
@@ -98,6 +98,10 @@ class View:
             return "starting"
         is_idle = not self._under_way and time.monotonic() > self._last_played + _SECONDS_TO_REST
         return "resting" if is_idle and self.stays_open else "playing"
+
+    def bot_of(self, person: str) -> Engine | None:
+        """Return the version of a person's bot that is playing, if there is one."""
+        return next((engine for engine in self.run.playing if engine.person == person), None)
 
     def public_name(self, index: int) -> str:
         engine = self.run.engines[index]

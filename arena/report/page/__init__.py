@@ -32,6 +32,7 @@ from arena.text import counted, percent, printable, printable_lines, short_names
 _STYLES = ("base", "opening", "tables", "games", "models", "site", "show", "feedback", "print")
 _SCRIPTS = (
     "elements",
+    "theme",
     "replays",
     "board",
     "cells",

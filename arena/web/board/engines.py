@@ -1,6 +1,5 @@
 """The engines that the board can ask, and the words in which their answers are shown."""
 
-from concurrent.futures import Future
 from random import Random
 
 from msgspec.structs import replace
@@ -14,27 +13,33 @@ from arena.referee.engine import Failure
 from arena.referee.player import Player
 from arena.rules.drawing import label_of
 from arena.text import counted, printable, printable_lines
-from arena.web.board.worker import Worker
+
+
+class NoAnswerError(ArenaError):
+    """An engine gave no move. The message holds only what the engine's owner may see."""
 
 
 class Adviser:
-    """An adviser is an engine that is set one position after another, each as `arena ask` would set it."""
+    """An adviser is an engine that is set one position after another, each as `arena ask` would set it.
+
+    One lasting thread must make all the calls, because a process ends with the thread that started it.
+    """
 
     def __init__(self, engine: Engine, conditions: Conditions) -> None:
-        self.name, self.worker = printable(engine.name), Worker()
+        self.name = printable(engine.name)
         self._player = Player(engine, replace(conditions, logs=True))
         self._seeds = Random(conditions.seed)
 
     def ask(self, state: State) -> dict[str, object]:
-        """Return the engine's move, with what it said of it. Only `worker` may call this."""
+        """Return the engine's move, with what it said of it."""
         if state.scores:
             raise InputError("the game is over after these moves.")
         try:
             reply = self._player.ask(state, self._seeds.getrandbits(63))
         except (HostFaultError, RefusalError) as fault:
-            raise ArenaError(f"{self.name} could not be asked: {fault}") from None
+            raise NoAnswerError(f"{self.name} could not be asked: {fault}") from None
         except Failure as failure:
-            raise ArenaError(f"{self.name} {failure.explain()}") from None
+            raise NoAnswerError(f"{self.name} {failure.explain()}") from None
         return {
             "move": reply.move,
             "label": label_of(state, reply.move),
@@ -44,9 +49,8 @@ class Adviser:
             "log": log_text(reply.log),
         }
 
-    def close(self) -> Future[object]:
-        """End the engine's process once it has given any answer that is under way."""
-        return self.worker.submit(self._player.close)
+    def close(self) -> None:
+        self._player.close()
 
 
 def log_text(log: MoveLog | None) -> str:

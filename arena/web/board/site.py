@@ -1,16 +1,13 @@
 """The board's routes, and the checks that keep other sites from using them."""
 
-import asyncio
 import secrets
 from collections.abc import Callable, Sequence
 from concurrent.futures import wait
 from pathlib import Path
 from threading import Event
-from typing import Annotated
 
-import msgspec
 from starlette.exceptions import HTTPException
-from starlette.requests import ClientDisconnect, Request
+from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route
 
@@ -21,25 +18,11 @@ from arena.report.page.playing import render_board
 from arena.solver import is_solvable
 from arena.web.board.engines import Adviser
 from arena.web.board.positions import position_of, state_after
+from arena.web.board.questions import Question, answer_by, read_question
 from arena.web.board.stored import stored_game
 from arena.web.board.worker import Worker
-from arena.web.forms import length_of
 
-_MOST_BYTES = 1_000_000
-_SECONDS_BETWEEN_LOOKS = 0.02
 _SECONDS_TO_CLOSE = 2
-_Count = Annotated[int, msgspec.Meta(ge=0)]
-
-
-class Question(msgspec.Struct, forbid_unknown_fields=True):
-    """The body of every request. Each kind of request reads only the fields that it needs."""
-
-    moves: list[str] = []
-    ply: _Count = 0
-    engine: _Count = 0
-    """The engine's place among those that the command named. The page has no other way to name a program."""
-    game: int = 0
-    weak: bool = False
 
 
 class BoardSite:
@@ -50,7 +33,7 @@ class BoardSite:
     ) -> None:
         self.secret = secrets.token_urlsafe(24)
         self._game, self._run, self._rules, self._judge = game, run, Worker(), None
-        self._advisers = [Adviser(engine, conditions) for engine in engines]
+        self._advisers = [(Worker(), Adviser(engine, conditions)) for engine in engines]
         if is_solvable(game):
             from arena.web.board.values import Judge
 
@@ -63,7 +46,7 @@ class BoardSite:
 
     def close(self) -> None:
         """End the engines. One that is still thinking is ended by its guard as the command exits."""
-        wait([adviser.close() for adviser in self._advisers], _SECONDS_TO_CLOSE)
+        wait([worker.submit(adviser.close) for worker, adviser in self._advisers], _SECONDS_TO_CLOSE)
 
     async def _page(self, request: Request) -> Response:
         _require_loopback(request)
@@ -73,25 +56,14 @@ class BoardSite:
         _require_loopback(request)
         if not secrets.compare_digest(request.headers.get("X-Secret", "").encode(), self.secret.encode()):
             raise HTTPException(403, "Open the whole address that `arena board` printed, with its # part.")
-        if length_of(request) > _MOST_BYTES:
-            raise HTTPException(413, f"The request is larger than the limit of {_MOST_BYTES:,} bytes.")
+        question, unwanted = await read_question(request), Event()
         try:
-            question = msgspec.json.decode(await request.body(), type=Question)
-        except (msgspec.DecodeError, UnicodeError) as error:
-            raise HTTPException(400, f"The request cannot be read: {error}") from None
-        worker, task = self._task(request.path_params["kind"], question, unwanted := Event())
-        answer = asyncio.wrap_future(worker.submit(task))
-        try:
-            # The page drops its requests when it leaves a position, which frees the solver for the next.
-            while not (await asyncio.wait([answer], timeout=_SECONDS_BETWEEN_LOOKS))[0]:
-                if await request.is_disconnected():
-                    raise ClientDisconnect
-            return Response(msgspec.json.encode(answer.result()), media_type="application/json")
+            return await answer_by(*self._task(request.path_params["kind"], question, unwanted), request)
         except ArenaError as error:
             raise HTTPException(422, str(error)) from None
         finally:
+            # The page drops its requests when it leaves a position, which frees the solver for the next.
             unwanted.set()
-            answer.cancel()
 
     def _task(self, kind: str, asked: Question, unwanted: Event) -> tuple[Worker, Callable[[], object]]:
         """Return the work that answers a question, and the worker that must do it."""
@@ -106,8 +78,8 @@ class BoardSite:
             case "game" if run:
                 return self._rules, lambda: stored_game(run, game, asked.game)
             case "ask" if asked.engine < len(self._advisers):
-                adviser = self._advisers[asked.engine]
-                return adviser.worker, lambda: adviser.ask(state())
+                worker, adviser = self._advisers[asked.engine]
+                return worker, lambda: adviser.ask(state())
             case "values" if judge:
                 return judge.worker, lambda: judge.values(state(), unwanted, weak=asked.weak)
             case "mistake" if judge:

@@ -4,7 +4,7 @@ from contextlib import suppress
 from threading import Event
 
 from arena.games import GridGame, State, replay
-from arena.model.grade import VALUE_NAMES, name_moves
+from arena.model.grade import cost_in_words
 from arena.rules.drawing import label_of
 from arena.solver import search_modules
 from arena.solver.compiling import precompile
@@ -42,21 +42,14 @@ class Judge:
         if not state.moves:
             return ""
         self._begin(unwanted)
-        solver, earlier, move = self._solver, replay(state.game, state.moves[:-1]), state.moves[-1]
+        earlier, move = replay(state.game, state.moves[:-1]), state.moves[-1]
         try:
-            before, after = solver.score(earlier, weak=True), solver.move_score(earlier, move, weak=True)
+            before, after, held = self._solver.judge(earlier, move)
         except StoppedError:
             return ""
         if before == after:
             return ""
-        held = []
-        with suppress(StoppedError):
-            for other in earlier.legal_moves():
-                if solver.move_bound(earlier, other, before) >= before:
-                    held.append(other)
-        advice = f"; {name_moves(held)} would hold" if held else ""
-        cost = f"turns {VALUE_NAMES[before]} into {VALUE_NAMES[after]}"
-        return f"Move {len(state.moves)}, {label_of(earlier, move)}, {cost}{advice}."
+        return f"Move {len(state.moves)}, {label_of(earlier, move)}, {cost_in_words(before, after, held)}."
 
     def best_line(self, state: State, unwanted: Event) -> dict[str, object]:
         """Return perfect play by both sides, as moves with labels, and whether it reaches the game's end."""

@@ -22,6 +22,8 @@ const chip = (seat) => html("i", { class: `chip seat-${seat}`, role: "img", "ari
 const tag = (text, kind = "") => html("span", { class: `tag ${kind}` }, text);
 const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
+const wait = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+
 function duration(ms) {
   const [size, unit] = ms < 999.5 ? [1, "ms"] : [1000, "s"];
   return `${Number((ms / size).toPrecision(3))} ${unit}`;

@@ -9,7 +9,6 @@ const STATES = {
   resting: "The site is resting: no game is being played just now.",
   unreachable: "The arena cannot be reached, so this page may be out of date. It keeps trying.",
 };
-const wait = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 /** Fetch `path` as "json" or "text". Returns null if the arena does not answer, as during a restart. */
 async function fetched(path, as) {

@@ -1,4 +1,4 @@
-// Links within the page, the theme and printing. This file comes last, and starts everything.
+// Links within the page, copying and printing. This file comes last, and starts everything.
 
 /** Show what the address names: `#game=17&move=12` opens a game, `#engine=0&result=lost` filters the list,
     and anything else is an anchor. */
@@ -51,24 +51,7 @@ function fillPlaceholders() {
   for (const place of all("[data-evidence]")) refill(place, evidenceOf(gamesByNumber.get(Number(place.dataset.evidence))));
 }
 
-/** Call `use` with the browser's storage. Returns null if that is refused, as it may be for a local file. */
-function stored(use) {
-  try {
-    return use(localStorage);
-  } catch {
-    return null;
-  }
-}
-
-function startButtons() {
-  const theme = stored((storage) => storage.getItem("arena-theme"));
-  if (theme) document.documentElement.dataset.theme = theme;
-  byId("theme").addEventListener("click", () => {
-    const root = document.documentElement;
-    const dark = root.dataset.theme ? root.dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
-    root.dataset.theme = dark ? "light" : "dark";
-    stored((storage) => storage.setItem("arena-theme", root.dataset.theme));
-  });
+function startCopying() {
   for (const button of all("[data-copy]")) {
     button.addEventListener("click", () => copy(button.previousElementSibling.textContent, button));
   }
@@ -96,7 +79,8 @@ function startPrinting() {
 }
 
 startTables();
-startButtons();
+startTheme();
+startCopying();
 startPrinting();
 fillPlaceholders();
 if (byId("games")) {

@@ -1,4 +1,5 @@
-// The page of `arena board`. It keeps the line of play, and asks the server about every position.
+// The page of `arena board`, and of a person who plays their bot on a contest's site.
+// It keeps the line of play, and asks the server about every position.
 
 const LEAST_MS_BETWEEN_ENGINES = 300;
 const MOST_OTHER_LINES = 12;
@@ -20,11 +21,19 @@ function button(action, attributes, ...children) {
 
 /** Ask the server. It throws if the position has been left meanwhile, so no stale answer is ever shown. */
 async function request(kind, question, { signal } = table.visit) {
-  const options = { method: "POST", headers: { "X-Secret": location.hash.slice(1) }, body: JSON.stringify(question), signal };
+  const secret = byId("top").dataset.secret ?? location.hash.slice(1);
+  const options = { method: "POST", headers: { "X-Secret": secret }, body: JSON.stringify(question), signal };
   const response = await fetch(`api/${kind}`, options).catch(() => null);
   const answer = await response?.json().catch(() => null);
   signal?.throwIfAborted();
-  if (!response) throw new Error("The board cannot be reached. Is `arena board` still running?");
+  if (!response) throw new Error("The arena cannot be reached. Is it still running?");
+  if (response.headers.has("Retry-After")) {
+    complain(new Error(answer?.error ?? "The site is busy."));
+    await wait(1000 * (Number(response.headers.get("Retry-After")) || 5));
+    const later = await request(kind, question, { signal });
+    byId("problem").hidden = true;
+    return later;
+  }
   if (!response.ok) throw new Error(answer?.error ?? "The board could not do that.");
   return answer;
 }
@@ -147,9 +156,8 @@ async function moveEngine() {
   if (!isEngineDue()) return;
   const [engine, moves, visit] = [Number(engineAt(table.shown.seat)), movesSoFar(), table.visit];
   const isWatched = all(".player").every((each) => each.value);
-  const pause = new Promise((done) => setTimeout(done, isWatched ? LEAST_MS_BETWEEN_ENGINES : 0));
   try {
-    const [answer] = await Promise.all([request("ask", { engine, moves }), pause]);
+    const [answer] = await Promise.all([request("ask", { engine, moves }), wait(isWatched ? LEAST_MS_BETWEEN_ENGINES : 0)]);
     visit.signal.throwIfAborted();
     notes.set([...moves, answer.move].join(" "), { ...answer, name: report.short[engine] });
     play(answer.move);
@@ -237,11 +245,7 @@ byId("go").addEventListener("click", () => stay(!table.running));
 byId("open")?.addEventListener("submit", openStored);
 for (const each of all(".player, #solving")) each.addEventListener("change", () => stay(table.running));
 for (const each of all(".ask")) each.addEventListener("click", () => ask(Number(each.value)));
-byId("theme").addEventListener("click", () => {
-  const { dataset } = document.documentElement;
-  const isDark = dataset.theme ? dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
-  dataset.theme = isDark ? "light" : "dark";
-});
+startTheme();
 // Following the link to the top would replace the secret in the address.
 all("a.mark")[0].addEventListener("click", (event) => {
   event.preventDefault();
