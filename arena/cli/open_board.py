@@ -1,6 +1,7 @@
 """`arena board`, which serves a board to play and explore on."""
 
 from contextlib import closing, suppress
+from functools import partial
 from pathlib import Path
 from threading import Event
 from time import sleep
@@ -21,6 +22,7 @@ from arena.settings.options import Settings
 from arena.settings.scopes import ONE_ENGINE
 from arena.store.reader import RunReader, require_games
 from arena.terminal import say
+from arena.text import printable
 from arena.web.hosting import open_in_a_browser, require_extra
 
 
@@ -43,7 +45,7 @@ def serve_board(settings: Settings, run: Path | None, port: int) -> None:
         stop_stuck_calls()
     (is_open := Event()).set()
     with (
-        closing(BoardSite(game, engines, conditions, run)) as site,
+        closing(BoardSite(game, engines, conditions, run, partial(_ready_again, settings))) as site,
         serving(is_open, site.routes(), "127.0.0.1", port) as root,
         suppress(KeyboardInterrupt),
         on_stop_signal(),
@@ -53,6 +55,14 @@ def serve_board(settings: Settings, run: Path | None, port: int) -> None:
         open_in_a_browser(address)
         while True:
             sleep(1)
+
+
+def _ready_again(settings: Settings, name: str) -> Engine:
+    entrants = ready(settings)
+    for engine in entrants.engines:
+        if engine.name == name:
+            return engine
+    raise InputError(f"{printable(name)} has changed, and can no longer play.{entrants.reasons}")
 
 
 def _settings_for_run(folder: Path, engines: tuple[str, ...], options: dict[str, Any]) -> Settings:

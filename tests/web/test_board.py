@@ -97,6 +97,7 @@ def test_a_person_plays_an_engine_by_touch_and_engines_play_on(board):
     seats = page.locator(".player").count()
     page.tap('.target[data-move="b3"]')
     expect(at_ply(page, seats).locator("#note")).to_contain_text("random played")
+    expect(page.locator("#legal button").first).to_contain_text("turn")
     page.tap("#take-back")
     at_ply(page, 0).locator(".player").first.select_option("0")
     page.tap("#go")
@@ -119,6 +120,12 @@ def test_an_engines_log_is_text_and_its_failure_is_explained(board, tmp_path):
     expect(page.locator("#answers")).to_contain_text("It expects: g b Step through")
     page.click("#step-back")
     expect(at_ply(page, 3).locator("#answers")).to_be_empty()
+    bot.write_text("def broken(:")
+    page.click(".ask")
+    expect(page.locator("#problem")).to_contain_text("SyntaxError")
+    bot.write_text(BREAKS_LATER.replace('return "g"', 'return "c"'))
+    page.click(".ask")
+    expect(page.locator("#answers")).to_contain_text("frail would play c")
 
 
 def test_a_game_that_is_shown_as_text_is_played_by_buttons(board, tmp_path):
@@ -144,6 +151,10 @@ def test_a_stored_game_of_a_users_own_is_opened_and_branched(board, tmp_path, mo
     page.click("#to-start")
     at_ply(page, 0).locator(f'.target:not([data-move="{game["moves"][0]}"])').first.click()
     expect(at_ply(page, 1).locator("#others button")).to_have_count(1)
+    expect(page.locator("#stored")).to_contain_text("leaves that game at move 1")
+    expect(page.locator("#stored")).not_to_contain_text("won")
+    page.get_by_text("Back to the game").click()
+    expect(page.locator("#stored")).to_contain_text("won")
 
 
 def test_only_the_page_can_ask_and_only_for_what_was_named(serve):

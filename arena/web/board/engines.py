@@ -1,9 +1,11 @@
 """The engines that the board can ask, and the words in which their answers are shown."""
 
+from collections.abc import Callable
 from random import Random
 
 from msgspec.structs import replace
 
+from arena.bots import changed_files
 from arena.errors import ArenaError, InputError
 from arena.games import State
 from arena.model import Conditions, Engine, MoveLog
@@ -26,8 +28,8 @@ class Adviser:
     """
 
     def __init__(self, engine: Engine, conditions: Conditions) -> None:
-        self.name = printable(engine.name)
-        self._player = Player(engine, replace(conditions, logs=True))
+        self.name, self._conditions = printable(engine.name), replace(conditions, logs=True)
+        self._player = Player(engine, self._conditions)
         self._seeds = Random(conditions.seed)
 
     def ask(self, state: State) -> dict[str, object]:
@@ -48,6 +50,12 @@ class Adviser:
             "line": _expected_line(state, reply.move, reply.log),
             "log": log_text(reply.log),
         }
+
+    def renew(self, ready_again: Callable[[str], Engine]) -> None:
+        """If the engine's files have changed, go on with what `ready_again` returns for its name."""
+        if changed_files(engine := self._player.engine):
+            self._player.close()
+            self._player = Player(ready_again(engine.name), self._conditions)
 
     def close(self) -> None:
         self._player.close()

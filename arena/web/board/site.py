@@ -29,8 +29,15 @@ class BoardSite:
     """The site answers only requests that were addressed to loopback, and questions only with `secret`."""
 
     def __init__(
-        self, game: Game, engines: Sequence[Engine], conditions: Conditions, run: Path | None
+        self,
+        game: Game,
+        engines: Sequence[Engine],
+        conditions: Conditions,
+        run: Path | None,
+        ready_again: Callable[[str], Engine],
     ) -> None:
+        """`ready_again` returns the engine of a name as its files are now."""
+        self._ready_again = ready_again
         self.secret = secrets.token_urlsafe(24)
         self._game, self._run, self._rules, self._judge = game, run, Worker(), None
         self._advisers = [(Worker(), Adviser(engine, conditions)) for engine in engines]
@@ -79,7 +86,7 @@ class BoardSite:
                 return self._rules, lambda: stored_game(run, game, asked.game)
             case "ask" if asked.engine < len(self._advisers):
                 worker, adviser = self._advisers[asked.engine]
-                return worker, lambda: adviser.ask(state())
+                return worker, lambda: self._advice(adviser, state())
             case "values" if judge:
                 return judge.worker, lambda: judge.values(state(), unwanted, weak=asked.weak)
             case "mistake" if judge:
@@ -87,6 +94,10 @@ class BoardSite:
             case "line" if judge:
                 return judge.worker, lambda: judge.best_line(state(), unwanted)
         raise HTTPException(404, "This board has no such engine, run or solver.")
+
+    def _advice(self, adviser: Adviser, state: State) -> dict[str, object]:
+        adviser.renew(self._ready_again)
+        return adviser.ask(state)
 
 
 def _require_loopback(request: Request) -> None:

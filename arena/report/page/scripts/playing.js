@@ -3,6 +3,7 @@
 
 const LEAST_MS_BETWEEN_ENGINES = 300;
 const MOST_OTHER_LINES = 12;
+const MOVES_IN_VIEW = 24;
 /** `line` and `ply` are where the person wants to be. `shown` is that position, once it has arrived. */
 const table = { line: [], ply: 0, shown: null, running: true, others: [], stored: null, visit: new AbortController() };
 /** What an engine said of each move that it made, by the moves up to and including that one. */
@@ -103,7 +104,9 @@ function showPosition(moving) {
   if (!replay.text_size) filled(board, { "aria-label": `The board after ${counted(ply, "move")}` }, targetsOf(position.cells, legal, choose));
   refill(byId("board"), board);
   byId("board").dataset.ply = ply;
-  refill(byId("legal"), legal.map((each) => button(() => choose([each]), { value: each.move }, each.label, html("small"))));
+  // In a long list, the moves that no click on the board can make come first.
+  const listed = legal.length > MOVES_IN_VIEW ? legal.toSorted((one, other) => (other.cell === null) - (one.cell === null)) : legal;
+  refill(byId("legal"), listed.map((each) => button(() => choose([each]), { value: each.move }, each.label, html("small"))));
   byId("legal").classList.toggle("valued", Boolean(byId("solving")?.checked));
   refill(byId("line"), replay.frames.map(({ move, seat }, at) => button(() => go(line, at + 1), { class: "" }, html("small", {}, `${at + 1} `), chip(seat), ` ${move}`)));
   makeCurrent(byId("line"), byId("line").children[ply - 1]);
@@ -118,6 +121,7 @@ function showPosition(moving) {
   for (const id of ["step-on", "to-end"]) byId(id).setAttribute("aria-disabled", ply === line.length);
   for (const each of all("#answers, #verdict")) refill(each);
   byId("problem").hidden = true;
+  showStored();
   showNote();
   showTurn();
 }
@@ -213,14 +217,18 @@ async function openStored(event) {
   event.preventDefault();
   const stored = await request("game", { game: Number(byId("game-id").value) }, {}).catch(complain);
   if (!stored) return;
-  const { id, moves, names, result, deciding } = (table.stored = stored);
-  refill(
-    byId("stored"),
-    html("p", {}, `Game ${id}: `, ...names.map((name, at) => [chip(at + 1), " ", html("bdi", {}, name), " "])),
-    html("p", {}, html("b", {}, result)),
-    deciding > 0 && html("p", {}, button(() => go(moves, deciding), {}, `Go to the deciding move, ${deciding}`)),
-  );
-  go(moves, moves.length);
+  table.stored = stored;
+  go(stored.moves, stored.moves.length);
+}
+
+/** Describe the stored game. Its result is shown only while the board follows its moves. */
+function showStored() {
+  if (!table.stored) return;
+  const { id, moves, names, result, deciding } = table.stored;
+  const fork = table.line.findIndex((move, at) => move !== moves[at]);
+  const inGame = [html("p", {}, html("b", {}, result)), deciding > 0 && html("p", {}, button(() => go(moves, deciding), {}, `Go to the deciding move, ${deciding}`))];
+  const offGame = html("p", {}, `This line leaves that game at move ${fork + 1}. `, button(() => go(moves, fork), {}, "Back to the game"));
+  refill(byId("stored"), html("p", {}, `Game ${id}: `, ...names.map((name, at) => [chip(at + 1), " ", html("bdi", {}, name), " "])), fork < 0 ? inGame : offGame);
 }
 
 function takeBack() {

@@ -56,7 +56,8 @@ function showMove(wanted, moving = false) {
   const ply = (viewing.ply = Math.min(Math.max(wanted, 0), game.frames.length));
   const position = report.board && positionAt(game, ply);
   const isUnderWay = !game.end || (byId("live") && ply < game.frames.length);
-  refill(byId("game-result"), isUnderWay ? "Under way" : resultOf(game), game.upset && tag("upset", "upset"));
+  const isReplay = game.end && !document.querySelector("main.show");
+  refill(byId("game-result"), isUnderWay ? (isReplay ? "Replay" : "Under way") : resultOf(game), game.upset && tag("upset", "upset"));
   refill(byId("seats"), seatsOf(game).map((seat) => seatCard(game, seat, position, ply)));
   const { scrollLeft, scrollTop } = byId("board").querySelector(".sheet") ?? {};
   refill(byId("board"), position && drawBoard(game, ply, moving));
