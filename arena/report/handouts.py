@@ -6,7 +6,7 @@ from msgspec import structs
 
 from arena.analysis.anonymity import anonymous_record
 from arena.analysis.answer import Feedback, Handouts
-from arena.competitions.marking.own_output import without_paths, without_seeds
+from arena.analysis.own_output import without_paths, without_seeds
 from arena.games import Game, load_game
 from arena.games.sequences import movers
 from arena.model import Evidence, Record

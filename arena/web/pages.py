@@ -13,6 +13,7 @@ from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
 
 from arena.analysis.anonymity import anonymous_record
+from arena.analysis.own_output import record_for
 from arena.competitions import competition_of
 from arena.errors import InputError
 from arena.model import MoveLog, Record
@@ -123,11 +124,8 @@ class Pages:
             for seat, index in enumerate(record.job.players, 1)
             if owner and engines[index].person == owner
         ]
-        is_theirs = record.culprit in own_seats
-        shown = msgspec.structs.replace(record, talk=()) if is_theirs else anonymous_record(record)
-        return self.page(
-            request, "game.html", shown, logs=[log for log in record.logs if log.seat in own_seats]
-        )
+        shown = record_for(record, own_seats)
+        return self.page(request, "game.html", shown, logs=shown.logs)
 
     async def standings(self, request: Request) -> Response:
         return Response(self._view.scoreboard.json, media_type="application/json")

@@ -16,8 +16,10 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route
 
+from arena.analysis.own_output import without_paths
 from arena.errors import InputError
 from arena.model import Engine
+from arena.model.roles import Submission
 from arena.report.page.playing import render_practice
 from arena.web.addresses import redirect
 from arena.web.board.engines import Adviser, NoAnswerError
@@ -48,8 +50,6 @@ class Practice:
         """When each of a person's recent moves ended, and how many seconds it took."""
 
     def routes(self) -> list[Route]:
-        if not self._seconds_an_hour:
-            return []
         return [
             Route("/submit/play", self.page),
             Route("/submit/api/position", self.position, methods=["POST"]),
@@ -57,7 +57,8 @@ class Practice:
         ]
 
     def page(self, request: Request) -> Response:
-        if (person := self._sessions.visitor(request)) is None or not self._view.bot_of(person):
+        person = self._sessions.visitor(request)
+        if not (self._seconds_an_hour and person and self._view.bot_of(person)):
             return redirect(request, "submit/")
         secret = self._sessions.form_key(request)
         return HTMLResponse(
@@ -79,8 +80,8 @@ class Practice:
         asked = await read_question(request)
         try:
             return await answer_by(self._bots, lambda: self._move(person, asked.moves), request)
-        except (InputError, NoAnswerError) as error:  # Any other error's message may hold a host's path.
-            raise HTTPException(422, str(error)) from None
+        except (InputError, NoAnswerError) as error:  # Any other error is the host's business.
+            raise HTTPException(422, without_paths(str(error))) from None
 
     def _asker(self, request: Request) -> str:
         person = self._sessions.signed_in(request)
@@ -96,9 +97,11 @@ class Practice:
         state, started = state_after(self._view.rules, moves), monotonic()
         try:
             with closing(self._adviser(engine)) as adviser:
-                return adviser.ask(state)
+                answer = adviser.ask(state)
         finally:
             self._spent[person].append((monotonic(), monotonic() - started))
+        assert isinstance(engine.role, Submission)
+        return answer | {"name": f"Version {engine.role.number}", "log": without_paths(str(answer["log"]))}
 
     def _adviser(self, engine: Engine) -> Adviser:
         # A bot can show its seed to its owner, so that must tell nothing of the rated games' seeds.

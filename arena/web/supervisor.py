@@ -22,6 +22,7 @@ from typing import NoReturn
 import msgspec
 import psutil
 
+from arena.analysis.own_output import without_paths
 from arena.bots import KEPT_IN, keep_snapshots
 from arena.errors import ArenaError
 from arena.files import cache_folder, write_whole
@@ -127,7 +128,7 @@ class _Check:
         if verdict.engine is None:
             # The entrant knows a file by its name in the upload, and not by where the check put it.
             place = rf"{re.escape(str(self._scratch))}/(?:[\w-]+/{KEPT_IN}/[0-9a-f]+/)?"
-            return None, re.sub(place, "", verdict.reason)
+            return None, without_paths(re.sub(place, "", verdict.reason))
         # Two builds of the same sources can differ in the paths and times that they hold.
         if earlier := self._inbox.built_from(self._person, verdict.build):
             keep_snapshots([earlier], folder)

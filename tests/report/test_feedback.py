@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
+from arena.analysis.own_output import as_its_author_sees, without_paths
 from arena.competitions.marking.feedback import feedback_for
 from arena.competitions.marking.marks import Mark
-from arena.competitions.marking.own_output import as_its_author_sees, without_paths
 from arena.errors import InputError
 from arena.model import Evidence
 from arena.model.people import HandedFile, Person, Work

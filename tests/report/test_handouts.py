@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from arena.analysis.own_output import as_its_author_sees, without_seeds
 from arena.competitions.marking.marks import Bar
-from arena.competitions.marking.own_output import as_its_author_sees, without_seeds
 from arena.errors import ArenaError
 from arena.model import Evidence
 from arena.model.problem import Problem

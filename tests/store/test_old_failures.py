@@ -2,7 +2,7 @@
 
 import pytest
 
-from arena.competitions.marking.own_output import as_its_author_sees
+from arena.analysis.own_output import as_its_author_sees
 from arena.model import Unranked
 from arena.model.people import Enrolment, HandedFile, Work
 from arena.store.migration.failures import upgrade_enrolment, upgrade_unranked

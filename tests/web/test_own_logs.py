@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from contest_site import checked, contest, invite
+from contest_site import checked, contest, games_of, invite
 from stored_runs import alter
 from support import exported, wait_until
 
@@ -27,7 +27,7 @@ def test_an_owner_sees_their_own_log_and_nobody_elses():
     with contest() as client:
         for name, token in tokens.items():
             checked(client, token, BOT.replace(b"NAME", name.encode()))
-        wait_until(meetings)
+        wait_until(lambda: meetings() and games_of(client, "ada"))
         number = meetings()[0]["id"]
         # A forfeit shows its owner more of the record, and must not show the rival's log with it.
         forfeit = "UPDATE games SET ending = 'crash', culprit = 1, scores = '[0,1]' WHERE id = ?"

@@ -20,6 +20,7 @@ def choose(state, turn):
     turn.log(f"<b>move {served} at priority {os.nice(0)}</b>")
     if state.moves == ["a"] * 5:
         time.sleep(2)
+        raise ValueError("tall")
     return state.legal_moves()[0]
 
 serve(choose)
@@ -49,13 +50,15 @@ def test_a_person_plays_only_their_own_bot_within_the_limit_and_nothing_is_store
 
         page.get_by_text("Play against your bot").click()
         page.click('.target[data-move="d"]')
-        expect(page.locator("#note")).to_contain_text("Your bot played a", timeout=60_000)
+        expect(page.locator("#note")).to_contain_text("Version 1 played a", timeout=60_000)
         assert "<b>move 1 at priority 19</b>" in page.locator("#note pre").text_content()
 
         ask = sign_in(client, ada)
         assert client.post("/submit/api/ask", json={}).status_code == 403
         assert ask("z").status_code == 422
-        ask("aaaaa")
+        crash = ask("aaaaa").json()["error"]
+        assert 'File "bot.py", line' in crash
+        assert "/" not in crash.replace("</b>", "")
         assert (refusal := ask("d")).status_code == 429
         assert "2 s in an hour" in refusal.json()["error"]
         assert sign_in(client, bob)("d").json()["move"] == "g"

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from itertools import zip_longest
 
 from arena.analysis.answer import Feedback
+from arena.analysis.own_output import as_its_author_sees
 from arena.competitions.marking.marks import Bar, Mark, bars_of, replaced_by_starter
-from arena.competitions.marking.own_output import as_its_author_sees
 from arena.model import Tournament
 from arena.model.unranked import NOTHING_HANDED_IN
 from arena.referee.hanging import MOST_HANGS, MOST_LATE_IN_A_ROW

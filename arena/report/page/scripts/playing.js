@@ -163,7 +163,7 @@ async function moveEngine() {
   try {
     const [answer] = await Promise.all([request("ask", { engine, moves }), wait(isWatched ? LEAST_MS_BETWEEN_ENGINES : 0)]);
     visit.signal.throwIfAborted();
-    notes.set([...moves, answer.move].join(" "), { ...answer, name: report.short[engine] });
+    notes.set([...moves, answer.move].join(" "), { name: report.short[engine], ...answer });
     play(answer.move);
   } catch (error) {
     if (visit.signal.aborted) return;
@@ -180,7 +180,7 @@ async function ask(engine) {
   byId("answers").append(filled(box, {}, [html("p", { class: "quiet" }, `${name} is thinking.`)]));
   try {
     const answer = await request("ask", { engine, moves });
-    refill(box, answerOf(`${name} would play ${answer.label}`, answer, moves), button(() => play(answer.move, false), {}, `Play ${answer.label}`));
+    refill(box, answerOf(`${answer.name ?? name} would play ${answer.label}`, answer, moves), button(() => play(answer.move, false), {}, `Play ${answer.label}`));
   } catch (error) {
     box.remove();
     complain(error);

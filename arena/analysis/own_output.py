@@ -3,10 +3,13 @@
 import os
 import re
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
+
+from msgspec.structs import replace
 
 from arena.bots import KEPT_IN
 from arena.files import cache_folder
+from arena.model import Record
 from arena.model.problem import Problem
 
 _COPY = r"/(?:snapshots|copies)/[0-9a-f]{32}"
@@ -53,6 +56,17 @@ def as_its_author_sees(problem: Problem, own_folders: Sequence[str] = ()) -> tup
         for text in (problem.headline("entrant"), "\n".join(problem.own_output()))
     )
     return cause, output.strip("\n")
+
+
+def record_for(record: Record, seats: Collection[int]) -> Record:
+    """Return a game as the owner of the bots in these seats may see it, with their evidence and logs only."""
+    logs = tuple(replace(log, stderr=without_paths(log.stderr)) for log in record.logs if log.seat in seats)
+    if record.culprit not in seats:
+        return replace(record, talk=(), detail="", evidence=None, host="", logs=logs)
+    evidence = record.evidence and replace(record.evidence, stderr=without_paths(record.evidence.stderr))
+    return replace(
+        record, talk=(), detail=without_paths(record.detail), evidence=evidence, host="", logs=logs
+    )
 
 
 def _is_foreign(path: str) -> bool:
