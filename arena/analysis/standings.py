@@ -143,7 +143,8 @@ def compute_standings(
 
     `anchors` fixes ratings by name, and `ladder` also holds the rungs at their published ratings. `exclude`
     leaves out those engines and every game that they played. Without the `prior`, no virtual draws are added
-    and there are no intervals. `with_gaps` adds `gap_margins` to each pool.
+    and there are no intervals. `with_gaps` adds `gap_margins` to each pool, and compares only the entrants
+    that still play: a retired one has neither gaps nor `stronger_than_next`.
 
     Standings `for_report` stand below a verdict, and so agree with it. The engine that a comparison or a
     tuning tests against is 0, unless there are anchors, and a tuning's trial games are left out.
@@ -248,8 +249,10 @@ def _rate_pool(
     place[members] = np.arange(len(members))
     games = replace(games, players=place[games.players])
     anchors = {name: float(elo) for name, elo in anchors.items() if name in names}
-    fit = _fit(games, names, anchors, prior, with_gaps)
-    if prior and (run := results.tournament):
+    run = results.tournament
+    retired = np.flatnonzero(np.isin(members, run.retired)).tolist() if run and with_gaps else []
+    fit = _fit(games, names, anchors, prior, with_gaps, retired)
+    if prior and run:
         fit = with_own_ratings(fit, games, [run.engines[engine] for engine in members], anchors)
     pool = Pool(
         players=_players(results, members, games, results.ends[chosen], fit),
@@ -266,11 +269,18 @@ def _rate_pool(
 
 
 def _fit(
-    games: Games, names: list[str], anchors: Mapping[str, float], prior: bool, with_gaps: bool = False
+    games: Games,
+    names: list[str],
+    anchors: Mapping[str, float],
+    prior: bool,
+    with_gaps: bool = False,
+    uncompared: Collection[int] = (),
 ) -> PoolFit:
     fixed = {names.index(name): elo for name, elo in anchors.items()}
     try:
-        return fit_pool(games, len(names), anchors=fixed, prior=prior, with_gaps=with_gaps)
+        return fit_pool(
+            games, len(names), anchors=fixed, prior=prior, with_gaps=with_gaps, uncompared=uncompared
+        )
     except SplitPoolError:
         outside = [names[engine] for engine in np.flatnonzero(~_fit(games, names, anchors, prior=True).main)]
         raise InputError(

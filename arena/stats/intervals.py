@@ -16,6 +16,8 @@ AMPLE_CLUSTERS = 5
 WIDEST_MARGIN = 800
 """The largest half-width, in Elo, of an interval that is shown. A wider one allows scores from 1% to 99%."""
 _CELLS_AT_ONCE = 2_000_000
+_CELLS_IN_CACHE = 65_536
+_CONTRASTS_AT_ONCE = 64
 
 
 @dataclass(frozen=True)
@@ -52,56 +54,90 @@ def spread_from(scatter: Floats, prior: Floats, information: Floats, information
     return Spread(np.sqrt(usable / (usable - 1) * np.maximum(scatter, 0) + np.maximum(prior, 0)), clusters)
 
 
-def clustered_spread(model: Model, parameters: Floats, directions: Floats, cluster: Ints) -> Spread:
-    """Return the cluster-robust uncertainty of some contrasts, which are weighted sums of the parameters.
+class ClusteredErrors:
+    """This gives the cluster-robust uncertainty of contrasts, which are weighted sums of a fit's parameters.
 
-    `directions` has a column for each contrast, multiplied by the inverse information. `cluster` has the
-    cluster of each of the model's contests.
+    `cluster` has the cluster of each of the model's contests. The methods take `directions`, which has a
+    column for each contrast, multiplied by the inverse information.
     """
-    expected = model.expected(parameters)
-    gradients = model.cluster_gradients(expected, cluster)
-    scatter = (gradients.T @ gradients).toarray()
-    games = sparse.csr_array((model.contests.points.sum(axis=1), (cluster, model.lineup)))
-    games_by_lineup = games.sum(axis=0)
-    # Many small clusters are cheaper to square once, as a matrix, than for each contrast.
-    overlap = games.T @ games if np.diff(games.indptr).max() <= 4 else None
-    by_cluster = games.toarray() if games.shape[0] * games.shape[1] <= 16 * games.nnz else games
 
-    width = max(_CELLS_AT_ONCE // (max(games.shape) if overlap is None else len(expected)), 1)
-    sums, squares = [], []
-    for start in range(0, directions.shape[1], width):
-        information = model.information_along(expected, directions[:, start : start + width])
-        sums.append(games_by_lineup @ information)
-        squared = (
-            (by_cluster @ information) ** 2 if overlap is None else information * (overlap @ information)
+    def __init__(self, model: Model, parameters: Floats, cluster: Ints) -> None:
+        self._model, self._expected = model, model.expected(parameters)
+        self._gradients = model.cluster_gradients(self._expected, cluster)
+        self._prior = model.prior_scatter()
+        self._games = sparse.csc_array((model.contests.points.sum(axis=1), (cluster, model.lineup)))
+        """At [c, l], how many games of line-up l are in cluster c."""
+
+    def spread(self, directions: Floats) -> Spread:
+        """Return the uncertainty of each contrast."""
+        left, right = self._scatter_factors(directions)
+        return spread_from(
+            np.einsum("ij,ij->j", left, right),
+            np.einsum("ij,ij->j", directions, self._prior @ directions),
+            *self._information(directions),
         )
-        squares.append(squared.sum(axis=0))
-    return spread_from(
-        (directions * (scatter @ directions)).sum(axis=0),
-        (directions * (model.prior_scatter() @ directions)).sum(axis=0),
-        np.concatenate(sums),
-        np.concatenate(squares),
-    )
+
+    def gap_margins(self, directions: Floats) -> Floats:
+        """Return at [i, j] half the width of the 95% interval of contrast i minus contrast j.
+
+        The error that the two share, such as that of a far anchor, cancels. Counting the effective clusters
+        of every pair would take too long, so a pair takes the smaller count of its two contrasts.
+        """
+
+        def of_gaps(covariance: Floats) -> Floats:
+            return np.maximum(np.add.outer(covariance.diagonal(), covariance.diagonal()) - 2 * covariance, 0)
+
+        own = self.spread(directions).clusters
+        clusters = np.minimum.outer(own, own)
+        usable = np.where(clusters >= FEWEST_CLUSTERS, clusters, np.nan)
+        left, right = self._scatter_factors(directions)
+        variance = usable / (usable - 1) * of_gaps(left.T @ right)
+        variance += of_gaps(directions.T @ (self._prior @ directions))
+        # Quantiles are slow, and that of the smaller count is the larger of the two contrasts' own.
+        quantiles = Spread(np.ones(len(own)), own).margin
+        return np.asarray(np.maximum.outer(quantiles, quantiles) * np.sqrt(variance))
+
+    def _scatter_factors(self, directions: Floats) -> tuple[Floats, Floats]:
+        """Return two matrices for which `left.T @ right` is the scatter of the contrasts' gradients."""
+        gradients = self._gradients
+        if gradients.shape[0] <= gradients.shape[1]:
+            along = gradients @ directions
+            return along, along
+        return directions, (gradients.T @ gradients).toarray() @ directions
+
+    def _information(self, directions: Floats) -> tuple[Floats, Floats]:
+        """Return for each contrast the sums, over the clusters, of their information and of its square."""
+        games, (clusters, lineups) = self._games, self._games.shape
+        sums, squares = np.empty((2, directions.shape[1]))
+        if np.bincount(games.indices).max() <= 4:
+            # Many small clusters are cheaper to square once, as a matrix, than for each contrast.
+            overlap, played = games.T @ games, games.sum(axis=0)
+            whole = self._model.information(self._expected, slice(None))
+            for columns in _slices(len(sums), _CELLS_AT_ONCE // lineups):
+                information = whole.along(directions[:, columns])
+                sums[columns] = played @ information
+                squares[columns] = (information * (overlap @ information)).sum(axis=0)
+            return sums, squares
+
+        # The line-ups times the contrasts can be a billion cells, so they go by tiles that stay in the cache.
+        width = max(min(_CONTRASTS_AT_ONCE, _CELLS_AT_ONCE // clusters, len(sums)), 1)
+        height = min(max(_CELLS_IN_CACHE // width, 4 * clusters), _CELLS_AT_ONCE // width)
+        # Even a full tile is sparse, as BLAS shares a dense product among threads, which crawl on busy cores.
+        tiles = [
+            (self._model.information(self._expected, rows), games[:, rows])
+            for rows in _slices(lineups, height)
+        ]
+        for columns in _slices(len(sums), width):
+            some = np.ascontiguousarray(directions[:, columns])
+            by_cluster = np.zeros((clusters, some.shape[1]))
+            for each, its_games in tiles:
+                by_cluster += its_games @ each.along(some)
+            sums[columns], squares[columns] = by_cluster.sum(axis=0), (by_cluster**2).sum(axis=0)
+        return sums, squares
 
 
-def gap_margins(model: Model, parameters: Floats, directions: Floats, cluster: Ints) -> Floats:
-    """Return at [i, j] half the width of the 95% interval of contrast i minus contrast j.
-
-    The arguments are those of `clustered_spread`. The error that the two share, such as that of a far anchor,
-    cancels. Counting the effective clusters of every pair would take too long, so a pair takes the smaller
-    count of its two contrasts.
-    """
-    gradients = model.cluster_gradients(model.expected(parameters), cluster)
-
-    def of_gaps(square: Floats) -> Floats:
-        covariance = directions.T @ square @ directions
-        return np.maximum(np.add.outer(covariance.diagonal(), covariance.diagonal()) - 2 * covariance, 0)
-
-    own = clustered_spread(model, parameters, directions, cluster).clusters
-    clusters = np.minimum.outer(own, own)
-    usable = np.where(clusters >= FEWEST_CLUSTERS, clusters, np.nan)
-    variance = usable / (usable - 1) * of_gaps((gradients.T @ gradients).toarray())
-    return Spread(np.sqrt(variance + of_gaps(model.prior_scatter())), clusters).margin
+def _slices(length: int, step: int) -> list[slice]:
+    return [slice(start, start + max(step, 1)) for start in range(0, length, max(step, 1))]
 
 
 def sweep_bound(clusters: int) -> float | None:

@@ -7,7 +7,9 @@ parameters are the strengths followed by the advantages of every seat but the la
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import reduce
 from itertools import combinations, combinations_with_replacement
+from operator import iadd
 
 import numpy as np
 from scipy import sparse
@@ -69,6 +71,15 @@ class NoFitError(Exception):
     """The fit failed, because the games do not pin the model's parameters down to finite values."""
 
 
+def _is_definite(information: Floats) -> bool:
+    """Return whether every eigenvalue is above `TOLERANCE`. Finding them would take 20 times as long."""
+    try:
+        np.linalg.cholesky(information - TOLERANCE * np.eye(len(information)))
+    except np.linalg.LinAlgError:
+        return False
+    return True
+
+
 class _Differences:
     """A sparse matrix whose rows each give a sum of differences between the model's parameters.
 
@@ -85,6 +96,13 @@ class _Differences:
         self.rows = sparse.csr_array((signs.ravel(), index.ravel() % size, starts), shape=(len(index), size))
         self.transposed = self.rows.T
 
+    def scaled_rows(self, chosen: slice, factors: Floats) -> sparse.csr_array:
+        """Return the `chosen` rows, each multiplied by its factor."""
+        rows = self.rows[chosen]
+        rows.data = rows.data * np.repeat(factors, np.diff(rows.indptr))
+        rows.eliminate_zeros()
+        return rows
+
     def weighted_square(self, weights: Floats) -> Floats:
         """Return `rows.T @ diag(weights) @ rows` as a dense matrix.
 
@@ -97,6 +115,19 @@ class _Differences:
             np.add.at(half, one * width + other, weights * (0.5 if one is other else sign * other_sign))
         square = half.reshape(width, width)[:-1, :-1]
         return np.asarray(square + square.T)
+
+
+@dataclass(frozen=True)
+class Information:
+    """The Fisher information that one game of each of some line-ups gives."""
+
+    roots: list[sparse.csr_array]
+    """For each two seats, the rows whose products with a direction square to those seats' share."""
+
+    def along(self, directions: Floats) -> Floats:
+        """Return the information of each line-up (a row) on each direction (a column)."""
+        shares = (root @ directions for root in self.roots)
+        return np.asarray(reduce(iadd, (np.square(share, out=share) for share in shares)))
 
 
 class Model:
@@ -156,7 +187,7 @@ class Model:
             parameters += step / max(largest, 1)
             if largest < TOLERANCE:
                 # Steps also vanish on the way to infinity, once a probability rounds to 1.
-                if np.linalg.eigvalsh(information)[0] < TOLERANCE:
+                if not _is_definite(information):
                     break
                 return parameters, np.linalg.inv(information) - shift
         raise NoFitError
@@ -184,14 +215,14 @@ class Model:
         )
         return sparse.csr_array((of_strength + of_advantage)[:, :-1])
 
-    def information_along(self, expected: Floats, directions: Floats) -> Floats:
-        """Return the Fisher information that one game of each line-up (a row) gives on each
-        direction (a column).
-        """
-        information = np.zeros((len(expected), directions.shape[1]))
-        for (one, other), gaps in zip(self._seat_pairs, self._gaps, strict=True):
-            information += (expected[:, one] * expected[:, other])[:, None] * (gaps.rows @ directions) ** 2
-        return information
+    def information(self, expected: Floats, lineups: slice) -> Information:
+        """Return the Fisher information of one game of each of these line-ups."""
+        return Information(
+            [
+                gaps.scaled_rows(lineups, np.sqrt(expected[lineups, one] * expected[lineups, other]))
+                for (one, other), gaps in zip(self._seat_pairs, self._gaps, strict=True)
+            ]
+        )
 
     def prior_scatter(self) -> Floats:
         """Return the matrix that the prior's virtual draws add to the scatter of the gradients."""

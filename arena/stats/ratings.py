@@ -9,7 +9,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from arena.stats.games import Flags, Floats, Games, Ints, find_clusters, find_replays, totals
-from arena.stats.intervals import clustered_spread, gap_margins
+from arena.stats.intervals import ClusteredErrors
 from arena.stats.model import ELO, Model, contests_of
 
 
@@ -90,12 +90,14 @@ def fit_pool(
     anchors: Mapping[int, float] | None = None,
     prior: bool = True,
     with_gaps: bool = False,
+    uncompared: Collection[int] = (),
 ) -> PoolFit:
     """Rate the engines 0 to `engines` - 1, which must form one pool.
 
     The `anchors` are held at their ratings. With none, the main group averages 0. `with_gaps` also fills in
-    `gap_margin`. Raises `SplitPoolError` or `NoFitError` if the ratings have no finite values, as can happen
-    without the `prior`.
+    `gap_margin`. That and `stronger_than_next` are left unknown for the engines `uncompared`, to save time.
+    Raises `SplitPoolError` or `NoFitError` if the ratings have no finite values, as can happen without the
+    `prior`.
     """
     anchors = anchors or {}
     counts, replayed = find_replays(games)
@@ -113,37 +115,42 @@ def fit_pool(
     strength = parameters[:engines]
     main = _main_group(group, strength, anchors)
     order = np.argsort(-strength.round(7), kind="stable")
-    unit = np.eye(model.size)
-    zero_point = 0 if anchors else unit[:engines][main].mean(axis=0)
-    # The contrasts are in three blocks: each engine against the zero point, each against the next, and the
-    # seats.
     following = np.empty_like(order)
     following[order] = np.append(order[1:], order[-1])
-    contrasts = np.vstack([unit[:engines] - zero_point, unit[:engines] - unit[following], unit[engines:]])
-    estimates = contrasts @ parameters
-    spread = clustered_spread(model, parameters, inverse @ contrasts.T, cluster[contests.game])
+
+    def contrasts(values: Floats) -> Floats:
+        """Return three blocks: each engine against the zero point, each against the next, and the seats."""
+        own = values[:engines]
+        zero_point = 0 if anchors else own[main].mean(axis=0)
+        return np.concatenate([own - zero_point, own - own[following], values[engines:]])
 
     winning_seat = _winning_seat(games)
     only_replays = (np.bincount(games.players[~replayed].ravel(), minlength=engines) == 0) & (
         not games.varied
     )
     measured = ~only_replays & (prior and winning_seat is None)
-    comparable = measured & measured[following] & ((group == group[following]) | (main & main[following]))
+    compared = measured & ~np.isin(np.arange(engines), list(uncompared))
+    comparable = compared & compared[following] & ((group == group[following]) | (main & main[following]))
     shown = np.concatenate([measured & main, comparable, np.full(games.seats - 1, measured.any())])
-    margin = np.where(shown, spread.margin * ELO, np.nan)
-    likelihood = np.where(shown, spread.likelihood_positive(estimates), np.nan)
+    errors, estimates = ClusteredErrors(model, parameters, cluster[contests.game]), contrasts(parameters)
+    spread = errors.spread(np.ascontiguousarray(contrasts(inverse.T)[shown].T))
+    margin, likelihood, clusters = np.full((3, len(shown)), np.nan)
+    margin[shown], clusters[shown] = spread.margin * ELO, spread.clusters
+    likelihood[shown] = spread.likelihood_positive(estimates[shown])
     elo = estimates[:engines] * ELO
     elo[list(anchors)] = list(anchors.values())
-    estimated = ~np.isin(np.arange(engines), list(anchors)) & contrasts[:engines].any(axis=1)
+    is_zero_point = np.isin(np.arange(engines), list(anchors)) if anchors else main & (main.sum() == 1)
     gaps = None
     if with_gaps:
-        from_the_mean = inverse @ (unit[:engines] - unit[:engines].mean(axis=0)).T
-        gaps = gap_margins(model, parameters, from_the_mean, cluster[contests.game]) * ELO
-        gaps[~np.outer(measured, measured)] = np.nan
+        from_the_mean = inverse[:, np.flatnonzero(compared)] - inverse[:, :engines].mean(
+            axis=1, keepdims=True
+        )
+        gaps = np.full((engines, engines), np.nan)
+        gaps[np.ix_(compared, compared)] = errors.gap_margins(from_the_mean) * ELO
     return PoolFit(
         elo=elo,
         margin=margin[:engines],
-        effective_clusters=np.where(shown[:engines] & estimated, spread.clusters[:engines], np.nan),
+        effective_clusters=np.where(is_zero_point, np.nan, clusters[:engines]),
         order=order,
         stronger_than_next=likelihood[engines : 2 * engines],
         seat_advantage=np.append(parameters[engines:], 0) * ELO,
@@ -184,5 +191,5 @@ def fit_trend(
     contrast = np.zeros(model.size)
     contrast[members] = centred / (centred @ centred)
     cluster = find_clusters(counted)[contests.game]
-    spread = clustered_spread(model, parameters, inverse @ contrast[:, None], cluster)
+    spread = ClusteredErrors(model, parameters, cluster).spread(inverse @ contrast[:, None])
     return Trend(float(contrast @ parameters * ELO), float(spread.margin[0] * ELO))

@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import stdtrit
 
+from arena.stats import intervals
 from arena.stats.cycles import clear_wins
 from arena.stats.games import NO_OPENING, Games, classify, find_clusters, find_replays
 from arena.stats.model import ELO
@@ -56,7 +57,7 @@ def test_without_the_prior_ratings_match_ordo(name):
 
 
 def one_game_at_a_time(games, engines, anchor):
-    """The method of docs/ratings.md with plain loops. Returns the ratings and their margins."""
+    """The method of docs/ratings.md with plain loops. Returns ratings, margins and the gaps' margins."""
     seats = games.seats
     size = engines + seats - 1
     unit = np.eye(size + 1, size)
@@ -91,26 +92,49 @@ def one_game_at_a_time(games, engines, anchor):
         inverse = np.linalg.inv(sum(information.values()) + shift) - shift
         values += inverse @ sum(gradient.values())
     contrasts = unit[:engines] - (mean if anchor is None else unit[anchor])
-    margins = np.full(engines, np.nan)
-    for engine in set(range(engines)) - {anchor}:
-        v = inverse @ contrasts[engine]
+
+    def clusters(contrast):
+        v = inverse @ contrast
         h = np.array([v @ information[opening] @ v for opening in set(games.opening)])
-        g = h.sum() ** 2 / (h**2).sum()
+        return h.sum() ** 2 / (h**2).sum()
+
+    def margin(contrast, g):
+        v = inverse @ contrast
         variance = g / (g - 1) * sum((v @ gradient[opening]) ** 2 for opening in set(games.opening))
         variance += sum(weight * (v @ gap) ** 2 for weight, gap in priors)
-        margins[engine] = stdtrit(max(g - 1, 1), 0.975) * variance**0.5
-    return contrasts @ values * ELO, margins * ELO
+        return stdtrit(max(g - 1, 1), 0.975) * variance**0.5 * ELO
+
+    margins = [margin(each, clusters(each)) if each.any() else np.nan for each in contrasts]
+    own = [clusters(each - mean) for each in unit[:engines]]
+    gaps = [[margin(unit[i] - unit[j], min(own[i], own[j])) for j in range(engines)] for i in range(engines)]
+    return contrasts @ values * ELO, np.array(margins), np.array(gaps)
 
 
 @pytest.mark.parametrize(
-    ("seats", "openings", "anchor"), [(2, 6, None), (2, 500, 1), (3, 8, None), (4, 8, 2), (4, 500, None)]
+    ("seats", "openings", "anchor"),
+    [(2, 4, 0), (2, 6, None), (2, 500, 1), (3, 8, None), (4, 8, 2), (4, 500, None)],
 )
-def test_arrays_agree_with_plain_loops(seats, openings, anchor):
+def test_arrays_agree_with_plain_loops(seats, openings, anchor, monkeypatch):
     games, _ = simulated(seats, 5, seats, 90, openings, forfeits=0.2)
-    elo, margins = one_game_at_a_time(games, 5, anchor)
-    fit = fit_pool(games, 5, anchors={} if anchor is None else {anchor: 0})
-    assert fit.elo == pytest.approx(elo, abs=1e-6)
-    assert fit.margin == pytest.approx(margins, abs=1e-6, nan_ok=True)
+    elo, margins, gaps = one_game_at_a_time(games, 5, anchor)
+    for cells in (intervals._CELLS_AT_ONCE, 20):  # The second cuts the work into many tiles.
+        monkeypatch.setattr(intervals, "_CELLS_AT_ONCE", cells)
+        fit = fit_pool(games, 5, anchors={} if anchor is None else {anchor: 0}, with_gaps=True)
+        assert fit.elo == pytest.approx(elo, abs=1e-6)
+        assert fit.margin == pytest.approx(margins, abs=1e-6, nan_ok=True)
+        assert fit.gap_margin == pytest.approx(gaps, abs=1e-6)
+
+
+def test_leaving_engines_uncompared_changes_no_other_figure():
+    games, _ = simulated(1, 6, 2, 300, openings=9)
+    whole, part = (fit_pool(games, 6, with_gaps=True, uncompared=each) for each in ([], [1, 4]))
+    kept = np.ix_([0, 2, 3, 5], [0, 2, 3, 5])
+    assert part.margin == pytest.approx(whole.margin)
+    assert part.gap_margin[kept] == pytest.approx(whole.gap_margin[kept])
+    assert np.isnan(part.gap_margin[[1, 4]]).all()
+    for one, other in itertools.pairwise(whole.order):
+        expected = np.nan if {one, other} & {1, 4} else whole.stronger_than_next[one]
+        assert part.stronger_than_next[one] == pytest.approx(expected, nan_ok=True)
 
 
 def test_intervals_cover_the_truth_when_openings_favour_engines():
