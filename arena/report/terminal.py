@@ -207,7 +207,7 @@ def print_models(standings: Standings, survey: Survey, folder: Path | None = Non
 def print_models_of_run(folder: Path) -> None:
     """Rate the run in `folder`, and print its table of models. That reads every game."""
     results = load_results(folder, check=False)
-    standings = compute_standings(results)
+    standings = compute_standings(results, for_report=True)
     print_models(standings, survey_games(results, break_down(results, standings)), folder)
 
 

@@ -1,8 +1,10 @@
 """Showing each move's log and each model's figures: in the terminal, the page, exports and DataFrames."""
 
+import csv
 import json
 import re
 import tracemalloc
+from pathlib import Path
 
 import pytest
 from msgspec.structs import replace
@@ -84,6 +86,15 @@ def test_a_track_and_a_suite_give_a_models_figures(bot, tmp_path):
     assert (model["tokens"], model["answers"], model["illegal"]) == (34, 4, 2)
     assert "tokens" not in other
     assert re.search(r"34 +50.0% \(2 of 4\)", arena(*command).stdout)
+
+
+def test_a_comparison_rates_a_model_against_the_old_engine_as_its_report_does(bot):
+    command = ["compare", bot, "random", "--games", 4, "--seed", 1, "--allow-forfeits", "--out", "run"]
+    shown = arena(*command, status=4).stdout
+    rows = csv.DictReader(Path("run/standings.csv").read_text("utf-8-sig").splitlines())
+    ratings = {row["name"]: float(row["elo"]) for row in rows}
+    assert ratings["random"] == 0 != ratings["svc"]
+    assert int(re.search("-?[0-9]+", row_of("svc", shown)[0])[0]) == round(ratings["svc"])
 
 
 def test_show(folder, tmp_path):
