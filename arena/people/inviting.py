@@ -9,6 +9,7 @@ from itertools import count
 from typing import NamedTuple
 
 from arena.errors import InputError
+from arena.people.lookalikes import BLANKS, look_alike
 from arena.people.names import are_alike
 from arena.people.roster import Roster, Row, comparable_id, comparable_name
 from arena.people.roster_headings import is_whole_name, key_of
@@ -101,11 +102,13 @@ def self_invited(typed: str, people: Sequence[Invitee], opponents: Sequence[str]
     """
     name = " ".join(unicodedata.normalize("NFC", typed).split())
     # A name with a bracket could be the label by which the host means somebody else.
-    if not (_is_fit(name) and any(map(str.isalnum, name))) or "[" in name:
+    if not (_is_fit(name) and any(map(str.isalnum, name))) or "[" in name or BLANKS.search(name):
         raise NameRefusedError(f"That cannot be a name. {_FIT_NAMES} It needs a letter or a digit, and no [.")
     taken = [*opponents, *(form for each in people for form in (each.name, each.own_name))]
     if comparable_name(name) in map(comparable_name, taken):
         raise NameRefusedError("That name is taken. If it is yours, sign in with your token.")
+    if any(look_alike(name, each) for each in taken):
+        raise NameRefusedError("That name looks too much like one that is taken. Add a word or an initial.")
     return Invitee(name, name, {})
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from arena.people.inviting import self_invited
+from arena.people.inviting import NameRefusedError, self_invited
 from arena.store.inbox import Deadline, Inbox
 from arena.web.deadline import read_deadline
 from contest_site import LEFT, RIGHT, checked, contest, invite, upload
@@ -72,6 +72,7 @@ def test_nobody_joins_as_another_or_past_the_limits():
             "Bo@2",
             "../Bo",
             "Bo\u202e",
+            "\u0410nn Lee",
             " ",
             "?!",
             "Bo [id 3]",
@@ -89,6 +90,39 @@ def test_nobody_joins_as_another_or_past_the_limits():
         assert [join(client, name).status_code for name in ("Cy", "Di", "Ed")] == [200, 200, 429]
         assert upload(client, ann, LEFT).status_code == 202
     assert people() == ["Ann Lee", "Bo", "Cy", "Di"]
+
+
+@pytest.mark.parametrize(
+    ("taken", "typed"),
+    [
+        ("Bo", "\u0412o"),
+        ("bo", "\u0412\u043e"),
+        ("Ann Li", "LI, \u0410NN"),
+        ("Ian", "\u0406an"),
+        ("Ella", "EIIa"),
+        ("Zoë", "Zo\u0451"),
+        ("\u0412\u0435\u0440\u0430", "Bepa"),
+        ("علي", "عل\u06cc"),
+        ("Bo", "B\u034fo"),
+        ("Bo", "Bo\ufe0f"),
+        ("Bo", "Bo\u3164"),
+        ("Bo", "B\u200bo"),
+        ("Ann Lee", "Ann\u2800Lee"),
+    ],
+)
+def test_a_name_that_only_looks_different_is_refused(taken, typed):
+    for people, opponents in (([self_invited(taken, [], [])], []), ([], [taken])):
+        with pytest.raises(NameRefusedError):
+            self_invited(typed, people, opponents)
+
+
+def test_real_names_in_any_script_are_accepted_side_by_side():
+    names = "Ian,Lan,Zoe,Zoë,Vera,Юлия,Νίκος,李明,李朋,葛\U000e0100城,김민준"
+    names += ",علي,דוד,प्रिया,สมชาย,Nguyễn,O'Neil,Li 李"
+    people = []
+    for name in names.split(","):
+        people.append(self_invited(name, people, ["greedy"]))
+    assert [each.name for each in people] == names.split(",")
 
 
 def test_the_host_is_never_left_to_mistake_a_joiner_for_somebody_else():
