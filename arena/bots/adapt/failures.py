@@ -4,6 +4,7 @@ import os
 import shlex
 
 from arena.bots.adapt.searching import Candidate, Report
+from arena.bots.adapt.unserved import unserved_function
 from arena.bots.base.bot import Bot
 from arena.bots.base.problems import is_hidden, sandbox_hint
 from arena.bots.base.purpose import purpose_of
@@ -53,6 +54,12 @@ def no_call(bot: Bot, report: Report, *, confined: bool) -> Problem:
     if "function" in bot.settings and not report.likely:
         name = printable(bot.settings["function"], 200)
         return Problem("settings", f"has no function or method called {name}.")
+    if name := printable(unserved_function(bot), 80):
+        return Problem(
+            "shape",
+            f"has a function {name} that takes the SDK's state, but never calls `serve`.",
+            (f"Start the file with `from arena.sdk import serve`, and end it with `serve({name})`.",),
+        )
     noun = _NOUNS.get(purpose_of(bot.recipe.words[0]))
     opening = f"is {noun} that speaks no protocol" if noun else "speaks no protocol"
     if not first:
