@@ -1,13 +1,16 @@
 """These commands play a run: `run`, `compare`, `sweep`, `mark`, `track`, `tune`, `final` and `resume`."""
 
 import json
+from collections.abc import Callable
+from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
 from msgspec import structs
 
-from arena.api import finish, require_played, require_test, warn
+from arena.api import Ending, finish, require_played, require_test, warn
 from arena.cli.options import json_option, settings_from, settings_options
 from arena.cli.own_rules import rules_option, supply_to
 from arena.cli.stored import show_models
@@ -196,7 +199,7 @@ def final_command(folder: Path, top: int, rules: str | None, **options: Any) -> 
     if settings.live and is_watched() and settings.pace is None:
         settings = structs.replace(settings, pace=_PACE_FOR_AN_AUDIENCE, jobs=settings.jobs or 1)
     catch_up(folder, settings)
-    conclude(play_final(folder, top, settings, _spectator(settings, is_final=True)), settings)
+    play_and_conclude(settings, play=partial(play_final, folder, top), is_final=True)
 
 
 @click.command("resume")
@@ -232,21 +235,32 @@ def resume_run_command(folder: Path, engines: tuple[str, ...], rules: str | None
         if not kind.plays_games and (settings.live or settings.grade):
             flag = "--live" if settings.live else "--grade"
             raise InputError(f"{folder} holds answers to positions, and no games, so it takes no {flag}.")
-    conclude(resume(folder, settings, _spectator(settings)), settings)
+    play_and_conclude(settings, play=partial(resume, folder))
 
 
-def play_and_conclude(settings: Settings, as_json: bool = False) -> None:
-    conclude(run(settings, _spectator(settings)), settings, as_json)
+def play_and_conclude(
+    settings: Settings,
+    as_json: bool = False,
+    *,
+    play: Callable[[Settings, Spectator | None], Outcome] = run,
+    is_final: bool = False,
+) -> None:
+    """Play, report and print the result. Any live view is served until the command ends.
+
+    But a show is closed before the result is printed, since its audience may see the terminal too.
+    """
+    view = click.get_current_context().with_resource(ExitStack())
+    spectator = view.enter_context(watched(settings, is_final))
+    outcome = play(settings, spectator)
+    ending = finish(outcome, settings)
+    if spectator and spectator.tells_the_result and not outcome.unplayed:
+        view.close()
+    _conclude(outcome, ending, settings, as_json)
 
 
-def _spectator(settings: Settings, is_final: bool = False) -> Spectator | None:
-    """Start the live view if `--live` was given. It is served until the command ends."""
-    return click.get_current_context().with_resource(watched(settings, is_final))
-
-
-def conclude(outcome: Outcome, settings: Settings, as_json: bool = False) -> None:
-    """Report, print the run's answer, and fail if games are still owed."""
-    standings, answer, reported = finish(outcome, settings)
+def _conclude(outcome: Outcome, ending: Ending, settings: Settings, as_json: bool) -> None:
+    """Print the run's answer, and fail if games are still owed."""
+    standings, answer, reported = ending
     if standings and not as_json:
         from arena.report.terminal import print_standings
 

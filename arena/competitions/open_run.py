@@ -37,8 +37,12 @@ class Spectator(Protocol):
     stays_open: bool
     """Whether the spectator takes uploads, so that the run waits for them when it has nothing to play."""
 
-    def begin(self, folder: Path, run: Tournament) -> None:
-        """Learn which run is about to be played. This is called once, before anything else."""
+    @property
+    def tells_the_result(self) -> bool:
+        """Whether it shows the games to an audience at their pace, so the terminal must tell no score."""
+
+    def begin(self, folder: Path, run: Tournament, stored: int) -> None:
+        """Learn which run is about to be played, and how many games it has. This is called once, first."""
 
     def see(self, run: Tournament, delivery: Delivery, stored: int) -> None:
         """Take in what the workers have just sent. The runner's loop calls this, so it must be quick."""

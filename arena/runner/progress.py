@@ -37,7 +37,10 @@ def progress(
     if tournament.kind.plays_games:
         bound = "At most " if stops_early else ""
         work = f"{bound}{counted(owed, 'game')} of {game} to play among {engines} engines"
-        meter: _Progress = _Scoreboard(run, scheduler, owed, stops_early)
+        if run.spectator and run.spectator.tells_the_result:
+            meter = _Progress(run, scheduler, owed, "games", stops_early)
+        else:
+            meter = _Scoreboard(run, scheduler, owed, stops_early)
         verb, noun = "Played", "game"
     else:
         work = f"{counted(owed, 'answer')} to get from {counted(engines, 'engine')} in positions of {game}"

@@ -93,7 +93,7 @@ class _Session:
             resources.callback(backend.close)
             run.rounds_at_once = lambda tables, left: self._block_size.rounds(run.slots, tables, left)
             if spectator := self.run.spectator:
-                spectator.begin(run.folder, run.tournament)
+                spectator.begin(run.folder, run.tournament, run.stored)
             owed = scheduler.start()
             _log.info("%d %ss are stored and %d to play", run.stored, run.tournament.kind.job_noun, owed)
             with progress(run, scheduler, owed, quiet=self._settings.quiet or run.stays_open) as advance:

@@ -171,6 +171,11 @@ class RunReader(RunDatabase):
         stored = "It has no games yet." if first is None else f"Its ids run from {first} to {last}."
         raise InputError(f"{self.path.parent} has no game {game_id}. {stored}")
 
+    def last_game(self) -> Record | None:
+        """Return the game with the highest id, or None if there are no games."""
+        [(last,)] = self._rows("SELECT max(id) FROM games")
+        return None if last is None else self.game(last)
+
     def games(self, *, evals: bool = True) -> Iterator[Record]:
         """Yield every game in order of id.
 

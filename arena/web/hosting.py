@@ -66,7 +66,9 @@ def watched(settings: Settings, is_final: bool = False) -> Iterator[Spectator | 
     from arena.web.view import View
 
     with (
-        closing(View(stays_open=False, is_final=is_final, pace=settings.pace or 0)) as view,
+        closing(
+            View(stays_open=False, is_final=is_final, pace=settings.pace or 0, is_attended=_is_attended())
+        ) as view,
         serving(view.begun, Pages(view).routes(), "127.0.0.1", 0) as address,
     ):
         say(f"Watch at {address}")

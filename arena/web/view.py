@@ -1,16 +1,19 @@
 """The view is what a site knows of a run while it is played."""
 
 import multiprocessing
+import os
 import threading
 import time
 from collections import deque
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 
 from msgspec.structs import astuple, replace
 
 from arena.backends.local import clean_start
+from arena.errors import InputError
 from arena.games import load_game
 from arena.model import Delivery, Record, Tournament
 from arena.model.game import Position
@@ -24,6 +27,7 @@ from arena.web.scoreboard import Scoreboard, keep_scoring
 from arena.web.show import Show
 from arena.web.tallies import KnockoutTally, RoundRobinTally, Tally
 
+_BLAS_THREADS = "OPENBLAS_NUM_THREADS"
 _RECENT_GAMES = 50
 _SECONDS_TO_REST = 3.0
 """A contest is said to rest once no move has been made for this long, and no game is under way."""
@@ -33,13 +37,28 @@ _GAMES_A_SECOND_OF_REST = 5000
 """The pause between fits grows by a second for this many games, since a large run's standings move slowly."""
 
 
+@contextmanager
+def _one_thread_for_algebra() -> Iterator[None]:
+    """Give a process started meanwhile one BLAS thread. At low priority, several wait for each other."""
+    is_chosen = _BLAS_THREADS in os.environ
+    os.environ.setdefault(_BLAS_THREADS, "1")
+    try:
+        yield
+    finally:
+        if not is_chosen:
+            del os.environ[_BLAS_THREADS]
+
+
 class View:
     """The view is the site's `Spectator`.
 
     The runner's thread writes to it, and the server's threads read it.
     """
 
-    def __init__(self, *, stays_open: bool, is_final: bool = False, pace: int = 0) -> None:
+    def __init__(
+        self, *, stays_open: bool, is_final: bool = False, pace: int = 0, is_attended: bool = False
+    ) -> None:
+        self._is_attended = is_attended
         self.stays_open, self.pace, self._is_final = stays_open, pace, is_final
         self.show: Show | None = None
         self._last_played = -_SECONDS_TO_REST
@@ -55,15 +74,23 @@ class View:
         context = multiprocessing.get_context("spawn")
         self._scorer, far_end = context.Pipe()
         self._process = context.Process(target=keep_scoring, args=(far_end,), daemon=True)
-        with clean_start():
+        with clean_start(), _one_thread_for_algebra():
             self._process.start()
         far_end.close()
 
-    def begin(self, folder: Path, run: Tournament) -> None:
+    @property
+    def tells_the_result(self) -> bool:
+        return self._is_attended and self.show is not None
+
+    def begin(self, folder: Path, run: Tournament, stored: int) -> None:
         self.folder, self.run, self.rules = folder.absolute(), run, load_game(run.conditions.game)
-        if tally := self._tally():
-            with RunReader(folder, check=False) as reader:
+        self._stored = stored
+        with RunReader(folder, check=False) as reader:
+            if tally := self._tally():
                 self.show = Show(tally, reader.games(evals=False))
+            with suppress(InputError):  # A damaged game is no reason to keep a site from starting.
+                if last := reader.last_game():
+                    self._recent.append(replace(last, logs=()))
         self._changed.set()
         threading.Thread(target=self._keep_scoreboard, daemon=True).start()
         self.begun.set()
@@ -76,8 +103,10 @@ class View:
     def see(self, run: Tournament, delivery: Delivery, stored: int) -> None:
         if self.fault:
             raise self.fault
-        if run is not self.run or stored != self._stored:
-            self.run, self._stored = run, stored
+        # A contest stores its entrants anew as it starts, which calls for no second fit if they are the same.
+        is_changed = stored != self._stored or (run is not self.run and run != self.run)
+        self.run, self._stored = run, stored
+        if is_changed:
             self._changed.set()
         if delivery.positions or delivery.records:
             self._last_played = time.monotonic()

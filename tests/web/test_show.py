@@ -1,14 +1,18 @@
 """A final as a show, and what the live page says of the site's state, in a real browser."""
 
+import os
+import pty
 import re
 import sys
 from collections import Counter
+from contextlib import suppress
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
-from contest_site import contest, site
-from support import arena, exported, wait_until
+from contest_site import LEFT, checked, contest, invite, site
+from support import ARENA, arena, exported, games_stored, started, wait_until
 
 WATCHER = """
 const later = window.setTimeout;
@@ -34,6 +38,26 @@ HELD_OPEN = [
     "-c",
     "import runpy, threading; from arena.web.show import Show; "
     "Show.linger = lambda _: threading.Event().wait(); runpy.run_module('arena', run_name='__main__')",
+]
+# This is the arena with each fit counted in the file `fits`, and held back until the file `go` exists.
+GATED = [
+    sys.executable,
+    "-c",
+    """
+import os, runpy, time
+from multiprocessing.connection import Connection
+from pathlib import Path
+send = Connection.send
+def gated(connection, message):
+    if isinstance(message, Path):
+        while not os.path.exists("go"):
+            time.sleep(0.02)
+        with open("fits", "a") as fits:
+            fits.write("x")
+    send(connection, message)
+Connection.send = gated
+runpy.run_module("arena", run_name="__main__")
+""",
 ]
 
 
@@ -111,12 +135,66 @@ def test_a_level_round_robin_shares_first_place():
         assert "a and b share first place." in client.get("/api/show").json()[-1]["after"]
 
 
+def test_a_terminal_tells_no_score_until_the_show_is_closed():
+    arena(
+        "run", "greedy", "random", "--nodes", 1, "--games", 4, "--seed", 1, "--no-report", "--out", "league"
+    )
+    ours, theirs = pty.openpty()
+    command = [
+        *ARENA,
+        "final",
+        "league",
+        "--live",
+        "--pace",
+        "0",
+        "--games",
+        "2",
+        "--seed",
+        "1",
+        "--no-report",
+    ]
+    environment = {key: value for key, value in os.environ.items() if "DISPLAY" not in key}
+    environment |= {"TERM": "xterm", "BROWSER": "true"}
+    before = after = b""
+    with started(command, stdin=theirs, stdout=theirs, stderr=theirs, env=environment) as process:
+        os.close(theirs)
+        while b"press Enter" not in before:
+            before += os.read(ours, 4096)
+        os.write(ours, b"\n")
+        with suppress(OSError):  # This is how Linux says that the other end is closed.
+            while more := os.read(ours, 4096):
+                after += more
+    os.close(ours)
+    assert process.returncode == 0
+    assert b"greedy" not in before
+    assert b"greedy wins" in after
+
+
 def test_the_site_says_when_it_is_starting_resting_or_unreachable(page):
-    with contest() as client:
-        wait_until(lambda: client.get("/api/state").json() == {"state": "resting"})
-        page.route("**/api/state", lambda route: route.fulfill(json={"state": "starting"}))
+    with contest(command=GATED) as client:
         page.goto(str(client.base_url))
         expect(page.locator("#state")).to_contain_text("starting")
-        page.unroute("**/api/state")
+        early = client.get("/people/ann")
+        assert (early.status_code, early.text) == (503, "The site is starting. Try again in a moment.")
+        Path("go").touch()
+        wait_until(lambda: client.get("/api/state").json() == {"state": "resting"})
         expect(page.locator("#state")).to_contain_text("resting")
+        assert client.get("/people/ann").status_code == 404
     expect(page.locator("#state")).to_contain_text("cannot be reached")
+
+
+def test_a_settled_contest_starts_again_with_one_fit_and_shows_its_last_game(page):
+    options = ["random", "--nodes", 1, "--seed", 1]
+    with contest(*options) as client:
+        wait_until(lambda: games_stored("club") and client.get("/api/state").json() == {"state": "resting"})
+    *_, last = games = exported("club")
+    Path("go").touch()
+    with contest(*options, command=GATED) as client:
+        page.goto(str(client.base_url))
+        expect(page.get_by_label(f"Game {last['id']} after {len(last['moves'])} moves")).to_be_visible()
+        wait_until(lambda: client.get("/api/state").json() == {"state": "resting"})
+        # The scheduler admits an upload only once it has the ratings that it asked for at its start.
+        Path("go").unlink()
+        assert checked(client, *invite("ann"), LEFT)["status"] == "playing"
+        wait_until(lambda: games_stored("club") > len(games))
+    assert Path("fits").read_text() == "x"
