@@ -2,6 +2,8 @@
 
 import subprocess
 from collections import Counter
+from itertools import dropwhile, takewhile
+from operator import not_
 from random import Random
 from typing import get_args
 
@@ -13,6 +15,7 @@ from arena.competitions import competition_of, planner_of, presenter_of
 from arena.competitions.admission import admit
 from arena.competitions.open_run import OpenRun
 from arena.model import Conditions, Engine, Limit, Record, Sprt, Tournament, kinds, roles
+from arena.model.engine import NOT_ADMITTED
 from arena.store.writer import RunWriter
 
 
@@ -225,3 +228,20 @@ def test_a_contest_stops_at_its_cap_or_when_the_order_is_clear(tmp_path):
     apart = level.with_engines([structs.replace(level.engines[0], name="a_400")])
     assert len(played(tmp_path / "level", level)[1]) == 40
     assert len(played(tmp_path / "apart", structs.replace(apart, games=400))[1]) < 100
+
+
+def test_a_contests_unrated_entrant_does_not_wait_for_the_games_of_others(tmp_path):
+    def first_batch(writer):
+        run = OpenRun(writer, lambda _: None)
+        scheduler = competition_of(run.tournament.kind).scheduler(run)
+        scheduler.start()
+        jobs = [job for block in takewhile(bool, dropwhile(not_, scheduler.blocks())) for job in block]
+        run.store([result_of(job, run.tournament) for job in jobs])
+        return jobs
+
+    tournament = begun(kinds.Contest(), 40, **{f"{name}_0": roles.Opponent() for name in "abcdef"})
+    with RunWriter.create(tmp_path / "run", tournament) as writer:
+        first_batch(writer)
+        late = structs.replace(tournament.engines[0], id=NOT_ADMITTED, name="late_0")
+        writer.update(admit(writer.tournament, [late]))
+        assert {6 in job.players for job in first_batch(writer)} == {True}

@@ -69,6 +69,8 @@ class ContestScheduler(Scheduler[Contest]):
                 rounds_for(self.tournament.games, 2),
             )
             chosen = self._next_pairings(active, estimates, most)
+            # The standings wait for the end of a batch, so the games that give a first rating go alone.
+            chosen = [table for table in chosen if not estimates.elo.keys() >= set(table)] or chosen
             self.status = "Playing." if chosen else "All is settled."
             if chosen:
                 yield from self._batch(chosen, most if set(active) <= estimates.elo.keys() else 1)
