@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from arena.model.people import Person
 
 BYE = "bye"
+OPEN_DOT = "An open dot has no useful interval: the games are too few or too one-sided."
 
 
 class Series(NamedTuple):
@@ -15,8 +16,8 @@ class Series(NamedTuple):
     x: Sequence[float]
     y: Sequence[float]
     style: str = "line"
-    """How the points are drawn: as a `line`, as `dots`, as dots `joined` by a line, or as
-    the dashes of a `fit`.
+    """How the points are drawn: as a `line` that ends in a dot, as a `trail` that does not, as `dots`, as
+    dots `joined` by a line, as the dashes of a `fit`, or as those of a `level`, which end in a dot.
     """
     label: str = ""
     intervals: Sequence[tuple[float, float] | None] = ()

@@ -102,6 +102,10 @@ class Pool:
             self.gap_margins[np.ix_(places, places)].tolist(),
         )
 
+    def is_unsure(self, player: Player) -> bool:
+        """Whether a rating has no interval to draw and is no anchor's, so that it must not look exact."""
+        return player.interval is None and player.name not in self.anchors
+
 
 @dataclass(frozen=True, kw_only=True)
 class Standings:

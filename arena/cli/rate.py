@@ -206,9 +206,10 @@ def report_command(
         write_key(key, aliases)
     elif public:
         aliases = public_names(results, standings)
+    unmasked = results
     if anonymous or public:
         results, standings = anonymise(results, standings, aliases, exclude=exclude, prior=not no_prior)
-    contents = publish(results, standings, out, anonymous=anonymous or public)
+    contents = publish(results, standings, out, anonymous=anonymous or public, unmasked=unmasked)
     show_standings(standings, as_json)
     if not as_json:
         is_own_run = results.tournament and not contents.anonymous
@@ -218,4 +219,6 @@ def report_command(
             if alias != name:
                 say(printable(f"{alias} is {name}"))
         say(printable(f"The key is {key}. Keep it to yourself."))
+    if contents.unfinished:
+        say(contents.unfinished)
     say(printable(f"The report is {out / PAGE}"))

@@ -47,6 +47,12 @@ class Presenter(Generic[OwnKind]):
         """Return how many games the whole run has, or 0 if that is not known before it ends."""
         return 0
 
+    def games_owed(self, results: "Results") -> int | None:
+        """Return how many games are still to be played, or None if some are and their results decide how
+        many.
+        """
+        return 0
+
 
 class FixedLengthPresenter(Presenter[OwnKind]):
     """This presenter is for a run whose stages list all its games, so that a report can say what is to
@@ -55,3 +61,9 @@ class FixedLengthPresenter(Presenter[OwnKind]):
 
     def planned_games(self) -> int:
         return 0 if self.run.retired else schedule_of(self.run).last_id
+
+    def games_owed(self, results: "Results") -> int:
+        schedule = schedule_of(self.run)
+        if self.run.retired:
+            return sum(map(len, schedule.blocks(is_stored=set(results.ids.tolist()).__contains__)))
+        return max(schedule.last_id - len(results.games), 0)

@@ -29,7 +29,7 @@ class Description(NamedTuple):
     removed: Sequence[tuple[int, int]] = ()
     """The cells whose discs the move takes off the board."""
     line: Sequence[tuple[int, int]] = ()
-    """The cells of a line that the move uses up, such as one that lets a Pop 10 player keep a disc."""
+    """Where the rest of a line that the move uses up lies after it, as when a Pop 10 player keeps a disc."""
     places: bool = True
     """Whether the move is marked at `State.last_cells`. It is False for one that only takes a disc out."""
 

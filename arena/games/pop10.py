@@ -158,7 +158,10 @@ class Pop10State(DiscState):
         line = game.places(game.cells_of(self.mover & game.lines_through[move]))
         outcome = "in a line, so it is kept" if line else "in no line, so it must go back"
         sentence = f"Pops its disc from column {move[-1]}. It was {outcome}."
-        return Description(sentence, super().describe(move).removed, line, places=False)
+        [popped] = removed = super().describe(move).removed
+        # The discs above the popped one fall by a row.
+        rest = [(row + (column == popped[1]), column) for row, column in line if (row, column) != popped]
+        return Description(sentence, removed, rest, places=False)
 
     def counters(self) -> list[int]:
         own = self.to_move - 1

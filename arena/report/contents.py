@@ -116,15 +116,27 @@ class Contents:
 
     It is the game's id, unless ids clash or are private.
     """
-
-    @property
-    def planned(self) -> int | None:
-        """How many games the whole run has, or None unless some are known to be still to play."""
-        planned = presenter_of(run).planned_games() if (run := self.results.tournament) else 0
-        return planned if planned > len(self.results.games) else None
+    unfinished: str
+    """A sentence which says that the run has games still to play, or empty if it has none."""
 
 
-def gather(results: Results, standings: Standings, *, anonymous: bool = False) -> Contents:
+def _unfinished(results: Results) -> str:
+    owed = presenter_of(run).games_owed(results) if (run := results.tournament) else 0
+    played = len(results.games)
+    if owed is None:
+        return f"This run is not finished: it has played {counted(played, 'game')}, and needs more."
+    return (
+        f"This run is not finished: {played:,} of {played + owed:,} games have been played." if owed else ""
+    )
+
+
+def gather(
+    results: Results, standings: Standings, *, anonymous: bool = False, unmasked: Results | None = None
+) -> Contents:
+    """Work out a report's contents.
+
+    `unmasked` are the results before they were made anonymous, which hides what decides when a run ends.
+    """
     breakdown, rules = break_down(results, standings), rules_of(results)
     run, own_answer = results.tournament, None
     if run and not (anonymous and competition_of(run.kind).has_private_answer):
@@ -145,4 +157,5 @@ def gather(results: Results, standings: Standings, *, anonymous: bool = False) -
         finding=replace(answer, support=f"{answer.support} {warnings(standings)}".strip(), sentence=""),
         anonymous=anonymous,
         numbers=numbers,
+        unfinished=_unfinished(unmasked or results),
     )

@@ -18,17 +18,24 @@ PAGE = "report.html"
 _CHART_FILE = re.compile(rf"({'|'.join(NAMES)})(-pool\d+)?\.({'|'.join(FORMATS)})")
 
 
-def publish(results: Results, standings: Standings, out: Path, *, anonymous: bool = False) -> Contents:
+def publish(
+    results: Results,
+    standings: Standings,
+    out: Path,
+    *,
+    anonymous: bool = False,
+    unmasked: Results | None = None,
+) -> Contents:
     """Write `report.html`, `standings.csv` and `charts/` into `out`, which is made if need be.
 
-    Returns what the report was made from.
+    Returns what the report was made from. `unmasked` is as for `gather`.
     """
     folder = out / "charts"
     if folder.is_symlink():
         raise ArenaError(
             f"{folder} is a link to somewhere else. Remove it, or give another folder with --out."
         )
-    contents = gather(results, standings, anonymous=anonymous)
+    contents = gather(results, standings, anonymous=anonymous, unmasked=unmasked)
     if results.tournament and not results.tournament.kind.plays_games:
         pictures, page = [], render_suite_page(contents)
     else:

@@ -10,8 +10,11 @@ from typing import get_args
 import pytest
 
 from arena import load
+from arena.analysis.standings import compute_standings
 from arena.model.kinds import Kind
+from arena.report.contents import gather
 from arena.store.reader import RunReader
+from arena.store.results import load_results
 from contest_site import LEFT, RIGHT, checked, invite, site
 from support import ARENA, ROOT, arena, exported, games_stored, program, started, wait_until
 
@@ -68,12 +71,20 @@ def by_command(command):
         words = [*command, *where, "--no-report", *([] if command[0] == "track" else ["--out", "run"])]
         if kill:
             kill_part_way(words)
+            assert "not finished" in finding()
         done = subprocess.run([*ARENA, *map(str, words)], capture_output=True, text=True)
         assert done.returncode == 0, done.stderr
+        assert "not finished" not in finding()
         marks = Path("run/marks.csv")
         return done.stdout.replace(str(Path.cwd()), ""), marks.exists() and marks.read_text()
 
     return play
+
+
+def finding():
+    results = load_results(Path("run"))
+    contents = gather(results, compute_standings(results))
+    return f"{contents.finding} {contents.unfinished}"
 
 
 def kill_part_way(words):

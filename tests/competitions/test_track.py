@@ -65,6 +65,15 @@ def test_a_checkpoint_with_no_step_takes_the_next_only_when_it_has_changed(tmp_p
         assert [row["step"] for row in tracked("net.py")] == steps
 
 
+def test_a_given_name_holds_the_step_and_the_highest_step_is_rated(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    done = arena("track", "curve", "c300=greedy", "mcts-3", "c100=random", "--games", 4, "--no-report")
+    rows = [line.split()[:2] for line in done.stdout.splitlines()]
+    assert rows[1:4] == [["c100", "100"], ["c300", "300"], ["mcts-3@301", "301"]]
+    assert "mcts-3@301 is at" in done.stdout
+    assert "c100 is at" not in done.stdout
+
+
 def test_a_checkpoint_has_one_rating_everywhere(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for step, engine in enumerate(["mcts:nodes=10", "alphabeta:depth=2", "mcts:nodes=60"]):

@@ -14,11 +14,13 @@ from arena.analysis.scale import Rating
 from arena.analysis.standings import compute_standings
 from arena.competitions.track.progress import Point, progress
 from arena.competitions.tuning.forfeits import ForfeitsByValue
-from arena.model import Sweep
-from arena.model.kinds import Comparison, Range, Track
+from arena.model import Stage, Sweep
+from arena.model.kinds import Adaptive, Comparison, Range, Track
 from arena.model.roles import Checkpoint, Rung
+from arena.report.charts import draw_charts
 from arena.report.charts.questions import plot_chart
-from arena.report.charts.style import chart_style, picture_of
+from arena.report.charts.ratings import ratings_chart
+from arena.report.charts.style import BLUE, PAPER, chart_style, picture_of
 from arena.report.contents import gather
 from arena.report.page import LARGEST_PAGE, render_page
 from arena.store.results import load_results
@@ -49,6 +51,7 @@ def test_a_comparison_has_one_gap(tmp_path):
     assert asked.pools[0].anchors == {"new": 50}
 
 
+FITS = "each => { const box = document.querySelector(each); return box.scrollWidth <= box.clientWidth; }"
 IDLE = """from arena.sdk import Spin, serve
 def choose(state, turn):
     assert turn.options["Fragile"] < 2
@@ -81,6 +84,9 @@ def test_a_tuning_that_changes_nothing_says_so_and_names_the_option_that_crashes
     assert "forfeits at 2 and above" in page.inner_text("#answer")
     assert page.inner_text("#top pre:has(+ [data-copy])") == answer["engine"]
     assert [word for word in ("trial", "pool", "Undecided") if word in page.inner_text("body")] == []
+    assert "Tuned value: 1" in page.text_content("#chart-option-1 svg")
+    page.set_viewport_size({"width": 375, "height": 800})
+    assert page.evaluate(FITS, "#answer .scroll")
 
 
 @pytest.mark.parametrize(
@@ -175,6 +181,53 @@ def test_a_sweep_chart_stands_alone(sweep):
     assert chart.axes.get_ylabel() == "Elo (0 is the mean of the dots)"
     assert sum(plot.series[0].y) == pytest.approx(0, abs=0.01)
     assert imread(io.BytesIO(png)).shape[1] == pytest.approx(300 * chart.figure.get_figwidth(), abs=1)
+
+
+def test_a_curve_fills_its_card_and_a_phone_cuts_no_name_or_figure(sweep, tmp_path, visit):
+    marks = [
+        ["Name", "Status", "Mark", "Passed", "random", "greedy", "mcts-300", "Close"],
+        ["Jane Doe", "marked", "6 of 10", "1", "81.2%", "4.2%", "100.0%", "random"],
+    ]
+    contents = replace(sweep, finding=replace(sweep.finding, table=marks))
+    (tmp_path / "page.html").write_text(render_page(contents, draw_charts(contents)), "utf-8")
+    page = visit(tmp_path / "page.html")
+    for width in (1920, 375):
+        page.set_viewport_size({"width": width, "height": 900})
+        card, curve = (page.locator(f"#chart-sweep{part}").bounding_box() for part in ("", " svg:visible"))
+        assert curve["width"] > 0.9 * card["width"]
+        assert curve["height"] < 450
+    for part in ("#answer .scroll", ".crosstable thead span", ".crosstable tbody span"):
+        assert page.evaluate(FITS, part)
+
+
+def test_only_an_anchor_is_a_solid_dot_without_a_bar(sweep):
+    pool = sweep.standings.pools[0]
+    wide, firm, anchor = pool.players
+    players = (replace(wide, low=-9000, high=9000), firm, replace(anchor, low=None, high=None))
+    with chart_style(only_ascii=True):
+        chart = ratings_chart(replace(pool, players=players, anchors={anchor.name: anchor.elo}))
+    assert {line.get_mfc(): list(line.get_ydata()) for line in chart.axes.lines} == {PAPER: [0], BLUE: [1, 2]}
+    assert "open dot" in chart.caption
+
+
+@pytest.mark.parametrize(
+    ("settings", "played"),
+    [
+        ({"kind": Adaptive()}, "6 of 12"),  # Stopped between two stages.
+        ({"retired": (2,), "stages": (Stage(first_round=1, last_round=2, engines=3),)}, "6 of 8"),
+    ],
+)
+def test_a_run_is_unfinished_whatever_its_stages_list(tmp_path, settings, played):
+    settings = {"games": 4, "stages": (Stage(first_round=1, last_round=1, engines=3),)} | settings
+    folder = stored(tmp_path, "abc", round_robin(3, 1, by_strength([0, 0, 0])), **settings)
+    assert f"not finished: {played} games" in contents_of(folder).unfinished
+
+
+def test_the_command_and_a_published_page_say_that_a_comparison_is_unfinished(tmp_path):
+    played = round_robin(2, 2, by_strength([0, 0]))
+    folder = stored(tmp_path / "run", ["new", "old"], played, kind=Comparison(), games=100)
+    assert "not finished" in arena("report", folder, "--anonymise", "--out", tmp_path / "out").stderr
+    assert "not finished" in (tmp_path / "out/report.html").read_text("utf-8")
 
 
 def test_many_charts_leave_room_for_the_games(sweep):

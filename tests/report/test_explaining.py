@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 from rich.cells import cell_len
 
+from arena.games import load_game
 from arena.model.grade import Grade, Mistake, name_moves
 from arena.report.wording import mistake
 from arena.text import percent, short_names
@@ -84,7 +85,22 @@ def test_a_pop_is_told_and_its_line_is_shown(tmp_path, page_of, visit):
     )
     page.locator(f"#moves [data-ply='{ply}']").click()
     expect(page.locator("#now")).to_contain_text("It was in a line, so it is kept")
-    assert (page.locator("#board .gone").count(), page.locator("#board .earned").count() >= 4) == (1, True)
+    assert (page.locator("#board .gone").count(), page.locator("#board .earned").count() >= 3) == (1, True)
+
+
+def test_the_rings_of_a_pop_are_on_the_discs_that_are_left_of_its_line():
+    upright = 0
+    for seed in range(1, 6):
+        state = load_game("pop10").start()
+        for move in played("pop10", seed, (0, 1)).moves:
+            told, before = state.describe(move), state.board_text().split("/")
+            state.play(move)
+            if told.line:
+                [(row, column)], after = told.removed, state.board_text().split("/")
+                assert len(told.line) >= 3
+                assert {after[y][x] for y, x in told.line} == {before[row][column]}
+                upright += (row, column) in told.line
+    assert upright
 
 
 def test_a_shortened_name_fills_its_room_as_that_is_measured():

@@ -33,7 +33,7 @@ FOR_EVER = "(WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i FROM n) SELECT 
 def report_without_drawing(folder):
     results = load_results(folder)
     contents = gather(results, compute_standings(results))
-    return contents.finding, contents.planned
+    return contents.finding, contents.unfinished
 
 
 def read_in_every_way(folder):

@@ -8,6 +8,7 @@ from arena.analysis.answer import Answer
 from arena.competitions.comparison.play import new_engine_of
 from arena.competitions.open_run import resume_command
 from arena.competitions.presenter import Presenter
+from arena.competitions.schedule import rounds_for
 from arena.model.kinds import Comparison
 
 if TYPE_CHECKING:
@@ -28,6 +29,14 @@ class ComparisonPresenter(Presenter[Comparison]):
         games = self.run.games + 3 * verdict.more_games
         again = resume_command(results.sources[0].path, "--games", str(games))
         return replace(verdict.answer, remarks=(f"To go on: {again}",))
+
+    def games_owed(self, results: "Results") -> int | None:
+        from arena.competitions.comparison.verdict import replayed_test
+
+        test = self.kind.test
+        if test.verdict or test.out_of_openings or len(results.games) >= 2 * rounds_for(self.run.games, 2):
+            return 0
+        return 0 if replayed_test(results.games, test).over else None
 
     def terms(self) -> Iterator[tuple[str, str]]:
         test = self.kind.test

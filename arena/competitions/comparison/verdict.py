@@ -120,7 +120,7 @@ class Verdict:
 
 def compute_verdict(results: Results, test: Sprt, *, timed: bool = True) -> Verdict:
     """Compare the first of two engines with the second. `timed` is whether the first has a clock."""
-    paired = _replayed_test(results.games, test)
+    paired = replayed_test(results.games, test)
     entered = np.isin(results.games.round, paired.rounds)
     games = results.games.where(entered)
     names = [printable(name, 80) for name in results.names]
@@ -172,7 +172,7 @@ def _fields(paired: PairedTest, fit: PoolFit | None, games: int) -> dict[str, ob
     return {"verdict": paired.verdict or UNDECIDED, **known}
 
 
-def _replayed_test(games: Games, test: Sprt) -> PairedTest:
+def replayed_test(games: Games, test: Sprt) -> PairedTest:
     paired = PairedTest(test)
     seats = games.players.argmin(axis=1)
     columns = (games.round, seats, games.scores[np.arange(len(games)), seats], games.opening, games.moves)

@@ -18,18 +18,25 @@ _TITLES = {1: "Final", 2: "Semi-finals", 4: "Quarter-finals"}
 
 class KnockoutPresenter(Presenter[Knockout]):
     def answer(self, results: "Results", standings: "Standings") -> Answer:
-        bracket, games, names = Bracket(self.run), results.games, results.names
-        for players, scores in zip(games.players.tolist(), games.scores.tolist(), strict=True):
-            bracket.count(players, scores)
+        bracket, names = self._bracket(results), results.names
         shown = titled_matches(bracket, names)
         if (champion := bracket.rounds()[-1][0].winner) is None:
             return Answer("The knockout is under way.", bracket=shown)
         support = "Short matches crown a winner, and say little of who is strongest."
         return Answer(f"{printable(names[champion], 80)} wins the knockout.", support, bracket=shown)
 
+    def games_owed(self, results: "Results") -> int | None:
+        return None if self._bracket(results).rounds()[-1][0].winner is None else 0
+
     def terms(self) -> Iterator[tuple[str, str]]:
         yield "Games", f"{2 * Bracket(self.run).pairs_a_match:,} a match"
         yield "Tie-break", f"up to {MOST_TIE_BREAKS} more pairs of games, then the higher seed"
+
+    def _bracket(self, results: "Results") -> Bracket:
+        bracket, games = Bracket(self.run), results.games
+        for players, scores in zip(games.players.tolist(), games.scores.tolist(), strict=True):
+            bracket.count(players, scores)
+        return bracket
 
 
 def titled_matches(bracket: Bracket, names: Sequence[str]) -> list[tuple[str, list[Match]]]:

@@ -72,6 +72,9 @@ class MarkingPresenter(Presenter[Marking]):
         }
         return Handouts(files, [feedback_for(mark, self.run) for mark in marks], warnings)
 
+    def games_owed(self, results: "Results") -> int | None:
+        return 0 if all(bar.is_final for mark in self._marks(results) for bar in mark.bars) else None
+
     def terms(self) -> Iterator[tuple[str, str]]:
         yield "Games", f"until a bar is clearly passed or missed, and at most {self.run.games:,}"
 

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from arena.analysis.answer import Answer
+from arena.competitions.adaptive import AdaptivePresenter
 from arena.competitions.presenter import FixedLengthPresenter
 from arena.model import Sweep
 
@@ -17,3 +18,8 @@ class SweepPresenter(FixedLengthPresenter[Sweep]):
 
         curve = compute_curve(results, standings, self.kind)
         return curve.answer if curve else None
+
+    def games_owed(self, results: "Results") -> int:
+        if self.kind.schedule == "adaptive":
+            return AdaptivePresenter[Sweep](self.run).games_owed(results)
+        return super().games_owed(results)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from arena.analysis.answer import Answer, Plot, Series
+from arena.analysis.answer import OPEN_DOT, Answer, Plot, Series
 from arena.analysis.standings import Player, Pool, Standings
 from arena.model import Engine, Sweep
 from arena.model.roles import Swept
@@ -34,6 +34,7 @@ class Point:
     number: float | None
     """The point's place on the axis. It is None for every point unless all values are different numbers."""
     player: Player
+    is_unsure: bool
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,10 +66,10 @@ class Curve:
         x = [*map(math.log2, x)] if self.is_budget else x
         elo, rough = [each.elo for each in players], [each.rough for each in players]
         caption = "Elo at each value, with its 95% interval."
-        if any(rough):
-            caption += " An open dot is rough: the games are too one-sided."
+        if any(unsure := [point.is_unsure for point in self.points]):
+            caption += f" {OPEN_DOT}"
         style = "joined" if ordered and self.slope is None else "dots"
-        series = [Series(x, elo, style, "", [each.interval for each in players], rough)]
+        series = [Series(x, elo, style, "", [each.interval for each in players], unsure)]
         if self.slope is not None:
             firm = np.array([x, elo])[:, ~np.array(rough)]
             ends, (middle, level) = firm[0, [0, -1]], firm.mean(axis=1)
@@ -97,7 +98,12 @@ def compute_curve(results: Results, standings: Standings, sweep: Sweep) -> Curve
     key, pool = sweep.key, standings.pools[0]
     players = {player.name: player for player in pool.players}
     points = [
-        Point(engine.role.value, _number(key, engine.role.value, engine), players[name])
+        Point(
+            engine.role.value,
+            _number(key, engine.role.value, engine),
+            players[name],
+            pool.is_unsure(players[name]),
+        )
         for engine in run.engines
         if isinstance(engine.role, Swept) and (name := results.names[engine.id]) in players
     ]

@@ -3,13 +3,15 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from arena.analysis.answer import Answer, Plot, Series
+from arena.analysis.answer import OPEN_DOT, Answer, Plot, Series
 from arena.competitions.presenter import Presenter
+from arena.competitions.schedule import rounds_for
 from arena.model.kinds import Track
 from arena.model.roles import Checkpoint
 from arena.text import printable
 
 if TYPE_CHECKING:
+    from arena.analysis.scale import Rating
     from arena.analysis.standings import Standings
     from arena.store.results import Results
 
@@ -19,13 +21,13 @@ class TrackPresenter(Presenter[Track]):
         from arena.analysis.scale import misfits, rating_and_clusters, scale_caveat
         from arena.competitions.track.progress import Point, progress
 
-        rungs, rows, ratings, points = self.run.anchors, [], {}, {}
+        rungs, rows, ratings, points, entrants = self.run.anchors, [], {}, {}, {}
         for engine in self.run.engines:
             role, name = engine.role, results.names[engine.id]
             if isinstance(role, Checkpoint) and (
                 found := rating_and_clusters(results.games, engine.id, rungs)
             ):
-                ratings[engine.id] = found[0]
+                ratings[engine.id], entrants[role.step] = found[0], engine.id
                 rows.append((role.step, name, found[0]))
                 points[role.step] = Point(printable(name, 80), *found)
         if not ratings:
@@ -42,9 +44,12 @@ class TrackPresenter(Presenter[Track]):
             hollow=[each.low is None for _, _, each in rows],
         )
         caption = "Each bar is a 95% interval. The scale is the ladder's, on which random play is 0."
-        latest = max(ratings)
-        warnings = misfits(results.games, {latest: ratings[latest].elo}, rungs, results.names)
-        rated = f"{printable(results.names[latest], 80)} is at {ratings[latest]}."
+        if any(series.hollow):
+            caption += f" {OPEN_DOT}"
+        judged, newest = entrants[max(entrants)], max(ratings)
+        checked = {each: ratings[each].elo for each in (judged, newest)}
+        warnings = misfits(results.games, checked, rungs, results.names)
+        rated = f"{printable(results.names[judged], 80)} is at {ratings[judged]}."
         verdict = [*progress([points[step] for step in sorted(points)])] if len(points) > 1 else []
         caveats = list(filter(None, [*warnings, scale_caveat(self.run)]))
         sentences = [*verdict, rated, *caveats]
@@ -62,10 +67,23 @@ class TrackPresenter(Presenter[Track]):
                 for step, name, each in rows
             ],
             table=[
-                ["Checkpoint", "Step", "Rating", "Games"],
-                *([name, f"{step:,}", str(each), str(each.games)] for step, name, each in rows),
+                ["Checkpoint", "Step", "Elo", "95% interval", "Games"],
+                *([name, f"{step:,}", *_figures(each), str(each.games)] for step, name, each in rows),
             ],
+        )
+
+    def games_owed(self, results: "Results") -> int:
+        return sum(
+            max(2 * rounds_for(each.role.games, 2) - int((results.games.players == each.id).sum()), 0)
+            for each in self.run.playing
+            if isinstance(each.role, Checkpoint)
         )
 
     def terms(self) -> Iterator[tuple[str, str]]:
         yield "Games", f"{self.run.games:,} for the latest checkpoint"
+
+
+def _figures(rating: "Rating") -> tuple[str, str]:
+    if rating.low is None or rating.high is None:
+        return f"~{round(rating.elo)}", "rough"
+    return str(round(rating.elo)), f"{round(rating.low)} to {round(rating.high)}"

@@ -28,7 +28,7 @@ def checkpoint_entries(
     names, last_step = {*RUNGS, *(engine.name for engine in entrants)}, max(steps.values(), default=0)
     entries, used = [], set(steps.values())
     for entry, bot in _with_one_layout(settings, unclaimed):
-        step = entry.role.step if isinstance(entry.role, Checkpoint) else _step_in_name(bot)
+        step = entry.role.step if isinstance(entry.role, Checkpoint) else _step_in_name(entry, bot)
         candidates = [engine for engine in unclaimed if step in (None, steps[engine.id])]
         candidates.sort(key=lambda engine: engine.program != bot.program)
         if same := next((engine for engine in candidates if is_entered_as(engine, bot)), None):
@@ -80,6 +80,7 @@ def _one_bot(entry: Entry, settings: Settings) -> Bot:
     return found.bots[0]
 
 
-def _step_in_name(bot: Bot) -> int | None:
-    numbers = [] if bot.bundled else re.findall(r"\d{1,15}", bot.name)
+def _step_in_name(entry: Entry, bot: Bot) -> int | None:
+    # The number in a bundled engine's own name, such as mcts-300, is its budget.
+    numbers = [] if bot.bundled and not entry.name else re.findall(r"\d{1,15}", bot.name)
     return int(numbers[-1]) if numbers else None

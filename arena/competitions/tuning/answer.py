@@ -69,6 +69,10 @@ class TuningPresenter(Presenter[Tuning]):
             table=table,
         )
 
+    def games_owed(self, results: "Results") -> int | None:
+        check = last_check(self.run, self.kind)
+        return 0 if check and check.last_place else None
+
     def terms(self) -> Iterator[tuple[str, str]]:
         yield "Games", f"{self.run.games:,} to tune, and at most {most_check_games(self.run):,} to test"
 
@@ -79,14 +83,24 @@ def _keeps_default(option: Range, value: str) -> bool:
 
 def _plots(search: Search) -> tuple[Plot, ...]:
     path = [*search.path, (2 * search.tuner.pairs, search.tuner.values)]
+    played, best = [games for games, _ in path], search.best()
+    label = "Tuned value" if search.tuner.pairs == search.budget else "Best value so far"
+
+    def series(index: int, value: str) -> list[Series]:
+        return [
+            Series(played, [values[index] for _, values in path], "trail"),
+            Series([0, played[-1]], [float(value)] * 2, "level", f"{label}: {value}"),
+        ]
+
     return tuple(
         Plot(
             f"option-{index + 1}",
             printable(each.name, 40),
-            f"Its value through tuning, within {each.text(each.low)} to {each.text(each.high)}.",
+            f"Its value through tuning, within {each.text(each.low)} to {each.text(each.high)}. The result "
+            "averages the later values, and leans towards the default to allow for noise.",
             "Games played",
             "Value",
-            [Series([games for games, _ in path], [values[index] for _, values in path])],
+            series(index, best[each.name]),
             games=2 * search.tuner.pairs,
         )
         for index, each in enumerate(search.tuner.ranges[:_MOST_CHARTS])

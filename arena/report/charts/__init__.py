@@ -1,6 +1,7 @@
 """The charts of a report, drawn with matplotlib."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from arena.analysis.history import rating_history
 from arena.analysis.models import models_in
@@ -9,7 +10,7 @@ from arena.report.charts.models import tokens_chart
 from arena.report.charts.play import accuracy_chart, endings_chart, lengths_chart, seats_chart, times_chart
 from arena.report.charts.questions import plot_chart
 from arena.report.charts.ratings import head_to_head_chart, history_chart, ratings_chart
-from arena.report.charts.style import Chart, Picture, chart_style, picture_of
+from arena.report.charts.style import WIDE, Chart, Picture, chart_style, markup_of, picture_of
 from arena.report.contents import Contents
 
 NAMES = (
@@ -43,6 +44,11 @@ def draw_charts(contents: Contents) -> list[Picture]:
             if chart:
                 chart.footer(wording.conditions_of(contents.standings, games))
                 pictures.append(picture_of(chart))
+        # The answer's plots come first.
+        for at, plot in enumerate(contents.finding.plots):
+            if plot.leads:
+                wide = plot_chart(plot._replace(name=f"{plot.name}-wide"), WIDE)
+                pictures[at] = replace(pictures[at], inline_wide=markup_of(wide))
     return pictures
 
 

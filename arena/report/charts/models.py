@@ -5,6 +5,7 @@ from typing import Any
 
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
+from arena.analysis.answer import OPEN_DOT
 from arena.analysis.models import Model
 from arena.analysis.standings import Pool
 from arena.report import wording
@@ -24,8 +25,8 @@ def tokens_chart(pool: Pool, models: Sequence[Model]) -> Chart | None:
     others = others if len(others) <= _MOST_REFERENCES else []
     caption = "Each dot is a model"
     caption += ", and its bar the 95% interval." if any(each.player.interval for each in models) else "."
-    if any(model.player.rough for model in models):
-        caption += " An open dot is a rough rating."
+    if any(pool.is_unsure(model.player) for model in models):
+        caption += f" {OPEN_DOT}"
     if others:
         caption += " A dashed line is an engine that pays for no answers."
     caption += top_rows(len(models))
@@ -64,7 +65,7 @@ def tokens_chart(pool: Pool, models: Sequence[Model]) -> Chart | None:
             "marker": marker,
             "ms": 6.5,
             "mec": colour,
-            "mfc": PAPER if player.rough else colour,
+            "mfc": PAPER if pool.is_unsure(player) else colour,
         }
         if player.interval:
             axes.vlines(tokens, *player.interval, color=colour, linewidth=5, alpha=0.28)

@@ -12,6 +12,7 @@ from arena.report.charts.style import (
     MUTED,
     ORANGE,
     PAPER,
+    WIDTH,
     Chart,
     labels,
     text_width,
@@ -21,10 +22,12 @@ from arena.report.charts.style import (
 _MOST_POINTS = 2000
 
 
-def plot_chart(plot: Plot) -> Chart:
+def plot_chart(plot: Plot, width: float = WIDTH) -> Chart:
     has_legend = any(series.label for series in plot.series)
     above = 0.35 if has_legend else 0.1
-    chart = Chart(plot.name, plot.title, plot.caption, height=2.8, left=0.7, right=0.2, above=above)
+    chart = Chart(
+        plot.name, plot.title, plot.caption, width=width, height=2.8, left=0.7, right=0.2, above=above
+    )
     axes = chart.axes
     for series in plot.series:
         _draw(chart, series)
@@ -51,8 +54,12 @@ def _draw(chart: Chart, series: Series) -> None:
     axes, x, y = chart.axes, np.array(series.x, float)[kept], np.array(series.y, float)[kept]
     if series.style == "line":
         axes.plot(x, y, color=BLUE, lw=1.6, marker="o", markevery=[-1], ms=8, mec=PAPER, label=series.label)
-    elif series.style == "fit":
+    elif series.style == "trail":
+        axes.plot(x, y, color=BLUE, lw=1.6, label=series.label)
+    elif series.style in ("fit", "level"):
         axes.plot(x, y, color=ORANGE, lw=1.3, ls=(0, (4, 3)), label=series.label)
+        if series.style == "level":
+            axes.plot(x[-1], y[-1], "o", color=ORANGE, ms=8, mec=PAPER)
     else:
         low, high = np.array([each or (None, None) for each in series.intervals], float)[kept].T
         axes.vlines(x, low, high, color=BLUE, lw=min(7, 300 / len(x)), alpha=0.28)

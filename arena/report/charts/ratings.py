@@ -7,6 +7,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.colors import to_rgb
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
+from arena.analysis.answer import OPEN_DOT
 from arena.analysis.history import History
 from arena.analysis.standings import Pool
 from arena.report import wording
@@ -118,6 +119,9 @@ def _ratings_in_columns(pool: Pool) -> Chart:
     columns = -(-len(players) // MOST_ROWS)
     rows = -(-len(players) // columns)
     caption = f"Each dot is a rating ({wording.zero_point(pool)}), and its bar the 95% interval."
+    unsure = np.array([pool.is_unsure(each) for each in players])
+    if unsure.any():
+        caption += f" {OPEN_DOT}"
     if len(players) < len(pool.players):
         caption += f" The top {len(players)} are shown."
     chart = Chart("ratings", "Ratings", caption, width=WIDE, height=0.15 * rows, left=0, right=0, below=0.3)
@@ -127,7 +131,8 @@ def _ratings_in_columns(pool: Pool) -> Chart:
     axes, names = chart.axes, labels([each.name for each in players], 7.5, 0.4 * WIDE / columns)
     axes.hlines(row, column + 0.64, column + 0.96, color=GREY, linewidth=0.3)
     axes.hlines(row, x[:, 1], x[:, 2], color=BLUE, linewidth=4.5, alpha=0.28)
-    axes.plot(x[:, 0], row, "o", ms=3.5, color=BLUE)
+    for chosen, face in ((~unsure, BLUE), (unsure, PAPER)):
+        axes.plot(x[chosen, 0], row[chosen], "o", ms=3.5, mec=BLUE, mfc=face)
     for player, name, left, y in zip(players, names, column, row, strict=True):
         cells = (
             (0.07, str(player.rank), "right"),
@@ -146,8 +151,8 @@ def ratings_chart(pool: Pool) -> Chart:
         return _ratings_in_columns(pool)
     bounded = [(row, *each.interval) for row, each in enumerate(players) if each.interval]
     caption = "Each dot is a rating, and its bar the 95% interval." if bounded else "Each dot is a rating."
-    if any(player.rough for player in players):
-        caption += " An open dot is a rough rating: the games are too one-sided."
+    if any(map(pool.is_unsure, players)):
+        caption += f" {OPEN_DOT}"
     names, figures = (
         [each.name for each in players],
         [wording.signed(wording.rating(each)) for each in players],
@@ -158,8 +163,8 @@ def ratings_chart(pool: Pool) -> Chart:
     if bounded:
         rows, lows, highs = zip(*bounded, strict=True)
         axes.hlines(rows, lows, highs, color=BLUE, linewidth=size, alpha=0.28)
-    for rough, face in ((False, BLUE), (True, PAPER)):
-        drawn = [row for row, player in enumerate(players) if player.rough == rough]
+    for unsure, face in ((False, BLUE), (True, PAPER)):
+        drawn = [row for row, player in enumerate(players) if pool.is_unsure(player) == unsure]
         axes.plot([players[row].elo for row in drawn], drawn, "o", ms=size - 0.5, mec=BLUE, mfc=face, mew=1.3)
     for row, figure in enumerate(figures):
         chart.beside(row, figure, 1, right, ha="right", size=chart.text_size)

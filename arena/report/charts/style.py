@@ -253,6 +253,8 @@ class Picture:
     """The content of the picture's file in each format, `png` and `svg`."""
     inline: str
     """The picture as SVG markup for the HTML page, in the page's font and colours, with no title."""
+    inline_wide: str = ""
+    """The same, laid out to span a wide page, for a chart with which the page opens."""
 
 
 def picture_of(chart: Chart) -> Picture:
@@ -270,6 +272,13 @@ def picture_of(chart: Chart) -> Picture:
         files=files,
         inline=_inline(chart, files["svg"]),
     )
+
+
+def markup_of(chart: Chart) -> str:
+    """Return a chart as SVG markup for the HTML page, without making its files."""
+    content = io.BytesIO()
+    chart.figure.savefig(content, format="svg")
+    return _inline(chart, content.getvalue())
 
 
 def _inline(chart: Chart, svg: bytes) -> str:

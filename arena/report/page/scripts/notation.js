@@ -55,7 +55,7 @@ function commentary(game, ply, status) {
   const how = [frame && (ply <= game.opening ? "From the opening" : searchOf(frame)), status && `Next: ${status}`];
   return [
     html("span", { class: "what" }, what, talkAt(game, ply).slice(0, 1).map(remark)),
-    html("span", { class: "does" }, game.sentences?.[frame?.sentence], frame?.earnedBy && " White rings show that line.", frame?.held && ` ${isDrop(frame.held[0]) ? adviceOf(frame).replace(/^c/, "C") : adviceOf(frame)}.`),
+    html("span", { class: "does" }, game.sentences?.[frame?.sentence], frame?.earnedBy && " White rings show the rest of that line.", frame?.held && ` ${isDrop(frame.held[0]) ? adviceOf(frame).replace(/^c/, "C") : adviceOf(frame)}.`),
     html("span", { class: "how" }, broken ? "The next recorded move is not legal, so the replay stops here." : how.filter(Boolean).join(" · ")),
   ];
 }
