@@ -173,15 +173,20 @@ def grade(
     if any(each is not None and not (isinstance(each, Real) and float(each) > 0) for each in (jobs, budget)):
         raise InputError("jobs and budget must be above 0.")
     jobs = read_given({"jobs": jobs}).get("jobs")
-    if game is not None:
-        with RunReader(Path(folder).expanduser(), check=False) as reader:
-            supply_rules(os.fspath(game), reader.tournament.conditions.game)
+    supply_to(Path(folder).expanduser(), None if game is None else os.fspath(game))
     with _ONE_RUN_AT_A_TIME, blaming_rules():
         grade_and_report(Path(folder).expanduser(), jobs=jobs, budget=budget, report=True, quiet=quiet)
 
     from arena.report.frames import load
 
     return load(folder)
+
+
+def supply_to(folder: Path, rules: str | None) -> None:
+    """Let the run in `folder` use this file as its own game, if one is given."""
+    if rules is not None:
+        with RunReader(folder, check=False) as run:
+            supply_rules(rules, run.tournament.conditions.game)
 
 
 def grade_and_report(

@@ -7,6 +7,8 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Sequence
 
+GAP = "\n[…]\n"
+"""This stands where the middle of a long text is left out."""
 _MOST_NAMES = 8
 _FEWEST_KEPT = 4
 """The fewest characters of a name that shortening leaves, however little room there is."""
@@ -101,6 +103,15 @@ def _shared_length(texts: Sequence[str]) -> int:
     """Return the length of the longest prefix that all the texts share."""
     first, last = min(texts), max(texts)
     return next((at for at, each in enumerate(first) if each != last[at]), len(first))
+
+
+def without_middle(text: str, most: int) -> str:
+    """Return at most `most` characters of the text. Its start and its end tell the most."""
+    if len(text) <= most:
+        return text
+    if (half := (most - len(GAP)) // 2) <= 0:
+        return text[:most]
+    return text[: most - len(GAP) - half] + GAP + text[-half:]
 
 
 def without_folders(name: str) -> str:

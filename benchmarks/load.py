@@ -80,7 +80,7 @@ def main(late_moves: int, movetime: int, spinners: int) -> None:
             (case, pool.submit(play, program, *case, movetime, each)) for case in cases
         ]:
             total += result.result()
-            click.echo(f"{way}{', confined' * sandbox}: {dict(result.result())}")
+            click.echo(f"{way}{', confined' if sandbox else ''}: {dict(result.result())}")
     late = total["void"] + total["forfeits"]
     click.echo(f"{late:,} late moves: {total['forfeits']} forfeits, {total['warnings']} warnings")
     if total["forfeits"] or total["warnings"]:

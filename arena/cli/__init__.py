@@ -19,21 +19,36 @@ if TYPE_CHECKING:
     from _typeshed import ReadableBuffer
 
 INTERRUPTED = 130
-_MODULES = {
-    "run": ("run", "compare", "sweep", "mark", "track", "tune", "final", "resume"),
-    "suite": ("test",),
-    "contest": ("serve", "invite", "backup"),
-    "rate": ("rate", "report"),
-    "stored": ("show", "export", "grade"),
-    "check": ("check", "new"),
-    "adapt": ("adapt",),
-    "ask": ("ask",),
-    "play": ("play",),
-    "open_board": ("board",),
-    "solve": ("solve", "book"),
-    "rules": ("list", "engine", "perft"),
+_JOBS = {
+    "Play a tournament": {"run": "run", "resume": "run", "final": "run"},
+    "Write and improve a bot": {
+        "new": "check",
+        "check": "check",
+        "adapt": "adapt",
+        "compare": "run",
+        "sweep": "run",
+        "tune": "run",
+    },
+    "Train a network": {"track": "run", "test": "suite"},
+    "Teach, or host a contest": {"mark": "run", "serve": "contest", "invite": "contest", "backup": "contest"},
+    "Read results": {
+        "rate": "rate",
+        "report": "rate",
+        "grade": "stored",
+        "show": "stored",
+        "export": "stored",
+    },
+    "Explore positions": {
+        "board": "open_board",
+        "play": "play",
+        "ask": "ask",
+        "solve": "solve",
+        "book": "solve",
+    },
+    "Games and bundled engines": {"list": "rules", "perft": "rules", "engine": "rules"},
 }
-_COMMANDS = {name: module for module, names in _MODULES.items() for name in names}
+"""The commands for each of a user's jobs, in the order of the help, with the module that defines each."""
+_COMMANDS = {name: module for commands in _JOBS.values() for name, module in commands.items()}
 _CUT_SHORT = {"export": 0, "book": 0, "solve": 141, "play": 141}
 """These commands stop once nobody reads their output, with this exit status. It is 0 only where 0 vouches for
 nothing more. Any other command runs to its end."""
@@ -86,6 +101,18 @@ class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return sorted(_COMMANDS)
 
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, _COMMANDS))
+        for job, names in _JOBS.items():
+            with formatter.section(job):
+                # The summaries are wrapped, where click would cut them short.
+                formatter.write_dl(
+                    [
+                        (name.ljust(width), self.get_command(ctx, name).get_short_help_str(200))
+                        for name in names
+                    ]
+                )
+
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
         names = self.list_commands(ctx)
         if cmd_name not in names:
@@ -120,4 +147,7 @@ class _Commands(click.Group):
 @click.group("arena", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="connect4-arena")
 def main() -> None:
-    """Tournaments, ratings and reports for engines that play Connect Four and its relatives."""
+    """Tournaments, ratings and reports for engines that play Connect Four and its relatives.
+
+    `arena run` with no arguments plays a demo. `arena COMMAND --help` explains a command.
+    """

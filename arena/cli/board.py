@@ -52,8 +52,8 @@ def legend(game: Game) -> str:
     if drawing.shape == "text":
         return drawing.key
     sample, glyphs, start = sample_moves(game), _glyphs(drawing), game.start().board_text()
-    entries = ["[X] last move"] * any(step.marked for step in sample)
-    entries += ["*X* ended the game"] * any(step.has_line for step in sample)
+    entries = ["[X] last move"] if any(step.marked for step in sample) else []
+    entries += ["*X* ended the game"] if any(step.has_line for step in sample) else []
     for cell, each in drawing.pieces.items():
         if name := each.name or ("blocked" if each.look == "block" and cell in start else ""):
             entries.append(f"{glyphs[cell].plain} {name}")
@@ -227,7 +227,7 @@ def log_lines(log: MoveLog) -> Text:
         if text
         for line in printable_lines(text).split("\n")
     ]
-    counts = [f"{counted(log.tokens, 'token')} in {counted(log.answers, 'answer')}"] if log.answers else []
+    counts = [log.cost] if log.answers else []
     counts += [f"{log.illegal:,} illegal"] if log.illegal else []
     return Text("\n").join([*lines, *([Text(f"     {', '.join(counts)}", "dim")] if counts else [])])
 

@@ -10,9 +10,9 @@ from typing import Any
 import click
 from msgspec import structs
 
+from arena.api import supply_to
 from arena.bots import ready, require_applicable
 from arena.cli.options import settings_from, settings_options
-from arena.cli.own_rules import supply_to
 from arena.errors import InputError
 from arena.games import load_game
 from arena.games.watch import stop_stuck_calls

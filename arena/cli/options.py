@@ -101,3 +101,8 @@ def settings_from(
     if not takes_uploads:
         require_applicable(settings)
     return settings
+
+
+rules_option = click.option(
+    "--game", "rules", metavar="FILE", help="The run's own game, if you have not played those rules here."
+)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from arena.cli.own_rules import rules_option
+from arena.cli.options import rules_option
 from arena.errors import InputError
 from arena.games import load_game
 from arena.terminal import say

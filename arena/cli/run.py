@@ -10,9 +10,8 @@ from typing import Any
 import click
 from msgspec import structs
 
-from arena.api import Ending, finish, require_played, require_test, warn
-from arena.cli.options import json_option, settings_from, settings_options
-from arena.cli.own_rules import rules_option, supply_to
+from arena.api import Ending, finish, require_played, require_test, supply_to, warn
+from arena.cli.options import json_option, rules_option, settings_from, settings_options
 from arena.cli.stored import show_models
 from arena.competitions import comparison, knockout, marking, round_robin, track, tuning
 from arena.competitions.marking.plan import marking_settings

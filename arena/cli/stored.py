@@ -9,9 +9,9 @@ from pathlib import Path
 import click
 from click.core import ParameterSource
 
+from arena.api import supply_to
 from arena.cli.board import Narrator, draw, legend, log_lines, search_summary, time_taken
-from arena.cli.options import SECONDS
-from arena.cli.own_rules import rules_option, supply_to
+from arena.cli.options import SECONDS, rules_option
 from arena.competitions.repeat import ask_command
 from arena.errors import InputError
 from arena.games import Game, IllegalMoveError, load_game, replay

@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from arena.model.engine import Engine
+from arena.text import counted
 
 FORFEITS = ("illegal", "time", "crash", "memory", "protocol")
 """The ways in which a game can end other than `win` and `draw`. Each is a loss for the engine at fault."""
@@ -46,6 +47,11 @@ class MoveLog(Struct, frozen=True, omit_defaults=True, gc=False):
     """How many answers the bot paid its service for."""
     illegal: int = 0
     """How many of its service's answers held no legal move."""
+
+    @property
+    def cost(self) -> str:
+        """What the bot paid for the move, in words, or "" if it paid nothing."""
+        return f"{counted(self.tokens, 'token')} in {counted(self.answers, 'answer')}" if self.answers else ""
 
     @property
     def has_possible_counts(self) -> bool:

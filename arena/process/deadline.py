@@ -113,7 +113,9 @@ class Deadline:
             longest = max((usage.running for usage in spent.values()), default=0.0)
             worked = max(longest, sum(usage.running for usage in spent.values()) / _cores_open_to(after))
             if _lost_a_queued_thread(before, after):
-                queued = max(queued, interval)
+                # The kernel counts a wait once it is over, so one that spanned the last sample is lost too.
+                earlier = (self._in_queue.get(thread, 0.0) for thread in before.keys() - after.keys())
+                queued = max(queued, interval + max(earlier))
             self._worked += worked
             self._queued += max(queued - (worked - longest), 0.0) + (we_waited if answered else 0.0)
         self._in_queue = {

@@ -9,7 +9,7 @@ from arena.model import Conditions, Engine, MoveLog
 from arena.model.game import Answer
 from arena.model.roles import Submission
 from arena.protocols import Protocol
-from arena.text import printable, printable_lines
+from arena.text import printable, printable_lines, without_middle
 
 
 class Room(NamedTuple):
@@ -25,7 +25,6 @@ ROOM_FOR_A_SUBMISSION = Room(1000, 10_000)
 _NO_ROOM = Room(0, 0)
 _NO_NEWS = re.compile(r"^[ \t]*(?:bestmove\b|info[ \t]+say[ \t]).*\n?", re.MULTILINE)
 _FREE_TEXT = re.compile(r"^[ \t]*info[ \t]+string(?: |$)", re.MULTILINE)
-_CUT = "\n[…]\n"
 _FULL = "[The log of this game is full.]"
 _log = logging.getLogger(__name__)
 
@@ -66,8 +65,8 @@ class GameLog:
             return "", ""
         text = printable_lines(_FREE_TEXT.sub("", _NO_NEWS.sub("", output))).strip("\n")
         room = min(self._room.a_move, self._left)
-        errors = _within(printable_lines(stderr).strip("\n"), max(room - len(text), room // 2))
-        text = _within(text, room - len(errors))
+        errors = without_middle(printable_lines(stderr).strip("\n"), max(room - len(text), room // 2))
+        text = without_middle(text, room - len(errors))
         self._left -= len(text) + len(errors)
         return (text, errors) if self._left > 0 else (f"{text}\n{_FULL}".lstrip("\n"), errors)
 
@@ -80,12 +79,3 @@ def new_log(engine: Engine, conditions: Conditions, *, has_service: bool) -> Gam
         room = USUAL_ROOM if conditions.logs is True or has_service else _NO_ROOM
     is_wanted = room != _NO_ROOM or conditions.log_lines
     return GameLog(engine, room, logs_lines=conditions.log_lines) if is_wanted else None
-
-
-def _within(text: str, most: int) -> str:
-    """Return the text with its middle left out if need be, since its start and end tell the most."""
-    if len(text) <= most:
-        return text
-    if (half := (most - len(_CUT)) // 2) <= 0:
-        return text[:most]
-    return text[: most - len(_CUT) - half] + _CUT + text[-half:]

@@ -162,8 +162,8 @@ class RunDatabase:
         with explaining_errors(self.path):
             cursor = self._connection.execute(query, values)
             self._cursors.add(cursor)
-            while rows := cursor.fetchmany(256):
-                yield from rows
+            # Only one row is held at a time, since a game's logs may take megabytes.
+            yield from iter(cursor.fetchone, None)
 
     def _close_cursors(self) -> None:
         """Close every open cursor, since a query that was read only in part would keep its lock."""

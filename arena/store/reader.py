@@ -193,7 +193,7 @@ class RunReader(RunDatabase):
         kind, engines = self.tournament.kind, len(self.tournament.engines)
         assert isinstance(kind, Suite)
         query = "SELECT id, players, opening, moves, ending, extras FROM games ORDER BY id"
-        for job_id, players, opening, moves, end, extras in self._bulky_rows(query):
+        for job_id, players, opening, moves, end, extras in self._rows(query):
             try:
                 engine, position = divmod(job_id - 1, len(kind.questions))
                 if engine not in range(engines) or players != f"[{engine}]":
@@ -288,17 +288,11 @@ class RunReader(RunDatabase):
                 self.grades(game_id)
 
     def _game_rows(self, clause: str, *values: object, evals: bool = True) -> Iterator[tuple[Any, ...]]:
-        return self._bulky_rows(
+        return self._rows(
             "SELECT id, round, players, scores, ending, culprit, opening, moves, times_ms,"
             f" {'evals' if evals else 'NULL'}, extras FROM games {clause}",
             *values,
         )
-
-    def _bulky_rows(self, query: str, *values: object) -> Iterator[tuple[Any, ...]]:
-        """Do as `_rows` does, but hold only one row at a time, since a game's logs may take megabytes."""
-        with explaining_errors(self.path):
-            self._cursors.add(cursor := self._connection.execute(query, values))
-            yield from iter(cursor.fetchone, None)
 
     def _record(self, row: tuple[Any, ...]) -> Record:
         try:

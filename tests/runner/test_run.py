@@ -129,6 +129,12 @@ def test_bad_input_is_refused_before_anything_is_made(arguments, expected, tmp_p
     assert not list(tmp_path.iterdir())
 
 
+def test_help_groups_the_commands_by_job_and_cuts_no_summary_short():
+    text = arena("--help").stdout
+    assert "\nTrain a network:\n  track " in text
+    assert "..." not in text.partition("\n")[2]
+
+
 def test_help_loads_no_heavy_library():
     command = [sys.executable, "-X", "importtime", "-m", "arena", "--help"]
     imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr

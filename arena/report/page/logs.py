@@ -13,13 +13,12 @@ from arena.model.kinds import Contest
 from arena.report.contents import Contents
 from arena.report.page.replays import Replay, ShownLog, page_json, within
 from arena.store.records import games_at
-from arena.text import printable, printable_lines
+from arena.text import GAP, printable, printable_lines
 
 LEAST_ROOM = 600_000
 """The bytes of a full page that games give up to logs, if there are that many."""
 _SHORTEST = 1500
 """No text is cut to fewer bytes than this. Beyond that, whole games go without their logs."""
-_CUT = "\n[…]\n"
 _BYTES_A_GAME = 60
 """The most that a replay needs for the keys of its logs and for saying where they are whole."""
 
@@ -110,5 +109,5 @@ def _cut(text: str, most: int) -> str:
     kept, half = text, len(text) // 2
     while (size := _size(kept)) > most:
         half = max(min(half * most // size, half - 1), 0)
-        kept = text[:half] + _CUT + text[len(text) - half :]
+        kept = text[:half] + GAP + text[len(text) - half :]
     return kept

@@ -14,7 +14,7 @@ from arena.protocols import RefusalError
 from arena.referee.engine import Failure
 from arena.referee.player import Player
 from arena.rules.drawing import label_of
-from arena.text import counted, printable, printable_lines
+from arena.text import printable, printable_lines
 
 
 class NoAnswerError(ArenaError):
@@ -64,8 +64,7 @@ class Adviser:
 def log_text(log: MoveLog | None) -> str:
     if log is None:
         return ""
-    paid = f"{counted(log.tokens, 'token')} in {counted(log.answers, 'answer')}" if log.answers else ""
-    return printable_lines("\n".join(filter(None, [log.text, log.stderr, paid])))
+    return printable_lines("\n".join(filter(None, [log.text, log.stderr, log.cost])))
 
 
 def _expected_line(state: State, move: str, log: MoveLog | None) -> list[tuple[str, str]]:

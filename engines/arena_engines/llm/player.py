@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from arena.sdk import State, Turn, UnavailableError
 from arena.sdk.turn import LONGEST_ANSWER
+from arena.text import without_middle
 from arena_engines import KEY_VARIABLE, PROMPT_VARIABLE
 from arena_engines.llm.options import settings_in
 from arena_engines.llm.prompt import DEFAULT_PROMPT, prompt_for, second_prompt, trial_prompt
@@ -20,7 +21,6 @@ _LONGEST_QUOTE = 2000
 """Only so much of a reply goes back to the model, which may else be asked more than its context holds."""
 _ROOM_FOR_TEXT = LONGEST_ANSWER - 2000
 _SEPARATOR = "\x1e"
-_CUT = "\n[…]\n"
 
 
 class _Answer(NamedTuple):
@@ -68,7 +68,7 @@ class Player:
                 return answer.move
             turn.count_illegal()
             # Some services refuse a message that is empty.
-            quote = _shortened(answer.reply, _LONGEST_QUOTE) or "(no reply)"
+            quote = without_middle(answer.reply, _LONGEST_QUOTE) or "(no reply)"
             messages.append({"role": "assistant", "content": quote})
             messages.append({"role": "user", "content": second_prompt(state, answer.fault)})
         return f"no legal move in {tries} {'try' if tries == 1 else 'tries'}"
@@ -100,19 +100,14 @@ def _ask(service: Service, messages: list[Message], state: State) -> tuple[str, 
     else:
         reading = read_move(reply, state)
     reasoning = "\n".join(filter(None, [completion.reasoning.strip(), thoughts]))
-    reply = _shortened(reply, max(_ROOM_FOR_TEXT - len(reasoning), _ROOM_FOR_TEXT // 2))
+    reply = without_middle(reply, max(_ROOM_FOR_TEXT - len(reasoning), _ROOM_FOR_TEXT // 2))
     note = (
         f"The service counted no tokens, so {completion.tokens:,} is an estimate."
         if completion.is_estimate
         else ""
     )
-    answer = _Answer(*reading, note, _shortened(reasoning, _ROOM_FOR_TEXT - len(reply)), reply)
+    answer = _Answer(*reading, note, without_middle(reasoning, _ROOM_FOR_TEXT - len(reply)), reply)
     return _SEPARATOR.join(part.replace(_SEPARATOR, " ") for part in answer), completion.tokens
-
-
-def _shortened(text: str, most: int) -> str:
-    half = (most - len(_CUT)) // 2
-    return text if len(text) <= most else text[:half] + _CUT + text[-half:]
 
 
 def _log_of(answer: _Answer, number: int, tries: int) -> str:
