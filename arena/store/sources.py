@@ -3,7 +3,7 @@
 import os
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import fields, replace
 from itertools import combinations
 from pathlib import Path
@@ -13,7 +13,7 @@ import numpy as np
 
 from arena.errors import InputError
 from arena.model.tournament import MOST_ENGINES
-from arena.stats.games import NO_OPENING, Games
+from arena.stats.games import NO_OPENING, UNKNOWN, Games
 from arena.store.imports.loading import load_file
 from arena.store.migration.entrants import equal_versions
 from arena.store.reader import require_games
@@ -135,13 +135,26 @@ def _distinct_names(engines: Sequence[_Identity], notes: list[str]) -> tuple[str
     return tuple(names.get(engine, engine.name) for engine in engines)
 
 
-def _copies(parts: Sequence[Results], games: Sequence[Games]) -> Iterator[str]:
-    for (one, ours), (other, theirs) in combinations(zip(parts, games, strict=True), 2):
-        if len(ours) == len(theirs) >= _SUSPICIOUS_COPY and all(
-            np.array_equal(getattr(ours, column), getattr(theirs, column))
+def _refuse_copies(parts: Sequence[Results], games: Sequence[Games]) -> None:
+    """Raise `InputError` if one source holds all the games of another, as a run does those of its export."""
+    by_size = sorted(zip(parts, games, strict=True), key=lambda source: len(source[1]))
+    for (small, few), (large, many) in combinations(by_size, 2):
+        if len(few) < _SUSPICIOUS_COPY or not all(
+            np.array_equal(getattr(few, column), getattr(many, column)[: len(few)])
             for column in ("players", "scores", "moves")
         ):
-            yield f"Warning: {_place(one)} and {_place(other)} seem to hold the same games. Give only one."
+            continue
+        if (few.moves != UNKNOWN).any():
+            raise InputError(
+                f"the games of {_place(small)} are in {_place(large)} too, move for move, and would be "
+                "counted twice. Give only one of the two."
+            )
+        # With no moves to go by, a longer list may well begin alike by chance.
+        if len(few) == len(many):
+            raise InputError(
+                f"{_place(small)} and {_place(large)} have the same results in the same order, which would "
+                "be counted twice. Give only one or, if the games do differ, put them all in one file."
+            )
 
 
 def _join_games(parts: Sequence[Games]) -> Games:
@@ -180,6 +193,7 @@ def merge_results(parts: Sequence[Results]) -> Results:
         start += len(part.games)
     if len(engines) > MOST_ENGINES:
         raise InputError(f"the sources have more than the {MOST_ENGINES:,} engines that can be rated.")
+    _refuse_copies(parts, games)
     names = _distinct_names(list(engines), notes)
     return Results(
         game=game,
@@ -191,7 +205,7 @@ def merge_results(parts: Sequence[Results]) -> Results:
         ends=np.concatenate([part.ends for part in parts]),
         openings=tuple(openings),
         sources=tuple(sources),
-        notes=(*notes, *_copies(parts, games)),
+        notes=tuple(notes),
     )
 
 

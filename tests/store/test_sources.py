@@ -159,9 +159,18 @@ def test_sources_that_must_not_be_joined(tmp_path):
         (three, "2 seats"),
         (run / ".." / "run", "given twice"),
         (run / "games.sqlite", "given twice"),
+        (export(run, "csv"), "move for move"),
+        (export(stored(tmp_path / "earlier", "abc", games[:12]), "pgn"), "earlier.pgn are in .*run too"),
         (tmp_path / "absent", "no such file"),
         (tmp_path, "not a run folder"),
     ]:
         with pytest.raises(InputError, match=message):
             load_sources([run, other])
-    assert "seem to hold the same games" in load_sources([run, export(run, "csv")]).notes[0]
+
+
+def test_a_copy_of_bare_results_is_not_counted_twice(tmp_path):
+    rows = "first,second,result\n" + "a,b,1-0\nb,a,1-0\na,b,draw\n" * 4
+    for name, text in [("club", rows), ("copy", rows), ("other", rows + "b,a,0-1\n")]:
+        (tmp_path / f"{name}.csv").write_text(text)
+    assert "counted twice" in arena("rate", tmp_path / "club.csv", tmp_path / "copy.csv", status=2).stderr
+    assert len(load_sources([tmp_path / "club.csv", tmp_path / "other.csv"]).games) == 25
