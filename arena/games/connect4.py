@@ -3,18 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from arena.games.base import Description
 from arena.games.discs import DRAW, WIN_FOR, DiscState
 from arena.games.grid import GRID_OPTIONS, GridGame
 from arena.games.options import Flag, Option
 
-if TYPE_CHECKING:
-    from typing import Self
-
 SWAP = "swap"
-_blank = object.__new__
 
 
 class Connect4(GridGame):
@@ -97,18 +93,6 @@ class Connect4State(DiscState):
             if not self.open_columns:
                 self.scores = DRAW
         self.to_move = 3 - self.to_move
-
-    def copy(self) -> Self:
-        twin = _blank(type(self))
-        twin.game = self.game
-        twin.moves = self.moves.copy()
-        twin.to_move = self.to_move
-        twin.scores = self.scores
-        twin.mover = self.mover
-        twin.waiter = self.waiter
-        twin.filled = self.filled
-        twin.open_columns = self.open_columns
-        return twin
 
     def key(self) -> int:
         return ((self.mover & self.filled) + self.filled) * 4 + self.to_move
