@@ -5,6 +5,8 @@ import shutil
 import signal
 import socket
 import sys
+from contextlib import closing
+from http.client import HTTPConnection
 from pathlib import Path
 
 import psutil
@@ -74,7 +76,7 @@ def start_slow_run(bench, cluster, games):
     return bench.start(*arguments, "--cluster", cluster.address)
 
 
-def test_a_local_cluster_plays_the_same_games_on_loopback_and_leaves_nothing(bench):
+def test_a_local_cluster_plays_the_same_games_in_private_and_leaves_nothing(bench):
     bench.arena("run", *SEEDED, "--out", "here")
     bench.arena("run", *SEEDED, "--out", "run", "--cluster", "local")
     assert story(bench.out) == story(bench.folder / "here")
@@ -85,6 +87,11 @@ def test_a_local_cluster_plays_the_same_games_on_loopback_and_leaves_nothing(ben
     wait_until(lambda: bench.stored() > 12)
     listening = [each for each in psutil.Process(process.pid).net_connections() if each.status == "LISTEN"]
     assert {each.laddr.ip for each in listening} == {"127.0.0.1"}
+    # Dask's own protocol would take code from any user of the machine, and its pages would show the run.
+    for each in listening:
+        with closing(HTTPConnection(*each.laddr, timeout=30)) as connection:
+            connection.request("GET", "/health")
+            assert connection.getresponse().status == 404
     process.send_signal(signal.SIGINT)
     assert "arena resume run --cluster local" in process.communicate()[1]
     assert process.returncode == 130

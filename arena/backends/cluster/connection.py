@@ -1,4 +1,4 @@
-"""Connects to a Dask scheduler, or starts one on the loopback address."""
+"""Connects to a Dask scheduler, or starts one that only this process can use."""
 
 import asyncio
 import logging
@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 import dask
 from distributed import Client, Scheduler, Worker
+from distributed.comm import inproc
 
 from arena.backends.cluster import LOCAL_CLUSTER
 from arena.errors import ArenaError, InputError
@@ -19,13 +20,10 @@ SECONDS_TO_CONNECT = 5
 SECONDS_OF_SILENCE = 20
 """A scheduler or worker that is silent for this long counts as lost. Dask itself would wait five minutes."""
 
-# Dask opens a port for HTTP even with no dashboard, by default on every interface.
-_ON_LOOPBACK: dict[str, Any] = {
-    "host": "127.0.0.1",
-    "port": 0,
-    "dashboard": False,
-    "dashboard_address": "127.0.0.1:0",
-}
+# Dask runs whatever it is sent, and a port on loopback is open to every user of the machine.
+_PRIVATE: dict[str, Any] = {"protocol": "inproc", "dashboard": False, "dashboard_address": "127.0.0.1:0"}
+# Dask opens a port for HTTP even with no dashboard. It is kept on loopback, with nothing to serve.
+_NO_PAGES: dict[str, Any] = {"distributed.scheduler.http.routes": [], "distributed.worker.http.routes": []}
 _Answer = TypeVar("_Answer")
 
 
@@ -86,10 +84,11 @@ async def _start_local_cluster(resources: AsyncExitStack, jobs: int) -> str:
     resources.enter_context(
         dask.config.set({"temporary-directory": scratch, "distributed.worker.profile.enabled": False})
     )
-    scheduler = await resources.enter_async_context(Scheduler(**_ON_LOOPBACK))
-    await resources.enter_async_context(
-        Worker(scheduler.address, nthreads=jobs, memory_limit=0, **_ON_LOOPBACK)
-    )
+    resources.enter_context(dask.config.set(_NO_PAGES))
+    # The address is only a label, for which Dask would look for a route to the internet, and warn of none.
+    inproc.global_manager._ip = inproc.global_manager._ip or "127.0.0.1"
+    scheduler = await resources.enter_async_context(Scheduler(**_PRIVATE))
+    await resources.enter_async_context(Worker(scheduler.address, nthreads=jobs, memory_limit=0, **_PRIVATE))
     return str(scheduler.address)
 
 
