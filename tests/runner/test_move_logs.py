@@ -6,8 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from arena.referee.logs import USUAL_ROOM, _within
+from arena.referee.logs import USUAL_ROOM
 from arena.store.reader import RunReader
+from arena.text import without_middle
 from entering import write
 from support import arena, program
 
@@ -104,4 +105,4 @@ def test_a_students_log_has_less_room():
 
 @given(st.text(max_size=60), st.integers(0, 60))
 def test_a_shortened_text_fills_its_room_and_no_more(text, most):
-    assert len(_within(text, most)) == min(len(text), most)
+    assert len(without_middle(text, most)) == min(len(text), most)
