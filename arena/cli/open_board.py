@@ -50,9 +50,9 @@ def serve_board(settings: Settings, run: Path | None, port: int) -> None:
         suppress(KeyboardInterrupt),
         on_stop_signal(),
     ):
-        click.echo(address := f"{root}#{site.secret}")
+        click.echo(f"{root}#{site.secret}")
         say("The board is at that address. Ctrl-C closes it.")
-        open_in_a_browser(address)
+        open_in_a_browser(f"{root}open/{site.ticket}")
         while True:
             sleep(1)
 

@@ -193,8 +193,11 @@ def report_command(
         out = published_folder(sources, out, "anonymous" if anonymous else "public")
     else:
         out = private_folder(sources, out)
-    runs = [source.tournament for source in results.sources if source.tournament]
-    anonymous = anonymous or (public and any(competition_of(run.kind).has_private_results for run in runs))
+    has_marks = any(
+        competition_of(source.tournament.kind).has_private_results if source.tournament else source.is_private
+        for source in results.sources
+    )
+    anonymous = anonymous or (public and has_marks)
     if anonymous and (
         retired := retired_names(results, lambda run: competition_of(run.kind).has_private_results)
     ):

@@ -12,6 +12,7 @@ from typing import TextIO
 from arena.errors import InputError
 from arena.model import Record
 from arena.model.grade import Grades, deciding_move
+from arena.model.kinds import Marking
 from arena.store import schema
 from arena.store.escaping import escape, to_cell, to_tag
 from arena.store.reader import RunReader
@@ -31,6 +32,11 @@ def _result(scores: tuple[float, ...]) -> str:
 
 def _by_seat(values: list[str], record: Record) -> list[str]:
     return [values[engine] for engine in record.job.players]
+
+
+def _is_private(run: RunReader) -> bool:
+    """Return whether the scores give people's marks away, so that a published report must name nobody."""
+    return isinstance(run.tournament.kind, Marking)
 
 
 def _visible(match: re.Match[str]) -> str:
@@ -59,6 +65,8 @@ def _write_jsonl(run: RunReader, out: TextIO) -> None:
             "evals": record.evals or blank,
             "talk": record.talk,
         }
+        if _is_private(run):
+            fields["private"] = True
         if record.late_ms is not None:
             fields["late_ms"] = record.late_ms
         if record.job.options:
@@ -85,9 +93,9 @@ def _write_csv(run: RunReader, out: TextIO) -> None:
     game = to_cell(run.tournament.conditions.game)
     seats = SEAT_COLUMNS[: _seats(run)]
     rows = csv.writer(out, lineterminator="\n")
-    rows.writerow(
-        ["id", "game", "round", *seats, "result", "opening", "moves", "end", "culprit", "detail", "versions"]
-    )
+    last_columns = {"private": "true"} if _is_private(run) else {}
+    columns = ["id", "game", "round", *seats, "result", "opening", "moves", "end", "culprit", "detail"]
+    rows.writerow([*columns, "versions", *last_columns])
     for record in run.games():
         rows.writerow(
             [
@@ -102,6 +110,7 @@ def _write_csv(run: RunReader, out: TextIO) -> None:
                 record.culprit,
                 to_cell(record.detail),
                 " ".join(_by_seat(versions, record)),
+                *last_columns.values(),
             ]
         )
 
@@ -133,6 +142,7 @@ def _write_pgn(run: RunReader, out: TextIO) -> None:
             "Detail": record.detail,
             "WhiteVersion": versions[white],
             "BlackVersion": versions[black],
+            "Private": "true" if _is_private(run) else "",
         }
         header = "".join(f'[{tag} "{to_tag(value)}"]\n' for tag, value in tags.items() if value)
         moves = escape(_numbered(record.moves) + tags["Result"])

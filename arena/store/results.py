@@ -34,6 +34,8 @@ class Source:
     """The run's settings, or None if the source is a file of results."""
     entries: Callable[[], Iterator[ImportedGame]] | None = None
     """This function reads a file's games again, with their moves. It is None for a run folder."""
+    is_private: bool = False
+    """Whether the source is a file that was exported from a marking."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -18,6 +18,7 @@ from arena.report.aliases import key_file
 from arena.report.destination import published_folder
 from arena.report.page_names import page_names
 from arena.settings.options import Settings
+from arena.store.imports.loading import load_file
 from stored_runs import tournament
 from support import ROOT, arena, exported, program
 
@@ -201,6 +202,16 @@ def test_each_page_has_a_plain_name_of_its_own():
 
 def test_a_drawn_seed_cannot_be_found_by_trying_all():
     assert max(Settings().with_seed().seed for _ in range(20)) > 10**14
+
+
+@pytest.mark.parametrize("layout", ["jsonl", "csv", "pgn"])
+def test_a_markings_export_is_published_without_names(course, layout, tmp_path):
+    (file := tmp_path / f"games.{layout}").write_text(
+        arena("export", "marks", "--format", layout, cwd=course).stdout
+    )
+    assert load_file(file).sources[0].is_private
+    if layout == "csv":
+        assert "Bot A" in arena("report", file, "--public", cwd=tmp_path).stdout
 
 
 def test_a_published_marking_names_nobody_and_has_no_seed(course):

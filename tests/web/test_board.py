@@ -3,12 +3,18 @@
 import json
 import subprocess
 from contextlib import ExitStack
+from threading import Event
 from urllib.error import HTTPError
 from urllib.request import ProxyHandler, Request, build_opener
 
+import httpx
 import pytest
 from playwright.sync_api import expect
 
+from arena.games import load_game
+from arena.model import Conditions
+from arena.web.board.site import BoardSite
+from arena.web.server import serving
 from own_games import EXAMPLES, NIM, QUICK
 from support import ARENA, arena, exported, started
 
@@ -175,3 +181,12 @@ def test_only_the_page_can_ask_and_only_for_what_was_named(serve):
     assert status("position", {"moves": ["z"]}) == 422
     assert status("ask", {"engine": "random"}) == 400
     assert [status(kind, {}) for kind in ("ask", "game", "values")] == [404] * 3
+
+
+def test_the_link_that_a_browser_is_started_with_gives_the_secret_once():
+    site = BoardSite(load_game("popout"), [], Conditions(), None, None)
+    (is_open := Event()).set()
+    with serving(is_open, site.routes(), "127.0.0.1", 0) as root:
+        link = f"{root}open/{site.ticket}"
+        first, second = (httpx.get(link, trust_env=False) for _ in range(2))
+    assert (first.headers["Location"], second.status_code) == (f"/#{site.secret}", 403)

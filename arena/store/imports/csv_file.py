@@ -41,6 +41,7 @@ _HEADINGS = {
     "culprit": ("culprit",),
     "detail": ("detail",),
     "versions": ("versions",),
+    "private": ("private",),
 }
 _COUNT = re.compile(r"\d{1,3}(\.0)?")
 _SERIAL = re.compile(r"(game|g)?[ #]*[0-9.]*", re.IGNORECASE)
@@ -99,6 +100,7 @@ class _Header:
             culprit=culprit,
             detail=row.get("detail", ""),
             versions=tuple(versions),
+            is_private=row.get("private", "").lower() == "true",
         )
 
     def _scores(self, row: dict[str, str], players: Sequence[str]) -> tuple[float, ...] | None:

@@ -34,6 +34,7 @@ class _Line(msgspec.Struct, gc=False):
     grades: Grades | None = None
     critical: list[bool | None] | None = None
     held: tuple[str, ...] | None = None
+    private: object = False
 
 
 _decode = msgspec.json.Decoder(_Line, strict=False).decode
@@ -97,6 +98,7 @@ def _read_game(number: int, text: str) -> ImportedGame:
         talk=line.talk or (),
         logs=_logs(line),
         grades=_grades(line),
+        is_private=line.private is True,
     )
 
 

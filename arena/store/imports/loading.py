@@ -126,6 +126,7 @@ class _Columns:
     def __init__(self) -> None:
         self.game, self._game_line = "", 0
         self.seats = 0
+        self.is_private = False
         self.engines: dict[tuple[str, str], int] = {}
         self.openings: dict[str, int] = {}
         self.rounds: dict[str, int] = {"": UNKNOWN}
@@ -139,6 +140,7 @@ class _Columns:
     def add(self, imported: ImportedGame) -> None:
         if imported.game and imported.game != self.game:
             self._name_game(imported)
+        self.is_private |= imported.is_private
         key = (imported.players, imported.versions, imported.scores, imported.end, imported.culprit)
         if (result := self._results.get(key)) is None:
             result = self._results[key] = self._add_result(imported)
@@ -254,6 +256,7 @@ def load_file(path: Path) -> Results:
         rows=range(len(ids)),
         engines=tuple(range(len(names))),
         entries=partial(_ratable_games, read, lines, {}),
+        is_private=columns.is_private,
     )
     return Results(
         game=columns.game,

@@ -89,6 +89,7 @@ class _Game:
             culprit=tags.get("culprit", ""),
             detail=tags.get("detail") or tags.get("terminationdetails", ""),
             versions=versions if any(versions) else (),
+            is_private=tags.get("private") == "true",
         )
 
     def _scores(self, tags: dict[str, str]) -> tuple[float, ...] | None:

@@ -69,6 +69,8 @@ class ImportedGame(Struct, kw_only=True, gc=False):
     talk: tuple[Talk, ...] = ()
     logs: tuple[MoveLog, ...] = ()
     grades: Grades | None = None
+    is_private: bool = False
+    """Whether the file says that the game is from a marking."""
 
 
 class UnreadableError(Exception):

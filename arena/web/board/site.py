@@ -8,7 +8,7 @@ from threading import Event
 
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import HTMLResponse, Response
+from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.routing import Route
 
 from arena.errors import ArenaError
@@ -39,6 +39,8 @@ class BoardSite:
         """`ready_again` returns the engine of a name as its files are now."""
         self._ready_again = ready_again
         self.secret = secrets.token_urlsafe(24)
+        self.ticket = secrets.token_urlsafe(24)
+        """`open/TICKET` leads once to the secret. A browser is started with that, since `ps` shows it."""
         self._game, self._run, self._rules, self._judge = game, run, Worker(), None
         self._advisers = [(Worker(), Adviser(engine, conditions)) for engine in engines]
         if is_solvable(game):
@@ -49,7 +51,11 @@ class BoardSite:
         self._html = render_board(game, names, is_solved=is_solvable(game), has_run=run is not None)
 
     def routes(self) -> list[Route]:
-        return [Route("/", self._page), Route("/api/{kind}", self._answer, methods=["POST"])]
+        return [
+            Route("/", self._page),
+            Route("/open/{ticket}", self._open),
+            Route("/api/{kind}", self._answer, methods=["POST"]),
+        ]
 
     def close(self) -> None:
         """End the engines. One that is still thinking is ended by its guard as the command exits."""
@@ -58,6 +64,13 @@ class BoardSite:
     async def _page(self, request: Request) -> Response:
         _require_loopback(request)
         return HTMLResponse(self._html)
+
+    async def _open(self, request: Request) -> Response:
+        _require_loopback(request)
+        if not secrets.compare_digest(request.path_params["ticket"].encode(), self.ticket.encode()):
+            raise HTTPException(403, "This link works once. Open the address that `arena board` printed.")
+        self.ticket = secrets.token_urlsafe(24)
+        return RedirectResponse(f"/#{self.secret}")
 
     async def _answer(self, request: Request) -> Response:
         _require_loopback(request)
