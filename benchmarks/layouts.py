@@ -16,7 +16,8 @@ from arena.bots.adapt.layout_ranker import Examinee
 from arena.bots.adapt.layout_survey import survey
 from arena.games import load_game
 from arena.sdk.layouts import AXES, Layout
-from arena.sdk.policy import Positions, Ranker
+from arena.sdk.network.positions import Positions
+from arena.sdk.network.ranker import Ranker
 
 GAME = load_game("connect4")
 LAYOUTS = [

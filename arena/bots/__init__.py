@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from arena.bots.adapt.adapting import make_glue
-    from arena.bots.adapt.curves import curve_layouts
+    from arena.bots.adapt.curves import curve_options
     from arena.bots.adapt.searching import USUAL_SEARCH_SECONDS
     from arena.bots.base.bot import Bot
     from arena.bots.base.bot_file import BOT_FILE
     from arena.bots.base.limits import limit_in_contest
+    from arena.bots.base.network_limits import plays_policy_alone
     from arena.bots.base.problems import UnfitError, with_cause
     from arena.bots.base.runtimes import warm_up
     from arena.bots.base.signs import signs_in
@@ -92,12 +93,13 @@ if TYPE_CHECKING:
     from arena.bots.versions.weights import weight_files
 
 _NAMES = {
-    "adapt.curves": "curve_layouts",
+    "adapt.curves": "curve_options",
     "adapt.adapting": "make_glue",
     "adapt.searching": "USUAL_SEARCH_SECONDS",
     "base.bot": "Bot",
     "base.bot_file": "BOT_FILE",
     "base.limits": "limit_in_contest",
+    "base.network_limits": "plays_policy_alone",
     "base.problems": "UnfitError with_cause",
     "base.runtimes": "warm_up",
     "base.signs": "signs_in",

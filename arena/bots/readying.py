@@ -11,10 +11,12 @@ from typing import NamedTuple, TypeVar
 from msgspec import structs
 
 from arena.bots.adapt.classmates import usual_readings
+from arena.bots.adapt.curves import has_value
 from arena.bots.adapt.explaining import explain
 from arena.bots.adapt.identifying import as_read_before, identify
 from arena.bots.base.bot import Bot
 from arena.bots.base.limits import limit_notes, without_needless_clocks
+from arena.bots.base.network_limits import asks_for_search, predates_search, searches
 from arena.bots.base.problems import UnfitError
 from arena.bots.base.runtimes import warm_up
 from arena.bots.build.command import Launch, prepare_launch
@@ -85,7 +87,7 @@ def ready(
     )
     if len(bots) > MOST_ENGINES:
         raise InputError(f"a run takes at most {MOST_ENGINES:,} engines, not {len(bots):,}.")
-    known = _recognise(bots, entries, plain_names, earlier, taken)
+    known = _recognise(bots, entries, plain_names, earlier, taken, conditions)
     new = {bot.name: bot for bot in bots if bot.name not in known or _is_outdated(known[bot.name], bot)}
     optional = {bot.name for bot in bots if bot.optional}
     identify_one = partial(identify, conditions=conditions, secrets=secrets)
@@ -143,10 +145,14 @@ def ready(
     return Entrants(conditions, entrants, tuple(unranked), (*doubts, *notes), choices, tuple(doubts))
 
 
-def is_entered_as(earlier: Engine, bot: Bot) -> bool:
+def is_entered_as(earlier: Engine, bot: Bot, conditions: Conditions) -> bool:
     """Return whether a bot that has just been found would play exactly as the `earlier` entrant does."""
-    bot = as_read_before(bot, earlier)
-    return is_same_player(earlier, engine_of(bot, bot.protocol or earlier.protocol, "", Launch()))
+    read = as_read_before(bot, earlier)
+    if not is_same_player(earlier, engine_of(read, bot.protocol or earlier.protocol, "", Launch())):
+        return False
+    if searches(earlier):
+        return asks_for_search(bot)
+    return not (asks_for_search(bot) and has_value(read, conditions))
 
 
 def ready_here(engine: Engine, conditions: Conditions) -> Engine:
@@ -166,6 +172,10 @@ def ready_again(run: Tournament) -> Tournament:
     if run.conditions.sandbox:
         require_sandbox()
     remade = _apply_to_each(run.playing, partial(ready_here, conditions=run.conditions), (), [])
+    if earlier := [each.name for each in remade if predates_search(each)]:
+        notice(
+            printable(f"{listed(earlier)}: a network that an earlier release entered goes on with no search.")
+        )
     warm_up(remade, run.conditions.game)
     return with_secrets(run.with_engines(remade))
 
@@ -226,6 +236,7 @@ def _recognise(
     plain_names: Mapping[str, str],
     earlier: Sequence[Engine],
     taken: Sequence[Engine],
+    conditions: Conditions,
 ) -> dict[str, Engine]:
     """Return, by bot name, the earlier entrant that each bot already is, so that nobody is entered twice."""
     by_owner = defaultdict[str, list[Engine]](list)
@@ -236,7 +247,7 @@ def _recognise(
         candidates = by_owner[bot.person]
         for engine in candidates:
             if _could_be(engine, bot, entries[bot.name], plain_names[bot.name]) and is_entered_as(
-                engine, bot
+                engine, bot, conditions
             ):
                 known[bot.name] = engine
                 candidates.remove(engine)

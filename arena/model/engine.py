@@ -204,7 +204,12 @@ class Engine(Struct, frozen=True, omit_defaults=True, kw_only=True):
         are.
         """
         limit = Limit() if self.limit.kind in self.ignores else self.limit
-        identity = [self.fingerprint or self.program, self.options, self.settings, limit]
+        options = self.options
+        if self.recipe.language == "onnx":  # With no search, a network plays as it did before there was one.
+            options = {
+                key: text for key, text in options.items() if f"{key}={text}".lower() != "search=false"
+            }
+        identity = [self.fingerprint or self.program, options, self.settings, limit]
         # Each part is left out while it has its default, so that stored runs keep their versions.
         identity += [self.recipe.environment] if self.recipe.environment else []
         identity += [[self.data[path] for path in sorted(self.data)]] if self.data else []

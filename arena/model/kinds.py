@@ -191,6 +191,9 @@ class Marking(_Kind, frozen=True, tag="marking"):
 class Contest(_Kind, frozen=True, tag="contest"):
     """People upload bots while the run lasts, and it plays until their order is settled."""
 
+    is_limit_given: bool = False
+    """Whether the host gave the limit, so that networks search. In an earlier release's contest none does."""
+
 
 class Suite(_Kind, frozen=True, kw_only=True, tag="suite"):
     """Each engine is asked for one move in each of a list of positions."""

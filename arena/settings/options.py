@@ -15,7 +15,7 @@ from arena.errors import InputError, unknown
 from arena.games import Game, load_game
 from arena.games.files import file_and_options
 from arena.model import Conditions, Limit, Sprt, Sweep, Tournament
-from arena.model.kinds import Adaptive, Comparison, Gauntlet, Kind, Knockout, RoundRobin
+from arena.model.kinds import Adaptive, Comparison, Contest, Gauntlet, Kind, Knockout, RoundRobin
 from arena.model.people import Columns
 from arena.settings import values
 from arena.settings.entry import Entry, entry_from_table, parse_engine
@@ -230,7 +230,8 @@ class Settings(Struct, frozen=True, kw_only=True):
         """
         limit = dict.fromkeys(LIMIT_KEYS) | limit_values(run.limit)
         stored = run.for_entries | self.for_entries
-        return structs.replace(self, **structs.asdict(run.conditions), **limit, **stored)
+        kind = run.kind if isinstance(run.kind, Contest) else self.chosen_kind
+        return structs.replace(self, **structs.asdict(run.conditions), **limit, **stored, chosen_kind=kind)
 
     @property
     def for_entries(self) -> dict[str, str | bool]:

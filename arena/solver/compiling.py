@@ -29,7 +29,9 @@ NOTE = "Compiling the search for this machine. This happens once, and takes some
 COMPILERS = ("numba>=0.61,<0.69", "llvmlite>=0.44,<0.51")
 """The versions of Numba and llvmlite to suggest when they fail to load. They must match pyproject.toml."""
 _CANNOT_LOAD = "the compiled search cannot be loaded"
-_IMPORT = re.compile(r"^ *from ((?:arena\.solver|arena_engines)\.[\w.]+) import", re.MULTILINE)
+_IMPORT = re.compile(
+    r"^ *from ((?:arena\.solver|arena\.sdk\.network|arena_engines)\.[\w.]+) import", re.MULTILINE
+)
 
 
 def _cannot_load(cause: str) -> ArenaError:

@@ -46,6 +46,8 @@ RULE_KERNELS = {
     "mcts": "arena_engines.kernels.rules_mcts",
 }
 """The module of Numba functions that each engine needs in a game for which `has_compiled_rules` is true."""
+NETWORK_KERNEL = "arena_engines.kernels.puct"
+"""The module of Numba functions with which an ONNX model searches, in any game."""
 
 
 def has_compiled_rules(game: Any) -> bool:

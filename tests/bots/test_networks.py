@@ -14,7 +14,7 @@ from arena.bots.adapt import networks
 from arena.errors import InputError
 from arena.games import load_game, replay
 from arena.sdk.layouts import Board, Input
-from arena.sdk.policy import Positions
+from arena.sdk.network.positions import Positions
 from entering import admitted, games_of
 from networks import channels, fond_of, tactician, three_planes, upside_down, write
 from support import arena, exported, program

@@ -1,13 +1,19 @@
-"""This module gives all the checkpoints of a network one layout, so that their ratings can be compared.
+"""This module gives all the checkpoints of a network one reading, so that their ratings can be compared.
 
 Read one by one, the early checkpoints would be too weak to tell, and might be read otherwise than the later.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import TypeVar
 
+from msgspec import structs
+
+from arena.bots.adapt.layout_ranker import Findings
 from arena.bots.adapt.layout_survey import Survey
+from arena.bots.adapt.network_values import contradicted, findings_of, missing_from, options_of
 from arena.bots.adapt.networks import account_of, layout_in, survey_of, written
 from arena.bots.base.bot import Bot
+from arena.bots.base.network_limits import asks_for_search, predates_search, search_in, searches
 from arena.bots.base.problems import UnfitError
 from arena.bots.build.command import prepare_launch
 from arena.errors import ArenaError, InputError
@@ -15,14 +21,25 @@ from arena.model import Conditions, Engine, Limit
 from arena.process.child import HostFaultError
 from arena.process.sandbox import require_sandbox
 from arena.protocols import NATIVE
+from arena.sdk.network.options import reading_in
 from arena.terminal import say
 from arena.text import printable
 
 _Options = dict[str, str]
+_Answer = TypeVar("_Answer")
 
 
-def curve_layouts(bots: Sequence[Bot], earlier: Sequence[Engine], conditions: Conditions) -> list[_Options]:
-    """Return the options to add to each new checkpoint of a curve, which are none unless it is a network.
+def curve_options(bots: Sequence[Bot], earlier: Sequence[Engine], conditions: Conditions) -> list[_Options]:
+    """Return the options to add to each new checkpoint of a curve, which are none unless it is a network."""
+    layouts = _layouts(bots, earlier, conditions)
+    laid_out = [
+        structs.replace(bot, options=bot.options | each) for bot, each in zip(bots, layouts, strict=True)
+    ]
+    return [one | other for one, other in zip(layouts, _readings(laid_out, earlier, conditions), strict=True)]
+
+
+def _layouts(bots: Sequence[Bot], earlier: Sequence[Engine], conditions: Conditions) -> list[_Options]:
+    """Return the options that each new checkpoint needs for its layout.
 
     A network that was given no `planes` takes a layout that fits it from an `earlier` checkpoint, or else
     from another of `bots`. Raises `InputError` if it does clearly better with some other layout.
@@ -75,7 +92,64 @@ def _inherited(bot: Bot, known: Sequence[_Options], conditions: Conditions) -> _
     return {}
 
 
+def _readings(bots: Sequence[Bot], earlier: Sequence[Engine], conditions: Conditions) -> list[_Options]:
+    """Return the options with which each new checkpoint that searches is to read its outputs.
+
+    It takes those of an `earlier` checkpoint, or else of the last of `bots` that settles them all. Raises
+    `InputError` if its answers prove others, or if the curve began before networks searched.
+    """
+    asking = {at: bot for at, bot in enumerate(bots) if asks_for_search(bot)}
+    found = {at: each for at, bot in asking.items() if (each := _findings(bot, conditions)).sizes}
+    for at in found:
+        if not search_in(bots[at].options) and any(
+            predates_search(each) and each.limit == bots[at].limit for each in earlier
+        ):
+            raise InputError(
+                f"{printable(bots[at].name)} would search under {bots[at].limit}, but an earlier "
+                "release rated this curve's checkpoints with no search. Track them all in a new folder, or "
+                "add :search=false."
+            )
+    known = [reading_in(each.options) for each in reversed(earlier) if searches(each)]
+    known += [options_of(each) for each in reversed(found.values()) if not missing_from(each)]
+    return [_shared(bot, known, conditions) if at in found else {} for at, bot in enumerate(bots)]
+
+
+def _shared(bot: Bot, known: Sequence[_Options], conditions: Conditions) -> _Options:
+    """Return what a network lacks of the first `known` reading that fits it, or no options if none does."""
+    given = reading_in(bot.options)
+    for reading in {written(each): each for each in known}.values():
+        added = {key: value for key, value in reading.items() if key not in given}
+        found = _findings(structs.replace(bot, options=bot.options | added), conditions)
+        if found.refusal:
+            continue
+        if (proven := contradicted(found)).keys() & added.keys():
+            raise InputError(
+                printable(
+                    f"{bot.name} shows {written(proven)}, but this curve's other checkpoints have "
+                    f"{written(reading)}. A curve keeps one reading. Track them all in a new folder with "
+                    f":{written(reading | proven)}, or add :{written(reading)} if that is right."
+                )
+            )
+        return added
+    return {}
+
+
+def has_value(bot: Bot, conditions: Conditions) -> bool:
+    """Return whether a network, whose options settle its layout, has an output that a search can use."""
+    return bool(_findings(bot, conditions).sizes)
+
+
+def _findings(bot: Bot, conditions: Conditions) -> Findings:
+    return _tried(bot, {}, conditions, findings_of)
+
+
 def _survey(bot: Bot, layout: _Options, conditions: Conditions) -> Survey:
+    return _tried(bot, layout, conditions, survey_of)
+
+
+def _tried(
+    bot: Bot, layout: _Options, conditions: Conditions, ask: Callable[[Engine, Conditions], _Answer]
+) -> _Answer:
     if conditions.sandbox:
         require_sandbox()
     try:
@@ -86,11 +160,11 @@ def _survey(bot: Bot, layout: _Options, conditions: Conditions) -> Survey:
             folder=bot.folder,
             files=bot.files,
             limit=Limit(),
-            options=layout | layout_in(bot.options),
+            options=layout | layout_in(bot.options) | reading_in(bot.options),
             recipe=bot.recipe,
             **prepare_launch(bot, NATIVE, conditions)._asdict(),
         )
-        return survey_of(engine, conditions)
+        return ask(engine, conditions)
     except UnfitError as error:
         raise InputError(f"{printable(bot.name)} {error}") from None
     except HostFaultError as fault:

@@ -8,6 +8,7 @@ from msgspec import structs
 from arena.bots.adapt.calling import Caller, documented_adapter, with_adapter
 from arena.bots.adapt.explaining import explain
 from arena.bots.adapt.given_main import read_through_main
+from arena.bots.adapt.network_values import read_values
 from arena.bots.adapt.networks import read_network
 from arena.bots.base.bot import Bot
 from arena.bots.base.problems import UnfitError, unfit
@@ -19,6 +20,7 @@ from arena.model import Conditions, Engine
 from arena.model.engine import Reading
 from arena.model.problem import Problem
 from arena.protocols import ADAPTED, PROTOCOLS
+from arena.sdk.network.options import SEARCH
 from arena.text import quoted
 
 
@@ -36,7 +38,9 @@ def identify(
         engine = build_engine(bot, bot.protocol, way, conditions, secrets)
         if bot.recipe.adapter and bot.protocol != ADAPTED and conditions.game == "connect4":
             return read_through_main(engine, conditions)
-        return read_network(engine, conditions) if bot.recipe.language == "onnx" else engine
+        if bot.recipe.language == "onnx":
+            return read_values(read_network(engine, conditions), bot, conditions)
+        return engine
     except UnfitError as error:
         if caller.report and (caller.report.likely or caller.report.unreadable):
             raise  # The search has said more than the files' looks can.
@@ -53,7 +57,7 @@ def as_read_before(bot: Bot, earlier: Engine) -> Bot:
         is_the_arenas = earlier.detected or not recipe.adapter
         return with_adapter(bot, recipe.adapter, recipe.adapter_code, None) if is_the_arenas else bot
     # Whoever spells out a part of a network's reading has not asked for the rest of the one that was found.
-    if recipe.reading and not recipe.reading.options.keys() & bot.options.keys():
+    if recipe.reading and not (recipe.reading.options.keys() - {SEARCH}) & bot.options.keys():
         return structs.replace(bot, options=recipe.reading.options | bot.options)
     return bot
 

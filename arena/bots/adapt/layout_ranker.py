@@ -26,7 +26,18 @@ class UnrunnableError(InputError):
     """A model cannot be run at all, or not with the layout that was asked for."""
 
 
+class Findings(Struct, frozen=True):
+    """This holds what was learnt about a network's outputs. `arena.sdk.network.proof.examine` explains it."""
+
+    refusal: str = ""
+    sizes: dict[str, int] = {}
+    proven: dict[str, str] = {}
+    settled: dict[str, str] = {}
+    ordered: float | None = None
+
+
 class _Reply(Struct):
+    findings: Findings = Findings()
     refusal: str = ""
     shape: tuple[int | None, ...] = ()
     ranks: list[list[int]] = []
@@ -34,7 +45,7 @@ class _Reply(Struct):
 
 
 class Examinee:
-    """An examinee is a network, seen through a function that asks an `arena.sdk.policy.Ranker`.
+    """An examinee is a network, seen through a function that asks an `arena.sdk.network.ranker.Ranker`.
 
     Its methods raise `UnrunnableError` if the network refuses.
     """
@@ -53,6 +64,10 @@ class Examinee:
         reply = self._reply({"positions": positions, "layout": layout})
         self.names_action = reply.names_action
         return reply.ranks
+
+    def findings(self, layout: Layout, given: Mapping[str, str]) -> Findings:
+        """Return what positions of known value show of the model's outputs, if the `given` options hold."""
+        return self._reply({"layout": layout, "given": given}).findings
 
     def _reply(self, request: Mapping[str, object]) -> _Reply:
         try:
@@ -94,6 +109,8 @@ def _exchange(
     while not listener.closed and (left := deadline - monotonic()) > 0:
         if listener.listen(left) and listener.tail.endswith(b"\n"):
             return listener.head
+    if not listener.closed and "given" in request:
+        raise unfit("time", f"took more than {_LONGEST_SECONDS} s over the positions that show its value.")
     if not listener.closed:
         raise unfit(
             "time",

@@ -1,16 +1,17 @@
 """This module settles which planes a network expects, by its answers to positions."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
+from typing import TypeVar
 
 from msgspec import DecodeError, json, structs
 
 import arena.sdk.layouts
-from arena.bots.adapt.layout_ranker import examinee_of
+from arena.bots.adapt.layout_ranker import Examinee, examinee_of
 from arena.bots.adapt.layout_survey import Survey, Tried, survey
 from arena.bots.base.problems import UnfitError, unfit
 from arena.bots.versions.weights import weight_files
@@ -25,6 +26,7 @@ from arena.sdk.layouts import AUTO, AXES, KEYS, ROWS
 from arena.solver import book
 from arena.text import listed, percent, printable, quoted
 
+_Answer = TypeVar("_Answer")
 _CHOICES = {"rows": ROWS, "axes": AXES}
 
 
@@ -73,7 +75,7 @@ def survey_of(engine: Engine, conditions: Conditions) -> Survey:
 
     Raises `UnfitError` if the options are not valid, or if the model's process fails.
     """
-    given, model = layout_in(engine.options), engine.recipe.words[0]
+    given = layout_in(engine.options)
     for key, choices in _CHOICES.items():
         if given.get(key, choices[0]) not in choices:
             raise unfit(
@@ -81,17 +83,7 @@ def survey_of(engine: Engine, conditions: Conditions) -> Survey:
             )
     game = load_game(conditions.game)
     try:
-        contents = [digest_of(path) for path in (model, *weight_files(model))]
-    except OSError as error:
-        raise unfit("files", f"cannot be read: {error.strerror}.") from None
-    record = cache_entry(
-        "layouts", sha256(ascii([_method(), contents, game.spec, given]).encode()).hexdigest()[:32]
-    )
-    with suppress(OSError, DecodeError):
-        return json.decode(record.read_bytes(), type=Survey)
-    try:
-        with examinee_of(engine, conditions) as network:
-            found = survey(network, game, **given)
+        return asked_once(engine, conditions, given, lambda network: survey(network, game, **given), Survey)
     except UnfitError as error:
         # A slow model that was given its layout needs only the first move that every engine is asked for.
         if error.problem.kind != "time" or "planes" not in given:
@@ -99,6 +91,27 @@ def survey_of(engine: Engine, conditions: Conditions) -> Survey:
         return Survey()
     except InputError as error:
         return Survey(refusal=printable(str(error)))
+
+
+def asked_once(
+    engine: Engine,
+    conditions: Conditions,
+    question: object,
+    ask: Callable[[Examinee], _Answer],
+    kind: type[_Answer],
+) -> _Answer:
+    """Return what `ask` learns from a network, or what the cache has for these weights and this question."""
+    model = engine.recipe.words[0]
+    try:
+        contents = [digest_of(path) for path in (model, *weight_files(model))]
+    except OSError as error:
+        raise unfit("files", f"cannot be read: {error.strerror}.") from None
+    key = ascii([_method(), contents, load_game(conditions.game).spec, question])
+    record = cache_entry("layouts", sha256(key.encode()).hexdigest()[:32])
+    with suppress(OSError, DecodeError):
+        return json.decode(record.read_bytes(), type=kind)
+    with examinee_of(engine, conditions) as network:
+        found = ask(network)
     # Training may have replaced the file meanwhile.
     with suppress(OSError):
         if contents == [digest_of(path) for path in (model, *weight_files(model))]:
@@ -108,10 +121,10 @@ def survey_of(engine: Engine, conditions: Conditions) -> Survey:
 
 @cache
 def _method() -> list[bytes]:
-    """Return the hashes of the code that makes a survey, so that one made by other code is not reused."""
+    """Return the hashes of the code that examines a network, so that other code's answers are not reused."""
     sdk = Path(arena.sdk.layouts.__file__)
-    paths = [*sorted(Path(__file__).parent.glob("layout_*.py")), sdk, sdk.with_name("policy.py")]
-    return [digest_of(os.fspath(path)) for path in paths]
+    paths = [*Path(__file__).parent.glob("layout_*.py"), sdk, *sdk.with_name("network").glob("*.py")]
+    return [digest_of(os.fspath(path)) for path in sorted(paths)]
 
 
 def _scored(tried: Tried) -> str:

@@ -24,6 +24,8 @@ class Bot(Struct, frozen=True, kw_only=True):
     """The bot's protocol if that is already known, or empty if it is yet to be detected."""
     limit: Limit | None = None
     """The limit that was given for this bot or for the run, or None if none was."""
+    has_default_limit: bool = False
+    """Whether `limit` is one that the arena set for a contest, and not one that the user gave."""
     options: dict[str, str] = {}
     settings: dict[str, str] = {}
     tokens: int = 0

@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import subprocess
+import threading
 from collections.abc import Sequence
 from functools import cache
 
@@ -13,9 +14,10 @@ from arena.model import Engine
 from arena.model.problem import Advice
 from arena.process.sandbox import is_system, python_runtime
 from arena.solver import is_solvable, search_modules, solvable
-from arena_engines import COMPILED_GAMES, KERNELS, RULE_KERNELS, has_compiled_rules
+from arena_engines import COMPILED_GAMES, KERNELS, NETWORK_KERNEL, RULE_KERNELS, has_compiled_rules
 
 _PYTHON = re.compile(r"(python|pypy)[\d.]*t?")
+_COMPILING = threading.Lock()
 RUNTIMES = ("node", "nodejs", "java", "bash", "sh", "zsh")
 """The interpreters that a submission may name in its command, wherever they are installed."""
 
@@ -50,6 +52,16 @@ def reads_typescript(node: str) -> bool:
     """Return whether this Node can run a TypeScript file without compiling it first."""
     question = [node, "-e", "process.exit(process.features.typescript ? 0 : 1)"]
     return subprocess.run(question, cwd="/", capture_output=True).returncode == 0
+
+
+def network_kernel() -> str:
+    """Return the path of the object file with which a network searches, and compile it first if need be."""
+    from arena.solver.compiling import precompile
+    from arena_engines.machine_code import object_file
+
+    with _COMPILING:  # Bots are made ready side by side.
+        precompile([NETWORK_KERNEL])
+    return os.fspath(object_file(NETWORK_KERNEL))
 
 
 def warm_up(engines: Sequence[Engine], game_spec: str) -> None:

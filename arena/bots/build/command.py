@@ -9,8 +9,16 @@ from typing import NamedTuple
 
 import arena.sdk
 from arena.bots.base.bot import Bot
+from arena.bots.base.network_limits import searches
 from arena.bots.base.problems import unfit
-from arena.bots.base.runtimes import RUNTIMES, find_tool, is_python, reads_typescript, runtime_of
+from arena.bots.base.runtimes import (
+    RUNTIMES,
+    find_tool,
+    is_python,
+    network_kernel,
+    reads_typescript,
+    runtime_of,
+)
 from arena.bots.base.sources import language_of
 from arena.bots.build.packages import install_packages
 from arena.errors import missing_extra
@@ -82,7 +90,9 @@ def _command(
     if language == "onnx":
         if not find_spec("onnxruntime"):
             raise unfit("runtime", missing_extra("is a model, which", "ONNX Runtime", "onnx"))
-        return (PYTHON, "-P", "-m", "arena.sdk.policy", *words), ()
+        kernel = network_kernel() if isinstance(bot, Engine) and searches(bot) else ""
+        command = (PYTHON, "-P", "-m", "arena.sdk.policy", *words)
+        return ((*command, "--kernel", kernel), (kernel,)) if kernel else (command, ())
     if not language:
         return _plain_command(words, bot)
     if language == "shell":

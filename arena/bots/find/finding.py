@@ -22,6 +22,7 @@ from arena.bots.versions.snapshots import snapshot_folder, take_snapshot
 from arena.errors import InputError
 from arena.files.paths import packed_name, stem_of
 from arena.model import Engine, Recipe, Unranked
+from arena.model.kinds import Contest
 from arena.model.problem import Problem
 from arena.protocols.adapted import load_adapter
 from arena.settings.entry import Entry
@@ -87,7 +88,9 @@ def find_bots(
     singles = [each for entry in entries for each in _one_by_one(as_rung(entry), settings, notes, doubts)]
     rivals = {absolute(each.entry.program, each.entry.base) for each in singles}
     bots, problems, choices = [], {}, [Choice() for _ in singles]
+    is_limit_default = isinstance(settings.chosen_kind, Contest) and not settings.chosen_kind.is_limit_given
     for index, (entry, from_folder) in enumerate(singles):
+        has_default_limit = is_limit_default and not entry.limit
         entry = structs.replace(entry, limit=entry.limit or settings.limit)
         try:
             if from_folder and settings.sandbox and os.path.islink(entry.program):
@@ -101,6 +104,7 @@ def find_bots(
                     optional=from_folder or lenient,
                     person=entry.person,
                     tokens=entry.tokens,
+                    has_default_limit=has_default_limit,
                 )
             )
         except (InputError, OSError) as error:

@@ -5,6 +5,7 @@ from collections.abc import Container, Sequence
 from contextlib import closing
 from math import ceil, floor, inf
 
+from arena.bots.base.network_limits import plays_policy_alone
 from arena.errors import ArenaError, InputError, unknown
 from arena.games import load_game
 from arena.model import Conditions, Engine
@@ -33,6 +34,11 @@ def ranges_of(engine: Engine, conditions: Conditions, keys: Sequence[str]) -> li
     `keys` names them as `KEY[=LOW..HIGH]`. With no keys, all are tuned but resources such as Hash and
     Threads. Raises `InputError` for a wrong key, or if there is nothing to tune.
     """
+    if plays_policy_alone(engine):
+        raise InputError(
+            f"{printable(engine.name)} has nothing to tune, as it does not search. A network searches if "
+            "it has a value output, and is given --nodes or a clock."
+        )
     given = {name.casefold(): value for name, value in engine.options.items()}
     numeric = {
         key: option

@@ -7,8 +7,10 @@ from msgspec import structs
 
 from arena.bots.base.language_models import as_typed
 from arena.bots.base.limits import limit_under
+from arena.bots.base.network_limits import allows_search, plays_policy_alone, search_in
 from arena.model import Engine, Limit, Tournament
 from arena.model.secrets import REFERENCE
+from arena.sdk.network.options import SEARCH
 from arena.settings.entry import Entry, format_engine, nameable
 from arena.settings.values import DEFAULT_LIMIT
 
@@ -19,6 +21,9 @@ def entry_of(engine: Engine, tournament: Tournament) -> Entry:
     if limit and limit == limit_under(engine.protocol, None) != DEFAULT_LIMIT:
         # No key spells a platform's clock, but the bot falls back on it when it is given a depth.
         limit = Limit(depth=1)
+    options = _less_own_keys(engine.options)
+    if plays_policy_alone(engine) and (limit or tournament.limit) and allows_search(engine.limit):
+        options = options if search_in(options) else options | {SEARCH: "false"}
     arguments = tuple(map(engine.recipe.original, engine.recipe.arguments))
     entry = Entry(
         name=engine.name,
@@ -26,7 +31,7 @@ def entry_of(engine: Engine, tournament: Tournament) -> Entry:
         protocol=engine.protocol,
         limit=limit,
         settings=engine.settings,
-        options=_less_own_keys(engine.options),
+        options=options,
         arguments=() if any(map(_is_own_key, arguments)) else arguments,
         environment=_less_own_keys(engine.recipe.environment),
         python=engine.recipe.python,

@@ -35,7 +35,11 @@ class ContestPlanner(GrowingPlanner[Contest]):
             )
             for entry in settings.engines
         )
-        return structs.replace(settings, engines=opponents, **limit_values(settings.limit or DEFAULT_LIMIT))
+        kind, limit = (
+            Contest(is_limit_given=bool(settings.limit)),
+            limit_values(settings.limit or DEFAULT_LIMIT),
+        )
+        return structs.replace(settings, engines=opponents, chosen_kind=kind, **limit)
 
     def take_in(self, newcomers: Sequence[Engine]) -> Tournament:
         """Fix the scale of the ratings by the first rung that ever was among the opponents."""
@@ -43,7 +47,9 @@ class ContestPlanner(GrowingPlanner[Contest]):
 
     def revise(self, settings: Settings, played: Counter[int]) -> tuple[Tournament, Settings]:
         run = structs.replace(self.run, games=settings.games or self.run.games)
-        return run, structs.replace(self.prepare(complete_from(run, settings)), games=None)
+        return run, structs.replace(
+            self.prepare(complete_from(run, settings)), games=None, chosen_kind=run.kind
+        )
 
     def named_in_full(self, settings: Settings) -> list[Engine]:
         return [engine for engine in self.run.engines if not engine.person] if settings.engines else []

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from msgspec import structs
 
-from arena.bots import find_bots
+from arena.bots import find_bots, plays_policy_alone
 from arena.competitions import adaptive
 from arena.competitions.open_run import OpenRun
 from arena.competitions.planner import Planner
@@ -18,7 +18,8 @@ from arena.settings.entry import Entry
 from arena.settings.options import Settings
 from arena.settings.secret_signs import is_secret
 from arena.settings.sweep import format_sweep, swept_entries, unswept
-from arena.text import counted, quoted
+from arena.settings.values import LIMIT_KEYS
+from arena.text import counted, printable, quoted
 
 
 def make_scheduler(run: OpenRun) -> Scheduler[Sweep]:
@@ -57,6 +58,14 @@ class SweepPlanner(Planner[Sweep]):
         return structs.replace(settings, sweep=sweep, engines=(*swept, *opponents))
 
     def begin(self) -> Tournament:
+        """Refuse a network that would play the same at every limit, since any slope would be noise."""
+        for engine in self.run.engines if self.kind.key in LIMIT_KEYS else ():
+            if isinstance(engine.role, Swept) and plays_policy_alone(engine) and engine.limit.nodes != 1:
+                raise InputError(
+                    f"{printable(self.kind.name)} would play the same at every value of {self.kind.key}. "
+                    "A network searches only under nodes or a clock, with a value output, and without "
+                    "search=false."
+                )
         return self._rounds.begin()
 
     def lengthen(self, games: int) -> Tournament:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from msgspec import structs
 
-from arena.bots import RUNGS, Bot, curve_layouts, find_bots, is_entered_as
+from arena.bots import RUNGS, Bot, curve_options, find_bots, is_entered_as
 from arena.competitions.schedule import rounds_for
 from arena.errors import InputError
 from arena.model import Engine
@@ -26,12 +26,12 @@ def checkpoint_entries(
     steps = {each.id: each.role.step for each in entrants if isinstance(each.role, Checkpoint)}
     unclaimed = [engine for engine in reversed(entrants) if engine.id in steps]
     names, last_step = {*RUNGS, *(engine.name for engine in entrants)}, max(steps.values(), default=0)
-    entries, used = [], set(steps.values())
-    for entry, bot in _with_one_layout(settings, unclaimed):
+    entries, used, conditions = [], set(steps.values()), settings.conditions()
+    for entry, bot in _with_one_reading(settings, unclaimed):
         step = entry.role.step if isinstance(entry.role, Checkpoint) else _step_in_name(entry, bot)
         candidates = [engine for engine in unclaimed if step in (None, steps[engine.id])]
         candidates.sort(key=lambda engine: engine.program != bot.program)
-        if same := next((engine for engine in candidates if is_entered_as(engine, bot)), None):
+        if same := next((engine for engine in candidates if is_entered_as(engine, bot, conditions)), None):
             if played[same.id] > 2 * rounds_for(games, 2):
                 raise InputError(
                     f"{printable(same.name)} already has {played[same.id]:,} games, which is more than "
@@ -55,15 +55,17 @@ def checkpoint_entries(
     return tuple(entries)
 
 
-def _with_one_layout(settings: Settings, latest_first: Sequence[Engine]) -> list[tuple[Entry, Bot]]:
-    """Return each entry with its bot, having given any new network the layout of the curve's other ones."""
+def _with_one_reading(settings: Settings, latest_first: Sequence[Engine]) -> list[tuple[Entry, Bot]]:
+    """Return each entry with its bot, having given any new network the reading of the curve's other ones."""
     found = [(entry, _one_bot(entry, settings)) for entry in settings.engines]
+    conditions = settings.conditions()
     new = [
         at
         for at, (_, bot) in enumerate(found)
-        if bot.recipe.language == "onnx" and not any(is_entered_as(engine, bot) for engine in latest_first)
+        if bot.recipe.language == "onnx"
+        and not any(is_entered_as(engine, bot, conditions) for engine in latest_first)
     ]
-    layouts = curve_layouts([found[at][1] for at in new], latest_first[::-1], settings.conditions())
+    layouts = curve_options([found[at][1] for at in new], latest_first[::-1], conditions)
     for at, layout in zip(new, layouts, strict=True):
         entry, bot = found[at]
         found[at] = (
