@@ -34,7 +34,8 @@ from arena.sdk.network.search import Search
 from arena.sdk.turn import Turn
 
 GAME, LAYOUT = load_game("connect4"), Layout("mine+theirs", "top", PLANES_FIRST)
-READING = {"value": "mover", "range": "-1..1", "policy": "logits"}
+READING = {"side": "mover", "range": "-1..1", "policy": "logits"}
+LIMITS = ("nodes 16", "nodes 100", "nodes 800", "movetime 100")
 OPTIONS = {name: option.default for name, option in CONSTANTS.items()}
 # Clocks count CPU time here, so that other work on the machine favours neither side.
 arena.sdk.turn.monotonic = arena.sdk.network.search.monotonic = process_time
@@ -262,11 +263,12 @@ def proven(weights):
 
 def main(games):
     gc.disable()
-    rng, states = np.random.default_rng(1), openings(10, range(2, 20))
+    # Later positions would flatter the search, since a simulation that ends the game needs no network.
+    rng, states = np.random.default_rng(1), openings(10, range(1, 5))
     data = examples(20_000, rng)
     small = small_model(trained(data, 10_000, rng))
     ours, plain = Ours(small), Plain(small)
-    for limit in ("nodes 100", "nodes 800", "movetime 100"):
+    for limit in LIMITS:
         rates = [[rate(each, limit, states) for each in (ours, plain)] for _ in range(3)]
         fast, slow = map(median, zip(*rates, strict=True))
         print(f"Small, {limit}: {fast:,.0f} simulations a second, plain {slow:,.0f}: {fast / slow:.1f} times")
@@ -274,17 +276,16 @@ def main(games):
     session, deep, sizes = session_of(residual), Ours(residual), (1, 2, 4, 8, 16, 32, 64, 128, 256)
     best, size = max((median(alone(session, size) for _ in range(3)), size) for size in sizes)
     print(f"Residual, alone: {best:,.0f} positions a second, in batches of {size}")
-    for limit in ("nodes 100", "nodes 800", "movetime 100"):
+    for limit in LIMITS:
         deep.search.evaluations = 0
-        speed = rate(deep, limit, states) * deep.search.evaluations / deep.simulations
-        print(f"Residual, {limit}: {speed:,.0f} positions a second: {speed / best:.0%}")
-    for limit, count in (
-        ("movetime 20", games),
-        ("nodes 16", 5 * games),
-        ("nodes 100", 5 * games),
-        ("nodes 800", games),
-    ):
-        print(f"Small against plain, {limit}, {count} games: {match(ours, plain, limit, count)}", flush=True)
+        speed = rate(deep, limit, states)
+        evaluated = speed * deep.search.evaluations / deep.simulations
+        print(
+            f"Residual, {limit}: {speed:,.0f} simulations a second ({speed / best:.0%}), "
+            f"{evaluated:,.0f} positions evaluated ({evaluated / best:.0%})"
+        )
+    for limit in ("movetime 20", "nodes 16", "nodes 100"):
+        print(f"Small against plain, {limit}, {games} games: {match(ours, plain, limit, games)}", flush=True)
     for steps in (0, 100, 1000):
         verdicts = [proven(trained(data, steps, rng)) for _ in range(10)]
         print(

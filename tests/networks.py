@@ -92,3 +92,73 @@ def upside_down(mine, theirs, empty):
 
 def three_planes(mine, theirs, empty):
     return np.stack([mine, empty, theirs])
+
+
+def with_value(name, shape, nodes, weights, batch="n"):
+    """Write a network whose `nodes` make the outputs `policy` and `value` from the input, which is `flat`."""
+    ports = [
+        helper.make_tensor_value_info(port, TensorProto.FLOAT, size)
+        for port, size in (("in", [batch, *shape]), ("policy", None), ("value", None))
+    ]
+    nodes = [("Flatten", "in", "flat"), *nodes]
+    graph = helper.make_graph(
+        [helper.make_node(kind, inputs.split(), [output]) for kind, inputs, output in nodes],
+        "g",
+        ports[:1],
+        ports[1:],
+        [numpy_helper.from_array(np.asarray(array, "f"), key) for key, array in weights.items()],
+    )
+    save(helper.make_model(graph, opset_imports=[helper.make_opsetid("", 13)], ir_version=8), name)
+    return name
+
+
+def random_judge(name, game, seed, batch="n"):
+    """Write a network for any game, with its planes first, whose policy and value have random weights."""
+    shape, rng = game.start().to_array().transpose(2, 0, 1).shape, np.random.default_rng(seed)
+    size = np.prod(shape)
+    weights = {"p": rng.normal(size=(size, len(game.actions))), "v": rng.normal(size=(size, 1))}
+    nodes = [("MatMul", "flat p", "policy"), ("MatMul", "flat v", "sum"), ("Tanh", "sum", "value")]
+    return with_value(name, shape, nodes, {key: 2 * each / size**0.5 for key, each in weights.items()}, batch)
+
+
+def judge(name, side="mover", outcomes="score", range="-1..1", policy="logits"):
+    """Write a network whose policy likes the centre, and whose value counts each side's playable threats."""
+    units, biases, worths = [], [], []
+    for line in LINES:
+        for row, column in line:
+            for plane, worth in enumerate((5, -1.5)):
+                unit = np.zeros((2, 6, 7))
+                for other in line:
+                    unit[(plane, *other)] = 1
+                unit[:, row, column] = -1
+                if row < 5:
+                    unit[:, row + 1, column] += 1
+                units.append(unit.ravel())
+                biases.append(-2 - (row < 5))
+                worths.append([worth])
+    # The mover has one disc fewer if it is the second player.
+    flips = np.repeat([2, -2], 42)[:, None] * (side == "first")
+    words = {"score": ["win"], "seats": ["win", "loss"]}.get(outcomes, outcomes.split("+"))
+    weights = {
+        "units": np.transpose(units),
+        "biases": biases,
+        "worths": worths,
+        "flips": flips,
+        "sign": [-1 if side == "other" else 1],
+        "spread": [[{"win": 1, "draw": 0, "loss": -1}[word] for word in words]],
+        "nothing": np.zeros((84, 7)),
+        "liking": -abs(np.arange(7) - 3) / 4,
+    }
+    ending = {"-1..1": "Tanh", "0..1": "Sigmoid" if outcomes == "score" else "Softmax", "logits": "Identity"}
+    nodes = [
+        ("Gemm", "flat units biases", "sums"),
+        ("Relu", "sums", "threats"),
+        ("MatMul", "threats worths", "lead"),
+        ("Gemm", "flat flips sign", "side"),
+        ("Mul", "lead side", "signed"),
+        ("MatMul", "signed spread", "raw"),
+        (ending[range], "raw", "value"),
+        ("Gemm", "flat nothing liking", "logits"),
+        ({"logits": "Identity", "probabilities": "Softmax"}.get(policy, "LogSoftmax"), "logits", "policy"),
+    ]
+    return with_value(name, (2, 6, 7), nodes, weights)

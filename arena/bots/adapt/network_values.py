@@ -19,7 +19,7 @@ from arena.text import listed, percent, printable, quoted
 
 _QUESTIONS = {
     OUTPUT: "which output is its value",
-    "value": "whose side its value takes",
+    "side": "whose side its value takes",
     "outcomes": "what the numbers of its value stand for",
     "range": "the range of its value",
     "policy": "whether its policy is logits or probabilities",
@@ -81,7 +81,7 @@ def contradicted(found: Findings) -> dict[str, str]:
     proven, settled = _plainest(found.proven), _plainest(found.settled)
     keys = {key for key in proven if settled.get(key, proven[key]) != proven[key]}
     keys |= (
-        {"value", "outcomes"} if keys & {"value", "outcomes"} and "+" in proven.get("outcomes", "") else set()
+        {"side", "outcomes"} if keys & {"side", "outcomes"} and "+" in proven.get("outcomes", "") else set()
     )
     return {key: value for key, value in found.proven.items() if key in keys}
 
@@ -89,10 +89,10 @@ def contradicted(found: Findings) -> dict[str, str]:
 def _plainest(reading: Mapping[str, str]) -> dict[str, str]:
     """Return a reading with one spelling for the options that mean the same between two seats."""
     plain = {key: "logits" if value == "log-probabilities" else value for key, value in reading.items()}
-    order, side = plain.get("outcomes", ""), {"other": "mover", "second": "first"}.get(plain.get("value", ""))
+    order, side = plain.get("outcomes", ""), {"other": "mover", "second": "first"}.get(plain.get("side", ""))
     if side and "+" in order:
         words = ({"win": "loss", "loss": "win"}.get(word, word) for word in order.split("+"))
-        plain |= {"value": side, "outcomes": "+".join(words)}
+        plain |= {"side": side, "outcomes": "+".join(words)}
     return plain
 
 

@@ -16,7 +16,7 @@ ORDERS = tuple(map("+".join, permutations(("win", "draw", "loss"))))
 SIGNED, UNSIGNED, LOGITS = "-1..1", "0..1", "logits"
 PROBABILITIES, LOG_PROBABILITIES = "probabilities", "log-probabilities"
 CHOICES = {
-    "value": SIDES,
+    "side": SIDES,
     "outcomes": (SCORE, *ORDERS, SEATS),
     "range": (SIGNED, UNSIGNED, LOGITS),
     "policy": (LOGITS, LOG_PROBABILITIES, PROBABILITIES),

@@ -47,7 +47,7 @@ _AT_ONCE = 64
 
 class _Guess(NamedTuple):
     output: str
-    value: str
+    side: str
     outcomes: str
 
 
@@ -164,7 +164,7 @@ class _Evidence:
         """
         values = self._values[guess.output]
         convert = Shares(guess.outcomes, _range_of(values, guess.outcomes) or LOGITS, self._seats)
-        first = seat_of(guess.value, self._movers, self._seats)
+        first = seat_of(guess.side, self._movers, self._seats)
         order = (np.arange(self._seats) - first[:, None]) % self._seats
         return np.take_along_axis(convert(values[: len(first)]), order, 1)
 

@@ -25,8 +25,8 @@ from arena.sdk.network.positions import Positions
 from arena.sdk.network.tree import FINAL, LARGEST_BATCH, MOST_PRIORS, Node, Tree
 from arena.sdk.network.values import Shares, seat_of
 
-_SIMULATIONS_A_LEAF = 8
-"""A batch gets one more leaf for each this many simulations so far, so a small search is hardly batched."""
+_GROWTH = 3
+"""A batch has this many leaves times the root of the simulations so far. More would often go unvisited."""
 _KEPT_STATES = 30_000
 """Only the first nodes keep their positions, which may be large. The others' are replayed from those."""
 _MOST_SIMULATIONS = 1 << 30
@@ -46,7 +46,7 @@ class Search:
     def __init__(
         self, network: Network, layout: Layout, game: Game, reading: Mapping[str, str], kernel: str
     ) -> None:
-        if missing := [key for key in ("value", "range", "policy") if key not in reading]:
+        if missing := [key for key in ("side", "range", "policy") if key not in reading]:
             raise InputError(f"a search needs the option {missing[0]}.")
         self._network, self._layout, self._actions = network, layout, game.actions
         self._output = reading.get(OUTPUT) or next(
@@ -61,7 +61,7 @@ class Search:
         self._tree = tree = allocate(Tree)
         tree.seats, tree.actions = game.seats, len(game.actions)
         tree.sides[: game.seats] = [
-            seat_of(reading["value"], mover, game.seats) for mover in range(game.seats)
+            seat_of(reading["side"], mover, game.seats) for mover in range(game.seats)
         ]
         self._reset, self._gather, self._absorb = (
             bound(_linked(kernel), name, tree) for name in ("reset", "gather", "absorb")
@@ -86,7 +86,7 @@ class Search:
         while True:
             evaluated = self._evaluate(leaves)
             done, now = self._absorb(), monotonic()
-            wanted = min(1 + done // _SIMULATIONS_A_LEAF, self.largest_batch)
+            wanted = min(int(_GROWTH * done**0.5), self.largest_batch)
             if turn.seconds is not None:
                 if evaluated:
                     each, quickest = max(now - started, 1e-6) / evaluated, min(quickest, now - started)
@@ -155,17 +155,17 @@ class Search:
         while len(line) < _LONGEST_LINE and (child := self._best_child(node)):
             line.append(self._actions[child.move])
             node = child
-        return line or [self._actions[tree.edges[node.first + node.tried].move]]
+        return line or [self._actions[tree.edges[node.first].move]]
 
     def _best_child(self, node: Node) -> Node | None:
-        """Return a child that wins at once, or else the most visited, or None if there is no child."""
+        """Return a child that wins at once, or else the most visited, or None if none has been visited."""
         tree = self._tree
         children = [tree.nodes[edge.child] for edge in tree.edges[node.first : node.first + node.tried]]
 
         def merit(child: Node) -> tuple[bool, int, float]:
             return child.status == FINAL and child.scores[node.seat] == 1, child.visits, child.total
 
-        return max(children, key=merit, default=None)
+        return max((each for each in children if each.visits), key=merit, default=None)
 
 
 def _rows(array: Any, width: int) -> Any:

@@ -7,7 +7,7 @@ from ctypes import Structure, c_double, c_float, c_int32, c_int64, c_uint8
 
 MOST_NODES, MOST_EDGES = 1 << 21, 1 << 24
 LARGEST_BATCH = 128
-MOST_DESCENTS = 8 * LARGEST_BATCH
+REHEARSALS_A_LEAF = 2
 MOST_PRIORS = 1 << 20
 """A batch has at most this many numbers in its policies."""
 WAITING, OPEN, FINAL = range(3)
@@ -24,9 +24,8 @@ class Node(Structure):
     _fields_ = (
         ("total", c_double),  # the sum of the shares of the seat that moved here
         ("own", c_double),  # the same for the seat to move
-        ("scores", c_float * 4),  # by seat, if the game has ended
+        ("scores", c_float * 4),  # by seat: the result, or what the network expects
         ("visits", c_int32),
-        ("pending", c_int32),  # the descents of this batch that have passed through here
         *((name, c_int32) for name in ("status", "seat", "parent", "move", "first", "count", "tried")),
     )
 
@@ -40,8 +39,10 @@ class Tree(Structure):
         ("wanted", c_int64),  # how many leaves the next batch should have
         ("budget", c_int64),  # the most simulations in all
         ("gathered", c_int64),  # how many leaves the batch has, which are the newest nodes
-        ("blocked", c_int64),  # how many of its descents met a leaf that was already in it
-        ("blockers", c_int32 * MOST_DESCENTS),
+        (
+            "rehearsed",
+            c_int32 * (REHEARSALS_A_LEAF * LARGEST_BATCH),
+        ),  # the leaves of the simulations to take back
         ("sides", c_int32 * 4),  # by the seat to move: the seat whose share comes first
         # The kernel writes these for each leaf.
         ("parents", c_int32 * LARGEST_BATCH),

@@ -1,15 +1,17 @@
 """The tree of a network's search. It knows no rules: `arena.sdk.network.search` plays and evaluates leaves.
 
-A descent that waits for the network counts as a visit in the exploration term, and leaves the values alone.
-That spreads a batch without the bias of a virtual loss.
+The simulations are exactly those of a search that evaluates one leaf at a time, since a virtual loss costs a
+small search much of its strength. When one needs the network, the next ones are *rehearsed* with guessed
+values and then taken back. The leaves that they reach fill the batch, and lie ready until they are visited.
 """
 
 import numpy as np
 
-from arena.sdk.network.tree import FINAL, MOST_DESCENTS, MOST_EDGES, MOST_NODES, OPEN, WAITING, Node, Tree
+from arena.sdk.network.tree import FINAL, MOST_EDGES, MOST_NODES, OPEN, REHEARSALS_A_LEAF, WAITING, Node, Tree
 from arena_engines.kernels.export import export, inlined
 
-_DESCENTS_A_LEAF = 8
+_SIMULATIONS_A_SLICE = 1000
+"""Python looks at the clock this often, even if every leaf is ready or ends the game."""
 _HALVINGS = 24
 _LOWEST_LOGIT = -60.0
 
@@ -27,7 +29,7 @@ def _exp(power: float) -> float:
 def _add_node(tree: Tree, parent: int, move: int) -> int:
     node = tree.nodes[tree.size]
     node.total = node.own = 0
-    node.visits = node.pending = node.first = node.count = node.tried = 0
+    node.visits = node.seat = node.first = node.count = node.tried = 0
     node.status, node.parent, node.move = WAITING, parent, move
     tree.parents[tree.gathered], tree.moves[tree.gathered] = parent, move
     tree.gathered += 1
@@ -54,14 +56,14 @@ def _select(tree: Tree, index: int) -> int:
     """Return the child with the best sum of value and exploration, and make it if it is new."""
     node = tree.nodes[index]
     # The constants are for values from -1 to 1, and a share's range is half as wide.
-    reach = tree.cpuct / 2 * np.sqrt(np.float32(node.visits + node.pending))
+    reach = tree.cpuct / 2 * np.sqrt(np.float32(node.visits))
     unknown = node.own / node.visits - tree.fpu / 2
     best, chosen = -np.inf, 0
     for at in range(node.first, node.first + node.tried):
         edge = tree.edges[at]
         child = tree.nodes[edge.child]
         value = child.total / child.visits if child.visits else unknown
-        urgency = value + reach * edge.prior / (1 + child.visits + child.pending)
+        urgency = value + reach * edge.prior / (1 + child.visits)
         if urgency > best:
             best, chosen = urgency, edge.child
     if node.tried < node.count:
@@ -74,18 +76,17 @@ def _select(tree: Tree, index: int) -> int:
 
 
 @inlined
-def _back_up(tree: Tree, index: int) -> None:
-    """End a descent by adding its leaf's scores to each node on the way, for the seat that chooses there."""
+def _back_up(tree: Tree, index: int, times: int) -> None:
+    """Add a leaf's scores to each node on the way to it, or take them back if `times` is -1."""
     leaf = tree.nodes[index]
     while True:
         node = tree.nodes[index]
-        node.visits += 1
-        node.pending -= 1
-        node.own += leaf.scores[node.seat]
+        node.visits += times
+        node.own += times * leaf.scores[node.seat]
         if index == 0:
             break
         index = node.parent
-        node.total += leaf.scores[tree.nodes[index].seat]
+        node.total += times * leaf.scores[tree.nodes[index].seat]
 
 
 @inlined
@@ -113,48 +114,39 @@ def _expand(tree: Tree, node: Node, row: int) -> None:
         node.scores[seat] = min(max(share, 0), 1) if share == share else 1 / tree.seats
 
 
+@inlined
+def _descend(tree: Tree) -> int:
+    """Return the leaf of the next simulation, which has never been visited, or has no moves to go on with."""
+    index = 0
+    while tree.nodes[index].visits and tree.nodes[index].status == OPEN:
+        index = _select(tree, index)
+    return index
+
+
+@inlined
+def _guess(tree: Tree, leaf: Node) -> None:
+    """Give a leaf that waits for the network the value that its parent has so far."""
+    parent = tree.nodes[leaf.parent]
+    share = parent.own / parent.visits
+    for seat in range(tree.seats):
+        leaf.scores[seat] = share if seat == parent.seat else (1 - share) / (tree.seats - 1)
+
+
 def reset(tree: Tree) -> int:
     """Empty the tree, and make the root the first batch."""
-    tree.size = tree.edge_count = tree.gathered = tree.blocked = 0
-    tree.nodes[_add_node(tree, 0, 0)].pending = 1
-    return 0
-
-
-def gather(tree: Tree) -> int:
-    """Descend until the batch is full or will not fill. Return its size, or -1 if the tree has no room."""
-    if tree.size + tree.wanted > MOST_NODES or tree.edge_count + tree.wanted * tree.actions > MOST_EDGES:
-        return -1
-    root = tree.nodes[0]
-    for _ in range(min(_DESCENTS_A_LEAF * tree.wanted, MOST_DESCENTS)):
-        if tree.gathered == tree.wanted or root.visits + tree.gathered >= tree.budget:
-            break
-        index, size = 0, tree.size
-        while tree.nodes[index].status == OPEN:
-            child = _select(tree, index)
-            tree.nodes[index].pending += 1
-            index = child
-        tree.nodes[index].pending += 1
-        if tree.nodes[index].status == FINAL:
-            _back_up(tree, index)
-        elif tree.size == size:
-            tree.blockers[tree.blocked] = index
-            tree.blocked += 1
-    return int(tree.gathered)
+    tree.size = tree.edge_count = tree.gathered = 0
+    return _add_node(tree, 0, 0)
 
 
 def absorb(tree: Tree) -> int:
-    """Take in what Python has written about the batch, and return the number of simulations so far."""
-    for at in range(tree.blocked):
-        index = tree.blockers[at]
-        while index:
-            tree.nodes[index].pending -= 1
-            index = tree.nodes[index].parent
-        tree.nodes[0].pending -= 1
+    """Take in what Python has written about the batch, and simulate until a leaf needs the network.
+
+    That leaf begins the next batch. Return the number of simulations so far.
+    """
     row = 0
     for at in range(tree.gathered):
-        index = tree.size - tree.gathered + at
-        node = tree.nodes[index]
-        node.seat = max(tree.movers[at], 0)
+        node = tree.nodes[tree.size - tree.gathered + at]
+        node.seat, node.own = max(tree.movers[at], 0), 0
         if tree.movers[at] < 0:
             node.status = FINAL
             for seat in range(tree.seats):
@@ -162,9 +154,32 @@ def absorb(tree: Tree) -> int:
         else:
             _expand(tree, node, row)
             row += 1
-        _back_up(tree, index)
-    tree.gathered = tree.blocked = 0
-    return int(tree.nodes[0].visits)
+    tree.gathered, root = 0, tree.nodes[0]
+    for _ in range(min(tree.budget - root.visits, _SIMULATIONS_A_SLICE)):
+        leaf = _descend(tree)
+        if tree.gathered:
+            break
+        _back_up(tree, leaf, 1)
+    return int(root.visits)
 
 
-export(__name__, Tree, reset, gather, absorb)
+def gather(tree: Tree) -> int:
+    """Fill the batch with the leaves that the search is likely to need next.
+
+    Return the batch's size, or -1 if the tree has no room for it and for one more node.
+    """
+    if tree.size + tree.wanted >= MOST_NODES or tree.edge_count + tree.wanted * tree.actions > MOST_EDGES:
+        return -1
+    count, most = 0, min(REHEARSALS_A_LEAF * tree.wanted, tree.budget - tree.nodes[0].visits)
+    while count < most and 0 < tree.gathered < tree.wanted:
+        index = tree.rehearsed[count] = _descend(tree)
+        if tree.nodes[index].status == WAITING and not tree.nodes[index].visits:
+            _guess(tree, tree.nodes[index])
+        _back_up(tree, index, 1)
+        count += 1
+    for at in range(count):
+        _back_up(tree, tree.rehearsed[at], -1)
+    return int(tree.gathered)
+
+
+export(__name__, Tree, reset, absorb, gather)
