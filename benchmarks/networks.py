@@ -287,7 +287,7 @@ def main(games):
     for limit in ("movetime 20", "nodes 16", "nodes 100"):
         print(f"Small against plain, {limit}, {games} games: {match(ours, plain, limit, games)}", flush=True)
     for steps in (0, 100, 1000):
-        verdicts = [proven(trained(data, steps, rng)) for _ in range(10)]
+        verdicts = [proven(trained(data, steps, rng)) for _ in range(30)]
         print(
             f"Readings after {steps} steps:",
             {each: verdicts.count(each) for each in ("right", "wrong", "asks")},

@@ -212,7 +212,7 @@ def test_an_earlier_releases_network_is_never_mixed_with_a_search():
     [role] = [each.role for each in tracked(["net1.onnx:search=false"])]
     stored = structs.replace(policy, id=1, limit=Limit(nodes=9), role=role)
     for name in ("net1.onnx", judge("net2.onnx")):
-        with pytest.raises(InputError, match="an earlier release rated this curve"):
+        with pytest.raises(InputError, match="checkpoints were rated with no search"):
             tracked([name], [stored])
     assert tracked(["net1.onnx:search=false"], [stored]) == [stored]
     run = Tournament(conditions=Conditions(), engines=(stored,), games=2, limit=stored.limit)

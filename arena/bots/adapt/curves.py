@@ -13,7 +13,7 @@ from arena.bots.adapt.layout_survey import Survey
 from arena.bots.adapt.network_values import contradicted, findings_of, missing_from, options_of
 from arena.bots.adapt.networks import account_of, layout_in, survey_of, written
 from arena.bots.base.bot import Bot
-from arena.bots.base.network_limits import asks_for_search, predates_search, search_in, searches
+from arena.bots.base.network_limits import asks_for_search, plays_policy_alone, search_in, searches
 from arena.bots.base.problems import UnfitError
 from arena.bots.build.command import prepare_launch
 from arena.errors import ArenaError, InputError
@@ -96,18 +96,17 @@ def _readings(bots: Sequence[Bot], earlier: Sequence[Engine], conditions: Condit
     """Return the options with which each new checkpoint that searches is to read its outputs.
 
     It takes those of an `earlier` checkpoint, or else of the last of `bots` that settles them all. Raises
-    `InputError` if its answers prove others, or if the curve began before networks searched.
+    `InputError` if its answers prove others, or if earlier checkpoints had its limit and no search.
     """
     asking = {at: bot for at, bot in enumerate(bots) if asks_for_search(bot)}
     found = {at: each for at, bot in asking.items() if (each := _findings(bot, conditions)).sizes}
     for at in found:
         if not search_in(bots[at].options) and any(
-            predates_search(each) and each.limit == bots[at].limit for each in earlier
+            plays_policy_alone(each) and each.limit == bots[at].limit for each in earlier
         ):
             raise InputError(
-                f"{printable(bots[at].name)} would search under {bots[at].limit}, but an earlier "
-                "release rated this curve's checkpoints with no search. Track them all in a new folder, or "
-                "add :search=false."
+                f"{printable(bots[at].name)} would search under {bots[at].limit}, but this curve's "
+                "checkpoints were rated with no search. Track them all in a new folder, or add :search=false."
             )
     known = [reading_in(each.options) for each in reversed(earlier) if searches(each)]
     known += [options_of(each) for each in reversed(found.values()) if not missing_from(each)]

@@ -130,6 +130,7 @@ class _Evidence:
             for outcomes in outcomes_for(values.shape[1], self._seats)
         ]
         needed = NormalDist().inv_cdf(1 - _FALSE_ALARMS / len(guesses))
+        passing = [each for each in guesses if self._passes(each, needed)]
         guesses = [
             each for each in guesses if all(given.get(key, own) == own for key, own in each._asdict().items())
         ]
@@ -143,8 +144,7 @@ class _Evidence:
                 "or",
             )
             raise InputError(f"outcomes={given['outcomes']} does not fit its value, whose length is {sizes}.")
-        passing = [each for each in guesses if self._passes(each, needed)]
-        left = self._unbeaten(passing) or guesses
+        left = self._unbeaten([each for each in guesses if each in passing]) or guesses
         found = {
             key: getattr(left[0], key)
             for key in _Guess._fields
