@@ -41,7 +41,7 @@ from arena.protocols import ADAPTED, PROTOCOLS
 from arena.rules.speed import notes_on_speed
 from arena.settings.entry import Entry
 from arena.settings.options import Settings
-from arena.terminal import notice
+from arena.terminal import notice, say
 from arena.text import listed, printable
 
 _DESCRIPTORS_A_THREAD = 40
@@ -173,7 +173,7 @@ def ready_again(run: Tournament) -> Tournament:
         require_sandbox()
     remade = _apply_to_each(run.playing, partial(ready_here, conditions=run.conditions), (), [])
     if earlier := [each.name for each in remade if predates_search(each)]:
-        notice(
+        say(
             printable(f"{listed(earlier)}: a network that an earlier release entered goes on with no search.")
         )
     warm_up(remade, run.conditions.game)

@@ -45,10 +45,10 @@ class _Player:
 
             self._search = Search(self._network, self._layout, game, self._reading, self._kernel)
             self._prepared = asked
-            # The search's many states hold no cycles, and a collection of them could overrun the clock.
-            gc.disable()
         if self._search:
-            gc.collect(0)  # A user's game may make cycles of its own.
+            # A collection of the search's many states could overrun the clock, so it is done between games.
+            gc.disable()
+            gc.collect()
 
     def choose(self, state: State, turn: Turn) -> str:
         has_budget = turn.seconds is not None or turn.infinite or (turn.nodes or 0) > 1

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import os
 from contextlib import suppress
+from functools import lru_cache
 from math import prod
 from typing import Any, NamedTuple
 
@@ -30,7 +32,7 @@ class Outputs(NamedTuple):
 class Network:
     """A network is an ONNX model that rates the actions of a game. Its methods raise `InputError`."""
 
-    def __init__(self, path: str) -> None:
+    def __init__(self, path: str | bytes) -> None:
         settings = onnxruntime.SessionOptions()
         settings.intra_op_num_threads = settings.inter_op_num_threads = 1
         settings.log_severity_level = 4  # Every error is also raised, and is reported from there.
@@ -38,6 +40,8 @@ class Network:
             self._session = onnxruntime.InferenceSession(path, settings, ["CPUExecutionProvider"])
         except Exception as error:
             raise InputError(f"it is no ONNX model that can be run. Export it again. {error}") from None
+        self.size = len(path) if isinstance(path, bytes) else _bytes_of(path)
+        """About how many bytes the model's weights take."""
         ports = self._session.get_inputs()
         if not (ports and 0 < len(ports[0].shape) <= _MOST_DIMENSIONS):
             raise InputError("export it with the board as its first input.")
@@ -141,6 +145,16 @@ class Network:
         )
 
 
+def _bytes_of(path: str) -> int:
+    """Return the size of a model's file, with that of the file in which PyTorch puts its weights."""
+    return sum(os.path.getsize(each) for each in (path, f"{path}.data") if os.path.isfile(each)) or 1
+
+
 def _typed(array: Any, port: Any) -> Any:
-    kind = port.type.removeprefix("tensor(").removesuffix(")")
-    return array.astype("float32" if kind == "float" else kind, order="C")
+    return array.astype(_dtype_of(port.type), order="C")
+
+
+@lru_cache
+def _dtype_of(tensor: str) -> Any:
+    kind = tensor.removeprefix("tensor(").removesuffix(")")
+    return np.dtype("float32" if kind == "float" else kind)

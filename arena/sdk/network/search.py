@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from functools import cache
-from math import inf, log10
+from math import ceil, inf, log10
 from pathlib import Path
 from time import monotonic
 from typing import Any
@@ -25,8 +25,12 @@ from arena.sdk.network.positions import Positions
 from arena.sdk.network.tree import FINAL, LARGEST_BATCH, MOST_PRIORS, Node, Tree
 from arena.sdk.network.values import Shares, seat_of
 
-_GROWTH = 3
-"""A batch has this many leaves times the root of the simulations so far. More would often go unvisited."""
+_GROWTHS, _BYTES_FOR_A_GROWTH_OF_1 = (0.4, 6), 300_000
+"""A batch's size is a *growth* times the root of the simulations so far.
+
+A larger batch saves calls, but more of it is never visited, which costs a large model more. The growth goes
+by the model's bytes and not by its speed, since the size of a batch may change the last digit of an output.
+"""
 _KEPT_STATES = 30_000
 """Only the first nodes keep their positions, which may be large. The others' are replayed from those."""
 _MOST_SIMULATIONS = 1 << 30
@@ -53,9 +57,10 @@ class Search:
             iter(network.outputs(Positions([game.start()]), layout).values)
         )
         network.outputs(Positions([game.start()] * 2), layout)  # This shows whether it takes a batch at all.
-        self.largest_batch = min(
+        self._largest_batch = min(
             network.most_at_once or LARGEST_BATCH, LARGEST_BATCH, MOST_PRIORS // len(game.actions)
         )
+        self._growth = float(np.clip(_BYTES_FOR_A_GROWTH_OF_1 / network.size, *_GROWTHS))
         self._to_shares = Shares(reading.get("outcomes", SCORE), reading["range"], game.seats)
         self._has_probabilities = reading["policy"] == PROBABILITIES
         self._tree = tree = allocate(Tree)
@@ -86,7 +91,7 @@ class Search:
         while True:
             evaluated = self._evaluate(leaves)
             done, now = self._absorb(), monotonic()
-            wanted = min(int(_GROWTH * done**0.5), self.largest_batch)
+            wanted = min(ceil(self._growth * done**0.5), self._largest_batch)
             if turn.seconds is not None:
                 if evaluated:
                     each, quickest = max(now - started, 1e-6) / evaluated, min(quickest, now - started)
@@ -100,9 +105,9 @@ class Search:
                 turn.log(f"The tree is full after {done:,} simulations.")
                 break
             leaves = self._leaves(count)
-        line = self._best_line()
-        best = self._best_child(root)
-        share = best.total / best.visits if best else root.own / root.visits
+        best = self._best_line()
+        line: list[str] = [self._actions[each.move] for each in best or [tree.edges[root.first]]]
+        share = best[0].total / best[0].visits if best else root.own / root.visits
         share = min(max(share, 0.001), 0.999)
         turn.report(nodes=root.visits, score=400 * log10(share / (1 - share) * (tree.seats - 1)), pv=line)
         return line[0]
@@ -150,22 +155,19 @@ class Search:
         self._shares[:count] = self._to_shares(values[self._output])
         return count
 
-    def _best_line(self) -> list[str]:
-        tree, node, line = self._tree, self._tree.nodes[0], list[str]()
-        while len(line) < _LONGEST_LINE and (child := self._best_child(node)):
-            line.append(self._actions[child.move])
-            node = child
-        return line or [self._actions[tree.edges[node.first].move]]
-
-    def _best_child(self, node: Node) -> Node | None:
-        """Return a child that wins at once, or else the most visited, or None if none has been visited."""
-        tree = self._tree
-        children = [tree.nodes[edge.child] for edge in tree.edges[node.first : node.first + node.tried]]
-
-        def merit(child: Node) -> tuple[bool, int, float]:
-            return child.status == FINAL and child.scores[node.seat] == 1, child.visits, child.total
-
-        return max((each for each in children if each.visits), key=merit, default=None)
+    def _best_line(self) -> list[Node]:
+        """Return the nodes along the most visited moves, in which a move that wins at once comes first."""
+        nodes, edges, line = self._tree.nodes, self._tree.edges, list[Node]()
+        node = nodes[0]
+        while len(line) < _LONGEST_LINE and node.visits > 1 and node.tried:
+            children = [nodes[edge.child] for edge in edges[node.first : node.first + node.tried]]
+            merits = [
+                (each.status == FINAL and each.scores[node.seat] == 1, each.visits, each.total, -at)
+                for at, each in enumerate(children)
+                if each.visits
+            ]
+            line.append(node := children[-max(merits)[-1]])
+        return line
 
 
 def _rows(array: Any, width: int) -> Any:

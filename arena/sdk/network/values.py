@@ -34,7 +34,7 @@ class Shares:
         elif self._are_logits:
             odds = np.exp((values - values.max(1, keepdims=True)).clip(-_LARGEST_LOGIT))
             values = odds / odds.sum(1, keepdims=True)
-        return values @ self._matrix + self._offset
+        return values.dot(self._matrix) + self._offset
 
 
 def seat_of(side: str, mover: Any, seats: int) -> Any:
