@@ -24,7 +24,7 @@ class WinSearch:
         self.nodes = 0
         """How many positions the searches have visited."""
         self.steps = 0
-        """How many moves they may have tried. It is counted only in games that are not bundled."""
+        """How many moves they may have tried. It is counted only in a game that `may_be_slow`."""
 
     def forces_win(self, state: State, seat: int, plies: int) -> bool | None:
         """Return whether `seat` can force a win, or None if a search of `plies` moves cannot tell.
@@ -35,7 +35,7 @@ class WinSearch:
         if state.scores:
             return state.scores[seat - 1] == 1
         attacks = state.to_move == seat
-        if state.game.version:  # In a wide or slow game, even the look for a win at once takes long.
+        if state.game.may_be_slow:  # Then even the look for a win at once may take long.
             if self._should_stop and self._should_stop():
                 raise OutOfTimeError
             self.steps += 1 + (len(state.legal_moves()) if plies else 0)

@@ -172,7 +172,7 @@ def _random_openings(game: Game, plies: int, seed: int) -> Iterator[tuple[str, .
         if state.scores or (key := state.symmetric_key()) in seen:
             continue
         seen.add(key)
-        if game.version:
+        if game.may_be_slow:
             is_decided, work = _search_briefly(state)
             effort += work * _PATIENCE // (_SEARCHES_IN_VAIN * _WORK)
         else:

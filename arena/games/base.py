@@ -267,6 +267,14 @@ class Game(ABC):
         """
         return "" if self.version else self.name
 
+    @property
+    def may_be_slow(self) -> bool:
+        """Whether the game may have so many moves, or such slow rules, that a search must ration its work.
+
+        That is so of every game that is not bundled.
+        """
+        return bool(self.version)
+
     @abstractmethod
     def start(self) -> State:
         """Return a new state at the starting position, with no moves played."""

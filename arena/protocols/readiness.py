@@ -38,7 +38,7 @@ def positions_where(game: Game, wanted: Callable[[State], object]) -> Iterator[S
             if not state.mid_turn and wanted(state):
                 yield state
                 break
-            if game.version and (branches := branches + len(state.legal_moves())) > _MOST_BRANCHES:
+            if game.may_be_slow and (branches := branches + len(state.legal_moves())) > _MOST_BRANCHES:
                 return
             if (following := _going_on(state, rng)) is None:
                 break
@@ -48,7 +48,7 @@ def positions_where(game: Game, wanted: Callable[[State], object]) -> Iterator[S
 def _going_on(state: State, rng: Random) -> State | None:
     """Return the position after a random move that does not end the game, or None if every move does."""
     moves = state.legal_moves()
-    if state.game.version:
+    if state.game.may_be_slow:
         rng.shuffle(moves)
         return next((each for each in map(state.after, moves) if not each.scores), None)
     unfinished = [each for each in map(state.after, moves) if not each.scores]

@@ -33,7 +33,7 @@ def new_game(game: Game) -> None:
     if search := _compiled_search(game):
         search.forget()
     heuristic_for(game)
-    if game.version:  # With turns of many moves, a line can be 400 moves long, at three calls for each.
+    if game.may_be_slow:  # With turns of many moves, a line can be 400 moves long, at three calls for each.
         sys.setrecursionlimit(max(sys.getrecursionlimit(), 3000))
 
 

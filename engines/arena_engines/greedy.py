@@ -35,7 +35,7 @@ def choose(state: State, turn: Turn) -> str:
     heuristic = heuristic_for(state.game)
     moves = state.legal_moves()
     turn.rng.shuffle(moves)
-    if state.game.version:
+    if state.game.may_be_slow:
         ranks = _rank_some(state, moves, heuristic)
     else:
         ranks = {move: _rank_turn(state.after(move), turn.seat, heuristic, LookAhead()) for move in moves}
@@ -82,7 +82,7 @@ def _rank(state: State, seat: int, heuristic: Heuristic, look: LookAhead) -> _Ra
     if state.scores:
         return {0.0: _Outlook.LOST, 1.0: _Outlook.WON}.get(state.scores[seat - 1], _Outlook.OPEN), 0, 0
     value = heuristic.evaluate(state, seat) if heuristic.guides_greedy else 0
-    wins = look.winning_moves(state) if state.game.version else None
+    wins = look.winning_moves(state) if state.game.may_be_slow else None
     if heuristic.winning_turn(state) if wins is None else wins:
         if state.to_move == seat:
             return _Outlook.WINNING, 0, value

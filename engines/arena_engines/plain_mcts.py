@@ -116,7 +116,7 @@ def _simulate(root: _Node, state: State, heuristic: Heuristic, turn: Turn) -> in
         node.value, node.proven = state.scores, True
     elif not node.visits and win_in_time(state, heuristic, turn):
         node.value, node.proven = [float(seat + 1 == state.to_move) for seat in range(state.game.seats)], True
-    elif not node.proven and state.game.version:
+    elif not node.proven and state.game.may_be_slow:
         node.value = _play_out_in_time(state, turn)
     elif not node.proven:
         node.value = estimate_scores(state, heuristic, turn.rng)
@@ -138,7 +138,7 @@ def choose(state: State, turn: Turn) -> str:
         depth = max(depth, _simulate(root, state.copy(), heuristic, turn))
     newest = root.children[-1]
     is_doubtful = newest.visits == 1 and not newest.proven and len(root.children) > 1
-    if state.game.version and is_doubtful and turn.should_stop():
+    if state.game.may_be_slow and is_doubtful and turn.should_stop():
         root.children.pop()  # Time may have run out before a winning answer to it was seen.
     best, untried = max(root.children, key=_Node.merit), root.moves[len(root.children) :]
     # Cut short before every move was tried: an unknown move is better than a certain loss.

@@ -61,7 +61,7 @@ def affordable(moves: list[str]) -> list[str]:
 
 def win_in_time(state: State, heuristic: Heuristic, turn: Turn) -> Sequence[str]:
     """Return `heuristic.winning_turn(state)`, but give up when time is up if it has to try every move."""
-    if not state.game.version or type(state).winning_moves is not State.winning_moves:
+    if not state.game.may_be_slow or type(state).winning_moves is not State.winning_moves:
         return heuristic.winning_turn(state)
     for move in state.legal_moves():
         if _wins(state, move):
@@ -76,7 +76,7 @@ def put_block_first(state: State, moves: list[str], heuristic: Heuristic, turn: 
 
     In a wide game a search has time for only a few moves, and would seldom come upon the one that defends.
     """
-    if state.game.version and not (child := state.after(moves[0])).scores and child.to_move != state.to_move:
+    if state.game.may_be_slow and not (child := state.after(moves[0])).scores and child.to_move != state.to_move:
         threats = win_in_time(child, heuristic, turn)
         moves.sort(key=lambda move: move not in threats)
 
