@@ -26,6 +26,11 @@ class WinSearch:
         self.steps = 0
         """How many moves they may have tried. It is counted only in a game that `may_be_slow`."""
 
+    def forget(self) -> None:
+        """Forget what earlier searches taught."""
+        for successes in self._successes.values():
+            successes.clear()
+
     def forces_win(self, state: State, seat: int, plies: int) -> bool | None:
         """Return whether `seat` can force a win, or None if a search of `plies` moves cannot tell.
 

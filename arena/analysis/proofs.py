@@ -3,35 +3,48 @@
 from collections.abc import Callable
 from contextlib import suppress
 from itertools import accumulate, islice
+from math import inf
 from time import thread_time
 
 from msgspec import structs
 
+from arena.analysis.compiled_wins import CompiledWinSearch
 from arena.analysis.forced_wins import OutOfTimeError, WinSearch
 from arena.games import Game, State
 from arena.games.sequences import movers
 from arena.model import Record
 from arena.model.grade import Grade, Grades
+from arena_engines import has_compiled_rules
 
 PROOF_BUDGET = 0.05
-"""The CPU seconds that a `Prover` may spend on one move, unless the user gives a budget."""
+"""The CPU seconds that a search in Python may spend on one move, unless the user gives a budget."""
+PROOF_NODES = 100_000
+"""The positions that a compiled search may visit for one move, unless the user gives a budget."""
 _DEEPEST = 100
 
 
 class Prover:
     """Grades moves by short searches, for one thread.
 
-    `budget` is the CPU seconds for a move, and every search ends early once `abandon` returns true.
+    `budget` is the CPU seconds for a move, and every search ends early once `abandon` returns true. With no
+    budget, a game that has compiled rules is limited by work, so that its grades are the same every time.
     """
 
-    def __init__(self, game: Game, budget: float, abandon: Callable[[], bool]) -> None:
-        self._game, self._budget, self._deadline = game, budget, 0.0
-        self._search = WinSearch(
-            thorough=True, should_stop=lambda: thread_time() > self._deadline or abandon()
-        )
+    def __init__(self, game: Game, budget: float | None, abandon: Callable[[], bool]) -> None:
+        self._game, self._abandon = game, abandon
+        self._seconds, self._nodes = budget or PROOF_BUDGET, inf
+        self._deadline = self._last_node = inf
+        self._search: WinSearch | CompiledWinSearch
+        if has_compiled_rules(game):
+            self._search = CompiledWinSearch(game, self._should_stop)
+            if budget is None:
+                self._seconds, self._nodes = inf, PROOF_NODES
+        else:
+            self._search = WinSearch(thorough=True, should_stop=self._should_stop)
 
     def grade(self, record: Record) -> Grades:
         """Grade each move of a game, with None for the opening's moves and where nothing was proven."""
+        self._search.forget()  # Which games this thread had before is a matter of chance.
         # Each position holds its moves, so those of a long game would not fit in memory together.
         states = accumulate(record.moves, State.after, initial=self._game.start())
         opening = len(record.job.opening)
@@ -40,7 +53,8 @@ class Prover:
 
     def grade_move(self, state: State, move: str) -> Grade | None:
         """Grade one move, or return None if nothing was proven. A mistake may have one value unknown."""
-        self._deadline = thread_time() + self._budget
+        self._deadline = thread_time() + self._seconds
+        self._last_node = self._search.nodes + self._nodes
         seat, child = state.to_move, state.after(move)
         found, missed_at, is_sure = None, 0, False
         with suppress(OutOfTimeError):
@@ -76,6 +90,9 @@ class Prover:
                 return 1 if each == seat else -1
         is_drawn = None not in outcomes and (state.game.seats == 2 or state.scores)
         return 0 if is_drawn else None
+
+    def _should_stop(self) -> bool:
+        return self._search.nodes >= self._last_node or thread_time() > self._deadline or self._abandon()
 
     def _moves_worth(self, state: State, plies: int, *values: int | None) -> tuple[str, ...]:
         """Return the legal moves whose value for the mover, searched to `plies`, is one of `values`."""

@@ -9,7 +9,7 @@ from operator import call
 from pathlib import Path
 from time import monotonic
 
-from arena.analysis.proofs import PROOF_BUDGET, Prover
+from arena.analysis.proofs import Prover
 from arena.games import Game, IllegalMoveError, load_game
 from arena.model import Record
 from arena.model.grade import Grades
@@ -69,7 +69,7 @@ def _is_owed(grades: Grades | None, budget: float | None) -> bool:
 def _new_pool(game: Game, jobs: int, budget: float | None) -> SearchPool[_GradeGame]:
     """Make a pool that grades with the solver, or with short proofs in a game that cannot be solved."""
     if not is_solvable(game):
-        return SearchPool(lambda stop: Prover(game, budget or PROOF_BUDGET, stop).grade, jobs)
+        return SearchPool(lambda stop: Prover(game, budget, stop).grade, jobs)
     from arena.analysis.grading import Grader
     from arena.solver.searcher import new_table
     from arena.solver.solving import Solver

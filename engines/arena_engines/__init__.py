@@ -46,6 +46,8 @@ RULE_KERNELS = {
     "mcts": "arena_engines.kernels.rules_mcts",
 }
 """The module of Numba functions that each engine needs in a game for which `has_compiled_rules` is true."""
+PROOF_KERNEL = "arena_engines.kernels.forced_wins"
+"""The module of Numba functions with which such a game is graded."""
 
 
 def has_compiled_rules(game: Any) -> bool:

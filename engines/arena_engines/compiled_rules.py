@@ -56,6 +56,9 @@ class CompiledRules:
         for move, hole in game.holes.items():
             rules.targets[self.numbers[move]] = hole
             rules.numbers[DROP][hole.bit_length() - 1] = self.numbers[move]
+        for holes in game.bits:
+            for place, hole in enumerate(holes):
+                rules.behind[hole.bit_length() - 1] = holes[place - 1]
         for move, ring in game.turns.items():
             *masks, size = game.turn_masks[ring]
             rules.turn_masks[ring][:] = [*(mask & rules.holes for mask in masks), size]

@@ -53,6 +53,7 @@ class Rules(Structure):
         ("offsets", c_int64 * 4),  # by ring
         ("turn_masks", c_int64 * 4 * 4),
         ("holes", c_int64),
+        ("behind", c_int64 * 64),  # by a hole's bit: the hole from which a turn brings a chip to it
         ("start", Position),
         ("root", Position),
         ("played", c_uint8 * MOST_PLIES),

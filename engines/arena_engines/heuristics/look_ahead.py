@@ -76,7 +76,11 @@ def put_block_first(state: State, moves: list[str], heuristic: Heuristic, turn: 
 
     In a wide game a search has time for only a few moves, and would seldom come upon the one that defends.
     """
-    if state.game.may_be_slow and not (child := state.after(moves[0])).scores and child.to_move != state.to_move:
+    if (
+        state.game.may_be_slow
+        and not (child := state.after(moves[0])).scores
+        and child.to_move != state.to_move
+    ):
         threats = win_in_time(child, heuristic, turn)
         moves.sort(key=lambda move: move not in threats)
 

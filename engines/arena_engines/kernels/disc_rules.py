@@ -43,7 +43,7 @@ def _steps(rules: Rules) -> tuple[int, int, int, int]:
 
 
 @inlined
-def _in_lines(rules: Rules, discs: int) -> int:
+def in_lines(rules: Rules, discs: int) -> int:
     """Return those of `discs` that are part of a line of four."""
     cells = 0
     for step in _steps(rules):
@@ -55,7 +55,7 @@ def _in_lines(rules: Rules, discs: int) -> int:
 
 
 @inlined
-def _gaps(rules: Rules, discs: int) -> int:
+def gaps_of(rules: Rules, discs: int) -> int:
     """Return the cells at which one more disc would make a line with `discs`."""
     gaps = 0
     for step in _steps(rules):
@@ -66,23 +66,28 @@ def _gaps(rules: Rules, discs: int) -> int:
 
 
 @inlined
-def _landing(rules: Rules, filled: int) -> int:
+def landing_cells(rules: Rules, filled: int) -> int:
     """Return the cell on which a disc would land in each column that is not full."""
     return int((filled + rules.bottom) & rules.cells)
 
 
 @inlined
 def _drop(rules: Rules, position: Position, column: int) -> None:
-    disc = _landing(rules, position.filled) & column
+    disc = landing_cells(rules, position.filled) & column
     position.filled |= disc
     position.discs[position.seat] |= disc
 
 
 @inlined
+def fallen(discs: int, column: int) -> int:
+    """Return where `discs` lie after the bottom disc of `column` has been popped."""
+    return discs & ~column | (discs & column) >> 1 & column
+
+
+@inlined
 def _pop(position: Position, column: int) -> None:
     for seat in range(2):
-        discs = position.discs[seat]
-        position.discs[seat] = discs & ~column | (discs & column) >> 1 & column
+        position.discs[seat] = fallen(position.discs[seat], column)
     position.filled = position.discs[0] | position.discs[1]
 
 
@@ -101,9 +106,9 @@ def _add(rules: Rules, moves: Any, count: int, kind: int, cells: int) -> int:
 @inlined
 def _judge_lines(rules: Rules, position: Position) -> None:
     """Give the game to the mover if they have a line, or else to the opponent if they have one."""
-    if _in_lines(rules, position.discs[position.seat]):
+    if in_lines(rules, position.discs[position.seat]):
         position.result = position.seat
-    elif _in_lines(rules, position.discs[1 - position.seat]):
+    elif in_lines(rules, position.discs[1 - position.seat]):
         position.result = 1 - position.seat
 
 
@@ -117,13 +122,13 @@ def _prospects(rules: Rules, position: Position, seat: int) -> int:
         either, both = own | own >> step, own & own >> step
         value += bits_in(lines & (either | either >> 2 * step))
         value += 4 * bits_in(lines & (either & either >> 2 * step | both | both >> 2 * step))
-    return int(value + 24 * bits_in(_gaps(rules, own) & ~position.filled))
+    return int(value + 24 * bits_in(gaps_of(rules, own) & ~position.filled))
 
 
 @inlined
 def drop_wins(rules: Rules, position: Position) -> bool:
     """Return whether the seat to move can complete a line with one drop."""
-    return _gaps(rules, position.discs[position.seat]) & _landing(rules, position.filled) != 0
+    return gaps_of(rules, position.discs[position.seat]) & landing_cells(rules, position.filled) != 0
 
 
 # PopOut
@@ -131,7 +136,7 @@ def drop_wins(rules: Rules, position: Position) -> bool:
 
 @inlined
 def popout_moves(rules: Rules, position: Position, moves: Any) -> tuple[int, int]:
-    landing = _landing(rules, position.filled)
+    landing = landing_cells(rules, position.filled)
     count = _add(rules, moves, 0, DROP, landing)
     count = _add(rules, moves, count, POP, position.discs[position.seat] & rules.bottom)
     moves[count] = rules.numbers[PASS, 0]
@@ -162,14 +167,14 @@ def popout_worth(rules: Rules, position: Position, seat: int) -> int:
 
 @inlined
 def pop10_moves(rules: Rules, position: Position, moves: Any) -> tuple[int, int]:
-    landing, own = _landing(rules, position.filled), position.discs[position.seat]
+    landing, own = landing_cells(rules, position.filled), position.discs[position.seat]
     if position.step > _POP_AGAIN:
         elsewhere = landing & ~(position.step >> 1)
         count = _add(rules, moves, 0, DROP, elsewhere if elsewhere else landing)
     elif position.plies < rules.area:
         count = _add(rules, moves, 0, DROP, landing & rules.bottom << position.plies // rules.width)
     else:
-        kept = _in_lines(rules, own)
+        kept = in_lines(rules, own)
         count = _add(rules, moves, 0, POP, own & rules.bottom & kept)
         count = _add(rules, moves, count, POP, own & rules.bottom & ~kept)
         moves[count] = rules.numbers[PASS, 0]
@@ -184,7 +189,7 @@ def pop10_play(rules: Rules, position: Position, move: int) -> None:
         _drop(rules, position, column)
         position.step = 0
         position.seat ^= 1
-    elif _in_lines(rules, position.discs[seat]) & column & rules.bottom:
+    elif in_lines(rules, position.discs[seat]) & column & rules.bottom:
         _pop(position, column)
         position.step = _POP_AGAIN
         position.held[seat] += 1
@@ -201,17 +206,17 @@ def pop10_play(rules: Rules, position: Position, move: int) -> None:
 def pop10_wins(rules: Rules, position: Position) -> bool:
     may_pop = position.step <= _POP_AGAIN and position.plies >= rules.area
     is_last = position.held[position.seat] == rules.target - 1
-    return bool(may_pop and is_last and _in_lines(rules, position.discs[position.seat]) & rules.bottom != 0)
+    return bool(may_pop and is_last and in_lines(rules, position.discs[position.seat]) & rules.bottom != 0)
 
 
 @inlined
 def pop10_worth(rules: Rules, position: Position, seat: int) -> int:
     """Value a seat's kept discs, its discs in lines (most of all at the bottom) and lines one disc short."""
-    lined = _in_lines(rules, position.discs[seat])
+    lined = in_lines(rules, position.discs[seat])
     pops_next = (position.seat == seat) == (position.step <= _POP_AGAIN) and position.plies >= rules.area
     ready = bits_in(lined & rules.bottom)
     value = KEPT_DISC * position.held[seat] + 3 * bits_in(lined) + 10 * ready + 35 * (pops_next and ready > 0)
-    return int(value + 4 * bits_in(_gaps(rules, position.discs[seat])))
+    return int(value + 4 * bits_in(gaps_of(rules, position.discs[seat])))
 
 
 # Power Up
@@ -222,8 +227,8 @@ def _second_steps(rules: Rules, position: Position) -> int:
     """Return the cells on which the mover may drop now or, after a bomb, the cells that it may pop."""
     if position.step == BOMB:
         return int(position.discs[1 - position.seat] & rules.bottom)
-    landing = _landing(rules, position.filled)
-    return landing & ~_gaps(rules, position.discs[position.seat]) if position.step == WALL else landing
+    landing = landing_cells(rules, position.filled)
+    return landing & ~gaps_of(rules, position.discs[position.seat]) if position.step == WALL else landing
 
 
 @inlined
@@ -232,7 +237,7 @@ def powerup_moves(rules: Rules, position: Position, moves: Any) -> tuple[int, in
     count = promising = _add(rules, moves, 0, POP if position.step == BOMB else DROP, cells)
     for power in (DOUBLE, BOMB, ANVIL, WALL):
         if not position.step and position.held[position.seat] >> power & 1:
-            barred = _gaps(rules, position.discs[position.seat]) if power == WALL else 0
+            barred = gaps_of(rules, position.discs[position.seat]) if power == WALL else 0
             count = _add(rules, moves, count, power, cells & ~barred)
     return count, promising
 
@@ -264,12 +269,12 @@ def powerup_wins(rules: Rules, position: Position) -> bool:
     """Return whether the seat to move can win by a drop, or by the two drops of a double."""
     if position.step in (WALL, BOMB):
         return False
-    own, left = position.discs[position.seat], _landing(rules, position.filled)
+    own, left = position.discs[position.seat], landing_cells(rules, position.filled)
     if drop_wins(rules, position):
         return True
     while left and not position.step and position.held[position.seat] >> DOUBLE & 1:
         disc = left & -left
-        if _gaps(rules, own | disc) & _landing(rules, position.filled | disc):
+        if gaps_of(rules, own | disc) & landing_cells(rules, position.filled | disc):
             return True
         left ^= disc
     return False

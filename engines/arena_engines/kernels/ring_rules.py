@@ -9,13 +9,13 @@ from arena_engines.weights import PLACED_CHIPS, PROMISING_HOLES, SHOWN_CHIPS, UN
 
 
 @inlined
-def _shown(position: Position, seat: int) -> int:
+def shown_chips(position: Position, seat: int) -> int:
     """Return a seat's chips that can be seen: those on top, and those in pits that nothing covers."""
     return int(position.discs[seat] | position.sunk[seat] & ~position.filled)
 
 
 @inlined
-def _at_least(rules: Rules, chips: int) -> tuple[int, int, int, int]:
+def at_least(rules: Rules, chips: int) -> tuple[int, int, int, int]:
     """Return four masks of the spokes that hold at least one, two, three and four of `chips`."""
     a, b = chips & rules.bottom, chips >> rules.offsets[1] & rules.bottom
     c, d = chips >> rules.offsets[2] & rules.bottom, chips >> rules.offsets[3] & rules.bottom
@@ -24,13 +24,13 @@ def _at_least(rules: Rules, chips: int) -> tuple[int, int, int, int]:
 
 
 @inlined
-def _along(rules: Rules, spokes: int) -> int:
+def along(rules: Rules, spokes: int) -> int:
     """Return the holes of `spokes` in all four rings."""
     return int(spokes | spokes << rules.offsets[1] | spokes << rules.offsets[2] | spokes << rules.offsets[3])
 
 
 @inlined
-def _turned(rules: Rules, chips: int, ring: int) -> int:
+def turned(rules: Rules, chips: int, ring: int) -> int:
     """Return where `chips` lie after `ring` has been turned by one click."""
     masks = rules.turn_masks[ring]
     between, before_spokes, last, size = masks[0], masks[1], masks[2], masks[3]
@@ -40,19 +40,27 @@ def _turned(rules: Rules, chips: int, ring: int) -> int:
 
 @inlined
 def roundfour_moves(rules: Rules, position: Position, moves: Any) -> tuple[int, int]:
-    """List first the holes that stop or build the longest spokes, then the turns, then the other holes."""
-    own = _shown(position, position.seat)
-    ones, twos, _, _ = _at_least(rules, own)
-    build_one, build_two = _along(rules, ones) & ~own, _along(rules, twos) & ~own
+    return roundfour_moves_among(rules, position, moves, rules.holes)
+
+
+@inlined
+def roundfour_moves_among(rules: Rules, position: Position, moves: Any, among: int) -> tuple[int, int]:
+    """List first the holes that stop or build the longest spokes, then the turns, then the other holes.
+
+    Holes that are not in `among` are left out.
+    """
+    own = shown_chips(position, position.seat)
+    ones, twos, _, _ = at_least(rules, own)
+    build_one, build_two = along(rules, ones) & ~own, along(rules, twos) & ~own
     stop_one = stop_two = stop_three = 0
     for rival in range(rules.seats):
         if rival != position.seat:
-            shown = _shown(position, rival)
-            _, twos, threes, _ = _at_least(rules, shown)
+            shown = shown_chips(position, rival)
+            _, twos, threes, _ = at_least(rules, shown)
             stop_one |= shown & rules.cells
-            stop_two |= _along(rules, twos) & shown
-            stop_three |= _along(rules, threes) & ~position.empty_pits
-    free, count = rules.holes & ~position.filled if position.held[position.seat] else 0, 0
+            stop_two |= along(rules, twos) & shown
+            stop_three |= along(rules, threes) & ~position.empty_pits
+    free, count = among & ~position.filled if position.held[position.seat] else 0, 0
     for tier in (stop_three, build_two, stop_two & build_one, stop_two, build_one, stop_one, rules.cells):
         holes = tier & free
         while holes and count < PROMISING_HOLES:
@@ -74,9 +82,9 @@ def roundfour_moves(rules: Rules, position: Position, moves: Any) -> tuple[int, 
 def roundfour_play(rules: Rules, position: Position, move: int) -> None:
     seat, target = position.seat, rules.targets[move]
     if rules.kinds[move] == TURN:
-        position.filled = _turned(rules, position.filled, target)
+        position.filled = turned(rules, position.filled, target)
         for each in range(rules.seats):
-            position.discs[each] = _turned(rules, position.discs[each], target)
+            position.discs[each] = turned(rules, position.discs[each], target)
     else:
         position.filled |= target
         position.discs[seat] |= target
@@ -89,15 +97,15 @@ def roundfour_play(rules: Rules, position: Position, move: int) -> None:
         each = seat + later - rules.seats * (seat + later >= rules.seats)
         position.sunk[each] |= position.discs[each] & falling
         position.discs[each] &= ~falling
-        if position.result == UNFINISHED and _at_least(rules, _shown(position, each))[3]:
+        if position.result == UNFINISHED and at_least(rules, shown_chips(position, each))[3]:
             position.result = each
     position.seat = 0 if seat + 1 == rules.seats else seat + 1
 
 
 @inlined
 def roundfour_wins(rules: Rules, position: Position) -> bool:
-    own = _shown(position, position.seat)
-    gaps = _along(rules, _at_least(rules, own)[2]) & ~own & ~position.filled
+    own = shown_chips(position, position.seat)
+    gaps = along(rules, at_least(rules, own)[2]) & ~own & ~position.filled
     return bool(position.held[position.seat] > 0 and gaps != 0)
 
 
@@ -111,9 +119,9 @@ def _weigh(spokes: tuple[int, int, int, int], among: int, weights: tuple[int, in
 @inlined
 def roundfour_worth(rules: Rules, position: Position, seat: int) -> int:
     """Value a seat's chips on each spoke: those that show, those that no rival blocks, and covered ones."""
-    shown = _at_least(rules, _shown(position, seat))
-    placed = _at_least(rules, position.discs[seat] | position.sunk[seat])
-    free = ~_at_least(rules, position.filled & ~position.discs[seat])[0]
+    shown = at_least(rules, shown_chips(position, seat))
+    placed = at_least(rules, position.discs[seat] | position.sunk[seat])
+    free = ~at_least(rules, position.filled & ~position.discs[seat])[0]
     return (
         _weigh(shown, -1, SHOWN_CHIPS)
         + _weigh(shown, free, UNBLOCKED_CHIPS)

@@ -36,7 +36,7 @@ def list_moves(rules: Rules, position: Position, moves: Any) -> tuple[int, int]:
 
 
 @inlined
-def _make(rules: Rules, position: Position, move: int) -> None:
+def make_move(rules: Rules, position: Position, move: int) -> None:
     """Apply a move that `position.plies` already counts. A move that cannot be undone sets `since`."""
     if rules.game == POPOUT:
         return popout_play(rules, position, move)
@@ -97,7 +97,7 @@ def play(rules: Rules, position: Position, move: int) -> None:
     ply.
     """
     position.plies += 1
-    _make(rules, position, move)
+    make_move(rules, position, move)
     _note(rules, position)
     repeats = 0
     for ply in range(position.since, position.plies):
