@@ -31,7 +31,7 @@ class Goal(Structure):
         ("outcome", c_int64),  # what the moves tried so far have shown
         ("loops_to", c_int64),  # the earliest ply of the path whose repetition `outcome` relies on
         ("tried", c_int64),
-        ("count", c_int64),
+        ("count", c_int64),  # how many moves there are to try, or -1 once the last one tried has settled it
         ("moves", c_uint8 * MOST_MOVES),
     )
 

@@ -64,7 +64,7 @@ WIDE_CASES = [
     ("roundfour:players=4", 3, 70),
     ("roundfour:rings=222/212121/212121/212121", 4, 100),
     (f"{SMALL_RINGS},chips=5", 6, 200),
-    (f"{SMALL_RINGS},players=3,chips=4", 6, 150),
+    (f"{SMALL_RINGS},players=3,chips=5", 7, 250),
     (f"{SMALL_RINGS},players=4,chips=4", 6, 150),
     ("popout", 5, 150),
     ("popout:4x4", 7, 300),

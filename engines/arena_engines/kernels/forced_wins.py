@@ -13,7 +13,7 @@ from arena_engines.kernels.export import export, inlined
 from arena_engines.kernels.pruning import answers, list_moves_among, reach, wins_in_one
 from arena_engines.kernels.rules import make_move
 from arena_engines.proof_layouts import NEVER, OPEN, TABLE_ENTRIES, UNSETTLED, WON, Goal, Proof
-from arena_engines.rule_layouts import DEEPEST, UNFINISHED, Position, Rules
+from arena_engines.rule_layouts import DEEPEST, POWERUP, UNFINISHED, Position, Rules
 
 _FOREVER = 1000
 _TABLED_PLIES = 3
@@ -117,13 +117,22 @@ def _open(proof: Proof, ply: int) -> int:
     if attacks or (rival == proof.attacker and goal.plies > 1 and not may_draw):
         cells &= answers(rules, position, rival)
     goal.tried, goal.count = 0, list_moves_among(rules, position, goal.moves, cells)
+    # In the other games, the rules' own order finds a defence sooner than the last one that worked.
+    if attacks or rules.game == POWERUP:
+        _bring_forward(goal, proof.killers[proof.attacker, ply])
     if first >= 0:
         _bring_forward(goal, first)
     return UNSETTLED
 
 
 @inlined
-def _store(proof: Proof, goal: Goal, move: int) -> None:
+def _remember(proof: Proof, goal: Goal) -> None:
+    """Keep the outcome of a goal that has been searched, and any move that settled it."""
+    move = -1
+    if goal.count < 0:
+        proof.killers[proof.attacker, proof.ply] = move = goal.moves[goal.tried - 1]
+    if not goal.slot:
+        return
     finding = proof.table[goal.slot & TABLE_ENTRIES - 1]
     if finding.key != goal.slot:
         finding.key, finding.won_in, finding.safe_for = goal.slot, _FOREVER, 0
@@ -170,8 +179,7 @@ def prove(proof: Proof) -> int:
                 proof.ply += 1
                 continue
         else:
-            if goal.slot:
-                _store(proof, goal, goal.moves[goal.tried - 1] if goal.count < 0 else -1)
+            _remember(proof, goal)
             outcome = goal.outcome
             proof.ply = ply = ply - 1
         if ply < 0:

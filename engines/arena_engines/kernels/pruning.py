@@ -58,6 +58,21 @@ def wins_in_one(rules: Rules, position: Position) -> bool:
 
 
 @inlined
+def _has_safe_drop(rules: Rules, position: Position) -> bool:
+    """Return whether the mover in PopOut or Power Up is seen to have a drop that leaves no win in one move."""
+    rival = position.discs[1 - position.seat]
+    gaps, landing = gaps_of(rules, rival), landing_cells(rules, position.filled)
+    threats = gaps & landing
+    if (
+        position.step
+        or threats & threats - 1
+        or gaps & (rival >> 1 if rules.game == POPOUT else rules.bottom)
+    ):
+        return False
+    return (threats if threats else landing) & ~(gaps >> 1) != 0
+
+
+@inlined
 def reach(rules: Rules, position: Position, attacker: int, plies: int) -> tuple[int, int]:
     """Narrow down the search for a win that `attacker` can force within `plies` moves.
 
@@ -66,13 +81,14 @@ def reach(rules: Rules, position: Position, attacker: int, plies: int) -> tuple[
     """
     if rules.game == ROUNDFOUR:
         return ring_reach(rules, position, attacker, plies)
-    if rules.game == POPOUT:
-        # The defender can always drop a disc or claim a draw, so the last move is the attacker's.
-        return plies - ((plies & 1) != (position.seat == attacker)), -1
     if rules.game == POP10:
         waits = max(rules.area - position.plies, position.seat != attacker)
         return (plies if plies >= waits + rules.target - position.held[attacker] else 0), -1
-    return plies, -1
+    if rules.game == POPOUT:
+        # The defender can always drop a disc or claim a draw, so the last move is the attacker's.
+        plies -= (plies & 1) != (position.seat == attacker)
+    is_stopped = plies <= 2 and position.seat != attacker and _has_safe_drop(rules, position)
+    return (0 if is_stopped else plies), -1
 
 
 @inlined

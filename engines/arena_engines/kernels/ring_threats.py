@@ -12,10 +12,12 @@ from arena_engines.rule_layouts import Position, Rules
 
 @inlined
 def _one_move_away(rules: Rules, position: Position, seat: int) -> int:
-    """Return holes in which one move of `seat` would show its chip. Any that shows one now may be missing."""
-    own, filled = position.discs[seat], position.filled
+    """Return a mask that says, of each hole on a spoke, whether one move could make it show `seat`'s chip."""
+    own = filled = 0
     for ring in range(4):
-        own, filled = turned(rules, own, ring), turned(rules, filled, ring)
+        holes = rules.bottom << rules.offsets[ring]
+        own |= turned(rules, position.discs[seat], ring) & holes
+        filled |= turned(rules, position.filled, ring) & holes
     return int(own | position.sunk[seat] & ~filled | (~position.filled if position.held[seat] else 0))
 
 
@@ -35,6 +37,8 @@ def _spokes_within(rules: Rules, position: Position, seat: int, moves: int) -> t
     """
     own = shown_chips(position, seat)
     ones, twos, threes, _ = at_least(rules, own)
+    if not (threes if moves == 1 else twos if moves == 2 else ones):
+        return 0, 0, 0
     hard = ~(own | _one_move_away(rules, position, seat))
     one_hard, two_hard, _, _ = at_least(rules, hard)
     in_one, in_two = threes & ~one_hard, threes | twos & ~one_hard
@@ -72,13 +76,17 @@ def ring_reach(rules: Rules, position: Position, attacker: int, plies: int) -> t
     if moves > 3:
         return plies, -1
     spokes, nearer, hard = _spokes_within(rules, position, attacker, moves)
-    if not spokes:
+    if nearer:
+        return plies, -1
+    own = shown_chips(position, attacker)
+    # Each defender who moves first can put a spoke out of reach, by covering a chip that lies in a pit.
+    if bits_in(spokes) < first and not spokes & ~at_least(rules, own & ~position.filled)[0]:
         return 0, -1
-    if nearer or first > 1:
+    if first > 1:
         return plies, -1
     # With no move to spare, each chip must fill one of those spokes, or lie ready to be turned into it.
     holes = along(rules, spokes)
-    return plies, holes & ~shown_chips(position, attacker) | _behind(rules, holes & hard)
+    return plies, holes & ~own | _behind(rules, holes & hard)
 
 
 @inlined
