@@ -11,7 +11,7 @@ from arena_engines.compiled_rules import CompiledRules
 from arena_engines.machine_code import allocate, entry_point
 from arena_engines.proof_layouts import NEVER, OPEN, UNSETTLED, WON, Proof
 
-_NODES_PER_SLICE = 10_000
+_NODES_PER_SLICE = 5000
 """How many positions the kernel visits between two calls of `should_stop`."""
 _ANSWERS = {WON: True, NEVER: False, OPEN: None}
 

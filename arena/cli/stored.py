@@ -228,7 +228,7 @@ def export_command(
     "--budget",
     type=SECONDS,
     metavar="SECONDS",
-    help="CPU time for one position: 5, or 0.05 in a game that cannot be solved. "
+    help="CPU time for one position: 5, or in a game that cannot be solved, enough for a short search. "
     "If given, moves left unknown are tried again.",
 )
 @click.option("--no-report", is_flag=True, help="Leave the run's report as it is.")

@@ -59,7 +59,7 @@ def wins_in_one(rules: Rules, position: Position) -> bool:
 
 @inlined
 def _has_safe_drop(rules: Rules, position: Position) -> bool:
-    """Return whether the mover in PopOut or Power Up is seen to have a drop that leaves no win in one move."""
+    """Return whether the mover in PopOut or Power Up plainly has a drop that leaves no win in one move."""
     rival = position.discs[1 - position.seat]
     gaps, landing = gaps_of(rules, rival), landing_cells(rules, position.filled)
     threats = gaps & landing
