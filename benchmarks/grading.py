@@ -96,7 +96,7 @@ def measure_proofs(folder: Path, game: Game) -> None:
         f"In Python: {plain_seconds:.1f} s of CPU time, {grades.count(None) / len(grades):.0%} unknown"
     )
     click.echo(
-        f"By default: {cost.cpu_seconds:.1f} s of CPU time, {cost.seconds:.1f} s in all, {unknown:.0f}% unknown"
+        f"By default: {cost.cpu_seconds:.1f} s of CPU time in {cost.seconds:.1f} s, {unknown:.0f}% unknown"
     )
     differing = sum(grade != other for grade, other in zip(grades, matched, strict=True))
     click.echo(f"What Python finished: {plain.useful_seconds:.1f} s, and compiled {seconds:.2f} s")

@@ -1,9 +1,13 @@
 """The compiled search for forced wins, against the referee's rules."""
 
+import signal
+import subprocess
 from collections import Counter
 from itertools import count
 from random import Random
+from time import sleep
 
+import psutil
 import pytest
 
 from arena.analysis import proofs
@@ -11,9 +15,11 @@ from arena.analysis.compiled_wins import CompiledWinSearch
 from arena.analysis.forced_wins import WinSearch
 from arena.analysis.proofs import Prover
 from arena.games import load_game, replay
+from arena.model import Conditions
 from arena_engines import has_compiled_rules
 from arena_engines.heuristics import heuristic_for
-from stored_runs import record
+from stored_runs import record, stored
+from support import ARENA, started
 
 SMALL_RINGS = "roundfour:rings=21/1121/12/2111"
 
@@ -113,6 +119,19 @@ def test_wins_and_draws_are_those_of_exhaustive_search(spec, plies, games):
     assert answers[False]
 
 
+@pytest.mark.parametrize(
+    "spec", ["popout:5x1", "popout:6x1", "popout:5x2", "popout:4x4", "roundfour:rings=21/11/12/21,chips=4"]
+)
+def test_what_the_table_keeps_holds_after_any_history(spec):
+    game, rng = load_game(spec), Random(1)
+    used, fresh = CompiledWinSearch(game, bool), CompiledWinSearch(game, bool)
+    for state in (state for _ in range(12) for state in wander(game, rng)):
+        fresh.forget()
+        for seat in (1, 2):
+            is_won = bool(fresh.forces_win(state, seat, 11))
+            assert bool(used.forces_win(state, seat, 11)) == is_won, (state.moves, seat)
+
+
 def played_out(game, seed):
     *_, last = wander(game, Random(seed))
     return record(seed, (0, 1), (0.5, 0.5), opening=(), moves=last.moves)
@@ -135,6 +154,26 @@ def test_a_long_search_ends_with_its_budget_or_when_it_is_abandoned():
     game, asked = load_game("roundfour"), count()
     assert Prover(game, 0.01, bool).grade_move(game.start(), "a1") is None
     assert Prover(game, 1e9, lambda: next(asked) > 100).grade_move(game.start(), "a1") is None
+
+
+def test_ctrl_c_stops_the_proofs_on_every_thread(tmp_path):
+    game = load_game("roundfour")
+    CompiledWinSearch(game, bool)  # So that the command has nothing to compile.
+    games = [played_out(game, seed) for seed in (1, 2)]
+    stored(tmp_path, "xy", games, conditions=Conditions(game=game.spec))
+    command = [*ARENA, "grade", tmp_path, "--budget", "1000", "--jobs", "2"]
+    with started(command, stderr=subprocess.PIPE, text=True) as grading:
+        try:
+            assert grading.stderr.readline() == "Grading 2 games.\n"
+            process = psutil.Process(grading.pid)
+            while (
+                sum(thread.user_time > 0.05 for thread in process.threads() if thread.id != grading.pid) < 2
+            ):
+                sleep(0.02)
+        finally:
+            grading.send_signal(signal.SIGINT)
+        assert "To go on: arena grade" in grading.stderr.read()
+    assert grading.returncode == 130
 
 
 @pytest.mark.parametrize(("spec", "moves"), [("popout:9x7", "aabbccd"), ("popout:connect=3", "aabbc")])
