@@ -116,7 +116,7 @@ def _open(proof: Proof, ply: int) -> int:
     # A defender need not answer a threat if its move may draw by repetition.
     if attacks or (rival == proof.attacker and goal.plies > 1 and not may_draw):
         cells &= answers(rules, position, rival)
-    goal.tried, goal.count = 0, list_moves_among(rules, position, goal.moves, cells)
+    goal.tried, goal.count = 0, list_moves_among(rules, position, goal.moves, cells, proof.attacker)
     # In the other games, the rules' own order finds a defence sooner than the last one that worked.
     if attacks or rules.game == POWERUP:
         _bring_forward(goal, proof.killers[proof.attacker, ply])

@@ -105,10 +105,10 @@ def answers(rules: Rules, position: Position, rival: int) -> int:
 
 
 @inlined
-def list_moves_among(rules: Rules, position: Position, moves: Any, cells: int) -> int:
+def list_moves_among(rules: Rules, position: Position, moves: Any, cells: int, attacker: int) -> int:
     """Fill `moves` with the legal moves, less the drops that are outside `cells`, and return their count."""
     if rules.game == ROUNDFOUR:
-        return roundfour_moves_among(rules, position, moves, rules.holes & cells)[0]
+        return roundfour_moves_among(rules, position, moves, rules.holes & cells, attacker)[0]
     if rules.game == POP10:
         return pop10_moves(rules, position, moves)[0]
     count = (

@@ -40,21 +40,23 @@ def turned(rules: Rules, chips: int, ring: int) -> int:
 
 @inlined
 def roundfour_moves(rules: Rules, position: Position, moves: Any) -> tuple[int, int]:
-    return roundfour_moves_among(rules, position, moves, rules.holes)
+    return roundfour_moves_among(rules, position, moves, rules.holes, position.seat)
 
 
 @inlined
-def roundfour_moves_among(rules: Rules, position: Position, moves: Any, among: int) -> tuple[int, int]:
+def roundfour_moves_among(
+    rules: Rules, position: Position, moves: Any, among: int, loner: int
+) -> tuple[int, int]:
     """List first the holes that stop or build the longest spokes, then the turns, then the other holes.
 
-    Holes that are not in `among` are left out.
+    Holes that are not in `among` are left out. All the seats but `loner` are allies, who stop only that one.
     """
     own = shown_chips(position, position.seat)
     ones, twos, _, _ = at_least(rules, own)
     build_one, build_two = along(rules, ones) & ~own, along(rules, twos) & ~own
     stop_one = stop_two = stop_three = 0
     for rival in range(rules.seats):
-        if rival != position.seat:
+        if (rival == loner) != (position.seat == loner):
             shown = shown_chips(position, rival)
             _, twos, threes, _ = at_least(rules, shown)
             stop_one |= shown & rules.cells
