@@ -209,6 +209,9 @@ class Narrator:
         after = f" after {counted(moves, 'move')}."
         if 1 in scores:
             return Text.assemble(self.seat(scores.index(1) + 1), " wins", after)
+        if 0 in scores:
+            sharers = Text(" and ").join(self.seat(seat) for seat, score in enumerate(scores, 1) if score)
+            return Text.assemble(sharers, " share the point", after)
         return Text(f"A draw{after}")
 
     def forfeit(self, culprit: int, end: str, detail: str, evidence: Evidence | None) -> Text:

@@ -237,7 +237,7 @@ def export_command(
 def grade_command(
     folder: Path, jobs: int | None, budget: float | None, no_report: bool, quiet: bool, rules: str | None
 ) -> None:
-    """Judge every move of a run against perfect play.
+    """Judge every move of a run, by perfect play or by short proofs.
 
     Prints each engine's accuracy, and adds it to the report. `arena show` then gives the move that decided a
     game. The same command carries on after an interruption.

@@ -59,6 +59,17 @@ Grades = list[Grade | None]
 """A game has one grade for each move, which is None where nothing was proven."""
 
 
+def best_known(earlier: Grades | None, later: Grades) -> Grades:
+    """Return for each move whichever of two grades proves more, so that grading again loses nothing."""
+
+    def proven(grade: Grade | None) -> tuple[int, ...]:
+        return (grade.is_exact, grade.critical is not None, len(grade.held)) if grade else ()
+
+    if earlier is None or len(earlier) != len(later):
+        return later
+    return [max(pair, key=proven) for pair in zip(later, earlier, strict=True)]
+
+
 class Mistake(NamedTuple):
     """A mistake is a move that gave away a win or a draw or, with an inexact grade, overlooked a forced
     result.

@@ -12,7 +12,7 @@ from time import monotonic
 from arena.analysis.proofs import Prover
 from arena.games import Game, IllegalMoveError, load_game
 from arena.model import Record
-from arena.model.grade import Grades
+from arena.model.grade import Grades, best_known
 from arena.process.machine import usable_cores
 from arena.runner.signals import on_stop_signal
 from arena.solver import is_solvable
@@ -98,7 +98,7 @@ def _grade_in_batches(
         for future in wait(running, _SECONDS_BETWEEN_WRITES, FIRST_COMPLETED).done:
             game_id = running.pop(future)
             try:
-                batch.append((game_id, future.result()))
+                batch.append((game_id, best_known(run.grades(game_id), future.result())))
             except IllegalMoveError as error:
                 raise run.invalid_game(game_id, error) from None
         if monotonic() > due:

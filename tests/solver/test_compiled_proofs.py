@@ -19,7 +19,7 @@ from arena.model import Conditions
 from arena_engines import has_compiled_rules
 from arena_engines.heuristics import heuristic_for
 from stored_runs import record, stored
-from support import ARENA, started
+from support import ARENA, arena, exported, started
 
 SMALL_RINGS = "roundfour:rings=21/1121/12/2111"
 
@@ -181,3 +181,15 @@ def test_a_board_without_compiled_rules_is_graded_in_python(spec, moves):
     game = load_game(spec)
     assert not has_compiled_rules(game)
     assert Prover(game, 60, bool).grade_move(replay(game, moves[:-1]), moves[-1]).after == 1
+
+
+def test_a_smaller_budget_loses_no_stored_proof(tmp_path):
+    run = tmp_path / "run"
+    arena(
+        "run", "greedy", "random", "--game", "popout", "--games", 4, "--seed", 1, "--no-report", "--out", run
+    )
+    arena("grade", run)
+    graded = exported(run)
+    assert "Graded" in arena("grade", run, "--budget", 0.00001).stderr
+    for before, after in zip(graded, exported(run), strict=True):
+        assert all(new for old, new in zip(before["grades"], after["grades"], strict=True) if old)
