@@ -121,7 +121,7 @@ def random_judge(name, game, seed, batch="n"):
     return with_value(name, shape, nodes, {key: 2 * each / size**0.5 for key, each in weights.items()}, batch)
 
 
-def judge(name, side="mover", outcomes="score", range="-1..1", policy="logits"):
+def judge(name, side="mover", outcomes="score", range="-1..1", policy="logits", scale=1):
     """Write a network whose policy likes the centre, and whose value counts each side's playable threats."""
     units, biases, worths = [], [], []
     for line in LINES:
@@ -147,6 +147,7 @@ def judge(name, side="mover", outcomes="score", range="-1..1", policy="logits"):
         "sign": [-1 if side == "other" else 1],
         "spread": [[{"win": 1, "draw": 0, "loss": -1}[word] for word in words]],
         "nothing": np.zeros((84, 7)),
+        "scale": [scale],
         "liking": -abs(np.arange(7) - 3) / 4,
     }
     ending = {"-1..1": "Tanh", "0..1": "Sigmoid" if outcomes == "score" else "Softmax", "logits": "Identity"}
@@ -157,8 +158,27 @@ def judge(name, side="mover", outcomes="score", range="-1..1", policy="logits"):
         ("Gemm", "flat flips sign", "side"),
         ("Mul", "lead side", "signed"),
         ("MatMul", "signed spread", "raw"),
-        (ending[range], "raw", "value"),
+        (ending[range], "raw", "unscaled"),
+        ("Mul", "unscaled scale", "value"),
         ("Gemm", "flat nothing liking", "logits"),
         ({"logits": "Identity", "probabilities": "Softmax"}.get(policy, "LogSoftmax"), "logits", "policy"),
     ]
+    return with_value(name, (2, 6, 7), nodes, weights)
+
+
+def diverged(name, output, number=np.nan, discs=0):
+    """Write a network that likes the centre, until the board has so many `discs`.
+
+    From then on its `output` is `number`, which in a policy is for the first column only.
+    """
+    weights = {
+        "ones": np.ones((84, 1)),
+        "sound_policy": [-abs(np.arange(7) - 3)],
+        "sound_value": [[0]],
+        "late_policy": [[number if output == "policy" else -3, -2, -1, 0, -1, -2, -3]],
+        "late_value": [[number if output == "value" else 0]],
+        "discs": [discs],
+    }
+    nodes = [("MatMul", "flat ones", "count"), ("Less", "count discs", "early")]
+    nodes += [("Where", f"early sound_{each} late_{each}", each) for each in ("policy", "value")]
     return with_value(name, (2, 6, 7), nodes, weights)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from arena.bots.adapt.adapting import make_glue
-    from arena.bots.adapt.curves import curve_options
+    from arena.bots.adapt.curve_search import as_on_the_curve
     from arena.bots.adapt.searching import USUAL_SEARCH_SECONDS
     from arena.bots.base.bot import Bot
     from arena.bots.base.bot_file import BOT_FILE
@@ -93,7 +93,7 @@ if TYPE_CHECKING:
     from arena.bots.versions.weights import weight_files
 
 _NAMES = {
-    "adapt.curves": "curve_options",
+    "adapt.curve_search": "as_on_the_curve",
     "adapt.adapting": "make_glue",
     "adapt.searching": "USUAL_SEARCH_SECONDS",
     "base.bot": "Bot",

@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, Any
 from arena.errors import InputError
 from arena.sdk import Choice, Game, State, Turn, load_game, serve
 from arena.sdk.layouts import AUTO, AXES, KEYS, ROWS
+from arena.sdk.network.faults import refuse
 from arena.sdk.network.model import Network
 from arena.sdk.network.options import CHOICES, CONSTANTS, OUTPUT, SEARCH, reading_in
 from arena.sdk.network.positions import Positions
@@ -55,8 +56,10 @@ class _Player:
         return self._search.choose(state, turn) if self._search and has_budget else self._favourite(state)
 
     def _favourite(self, state: State) -> str:
-        [ratings] = self._network.ratings(Positions([state]), self._layout).tolist()
-        return max(state.legal_moves(), key=dict(zip(state.game.actions, ratings, strict=True)).__getitem__)
+        ratings, fault = self._network.ratings(Positions([state]), self._layout)
+        refuse(fault)
+        by_move = dict(zip(state.game.actions, ratings[0].tolist(), strict=True))
+        return max(state.legal_moves(), key=by_move.__getitem__)
 
 
 def main(model: str, flag: str = "", value: str = "", *_: str) -> None:

@@ -21,8 +21,8 @@ from arena.sdk.network import search
 from arena.sdk.network.model import Network
 from arena.sdk.network.positions import Positions
 from arena.sdk.network.proof import examine
-from entering import admitted, found, games_of, settings_of
-from networks import fond_of, judge, random_judge
+from entering import admitted, forfeits, found, games_of, settings_of
+from networks import diverged, fond_of, judge, random_judge
 from support import arena, program
 
 CONNECT4, LAYOUT = load_game("connect4"), Layout("mine+theirs", "top", PLANES_FIRST)
@@ -191,8 +191,11 @@ def test_a_model_with_no_value_is_not_swept():
     assert "would play the same at every value" in arena("sweep", name, "nodes=1,9", status=2).stderr
 
 
-def tracked(models, earlier=()):
-    settings = settings_of(models, Limit(nodes=9), game="connect4")
+NINE = Limit(nodes=9)
+
+
+def tracked(models, earlier=(), limit=NINE):
+    settings = settings_of(models, limit, game="connect4")
     entries = checkpoint_entries(settings, 2, earlier, Counter())
     engines = ready(structs.replace(settings, engines=entries), earlier).engines
     return [structs.replace(engine, id=engine.role.step) for engine in engines]
@@ -213,7 +216,67 @@ def test_an_earlier_releases_network_is_never_mixed_with_a_search():
     stored = structs.replace(policy, id=1, limit=Limit(nodes=9), role=role)
     for name in ("net1.onnx", judge("net2.onnx")):
         with pytest.raises(InputError, match="checkpoints were rated with no search"):
-            tracked([name], [stored])
-    assert tracked(["net1.onnx:search=false"], [stored]) == [stored]
+            tracked([f"{name}:search=true"], [stored])
+    assert tracked(["net1.onnx"], [stored]) == tracked(["net1.onnx:search=false"], [stored]) == [stored]
+    assert tracked(["net2.onnx"], [stored])[0].options["search"] == "false"
     run = Tournament(conditions=Conditions(), engines=(stored,), games=2, limit=stored.limit)
     assert entry_of(stored, run).options == {"search": "false"}
+
+
+def test_a_curve_keeps_one_search():
+    names = [judge(f"net{step}.onnx") for step in (1, 2, 3)]
+    first = tracked([names[0], f"{names[1]}:nodes=20,CPuct=4"], limit=None)
+    later = tracked(names, first, None)
+    assert later[:2] == first
+    for engine in later:
+        options = {key.lower(): value for key, value in engine.options.items()}
+        assert (engine.limit.nodes, options["cpuct"], options["search"]) == (20, "4", "true")
+    assert tracked(["net3.onnx:cpuct=4.0,fpu=0.2"], first, None)
+    for keys in ("nodes=21", "nodes=1", "movetime=20", "search=false", "cpuct=3", "fpu=0"):
+        with pytest.raises(InputError, match="Give it :nodes=20,CPuct=4 and"):
+            tracked([f"net3.onnx:{keys}"], first, None)
+    with pytest.raises(InputError, match="net4 has no value output"):
+        tracked([fond_of("net4.onnx", (2, 6, 7), 3)], first, None)
+    with pytest.raises(InputError, match="has values of a size up to 100, but this curve"):
+        tracked([judge("net5.onnx", scale=100)], first, None)
+    with pytest.raises(InputError, match="Give it :search=false"):
+        tracked(["net2.onnx:nodes=20"], tracked(names[:1], limit=None), None)
+
+
+@pytest.mark.parametrize(
+    "reading", [{"scale": 100}, {"scale": 30}, {"scale": 100, "outcomes": "win+draw+loss", "range": "0..1"}]
+)
+def test_a_value_on_another_scale_is_no_logit(reading):
+    assert "range" not in examine(loaded(judge("net.onnx", **reading)), LAYOUT, CONNECT4, {})["proven"]
+
+
+def test_a_key_that_cannot_work_is_remarked_on():
+    name = judge("net.onnx", scale=100)
+    keys = ("nodes=9,range=-1..1", "nodes=1,cpuct=3", "search=false,fpu=0")
+    notes = " ".join(admitted(*(f"n{at}={name}:{each}" for at, each in enumerate(keys))).notes)
+    for words in ("size up to 100", "nodes=1. So cpuct will have no", "search=false. So fpu will have no"):
+        assert words in notes
+
+
+def test_outputs_that_are_not_numbers_are_refused():
+    with pytest.raises(InputError, match="its policy gives NaN for a legal move"):
+        admitted(diverged("net.onnx", "policy", discs=10))
+    name = diverged("net.onnx", "value", np.inf, discs=10)
+    with pytest.raises(InputError, match="its value is infinity"):
+        admitted(f"{name}:nodes=9,side=mover,range=-1..1")
+    assert admitted(name).engines
+    masking = loaded(diverged("net.onnx", "policy", -np.inf))
+    assert examine(masking, LAYOUT, CONNECT4, {})["proven"]["policy"] == "logits"
+    assert searched(masking, CONNECT4.start(), "nodes 9")[0] == "d"
+    for output in ("policy", "value"):
+        with pytest.raises(InputError, match=f"its {output} .* NaN"):
+            searched(loaded(diverged("net.onnx", output, discs=1)), CONNECT4.start(), "nodes 9")
+
+
+def test_nan_in_play_is_the_networks_fault():
+    # This game has the same board, but no suite to show the fault beforehand.
+    name = diverged("net.onnx", "policy", discs=2)
+    game = "connect4:connect=5"
+    engines = ready(settings_of([name, "random"], None, game=game)).engines
+    failures = forfeits(games_of(engines, game=game))
+    assert [(end, "its policy gives NaN" in stderr) for end, _, stderr in failures] == [("crash", True)] * 2

@@ -26,7 +26,7 @@ def test_a_file_that_is_overwritten_is_tracked_and_no_earlier_rating_moves(tmp_p
     assert (first["step"], first["games"]) == (10, 60)
     assert first["low"] < 0 < first["high"]
     Path("net.py").write_text(BOT.format("s.winning_moves() or"))
-    frame = api.track("run", "net.py", step=20, games=60, quiet=True)
+    frame = api.track("run", "net.py", step=20, quiet=True)
     assert frame.iloc[0].to_dict() == first
     assert list(frame["games"]) == [60, 60]
     assert Path("run/charts/track.png").exists()

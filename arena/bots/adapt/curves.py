@@ -10,10 +10,10 @@ from msgspec import structs
 
 from arena.bots.adapt.layout_ranker import Findings
 from arena.bots.adapt.layout_survey import Survey
-from arena.bots.adapt.network_values import contradicted, findings_of, missing_from, options_of
+from arena.bots.adapt.network_values import contradicted, excess_of, findings_of, missing_from, options_of
 from arena.bots.adapt.networks import account_of, layout_in, survey_of, written
 from arena.bots.base.bot import Bot
-from arena.bots.base.network_limits import asks_for_search, plays_policy_alone, search_in, searches
+from arena.bots.base.network_limits import asks_for_search, searches
 from arena.bots.base.problems import UnfitError
 from arena.bots.build.command import prepare_launch
 from arena.errors import ArenaError, InputError
@@ -96,18 +96,10 @@ def _readings(bots: Sequence[Bot], earlier: Sequence[Engine], conditions: Condit
     """Return the options with which each new checkpoint that searches is to read its outputs.
 
     It takes those of an `earlier` checkpoint, or else of the last of `bots` that settles them all. Raises
-    `InputError` if its answers prove others, or if earlier checkpoints had its limit and no search.
+    `InputError` if its answers prove others.
     """
     asking = {at: bot for at, bot in enumerate(bots) if asks_for_search(bot)}
     found = {at: each for at, bot in asking.items() if (each := _findings(bot, conditions)).sizes}
-    for at in found:
-        if not search_in(bots[at].options) and any(
-            plays_policy_alone(each) and each.limit == bots[at].limit for each in earlier
-        ):
-            raise InputError(
-                f"{printable(bots[at].name)} would search under {bots[at].limit}, but this curve's "
-                "checkpoints were rated with no search. Track them all in a new folder, or add :search=false."
-            )
     known = [reading_in(each.options) for each in reversed(earlier) if searches(each)]
     known += [options_of(each) for each in reversed(found.values()) if not missing_from(each)]
     return [_shared(bot, known, conditions) if at in found else {} for at, bot in enumerate(bots)]
@@ -129,6 +121,13 @@ def _shared(bot: Bot, known: Sequence[_Options], conditions: Conditions) -> _Opt
                     f":{written(reading | proven)}, or add :{written(reading)} if that is right."
                 )
             )
+        if "range" in added and (excess := excess_of(found)):
+            raise InputError(
+                printable(
+                    f"{bot.name} {excess}, but this curve's other checkpoints have range={added['range']}. "
+                    "A curve keeps one reading. Export it as they were."
+                )
+            )
         return added
     return {}
 
@@ -136,6 +135,12 @@ def _shared(bot: Bot, known: Sequence[_Options], conditions: Conditions) -> _Opt
 def has_value(bot: Bot, conditions: Conditions) -> bool:
     """Return whether a network, whose options settle its layout, has an output that a search can use."""
     return bool(_findings(bot, conditions).sizes)
+
+
+def lacks_value(bot: Bot, conditions: Conditions) -> bool:
+    """Return whether a network is seen to have no value. One that cannot be examined is refused later."""
+    found = _findings(bot, conditions)
+    return not (found.sizes or found.refusal)
 
 
 def _findings(bot: Bot, conditions: Conditions) -> Findings:

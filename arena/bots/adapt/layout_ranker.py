@@ -34,6 +34,7 @@ class Findings(Struct, frozen=True):
     proven: dict[str, str] = {}
     settled: dict[str, str] = {}
     ordered: float | None = None
+    excess: float = 0
 
 
 class _Reply(Struct):
@@ -42,6 +43,7 @@ class _Reply(Struct):
     shape: tuple[int | None, ...] = ()
     ranks: list[list[int]] = []
     names_action: bool = False
+    fault: str = ""
 
 
 class Examinee:
@@ -54,6 +56,8 @@ class Examinee:
         self._ask = ask
         self.names_action = False
         """Whether the model has been seen to answer with one action, and not with a value for each."""
+        self.faults: dict[Layout, str] = {}
+        """What is wrong with the policy's numbers under each layout that has been ranked, if anything."""
 
     def input_for(self, game: Game) -> Input:
         """Load the model, and return the input that one position must fit."""
@@ -63,6 +67,7 @@ class Examinee:
         """Return the rank of each action, from 0 for the worst, in each line of moves of `positions`."""
         reply = self._reply({"positions": positions, "layout": layout})
         self.names_action = reply.names_action
+        self.faults[layout] = self.faults.get(layout) or reply.fault
         return reply.ranks
 
     def findings(self, layout: Layout, given: Mapping[str, str]) -> Findings:

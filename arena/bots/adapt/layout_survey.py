@@ -85,9 +85,23 @@ def survey(network: Examinee, game: Game, planes: str = AUTO, rows: str = AUTO, 
 
     Raises `InputError` if the options do not fit the model or it cannot be run, and `UnfitError` if it fails.
     """
+    port = network.input_for(game)
+    found = _compared(network, game, port, planes, rows, axes)
+    # A sound network may give NaN under a layout that is not its own.
+    used = found.taken if planes == AUTO else found.presumed
+    faults = [
+        fault
+        for layout, fault in network.faults.items()
+        if not used or port.options_for(layout) == used.options
+    ]
+    if faults and all(faults):
+        raise InputError(faults[0])
+    return found
+
+
+def _compared(network: Examinee, game: Game, port: Input, planes: str, rows: str, axes: str) -> Survey:
     from arena.bots.adapt.layout_scores import Scores
 
-    port = network.input_for(game)
     found, presumed = Survey(shape=str(port), names=tuple(port.names())), None
     if planes != AUTO or port.names() in _SURE_NAMES:
         presumed = port.layout(planes, rows, axes)

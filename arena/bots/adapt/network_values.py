@@ -7,14 +7,14 @@ from msgspec import structs
 from arena.bots.adapt.layout_ranker import Examinee, Findings
 from arena.bots.adapt.networks import asked_once, layout_in, written
 from arena.bots.base.bot import Bot
-from arena.bots.base.network_limits import allows_search, asks_for_search, search_in
+from arena.bots.base.network_limits import allows_search, asks_for_search, constants_in, search_in
 from arena.bots.base.problems import UnfitError, unfit
 from arena.bots.build.command import prepare_launch
 from arena.errors import InputError
 from arena.games import load_game
 from arena.model import Conditions, Engine
 from arena.model.problem import Advice
-from arena.sdk.network.options import CHOICES, CONSTANTS, OUTPUT, SEARCH, outcomes_for, reading_in
+from arena.sdk.network.options import CHOICES, OUTPUT, SEARCH, SIGNED, UNSIGNED, outcomes_for, reading_in
 from arena.text import listed, percent, printable, quoted
 
 _QUESTIONS = {
@@ -24,6 +24,7 @@ _QUESTIONS = {
     "range": "the range of its value",
     "policy": "whether its policy is logits or probabilities",
 }
+_OTHER_SCALE = "A value on another scale, such as percent, must be exported as -1..1."
 
 
 def read_values(engine: Engine, bot: Bot, conditions: Conditions) -> Engine:
@@ -86,6 +87,12 @@ def contradicted(found: Findings) -> dict[str, str]:
     return {key: value for key, value in found.proven.items() if key in keys}
 
 
+def excess_of(found: Findings) -> str:
+    """Say that a network's values lie far outside their settled range, or return "" if they do not."""
+    is_bounded = found.settled.get("range") in (SIGNED, UNSIGNED)
+    return f"has values of a size up to {found.excess:.3g}" if is_bounded and found.excess else ""
+
+
 def _plainest(reading: Mapping[str, str]) -> dict[str, str]:
     """Return a reading with one spelling for the options that mean the same between two seats."""
     plain = {key: "logits" if value == "log-probabilities" else value for key, value in reading.items()}
@@ -99,6 +106,8 @@ def _plainest(reading: Mapping[str, str]) -> dict[str, str]:
 def _account(found: Findings, given: Mapping[str, str]) -> str:
     if proven := contradicted(found):
         return f"searches as you gave it, but that looks wrong. Its answers show {written(proven)}."
+    if excess := excess_of(found):
+        return f"searches as you gave it, but that looks wrong. It {excess}. {_OTHER_SCALE}"
     if not options_of(found).keys() - given.keys():
         return ""
     account = f"searches with {written(options_of(found))}."
@@ -115,18 +124,19 @@ def _why_unasked(engine: Engine, bot: Bot) -> str:
         return "its search takes nodes or a clock, and no depth"
     if engine.limit.nodes:
         return "this contest began before networks searched"
-    return "no limit was given" if _constants_in(engine) else ""
-
-
-def _constants_in(engine: Engine) -> list[str]:
-    return [key for key in engine.options if key.lower() in CONSTANTS]
+    return "no limit was given" if constants_in(engine.options) else ""
 
 
 def _without_search(engine: Engine, bot: Bot, reason: str) -> Engine:
     """Return the engine of a network that plays its policy, with a remark if there is a `reason` to give."""
-    if reason and (constants := _constants_in(engine)) and not bot.optional:
+    constants = list(constants_in(engine.options))
+    if reason and constants and not bot.optional:
         raise unfit("settings", f"does not search, as {reason}. So {constants[0]} would have no effect.")
     remark = f"plays its policy with no search, whatever its limit, as {reason}." if reason else ""
+    if constants and not reason:
+        # This is not refused, since a sweep of nodes may well begin at 1.
+        cause = "nodes=1" if engine.limit.nodes == 1 else "search=false"
+        remark = f"does not search, as it has {cause}. So {listed(constants)} will have no effect."
     if search_in(bot.options) == "true":
         options = {key: value for key, value in engine.options.items() if key.lower() != SEARCH}
         engine = structs.replace(engine, options=options)
@@ -156,9 +166,10 @@ def _unsettled(found: Findings, missing: list[str], seats: int) -> UnfitError:
     unknown = listed([_QUESTIONS[key] for key in missing], "or")
     example = {key: choices[key][0] for key in missing}
     in_toml = ", ".join(f'{key} = "{value}"' for key, value in example.items())
+    scale = f" It has values of a size up to {found.excess:.3g}. {_OTHER_SCALE}" if found.excess else ""
     return unfit(
         "refusal",
-        f"is to search under this limit, but its answers do not show {unknown}.",
+        f"is to search under this limit, but its answers do not show {unknown}.{scale}",
         Advice(
             f"Say how it was trained, as in :{written(example)}. The choices are {asked}. Or add "
             ":search=false, to play its policy alone.",

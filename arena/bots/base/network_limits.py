@@ -4,13 +4,18 @@ from collections.abc import Mapping
 
 from arena.bots.base.bot import Bot
 from arena.model import Engine, Limit
-from arena.sdk.network.options import SEARCH
+from arena.sdk.network.options import CONSTANTS, SEARCH
 from arena.settings.values import DEFAULT_LIMIT
 
 
 def search_in(options: Mapping[str, str]) -> str:
     """Return the value of the option `search` in lower case, or "" if it is not among the options."""
     return next((value.lower() for key, value in options.items() if key.lower() == SEARCH), "")
+
+
+def constants_in(options: Mapping[str, str]) -> dict[str, str]:
+    """Return those of the options that are constants of the search."""
+    return {key: value for key, value in options.items() if key.lower() in CONSTANTS}
 
 
 def allows_search(limit: Limit) -> bool:

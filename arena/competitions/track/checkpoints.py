@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from msgspec import structs
 
-from arena.bots import RUNGS, Bot, curve_options, find_bots, is_entered_as
+from arena.bots import RUNGS, Bot, as_on_the_curve, find_bots, is_entered_as
 from arena.competitions.schedule import rounds_for
 from arena.errors import InputError
 from arena.model import Engine
@@ -27,7 +27,7 @@ def checkpoint_entries(
     unclaimed = [engine for engine in reversed(entrants) if engine.id in steps]
     names, last_step = {*RUNGS, *(engine.name for engine in entrants)}, max(steps.values(), default=0)
     entries, used, conditions = [], set(steps.values()), settings.conditions()
-    for entry, bot in _with_one_reading(settings, unclaimed):
+    for entry, bot in _made_alike(settings, unclaimed):
         step = entry.role.step if isinstance(entry.role, Checkpoint) else _step_in_name(entry, bot)
         candidates = [engine for engine in unclaimed if step in (None, steps[engine.id])]
         candidates.sort(key=lambda engine: engine.program != bot.program)
@@ -55,23 +55,18 @@ def checkpoint_entries(
     return tuple(entries)
 
 
-def _with_one_reading(settings: Settings, latest_first: Sequence[Engine]) -> list[tuple[Entry, Bot]]:
-    """Return each entry with its bot, having given any new network the reading of the curve's other ones."""
+def _made_alike(settings: Settings, latest_first: Sequence[Engine]) -> list[tuple[Entry, Bot]]:
+    """Return each entry with its bot, having made any new network play as the curve's other ones do."""
     found = [(entry, _one_bot(entry, settings)) for entry in settings.engines]
     conditions = settings.conditions()
-    new = [
-        at
-        for at, (_, bot) in enumerate(found)
-        if bot.recipe.language == "onnx"
-        and not any(is_entered_as(engine, bot, conditions) for engine in latest_first)
-    ]
-    layouts = curve_options([found[at][1] for at in new], latest_first[::-1], conditions)
-    for at, layout in zip(new, layouts, strict=True):
-        entry, bot = found[at]
-        found[at] = (
-            structs.replace(entry, options=entry.options | layout),
-            structs.replace(bot, options=bot.options | layout),
-        )
+
+    def is_rated(bot: Bot) -> bool:
+        return any(is_entered_as(engine, bot, conditions) for engine in latest_first)
+
+    new = [at for at, (_, bot) in enumerate(found) if bot.recipe.language == "onnx" and not is_rated(bot)]
+    alike = as_on_the_curve([found[at] for at in new], latest_first[::-1], conditions, is_rated)
+    for at, each in zip(new, alike, strict=True):
+        found[at] = each
     return found
 
 

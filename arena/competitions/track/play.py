@@ -98,7 +98,7 @@ class TrackPlanner(GrowingPlanner[Track]):
         settings = complete_from(self.run, settings)
         if not settings.engines:
             return self.run, settings
-        games, leaving, notes = settings.games or USUAL_GAMES, [], []
+        games, leaving, notes = settings.games or self.run.games or USUAL_GAMES, [], []
         for entrant, role in _checkpoints(self.run).items():
             if played[entrant] >= role.games:
                 leaving.append(entrant)

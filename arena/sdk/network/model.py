@@ -15,6 +15,7 @@ from arena.errors import InputError
 from arena.games import Game
 from arena.games.arrays import first_array
 from arena.sdk.layouts import Board, Input, Layout
+from arena.sdk.network.faults import fault_in_policy
 from arena.sdk.network.positions import Positions
 
 _MOST_DIMENSIONS = 8
@@ -85,10 +86,14 @@ class Network:
         """How many positions one call of the model takes, or None if it has taken any number so far."""
         return None if self._takes_many else self._fixed_batch or 1
 
-    def ratings(self, positions: Positions, layout: Layout) -> Any:
-        """Return the policy's number for each action in each position, or minus infinity if it is illegal."""
+    def ratings(self, positions: Positions, layout: Layout) -> tuple[Any, str]:
+        """Return the policy's number for each action in each position, and any fault in those numbers.
+
+        An illegal action has minus infinity.
+        """
         policy, lowest = self.outputs(positions, layout).policy.astype(float), np.finfo(float).min
-        return np.where(positions.legal, np.nan_to_num(policy, nan=lowest, neginf=lowest), -np.inf)
+        ratings = np.where(positions.legal, np.fmax(policy, lowest), -np.inf)
+        return ratings, fault_in_policy(policy, positions.legal)
 
     def outputs(self, positions: Positions, layout: Layout) -> Outputs:
         """Run the model on the positions, in as many calls as it needs."""

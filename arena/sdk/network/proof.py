@@ -12,6 +12,7 @@ import numpy as np
 from arena.errors import InputError
 from arena.games import Game
 from arena.sdk.layouts import Layout
+from arena.sdk.network.faults import fault_in_policy, fault_in_value, refuse
 from arena.sdk.network.known import Known, known_positions
 from arena.sdk.network.model import Network
 from arena.sdk.network.options import (
@@ -40,8 +41,10 @@ _LEAD_OVER_RIVALS = 2.58
 _ROUNDING = 0.01
 _NEAR_THE_END = 0.2
 """A value shows its range by coming within this share of both of the range's ends, and passing neither."""
-_LOGIT_SIZES = (2.5, 100)
-"""A value whose largest size is between these is a logit. Below them it may be -1..1 with no tanh."""
+_LOGIT_SIZES = (2.5, 40)
+"""A value whose largest size is between these may be a logit. Below them it may be -1..1 with no tanh."""
+_MOST_OVERCONFIDENCE = 3
+"""Logits may be this many times as large as those that would foretell the known results best."""
 _AT_ONCE = 64
 
 
@@ -52,11 +55,14 @@ class _Guess(NamedTuple):
 
 
 def examine(network: Network, layout: Layout, game: Game, given: Mapping[str, str]) -> dict[str, Any]:
-    """Return what can be proven of a network's outputs. Raises `InputError` if `given` does not fit them.
+    """Return what can be proven of a network's outputs.
 
     `sizes` has the length of each output that may be the value. `proven` has the options that its answers
     prove by themselves, and `settled` has those that are given or that are proven if those are right.
     `ordered` is the share of pairs of a won and a lost position that the settled reading puts in order.
+    `excess` is the size of the largest value, if that is too large for -1..1.
+
+    Raises `InputError` if `given` does not fit the outputs, or if those that a search needs are not numbers.
     """
     if not network.outputs(Positions([game.start()]), layout).values:
         return {}
@@ -72,11 +78,18 @@ def examine(network: Network, layout: Layout, game: Game, given: Mapping[str, st
             f"its value can be {listed(list(map(quoted, values)), 'or')}, not {quoted(given[OUTPUT])}."
         )
     policy = np.concatenate([part.policy for part in parts]).astype(float)
+    legal = np.concatenate([batch.legal for batch in batches])
+    refuse(fault_in_policy(policy, legal))
     with np.errstate(all="ignore"):
-        form = _form_of_policy(policy, np.concatenate([batch.legal for batch in batches]))
+        form = _form_of_policy(policy, legal)
         evidence = _Evidence(known, values, game.seats)
         proven, (settled, ordered) = evidence.reading({})[0], evidence.reading(given)
+    possible = [each for name, each in values.items() if settled.get(OUTPUT, name) == name]
+    if all(faults := list(map(fault_in_value, possible))):
+        refuse(faults[0])
+    size = min(map(_size_of, possible))
     return {
+        "excess": size if size > _LOGIT_SIZES[0] else 0,
         "sizes": {name: each.shape[1] for name, each in values.items()},
         "proven": proven | form,
         "settled": settled | form | dict(given),
@@ -98,13 +111,18 @@ def _form_of_policy(policy: Any, legal: Any) -> dict[str, str]:
     return {} if is_open else {"policy": LOGITS}
 
 
+def _size_of(values: Any) -> float:
+    return float(abs(values[np.isfinite(values)]).max(initial=0))
+
+
 def _range_of(values: Any, outcomes: str) -> str:
     """Return the option `range` for an output, or "" if its numbers do not show it."""
     low, high = values.min(), values.max()
     if outcomes != SCORE and low >= 0 and np.allclose(values.sum(1), 1, 0, _ROUNDING):
         return UNSIGNED
     if outcomes in ORDERS:
-        return LOGITS if low < -_ROUNDING or high > 1 + _ROUNDING else ""
+        is_outside = low < -_ROUNDING or high > 1 + _ROUNDING
+        return LOGITS if is_outside and _size_of(values) < _LOGIT_SIZES[1] else ""
     for span, bottom in ((UNSIGNED, 0), (SIGNED, -1)):
         gaps = (low - bottom) / (1 - bottom), (1 - high) / (1 - bottom)
         if all(-_ROUNDING <= gap <= _NEAR_THE_END for gap in gaps):
@@ -153,12 +171,24 @@ class _Evidence:
         spans = {_range_of(self._values[each.output], each.outcomes) for each in left}
         # The numbers of a network that knows nothing may lie anywhere, unless they must add up to 1.
         is_telling = passing or (spans == {UNSIGNED} and left[0].outcomes != SCORE)
+        if spans == {LOGITS}:
+            outputs = {each.output for each in left}
+            is_telling = any(each.output in outputs and self._fits_logits(each) for each in passing)
         if is_telling and len(spans) == 1 and (span := spans.pop()):
             found["range"] = span
         is_one = len(left) == 1 and 0 < self._is_won.sum() < len(self._is_won)
         return found, _in_order(self._own(left[0]), self._is_won) if is_one else None
 
-    def _shares(self, guess: _Guess) -> Any:
+    def _fits_logits(self, guess: _Guess) -> bool:
+        """Return whether a value that is read as logits is about as sure of the results as it should be."""
+        # The loss is convex in the scale, so two scales show on which side the best one lies.
+        losses = []
+        for divisor in (_MOST_OVERCONFIDENCE, 1.1 * _MOST_OVERCONFIDENCE):
+            own = self._own(guess, divisor)
+            losses.append(-np.log(np.where(self._is_won, own, 1 - own).clip(1e-12)).mean())
+        return bool(losses[0] < losses[1])
+
+    def _shares(self, guess: _Guess, divisor: float = 1) -> Any:
         """Return each seat's share of each known position. An unknown range is taken as logits, which keep
         the order.
         """
@@ -166,10 +196,10 @@ class _Evidence:
         convert = Shares(guess.outcomes, _range_of(values, guess.outcomes) or LOGITS, self._seats)
         first = seat_of(guess.side, self._movers, self._seats)
         order = (np.arange(self._seats) - first[:, None]) % self._seats
-        return np.take_along_axis(convert(values[: len(first)]), order, 1)
+        return np.take_along_axis(convert(values[: len(first)] / divisor), order, 1)
 
-    def _own(self, guess: _Guess) -> Any:
-        return self._shares(guess)[np.arange(len(self._movers)), self._movers]
+    def _own(self, guess: _Guess, divisor: float = 1) -> Any:
+        return self._shares(guess, divisor)[np.arange(len(self._movers)), self._movers]
 
     def _passes(self, guess: _Guess, needed: float) -> bool:
         """Return whether, in every seat, the mover gets clearly more where it wins than where it loses."""

@@ -25,8 +25,8 @@ class Ranker:
 
         The first request is empty, and gets the `shape` of the input. Each later one has a `layout`, and
         `positions` with a line of moves for each. It gets `ranks`, which count for each action of each
-        position the actions that the network values less. One that has `given` options in place of
-        `positions` gets the `findings` about the model's outputs.
+        position the actions that the network values less, and any `fault` in its numbers. One that has
+        `given` options in place of `positions` gets the `findings` about the model's outputs.
         """
         try:
             if not request:
@@ -39,8 +39,8 @@ class Ranker:
                 self._positions[text] = Positions(
                     [replay(self._game, line.split()) for line in text.split("\n")]
                 )
-            values = self._network.ratings(self._positions[text], layout)
+            values, fault = self._network.ratings(self._positions[text], layout)
         except InputError as error:
             return {"refusal": str(error)[:600]}
         ranks = (values[:, :, None] > values[:, None, :]).sum(2)
-        return {"ranks": ranks.tolist(), "names_action": self._network.names_action}
+        return {"ranks": ranks.tolist(), "names_action": self._network.names_action, "fault": fault}

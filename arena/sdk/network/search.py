@@ -19,6 +19,7 @@ from arena.errors import InputError
 from arena.sdk import Game, State, Turn
 from arena.sdk.layouts import Layout
 from arena.sdk.linking import allocate, bound, link
+from arena.sdk.network.faults import fault_in_policy, fault_in_value, refuse
 from arena.sdk.network.model import Network
 from arena.sdk.network.options import CONSTANTS, OUTPUT, PROBABILITIES, SCORE
 from arena.sdk.network.positions import Positions
@@ -148,6 +149,7 @@ class Search:
         self.evaluations += count
         positions = Positions(live)
         policy, values = self._network.outputs(positions, self._layout)
+        refuse(fault_in_policy(policy, positions.legal) or fault_in_value(values[self._output]))
         self._logits[:count] = (
             np.log(np.maximum(policy, 1e-30, dtype="f")) if self._has_probabilities else policy
         )
