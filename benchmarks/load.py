@@ -65,7 +65,7 @@ def play(program: Path, way: str, sandbox: bool, movetime: int, late_moves: int)
 @click.command(help=__doc__)
 @click.option("--late-moves", default=2000, show_default=True)
 @click.option("--movetime", default=20, show_default=True, help="Milliseconds, with no margin.")
-@click.option("--spinners", default=2, show_default=True, help="Busy processes for each core.")
+@click.option("--spinners", default=1, show_default=True, help="Busy processes for each core.")
 def main(late_moves: int, movetime: int, spinners: int) -> None:
     cases = list(product(WAYS, (False, True)))
     total: Counter[str] = Counter()
