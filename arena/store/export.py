@@ -46,7 +46,7 @@ def _visible(match: re.Match[str]) -> str:
 def _write_jsonl(run: RunReader, out: TextIO) -> None:
     names = [engine.name for engine in run.tournament.engines]
     versions = [engine.version for engine in run.tournament.engines]
-    graded = run.is_graded()
+    graded, is_private = run.is_graded(), _is_private(run)
     for record in run.games():
         blank = [None] * len(record.moves)
         fields = {
@@ -65,7 +65,7 @@ def _write_jsonl(run: RunReader, out: TextIO) -> None:
             "evals": record.evals or blank,
             "talk": record.talk,
         }
-        if _is_private(run):
+        if is_private:
             fields["private"] = True
         if record.late_ms is not None:
             fields["late_ms"] = record.late_ms
@@ -124,6 +124,7 @@ def _write_pgn(run: RunReader, out: TextIO) -> None:
         raise InputError(f"PGN holds games of two seats, and these have {seats}. Use --format jsonl or csv.")
     names = [engine.name for engine in run.tournament.engines]
     versions = [engine.version for engine in run.tournament.engines]
+    private = "true" if _is_private(run) else ""
     for record in run.games():
         white, black = record.job.players[:2]
         tags = {
@@ -142,7 +143,7 @@ def _write_pgn(run: RunReader, out: TextIO) -> None:
             "Detail": record.detail,
             "WhiteVersion": versions[white],
             "BlackVersion": versions[black],
-            "Private": "true" if _is_private(run) else "",
+            "Private": private,
         }
         header = "".join(f'[{tag} "{to_tag(value)}"]\n' for tag, value in tags.items() if value)
         moves = escape(_numbered(record.moves) + tags["Result"])

@@ -91,7 +91,7 @@ def serve(settings: Settings, site: Site) -> None:
         routes = [
             *pages.routes(),
             *Guide(view, pages, site).routes(),
-            *Joining(view, pages, site.join_rate).routes(),
+            *Joining(view, pages, sessions, site.join_rate).routes(),
             *Practice(view, pages, sessions, site.play_time, has_spare_core=leaves_a_core(settings)).routes(),
             *Submitting(view, pages, sessions, site).routes(),
         ]

@@ -45,7 +45,8 @@ class _Guesses:
 class Joining:
     """This handles the requests by which people join a contest. At most `most_an_hour` of them may."""
 
-    def __init__(self, view: View, pages: Pages, most_an_hour: int) -> None:
+    def __init__(self, view: View, pages: Pages, sessions: Sessions, most_an_hour: int) -> None:
+        self._sessions = sessions
         self._view, self._pages, self._most_an_hour = view, pages, most_an_hour
         self._guesses = _Guesses()
 
@@ -92,7 +93,7 @@ class Joining:
         person, token = joined
         say(f"{printable(person)} has joined.")
         page = self._pages.page(request, "joined.html", name=person, token=token)
-        return Sessions(self._view).sign_in(token, request, page)
+        return self._sessions.sign_in(token, request, page)
 
 
 def _why_closed(inbox: Inbox) -> str:

@@ -35,10 +35,8 @@ class ContestPlanner(GrowingPlanner[Contest]):
             )
             for entry in settings.engines
         )
-        kind, limit = (
-            Contest(is_limit_given=bool(settings.limit)),
-            limit_values(settings.limit or DEFAULT_LIMIT),
-        )
+        kind = Contest(is_limit_given=bool(settings.limit))
+        limit = limit_values(settings.limit or DEFAULT_LIMIT)
         return structs.replace(settings, engines=opponents, chosen_kind=kind, **limit)
 
     def take_in(self, newcomers: Sequence[Engine]) -> Tournament:

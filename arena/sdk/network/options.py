@@ -36,4 +36,5 @@ def reading_in(options: Mapping[str, Any]) -> dict[str, str]:
 
 def outcomes_for(size: int, seats: int) -> list[str]:
     """Return the values of `outcomes` that fit an output with so many numbers for a position."""
-    return [SCORE] * (size == 1) + [*ORDERS] * (size == 3) + [SEATS] * (size == seats)
+    sizes = {SCORE: 1, **dict.fromkeys(ORDERS, 3), SEATS: seats}
+    return [outcomes for outcomes, needed in sizes.items() if needed == size]

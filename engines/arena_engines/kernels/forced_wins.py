@@ -17,7 +17,7 @@ from arena_engines.rule_layouts import DEEPEST, POWERUP, UNFINISHED, Position, R
 
 _FOREVER = 1000
 _TABLED_PLIES = 3
-"""With fewer moves left than this, a search costs less than a look in the table."""
+"""The table is used only for searches of at least this many moves, since a shorter one costs less."""
 _SPREAD = 0x1E3779B97F4A7C15
 
 
